@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+use model::Line;
+use serde::{Deserialize, Serialize};
+
+/// All that was observed of one pane at one moment. What is optional may be unknowable here.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub screen: Screen,
+    pub title: String,
+    /// tmux's name for the foreground program.
+    pub command: String,
+    /// How the pane's program ended, if the pane is dead.
+    pub exit: Option<Exit>,
+    pub foreground: Option<Foreground>,
+    pub tty: Option<TtyMode>,
+    /// The pane option `@agent-monitor-shell`, which the shell integration sets.
+    pub shell_report: String,
+    /// How long the screen has stood still.
+    pub quiet_for: Duration,
+}
+
+/// What the pane shows, row by row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Screen {
+    /// Every visible row, without trailing spaces.
+    pub rows: Vec<Line>,
+    pub width: u16,
+    /// Column and row, from 0.
+    pub cursor: (u16, u16),
+    pub cursor_visible: bool,
+    pub alternate: bool,
+    /// How many rows have scrolled into history. Once that is full, it rises and falls.
+    pub scrolled: u32,
+}
+
+/// How a dead pane's program ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Exit {
+    Status(i32),
+    /// A number or a name, as tmux gives it.
+    Signal(String),
+    /// tmux has not collected the status yet.
+    Unknown,
+}
+
+/// The process group that has the pane's terminal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Foreground {
+    pub group: u32,
+    /// Whether this is the group of the pane's first process, which is usually its shell.
+    pub is_root: bool,
+    /// Its members, the leader first.
+    pub processes: Vec<Process>,
+    /// Whether one of them is blocked reading the terminal. Only Linux may tell.
+    pub reading_tty: Option<bool>,
+}
+
+/// One running program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    /// Its command line, which may hold secrets. Without `/proc` it is split at spaces.
+    pub argv: Vec<String>,
+}
+
+/// How the terminal treats what is typed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TtyMode {
+    /// The kernel collects a line at a time.
+    pub canonical: bool,
+    pub echo: bool,
+}

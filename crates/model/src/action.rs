@@ -1,0 +1,129 @@
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{Keystroke, NamedKey, Pane, PaneId};
+
+/// Something that a person wants done. Every way in builds one and hands it to the same gate.
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Action {
+    pub deed: Deed,
+    pub seen: Seen,
+    /// An action repeated with the same id is done once, and gets the same answer.
+    pub request_id: Option<String>,
+}
+
+/// What an action does. It has no `Debug`, so that typed text can't slip into a log.
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Deed {
+    Send(PaneId, Reply),
+    /// One key of the key bar.
+    Key(PaneId, NamedKey),
+    /// Live typing.
+    Keys(PaneId, Vec<Keystroke>),
+    /// Answers the prompt that [`Seen::prompt_id`] names.
+    Answer(PaneId, Answer),
+    KillPane(PaneId),
+    /// By exact name. [`Seen::uid`] may name any of its panes.
+    KillSession(String),
+}
+
+impl Deed {
+    /// The one pane that it acts on.
+    pub fn pane(&self) -> Option<&PaneId> {
+        match self {
+            Self::Send(id, _)
+            | Self::Key(id, _)
+            | Self::Keys(id, _)
+            | Self::Answer(id, _)
+            | Self::KillPane(id) => Some(id),
+            Self::KillSession(_) => None,
+        }
+    }
+}
+
+/// Free text for a pane.
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Reply {
+    pub text: String,
+    /// Whether to press Enter after it.
+    #[serde(default = "yes")]
+    pub enter: bool,
+    /// What to do with a draft at the desk. Without it, a draft is a refusal.
+    #[serde(default)]
+    pub draft: Option<DraftPolicy>,
+    /// Skips the dialog and draft checks.
+    #[serde(default)]
+    pub force: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// What becomes of text that stands unsent in the pane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum DraftPolicy {
+    Append,
+    Replace,
+}
+
+/// An answer to a prompt.
+#[derive(Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Answer {
+    /// Indexes into the prompt's options, from 0.
+    #[serde(default)]
+    pub choices: Vec<usize>,
+    /// Where the prompt or the chosen option takes text.
+    #[serde(default)]
+    pub text: Option<String>,
+}
+
+/// What the sender was looking at. The action is `stale` if a part that is given has changed.
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Seen {
+    /// The same pane, on the same tmux server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    /// The same foreground program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
+    /// The same showing of a prompt, or null for none.
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    pub prompt_id: Option<Option<String>>,
+}
+
+impl Seen {
+    /// Everything that a page showing `pane` has seen.
+    pub fn of(pane: &Pane) -> Self {
+        Self {
+            uid: Some(pane.uid.clone()),
+            job: Some(pane.job.clone()),
+            prompt_id: Some(pane.prompt.as_ref().map(|prompt| prompt.id.clone())),
+        }
+    }
+}
+
+/// Keeps a null apart from a missing field.
+fn given<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(input).map(Some)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_null_prompt_id_differs_from_none_given() {
+        let read = |json| serde_json::from_str::<Seen>(json).unwrap().prompt_id;
+        assert_eq!(read("{}"), None);
+        assert_eq!(read(r#"{"promptId":null}"#), Some(None));
+        assert_eq!(read(r#"{"promptId":"a"}"#), Some(Some("a".into())));
+    }
+}

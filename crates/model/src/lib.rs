@@ -1,0 +1,33 @@
+//! Everything that crosses the wire between the server, its pages and scripts.
+//!
+//! This crate is compiled into the browser's wasm as well, so it holds plain data and little else.
+
+mod action;
+mod caller;
+mod id;
+mod key;
+pub mod limits;
+mod live;
+mod pane;
+mod prompt;
+mod refusal;
+mod splice;
+mod text;
+mod time;
+
+pub use action::{Action, Answer, Deed, DraftPolicy, Reply, Seen};
+pub use caller::{Caller, Rights};
+pub use id::PaneId;
+pub use key::{Key, Keystroke, NamedKey};
+pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
+pub use pane::{Agent, Pane, Status, Team};
+pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
+pub use refusal::{Code, Refusal};
+pub use splice::Splice;
+pub use text::{Color, Line, Span, Style};
+pub use time::Timestamp;
+
+/// Lets serde leave a default value off the wire.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,22 @@
+//! Limits that both the server and the pages need to know.
+
+/// The most text that one send may carry.
+pub const TEXT_BYTES: usize = 256 * 1024;
+
+/// The most that any other JSON body may hold.
+pub const JSON_BYTES: usize = 1024 * 1024;
+
+/// The most keystrokes in one request: far more than anyone types between two round trips.
+pub const KEYSTROKES: usize = 256;
+
+/// How many lines of a pane are kept in memory and shown on its page.
+pub const TAIL_LINES: usize = 300;
+
+/// The most lines of older history that one request returns.
+pub const HISTORY_LINES: usize = 10_000;
+
+/// How many live sockets may be open at once.
+pub const LIVE_CONNECTIONS: usize = 256;
+
+/// How often an idle socket hears from the server. Cloudflare drops it after about 100 s.
+pub const PING_SECONDS: u64 = 25;

@@ -1,0 +1,67 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a request was not carried out. Nothing has changed, unless the code is `unconfirmed`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Refusal {
+    pub code: Code,
+    /// What went wrong and what to do.
+    pub error: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.error)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// The kinds of refusal that a program can tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum Code {
+    BadRequest,
+    Unauthorized,
+    ReadOnly,
+    BadOrigin,
+    NotFound,
+    /// The pane or its prompt is no longer what the sender saw.
+    Stale,
+    DialogOpen,
+    DraftPresent,
+    PaneDead,
+    TooLarge,
+    RateLimited,
+    /// A file of the server's own could not be read or written.
+    Storage,
+    /// Input went out, or may have, and its effect was not seen.
+    Unconfirmed,
+    TmuxUnavailable,
+}
+
+impl Code {
+    /// A refusal of this kind.
+    pub fn because(self, error: impl Into<String>) -> Refusal {
+        Refusal { code: self, error: error.into() }
+    }
+
+    /// The HTTP status that carries it.
+    pub fn http_status(self) -> u16 {
+        match self {
+            Self::BadRequest => 400,
+            Self::Unauthorized => 401,
+            Self::ReadOnly | Self::BadOrigin => 403,
+            Self::NotFound => 404,
+            Self::Stale | Self::DialogOpen | Self::DraftPresent | Self::PaneDead => 409,
+            Self::TooLarge => 413,
+            Self::RateLimited => 429,
+            Self::Storage => 500,
+            Self::Unconfirmed => 502,
+            Self::TmuxUnavailable => 503,
+        }
+    }
+}
