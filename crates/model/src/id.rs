@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// A pane's public name: tmux's own `%4`, or `work/%4` on any tmux server but the first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = String, example = "%4"))]
 pub struct PaneId {
     scope: String,
     number: u32,

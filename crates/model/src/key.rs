@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// The keys that can be pressed by name. tmux would type any name that it doesn't know as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = String, example = "C-c"))]
 pub enum NamedKey {
     Enter,
     Escape,
@@ -88,7 +87,6 @@ impl From<NamedKey> for String {
 /// One printable character, or a named key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = String, example = "a"))]
 pub enum Key {
     Char(char),
     Named(NamedKey),

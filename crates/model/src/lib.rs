@@ -11,6 +11,8 @@ mod live;
 mod pane;
 mod prompt;
 mod refusal;
+#[cfg(feature = "schema")]
+mod schema;
 mod splice;
 mod text;
 mod time;

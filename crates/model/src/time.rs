@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// A moment, in milliseconds since 1970. In JSON it is `2026-05-03T00:00:00.000Z`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = String, format = DateTime))]
 pub struct Timestamp(pub u64);
 
 impl Timestamp {
