@@ -1,6 +1,6 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Keystroke, NamedKey, Pane, PaneId};
+use crate::{Code, Keystroke, NamedKey, Pane, PaneId, Timestamp};
 
 /// Something that a person wants done. Every way in builds one and hands it to the same gate.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -108,6 +108,21 @@ impl Seen {
             prompt_id: Some(pane.prompt.as_ref().map(|prompt| prompt.id.clone())),
         }
     }
+}
+
+/// Who did what to which pane. It never holds what was typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct LoggedAction {
+    pub at: Timestamp,
+    /// The name of the device, or `token`.
+    pub who: String,
+    /// Such as `reply` or `kill pane`.
+    pub what: String,
+    /// The pane as `session:window.pane`, or the session.
+    pub target: String,
+    /// Null if it was done.
+    pub refused: Option<Code>,
 }
 
 /// Keeps a null apart from a missing field.

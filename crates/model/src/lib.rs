@@ -17,8 +17,8 @@ mod splice;
 mod text;
 mod time;
 
-pub use action::{Action, Answer, Deed, DraftPolicy, Reply, Seen};
-pub use caller::{Caller, Rights};
+pub use action::{Action, Answer, Deed, DraftPolicy, LoggedAction, Reply, Seen};
+pub use caller::{Caller, Device, PairingCode, Rights};
 pub use id::PaneId;
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};

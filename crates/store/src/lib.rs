@@ -1,1 +1,174 @@
+//! The small files that outlive the process.
+//!
+//! Each is JSON with a format version, readable only by its owner, and replaced in one step, so
+//! that a crash leaves the old file or the new one. The server and the commands share them: a
+//! change is made under a lock, and a reader notices another process's change. A file that can't
+//! be read is reported and never overwritten.
 
+use std::{
+    fs::{self, DirBuilder, File, Metadata},
+    io::{self, Write},
+    os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// The contents of one state file.
+pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
+    /// Its name in the state folder.
+    const FILE: &str;
+    /// The format that this program writes, and the newest that it reads.
+    const VERSION: u32;
+}
+
+/// Why a state file could not be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("can't use {}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{} is damaged ({cause}); it was left as it is, so repair it or move it away", path.display())]
+    Damaged { path: PathBuf, cause: serde_json::Error },
+    #[error("{} has format {version}, from a newer Agent Monitor; upgrade this one", path.display())]
+    Newer { path: PathBuf, version: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    data: T,
+}
+
+/// Tells one writing of a file from the next.
+type Stamp = (u64, u64, i64, i64);
+
+fn stamp(file: &Metadata) -> Stamp {
+    (file.ino(), file.size(), file.ctime(), file.ctime_nsec())
+}
+
+/// One state file. Until it exists, it holds `T::default()`.
+#[derive(Debug)]
+pub struct Store<T> {
+    folder: PathBuf,
+    path: PathBuf,
+    cache: Mutex<Option<(Stamp, Arc<T>)>>,
+}
+
+impl<T: Stored> Store<T> {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), path: folder.join(T::FILE), cache: Mutex::default() }
+    }
+
+    /// What the file holds now. While it has not changed, this costs one `stat`.
+    pub fn read(&self) -> Result<Arc<T>, Error> {
+        let now = match fs::metadata(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Arc::default()),
+            file => stamp(&file.map_err(|cause| self.io(cause))?),
+        };
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, data)) = cache.as_ref().filter(|(then, _)| *then == now) {
+            return Ok(data.clone());
+        }
+        let data = Arc::new(self.parse(&fs::read(&self.path).map_err(|cause| self.io(cause))?)?);
+        *cache = Some((now, data.clone()));
+        Ok(data)
+    }
+
+    /// Applies `change` to what the file holds now, and writes it back if it differs.
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
+        let lock = self.lock().map_err(|cause| self.io(cause))?;
+        // Two quick writes can share a stamp, and a change must never build on the older one.
+        self.forget();
+        let old = self.read()?;
+        let mut new = T::clone(&old);
+        let result = change(&mut new);
+        if new != *old {
+            self.write(new).and_then(|()| lock.sync_all()).map_err(|cause| self.io(cause))?;
+            self.forget();
+        }
+        Ok(result)
+    }
+
+    fn forget(&self) {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    fn parse(&self, bytes: &[u8]) -> Result<T, Error> {
+        let damaged = |cause| Error::Damaged { path: self.path.clone(), cause };
+        let Versioned { version, data: () } = serde_json::from_slice(bytes).map_err(damaged)?;
+        if version > T::VERSION {
+            return Err(Error::Newer { path: self.path.clone(), version });
+        }
+        serde_json::from_slice(bytes).map(|file: Versioned<T>| file.data).map_err(damaged)
+    }
+
+    /// Locks the folder, because the file itself is about to be replaced.
+    fn lock(&self) -> io::Result<File> {
+        create_private_folder(&self.folder)?;
+        let folder = File::open(&self.folder)?;
+        folder.lock()?;
+        Ok(folder)
+    }
+
+    fn write(&self, data: T) -> io::Result<()> {
+        // One name will do under the lock, and a crash then leaves no pile of leftovers.
+        let partial = self.path.with_extension("partial");
+        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: T::VERSION, data })?)?;
+        file.sync_all()?;
+        fs::rename(partial, &self.path)
+    }
+
+    fn io(&self, cause: io::Error) -> Error {
+        Error::Io { path: self.path.clone(), cause }
+    }
+}
+
+/// Makes `folder`, if it is missing, so that only its owner can enter it.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    struct Counter {
+        count: u32,
+    }
+
+    impl Stored for Counter {
+        const FILE: &str = "counter.json";
+        const VERSION: u32 = 1;
+    }
+
+    #[test]
+    fn no_update_is_lost_between_writers() {
+        let folder = tempfile::tempdir().unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    let store = Store::<Counter>::new(folder.path());
+                    (0..10).for_each(|_| store.update(|counter| counter.count += 1).unwrap());
+                });
+            }
+        });
+        assert_eq!(Store::<Counter>::new(folder.path()).read().unwrap().count, 40);
+        assert_eq!(fs::metadata(folder.path().join(Counter::FILE)).unwrap().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn a_damaged_or_newer_file_is_reported_and_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(Counter::FILE);
+        for (contents, cause) in [("", "damaged"), (r#"{"version":1,"co"#, "damaged"), (r#"{"version":2}"#, "newer")] {
+            fs::write(&path, contents).unwrap();
+            let error = Store::<Counter>::new(folder.path()).update(|counter| counter.count = 1);
+            assert!(error.unwrap_err().to_string().contains(cause), "{contents}");
+            assert_eq!(fs::read_to_string(&path).unwrap(), contents);
+        }
+    }
+}

@@ -1,3 +1,23 @@
 //! The only code that runs tmux or knows its quirks.
+//!
+//! It never attaches, so nothing at the desk is resized, selected or told of a new client. Each
+//! call is one short-lived client with a time limit. Whatever changes a pane goes through a
+//! guard that tmux itself evaluates in the same step.
 
 pub mod ansi;
+mod client;
+mod guard;
+mod input;
+mod keys;
+mod kill;
+mod pane;
+mod socket;
+mod survey;
+
+pub use client::{Error, TIMEOUT, Tmux};
+pub use guard::Outcome;
+pub use input::Input;
+pub use keys::{UnknownChord, encode};
+pub use pane::{Death, Listed, PaneState, Place, SHELL_OPTION, ServerId};
+pub use socket::Socket;
+pub use survey::{Capture, Survey, Wanted};

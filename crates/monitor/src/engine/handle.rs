@@ -1,0 +1,78 @@
+//! The way that the rest of the program speaks to an engine.
+
+use std::sync::Arc;
+
+use tmux::{Socket, Tmux};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::{Engine, signal::Signal};
+use crate::{Config, State, Watch};
+
+/// What must be fresh in the state before a request is answered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// The list of panes, with a first capture of any new one.
+    Everything,
+    /// That, and one pane's screen and processes.
+    Listed(u32),
+    /// One pane's screen and processes.
+    Pane(u32),
+    /// Every pane's tail.
+    Tails,
+}
+
+pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
+
+pub enum Request {
+    Refresh(Need, Done),
+    View(u32),
+    Unview(u32),
+    /// A paste went wrong, and may have left its buffer.
+    Tidy,
+}
+
+pub struct EngineHandle {
+    pub scope: String,
+    pub tmux: Tmux,
+    pub polling: bool,
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+impl EngineHandle {
+    pub fn spawn(scope: String, socket: Socket, config: Arc<Config>, state: watch::Sender<State>) -> Self {
+        let signal = (config.watch == Watch::Auto).then(Signal::open).flatten();
+        let (requests, inbox) = mpsc::unbounded_channel();
+        let handle = Self { scope, tmux: Tmux::new(socket), polling: signal.is_none(), requests };
+        let engine = Engine::new(handle.scope.clone(), handle.tmux.clone(), config, state, signal);
+        tokio::spawn(engine.run(inbox));
+        handle
+    }
+
+    /// Returns once the state has what is needed. With no server running, it has: nothing.
+    pub async fn ask(&self, need: Need) -> Result<(), tmux::Error> {
+        let (done, answer) = oneshot::channel();
+        _ = self.requests.send(Request::Refresh(need, done));
+        answer.await.unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
+    }
+
+    pub fn view(&self, pane: u32) -> View {
+        _ = self.requests.send(Request::View(pane));
+        View { pane, requests: self.requests.clone() }
+    }
+
+    pub fn tidy(&self) {
+        _ = self.requests.send(Request::Tidy);
+    }
+}
+
+/// While this is held, a pane is captured at once when it changes, and with its history.
+pub struct View {
+    pane: u32,
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        _ = self.requests.send(Request::Unview(self.pane));
+    }
+}

@@ -1,0 +1,25 @@
+//! Makes one entry per visible pane out of tmux's listing.
+
+use std::collections::{BTreeMap, HashSet};
+
+use tmux::{Listed, PaneState, Place};
+
+use crate::SessionFilter;
+
+/// The visible panes by number, each with its visible places, oldest session first.
+///
+/// A pane that is in any hidden session is hidden: linking its window elsewhere, or grouping
+/// its session, must not bring it out.
+pub fn visible(listed: Vec<Listed>, filter: &SessionFilter) -> BTreeMap<u32, (PaneState, Vec<Place>)> {
+    let hidden = listed.iter().filter(|row| filter.hides(&row.place.session));
+    let hidden: HashSet<u32> = hidden.map(|row| row.state.number).collect();
+    let mut panes = BTreeMap::<u32, (PaneState, Vec<Place>)>::new();
+    for Listed { state, place } in listed {
+        if filter.shows(&place.session) && !hidden.contains(&state.number) {
+            let (_, places) = panes.entry(state.number).or_insert((state, Vec::new()));
+            places.push(place);
+            places.sort_by_key(|place| place.session_number);
+        }
+    }
+    panes
+}

@@ -1,0 +1,66 @@
+//! Ends a pane or a session.
+
+use model::{Code, Refusal, Seen};
+
+use super::turn::{Progress, Turn};
+use crate::{Monitor, engine::Need, unavailable};
+
+pub async fn pane(turn: &mut Turn<'_>) -> Result<(), Refusal> {
+    let killed = turn.progress.step(turn.engine.tmux.kill_pane(&turn.sight.state)).await;
+    // With its last pane the server leaves too, perhaps before it has answered.
+    match turn.look().await {
+        Err(gone) if gone.code == Code::NotFound => Ok(()),
+        _ => killed,
+    }
+}
+
+pub async fn session(monitor: &Monitor, name: &str, seen: &Seen, progress: &Progress) -> Result<(), Refusal> {
+    let mut trouble = None;
+    for engine in &monitor.0.engines {
+        trouble = engine.ask(Need::Everything).await.err().or(trouble);
+    }
+    let session = find(monitor, name, seen, trouble)?;
+    progress.aim(name);
+    let engine = monitor.engine(&session.pane)?;
+    let killed = progress.step(engine.tmux.kill_session(session.server, session.number)).await;
+    let relisted = engine.ask(Need::Everything).await.is_ok();
+    let same = |other: &Session| (other.server, other.number) == (session.server, session.number);
+    if relisted && !members(monitor, name).iter().any(same) { Ok(()) } else { killed }
+}
+
+/// One pane's membership of a session.
+struct Session {
+    server: tmux::ServerId,
+    number: u32,
+    pane: model::PaneId,
+    uid: String,
+}
+
+fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
+    let state = monitor.0.state.borrow();
+    let member = |sight: &std::sync::Arc<crate::Sight>| {
+        let place = sight.places.iter().find(|place| place.session == name)?;
+        let (pane, uid) = (sight.pane.id.clone(), sight.pane.uid.clone());
+        Some(Session { server: sight.state.server, number: place.session_number, pane, uid })
+    };
+    state.panes.values().filter_map(member).collect()
+}
+
+/// The one visible session with this exact name. `trouble` is that of any server that may have one.
+fn find(monitor: &Monitor, name: &str, seen: &Seen, trouble: Option<tmux::Error>) -> Result<Session, Refusal> {
+    let mut members = members(monitor, name);
+    let exists = !members.is_empty();
+    members.retain(|member| seen.uid.iter().all(|uid| *uid == member.uid));
+    let reachable = |member: &Session| !monitor.0.state.borrow().trouble.contains_key(member.pane.scope());
+    if let Some(error) = trouble.filter(|_| seen.uid.is_none() || !members.iter().any(reachable)) {
+        return Err(unavailable(error));
+    }
+    members.dedup_by_key(|member| (member.server, member.number));
+    match (members.pop(), members.is_empty()) {
+        (Some(session), true) => Ok(session),
+        (Some(_), false) => Err(Code::BadRequest
+            .because("several tmux servers have a session of that name; give the uid of one of its panes")),
+        (None, _) if exists => Err(Code::Stale.because("that name is another session's now; look again")),
+        (None, _) => Err(Code::NotFound.because("no session has exactly that name")),
+    }
+}

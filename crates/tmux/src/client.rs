@@ -1,0 +1,136 @@
+use std::{io, process::Stdio, sync::Arc, time::Duration};
+
+use tokio::{io::AsyncWriteExt, process::Command, sync::RwLock, time::timeout};
+
+use crate::Socket;
+
+/// How long one client may take. Three in a row still fit in the 10 s that an action has.
+pub const TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Why tmux gave no answer.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("tmux is not on PATH; install it with `apt install tmux` or `brew install tmux`")]
+    NotInstalled,
+    #[error("no tmux server is running")]
+    NoServer,
+    #[error("tmux is not answering; it may be stopped or overloaded")]
+    Hung,
+    #[error("tmux failed: {0}")]
+    Failed(String),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::NotInstalled,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+/// A way to one tmux server, which need not be running.
+#[derive(Clone, Debug)]
+pub struct Tmux {
+    socket: Socket,
+    /// Read-locked by each paste under way, so that its buffer is not taken for a stray one.
+    pub(crate) pasting: Arc<RwLock<()>>,
+}
+
+impl Tmux {
+    pub fn new(socket: Socket) -> Self {
+        Self { socket, pasting: Arc::default() }
+    }
+
+    pub fn socket(&self) -> &Socket {
+        &self.socket
+    }
+
+    /// What `tmux -V` says. It needs no server.
+    pub async fn version(&self) -> Result<String, Error> {
+        Ok(self.call(&["-V"], b"").await?.stdout.trim().to_owned())
+    }
+
+    /// Returns once a hung server answers or is gone, however long that takes.
+    ///
+    /// One patient client is used, because each one that gave up would stay in the server's
+    /// listen queue, and a full queue would lock out the user's own `tmux`.
+    pub async fn recovery(&self) {
+        _ = self.call_patiently(&["source-file", "-"], b"").await;
+    }
+
+    /// Runs commands, one to a line. A line that fails does not stop the next.
+    ///
+    /// They go on stdin, because a command in argv still runs when a stalled server wakes,
+    /// long after its client was killed.
+    pub(crate) async fn script(&self, script: &str) -> Result<String, Error> {
+        let end = format!("{}\n", nonce()?);
+        let script = format!("{script}\ndisplay-message -p {end}");
+        let mut reply = self.call(&["source-file", "-"], script.as_bytes()).await?;
+        if !reply.stdout.ends_with(&end) {
+            return Err(reply.error());
+        }
+        reply.stdout.truncate(reply.stdout.len() - end.len());
+        Ok(reply.stdout)
+    }
+
+    pub(crate) async fn call(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
+        // The limit is on the read itself: a stopped server holds our pipe open for ever.
+        timeout(TIMEOUT, self.call_patiently(args, stdin)).await.map_err(|_| Error::Hung)?
+    }
+
+    async fn call_patiently(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
+        // -N: never start a server. -u: without a UTF-8 locale, Unicode would become `_`.
+        let mut child = Command::new("tmux")
+            .args(["-N", "-u"])
+            .args(self.socket.args())
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()?;
+        let pipe = child.stdin.take();
+        let write = async {
+            if let Some(mut pipe) = pipe {
+                // If the client has left without reading, its stderr says why.
+                _ = pipe.write_all(stdin).await;
+            }
+        };
+        let ((), output) = tokio::join!(write, child.wait_with_output());
+        let output = output?;
+        Ok(Reply {
+            success: output.status.success(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        })
+    }
+}
+
+pub(crate) struct Reply {
+    pub success: bool,
+    stdout: String,
+    stderr: String,
+}
+
+impl Reply {
+    pub fn error(&self) -> Error {
+        let message = self.stderr.lines().last().unwrap_or("it gave no reason");
+        // The second text ends in the system's translated message, so look at the socket itself.
+        let missing = message
+            .strip_prefix("error connecting to ")
+            .and_then(|rest| rest.rsplit_once(" ("))
+            .is_some_and(|(path, _)| matches!(std::fs::exists(path), Ok(false)));
+        if missing || message.starts_with("no server running") {
+            Error::NoServer
+        } else {
+            Error::Failed(message.to_owned())
+        }
+    }
+}
+
+/// A word that no pane can have guessed, and so none can imitate.
+pub(crate) fn nonce() -> Result<String, Error> {
+    let number = getrandom::u64().map_err(|error| Error::Failed(error.to_string()))?;
+    Ok(format!("z{number:016x}"))
+}

@@ -1,0 +1,148 @@
+//! What tmux's formats say about a pane. Each list of variables stands beside the code that reads it.
+
+use std::str::FromStr;
+
+/// The pane option in which the shell integration reports.
+pub const SHELL_OPTION: &str = "@agent-monitor-shell";
+
+/// One life of a tmux server. Pane ids start again in the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ServerId {
+    pub pid: u32,
+    /// In seconds since 1970.
+    pub started: u64,
+}
+
+/// What is true of a pane in whichever session it is seen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PaneState {
+    pub server: ServerId,
+    /// The digits of its id.
+    pub number: u32,
+    pub pid: u32,
+    pub tty: String,
+    pub command: String,
+    pub path: String,
+    pub title: String,
+    pub width: u16,
+    pub height: u16,
+    pub cursor: (u16, u16),
+    pub cursor_visible: bool,
+    pub alternate: bool,
+    /// Rows of history. On the alternate screen they are the shell's, from before.
+    pub history: u32,
+    pub death: Option<Death>,
+    pub input_off: bool,
+    pub synchronized: bool,
+    /// Whether the program asked for pastes in brackets. Only a recent tmux tells.
+    pub bracketed_paste: Option<bool>,
+    pub shell_report: String,
+}
+
+/// How a dead pane's program ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Death {
+    /// Absent after a signal.
+    pub status: Option<i32>,
+    pub signal: Option<String>,
+}
+
+impl PaneState {
+    pub(crate) const VARIABLES: &[&str] = &[
+        "pid", "start_time", "pane_id", "pane_pid", "pane_tty", "pane_current_command",
+        "pane_current_path", "pane_title", "pane_width", "pane_height", "cursor_x", "cursor_y",
+        "cursor_flag", "alternate_on", "history_size", "pane_dead", "pane_dead_status",
+        "pane_dead_signal", "pane_input_off", "pane_synchronized", "bracket_paste_flag",
+        SHELL_OPTION,
+    ];
+
+    pub(crate) fn read(values: &[&str]) -> Option<Self> {
+        let mut fields = Fields(values.iter());
+        Some(Self {
+            server: ServerId { pid: fields.number()?, started: fields.number()? },
+            number: fields.id('%')?,
+            // A pane that never had a process has no pid.
+            pid: fields.number().unwrap_or(0),
+            tty: fields.text()?,
+            command: fields.text()?,
+            path: fields.text()?,
+            title: fields.text()?,
+            width: fields.number()?,
+            height: fields.number()?,
+            cursor: (fields.number()?, fields.number()?),
+            cursor_visible: fields.flag()?,
+            alternate: fields.flag()?,
+            history: fields.number()?,
+            death: fields.flag()?.then_some(Death {
+                status: fields.number(),
+                signal: fields.text().filter(|signal| !signal.is_empty()),
+            }),
+            input_off: fields.flag()?,
+            synchronized: fields.flag()?,
+            bracketed_paste: fields.flag(),
+            shell_report: fields.text()?,
+        })
+    }
+}
+
+/// Where a pane is. A linked window or a grouped session gives it several places.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// The digits of the session's id.
+    pub session_number: u32,
+    pub session: String,
+    pub window_index: u32,
+    pub window_name: String,
+    pub pane_index: u32,
+    pub active: bool,
+    /// The window's last output, in seconds since 1970.
+    pub activity: u64,
+}
+
+impl Place {
+    pub(crate) const VARIABLES: &[&str] = &[
+        "session_id", "session_name", "window_index", "window_name", "pane_index", "pane_active",
+        "window_activity",
+    ];
+
+    pub(crate) fn read(values: &[&str]) -> Option<Self> {
+        let mut fields = Fields(values.iter());
+        Some(Self {
+            session_number: fields.id('$')?,
+            session: fields.text()?,
+            window_index: fields.number()?,
+            window_name: fields.text()?,
+            pane_index: fields.number()?,
+            active: fields.flag()?,
+            activity: fields.number()?,
+        })
+    }
+}
+
+/// One row of `list-panes`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listed {
+    pub state: PaneState,
+    pub place: Place,
+}
+
+struct Fields<'a>(std::slice::Iter<'a, &'a str>);
+
+impl Fields<'_> {
+    /// Names and paths can hold any byte. Control characters become spaces.
+    fn text(&mut self) -> Option<String> {
+        Some(self.0.next()?.replace(char::is_control, " "))
+    }
+
+    fn number<T: FromStr>(&mut self) -> Option<T> {
+        self.0.next()?.parse().ok()
+    }
+
+    fn id(&mut self, sigil: char) -> Option<u32> {
+        self.0.next()?.strip_prefix(sigil)?.parse().ok()
+    }
+
+    fn flag(&mut self) -> Option<bool> {
+        self.number::<u8>().map(|value| value != 0)
+    }
+}
