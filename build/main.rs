@@ -1,1 +1,67 @@
-fn main(){}
+//! Builds the browser's half and embeds it, so that plain `cargo build` gives a whole program.
+
+mod embed;
+mod wasm;
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+use crate::embed::File;
+
+/// What the wasm, the stylesheet and the public files are made from.
+const SOURCES: [&str; 7] =
+    ["app", "crates/model", "frontend", "style", "Cargo.lock", "Cargo.toml", "Leptos.toml"];
+
+fn main() -> Result<()> {
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={source}");
+    }
+    println!("cargo::rerun-if-env-changed=LEPTOS_SITE_ROOT");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let mut stylesheet = Vec::new();
+    for (name, contents) in read_folder("style")? {
+        stylesheet.extend(name.ends_with(".css").then_some(contents).unwrap_or_default());
+    }
+    let mut files =
+        vec![File { name: "agent-monitor.css".to_owned(), contents: stylesheet, at_root: false }];
+    for (name, contents) in read_folder("frontend/public")? {
+        files.push(File { name, contents, at_root: true });
+    }
+    // Under cargo-leptos the wasm is its job, and is served from its folder.
+    if env::var_os("LEPTOS_SITE_ROOT").is_none() {
+        for (name, contents) in read_folder(wasm::build(&out)?)? {
+            files.push(File { name, contents, at_root: false });
+        }
+    }
+    embed::write(&out, &files)
+}
+
+fn is_release() -> bool {
+    env::var("PROFILE").is_ok_and(|profile| profile == "release")
+}
+
+/// Every file under `folder` by its relative path, in order, but for hidden ones.
+fn read_folder(folder: impl AsRef<Path>) -> Result<Vec<(String, Vec<u8>)>> {
+    let folder = folder.as_ref();
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).with_context(|| format!("can't read {}", folder.display()))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with('.') {
+            continue;
+        }
+        if entry.path().is_dir() {
+            let inner = read_folder(entry.path())?.into_iter();
+            files.extend(inner.map(|(path, contents)| (format!("{name}/{path}"), contents)));
+        } else {
+            files.push((name, fs::read(entry.path())?));
+        }
+    }
+    files.sort();
+    Ok(files)
+}

@@ -1,1 +1,76 @@
-fn main(){}
+//! The `agent-monitor` command: its arguments, and one module per subcommand.
+
+mod addresses;
+mod control;
+mod devices;
+mod folders;
+mod invitation;
+mod pair;
+mod serve;
+mod settings;
+mod token;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::settings::{Flags, Settings};
+
+/// Watch and answer the agents, tests and builds in your tmux panes from a phone.
+///
+/// With no command, it runs the server.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server in the foreground
+    Serve(Flags),
+    /// Show a one-time QR code and typeable code for a new device
+    Pair(pair::Arguments),
+    /// List the devices that are signed in, or revoke one
+    Devices(devices::Arguments),
+    /// Print the token, or replace it
+    Token(token::Arguments),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has seen enough.
+        Err(error)
+            if error
+                .downcast_ref()
+                .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("agent-monitor: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+// Two workers are plenty, and a laptop with sixteen cores would otherwise get sixteen.
+#[tokio::main(worker_threads = 2)]
+async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every install")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
+    let settings = || Settings::load(&flags);
+    match command {
+        None => serve::run(settings()?).await,
+        Some(Command::Serve(own)) => serve::run(Settings::load(&own.or(&flags))?).await,
+        Some(Command::Pair(arguments)) => pair::run(&settings()?, arguments).await,
+        Some(Command::Devices(arguments)) => devices::run(&settings()?, arguments).await,
+        Some(Command::Token(arguments)) => token::run(&settings()?, arguments).await,
+    }
+}

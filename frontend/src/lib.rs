@@ -1,1 +1,5 @@
+//! The wasm entry point.
+#![cfg(target_arch = "wasm32")]
 
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {}

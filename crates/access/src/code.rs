@@ -14,11 +14,12 @@ pub fn generate() -> Result<String, Refusal> {
 
 /// The code that a person meant, whatever their case, spaces, dashes and look-alike letters.
 pub fn normalize(typed: &str) -> Option<String> {
-    let letters = typed.chars().filter(|c| c.is_alphanumeric()).map(|c| match c.to_ascii_uppercase() {
-        'O' => '0',
-        'I' | 'L' => '1',
-        c => c,
-    });
+    let letters =
+        typed.chars().filter(|c| c.is_alphanumeric()).map(|c| match c.to_ascii_uppercase() {
+            'O' => '0',
+            'I' | 'L' => '1',
+            c => c,
+        });
     letters.collect::<Vec<_>>().try_into().ok().map(|letters| hyphenate(&letters))
 }
 

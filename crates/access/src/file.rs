@@ -48,7 +48,9 @@ impl AccessFile {
     /// The devices that are signed in while `token` is in force.
     pub fn devices_under(&self, token: &str) -> impl Iterator<Item = &DeviceRecord> {
         let token = secret::hash(token);
-        self.devices.iter().filter(move |record| record.token_hash.iter().all(|hash| *hash == token))
+        self.devices
+            .iter()
+            .filter(move |record| record.token_hash.iter().all(|hash| *hash == token))
     }
 
     pub fn device(&self, id: &str) -> Option<&DeviceRecord> {
@@ -60,7 +62,8 @@ impl AccessFile {
         if self.devices.len() >= MAX_DEVICES {
             let by_token = self.devices.iter().filter(|record| record.token_hash.is_some());
             let idlest = by_token.min_by_key(|record| record.device.seen_at).ok_or_else(|| {
-                Code::TooLarge.because(format!("{MAX_DEVICES} devices are paired; revoke one first"))
+                Code::TooLarge
+                    .because(format!("{MAX_DEVICES} devices are paired; revoke one first"))
             })?;
             self.remove_device(&idlest.device.id.clone());
         }
@@ -88,7 +91,8 @@ impl AccessFile {
     pub fn take_code(&mut self, code: &str, token: &str, now: Timestamp) -> Option<CodeRecord> {
         let index = self.codes.iter().position(|record| secret::same(&record.code.code, code))?;
         let (record, token) = (self.codes.remove(index), secret::hash(token));
-        let good = record.code.expires_at > now && record.token_hash.iter().all(|hash| *hash == token);
+        let good =
+            record.code.expires_at > now && record.token_hash.iter().all(|hash| *hash == token);
         good.then_some(record)
     }
 
@@ -118,7 +122,11 @@ mod tests {
         let mut file = file_with_code(Timestamp(100));
         assert!(file.take_code("AAAAA-AAAAA", "token", Timestamp(99)).is_some());
         assert!(file.take_code("AAAAA-AAAAA", "token", Timestamp(99)).is_none());
-        assert!(file_with_code(Timestamp(100)).take_code("AAAAA-AAAAA", "token", Timestamp(100)).is_none());
+        assert!(
+            file_with_code(Timestamp(100))
+                .take_code("AAAAA-AAAAA", "token", Timestamp(100))
+                .is_none()
+        );
     }
 
     #[test]

@@ -108,8 +108,11 @@ impl Access {
     pub fn identify(&self, credential: &Credential) -> Result<Option<Caller>, Refusal> {
         let token = self.token()?;
         Ok(match credential {
-            Credential::Token(offered) => secret::same(offered, &token)
-                .then(|| Caller { name: "token".to_owned(), device: None, rights: Rights::Full }),
+            Credential::Token(offered) => secret::same(offered, &token).then(|| Caller {
+                name: "token".to_owned(),
+                device: None,
+                rights: Rights::Full,
+            }),
             Credential::Device(offered) => {
                 let (file, hash) = (self.read()?, secret::hash(offered));
                 let mut devices = file.devices_under(&token);
@@ -128,7 +131,13 @@ impl Access {
         let (token, typed, now) = (self.token()?, typed.trim(), Timestamp::now());
         let (id, secret) = (secret::generate()?[..8].to_owned(), secret::generate()?);
         let record = |rights, token_hash| DeviceRecord {
-            device: Device { id, name: device_name.to_owned(), rights, paired_at: now, seen_at: now },
+            device: Device {
+                id,
+                name: device_name.to_owned(),
+                rights,
+                paired_at: now,
+                seen_at: now,
+            },
             secret_hash: secret::hash(&secret),
             token_hash,
         };
@@ -198,7 +207,9 @@ impl Access {
 
     fn wrong_token(&self) -> Refusal {
         match self.0.wrong_tokens.check() {
-            Ok(()) => Code::Unauthorized.because("that token is wrong; `agent-monitor token` prints it"),
+            Ok(()) => {
+                Code::Unauthorized.because("that token is wrong; `agent-monitor token` prints it")
+            }
             Err(_) => too_many_guesses(),
         }
     }
@@ -215,10 +226,13 @@ impl Access {
 fn require_full(caller: &Caller) -> Result<&Caller, Refusal> {
     match caller.rights {
         Rights::Full => Ok(caller),
-        Rights::ReadOnly => Err(Code::ReadOnly.because("a read-only device can't pair or revoke others")),
+        Rights::ReadOnly => {
+            Err(Code::ReadOnly.because("a read-only device can't pair or revoke others"))
+        }
     }
 }
 
 fn too_many_guesses() -> Refusal {
-    Code::RateLimited.because("too many wrong tokens or codes; wait a minute, or use the right token")
+    Code::RateLimited
+        .because("too many wrong tokens or codes; wait a minute, or use the right token")
 }

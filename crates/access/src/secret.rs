@@ -5,8 +5,9 @@ use subtle::ConstantTimeEq;
 /// Bytes from the system's generator.
 pub fn random<const N: usize>() -> Result<[u8; N], Refusal> {
     let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Code::Storage.because(format!("the system gave no randomness: {error}")))?;
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Code::Storage.because(format!("the system gave no randomness: {error}"))
+    })?;
     Ok(bytes)
 }
 

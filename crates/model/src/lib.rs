@@ -3,6 +3,7 @@
 //! This crate is compiled into the browser's wasm as well, so it holds plain data and little else.
 
 mod action;
+mod address;
 mod caller;
 mod id;
 mod key;
@@ -18,6 +19,7 @@ mod text;
 mod time;
 
 pub use action::{Action, Answer, Deed, DraftPolicy, LoggedAction, Reply, Seen};
+pub use address::{Address, Reach};
 pub use caller::{Caller, Device, PairingCode, Rights};
 pub use id::PaneId;
 pub use key::{Key, Keystroke, NamedKey};

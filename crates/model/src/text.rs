@@ -28,6 +28,11 @@ impl Line {
         self.0.iter().map(|span| span.text.as_str()).collect()
     }
 
+    /// Lines as plain text, without the blank ones at the end.
+    pub fn join(lines: &[Self]) -> String {
+        lines.iter().map(Self::text).collect::<Vec<_>>().join("\n").trim_end().to_owned()
+    }
+
     /// Each character with its style.
     pub fn chars(&self) -> impl Iterator<Item = (char, Style)> {
         self.0.iter().flat_map(|span| span.text.chars().map(|c| (c, span.style)))

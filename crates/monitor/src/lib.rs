@@ -44,7 +44,8 @@ impl Monitor {
     pub async fn start(config: Config) -> Self {
         let config = Arc::new(config);
         let (publish, state) = watch::channel(State::default());
-        let spawn = |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), publish.clone());
+        let spawn =
+            |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), publish.clone());
         let engines: Vec<_> = config.scoped_sockets().into_iter().map(spawn).collect();
         join_all(engines.iter().map(|engine| engine.ask(Need::Everything))).await;
         Self(Arc::new(Inner { config, state, engines, gate: Gate::default() }))

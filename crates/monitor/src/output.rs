@@ -1,6 +1,4 @@
-//! Makes a pane's page, or its plain tail, out of a capture.
-
-use std::sync::Arc;
+//! Makes a pane's page out of a capture.
 
 use model::{Cursor, Line, Output};
 use tmux::Capture;
@@ -25,12 +23,6 @@ pub fn of(capture: &mut Capture, limit: usize) -> Output {
     Output { lines, cursor, more: more || start > 0 }
 }
 
-/// Lines as plain text, without the blank ones at the end.
-pub fn text(lines: &[Line]) -> Arc<str> {
-    let lines: Vec<String> = lines.iter().map(Line::text).collect();
-    lines.join("\n").trim_end().into()
-}
-
 /// Finds a cell of the screen in the joined lines, by matching rows to lines from the bottom up.
 fn locate((x, y): (u16, u16), rows: &[Line], lines: &[Line]) -> Option<Cursor> {
     // Spaces are no measure: a row has lost those at its end, and a joined line has not.
@@ -43,7 +35,10 @@ fn locate((x, y): (u16, u16), rows: &[Line], lines: &[Line]) -> Option<Cursor> {
             top = top.checked_sub(1)?;
             left = left.saturating_sub(ink(&rows[top]));
             if top == y {
-                return Some(Cursor { line: index, column: row_start(line, left, row) + column(row, x) });
+                return Some(Cursor {
+                    line: index,
+                    column: row_start(line, left, row) + column(row, x),
+                });
             }
             if left == 0 {
                 break;

@@ -86,7 +86,10 @@ mod tests {
 
     #[test]
     fn a_secret_is_masked_across_a_wrap() {
-        assert_eq!(masked(&["ok 继 ?code=7GK2", "  M-Q9XRT ok"]), ["ok 继 ?code=••••", "  ••••••• ok"]);
+        assert_eq!(
+            masked(&["ok 继 ?code=7GK2", "  M-Q9XRT ok"]),
+            ["ok 继 ?code=••••", "  ••••••• ok"]
+        );
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use detect::{Evidence, Verdict};
-use model::{Board, Output, Pane, PaneId, Timestamp};
+use model::{Board, Line, Output, Pane, PaneId, Timestamp};
 use tmux::{PaneState, Place};
 
 /// Every visible pane. A pane that has not changed keeps the same `Arc`.
@@ -41,7 +41,7 @@ pub struct Sight {
 impl Sight {
     /// Its last lines as plain text; only its screen, if history has not been fetched.
     pub fn tail(&self) -> Arc<str> {
-        self.tail.clone().unwrap_or_else(|| crate::output::text(&self.evidence.screen.rows))
+        self.tail.clone().unwrap_or_else(|| Line::join(&self.evidence.screen.rows).into())
     }
 
     /// The best output that there is without asking tmux.

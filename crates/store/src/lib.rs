@@ -115,7 +115,8 @@ impl<T: Stored> Store<T> {
     fn write(&self, data: T) -> io::Result<()> {
         // One name will do under the lock, and a crash then leaves no pile of leftovers.
         let partial = self.path.with_extension("partial");
-        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+        let mut file =
+            File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
         file.write_all(&serde_json::to_vec_pretty(&Versioned { version: T::VERSION, data })?)?;
         file.sync_all()?;
         fs::rename(partial, &self.path)
@@ -164,7 +165,9 @@ mod tests {
     fn a_damaged_or_newer_file_is_reported_and_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(Counter::FILE);
-        for (contents, cause) in [("", "damaged"), (r#"{"version":1,"co"#, "damaged"), (r#"{"version":2}"#, "newer")] {
+        for (contents, cause) in
+            [("", "damaged"), (r#"{"version":1,"co"#, "damaged"), (r#"{"version":2}"#, "newer")]
+        {
             fs::write(&path, contents).unwrap();
             let error = Store::<Counter>::new(folder.path()).update(|counter| counter.count = 1);
             assert!(error.unwrap_err().to_string().contains(cause), "{contents}");

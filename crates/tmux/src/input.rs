@@ -1,6 +1,9 @@
 //! Types into one pane.
 
-use rustix::{io::Errno, process::{Pid, test_kill_process}};
+use rustix::{
+    io::Errno,
+    process::{Pid, test_kill_process},
+};
 
 use crate::{Error, Outcome, PaneState, Tmux, client::nonce, guard::Guard};
 
@@ -61,9 +64,11 @@ impl Tmux {
         let mut commands = format!("copy-mode -q {target} ; send-keys {target} {keys}");
         if pane.synchronized {
             // Or the keys would reach every pane of the window.
-            let own = self.script(&format!("show-options -p -v {target} synchronize-panes")).await?;
+            let own =
+                self.script(&format!("show-options -p -v {target} synchronize-panes")).await?;
             let set = format!("set-option -p {target}");
-            let restore = if own.is_empty() { "-u synchronize-panes" } else { "synchronize-panes on" };
+            let restore =
+                if own.is_empty() { "-u synchronize-panes" } else { "synchronize-panes on" };
             commands = format!("{set} synchronize-panes off ; {commands} ; {set} {restore}");
         }
         Ok(self.guarded(&Guard::input(pane), &commands, "").await)

@@ -49,10 +49,27 @@ pub struct Death {
 
 impl PaneState {
     pub(crate) const VARIABLES: &[&str] = &[
-        "pid", "start_time", "pane_id", "pane_pid", "pane_tty", "pane_current_command",
-        "pane_current_path", "pane_title", "pane_width", "pane_height", "cursor_x", "cursor_y",
-        "cursor_flag", "alternate_on", "history_size", "pane_dead", "pane_dead_status",
-        "pane_dead_signal", "pane_input_off", "pane_synchronized", "bracket_paste_flag",
+        "pid",
+        "start_time",
+        "pane_id",
+        "pane_pid",
+        "pane_tty",
+        "pane_current_command",
+        "pane_current_path",
+        "pane_title",
+        "pane_width",
+        "pane_height",
+        "cursor_x",
+        "cursor_y",
+        "cursor_flag",
+        "alternate_on",
+        "history_size",
+        "pane_dead",
+        "pane_dead_status",
+        "pane_dead_signal",
+        "pane_input_off",
+        "pane_synchronized",
+        "bracket_paste_flag",
         SHELL_OPTION,
     ];
 
@@ -101,7 +118,12 @@ pub struct Place {
 
 impl Place {
     pub(crate) const VARIABLES: &[&str] = &[
-        "session_id", "session_name", "window_index", "window_name", "pane_index", "pane_active",
+        "session_id",
+        "session_name",
+        "window_index",
+        "window_name",
+        "pane_index",
+        "pane_active",
         "window_activity",
     ];
 

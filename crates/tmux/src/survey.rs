@@ -72,17 +72,24 @@ fn read(output: &str, nonce: &str) -> Survey {
     let mut joined = None;
     let mut text = parts.next().unwrap_or_default();
     while let Some(tag) = parts.next() {
-        let mut take = |variables: &[&str]| parts.by_ref().take(variables.len()).collect::<Vec<_>>();
+        let mut take =
+            |variables: &[&str]| parts.by_ref().take(variables.len()).collect::<Vec<_>>();
         match tag {
             LISTED => {
                 let state = PaneState::read(&take(PaneState::VARIABLES));
                 let place = Place::read(&take(Place::VARIABLES));
-                survey.listed.extend(state.zip(place).map(|(state, place)| Listed { state, place }));
+                survey
+                    .listed
+                    .extend(state.zip(place).map(|(state, place)| Listed { state, place }));
             }
             JOINED => joined = Some(lines(text)),
             SCREEN => {
                 let (state, joined) = (PaneState::read(&take(PaneState::VARIABLES)), joined.take());
-                survey.captures.extend(state.map(|state| Capture { state, rows: lines(text), joined }));
+                survey.captures.extend(state.map(|state| Capture {
+                    state,
+                    rows: lines(text),
+                    joined,
+                }));
             }
             _ => break,
         }

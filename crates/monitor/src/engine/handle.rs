@@ -39,7 +39,12 @@ pub struct EngineHandle {
 }
 
 impl EngineHandle {
-    pub fn spawn(scope: String, socket: Socket, config: Arc<Config>, state: watch::Sender<State>) -> Self {
+    pub fn spawn(
+        scope: String,
+        socket: Socket,
+        config: Arc<Config>,
+        state: watch::Sender<State>,
+    ) -> Self {
         let signal = (config.watch == Watch::Auto).then(Signal::open).flatten();
         let (requests, inbox) = mpsc::unbounded_channel();
         let handle = Self { scope, tmux: Tmux::new(socket), polling: signal.is_none(), requests };
@@ -52,7 +57,9 @@ impl EngineHandle {
     pub async fn ask(&self, need: Need) -> Result<(), tmux::Error> {
         let (done, answer) = oneshot::channel();
         _ = self.requests.send(Request::Refresh(need, done));
-        answer.await.unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
+        answer
+            .await
+            .unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
     }
 
     pub fn view(&self, pane: u32) -> View {

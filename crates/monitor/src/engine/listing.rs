@@ -10,7 +10,10 @@ use crate::SessionFilter;
 ///
 /// A pane that is in any hidden session is hidden: linking its window elsewhere, or grouping
 /// its session, must not bring it out.
-pub fn visible(listed: Vec<Listed>, filter: &SessionFilter) -> BTreeMap<u32, (PaneState, Vec<Place>)> {
+pub fn visible(
+    listed: Vec<Listed>,
+    filter: &SessionFilter,
+) -> BTreeMap<u32, (PaneState, Vec<Place>)> {
     let hidden = listed.iter().filter(|row| filter.hides(&row.place.session));
     let hidden: HashSet<u32> = hidden.map(|row| row.state.number).collect();
     let mut panes = BTreeMap::<u32, (PaneState, Vec<Place>)>::new();

@@ -56,7 +56,13 @@ struct Engine {
 }
 
 impl Engine {
-    fn new(scope: String, tmux: Tmux, config: Arc<Config>, state: watch::Sender<State>, signal: Option<Signal>) -> Self {
+    fn new(
+        scope: String,
+        tmux: Tmux,
+        config: Arc<Config>,
+        state: watch::Sender<State>,
+        signal: Option<Signal>,
+    ) -> Self {
         let now = Instant::now();
         Self {
             scope,
@@ -138,7 +144,8 @@ impl Engine {
         self.panes.values_mut().for_each(Watched::suspend);
         let trouble = format!("{error}").replacen("tmux", &self.tmux.socket().to_string(), 1);
         self.state.send_if_modified(|state| {
-            let is_news = state.trouble.insert(self.scope.clone(), trouble.clone()).as_ref() != Some(&trouble);
+            let is_news = state.trouble.insert(self.scope.clone(), trouble.clone()).as_ref()
+                != Some(&trouble);
             if is_news {
                 tracing::warn!("{trouble}");
             }

@@ -23,7 +23,8 @@ impl Engine {
         let list = self.sweep.wanted(started) || asked_for_list;
         let batch = self.choose(started);
         if list || !batch.is_empty() {
-            let wanted: Vec<Wanted> = batch.iter().map(|&(pane, _)| self.prepare(pane, started)).collect();
+            let wanted: Vec<Wanted> =
+                batch.iter().map(|&(pane, _)| self.prepare(pane, started)).collect();
             match self.tmux.survey(list, &wanted).await {
                 Ok(survey) => self.absorb(survey, list, &batch).await,
                 Err(tmux::Error::NoServer) => self.absorb(Survey::default(), true, &[]).await,
@@ -45,7 +46,8 @@ impl Engine {
     /// Plans the captures that new requests need. Returns whether they need a listing too.
     fn take_requests(&mut self) -> bool {
         // Only a listing can show that trouble is over.
-        let mut list = !self.asked.is_empty() && self.state.borrow().trouble.contains_key(&self.scope);
+        let mut list =
+            !self.asked.is_empty() && self.state.borrow().trouble.contains_key(&self.scope);
         for (need, done) in std::mem::take(&mut self.asked) {
             list |= matches!(need, Need::Everything | Need::Listed(_));
             let panes = match need {
@@ -53,7 +55,11 @@ impl Engine {
                 Need::Listed(pane) | Need::Pane(pane) => vec![pane],
                 Need::Tails => {
                     self.panes.values_mut().for_each(|pane| pane.wants_tail = !pane.has_tail());
-                    self.panes.iter().filter(|(_, pane)| pane.wants_tail).map(|(&number, _)| number).collect()
+                    self.panes
+                        .iter()
+                        .filter(|(_, pane)| pane.wants_tail)
+                        .map(|(&number, _)| number)
+                        .collect()
                 }
             };
             self.plan(panes.iter().copied(), Cause::Urgent);
@@ -104,7 +110,12 @@ impl Engine {
         Wanted { number, history: with_history.then_some(limits::TAIL_LINES) }
     }
 
-    async fn absorb(&mut self, Survey { listed, mut captures }: Survey, list: bool, batch: &[(u32, Cause)]) {
+    async fn absorb(
+        &mut self,
+        Survey { listed, mut captures }: Survey,
+        list: bool,
+        batch: &[(u32, Cause)],
+    ) {
         // Asked after the capture: a credential is stored before it is printed.
         let secrets = (self.config.secrets)();
         let mut gone = if list { self.relist(listed, &captures, &secrets) } else { Vec::new() };
@@ -128,7 +139,12 @@ impl Engine {
     }
 
     /// Takes in a listing, and returns the panes that it no longer has.
-    fn relist(&mut self, listed: Vec<Listed>, captures: &[Capture], secrets: &[String]) -> Vec<PaneId> {
+    fn relist(
+        &mut self,
+        listed: Vec<Listed>,
+        captures: &[Capture],
+        secrets: &[String],
+    ) -> Vec<PaneId> {
         let now = Instant::now();
         let server = listed.first().map(|row| row.state.server);
         let visible = listing::visible(listed, &self.config.sessions);
@@ -140,11 +156,15 @@ impl Engine {
         for (number, (mut state, places)) in visible {
             redact::text(&mut state.title, secrets);
             let id = PaneId::new(&self.scope, number);
-            let pane = self.panes.entry(number).or_insert_with(|| Watched::new(id, state.clone(), Vec::new()));
+            let pane = self
+                .panes
+                .entry(number)
+                .or_insert_with(|| Watched::new(id, state.clone(), Vec::new()));
             // tmux counts whole seconds, so output in the second of the last capture may be new.
             let active = places[0].activity >= pane.captured_at.0 / 1000;
             let changed = pane.state != state || !same_places(&pane.places, &places);
-            let just_captured = pane.sight.is_some() && captures.iter().any(|capture| capture.state.number == number);
+            let just_captured = pane.sight.is_some()
+                && captures.iter().any(|capture| capture.state.number == number);
             (pane.state, pane.places) = (state, places);
             if active || changed {
                 self.sweep.stir(now);
@@ -169,7 +189,11 @@ impl Engine {
         let mut seen = Vec::new();
         for (capture, probed) in captures.into_iter().zip(probe::probe(source, states).await) {
             let number = capture.state.number;
-            let occasion = Occasion { config: &self.config, secrets, viewed: self.viewers.contains_key(&number) };
+            let occasion = Occasion {
+                config: &self.config,
+                secrets,
+                viewed: self.viewers.contains_key(&number),
+            };
             let Some(pane) = self.panes.get_mut(&number) else { continue };
             if let Some(delay) = pane.observe(capture, probed, &occasion) {
                 pane.pace.plan(Instant::now() + delay, Cause::Recheck);
@@ -184,7 +208,9 @@ impl Engine {
             let recovered = listed && state.trouble.remove(&self.scope).is_some();
             gone.iter().for_each(|id| _ = state.panes.remove(id));
             let seen_panes = seen.iter().filter_map(|number| self.panes.get(number));
-            state.panes.extend(seen_panes.filter_map(|pane| Some((pane.id.clone(), pane.sight.clone()?))));
+            state
+                .panes
+                .extend(seen_panes.filter_map(|pane| Some((pane.id.clone(), pane.sight.clone()?))));
             recovered || !gone.is_empty() || !seen.is_empty()
         });
     }

@@ -25,7 +25,8 @@ mod linux {
         /// `None` unless a write to a terminal of our own is reported: not every kernel does it.
         pub fn open() -> Option<Self> {
             let mut inotify = Inotify::init().ok()?;
-            let flags = pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC;
+            let flags =
+                pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC;
             let master = pty::openpt(flags).ok()?;
             pty::unlockpt(&master).ok()?;
             let path = pty::ptsname(&master, Vec::new()).ok()?.into_string().ok()?;
@@ -33,7 +34,10 @@ mod linux {
             let mut options = File::options();
             options.write(true).custom_flags(OFlags::NOCTTY.bits() as i32);
             options.open(&path).ok()?.write_all(b"x").ok()?;
-            inotify.read_events(&mut [0; 1024]).ok()?.find(|event| event.mask == EventMask::MODIFY)?;
+            inotify
+                .read_events(&mut [0; 1024])
+                .ok()?
+                .find(|event| event.mask == EventMask::MODIFY)?;
             Some(Self { events: inotify.into_event_stream([0; 1024]).ok()?, armed: HashMap::new() })
         }
 

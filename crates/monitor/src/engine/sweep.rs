@@ -78,5 +78,7 @@ impl Sweep {
 /// The process's time on a CPU. It moves whenever tmux wakes, for output or for a command.
 fn pulse(pid: u32) -> Option<String> {
     // A kernel that does not keep these figures shows zeros.
-    std::fs::read_to_string(format!("/proc/{pid}/schedstat")).ok().filter(|text| !text.starts_with("0 "))
+    std::fs::read_to_string(format!("/proc/{pid}/schedstat"))
+        .ok()
+        .filter(|text| !text.starts_with("0 "))
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use detect::{Evidence, Exit, Screen, Tracker, Verdict};
-use model::{Pane, PaneId, Prompt, Timestamp, limits};
+use model::{Line, Pane, PaneId, Prompt, Timestamp, limits};
 use tmux::{Capture, Death, PaneState, Place};
 
 use super::pace::Pace;
@@ -64,24 +64,35 @@ impl Watched {
 
     /// Whether `capture` shows just what the last one did.
     pub fn shows(&self, capture: &Capture) -> bool {
-        let same = |old: &Arc<Sight>| old.state == capture.state && old.places == self.places && old.evidence.screen.rows == capture.rows;
+        let same = |old: &Arc<Sight>| {
+            old.state == capture.state
+                && old.places == self.places
+                && old.evidence.screen.rows == capture.rows
+        };
         self.sight.as_ref().is_some_and(same)
     }
 
     /// Takes in a capture and what the probe found. Returns when the verdict wants another look.
-    pub fn observe(&mut self, mut capture: Capture, probed: Evidence, occasion: &Occasion) -> Option<Duration> {
+    pub fn observe(
+        &mut self,
+        mut capture: Capture,
+        probed: Evidence,
+        occasion: &Occasion,
+    ) -> Option<Duration> {
         let now = Timestamp::now();
         let old = self.sight.take();
         let unchanged = old.as_ref().filter(|old| {
             old.evidence.screen.rows == capture.rows && old.state.history == capture.state.history
         });
         // Of a pane that is older than we are, tmux knows when it last had output.
-        let changed_at = if old.is_some() { now } else { now.min(Timestamp(self.places[0].activity * 1000)) };
+        let changed_at =
+            if old.is_some() { now } else { now.min(Timestamp(self.places[0].activity * 1000)) };
         let updated_at = unchanged.map_or(changed_at, |old| old.pane.updated_at);
 
-        let fetched = capture.joined.is_some().then(|| output::of(&mut capture, limits::TAIL_LINES));
+        let fetched =
+            capture.joined.is_some().then(|| output::of(&mut capture, limits::TAIL_LINES));
         let tail = match &fetched {
-            Some(output) => Some(output::text(&output.lines)),
+            Some(output) => Some(Line::join(&output.lines).into()),
             None => unchanged.and_then(|old| old.tail.clone()),
         };
         let output = fetched.filter(|_| occasion.viewed).map(Arc::new);
@@ -98,17 +109,27 @@ impl Watched {
         };
         pane.since = old.as_ref().filter(same_showing).map_or(changed_at, |old| old.pane.since);
 
-        let (state, places, recheck) = (self.state.clone(), self.places.clone(), verdict.recheck_in);
+        let (state, places, recheck) =
+            (self.state.clone(), self.places.clone(), verdict.recheck_in);
         self.sight = Some(Arc::new(Sight { pane, state, places, evidence, verdict, output, tail }));
         recheck
     }
 
-    fn describe(&self, evidence: &Evidence, verdict: &Verdict, occasion: &Occasion, updated_at: Timestamp) -> Pane {
+    fn describe(
+        &self,
+        evidence: &Evidence,
+        verdict: &Verdict,
+        occasion: &Occasion,
+        updated_at: Timestamp,
+    ) -> Pane {
         let (state, place) = (&self.state, &self.places[0]);
         let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
         // The agent counts too: behind ssh, its leaving changes nothing else.
         let job = (state.server, state.pid, group, &state.command, verdict.agent);
-        let public = |prompt: &Prompt| Prompt { id: format!("{:016x}", self.salt.hash_one(&prompt.id)), ..prompt.clone() };
+        let public = |prompt: &Prompt| Prompt {
+            id: format!("{:016x}", self.salt.hash_one(&prompt.id)),
+            ..prompt.clone()
+        };
         Pane {
             id: self.id.clone(),
             uid: opaque((&occasion.config.machine, state.server, state.number)),
@@ -143,7 +164,7 @@ impl Watched {
     }
 }
 
-fn evidence(state: &PaneState, rows: Vec<model::Line>, quiet_for: Duration, probed: Evidence) -> Evidence {
+fn evidence(state: &PaneState, rows: Vec<Line>, quiet_for: Duration, probed: Evidence) -> Evidence {
     let exit = |death: &Death| match (death.status, &death.signal) {
         (_, Some(signal)) => Exit::Signal(signal.clone()),
         (Some(status), None) => Exit::Status(status),

@@ -13,7 +13,8 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
     match &action.deed {
         Deed::Send(_, reply) => typeable(&reply.text),
         Deed::Answer(..) if !matches!(action.seen.prompt_id, Some(Some(_))) => {
-            Err(Code::BadRequest.because("an answer needs the promptId of the prompt that it answers"))
+            Err(Code::BadRequest
+                .because("an answer needs the promptId of the prompt that it answers"))
         }
         Deed::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
         Deed::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
@@ -26,7 +27,9 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
 fn typeable(text: &str) -> Result<(), Refusal> {
     if text.len() > limits::TEXT_BYTES {
         let (size, limit) = (text.len(), limits::TEXT_BYTES / 1024);
-        return Err(Code::TooLarge.because(format!("the text is {size} bytes; the limit is {limit} KiB")));
+        return Err(
+            Code::TooLarge.because(format!("the text is {size} bytes; the limit is {limit} KiB"))
+        );
     }
     // An escape could end the paste early, and the rest would be taken as keys.
     match text.chars().find(|c| c.is_control() && !matches!(c, '\t' | '\n' | '\r')) {
@@ -41,7 +44,8 @@ fn typeable(text: &str) -> Result<(), Refusal> {
 /// Whether `pane` is still what the sender of `action` saw.
 pub fn still_as_seen(action: &Action, pane: &Pane) -> Result<(), Refusal> {
     let (seen, now) = (&action.seen, Seen::of(pane));
-    let stale = |what: &str| Err(Code::Stale.because(format!("{what}, so nothing was done; look again")));
+    let stale =
+        |what: &str| Err(Code::Stale.because(format!("{what}, so nothing was done; look again")));
     if seen.uid.is_some() && seen.uid != now.uid {
         return stale("tmux has restarted and this is another pane");
     }

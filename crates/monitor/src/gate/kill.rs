@@ -14,7 +14,12 @@ pub async fn pane(turn: &mut Turn<'_>) -> Result<(), Refusal> {
     }
 }
 
-pub async fn session(monitor: &Monitor, name: &str, seen: &Seen, progress: &Progress) -> Result<(), Refusal> {
+pub async fn session(
+    monitor: &Monitor,
+    name: &str,
+    seen: &Seen,
+    progress: &Progress,
+) -> Result<(), Refusal> {
     let mut trouble = None;
     for engine in &monitor.0.engines {
         trouble = engine.ask(Need::Everything).await.err().or(trouble);
@@ -47,20 +52,29 @@ fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
 }
 
 /// The one visible session with this exact name. `trouble` is that of any server that may have one.
-fn find(monitor: &Monitor, name: &str, seen: &Seen, trouble: Option<tmux::Error>) -> Result<Session, Refusal> {
+fn find(
+    monitor: &Monitor,
+    name: &str,
+    seen: &Seen,
+    trouble: Option<tmux::Error>,
+) -> Result<Session, Refusal> {
     let mut members = members(monitor, name);
     let exists = !members.is_empty();
     members.retain(|member| seen.uid.iter().all(|uid| *uid == member.uid));
-    let reachable = |member: &Session| !monitor.0.state.borrow().trouble.contains_key(member.pane.scope());
+    let reachable =
+        |member: &Session| !monitor.0.state.borrow().trouble.contains_key(member.pane.scope());
     if let Some(error) = trouble.filter(|_| seen.uid.is_none() || !members.iter().any(reachable)) {
         return Err(unavailable(error));
     }
     members.dedup_by_key(|member| (member.server, member.number));
     match (members.pop(), members.is_empty()) {
         (Some(session), true) => Ok(session),
-        (Some(_), false) => Err(Code::BadRequest
-            .because("several tmux servers have a session of that name; give the uid of one of its panes")),
-        (None, _) if exists => Err(Code::Stale.because("that name is another session's now; look again")),
+        (Some(_), false) => Err(Code::BadRequest.because(
+            "several tmux servers have a session of that name; give the uid of one of its panes",
+        )),
+        (None, _) if exists => {
+            Err(Code::Stale.because("that name is another session's now; look again"))
+        }
         (None, _) => Err(Code::NotFound.because("no session has exactly that name")),
     }
 }

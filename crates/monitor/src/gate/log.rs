@@ -1,6 +1,9 @@
 //! Who did what to which pane. It is kept in memory, and never has what was typed.
 
-use std::{collections::VecDeque, sync::{Mutex, PoisonError}};
+use std::{
+    collections::VecDeque,
+    sync::{Mutex, PoisonError},
+};
 
 use model::{Caller, Deed, LoggedAction, Refusal, Timestamp};
 
@@ -23,10 +26,17 @@ impl Log {
             Deed::KillSession(_) => "kill session".to_owned(),
         };
         let refused = result.as_ref().err().map(|refusal| refusal.code);
-        let entry = LoggedAction { at: Timestamp::now(), who: caller.name.clone(), what, target: target.to_owned(), refused };
+        let entry = LoggedAction {
+            at: Timestamp::now(),
+            who: caller.name.clone(),
+            what,
+            target: target.to_owned(),
+            refused,
+        };
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // A run of keystrokes is one entry: their number and timing would tell what they were.
-        let continues = |last: &LoggedAction| LoggedAction { at: entry.at, ..last.clone() } == entry;
+        let continues =
+            |last: &LoggedAction| LoggedAction { at: entry.at, ..last.clone() } == entry;
         if entry.what == LIVE_TYPING && entries.front().is_some_and(continues) {
             return;
         }

@@ -13,7 +13,11 @@ mod turn;
 
 use model::{Action, Caller, Code, Deed, Refusal, Rights};
 
-use self::{log::Log, once::Once, turn::{Progress, Turn, Turns}};
+use self::{
+    log::Log,
+    once::Once,
+    turn::{Progress, Turn, Turns},
+};
 use crate::Monitor;
 
 #[derive(Default)]
@@ -28,7 +32,9 @@ pub async fn act(monitor: &Monitor, caller: &Caller, action: Action) -> Result<(
         return Err(Code::ReadOnly.because("the server is in read-only mode"));
     }
     if caller.rights != Rights::Full {
-        return Err(Code::ReadOnly.because("this device is read-only; pair it again for full access"));
+        return Err(
+            Code::ReadOnly.because("this device is read-only; pair it again for full access")
+        );
     }
     checks::well_formed(&action)?;
     let work = perform(monitor.clone(), caller.clone(), action.clone());

@@ -6,7 +6,10 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use futures_util::{FutureExt, future::{BoxFuture, Shared}};
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, Shared},
+};
 use model::{Action, Caller, Code, Refusal};
 
 /// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
@@ -39,14 +42,17 @@ impl Once {
     ) -> Result<(), Refusal> {
         // A task of its own: a phone that loses its link must not leave text pasted but unsent.
         let start = || {
-            let crashed = |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
+            let crashed =
+                |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
             tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
         };
         let Some(id) = &action.request_id else { return start().await };
         let hash = self.salt.hash_one(&action.deed);
-        let (first_hash, answer) = self.recall((caller.device.clone(), id.clone()), || (hash, start()));
+        let (first_hash, answer) =
+            self.recall((caller.device.clone(), id.clone()), || (hash, start()));
         if first_hash != hash {
-            return Err(Code::BadRequest.because("that requestId was used for another action; make a new one"));
+            return Err(Code::BadRequest
+                .because("that requestId was used for another action; make a new one"));
         }
         answer.await
     }

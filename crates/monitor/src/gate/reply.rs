@@ -17,12 +17,14 @@ const ENTER_GAP: Duration = Duration::from_millis(200);
 pub async fn send(turn: &mut Turn<'_>, reply: &Reply) -> Result<(), Refusal> {
     turn.check_takes_input()?;
     if !turn.sight.pane.accepts_text && !reply.force {
-        return Err(Code::DialogOpen.because("a dialog is open, and text could choose an option; answer it first"));
+        return Err(Code::DialogOpen
+            .because("a dialog is open, and text could choose an option; answer it first"));
     }
     let text = reply.text.replace("\r\n", "\n").replace('\r', "\n");
     if !reply.enter && text.contains('\n') && !takes_paste_whole(&turn.sight) {
-        return Err(Code::BadRequest
-            .because("this program would run the lines one by one; send one line, or send them with Enter"));
+        return Err(Code::BadRequest.because(
+            "this program would run the lines one by one; send one line, or send them with Enter",
+        ));
     }
     if turn.sight.evidence.tty.is_some_and(|tty| tty.canonical) {
         return send_lines(turn, text, reply.enter).await;
@@ -32,8 +34,11 @@ pub async fn send(turn: &mut Turn<'_>, reply: &Reply) -> Result<(), Refusal> {
     if reply.enter {
         tokio::time::sleep(ENTER_GAP).await;
         let now = turn.look().await?;
-        if now.pane.job != before.job || (now.pane.accepts_text != before.accepts_text && !reply.force) {
-            return Err(Code::Unconfirmed.because("the text went in, but then the pane changed, so Enter was not pressed"));
+        if now.pane.job != before.job
+            || (now.pane.accepts_text != before.accepts_text && !reply.force)
+        {
+            return Err(Code::Unconfirmed
+                .because("the text went in, but then the pane changed, so Enter was not pressed"));
         }
         turn.input(&Input::Key(NamedKey::Enter)).await?;
     }
@@ -43,8 +48,9 @@ pub async fn send(turn: &mut Turn<'_>, reply: &Reply) -> Result<(), Refusal> {
 /// For a program that the kernel collects lines for: text and Enter go in one step.
 async fn send_lines(turn: &Turn<'_>, mut text: String, enter: bool) -> Result<(), Refusal> {
     if text.lines().any(|line| line.len() > CANONICAL_LINE_BYTES) {
-        return Err(Code::TooLarge
-            .because(format!("this program's terminal would cut a line at {CANONICAL_LINE_BYTES} bytes")));
+        return Err(Code::TooLarge.because(format!(
+            "this program's terminal would cut a line at {CANONICAL_LINE_BYTES} bytes"
+        )));
     }
     if enter {
         text.push('\n');
@@ -60,5 +66,6 @@ fn takes_paste_whole(sight: &Sight) -> bool {
         "bash" => cfg!(target_os = "linux"),
         _ => sight.pane.agent.is_some(),
     };
-    sight.evidence.tty.is_some_and(|tty| !tty.canonical) && sight.state.bracketed_paste.unwrap_or(known)
+    sight.evidence.tty.is_some_and(|tty| !tty.canonical)
+        && sight.state.bracketed_paste.unwrap_or(known)
 }

@@ -2,7 +2,10 @@
 
 use std::{
     collections::HashMap,
-    sync::{self, Arc, OnceLock, PoisonError, Weak, atomic::{AtomicBool, Ordering}},
+    sync::{
+        self, Arc, OnceLock, PoisonError, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -14,7 +17,11 @@ use tokio::{
 };
 
 use super::checks;
-use crate::{Monitor, Sight, engine::{EngineHandle, Need}, no_pane, unavailable};
+use crate::{
+    Monitor, Sight,
+    engine::{EngineHandle, Need},
+    no_pane, unavailable,
+};
 
 /// Every action is answered within 10 s.
 const ACTION_TIME: Duration = Duration::from_millis(9500);
@@ -38,12 +45,19 @@ pub struct Progress {
 
 impl Progress {
     pub fn start() -> Self {
-        Self { deadline: Instant::now() + ACTION_TIME, target: OnceLock::new(), acted: AtomicBool::new(false) }
+        Self {
+            deadline: Instant::now() + ACTION_TIME,
+            target: OnceLock::new(),
+            acted: AtomicBool::new(false),
+        }
     }
 
     /// Runs the action, and drops it for good when its time is up. Once something has gone out,
     /// any failure is `unconfirmed`, because every other code promises that nothing changed.
-    pub async fn limit(&self, action: impl Future<Output = Result<(), Refusal>>) -> Result<(), Refusal> {
+    pub async fn limit(
+        &self,
+        action: impl Future<Output = Result<(), Refusal>>,
+    ) -> Result<(), Refusal> {
         let result = timeout_at(self.deadline, action).await;
         result.unwrap_or_else(|_| Err(unavailable(tmux::Error::Hung))).map_err(|refusal| {
             if !self.acted.load(Ordering::Relaxed) || refusal.code == Code::Unconfirmed {
@@ -103,17 +117,28 @@ pub struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     /// Waits for the pane, reads it again, and checks that it is visible and as the sender saw it.
-    pub async fn take(monitor: &'a Monitor, id: &PaneId, action: &Action, progress: &'a Progress) -> Result<Self, Refusal> {
+    pub async fn take(
+        monitor: &'a Monitor,
+        id: &PaneId,
+        action: &Action,
+        progress: &'a Progress,
+    ) -> Result<Self, Refusal> {
         let turn = Self::take_unchecked(monitor, id, progress).await?;
         checks::still_as_seen(action, &turn.sight.pane)?;
         Ok(turn)
     }
 
     /// For a step that is part of an action on something larger than this pane.
-    pub async fn take_unchecked(monitor: &'a Monitor, id: &PaneId, progress: &'a Progress) -> Result<Self, Refusal> {
+    pub async fn take_unchecked(
+        monitor: &'a Monitor,
+        id: &PaneId,
+        progress: &'a Progress,
+    ) -> Result<Self, Refusal> {
         let engine = monitor.engine(id)?;
         let hold = timeout(QUEUE_TIME, monitor.0.gate.turns.queue(id).lock_owned()).await;
-        let hold = hold.map_err(|_| Code::RateLimited.because("the pane is busy with earlier input; try again"))?;
+        let hold = hold.map_err(|_| {
+            Code::RateLimited.because("the pane is busy with earlier input; try again")
+        })?;
         engine.ask(Need::Listed(id.number())).await.map_err(unavailable)?;
         let sight = monitor.sight(id).ok_or_else(|| no_pane(id))?;
         progress.aim(&sight.pane.target);
@@ -130,7 +155,11 @@ impl<'a> Turn<'a> {
     }
 
     /// Reads the pane until `reached` holds, and says whether it did within `patience`.
-    pub async fn wait_for(&mut self, patience: Duration, mut reached: impl FnMut(&Sight) -> bool) -> Result<bool, Refusal> {
+    pub async fn wait_for(
+        &mut self,
+        patience: Duration,
+        mut reached: impl FnMut(&Sight) -> bool,
+    ) -> Result<bool, Refusal> {
         let deadline = Instant::now() + patience;
         loop {
             let last = Instant::now() >= deadline;
@@ -147,9 +176,11 @@ impl<'a> Turn<'a> {
     /// Refuses a pane that would drop what is typed.
     pub fn check_takes_input(&self) -> Result<(), Refusal> {
         if self.sight.state.death.is_some() {
-            Err(Code::PaneDead.because("this pane's program has ended; the pane can only be killed"))
+            Err(Code::PaneDead
+                .because("this pane's program has ended; the pane can only be killed"))
         } else if self.sight.state.input_off {
-            Err(Code::PaneDead.because("this pane's input is switched off; `tmux select-pane -e` switches it on"))
+            Err(Code::PaneDead
+                .because("this pane's input is switched off; `tmux select-pane -e` switches it on"))
         } else {
             Ok(())
         }
@@ -168,7 +199,8 @@ impl<'a> Turn<'a> {
 
     /// Presses keys in order, in whichever program each finds there.
     pub async fn press(&mut self, keys: &[Keystroke]) -> Result<(), Refusal> {
-        let inputs = tmux::encode(keys).map_err(|error| Code::BadRequest.because(error.to_string()))?;
+        let inputs =
+            tmux::encode(keys).map_err(|error| Code::BadRequest.because(error.to_string()))?;
         for (index, input) in inputs.iter().enumerate() {
             if index > 0 {
                 self.look().await?;

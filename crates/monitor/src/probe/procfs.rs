@@ -36,7 +36,11 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
         group,
         is_root: group == root_group,
         processes: tree.into_iter().map(|pid| Process { pid, argv: argv(pid) }).collect(),
-        reading_tty: if reading.contains(&Some(true)) { Some(true) } else { known.then_some(false) },
+        reading_tty: if reading.contains(&Some(true)) {
+            Some(true)
+        } else {
+            known.then_some(false)
+        },
     })
 }
 

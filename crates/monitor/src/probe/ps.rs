@@ -27,9 +27,23 @@ impl Table {
             return Self::default();
         }
         let mut ps = Command::new("ps");
-        ps.args(["-ww", "-o", "pid=", "-o", "pgid=", "-o", "tpgid=", "-o", "args=", "-t", &ttys.join(",")]);
+        ps.args([
+            "-ww",
+            "-o",
+            "pid=",
+            "-o",
+            "pgid=",
+            "-o",
+            "tpgid=",
+            "-o",
+            "args=",
+            "-t",
+            &ttys.join(","),
+        ]);
         match timeout(TIMEOUT, ps.stdin(Stdio::null()).kill_on_drop(true).output()).await {
-            Ok(Ok(output)) => Self(String::from_utf8_lossy(&output.stdout).lines().filter_map(row).collect()),
+            Ok(Ok(output)) => {
+                Self(String::from_utf8_lossy(&output.stdout).lines().filter_map(row).collect())
+            }
             _ => Self::default(),
         }
     }
@@ -48,5 +62,9 @@ fn row(line: &str) -> Option<Row> {
     let mut words = line.split_whitespace();
     let (pid, group) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
     let foreground_group = words.next()?.parse().ok();
-    Some(Row { group, foreground_group, process: Process { pid, argv: words.map(str::to_owned).collect() } })
+    Some(Row {
+        group,
+        foreground_group,
+        process: Process { pid, argv: words.map(str::to_owned).collect() },
+    })
 }

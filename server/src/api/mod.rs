@@ -1,0 +1,55 @@
+//! The REST API. Each handler describes itself, and the OpenAPI document is made from that.
+
+mod actions;
+mod extract;
+mod panes;
+mod server;
+
+use std::sync::Arc;
+
+use axum::{Json, Router, routing::get};
+use model::Refusal;
+use utoipa::{
+    OpenApi,
+    openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::Shared;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Agent Monitor", description = "Watch and answer tmux panes."),
+    security(("token" = [])),
+    components(schemas(Refusal))
+)]
+struct Document;
+
+/// How any route may refuse.
+#[derive(utoipa::IntoResponses)]
+#[expect(dead_code, reason = "it only describes responses")]
+enum Refusals {
+    /// Refused, and nothing has changed.
+    #[response(status = "4XX")]
+    Request(Refusal),
+    /// tmux failed. Nothing has changed, unless the code is `unconfirmed`.
+    #[response(status = "5XX")]
+    Server(Refusal),
+}
+
+pub(crate) fn routes() -> Router<Arc<Shared>> {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(panes::snapshot))
+        .routes(routes!(panes::history))
+        .routes(routes!(actions::send))
+        .routes(routes!(actions::key))
+        .routes(routes!(actions::keys))
+        .routes(routes!(actions::answer))
+        .routes(routes!(actions::kill_pane))
+        .routes(routes!(actions::kill_session))
+        .routes(routes!(server::describe))
+        .split_for_parts();
+    let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    router.route("/api/openapi.json", get(async move || Json(document)))
+}

@@ -1,0 +1,31 @@
+//! What a command needs to know of the running server.
+
+use model::Address;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Refusals;
+use crate::{State, reply::Done};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    version: &'static str,
+    /// Where browsers can reach it.
+    addresses: Vec<Address>,
+    /// Whether it polls, for want of a change signal or by setting.
+    polling: bool,
+    read_only: bool,
+}
+
+/// Describes the server
+#[utoipa::path(get, path = "/api/server", responses((status = OK, body = inline(Done<Description>)), Refusals))]
+pub async fn describe(shared: State) -> Done<Description> {
+    let config = &shared.config;
+    Done::with(Description {
+        version: env!("CARGO_PKG_VERSION"),
+        addresses: config.addresses.clone(),
+        polling: config.monitor.is_polling(),
+        read_only: config.read_only,
+    })
+}

@@ -1,0 +1,90 @@
+//! Serves the embedded wasm, scripts, styles and icons.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use tower_http::services::ServeDir;
+
+use crate::Shared;
+
+/// Set when cargo-leptos builds the program. It then builds the wasm too, into this folder.
+const DEVELOPMENT_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
+
+/// The files that the build script embeds.
+#[derive(Clone, Copy)]
+pub struct Assets {
+    /// A hash of them all. It is in their URLs, so a browser can keep them for ever.
+    pub build: &'static str,
+    pub files: &'static [Asset],
+}
+
+/// One file, compressed ahead of time. Browsers take brotli only over HTTPS.
+pub struct Asset {
+    pub name: &'static str,
+    /// Whether it is also served at the root, under a URL that never changes.
+    pub at_root: bool,
+    pub plain: &'static [u8],
+    pub gzip: &'static [u8],
+    pub brotli: &'static [u8],
+}
+
+impl Assets {
+    /// The folder of the files' URLs, with no slash at either end.
+    pub(crate) fn folder(&self) -> String {
+        format!("pkg/{}", self.build)
+    }
+}
+
+pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
+    let (mut router, build, folder) = (Router::new(), assets.build, assets.folder());
+    for asset in assets.files {
+        let serve =
+            |caching| get(async move |headers: HeaderMap| respond(asset, build, caching, &headers));
+        router = router.route(
+            &format!("/{folder}/{}", asset.name),
+            serve("public, max-age=31536000, immutable"),
+        );
+        if asset.at_root {
+            router = router.route(&format!("/{}", asset.name), serve("no-cache"));
+        }
+    }
+    match DEVELOPMENT_SITE {
+        Some(site) => {
+            router.nest_service(&format!("/{folder}"), ServeDir::new(format!("{site}/pkg")))
+        }
+        None => router,
+    }
+}
+
+fn respond(asset: &Asset, build: &str, caching: &str, request: &HeaderMap) -> Response {
+    let asked = |name| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let tag = format!("W/\"{build}\"");
+    let kind = mime_guess::from_path(asset.name).first_or_octet_stream();
+    let headers = [
+        (header::CONTENT_TYPE, kind.as_ref()),
+        (header::CACHE_CONTROL, caching),
+        (header::ETAG, &tag),
+        (header::VARY, "accept-encoding"),
+        // A service worker runs under the policy that its script was served with.
+        (header::CONTENT_SECURITY_POLICY, "default-src 'self'; frame-ancestors 'none'"),
+    ];
+    if asked(header::IF_NONE_MATCH) == tag {
+        return (StatusCode::NOT_MODIFIED, headers).into_response();
+    }
+    let accepts =
+        |coding| asked(header::ACCEPT_ENCODING).split(',').any(|each| each.trim() == coding);
+    match [("br", asset.brotli), ("gzip", asset.gzip)]
+        .into_iter()
+        .find(|(coding, _)| accepts(*coding))
+    {
+        Some((coding, bytes)) => {
+            (headers, [(header::CONTENT_ENCODING, coding)], bytes).into_response()
+        }
+        None => (headers, asset.plain).into_response(),
+    }
+}

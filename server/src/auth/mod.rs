@@ -1,0 +1,71 @@
+//! The one check in front of every page, route, server function and socket.
+
+mod credential;
+mod device_name;
+mod origin;
+mod sign_in;
+
+use access::Credential;
+use axum::{
+    extract::Request,
+    http::{Method, header, request::Parts},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use model::{Caller, Code, Refusal, Rights};
+
+pub(crate) use self::sign_in::routes;
+use crate::{Config, State, reply::Refused};
+
+/// Marks a request that came over the private socket, where the file's permissions are the credential.
+#[derive(Clone)]
+pub struct OwnCommand;
+
+/// Lets a request in with its [`Caller`] and its [`Credential`] as extensions, or refuses it.
+pub(crate) async fn guard(shared: State, request: Request, next: Next) -> Response {
+    let (config, (mut parts, body)) = (&shared.config, request.into_parts());
+    let is_page = parts.method == Method::GET
+        && !["/api/", "/fn/"].iter().any(|api| parts.uri.path().starts_with(api));
+    if is_page && let Some(token) = credential::in_query(&parts) {
+        return sign_in::with_token(config, &parts, &token);
+    }
+    let credential = credential::offered(config, &parts);
+    let mut caller = match admit(config, &parts, credential.as_ref()) {
+        Ok(caller) => caller,
+        Err(refusal) if is_page => {
+            return sign_in::page(config, Refused(refusal), credential.is_some());
+        }
+        Err(refusal) => return Refused(refusal).into_response(),
+    };
+    if config.read_only {
+        caller.rights = Rights::ReadOnly;
+    }
+    parts.extensions.insert(caller);
+    parts.extensions.insert(credential);
+    next.run(Request::from_parts(parts, body)).await
+}
+
+fn admit(
+    config: &Config,
+    request: &Parts,
+    credential: Option<&Credential>,
+) -> Result<Caller, Refusal> {
+    if request.extensions.get::<OwnCommand>().is_some() {
+        return Ok(Caller { name: "command line".to_owned(), device: None, rights: Rights::Full });
+    }
+    // Loopback is no exception: a tunnel or a proxy connects from there.
+    let missing = || {
+        Code::Unauthorized
+            .because("send the token as `Authorization: Bearer`; `agent-monitor token` prints it")
+    };
+    let caller = config.access.check(credential.ok_or_else(missing)?)?;
+    if !request.method.is_safe() || request.headers.contains_key(header::UPGRADE) {
+        origin::check(config, request)?;
+    }
+    Ok(caller)
+}
+
+/// A header's value, if it is text.
+fn header_text<'a>(request: &'a Parts, name: &str) -> Option<&'a str> {
+    request.headers.get(name)?.to_str().ok()
+}

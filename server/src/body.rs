@@ -1,0 +1,45 @@
+//! Reads a request's body, within limits, before any handler sees it.
+
+use std::time::Duration;
+
+use axum::{
+    body::{Body, BodyDataStream, HttpBody},
+    extract::Request,
+    middleware::Next,
+    response::Response,
+};
+use futures_util::StreamExt;
+use model::{Code, limits};
+use tokio::time::timeout;
+
+use crate::reply::Refused;
+
+/// An action that took longer to arrive is no longer what the person is looking at.
+const ARRIVAL_TIME: Duration = Duration::from_secs(10);
+
+pub async fn limit(request: Request, next: Next) -> Result<Response, Refused> {
+    let (parts, body) = request.into_parts();
+    let slow = |_| Code::BadRequest.because("the request took too long to arrive; try again");
+    let bytes = timeout(ARRIVAL_TIME, read(body, limits::JSON_BYTES)).await.map_err(slow)??;
+    Ok(next.run(Request::from_parts(parts, bytes.into())).await)
+}
+
+async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refused> {
+    let declared = body.size_hint().lower();
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while declared <= limit as u64 && bytes.len() <= limit {
+        let Some(chunk) = chunks.next().await else { return Ok(bytes) };
+        bytes.extend(
+            chunk.map_err(|error| {
+                Code::BadRequest.because(format!("the body broke off: {error}"))
+            })?,
+        );
+    }
+    tokio::spawn(timeout(ARRIVAL_TIME, discard(chunks)));
+    Err(Code::TooLarge.because(format!("the body is over {} KiB", limit / 1024)).into())
+}
+
+/// A client that is still sending would see a reset connection, and not our refusal.
+async fn discard(mut chunks: BodyDataStream) {
+    while let Some(Ok(_)) = chunks.next().await {}
+}

@@ -1,0 +1,67 @@
+//! Accepts connections: from the network, with or without TLS, and from our own commands.
+
+use std::{io, net::TcpListener, path::Path, time::Duration};
+
+use axum::{Extension, Json, Router, routing::get};
+use axum_server::{
+    Handle,
+    accept::NoDelayAcceptor,
+    tls_rustls::{RustlsAcceptor, RustlsConfig},
+};
+use hyper_util::rt::TokioTimer;
+use tokio::net::UnixListener;
+
+use crate::auth::OwnCommand;
+
+/// A connection that sends no whole request for this long is closed.
+const IDLE_TIME: Duration = Duration::from_secs(60);
+
+/// How long an action that is under way has to finish at shutdown.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A certificate and its key.
+pub struct Tls(RustlsConfig);
+
+impl Tls {
+    /// Reads two PEM files.
+    pub async fn load(certificate: &Path, key: &Path) -> io::Result<Self> {
+        RustlsConfig::from_pem_file(certificate, key).await.map(Self)
+    }
+}
+
+/// Serves until `stop` is ready.
+pub async fn serve(
+    listener: TcpListener,
+    tls: Option<Tls>,
+    router: Router,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> io::Result<()> {
+    listener.set_nonblocking(true)?;
+    let handle = Handle::new();
+    let mut server = axum_server::from_tcp(listener)?.handle(handle.clone());
+    server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIME);
+    tokio::spawn(async move {
+        stop.await;
+        handle.graceful_shutdown(Some(GRACE));
+    });
+    let service = router.into_make_service();
+    match tls {
+        Some(Tls(tls)) => {
+            server.acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor)).serve(service).await
+        }
+        None => server.acceptor(NoDelayAcceptor).serve(service).await,
+    }
+}
+
+/// Serves the same routes with no token asked, on a socket that only its owner can reach.
+///
+/// Only here, `/configured-token` gives the token that the server has from a setting: a command
+/// run without that flag or variable would otherwise work with the wrong one.
+pub async fn serve_locally(
+    listener: UnixListener,
+    router: Router,
+    configured_token: Option<String>,
+) -> io::Result<()> {
+    let router = router.route("/configured-token", get(async move || Json(configured_token)));
+    axum::serve(listener, router.layer(Extension(OwnCommand))).await
+}

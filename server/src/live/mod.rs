@@ -1,0 +1,113 @@
+//! The live socket: one per page, carrying what has changed.
+
+mod feed;
+
+use std::time::Duration;
+
+use access::Credential;
+use axum::{
+    Extension,
+    extract::ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
+    response::Response,
+};
+use futures_util::SinkExt;
+use model::{ClientMessage, Code, ServerMessage, limits};
+use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+
+use self::feed::Feed;
+use crate::{Config, State, reply::Refused};
+
+const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
+
+/// A page that has missed two pings, or takes this long over one update, is gone.
+const PATIENCE: Duration = Duration::from_secs(limits::PING_SECONDS * 2 + 10);
+
+/// How soon a quiet socket closes after its device is revoked. No update goes out meanwhile.
+const RECHECK: Duration = Duration::from_secs(1);
+
+/// A page says no more than which pane it shows.
+const MESSAGE_BYTES: usize = 4096;
+
+pub(crate) async fn connect(
+    shared: State,
+    Extension(credential): Extension<Option<Credential>>,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, Refused> {
+    let upgrade = upgrade
+        .map_err(|error| Code::BadRequest.because(format!("this is a WebSocket: {error}")))?;
+    let slot = shared.live_slots.clone().try_acquire_owned().map_err(|_| {
+        Code::RateLimited.because(format!(
+            "{} pages are connected already; close some",
+            limits::LIVE_CONNECTIONS
+        ))
+    })?;
+    let upgrade = upgrade
+        .read_buffer_size(MESSAGE_BYTES)
+        .max_frame_size(MESSAGE_BYTES)
+        .max_message_size(MESSAGE_BYTES);
+    Ok(upgrade.on_upgrade(async move |mut socket| {
+        converse(&shared.config, credential, &mut socket).await;
+        drop(slot);
+        _ = timeout(RECHECK, socket.close()).await;
+    }))
+}
+
+/// Runs until the page leaves, stalls or loses its right to be there.
+async fn converse(
+    config: &Config,
+    credential: Option<Credential>,
+    socket: &mut WebSocket,
+) -> Option<()> {
+    let mut state = config.monitor.subscribe();
+    let first = state.borrow_and_update().clone();
+    let mut outbox =
+        vec![ServerMessage::Hello { build: config.assets.build.to_owned(), board: first.board() }];
+    let mut feed = Feed::new(first);
+    let mut _view = None;
+    let (mut heard, mut pinged) = (Instant::now(), Instant::now());
+    let mut tick = interval(RECHECK);
+    tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        if let Some(credential) = &credential {
+            config.access.identify(credential).ok()??;
+        }
+        timeout(PATIENCE, send(socket, std::mem::take(&mut outbox))).await.ok()??;
+        tokio::select! {
+            changed = state.changed() => {
+                changed.ok()?;
+                outbox = feed.update(state.borrow_and_update().clone());
+            }
+            message = socket.recv() => {
+                heard = Instant::now();
+                let Message::Text(text) = message?.ok()? else { continue };
+                match serde_json::from_str(&text) {
+                    Ok(ClientMessage::View(pane)) => {
+                        _view = pane.as_ref().and_then(|pane| config.monitor.view(pane));
+                        feed.view(pane);
+                    }
+                    Ok(ClientMessage::Ping) => outbox.push(ServerMessage::Ping),
+                    // From a page of another version, which is about to reload.
+                    Err(_) => {}
+                }
+            }
+            _ = tick.tick() => {
+                if heard.elapsed() > PATIENCE {
+                    return None;
+                }
+                if pinged.elapsed() >= PING {
+                    pinged = Instant::now();
+                    // The browser answers the frame by itself, and only the message reaches the page.
+                    timeout(PATIENCE, socket.feed(Message::Ping(Default::default()))).await.ok()?.ok()?;
+                    outbox.push(ServerMessage::Ping);
+                }
+            }
+        }
+    }
+}
+
+async fn send(socket: &mut WebSocket, messages: Vec<ServerMessage>) -> Option<()> {
+    for message in messages {
+        socket.feed(Message::text(serde_json::to_string(&message).ok()?)).await.ok()?;
+    }
+    socket.flush().await.ok()
+}

@@ -1,0 +1,80 @@
+//! How a command finds the running server: a Unix socket in the state folder, never a guessed port.
+
+use std::{
+    fs::{self, Permissions},
+    io,
+    os::unix::{fs::PermissionsExt, net::UnixStream},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use access::Access;
+use anyhow::{Context, Result};
+use model::Refusal;
+use reqwest::{Client, Method, RequestBuilder};
+use serde::de::DeserializeOwned;
+use tokio::net::UnixListener;
+
+use crate::settings::Settings;
+
+/// A little longer than the server takes over any action.
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+fn socket(state: &Path) -> PathBuf {
+    state.join("run/control.sock")
+}
+
+/// Opens the socket for a server. If another server has it, that one keeps it.
+pub fn listen(state: &Path) -> io::Result<UnixListener> {
+    let (folder, path) = (state.join("run"), socket(state));
+    // Whoever can connect needs no token, so the folder is closed even if it was there before.
+    store::create_private_folder(&folder)?;
+    fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
+    if UnixStream::connect(&path)
+        .is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
+    {
+        fs::remove_file(&path)?;
+    }
+    UnixListener::bind(path)
+}
+
+/// Opens the credentials as the running server has them, or else as the next one would.
+pub async fn access(settings: &Settings) -> Result<Access> {
+    let configured_token = match Control::connect(&settings.folders.state)? {
+        Some(control) => Control::send(control.request(Method::GET, "/configured-token")).await?,
+        None => settings.token.clone(),
+    };
+    Ok(Access::open(&settings.folders.state, configured_token)?)
+}
+
+/// A way to the running server's API.
+pub struct Control(Client);
+
+impl Control {
+    /// `None` if no server is running.
+    pub fn connect(state: &Path) -> Result<Option<Self>> {
+        let path = socket(state);
+        if UnixStream::connect(&path).is_err() {
+            return Ok(None);
+        }
+        // It speaks no TLS, and so must not need the system's certificates.
+        Ok(Some(Self(
+            Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
+        )))
+    }
+
+    /// Starts a request for a path such as `/api/server`.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.0.request(method, format!("http://localhost{path}"))
+    }
+
+    /// Sends a request. A refusal becomes the error.
+    pub async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+        let response = request.send().await.context("the running server did not answer")?;
+        if response.status().is_success() {
+            Ok(response.json().await?)
+        } else {
+            Err(response.json::<Refusal>().await?.into())
+        }
+    }
+}

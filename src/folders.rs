@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+
+/// Where our files are: in the XDG folders, on macOS too.
+pub struct Folders {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub state: PathBuf,
+}
+
+impl Folders {
+    pub fn find() -> Result<Self> {
+        let xdg = Xdg::new().context("can't find your home folder; set HOME")?;
+        let state = xdg.state_dir().context("can't find a folder for state; set XDG_STATE_HOME")?;
+        Ok(Self {
+            home: xdg.home_dir().to_owned(),
+            config: xdg.config_dir().join("agent-monitor"),
+            state: state.join("agent-monitor"),
+        })
+    }
+
+    /// A path as a person writes it, with `~` for their home.
+    pub fn expand(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| path.into(), |rest| self.home.join(rest))
+    }
+}

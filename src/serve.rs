@@ -1,0 +1,121 @@
+//! `agent-monitor serve`
+
+use std::{
+    io::{self, Write},
+    net::TcpListener,
+    sync::Arc,
+};
+
+use access::Access;
+use anyhow::{Context, Result, anyhow};
+use model::Rights;
+use monitor::Monitor;
+use tmux::{Socket, Tmux};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{addresses, control, invitation, settings::Settings};
+
+const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+pub async fn run(settings: Settings) -> Result<()> {
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    let stop = stop_signal()?;
+    Tmux::new(Socket::Default).version().await?;
+    let tls = load_tls(&settings).await?;
+    let listener = bind(&settings)?;
+    let addresses = addresses::find(&settings, listener.local_addr()?);
+    let access = Access::open(&settings.folders.state, settings.token.clone())?;
+    if access.token()?.len() < access::SHORT_TOKEN {
+        tracing::warn!(
+            "the token is short enough to guess, and whoever has it has a shell; use {} characters or more",
+            access::SHORT_TOKEN
+        );
+    }
+
+    let secrets = access.clone();
+    let monitor = Monitor::start(monitor::Config {
+        sockets: settings.sockets.clone(),
+        sessions: settings.sessions.clone(),
+        read_only: settings.read_only,
+        watch: settings.watch,
+        machine: machine_name(),
+        rules: detect::Rules::builtin(),
+        secrets: Arc::new(move || secrets.printable_secrets()),
+    })
+    .await;
+    let panes = monitor.board().panes.len();
+    let router = server::router(server::Config {
+        monitor,
+        access: access.clone(),
+        assets: ASSETS,
+        addresses: addresses.clone(),
+        public_url: settings.public_url.clone(),
+        tls: tls.is_some(),
+        read_only: settings.read_only,
+    });
+    match control::listen(&settings.folders.state) {
+        Ok(socket) => {
+            _ = tokio::spawn(server::serve_locally(socket, router.clone(), settings.token.clone()))
+        }
+        Err(error) => tracing::warn!("commands such as `pair` won't find this server: {error}"),
+    }
+
+    // The server is of use with a full disk or a closed stdout too.
+    let greet = || {
+        let (mode, plural) = (
+            if settings.read_only { ", read-only" } else { "" },
+            if panes == 1 { "" } else { "s" },
+        );
+        writeln!(
+            io::stdout(),
+            "Agent Monitor {} is watching {panes} tmux pane{plural}{mode}.",
+            env!("CARGO_PKG_VERSION")
+        )?;
+        invitation::print(&addresses, &access.new_code(Rights::Full, None)?)
+    };
+    if let Err(error) = greet() {
+        tracing::warn!(
+            "listening on {}, but no pairing code could be shown: {error:#}",
+            listener.local_addr()?
+        );
+    }
+    Ok(server::serve(listener, tls, router, stop).await?)
+}
+
+fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
+    TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => anyhow!(
+            "port {port} is in use on {host}; stop what has it, or choose another with --port"
+        ),
+        _ => anyhow!("can't listen on {host}, port {port}: {error}; check HOST and PORT"),
+    })
+}
+
+async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
+    let Some((certificate, key)) = &settings.tls else { return Ok(None) };
+    let loaded = server::Tls::load(certificate, key).await;
+    loaded.map(Some).with_context(|| {
+        format!("can't use TLS_CERT {} with TLS_KEY {}", certificate.display(), key.display())
+    })
+}
+
+/// The host's name, without its domain.
+fn machine_name() -> String {
+    let system = rustix::system::uname();
+    system.nodename().to_string_lossy().split('.').next().unwrap_or_default().to_owned()
+}
+
+fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

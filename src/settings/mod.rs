@@ -1,0 +1,147 @@
+//! The settings. Each is a flag, a variable and a key in `config.toml`, in that order of precedence.
+
+mod file;
+mod sources;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use monitor::{SessionFilter, Watch};
+use tmux::Socket;
+use url::Url;
+
+pub use self::sources::Flags;
+use self::sources::{Kind, Setting, Sources};
+use crate::folders::Folders;
+
+const SETTINGS: &[Setting] = &[
+    Setting(
+        "host",
+        Kind::One("ADDRESS"),
+        "Where to listen; 0.0.0.0 lets a phone in [default: 127.0.0.1]",
+    ),
+    Setting("port", Kind::One("PORT"), "Where to listen [default: 8797]"),
+    Setting(
+        "token",
+        Kind::One("TOKEN"),
+        "The credential for scripts [default: generated once, and kept]",
+    ),
+    Setting(
+        "public_url",
+        Kind::One("URL"),
+        "The address that phones use, behind Tailscale or a tunnel",
+    ),
+    Setting("tls_cert", Kind::One("FILE"), "Serve HTTPS with this certificate chain, in PEM"),
+    Setting("tls_key", Kind::One("FILE"), "The certificate's private key, in PEM"),
+    Setting(
+        "sockets",
+        Kind::List("SOCKETS"),
+        "tmux servers to watch, by name or path [default: tmux's own]",
+    ),
+    Setting("sessions", Kind::List("GLOBS"), "Show only these sessions"),
+    Setting("hide_sessions", Kind::List("GLOBS"), "Never show these sessions"),
+    Setting("read_only", Kind::Switch, "Refuse every action on a pane or session"),
+    Setting(
+        "watch",
+        Kind::One("auto|poll"),
+        "How to notice changes; poll is what macOS uses [default: auto]",
+    ),
+];
+
+pub struct Settings {
+    pub folders: Folders,
+    pub host: String,
+    pub port: u16,
+    pub token: Option<String>,
+    pub public_url: Option<Url>,
+    /// The certificate and the key.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    pub sockets: Vec<Socket>,
+    pub sessions: SessionFilter,
+    pub read_only: bool,
+    pub watch: Watch,
+}
+
+impl Settings {
+    pub fn load(flags: &Flags) -> Result<Self> {
+        let folders = Folders::find()?;
+        let sources = Sources::gather(flags, &folders.config.join("config.toml"))?;
+        let path = |text: &str| Ok(folders.expand(text));
+        let socket = |text: &str| Ok(Socket::from_setting(&folders.expand(text).to_string_lossy()));
+        let tls = match (sources.one("tls_cert", path)?, sources.one("tls_key", path)?) {
+            (Some(certificate), Some(key)) => Some((certificate, key)),
+            (None, None) => None,
+            _ => bail!("TLS_CERT and TLS_KEY go together; set both, or neither"),
+        };
+        let sockets = sources.list("sockets", socket)?;
+        Ok(Self {
+            host: sources.one("host", host)?.unwrap_or_else(|| "127.0.0.1".to_owned()),
+            port: sources.one("port", port)?.unwrap_or(8797),
+            token: sources.one("token", token)?,
+            public_url: sources.one("public_url", public_url)?,
+            tls,
+            sockets: if sockets.is_empty() { vec![Socket::Default] } else { sockets },
+            sessions: SessionFilter::new(
+                &sources.list("sessions", glob)?,
+                &sources.list("hide_sessions", glob)?,
+            )?,
+            read_only: sources.one("read_only", switch)?.unwrap_or(false),
+            watch: sources.one("watch", watch)?.unwrap_or(Watch::Auto),
+            folders,
+        })
+    }
+}
+
+fn host(text: &str) -> Result<String> {
+    let bare = text.trim_start_matches('[').trim_end_matches(']');
+    let is_name = bare.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    ensure!(
+        is_name || bare.parse::<std::net::IpAddr>().is_ok(),
+        "{text:?} is no address or host name; the port is a setting of its own"
+    );
+    Ok(bare.to_owned())
+}
+
+fn port(text: &str) -> Result<u16> {
+    text.parse().map_err(|_| anyhow!("{text:?} is not a port number, from 0 to 65535"))
+}
+
+fn token(text: &str) -> Result<String> {
+    ensure!(
+        text.chars().all(|c| c.is_ascii_graphic()),
+        "a token must be ASCII with no spaces, to fit in a header"
+    );
+    Ok(text.to_owned())
+}
+
+fn public_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url =
+        url.ok_or_else(|| anyhow!("{text:?} is not an address like https://box.example.com"))?;
+    ensure!(
+        url.path() == "/" && url.query().is_none(),
+        "{text:?} has a path, but the app must be at the root of its host"
+    );
+    Ok(url)
+}
+
+fn glob(text: &str) -> Result<String> {
+    SessionFilter::new(&[text.to_owned()], &[])?;
+    Ok(text.to_owned())
+}
+
+fn switch(text: &str) -> Result<bool> {
+    match text.to_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => bail!("{text:?} is neither on (1, true) nor off (0, false)"),
+    }
+}
+
+fn watch(text: &str) -> Result<Watch> {
+    match text.to_lowercase().as_str() {
+        "auto" => Ok(Watch::Auto),
+        "poll" => Ok(Watch::Poll),
+        _ => bail!("{text:?} is neither auto nor poll"),
+    }
+}

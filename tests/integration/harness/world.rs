@@ -1,0 +1,197 @@
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+use super::until;
+
+/// A home folder with a tmux server of its own, which starts with the first session.
+pub struct World {
+    home: TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        // Not TMPDIR: on macOS that is too long for the sockets under it.
+        Self { home: tempfile::Builder::new().prefix("am-").tempdir_in("/tmp").unwrap() }
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.home.path().canonicalize().unwrap()
+    }
+
+    /// Writes a file under the home folder.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// A command that has nothing of the caller's environment but `PATH`, with our binary first.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let ours = Path::new(env!("CARGO_BIN_EXE_agent-monitor")).parent().unwrap();
+        let mut command = Command::new(program);
+        command.env_clear().current_dir(self.home()).stdin(Stdio::null());
+        command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
+        command.env("HOME", self.home()).env("TMUX_TMPDIR", self.home()).env("SHELL", "/bin/sh");
+        command.env("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
+        command
+    }
+
+    /// Runs `agent-monitor` to its end.
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command(env!("CARGO_BIN_EXE_agent-monitor")).args(arguments).output().unwrap()
+    }
+
+    /// Runs `agent-monitor`, which must succeed, and returns what it printed.
+    #[track_caller]
+    pub fn cli(&self, arguments: &[&str]) -> String {
+        succeeded(self.run(arguments))
+    }
+
+    /// Runs tmux as the person at the desk would. It must succeed.
+    #[track_caller]
+    pub fn tmux(&self, arguments: &[&str]) -> String {
+        succeeded(self.try_tmux(arguments))
+    }
+
+    pub fn try_tmux(&self, arguments: &[&str]) -> Output {
+        self.command("tmux").args(["-u", "-f", "/dev/null"]).args(arguments).output().unwrap()
+    }
+
+    /// Starts an 80x24 session that runs `command`, and returns its pane's id.
+    #[track_caller]
+    pub fn session(&self, name: &str, command: &str) -> String {
+        self.tmux(&["new-session", "-dP", "-F#{pane_id}", "-x80", "-y24", "-s", name, command])
+    }
+
+    /// Starts a session with a plain bash, and waits for its prompt.
+    pub fn shell(&self, name: &str) -> String {
+        let pane = self.session(name, "PS1='desk$ ' exec bash --norc --noprofile");
+        self.see(&pane, "desk$");
+        pane
+    }
+
+    /// Starts a session that records every byte typed in it, after running `setup`.
+    pub fn recorder(&self, name: &str, setup: &str) -> Recorder {
+        self.record(&["new-session", "-d", "-x80", "-y24", "-s", name], setup)
+    }
+
+    /// The same, in a pane made by the tmux command `create`.
+    pub fn record(&self, create: &[&str], setup: &str) -> Recorder {
+        let command = format!("{setup}; : > \"typed$TMUX_PANE\"; exec cat >> \"typed$TMUX_PANE\"");
+        let pane = self.tmux(&[create, &["-P", "-F#{pane_id}", &command]].concat());
+        until(|| self.format(&pane, "#{pane_current_command}"), |command| command == "cat");
+        Recorder { file: self.home().join(format!("typed{pane}")), pane }
+    }
+
+    pub fn format(&self, target: &str, format: &str) -> String {
+        self.tmux(&["display-message", "-p", "-t", target, format])
+    }
+
+    pub fn screen(&self, pane: &str) -> String {
+        self.tmux(&["capture-pane", "-p", "-J", "-t", pane])
+    }
+
+    /// Waits until tmux itself shows `text` in the pane.
+    #[track_caller]
+    pub fn see(&self, pane: &str, text: &str) -> String {
+        until(|| self.screen(pane), |screen| screen.contains(text))
+    }
+
+    /// Types a line at the desk.
+    pub fn type_line(&self, pane: &str, line: &str) {
+        self.tmux(&["send-keys", "-t", pane, "-l", line, ";", "send-keys", "-t", pane, "Enter"]);
+    }
+
+    pub fn sessions(&self) -> Vec<String> {
+        self.tmux(&["list-sessions", "-F#{session_name}"]).lines().map(str::to_owned).collect()
+    }
+
+    /// Ends tmux, and waits until a new one can start.
+    pub fn kill_tmux(&self) {
+        self.tmux(&["kill-server"]);
+        until(|| self.try_tmux(&["list-sessions"]).stderr, |error| error.starts_with(b"no server"));
+    }
+
+    /// Stops tmux with SIGSTOP until the result is dropped.
+    pub fn freeze_tmux(&self) -> Frozen {
+        let pid = Pid::from_raw(self.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap())
+            .unwrap();
+        kill_process(pid, Signal::STOP).unwrap();
+        Frozen(pid)
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let sockets = self.home().join(format!("tmux-{}", rustix::process::getuid().as_raw()));
+        for socket in fs::read_dir(sockets).into_iter().flatten().flatten() {
+            _ = self.command("tmux").arg("-S").arg(socket.path()).arg("kill-server").output();
+        }
+    }
+}
+
+pub struct Frozen(Pid);
+
+impl Drop for Frozen {
+    fn drop(&mut self) {
+        _ = kill_process(self.0, Signal::CONT);
+    }
+}
+
+/// A pane whose program writes down what it is sent.
+pub struct Recorder {
+    pub pane: String,
+    file: PathBuf,
+}
+
+impl Recorder {
+    /// Takes each byte as it comes.
+    pub const RAW: &str = "stty raw -echo";
+    /// The same, and asks for pastes in brackets.
+    pub const BRACKETED: &str = r"stty raw -echo; printf '\033[?2004h'";
+    /// Takes a line at a time.
+    pub const CANONICAL: &str = "stty -echo";
+
+    pub fn typed(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.file).unwrap()).into_owned()
+    }
+
+    /// Waits until exactly `expected` has arrived.
+    #[track_caller]
+    pub fn expect(&self, expected: &str) {
+        let typed = until(|| self.typed(), |typed| typed.len() >= expected.len());
+        assert!(typed == expected, "typed {:?}", typed.chars().take(300).collect::<String>());
+    }
+
+    /// Shows that nothing but `expected` is on its way, by typing a last line behind it.
+    #[track_caller]
+    pub fn expect_only(&self, world: &World, expected: &str) {
+        world.tmux(&[
+            "set-buffer",
+            "-b",
+            "end",
+            "end\n",
+            ";",
+            "paste-buffer",
+            "-dr",
+            "-b",
+            "end",
+            "-t",
+            &self.pane,
+        ]);
+        self.expect(&format!("{expected}end\n"));
+    }
+}
+
+#[track_caller]
+fn succeeded(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()
+}

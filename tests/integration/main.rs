@@ -1,0 +1,5 @@
+//! Runs the real binary against a private, real tmux.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
+
+mod harness;
+mod watching;
