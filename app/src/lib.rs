@@ -1,25 +1,22 @@
-//! The pages.
-#![cfg(feature = "ssr")]
+//! The pages of Agent Monitor. The server renders them whole, and the same components then
+//! hydrate in the browser and follow the live socket.
+//!
+//! Every action is an HTML form that posts to one server function, so it works before the wasm has
+//! loaded. Components end in `.into_any()`, which keeps their types, and so the wasm, small.
 
-use leptos::prelude::*;
+mod browser;
+mod dashboard;
+mod first;
+mod frame;
+mod pane;
+mod parts;
+mod prompt;
+mod route;
+#[cfg(feature = "ssr")]
+mod server;
+mod state;
 
-/// What pages and server functions work with.
-#[derive(Clone)]
-pub struct Services {
-    pub monitor: monitor::Monitor,
-    pub access: access::Access,
-    pub build: String,
-}
-
-pub fn shell(_options: LeptosOptions) -> impl IntoView {
-    view! { <App /> }
-}
-
-#[component]
-pub fn App() -> impl IntoView {
-    "Agent Monitor"
-}
-
-pub fn sign_in_page(_build: &str, _error: Option<&str>) -> String {
-    "<form method=post action=/pair><input name=code></form>".to_owned()
-}
+#[cfg(feature = "hydrate")]
+pub use first::hydrate;
+#[cfg(feature = "ssr")]
+pub use server::{App, Services, shell, sign_in_page};

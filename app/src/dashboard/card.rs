@@ -1,0 +1,58 @@
+//! One pane in the list.
+
+use leptos::prelude::*;
+
+use crate::{
+    parts::{PaneName, StatusLine, age, icon, program, status_word},
+    prompt::{Place, PromptPanel},
+    state::{Entry, State},
+};
+
+/// Marks the link to the open pane, for screen readers and the style sheet.
+fn current(entry: &Entry) -> impl Fn() -> Option<&'static str> + use<> {
+    let (state, id) = (State::get(), entry.id.clone());
+    move || (state.open_pane().as_ref() == Some(&id)).then_some("page")
+}
+
+#[component]
+pub fn Card(entry: Entry) -> impl IntoView {
+    let current = current(&entry);
+    let (pane, activity) = (RwSignal::from(entry.pane), entry.activity);
+    // An agent's prompt says all that its last lines would. A shell's needs them for context.
+    let told = move || pane.with(|pane| pane.agent.is_some() && pane.prompt.is_some());
+    view! {
+        <article class="card" data-status=move || pane.read().status.as_str()>
+            <header>
+                <h3><a href=entry.id.page() aria-current=current><PaneName pane /></a></h3>
+                <bdi class="tag program">{move || program(&pane.read())}</bdi>
+            </header>
+            <StatusLine pane />
+            <div class="preview" hidden=told>
+                <pre>{move || activity.read().preview.join("\n").trim_matches('\n').to_owned()}</pre>
+            </div>
+            <PromptPanel pane place=Place::Card />
+        </article>
+    }
+    .into_any()
+}
+
+/// A pane where nothing is happening: its last line, and how long ago that was.
+#[component]
+pub fn QuietRow(entry: Entry) -> impl IntoView {
+    let (current, now) = (current(&entry), State::get().board.now);
+    let (pane, activity) = (RwSignal::from(entry.pane), RwSignal::from(entry.activity));
+    let last_line = move || {
+        let activity = activity.read();
+        activity.preview.iter().rfind(|line| !line.trim().is_empty()).cloned().unwrap_or_default()
+    };
+    view! {
+        <article class="row" data-status=move || pane.read().status.as_str()>
+            {icon("status")}
+            <span class="unseen">{move || status_word(pane.read().status)}</span>
+            <h3><a href=entry.id.page() aria-current=current><PaneName pane /></a></h3>
+            <bdi class="last-line">{last_line}</bdi>
+            <span class="age">{move || age(now.get(), activity.read().at)}</span>
+        </article>
+    }
+    .into_any()
+}

@@ -1,0 +1,112 @@
+//! The list of panes: the whole page at `/`, and a column beside an open pane on a wide screen.
+
+mod card;
+mod filters;
+mod steady;
+
+use leptos::prelude::*;
+
+use self::{
+    card::{Card, QuietRow},
+    filters::{Counts, Search},
+    steady::Steady,
+};
+use crate::{
+    parts::icon,
+    state::{Entry, Group, Link, State},
+};
+
+/// A pane in its group, or that group's heading.
+type Item = (Group, Option<Entry>);
+
+#[component]
+pub fn Dashboard() -> impl IntoView {
+    let state = State::get();
+    let link = move || match state.link.get() {
+        Link::Connecting => "Connecting",
+        Link::Live => "Live",
+        Link::Lost => "Offline",
+    };
+    view! {
+        <section class="dashboard" aria-label="Panes">
+            <header class="masthead">
+                <h1><a href="/"><img src="/icon.svg" alt="" /><span>"Agent Monitor"</span></a></h1>
+                <span class="link-state">{link}</span>
+                {(!state.may_act).then(|| view! { <span class="tag">"Read-only"</span> })}
+                <Search />
+                <button class="tool keyboard" popovertarget="shortcuts" aria-label="Keyboard shortcuts">
+                    {icon("keyboard")}
+                </button>
+            </header>
+            <Counts />
+            <List />
+        </section>
+    }
+    .into_any()
+}
+
+#[component]
+fn List() -> impl IntoView {
+    let state = State::get();
+    let steady = Steady::new(state);
+    let items = move || with_headings(steady.listed.get());
+    // A card and a row are different elements, but a card keeps its own from group to group.
+    let key = |(group, entry): &Item| match entry {
+        Some(entry) => format!("{} {} {}", entry.id, entry.uid, *group == Group::Quiet),
+        None => group.heading().into(),
+    };
+    let children = |item: Item| match item {
+        (group, None) => view! { <h2 class="group">{group.heading()}</h2> }.into_any(),
+        (Group::Quiet, Some(entry)) => view! { <QuietRow entry /> }.into_any(),
+        (_, Some(entry)) => view! { <Card entry /> }.into_any(),
+    };
+    let is_empty = Memo::new(move |_| steady.listed.read().is_empty());
+    view! {
+        <div
+            class="list"
+            on:pointerdown=move |event| steady.press(&event)
+            on:pointermove=move |_| steady.linger()
+            on:focusin=move |_| steady.linger()
+            on:scroll=move |_| steady.linger()
+        >
+            <div class="cards"><For each=items key children /></div>
+            {move || is_empty.get().then(|| view! { <Empty /> })}
+        </div>
+    }
+    .into_any()
+}
+
+fn with_headings(listed: Vec<(Group, Entry)>) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    for (group, entry) in listed {
+        if items.last().is_none_or(|(last, _)| *last != group) {
+            items.push((group, None));
+        }
+        items.push((group, Some(entry)));
+    }
+    items
+}
+
+/// Why the list is empty, and what to do about it.
+#[component]
+fn Empty() -> impl IntoView {
+    let State { board, filter, .. } = State::get();
+    let no_panes = Memo::new(move |_| board.entries.read().is_empty());
+    let explanation = move || match no_panes.get() {
+        true => view! {
+            <h2>"No tmux panes yet"</h2>
+            <p>"Start tmux on this machine, and run an agent, a test or a build in it."</p>
+            <pre>"tmux new -s work\nclaude"</pre>
+            <p>"Each pane shows up here by itself."</p>
+        }
+        .into_any(),
+        false => view! {
+            <h2>"No pane matches"</h2>
+            <a class="button" href="/" on:click=move |_| filter.set(Default::default())>
+                "Show all panes"
+            </a>
+        }
+        .into_any(),
+    };
+    view! { <div class="empty">{icon("terminal")} {explanation}</div> }.into_any()
+}

@@ -1,0 +1,78 @@
+//! How a pane is named and described.
+
+use leptos::prelude::*;
+use model::{Pane, Status, Timestamp};
+
+use super::icon;
+use crate::state::State;
+
+pub fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Waiting => "Waiting",
+        Status::Failed => "Failed",
+        Status::Done => "Done",
+        Status::Running => "Running",
+        Status::Idle => "Idle",
+    }
+}
+
+/// What people call the program in the pane.
+pub fn program(pane: &Pane) -> String {
+    pane.agent.map_or_else(|| pane.command.clone(), |agent| agent.name().into())
+}
+
+/// The time since `then`, in its largest unit. Seconds would only make the page restless.
+pub fn age(now: Timestamp, then: Timestamp) -> String {
+    match now.since(then).as_secs() / 60 {
+        0 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..2880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+/// Session and window, as in tmux's status line.
+#[component]
+pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
+    let window = move || {
+        let Pane { window_index, pane_index, window_name, .. } = &*pane.read();
+        match pane_index.as_str() {
+            "0" => format!("{window_index}:{window_name}"),
+            _ => format!("{window_index}.{pane_index}:{window_name}"),
+        }
+    };
+    view! {
+        <bdi class="session">{move || pane.read().session.clone()}</bdi>
+        " "
+        <bdi class="window">{window}</bdi>
+    }
+    .into_any()
+}
+
+/// The status by shape and word, with its reason and age.
+#[component]
+pub fn StatusLine(pane: RwSignal<Pane>) -> impl IntoView {
+    let now = State::get().board.now;
+    view! {
+        <p class="status-line">
+            <b class="status">{icon("status")} {move || status_word(pane.read().status)}</b>
+            {move || pane.read().question.then(|| view! { <b class="tag question">"Question"</b> })}
+            <bdi class="reason">{move || pane.read().reason.clone()}</bdi>
+            <span class="age">{move || age(now.get(), pane.read().since)}</span>
+        </p>
+    }
+    .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_age_is_given_in_its_largest_unit() {
+        let after = |seconds: u64| age(Timestamp(seconds * 1000), Timestamp(0));
+        let ages = [59, 60, 3599, 3600, 47 * 3600, 48 * 3600].map(after);
+        assert_eq!(ages, ["now", "1m", "59m", "1h", "47h", "2d"]);
+        assert_eq!(age(Timestamp(0), Timestamp(90_000)), "now");
+    }
+}

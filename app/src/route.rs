@@ -1,0 +1,57 @@
+//! The pages, by address. This enum stands in for a router library, which the wasm has no room for.
+
+use model::PaneId;
+
+/// One page.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    Dashboard,
+    Pane(PaneId),
+}
+
+impl Route {
+    /// The page at `path`, if there is one.
+    pub fn at(path: &str) -> Option<Self> {
+        match path {
+            "/" => Some(Self::Dashboard),
+            _ => PaneId::from_page(path.strip_prefix("/pane/")?).map(Self::Pane),
+        }
+    }
+
+    /// The reverse of [`Self::at`].
+    pub fn path(&self) -> String {
+        match self {
+            Self::Dashboard => "/".into(),
+            Self::Pane(id) => id.page(),
+        }
+    }
+
+    /// Tells the server which addresses are pages.
+    #[cfg(feature = "ssr")]
+    pub fn register() {
+        use leptos_router::{
+            Method,
+            PathSegment::{Splat, Static},
+            RouteList, RouteListing, SsrMode,
+        };
+
+        let paths = [vec![Static("/".into())], vec![Static("pane".into()), Splat("rest".into())]];
+        let listing = |path| RouteListing::new(path, SsrMode::Async, [Method::Get], []);
+        RouteList::register(Vec::from(paths.map(listing)).into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_our_own_pages_are_routes() {
+        for path in ["/", "/pane/4", "/pane/devbox/4"] {
+            assert_eq!(Route::at(path).unwrap().path(), path);
+        }
+        for path in ["", "//example.com", "/pane/", "/pane/%4", "/pane/4\r\n", "/api/snapshot"] {
+            assert_eq!(Route::at(path), None, "{path}");
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The fields of an action's form, and the action that they mean.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use model::{Action, Answer, Code, DraftPolicy, NamedKey, PaneId, Refusal, Reply, Seen};
+use serde::{Deserialize, Serialize};
+
+use crate::{first::Draft, parts::Deed};
+
+/// A missing field and an empty one are the same.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Form {
+    pub deed: Deed,
+    pub pane: PaneId,
+    pub uid: String,
+    pub job: String,
+    pub prompt: Option<String>,
+    /// The path of the page that has the form.
+    pub back: String,
+    /// Names one rendering of that page.
+    pub page: String,
+    /// Set by the wasm for each submission. A plain form has none.
+    pub request: Option<String>,
+
+    pub text: Option<String>,
+    pub secret: Option<String>,
+    pub enter: Option<bool>,
+    pub draft: Option<DraftPolicy>,
+    pub key: Option<NamedKey>,
+    pub choice: Option<usize>,
+    #[serde(default)]
+    pub ticks: Vec<usize>,
+    /// The option of a `multi` prompt that any text belongs to.
+    pub write: Option<usize>,
+    /// Whether the prompt asks for a line of text.
+    #[serde(default)]
+    pub line: bool,
+    pub session: Option<String>,
+}
+
+/// Server functions ask for this. Typed text must never reach a log, so it shows none.
+impl std::fmt::Debug for Form {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Form").finish_non_exhaustive()
+    }
+}
+
+impl Form {
+    pub fn action(&self) -> Result<Action, Refusal> {
+        let deed = self.deed().ok_or_else(|| Code::BadRequest.because("the form is incomplete"))?;
+        let uid = Some(self.uid.clone());
+        let seen = match self.deed {
+            Deed::KillPane | Deed::KillSession => Seen { uid, ..Seen::default() },
+            _ => Seen { uid, job: Some(self.job.clone()), prompt_id: Some(given(&self.prompt)) },
+        };
+        // A plain form that is posted twice, by a double tap or a reload, is then done once.
+        let request_id = self.request.clone().unwrap_or_else(|| {
+            let mut hasher = DefaultHasher::new();
+            (&self.page, &deed, &seen).hash(&mut hasher);
+            format!("{:x}", hasher.finish())
+        });
+        Ok(Action { deed, seen, request_id: Some(request_id) })
+    }
+
+    /// The text to give back if the action is refused. That is never a password.
+    pub fn into_draft(self) -> Option<Draft> {
+        Some(Draft { text: given(&self.text)?, job: self.job })
+    }
+
+    fn deed(&self) -> Option<model::Deed> {
+        let pane = self.pane.clone();
+        Some(match self.deed {
+            Deed::Send => {
+                let (text, enter) = (given(&self.text)?, self.enter.unwrap_or(true));
+                model::Deed::Send(pane, Reply { text, enter, draft: self.draft, force: false })
+            }
+            Deed::Key => model::Deed::Key(pane, self.key?),
+            Deed::Answer => model::Deed::Answer(pane, self.answer()),
+            Deed::KillPane => model::Deed::KillPane(pane),
+            Deed::KillSession => model::Deed::KillSession(self.session.clone()?),
+        })
+    }
+
+    fn answer(&self) -> Answer {
+        let text = given(&self.secret).or_else(|| given(&self.text));
+        let written = self.write.filter(|_| text.is_some());
+        let choices: Vec<_> =
+            self.ticks.iter().copied().chain(self.choice).chain(written).collect();
+        // An empty line is an answer too: it takes the prompt's default.
+        let text = text.or_else(|| self.line.then(String::new));
+        Answer { choices, text }
+    }
+}
+
+fn given(field: &Option<String>) -> Option<String> {
+    field.clone().filter(|text| !text.is_empty())
+}
