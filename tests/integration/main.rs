@@ -1,5 +1,11 @@
 //! Runs the real binary against a private, real tmux.
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
+mod access;
 mod harness;
+mod killing;
+mod live;
+mod starting;
+mod typing;
+mod undisturbed;
 mod watching;

@@ -1,0 +1,82 @@
+//! The live socket.
+
+use model::{ClientMessage, Line, ServerMessage};
+
+use crate::harness::{ENGINES, TOKEN, World, until};
+
+#[test]
+fn a_page_hears_of_new_changed_and_closed_panes() {
+    for engine in ENGINES {
+        let world = World::new();
+        world.session("old", "sleep 600");
+        let server = world.serve(&[("WATCH", engine)]);
+        let mut live = server.live();
+        let Some(ServerMessage::Hello { board, .. }) = live.next() else { panic!("no hello") };
+        assert_eq!(board.panes[0].session, "old");
+
+        let id = world.session("new", "sleep 600");
+        let pane = live.find(|message| match message {
+            ServerMessage::Pane(pane) if pane.session == "new" && pane.command == "sleep" => {
+                Some(pane)
+            }
+            _ => None,
+        });
+        std::fs::write(world.format(&id, "#{pane_tty}"), "fresh line\n").unwrap();
+        live.find(|message| match message {
+            ServerMessage::Activity { preview, .. } => {
+                (preview.insert == ["fresh line"]).then_some(())
+            }
+            ServerMessage::Pane(pane) => (pane.preview == ["fresh line"]).then_some(()),
+            _ => None,
+        });
+        world.tmux(&["kill-pane", "-t", &id]);
+        live.find(|message| (message == ServerMessage::Gone(pane.id.clone())).then_some(()));
+    }
+}
+
+#[test]
+fn a_viewed_pane_is_sent_whole_once_and_then_only_its_new_lines() {
+    for engine in ENGINES {
+        let world = World::new();
+        let id =
+            world.session("work", r"seq 400; read go; printf '\033[31mred\033[0m\n'; sleep 600");
+        world.see(&id, "400");
+        let server = world.serve(&[("WATCH", engine)]);
+        let mut live = server.live();
+        live.say(&ClientMessage::View(id.parse().ok()));
+        let mut output = live.find(|message| match message {
+            ServerMessage::Output { output, .. } => Some(output),
+            _ => None,
+        });
+        assert!(output.more && output.lines[0].text() == "101");
+        assert_eq!(output.cursor, Some(model::Cursor { line: 300, column: 0 }));
+
+        world.type_line(&id, "go");
+        while !Line::join(&output.lines).ends_with("red") {
+            let splice = live.find(|message| match message {
+                ServerMessage::Redraw { lines, .. } => Some(lines),
+                _ => None,
+            });
+            assert!(splice.insert.len() <= 3, "{splice:?}");
+            splice.apply(&mut output.lines);
+        }
+        assert_eq!(server.see(&id, "red")["tail"], Line::join(&output.lines));
+        assert_eq!(output.lines[299].0[0].style.fg, Some(model::Color::Indexed(1)));
+    }
+}
+
+#[test]
+fn the_257th_socket_is_refused_until_one_closes() {
+    let world = World::new();
+    let server = world.serve(&[]);
+    // None of them ever reads. On macOS, 256 is also the default limit on open files.
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let raised = rustix::process::Rlimit { current: limit.current.max(Some(1024)), ..limit };
+    rustix::process::setrlimit(rustix::process::Resource::Nofile, raised).unwrap();
+    let mut sockets: Vec<_> = (0..256).map(|_| server.live()).collect();
+    let connect = || server.try_live(&[("authorization", &format!("Bearer {TOKEN}"))]);
+    assert_eq!(connect().unwrap_err(), 429);
+    server.get("/api/snapshot").ok();
+    sockets.pop();
+    until(connect, Result::is_ok).unwrap();
+}
