@@ -14,7 +14,7 @@ fn a_page_hears_of_new_changed_and_closed_panes() {
         let Some(ServerMessage::Hello { board, .. }) = live.next() else { panic!("no hello") };
         assert_eq!(board.panes[0].session, "old");
 
-        let id = world.session("new", "sleep 600");
+        let id = world.session("new", "exec sleep 600");
         let pane = live.find(|message| match message {
             ServerMessage::Pane(pane) if pane.session == "new" && pane.command == "sleep" => {
                 Some(pane)
