@@ -16,8 +16,12 @@ pub struct Evidence {
     pub tty: Option<TtyMode>,
     /// The pane option `@agent-monitor-shell`, which the shell integration sets.
     pub shell_report: String,
+    /// What Claude Code's own status file says: `busy`, `waiting`, `idle` or `shell`.
+    pub agent_status: Option<String>,
     /// How long the screen has stood still.
     pub quiet_for: Duration,
+    /// The time on any clock that never goes back.
+    pub clock: Duration,
 }
 
 /// What the pane shows, row by row.

@@ -1,54 +1,222 @@
-use model::{Line, Status};
+//! Weighs what one screen says against what came before.
 
-use crate::{Evidence, Verdict};
+use std::time::Duration;
 
-const SHELLS: [&str; 5] = ["bash", "zsh", "fish", "sh", "dash"];
-const PREVIEW_LINES: usize = 4;
+use model::{Agent, Status};
 
-/// The patterns that screens are read by.
-#[derive(Debug)]
-pub struct Rules {
-    waiting: &'static [&'static str],
-    failed: &'static [&'static str],
-}
+use crate::{
+    Dialog, Evidence, Rules, Verdict, agent,
+    job::Job,
+    page::Page,
+    program::{self, Finished},
+    verdict::{Reading, Weight},
+};
 
-impl Rules {
-    /// The rules that ship with the program.
-    pub fn builtin() -> Self {
-        Self { waiting: &["y/n", "do you want", "continue?"], failed: &["error", "failed"] }
-    }
-}
+/// How long a screen that may be between two states must stand still to be believed.
+const SETTLE: Duration = Duration::from_millis(300);
+
+/// How long such a screen is doubted if it keeps changing.
+const LONGEST_DOUBT: Duration = Duration::from_millis(800);
+
+/// A streamed answer that pauses for this long has ended.
+const STREAM_PAUSE: Duration = Duration::from_secs(3);
+
+/// The same for an answer that was never seen to grow, where the stillness may be our own.
+const UNWATCHED_PAUSE: Duration = Duration::from_secs(90);
+
+/// Claude Code's status file trails its screen by about half of this.
+const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
 
 /// The state machine of one pane.
 #[derive(Debug, Default)]
-pub struct Tracker {}
+pub struct Tracker {
+    last: Option<Verdict>,
+    /// The foreground group that `last` was about.
+    group: Option<u32>,
+    /// When the readings began to differ from `last`, if they are still doubted.
+    doubted_since: Option<Duration>,
+    /// The prompt on screen, as it last stood.
+    showing: Option<Dialog>,
+    showings: u64,
+    /// An answer that shows neither an end nor work.
+    unfinished: Option<Unfinished>,
+    /// When the foreground job was first seen running.
+    started: Option<Duration>,
+    finished: Option<Finished>,
+}
+
+#[derive(Debug)]
+struct Unfinished {
+    transcript: u64,
+    seen_to_grow: bool,
+    ended: bool,
+}
 
 impl Tracker {
-    /// Weighs keywords near the end of the output, and the foreground command.
+    /// Takes in one observation, and says what the pane is doing.
     pub fn observe(&mut self, rules: &Rules, evidence: &Evidence) -> Verdict {
-        let rows = evidence.screen.rows.iter().filter(|row| !row.is_blank());
-        let mut preview: Vec<String> = rows.rev().take(PREVIEW_LINES).map(Line::text).collect();
-        preview.reverse();
-        let end = preview.join("\n").to_lowercase();
-        let found = |words: &[&str]| words.iter().any(|word| end.contains(word));
-        let at_shell = SHELLS.contains(&evidence.command.as_str());
-        let (status, reason) = match at_shell {
-            false if found(rules.waiting) => (Status::Waiting, "asks a question"),
-            false => (Status::Running, "a program is running"),
-            true if found(rules.failed) => (Status::Failed, "ended with an error"),
-            true => (Status::Idle, "at the shell prompt"),
+        let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
+        let same_job = std::mem::replace(&mut self.group, group) == group;
+        if !same_job {
+            // A silent job is not looked at while it runs, so its end is noted here.
+            if let Some((finished, started)) = self.finished.as_mut().zip(self.started) {
+                finished.took = evidence.clock.saturating_sub(started);
+            }
+            (self.showing, self.started, self.unfinished) = (None, None, None);
+        }
+        let page = Page::new(&evidence.screen);
+        let job = Job::of(rules, evidence);
+        let reading = self.read(rules, &page, &job, evidence, same_job);
+        self.time(&job, &reading.verdict, evidence);
+        let verdict = self.weigh(reading, evidence, same_job);
+        self.last = Some(verdict.clone());
+        verdict
+    }
+
+    /// Ends the current showing, so that a second answer to it is stale whatever the screen does.
+    pub fn retire_prompt(&mut self) {
+        self.showing = None;
+    }
+
+    fn read(
+        &mut self,
+        rules: &Rules,
+        page: &Page,
+        job: &Job,
+        evidence: &Evidence,
+        same_job: bool,
+    ) -> Reading {
+        if let Some(exit) = &evidence.exit {
+            return program::dead(page, exit).into();
+        }
+        let is_viewer = || {
+            job.agent.is_none() && job.names.iter().any(|name| rules.program.viewer.is_match(name))
         };
-        Verdict {
-            status,
-            reason: reason.to_owned(),
-            rule: "keywords".to_owned(),
-            agent: None,
-            prompt: None,
-            question: false,
-            accepts_text: true,
-            draft: None,
-            preview,
-            recheck_in: None,
+        // A program that only prints an agent's screen leaves the cursor under it.
+        let printed = evidence.tty.is_some_and(|tty| tty.canonical)
+            && page.cursor.visible
+            && page.cursor.row >= page.content().len();
+        if !job.is_shell && !is_viewer() {
+            let remembered = self.last.as_ref().and_then(|last| last.agent).filter(|_| same_job);
+            let left =
+                || job.agent.is_none() && program::shows_a_shell(rules, page) && !page.alternate;
+            let known: Option<Agent> = job.agent.or(remembered);
+            let reading = known.and_then(|agent| agent::read(rules, agent, page, evidence));
+            let reading = reading.or_else(|| agent::recognise(rules, page, evidence));
+            match (reading, known) {
+                (Some(reading), _) if !printed && !left() => return reading,
+                (_, Some(agent)) if !left() => return agent::unread(rules, agent, page, evidence),
+                _ => {}
+            }
+        }
+        program::read(rules, page, job, evidence, self.finished.as_ref())
+    }
+
+    /// Notes how long the foreground job has run, for when its shell's prompt is back.
+    fn time(&mut self, job: &Job, verdict: &Verdict, evidence: &Evidence) {
+        if job.is_shell {
+            return;
+        }
+        self.started.get_or_insert(evidence.clock);
+        let is_work = verdict.agent.is_none() && verdict.status != Status::Idle;
+        self.finished =
+            is_work.then(|| Finished { title: job.title.clone(), took: Duration::ZERO });
+    }
+
+    fn weigh(&mut self, reading: Reading, evidence: &Evidence, same_job: bool) -> Verdict {
+        let Reading { mut verdict, weight } = reading;
+        match weight {
+            Weight::Unfinished(transcript) => self.guess(&mut verdict, transcript, evidence),
+            _ => self.unfinished = None,
+        }
+        let last = self.last.as_ref();
+        let ended =
+            |last: &&Verdict| same_job && !matches!(last.status, Status::Running | Status::Waiting);
+        if let Some(last) = last.filter(ended).filter(|_| weight == Weight::Blind) {
+            return Verdict {
+                draft: verdict.draft,
+                accepts_text: verdict.accepts_text,
+                ..last.clone()
+            };
+        }
+        let differs =
+            |last: &&Verdict| last.status != verdict.status && (same_job || last.prompt.is_none());
+        if let Some(last) =
+            last.filter(differs).filter(|_| weight == Weight::Passing && verdict.dialog.is_none())
+        {
+            let doubted =
+                evidence.clock.saturating_sub(*self.doubted_since.get_or_insert(evidence.clock));
+            if evidence.quiet_for < SETTLE && doubted < LONGEST_DOUBT {
+                // The status may lag. Whether keys are safe may not.
+                let understood = verdict.accepts_text;
+                if understood {
+                    self.showing = None;
+                }
+                return Verdict {
+                    prompt: last.prompt.clone().filter(|_| !understood),
+                    recheck_in: Some(SETTLE - evidence.quiet_for),
+                    status: last.status,
+                    reason: last.reason.clone(),
+                    rule: last.rule.clone(),
+                    question: last.question,
+                    ..verdict
+                };
+            }
+        }
+        self.doubted_since = None;
+        heed_status_file(&mut verdict, evidence);
+        self.name_prompt(&mut verdict);
+        verdict
+    }
+
+    /// Decides whether an answer is still streaming, when the screen does not say.
+    fn guess(&mut self, verdict: &mut Verdict, transcript: u64, evidence: &Evidence) {
+        let was = self.last.as_ref().map(|last| last.status);
+        let state = match self.unfinished.take() {
+            Some(state) if state.transcript == transcript => state,
+            earlier => Unfinished {
+                transcript,
+                seen_to_grow: earlier.is_some() || was.is_some(),
+                ended: earlier.is_none() && was == Some(Status::Done),
+            },
+        };
+        let state = self.unfinished.insert(state);
+        let pause = match evidence.agent_status.as_deref() {
+            Some("idle" | "shell") => STATUS_FILE_LAG,
+            _ if state.seen_to_grow => STREAM_PAUSE,
+            _ => UNWATCHED_PAUSE,
+        };
+        state.ended |= evidence.quiet_for >= pause;
+        if !state.ended {
+            (verdict.status, verdict.question) = (Status::Running, false);
+            (verdict.reason, verdict.rule) = ("working".into(), "agent.streaming".into());
+            verdict.recheck_in = Some(pause - evidence.quiet_for);
+        }
+    }
+
+    fn name_prompt(&mut self, verdict: &mut Verdict) {
+        let earlier = std::mem::replace(&mut self.showing, verdict.dialog.clone());
+        let Some(dialog) = &verdict.dialog else { return };
+        if !earlier.is_some_and(|earlier| dialog.continues(&earlier)) {
+            self.showings += 1;
+        }
+        verdict.prompt = Some(dialog.prompt(self.showings.to_string()));
+        if verdict.preview.is_empty() {
+            verdict.preview = vec![dialog.question.clone()];
+        }
+    }
+}
+
+/// Believes Claude Code's word that it is blocked, where the screen shows no dialog that we know.
+fn heed_status_file(verdict: &mut Verdict, evidence: &Evidence) {
+    if evidence.agent_status.as_deref() != Some("waiting") || verdict.status == Status::Waiting {
+        return;
+    }
+    match STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero()) {
+        Some(left) => verdict.recheck_in = Some(left),
+        None => {
+            (verdict.status, verdict.accepts_text) = (Status::Waiting, false);
+            (verdict.reason, verdict.rule) = ("needs an answer".into(), "agent.status-file".into());
         }
     }
 }

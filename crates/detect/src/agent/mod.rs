@@ -1,0 +1,119 @@
+//! Reads the screens of coding agents. Each module finds one agent's input box or dialog.
+
+mod claude;
+mod codex;
+mod gemini;
+mod opencode;
+mod question;
+mod transcript;
+
+use model::{Agent, Status, Style};
+
+use crate::{
+    Dialog, Evidence, Rules, Verdict,
+    job::AGENTS,
+    page::{Page, Row, is_faint, lines},
+    program,
+    rules::Region,
+    verdict::Reading,
+};
+
+/// What an agent's screen is made of.
+enum View<'a> {
+    Chat(Chat<'a>),
+    Dialog(Dialog),
+    /// Something that holds the keyboard and has no options that can be read. Holds its title.
+    Modal(String),
+}
+
+/// A conversation with nothing open over it.
+struct Chat<'a> {
+    transcript: Vec<Row<'a>>,
+    /// Missing in a view that only shows the transcript.
+    input: Option<Input>,
+    footer: String,
+}
+
+#[derive(Default)]
+struct Input {
+    draft: Option<String>,
+    placeholder: String,
+}
+
+impl Input {
+    /// Reads the rows of an input box whose text starts at character `from`.
+    fn read(rules: &Rules, agent: Agent, rows: &[Row], from: usize) -> Self {
+        let text: Vec<_> = rows.iter().map(|row| row.after(from)).collect();
+        let text = text.join("\n").trim().to_owned();
+        let styles = || rows.iter().flat_map(|row| row.glyphs(from)).map(|(_, style)| style);
+        // The cursor is drawn over a placeholder's first letter.
+        let faint = styles().any(is_faint)
+            && styles().all(|style| is_faint(style) || style.has(Style::REVERSE));
+        let is_placeholder = faint || rules.layout(agent).placeholder.is_match(&text);
+        let (typed, placeholder) = if is_placeholder { ("", &*text) } else { (&*text, "") };
+        // In shell mode whatever is sent would run as a command, so even an empty box is a draft.
+        let shell_mode = rows.first().is_some_and(|row| row.before(from).contains('!'));
+        let draft = format!("{}{typed}", if shell_mode { "!" } else { "" });
+        Self { draft: Some(draft).filter(|d| !d.is_empty()), placeholder: placeholder.to_owned() }
+    }
+}
+
+fn view<'a>(rules: &Rules, agent: Agent, page: &Page<'a>) -> Option<View<'a>> {
+    match agent {
+        Agent::Claude => claude::view(rules, page),
+        Agent::Codex => codex::view(rules, page),
+        Agent::Gemini => gemini::view(rules, page),
+        Agent::Opencode => opencode::view(rules, page),
+    }
+}
+
+/// Reads the screen of an agent that is known to be there. Nothing if it is not understood.
+pub(crate) fn read(
+    rules: &Rules,
+    agent: Agent,
+    page: &Page,
+    evidence: &Evidence,
+) -> Option<Reading> {
+    Some(judge(rules, agent, view(rules, agent, page)?, evidence))
+}
+
+/// Reads an agent that only its screen gives away, as behind ssh or in a container.
+pub(crate) fn recognise(rules: &Rules, page: &Page, evidence: &Evidence) -> Option<Reading> {
+    AGENTS.into_iter().find_map(|agent| {
+        let view = view(rules, agent, page)?;
+        // These two have input boxes that nothing else draws.
+        let distinct =
+            matches!(view, View::Chat(_)) && matches!(agent, Agent::Claude | Agent::Codex);
+        let signed = || rules.layout(agent).signature.is_match(&lines(page.content()));
+        (distinct || signed()).then(|| judge(rules, agent, view, evidence))
+    })
+}
+
+fn judge(rules: &Rules, agent: Agent, view: View, evidence: &Evidence) -> Reading {
+    let mut reading = match view {
+        View::Chat(chat) => transcript::read(rules, agent, &chat, evidence),
+        View::Dialog(dialog) => Verdict::asking(dialog, "agent.dialog").into(),
+        View::Modal(title) => {
+            let verdict = Verdict::new(Status::Waiting, &title, "agent.modal");
+            Reading::passing(Verdict { accepts_text: false, ..verdict })
+        }
+    };
+    reading.verdict.agent = Some(agent);
+    reading
+}
+
+/// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
+pub(crate) fn unread(rules: &Rules, agent: Agent, page: &Page, evidence: &Evidence) -> Reading {
+    let by_title = rules.layout(agent).rules.iter().filter(|rule| rule.region == Region::Title);
+    let by_file = || match evidence.agent_status.as_deref()? {
+        "waiting" => Some(Verdict::new(Status::Waiting, "needs an answer", "agent.status-file")),
+        "busy" => Some(Verdict::new(Status::Running, "working", "agent.status-file")),
+        _ => Some(Verdict::new(Status::Idle, "shows another view", "agent.status-file")),
+    };
+    let verdict = (program::menu(rules, page))
+        .or_else(|| by_title.into_iter().find_map(|rule| rule.judge(&evidence.title)))
+        .or_else(by_file)
+        .unwrap_or_else(|| Verdict::new(Status::Running, "shows no input box", "agent.unread"));
+    let preview = program::preview(page.content());
+    Reading::passing(Verdict { agent: Some(agent), accepts_text: false, preview, ..verdict })
+}

@@ -1,0 +1,120 @@
+//! OpenCode. Its input box and its dialogs have a bar on the left, and colour shows the selection.
+
+use model::{Agent, ChoiceRole, Color, NamedKey, PromptKind};
+
+use super::{Chat, Input, View, question};
+use crate::{
+    Rules,
+    dialog::{Controls, Dialog, Item, TextEntry},
+    menu,
+    page::{Page, Row, gist, trim_end, words},
+};
+
+const AGENT: Agent = Agent::Opencode;
+const BAR: char = '┃';
+
+/// From the bar to the text beside it.
+const PADDING: usize = 3;
+
+/// A wide window has a sidebar, which ends with the program's name.
+const SIDEBAR_END: &str = "• OpenCode ";
+
+pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
+    let rows = page.content();
+    if !rows.iter().any(|row| row.trimmed().starts_with(BAR)) {
+        return None;
+    }
+    let sidebar = rows
+        .iter()
+        .rev()
+        .take(3)
+        .find_map(|row| Some(row.text[..row.text.find(SIDEBAR_END)?].chars().count()));
+    let rows: Vec<_> = rows.iter().map(|row| row.cropped(sidebar.unwrap_or(page.width))).collect();
+    let rows = trim_end(&rows);
+    let end = rows.iter().rposition(|row| row.trimmed().starts_with(BAR))? + 1;
+    let start = rows[..end].iter().rposition(|row| !row.trimmed().starts_with(BAR));
+    let start = start.map_or(0, |at| at + 1);
+    let panel: Vec<_> = rows[start..end].iter().map(|row| row.unframed(BAR)).collect();
+
+    if rows.get(end).is_some_and(|row| rules.layout(AGENT).input.is_match(&row.text)) {
+        // The panel's last row names the model.
+        let text = &panel[..panel.len() - 1];
+        let input = Input::read(rules, AGENT, text, rows[start].indent() + PADDING);
+        let (transcript, footer) = (rows[..start].to_vec(), words(&rows[end + 1..]));
+        return Some(View::Chat(Chat { transcript, input: Some(input), footer }));
+    }
+    let hint = menu::hint_start(&rules.menu, &panel).filter(|_| end == rows.len())?;
+    let mut dialog = match words(&panel[hint..]).contains("⇆ se") || words(&panel).starts_with('△')
+    {
+        true => buttons(rules, &panel, hint)?,
+        false => list(rules, page, &panel).unwrap_or_else(|| review(rules, &panel[..hint])),
+    };
+    dialog.context = gist(&rows[..start]);
+    Some(View::Dialog(dialog))
+}
+
+/// The one of `backgrounds` that is not the panel's.
+fn highlighted(backgrounds: &[Option<Color>], plain: Option<Color>) -> Option<usize> {
+    let mut odd = (0..backgrounds.len()).filter(|index| backgrounds[*index] != plain);
+    odd.next().filter(|_| odd.next().is_none())
+}
+
+fn background(row: &Row, from: usize) -> Option<Color> {
+    row.glyphs(from).next().and_then(|(_, style)| style.bg)
+}
+
+/// Options side by side. The hint shares their row, unless the pane is narrow.
+fn buttons(rules: &Rules, panel: &[Row], hint: usize) -> Option<Dialog> {
+    let is_hint = |text: &str| text.starts_with(|c: char| !c.is_uppercase());
+    let at = panel[..=hint].iter().rposition(|row| !row.is_blank() && !is_hint(row.trimmed()))?;
+    let row = &panel[at];
+    let labels = row.text.split("  ").map(str::trim).filter(|label| !label.is_empty());
+    let labels: Vec<_> = labels.take_while(|label| !is_hint(label)).collect();
+    let column = |label: &str| row.text.find(label).map_or(0, |at| row.text[..at].chars().count());
+    let backgrounds: Vec<_> = labels.iter().map(|label| background(row, column(label))).collect();
+    let items = labels.iter().map(|label| Item::new(&rules.menu, label, "")).collect();
+    let mut dialog = Dialog::new(PromptKind::Choice, Controls::LeftRight, items);
+    dialog.selected =
+        highlighted(&backgrounds, background(&panel[hint], column_of_hint(&panel[hint])));
+    question::describe(rules, AGENT, &mut dialog, &panel[..at]);
+    dialog.question =
+        dialog.question.trim_start_matches("△ ").replacen(" # ", ": ", 1).replacen(" → ", ": ", 1);
+    let lasting = rules.menu.always.is_match(&dialog.question);
+    for item in &mut dialog.items {
+        if lasting && item.choice.role == ChoiceRole::Plain {
+            item.choice.role = ChoiceRole::Always;
+        } else if item.choice.label == "Reject" {
+            item.text = Some(TextEntry::NextMessage);
+        }
+    }
+    Some(dialog)
+}
+
+fn column_of_hint(row: &Row) -> usize {
+    row.text.chars().position(|c| c == '⇆').unwrap_or(0)
+}
+
+fn list(rules: &Rules, page: &Page, panel: &[Row]) -> Option<Dialog> {
+    let menu = menu::find(&rules.menu, page, panel).filter(|menu| menu.numbered)?;
+    let (head, rows) = (&panel[..menu.start], &panel[menu.start..menu.end]);
+    let firsts = rows.iter().filter(|row| row.indent() == rows[0].indent());
+    let backgrounds: Vec<_> = firsts.map(|row| background(row, 0)).collect();
+    let mut dialog = question::dialog(rules, AGENT, menu, head);
+    dialog.selected = highlighted(&backgrounds, background(trim_end(panel).last()?, 0));
+    dialog.editing = page.cursor.visible;
+    for item in dialog.items.iter_mut().filter(|item| item.text.is_some()) {
+        item.text = Some(TextEntry::Opened(NamedKey::Enter));
+        let typed = item.choice.description.take().filter(|text| *text != item.choice.label);
+        dialog.typed = typed.unwrap_or_default();
+    }
+    Some(dialog)
+}
+
+/// The page after several questions, which only Enter leaves.
+fn review(rules: &Rules, head: &[Row]) -> Dialog {
+    let submit = Item::new(&rules.menu, "Submit", "");
+    let mut dialog = Dialog::new(PromptKind::Choice, Controls::UpDown, vec![submit]);
+    dialog.selected = Some(0);
+    question::describe(rules, AGENT, &mut dialog, head);
+    dialog
+}

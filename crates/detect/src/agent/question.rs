@@ -1,0 +1,83 @@
+//! Reads what a dialog asks from the rows above its options.
+
+use model::{Agent, ChoiceRole};
+
+use crate::{
+    Dialog, Rules,
+    dialog::Controls,
+    menu::Menu,
+    page::{Row, dedented, words},
+};
+
+/// The strokes of the lines around a command, diff or plan.
+const FENCES: &str = "╌╭╮╰╯─";
+
+/// Completes `menu` with the question and detail in `head`, and with the keys that it takes.
+pub(super) fn dialog(rules: &Rules, agent: Agent, menu: Menu, head: &[Row]) -> Dialog {
+    let layout = rules.layout(agent);
+    let mut dialog = menu.dialog;
+    let one_digit = dialog.items.iter().all(|item| item.key.len() == 1);
+    if menu.numbered && one_digit && layout.digits.is_match(&menu.hint) {
+        dialog.controls = Controls::Digits;
+    }
+    describe(rules, agent, &mut dialog, head);
+    // In an answer to a question, "always" grants nothing.
+    if head.iter().any(|row| layout.heading.is_match(row.trimmed())) && !dialog.runs {
+        let is_answer = |role| role != ChoiceRole::Write;
+        let answers = dialog.items.iter_mut().filter(|item| is_answer(item.choice.role));
+        answers.for_each(|item| item.choice.role = ChoiceRole::Plain);
+    }
+    dialog
+}
+
+pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &[Row]) {
+    let is_cut = |row: &Row| rules.menu.cut.is_match(row.unframed('│').trimmed());
+    dialog.truncated |= head.iter().any(is_cut);
+    let is_heading = |row: &Row| rules.layout(agent).heading.is_match(row.trimmed());
+    let is_fence = |row: &Row| row.is_rule(FENCES) && !row.trimmed().starts_with('─');
+    let last = head.iter().rposition(is_fence);
+    let first = head.iter().position(is_fence).filter(|first| Some(*first) != last);
+    let tidy = |rows: &'_ [Row<'_>]| -> Option<String> {
+        let rows = rows.iter().filter(|row| !is_cut(row)).map(|row| row.unframed('│'));
+        dedented(&rows.collect::<Vec<_>>())
+    };
+
+    let below = &head[last.map_or(0, |at| at + 1)..];
+    let text: Vec<Row> = (below.iter())
+        .filter(|row| !is_heading(row) && !is_cut(row) && !row.is_rule("─▔"))
+        .cloned()
+        .collect();
+    // A command may hold a question mark. Claude shows it above the question, the others below.
+    let asks = |row: &Row| row.text.ends_with('?');
+    let found = match agent {
+        Agent::Claude => text.iter().rposition(asks),
+        _ => text.iter().position(asks),
+    };
+    let found = found.or_else(|| text.iter().position(|row| row.text.contains("? ")));
+    let (start, end) = match found {
+        Some(at) => {
+            let start = text[..at].iter().rposition(Row::is_blank).map_or(0, |blank| blank + 1);
+            let rest = text[at..].iter().position(|row| row.is_blank() || asks(row));
+            (start, rest.map_or(text.len(), |more| at + more + 1))
+        }
+        None => {
+            let start = text.iter().position(|row| !row.is_blank()).unwrap_or(0);
+            (start, start + text[start..].iter().take_while(|row| !row.is_blank()).count())
+        }
+    };
+    dialog.question = words(&text[start..end]);
+    dialog.detail = match last {
+        Some(last) => tidy(&head[first.map_or(0, |at| at + 1)..last]),
+        None => dedented(&[&text[..start], &text[end..]].concat()),
+    };
+    if last.is_some() {
+        dialog.truncated |= first.is_none();
+        let title = words(&head[..first.unwrap_or(0)]);
+        dialog.runs = ["Bash", "PowerShell", "? Shell"].iter().any(|tool| title.starts_with(tool))
+            || dialog.question.starts_with("Allow execution");
+    } else if let Some(at) = text.iter().position(|row| row.trimmed().starts_with("$ ")) {
+        let command = dedented(&text[at..]).unwrap_or_default();
+        dialog.detail = Some(command.strip_prefix("$ ").unwrap_or(&command).to_owned());
+        dialog.runs = true;
+    }
+}

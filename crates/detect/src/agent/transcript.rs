@@ -1,0 +1,185 @@
+//! Judges a conversation by its last turn, and the footer under it.
+
+use model::{Agent, Status};
+
+use super::Chat;
+use crate::{
+    Evidence, Rules, Verdict,
+    page::{Row, gist, is_red, lines, trim_end, words},
+    rules::{Layout, Region},
+    verdict::{PREVIEW_LINES, Reading, Weight},
+};
+
+/// Text further right than this is a notice of the program's own, not part of a message.
+const NOTICE_INDENT: usize = 12;
+
+/// The rows since one message of the person's, split into entries.
+struct Turn<'r, 'a> {
+    rows: &'r [Row<'a>],
+    entries: Vec<&'r [Row<'a>]>,
+    closing: &'r [Row<'a>],
+}
+
+impl<'r, 'a> Turn<'r, 'a> {
+    fn new(layout: &Layout, agent: Agent, rows: &'r [Row<'a>]) -> Self {
+        let has_bar = |row: &Row| agent == Agent::Opencode && row.trimmed().starts_with('┃');
+        let same_entry = |above: &Row, row: &Row| {
+            !layout.block.is_match(&row.text)
+                && (row.is_blank() || has_bar(above) == has_bar(row))
+                && !(agent == Agent::Opencode
+                    && layout.block.is_match(&above.text)
+                    && row.is_blank())
+                && !(has_bar(above) && row.is_blank())
+        };
+        let entries = rows.chunk_by(same_entry).map(trim_end).filter(|entry| !entry.is_empty());
+        let mut entries: Vec<_> = entries.collect();
+        let closing = entries.pop_if(|entry| layout.closing.is_match(&words(*entry)));
+        Self { rows, entries, closing: closing.unwrap_or_default() }
+    }
+
+    fn last(&self) -> &'r [Row<'a>] {
+        self.entries.last().copied().unwrap_or_default()
+    }
+
+    /// The agent's last message. Its start may have scrolled off the top.
+    fn answer(&self, layout: &Layout) -> Option<&'r [Row<'a>]> {
+        let is_open = |entry: &&[Row]| !layout.closing.is_match(entry[0].trimmed());
+        self.entries.iter().copied().rev().take_while(is_open).find(|entry| {
+            entry.iter().find(|row| !row.is_blank()).is_some_and(|first| {
+                let headless =
+                    first.number <= 2 && first.indent() >= 2 && first.indent() < NOTICE_INDENT;
+                layout.answer.is_match(&first.text)
+                    || headless
+                        && !layout.block.is_match(&first.text)
+                        && !first.trimmed().starts_with('┃')
+            })
+        })
+    }
+
+    fn is_alert(&self) -> bool {
+        self.last().iter().flat_map(|row| row.glyphs(0)).take(2).any(|(_, style)| is_red(style))
+    }
+}
+
+pub(super) fn read(rules: &Rules, agent: Agent, chat: &Chat, evidence: &Evidence) -> Reading {
+    let layout = rules.layout(agent);
+    let rows = conversation(layout, &chat.transcript);
+    let mut rest = &rows[..];
+    let (turn, mut reading) = loop {
+        let opening = rest.iter().rposition(|row| layout.user.is_match(&row.text));
+        // A message that has scrolled off stays pinned to the first row, over the answer.
+        let turn = Turn::new(
+            layout,
+            agent,
+            &rest[opening.map_or(0, |at| at + usize::from(rest[at].number == 0))..],
+        );
+        let ruled = by_rules(layout, &turn, chat, evidence);
+        match opening.filter(|at| layout.aside.is_match(&rest[*at].text)) {
+            Some(at) if ruled.is_none() && turn.answer(layout).is_none() => rest = &rest[..at],
+            _ => {
+                let reading = ruled.unwrap_or_else(|| by_shape(layout, agent, &turn, chat));
+                break (turn, reading);
+            }
+        }
+    };
+
+    let verdict = &mut reading.verdict;
+    let said = turn.answer(layout).filter(|_| verdict.status != Status::Failed);
+    verdict.preview = preview(
+        said.unwrap_or(turn.last()),
+        said.is_some() || !turn.closing.is_empty() || verdict.status == Status::Failed,
+    );
+    if verdict.status == Status::Done
+        && let Some(question) = said.and_then(question)
+    {
+        let asked = Verdict::new(Status::Done, &format!("asks: {question}"), "");
+        (verdict.question, verdict.reason) = (true, asked.reason);
+    }
+    verdict.accepts_text = chat.input.is_some();
+    verdict.draft = chat.input.as_ref().and_then(|input| input.draft.clone());
+    reading
+}
+
+/// The transcript without the greeting before it, and without tips and task lists.
+fn conversation<'a>(layout: &Layout, rows: &[Row<'a>]) -> Vec<Row<'a>> {
+    let start = match rows.iter().rposition(|row| layout.banner.is_match(&row.text)) {
+        Some(at) => {
+            at + rows[at..].iter().take_while(|row| !layout.block.is_match(&row.text)).count()
+        }
+        None => 0,
+    };
+    rows[start..].iter().filter(|row| !layout.noise.is_match(&row.text)).cloned().collect()
+}
+
+fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> Option<Reading> {
+    let (all, last, closing) = (lines(turn.rows), words(turn.last()), words(turn.closing));
+    layout.rules.iter().find_map(|rule| {
+        let text = match rule.region {
+            Region::Title => &evidence.title,
+            Region::Footer => &chat.footer,
+            Region::Placeholder => &chat.input.as_ref()?.placeholder,
+            Region::Turn => &all,
+            Region::Last => &last,
+            Region::Alert if turn.is_alert() => &last,
+            Region::Closing => &closing,
+            Region::Alert | Region::Output | Region::Complaint => return None,
+        };
+        let weight = match rule.status {
+            _ if rule.keep => Weight::Blind,
+            // A title outlasts the dialog that it announced by a moment.
+            Status::Waiting if rule.region == Region::Title => Weight::Passing,
+            Status::Idle => Weight::Passing,
+            _ => Weight::Firm,
+        };
+        Some(Reading { verdict: rule.judge(text)?, weight })
+    })
+}
+
+/// With no rule to go by: an answer is a finished turn, unless something hides the signs of work.
+fn by_shape(layout: &Layout, agent: Agent, turn: &Turn, chat: &Chat) -> Reading {
+    if turn.answer(layout).is_none() {
+        return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"));
+    }
+    let draft = chat.input.as_ref().and_then(|input| input.draft.as_deref());
+    let typing = agent == Agent::Claude && draft.is_some_and(|draft| !draft.starts_with('/'));
+    let hidden = typing || layout.cut.is_match(&chat.footer) && !chat.footer.contains("? for");
+    Reading {
+        verdict: Verdict::new(Status::Done, "finished", "agent.answered"),
+        weight: if hidden { Weight::Unfinished(gist(turn.rows)) } else { Weight::Passing },
+    }
+}
+
+fn spoken<'r>(entry: &'r [Row]) -> impl DoubleEndedIterator<Item = &'r str> {
+    let rows = entry.iter().filter(|row| row.indent() < NOTICE_INDENT);
+    rows.map(|row| {
+        row.text.trim_start_matches(['●', '⏺', '•', '✦', '∷', '■', '⎿', '┃', ' ', '\u{a0}'])
+    })
+}
+
+fn preview(entry: &[Row], worth_reading: bool) -> Vec<String> {
+    let lines = spoken(entry).rev().filter(|line| worth_reading && !line.is_empty());
+    let mut lines: Vec<_> = lines.take(PREVIEW_LINES).map(str::to_owned).collect();
+    lines.reverse();
+    lines
+}
+
+/// The question that an answer ends with. A list of alternatives may follow it.
+fn question(answer: &[Row]) -> Option<String> {
+    let lines: Vec<_> = spoken(answer).collect();
+    let is_list = |line: &str| {
+        let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        line.starts_with("- ") || rest.len() < line.len() && rest.starts_with(['.', ')'])
+    };
+    let paragraphs = lines.rsplit(|line| line.is_empty());
+    let last =
+        paragraphs.into_iter().find(|lines| lines.first().is_some_and(|first| !is_list(first)))?;
+    let text = last.iter().take_while(|line| !is_list(line)).copied().collect::<Vec<_>>().join(" ");
+    // A question inside quotation marks is someone else's.
+    let is_own = |at: &usize| {
+        let quoted = text[..*at].matches(['"', '“', '”', '`']).count() % 2 == 1;
+        !quoted && text[at + 1..].chars().next().is_none_or(char::is_whitespace)
+    };
+    let end = text.rmatch_indices('?').map(|(at, _)| at).find(is_own)?;
+    let start = [". ", "! ", "? "].iter().filter_map(|stop| text[..end].rfind(stop)).max();
+    Some(text[start.map_or(0, |at| at + 2)..=end].to_owned())
+}

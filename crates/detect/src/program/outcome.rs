@@ -1,0 +1,45 @@
+//! How a command ended, by what it printed.
+
+use model::Status;
+
+use crate::{
+    Rules,
+    rules::{Region, Rule},
+};
+
+pub(super) struct Outcome<'r> {
+    pub rule: &'r Rule,
+    /// Such as `2 of 40`, or the error.
+    pub summary: String,
+}
+
+/// `quoting` is set for a command that shows the output of others, such as `cat`.
+pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<Outcome<'r>> {
+    let last_line = output.rfind('\n').map_or(0, |at| at + 1);
+    let matched = rules.shell.rules.iter().filter_map(|rule| {
+        let from = match rule.region {
+            Region::Complaint => last_line,
+            _ if quoting && rule.status != Status::Idle => return None,
+            _ => 0,
+        };
+        Some((rule, &output[from..], from + rule.pattern.find_last(&output[from..])?.end()))
+    });
+    let matched: Vec<_> = matched.collect();
+    // Of several that end together, the first in the file wins.
+    let status = matched.iter().rev().max_by_key(|(_, _, end)| *end)?.0.status;
+    let (rule, text, _) = matched.into_iter().find(|(rule, ..)| rule.status == status)?;
+
+    let count = |name: &str| -> u64 {
+        let numbers = rule.pattern.all_captures(text);
+        let number = |found: regex::Captures| found.name(name)?.as_str().parse::<u32>().ok();
+        numbers.filter_map(number).map(u64::from).sum()
+    };
+    let (passed, failed) = (count("passed"), count("failed"));
+    let summary = match (failed, passed) {
+        (0, 0) => rule.judge(text)?.reason,
+        (0, 1) => "1 test".to_owned(),
+        (0, _) => format!("{passed} tests"),
+        _ => format!("{failed} of {}", count("total").max(passed + failed)),
+    };
+    Some(Outcome { rule, summary })
+}

@@ -1,0 +1,236 @@
+//! A shell at its prompt. Only its last command counts.
+
+use std::time::Duration;
+
+use model::Status;
+
+use super::{line::Lines, outcome, preview, report::Report};
+use crate::{
+    Evidence, Rules, Verdict,
+    job::{Job, bare_command, short_command},
+    page::{Page, is_faint},
+    verdict::Reading,
+};
+
+/// A quicker success, such as `ls`, is no news unless it is a test or a build.
+const NOTABLE: Duration = Duration::from_secs(2);
+
+/// What a shell reports for a command that was ended by Ctrl-C, a closed pager, or Ctrl-Z on
+/// macOS and Linux.
+const STOPPED_BY_HAND: [i32; 4] = [130, 141, 146, 148];
+
+/// A job that was seen running, and has ended since.
+#[derive(Clone, Debug)]
+pub(crate) struct Finished {
+    pub title: String,
+    pub took: Duration,
+}
+
+pub(super) fn is_at_prompt(
+    rules: &Rules,
+    page: &Page,
+    lines: &Lines,
+    job: &Job,
+    evidence: &Evidence,
+) -> bool {
+    let (line, patterns) = (&lines.typed, &rules.program);
+    let looks_like_one = rules.shell.prompt.is_match(line);
+    let raw = evidence.tty.is_none_or(|tty| !tty.canonical);
+    if !job.is_shell {
+        // A shell behind ssh, sudo or a container's client.
+        let is_viewer = job.names.iter().any(|name| patterns.viewer.is_match(name));
+        let is_repl = patterns.repl.is_match(line);
+        let waits = raw && !page.alternate && page.cursor.visible;
+        return looks_like_one && waits && !is_repl && !is_viewer;
+    }
+    // Only `sh` leaves the terminal in line mode at its prompt. For the others that means `read`.
+    let has_editor = job.names.iter().any(|name| ["bash", "zsh", "fish"].contains(name));
+    let asks = || {
+        let confirms =
+            patterns.confirm.find_last(line).is_some_and(|found| line.len() - found.end() <= 3);
+        confirms
+            || patterns.secret.is_match(line)
+            || line.starts_with("> ")
+                && !lines.above.is_empty()
+                && lines
+                    .above
+                    .iter()
+                    .rev()
+                    .find(|line| !line.starts_with("> "))
+                    .is_some_and(|line| rules.shell.prompt.is_match(line))
+    };
+    let is_fish_read = evidence.title.starts_with("read ") && job.names.contains(&"fish");
+    match raw {
+        true => looks_like_one || !line.trim().is_empty() && !asks() && !is_fish_read,
+        false => looks_like_one && (!has_editor || !patterns.confirm.is_match(line)),
+    }
+}
+
+pub(super) fn read(
+    rules: &Rules,
+    page: &Page,
+    lines: &Lines,
+    evidence: &Evidence,
+    finished: Option<&Finished>,
+) -> Reading {
+    let prompt = rules.shell.prompt.find(&lines.typed).map(|found| found.as_str());
+    let (typed_command, output) = last_command(rules, lines, prompt);
+    let own = |report: &Report| {
+        evidence.foreground.as_ref().is_none_or(|group| group.group == report.shell)
+    };
+    let report = Report::parse(&evidence.shell_report).filter(own);
+
+    let reported =
+        report.as_ref().map(|report| report.command).filter(|command| !command.is_empty());
+    let finished = finished.filter(|job| match typed_command {
+        Some(typed) => job.title.split(' ').any(|word| typed.contains(word)),
+        // Its line has scrolled off, unless the screen was cleared.
+        None => !output.is_empty(),
+    });
+    let command = reported.or(typed_command).or(finished.map(|job| job.title.as_str()));
+    let parts: Vec<_> = parts(command.unwrap_or_default()).collect();
+    let quoting = !parts.is_empty() && parts.iter().all(|part| rules.shell.viewer.is_match(part));
+    let build = parts.iter().rfind(|part| rules.shell.build.is_match(part));
+    let main =
+        build.or(parts.iter().rfind(|part| !rules.shell.viewer.is_match(part))).or(parts.last());
+    let name = main.map_or("the last command".to_owned(), |part| short_command(part));
+    let printed = outcome::read(rules, &output, quoting);
+
+    let (status, rule) = match (&report, &printed) {
+        (Some(report), _) => (
+            by_report(
+                report,
+                build.is_some() || printed.as_ref().is_some_and(|p| p.rule.status == Status::Done),
+            ),
+            "shell.report",
+        ),
+        (None, _) if prompt.is_some_and(|prompt| prompt.contains("[SIGINT]")) => {
+            (Status::Idle, "shell.prompt-status")
+        }
+        (None, Some(printed)) => (printed.rule.status, printed.rule.id.as_str()),
+        (None, None) if command.is_some() && prompt.is_some_and(shows_failure) => {
+            (Status::Failed, "shell.prompt-status")
+        }
+        (None, None) if build.is_some() => (Status::Done, "shell.build"),
+        (None, None) if !quoting && finished.is_some_and(|job| job.took >= NOTABLE) => {
+            (Status::Done, "shell.long-job")
+        }
+        (None, None) => (Status::Idle, "shell.prompt"),
+    };
+    let summary =
+        printed.filter(|printed| printed.rule.status == status).map(|printed| printed.summary);
+    let summary = summary.filter(|summary| !summary.is_empty());
+    let reason = match (status, summary, &report) {
+        (Status::Failed, Some(summary), _) => format!("{name} failed: {summary}"),
+        (Status::Failed, None, Some(report)) => {
+            format!("{name} failed with status {}", report.status)
+        }
+        (Status::Failed, None, None) => format!("{name} failed"),
+        (Status::Done, Some(summary), _) => format!("{name} passed: {summary}"),
+        (Status::Done, None, Some(report)) => format!("{name} finished in {}", spoken(report.took)),
+        (Status::Done, None, None) => format!("{name} finished"),
+        (_, Some(summary), _) => format!("{name} {summary}"),
+        _ => "at the shell prompt".to_owned(),
+    };
+    Verdict {
+        draft: prompt.and_then(|prompt| draft(page, &lines.typed[prompt.len()..])),
+        preview: preview(&page.rows[..lines.row]),
+        ..Verdict::new(status, &reason, rule)
+    }
+    .into()
+}
+
+fn by_report(report: &Report, is_build: bool) -> Status {
+    match report.status {
+        0 if is_build || report.took >= NOTABLE => Status::Done,
+        0 => Status::Idle,
+        status if STOPPED_BY_HAND.contains(&status) => Status::Idle,
+        _ => Status::Failed,
+    }
+}
+
+/// fish's own prompt ends with the last status, as in `[1]>`, `[0|1]>` or `[SIGSEGV]>`.
+fn shows_failure(prompt: &str) -> bool {
+    let status = prompt.trim_end().strip_suffix("]>").or(prompt.trim_end().strip_suffix("]#"));
+    let status = status.and_then(|text| text.rsplit_once(" [")).map(|(_, status)| status);
+    let last = status.and_then(|status| status.rsplit('|').next());
+    last.is_some_and(|last| {
+        last.starts_with("SIG") || last.parse::<u8>().is_ok_and(|code| code > 0)
+    })
+}
+
+/// The last command that is still on the screen, and the output after it.
+fn last_command<'l>(
+    rules: &Rules,
+    lines: &'l Lines,
+    prompt: Option<&str>,
+) -> (Option<&'l str>, String) {
+    let typed_at = |line: &'l str| -> Option<&'l str> {
+        match prompt {
+            Some(prompt) => {
+                let found =
+                    rules.shell.prompt.find(line).filter(|found| alike(found.as_str(), prompt));
+                found.map(|found| line[found.end()..].trim())
+            }
+            None => line.strip_prefix(lines.typed.trim_end()).map(str::trim),
+        }
+    };
+    let mut output = Vec::new();
+    let command = lines.above.iter().rev().find_map(|line| {
+        let typed = typed_at(line);
+        if typed.is_none() {
+            output.push(line.as_str());
+        }
+        typed.filter(|typed| !typed.is_empty() && !typed.ends_with("^C"))
+    });
+    output.reverse();
+    (command, output.join("\n").trim_end().to_owned())
+}
+
+/// Whether two prompts can be one shell's, which output such as `# fail 1` can't.
+fn alike(a: &str, b: &str) -> bool {
+    fn marks(prompt: &str) -> (Option<&str>, Option<char>) {
+        let account = prompt.split([' ', ':']).find(|word| word.contains('@'));
+        (account, prompt.trim_end().chars().last())
+    }
+    let bare = |prompt: &str| prompt.trim_end().chars().count() == 1;
+    let arrows = a.starts_with('➜') && b.starts_with('➜');
+    arrows || marks(a) == marks(b) && bare(a) == bare(b)
+}
+
+/// The simple commands of a command line.
+fn parts(command: &str) -> impl Iterator<Item = String> {
+    let mut quote = None;
+    let mut last = ' ';
+    let separates = move |c: char| {
+        match quote {
+            Some(open) if open == c => quote = None,
+            None if c == '\'' || c == '"' => quote = Some(c),
+            _ => {}
+        }
+        let redirects = std::mem::replace(&mut last, c) == '>';
+        quote.is_none() && ";&|".contains(c) && !redirects
+    };
+    command.split(separates).map(bare_command).filter(|part| !part.is_empty())
+}
+
+/// What is typed at the prompt. A suggestion after the cursor is faint, and a clock stands apart.
+fn draft(page: &Page, before: &str) -> Option<String> {
+    let row = &page.rows[page.cursor.row];
+    let from = row.before(page.cursor.column).chars().count();
+    let suggested = row.glyphs(from).next().is_some_and(|(_, style)| is_faint(style));
+    let after = row.after(from).split("  ").next().filter(|_| !suggested).unwrap_or_default();
+    // The prompt went on further than its pattern.
+    let is_prompt =
+        after.is_empty() && ["$ ", "# ", "% ", "❯ "].iter().any(|end| before.ends_with(end));
+    Some(format!("{before}{after}").trim().to_owned())
+        .filter(|draft| !draft.is_empty() && !is_prompt)
+}
+
+fn spoken(took: Duration) -> String {
+    match took.as_secs() {
+        0..10 => format!("{:.1} s", took.as_secs_f32()),
+        seconds @ 10..120 => format!("{seconds} s"),
+        seconds => format!("{} min", seconds / 60),
+    }
+}

@@ -1,0 +1,139 @@
+//! Reads one rule file into a set of rules.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use model::Status;
+use regex::Regex;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Pattern, Region, Rule, Rules};
+
+/// The version of the file format that this program reads.
+const FORMAT: u32 = 1;
+
+/// What is wrong with a rule file, and where.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}, line {line}: {problem}")]
+pub struct RulesError {
+    pub file: String,
+    pub line: usize,
+    pub problem: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Builtin,
+    /// Its patterns are checked at once, and its new rules are tried first.
+    User,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: Spanned<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    #[serde(default)]
+    off: Vec<Spanned<String>>,
+    #[serde(default)]
+    patterns: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    rules: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: Spanned<String>,
+    #[serde(rename = "in")]
+    region: Spanned<Region>,
+    #[serde(rename = "match")]
+    pattern: Spanned<String>,
+    status: Status,
+    #[serde(default)]
+    reason: String,
+    #[serde(default)]
+    keep: bool,
+}
+
+type Problem = (Range<usize>, String);
+
+pub(super) fn apply(
+    rules: &mut Rules,
+    name: &str,
+    text: &str,
+    origin: Origin,
+) -> Result<(), RulesError> {
+    let text = text.trim_start_matches('\u{feff}');
+    merge(rules, text, origin).map_err(|(span, problem)| RulesError {
+        file: name.to_owned(),
+        line: text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1,
+        problem,
+    })
+}
+
+fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
+    let syntax = |error: toml::de::Error| (error.span().unwrap_or(0..0), error.message().into());
+    let Version { format } = toml::from_str(text).map_err(syntax)?;
+    if *format.get_ref() != FORMAT {
+        return Err((format.span(), format!("this version reads only format = {FORMAT}")));
+    }
+    let file: File = toml::from_str(text).map_err(syntax)?;
+
+    for (id, source) in &file.patterns {
+        let (group, name) = split(id);
+        let slot = rules.group(group).and_then(|(group, _)| group.pattern(name));
+        *slot.ok_or_else(|| (source.span(), format!("there is no pattern {id}")))? =
+            compile(source, origin)?;
+    }
+    for id in &file.off {
+        let list = rules.group(split(id.get_ref()).0).map(|(group, _)| group.rules());
+        let found = list.and_then(|list| {
+            list.iter().position(|rule| rule.id == *id.get_ref()).map(|at| list.remove(at))
+        });
+        found.ok_or_else(|| (id.span(), format!("there is no rule {}", id.get_ref())))?;
+    }
+    let mut entries = file.rules;
+    if origin == Origin::User {
+        entries.reverse();
+    }
+    entries.into_iter().try_for_each(|entry| add(rules, entry, origin))
+}
+
+fn add(rules: &mut Rules, entry: Entry, origin: Origin) -> Result<(), Problem> {
+    let Entry { id, region, pattern, status, reason, keep } = entry;
+    let Some((group, regions)) = rules.group(split(id.get_ref()).0) else {
+        let problem = "an id starts with claude., codex., gemini., opencode., program. or shell.";
+        return Err((id.span(), problem.to_owned()));
+    };
+    if !regions.contains(region.get_ref()) {
+        let known = format!("{regions:?}").to_lowercase();
+        return Err((region.span(), format!("{} can only be in {known}", id.get_ref())));
+    }
+    let pattern = compile(&pattern, origin)?;
+    let rule =
+        Rule { id: id.into_inner(), region: region.into_inner(), pattern, status, reason, keep };
+    let list = group.rules();
+    match list.iter().position(|old| old.id == rule.id) {
+        Some(at) => list[at] = rule,
+        None if origin == Origin::User => list.insert(0, rule),
+        None => list.push(rule),
+    }
+    Ok(())
+}
+
+fn split(id: &str) -> (&str, &str) {
+    id.split_once('.').unwrap_or_default()
+}
+
+fn compile(source: &Spanned<String>, origin: Origin) -> Result<Pattern, Problem> {
+    if origin == Origin::User {
+        Regex::new(source.get_ref()).map_err(|error| (source.span(), error.to_string()))?;
+    }
+    Ok(Pattern::new(source.get_ref()))
+}
