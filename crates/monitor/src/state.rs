@@ -13,11 +13,16 @@ pub struct State {
 }
 
 impl State {
+    /// Every pane.
+    pub fn all(&self) -> impl Iterator<Item = &Pane> {
+        self.panes.values().map(|sight| &sight.pane)
+    }
+
     /// What a page is sent of it.
     pub fn board(&self) -> Board {
         Board {
             now: Timestamp::now(),
-            panes: self.panes.values().map(|sight| sight.pane.clone()).collect(),
+            panes: self.all().cloned().collect(),
             trouble: self.trouble.values().cloned().collect(),
         }
     }
