@@ -9,7 +9,7 @@ use std::{
 use leptos::{prelude::*, task::spawn_local};
 use model::{ClientMessage, Code, PaneId, ServerMessage, Timestamp, limits::PING_SECONDS};
 use wasm_bindgen::{JsCast, closure::Closure};
-use web_sys::{Event, MessageEvent, WebSocket};
+use web_sys::{Event, MessageEvent, WebSocket, js_sys::Reflect};
 
 use super::{
     call::{call, fields},
@@ -67,7 +67,16 @@ pub fn start(state: State) {
     // After the background, a dead socket still says that it is open.
     for name in ["visibilitychange", "pageshow", "online", "offline"] {
         let this = live.clone();
-        let on_event = move |_| if document().hidden() { this.view() } else { this.wake() };
+        let on_event = move |event: Event| {
+            // `pageshow` also ends the first load, whose socket is as new as can be.
+            let first_load =
+                event.is_trusted() && Reflect::get(&event, &"persisted".into()) == Ok(false.into());
+            match document().hidden() {
+                true => this.view(),
+                false if !first_load => this.wake(),
+                false => {}
+            }
+        };
         match name {
             "visibilitychange" => listen(&document(), name, on_event),
             _ => listen(&window(), name, on_event),

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::{
+    pane::line::condensed,
     parts::{PaneName, StatusLine, age, icon, program, status_word},
     prompt::{Place, PromptPanel},
     state::{Entry, State},
@@ -18,6 +19,11 @@ fn current(entry: &Entry) -> impl Fn() -> Option<&'static str> + use<> {
 pub fn Card(entry: Entry) -> impl IntoView {
     let current = current(&entry);
     let (pane, activity) = (RwSignal::from(entry.pane), entry.activity);
+    let preview = move || {
+        let activity = activity.read();
+        let lines = activity.preview.iter().filter(|line| !line.trim().is_empty());
+        lines.map(|line| condensed(line)).collect::<Vec<_>>().join("\n")
+    };
     // An agent's prompt says all that its last lines would. A shell's needs them for context.
     let told = move || pane.with(|pane| pane.agent.is_some() && pane.prompt.is_some());
     view! {
@@ -28,7 +34,7 @@ pub fn Card(entry: Entry) -> impl IntoView {
             </header>
             <StatusLine pane />
             <div class="preview" hidden=told>
-                <pre>{move || activity.read().preview.join("\n").trim_matches('\n').to_owned()}</pre>
+                <pre>{preview}</pre>
             </div>
             <PromptPanel pane place=Place::Card />
         </article>
@@ -43,7 +49,7 @@ pub fn QuietRow(entry: Entry) -> impl IntoView {
     let (pane, activity) = (RwSignal::from(entry.pane), RwSignal::from(entry.activity));
     let last_line = move || {
         let activity = activity.read();
-        activity.preview.iter().rfind(|line| !line.trim().is_empty()).cloned().unwrap_or_default()
+        activity.preview.iter().rfind(|line| !line.trim().is_empty()).map(|line| condensed(line))
     };
     view! {
         <article class="row" data-status=move || pane.read().status.as_str()>

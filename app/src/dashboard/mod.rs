@@ -12,6 +12,7 @@ use self::{
     steady::Steady,
 };
 use crate::{
+    browser::find,
     parts::icon,
     state::{Entry, Group, Link, State},
 };
@@ -60,6 +61,10 @@ fn List() -> impl IntoView {
         (Group::Quiet, Some(entry)) => view! { <QuietRow entry /> }.into_any(),
         (_, Some(entry)) => view! { <Card entry /> }.into_any(),
     };
+    Effect::new(move || {
+        state.route.track();
+        request_animation_frame(|| _ = reveal_open_pane());
+    });
     let is_empty = Memo::new(move |_| steady.listed.read().is_empty());
     view! {
         <div
@@ -74,6 +79,15 @@ fn List() -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// Scrolls the list, where it stands beside a pane, until that pane's card is in view.
+fn reveal_open_pane() -> Option<()> {
+    let (list, card) = (find(".list")?, find("article:has([aria-current])")?);
+    let (frame, card) = (list.get_bounding_client_rect(), card.get_bounding_client_rect());
+    let by = (card.bottom() - frame.bottom()).max(0.0).min(card.top() - frame.top());
+    list.set_scroll_top(list.scroll_top() + by as i32);
+    Some(())
 }
 
 fn with_headings(listed: Vec<(Group, Entry)>) -> Vec<Item> {

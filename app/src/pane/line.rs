@@ -11,6 +11,8 @@ use super::colour::css;
 
 /// A shorter run of one character may mean something.
 const FILLER_RUN: usize = 6;
+/// Enough of a run to show that it was there.
+const CONDENSED_RUN: usize = 4;
 /// Up to here leading spaces are indentation. More of them centre or right-align something.
 const DEEPEST_INDENT: usize = 24;
 /// Wrapped text hangs under its line's start, but leaves most of a phone's width to the text.
@@ -40,7 +42,9 @@ pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
     let layout = match (columns(true), hang(line)) {
         (0, 0) => None,
         (0, hang) => Some(format!("--hang:{hang}")),
-        (filler, _) => Some(format!("--text:{};--filler:{filler}", columns(false))),
+        (filler, hang) => {
+            Some(format!("--hang:{hang};--text:{};--filler:{filler}", columns(false)))
+        }
     };
     let span = |piece: Piece| {
         let mut style = css(piece.style);
@@ -56,7 +60,7 @@ pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
     };
     match pieces.is_empty() {
         // Without it, a copy would leave the empty line out.
-        true => view! { <div><br /></div> }.into_any(),
+        true => view! { <div class="blank"><br /></div> }.into_any(),
         false => view! { <div style=layout>{pieces.into_iter().map(span).collect_view()}</div> }
             .into_any(),
     }
@@ -69,13 +73,7 @@ fn pieces(line: &Line, cursor: Option<usize>) -> Vec<Piece> {
     }
     let (mut pieces, mut column) = (Vec::<Piece>::new(), 0);
     for run in cells.chunk_by(|a, b| a.0 == b.0) {
-        let is_filler = match run[0].0 {
-            ' ' if column == 0 => run.len() > DEEPEST_INDENT,
-            ' ' | '-' | '=' | '_' | '*' | '#' | '~' | '⎯' | '\u{2500}'..='\u{259f}' => {
-                run.len() >= FILLER_RUN
-            }
-            _ => false,
-        };
+        let is_filler = is_filler(run[0].0, run.len(), column);
         for &(c, style) in run {
             let kind = match is_filler {
                 _ if cursor == Some(column) => Kind::Cursor,
@@ -93,6 +91,29 @@ fn pieces(line: &Line, cursor: Option<usize>) -> Vec<Piece> {
         }
     }
     pieces
+}
+
+/// Whether a run of `length` times `c`, from `column` on, only takes up room.
+fn is_filler(c: char, length: usize, column: usize) -> bool {
+    match c {
+        ' ' if column == 0 => length > DEEPEST_INDENT,
+        ' ' | '-' | '=' | '_' | '*' | '#' | '~' | '⎯' | '\u{2500}'..='\u{259f}' => {
+            length >= FILLER_RUN
+        }
+        _ => false,
+    }
+}
+
+/// A line of plain text with its filler cut short, for a card.
+pub fn condensed(line: &str) -> String {
+    let (chars, mut column) = (line.chars().collect::<Vec<_>>(), 0);
+    let mut short = String::new();
+    for run in chars.chunk_by(|a, b| a == b) {
+        let kept = if is_filler(run[0], run.len(), column) { CONDENSED_RUN } else { run.len() };
+        short.extend(&run[..kept]);
+        column += run.len();
+    }
+    short
 }
 
 /// Near enough for sharing out a line: Unicode's own table would not be worth its bytes.
@@ -128,6 +149,12 @@ mod tests {
         for text in ["            return x", "1000000000", "cargo test -- --exact", "........F"] {
             assert!(filler(text).is_empty(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_card_gets_only_the_ends_of_a_rule() {
+        assert_eq!(condensed("========== 26 passed =========="), "==== 26 passed ====");
+        assert_eq!(condensed("        return 1000000"), "        return 1000000");
     }
 
     #[test]

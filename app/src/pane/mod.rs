@@ -4,7 +4,7 @@ mod colour;
 mod header;
 mod keys;
 mod kill;
-mod line;
+pub mod line;
 mod reply;
 pub mod settings;
 mod terminal;
