@@ -1,0 +1,59 @@
+// Drives the real Claude Code, so it runs only inside the rig that scripts/test-agents sets up.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+import { type App, expect, test } from "../support/test.ts";
+
+const { HOME = "", RIG_LOG } = process.env;
+const SHOP = join(HOME, "shop");
+
+test.use({ inherited: process.env });
+
+test.beforeEach(async ({ app, desk }) => {
+  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  const pane = desk.session("shop", "claude", { width: 100, height: 40, directory: SHOP });
+  await pane.shows(/manual mode on/);
+  await app.open(pane.page);
+  await expect(app.reply).toHaveAttribute("placeholder", "Reply to Claude");
+});
+
+async function say(app: App, text: string): Promise<void> {
+  await app.reply.fill(text);
+  await app.button("Send").click();
+  await expect(app.reply).toHaveValue("");
+}
+
+test("a reply starts a turn, and one tap on the dashboard approves its edit", async ({ app, page }) => {
+  await say(app, "write a readme");
+  await page.getByRole("link", { name: "All panes" }).click();
+  const card = app.card("shop");
+  await expect(card).toContainText("NOTES.md");
+  await expect(card).toContainText("Waiting");
+  expect(existsSync(join(SHOP, "NOTES.md"))).toBe(false);
+
+  await card.getByRole("button", { name: "Yes", exact: true }).tap();
+  await expect(card).toContainText("All set.");
+  await expect(card).toContainText("Done");
+  expect(existsSync(join(SHOP, "NOTES.md"))).toBe(true);
+});
+
+test("a denial carries its reason to the model", async ({ app }) => {
+  await say(app, "later make");
+  await app.pane.getByText("Deny with a reason").tap();
+  await app.pane.getByLabel("Reason").fill("not before lunch");
+  await app.button("Deny").tap();
+  await expect(app.pane.locator(".prompt")).toHaveCount(0);
+  await expect(app.output).toContainText("not before lunch");
+  await expect(app.notice).toBeHidden();
+  expect(existsSync(join(SHOP, "later.txt"))).toBe(false);
+});
+
+test("ticks and words answer a multi-select question", async ({ app }) => {
+  await say(app, "ask multi");
+  await app.pane.getByRole("checkbox", { name: "Search" }).check();
+  await app.pane.getByRole("checkbox", { name: "Wishlist" }).check();
+  await app.pane.getByLabel("Type something else").fill("Coupons");
+  await app.button("Submit").tap();
+  await expect(app.output).toContainText("Search, Wishlist, Coupons");
+  await expect(app.notice).toBeHidden();
+});

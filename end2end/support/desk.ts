@@ -1,0 +1,148 @@
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join, resolve } from "node:path";
+
+import { expect } from "@playwright/test";
+
+export const TOKEN = "0123456789abcdef0123456789abcdef";
+const BINARY = resolve(process.env.AGENT_MONITOR_BIN ?? join(import.meta.dirname, "../../target/debug/agent-monitor"));
+
+export interface PaneOptions {
+  width?: number;
+  height?: number;
+  window?: string;
+  directory?: string;
+}
+
+/** One test's own home folder, tmux server and Agent Monitor. */
+export class Desk {
+  // Not under TMPDIR, which on macOS is too long for a socket's path.
+  readonly folder = realpathSync(mkdtempSync("/tmp/am-"));
+  private readonly env: NodeJS.ProcessEnv;
+  private server?: ChildProcess;
+  private port = 0;
+  log = "";
+
+  /** `inherited` is the environment of a rig, whose agents need its home folder and settings. */
+  constructor(inherited: NodeJS.ProcessEnv = {}) {
+    const own = { HOME: this.folder, PATH: `${this.folder}/bin:${process.env.PATH}`, LANG: "C.UTF-8", SHELL: "/bin/bash", HISTFILE: "/dev/null" };
+    this.env = { ...own, ...inherited, TMUX: undefined, TMUX_PANE: undefined, TMUX_TMPDIR: this.folder };
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  tmux(...args: string[]): string {
+    const options = { env: this.env, encoding: "utf8", stdio: "pipe" } as const;
+    return execFileSync("tmux", ["-u", "-f", "/dev/null", ...args], options).trimEnd();
+  }
+
+  /** Starts a session whose one pane runs `command`. */
+  session(name: string, command: string, options: PaneOptions = {}): Pane {
+    const { width = 80, height = 24, window = "main" } = options;
+    const directory = resolve(this.folder, options.directory ?? ".");
+    mkdirSync(directory, { recursive: true });
+    const size = ["-x", `${width}`, "-y", `${height}`];
+    const id = this.tmux("new-session", "-dPF#{pane_id}", "-s", name, "-n", window, "-c", directory, ...size, command);
+    return new Pane(this, id);
+  }
+
+  /** Starts a session with a shell, and runs `line` at its prompt. */
+  async shell(name: string, line?: string, options?: PaneOptions): Promise<Pane> {
+    const pane = this.session(name, "PS1='$ ' BASH_SILENCE_DEPRECATION_WARNING=1 exec bash --norc", options);
+    await pane.shows(/^\$$/m);
+    if (line) pane.run(line);
+    return pane;
+  }
+
+  /** Puts a shell script on the PATH of the desk's panes. */
+  install(name: string, script: string): void {
+    mkdirSync(join(this.folder, "bin"), { recursive: true });
+    writeFileSync(join(this.folder, "bin", name), `#!/bin/bash\n${script}\n`, { mode: 0o755 });
+  }
+
+  /** The text of a file in the desk's folder, or nothing if it is not there yet. */
+  read(name: string): string {
+    return readFileSync(join(this.folder, name), { encoding: "utf8", flag: "a+" });
+  }
+
+  /** Starts the server, on the same port as before if it has run already. */
+  async start(settings: Record<string, string> = {}): Promise<void> {
+    this.port ||= await freePort();
+    const all = Object.entries({ PORT: `${this.port}`, TOKEN, ...settings });
+    const env = { ...this.env, ...Object.fromEntries(all.map(([name, value]) => [`AGENT_MONITOR_${name}`, value])) };
+    const server = spawn(BINARY, [], { env, cwd: this.folder });
+    this.server = server;
+    for (const stream of [server.stdout, server.stderr]) stream.on("data", (text) => (this.log += text));
+    const health = (): Promise<unknown> => fetch(`${this.url}/healthz`).then((reply) => reply.status, () => this.log);
+    await expect.poll(health, { intervals: [50] }).toBe(200);
+  }
+
+  async stop(): Promise<void> {
+    if (this.server?.kill("SIGKILL")) await once(this.server, "exit");
+    this.server = undefined;
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    try {
+      this.tmux("kill-server");
+    } catch {
+      // The test started no session, or killed the last.
+    }
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** A pane, as someone at the desk has it. */
+export class Pane {
+  readonly desk: Desk;
+  readonly id: string;
+
+  constructor(desk: Desk, id: string) {
+    this.desk = desk;
+    this.id = id;
+  }
+
+  /** The path of its page. */
+  get page(): string {
+    return `/pane/${this.id.slice(1)}`;
+  }
+
+  format(format: string): string {
+    return this.desk.tmux("display-message", "-p", "-t", this.id, format);
+  }
+
+  screen(): string {
+    return this.desk.tmux("capture-pane", "-p", "-t", this.id);
+  }
+
+  async shows(pattern: RegExp): Promise<void> {
+    await expect.poll(() => this.screen(), { intervals: [50] }).toMatch(pattern);
+  }
+
+  press(...keys: string[]): void {
+    this.desk.tmux("send-keys", "-t", this.id, ...keys);
+  }
+
+  run(line: string): void {
+    this.press("-l", line);
+    this.press("Enter");
+  }
+
+  /** Writes to its terminal, as its program would. */
+  print(text: string): void {
+    writeFileSync(this.format("#{pane_tty}"), text);
+  }
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}

@@ -1,0 +1,81 @@
+import { type Locator, type Page, test as base, expect } from "@playwright/test";
+
+import { Desk, TOKEN } from "./desk.ts";
+
+export { expect };
+
+/** The app in a browser, by the names that a person would use. */
+export class App {
+  readonly page: Page;
+  readonly desk: Desk;
+  /** The open pane's page, as against the list beside it. */
+  readonly pane: Locator;
+  readonly output: Locator;
+  readonly reply: Locator;
+  readonly notice: Locator;
+
+  constructor(page: Page, desk: Desk) {
+    this.page = page;
+    this.desk = desk;
+    this.pane = page.getByRole("region", { name: "Pane", exact: true });
+    this.output = page.getByRole("region", { name: "Output" });
+    this.reply = page.getByRole("textbox", { name: "Reply" });
+    this.notice = page.getByRole("alert");
+  }
+
+  /** Starts the server, signs in at `path` and waits for the live socket. */
+  async open(path = "/", settings?: Record<string, string>): Promise<void> {
+    await this.desk.start(settings);
+    await this.signIn(path);
+    await this.isLive();
+  }
+
+  async signIn(path: string): Promise<void> {
+    await this.page.goto(`${this.desk.url}${path}?token=${TOKEN}`, { waitUntil: "commit" });
+  }
+
+  async isLive(): Promise<void> {
+    await expect(this.page.locator("#app")).toHaveAttribute("data-link", "live");
+  }
+
+  /** The card or row of a session's pane. */
+  card(session: string): Locator {
+    return this.page.locator("article").filter({ has: this.page.locator(".session").getByText(session, { exact: true }) });
+  }
+
+  /** A button on the open pane's page. */
+  button(name: string | RegExp): Locator {
+    return this.pane.getByRole("button", { name, exact: true });
+  }
+}
+
+interface Fixtures {
+  /** See the constructor of `Desk`. */
+  inherited: NodeJS.ProcessEnv;
+  /** The console errors that a test brings about on purpose. Any other fails it. */
+  expectedErrors: RegExp | undefined;
+  desk: Desk;
+  app: App;
+}
+
+export const test = base.extend<Fixtures>({
+  inherited: [{}, { option: true }],
+  expectedErrors: [undefined, { option: true }],
+  desk: async ({ inherited }, use) => {
+    const desk = new Desk(inherited);
+    await use(desk);
+    await desk.close();
+  },
+  app: async ({ page, desk, expectedErrors }, use) => {
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => {
+      if (["error", "warning"].includes(message.type())) errors.push(message.text());
+    });
+    await use(new App(page, desk));
+    expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);
+  },
+});
+
+/** What Chromium logs when a request fails or is refused. */
+export const NETWORK_ERRORS = /Failed to load resource|WebSocket/;

@@ -1,0 +1,68 @@
+import { expect, test } from "../support/test.ts";
+
+test.describe("with no script", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("the first view is whole, and replies, keys and prompts work @both", async ({ app, desk, page }) => {
+    const pane = await desk.shell("work", "seq 100; read -p 'Continue? [y/N] ' answer; echo $answer >got; cat >>got");
+    await pane.shows(/^Continue/m);
+    await desk.start();
+    await app.signIn("/");
+    await expect(async () => {
+      await page.goto(desk.url);
+      await app.card("work").getByRole("button", { name: /^y/i }).click({ timeout: 2000 });
+    }).toPass();
+    await expect.poll(() => pane.format("#{pane_current_command}")).toBe("cat");
+
+    await page.goto(desk.url + pane.page);
+    await expect(app.output.getByText("100", { exact: true })).toBeInViewport();
+    await app.reply.fill("继续\nsecond");
+    await app.button("Send").click();
+    await expect.poll(() => desk.read("got")).toBe("y\n继续\nsecond\n");
+    await expect(app.reply).toHaveValue("");
+
+    await app.button("Ctrl-C").click();
+    await expect.poll(() => pane.format("#{pane_current_command}")).toBe("bash");
+    await expect(page).toHaveURL(desk.url + pane.page);
+  });
+
+  test("a refused reply comes back with its text", async ({ app, desk }) => {
+    const pane = await desk.shell("work", "echo started-$((1)); sleep 600");
+    await expect.poll(() => pane.format("#{pane_current_command}")).toBe("sleep");
+    await desk.start();
+    await app.signIn(pane.page);
+    const text = "\n</textarea><b>&amp; more";
+    await app.reply.fill(text);
+    pane.press("C-c");
+    await expect.poll(() => pane.format("#{pane_current_command}")).toBe("bash");
+
+    await app.button("Send").click();
+    await expect(app.notice).toBeVisible();
+    await expect(app.reply).toHaveValue(text);
+    expect(pane.screen()).not.toContain("textarea");
+  });
+
+  test("the counts filter the list", async ({ app, desk, page }) => {
+    await desk.shell("idle");
+    const busy = await desk.shell("busy", "sleep 600");
+    await expect.poll(() => busy.format("#{pane_current_command}")).toBe("sleep");
+    await desk.start();
+    await app.signIn("/");
+    await page.getByRole("button", { name: "1 Running" }).click();
+    await expect(page.locator("article .session")).toHaveText(["busy"]);
+  });
+});
+
+test("text typed while the wasm loads survives it", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work");
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/*.wasm", (route) => released.then(() => route.continue()));
+  await desk.start();
+  await app.signIn(pane.page);
+  await app.reply.pressSequentially("echo early");
+  release();
+  await app.isLive();
+  await page.keyboard.type(" late >got\n");
+  await expect.poll(() => desk.read("got")).toBe("early late\n");
+});

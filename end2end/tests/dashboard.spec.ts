@@ -1,0 +1,111 @@
+import { Puppet, claude } from "../support/puppet.ts";
+import { stage } from "../support/stage.ts";
+import { expect, test } from "../support/test.ts";
+
+const ASK = "read -p 'Continue? [y/N] ' answer";
+
+test("with no tmux it says how to start, and then follows panes as they come and go @both", async ({ app, desk, page }) => {
+  await app.open();
+  await expect(page.getByText("tmux new -s work")).toBeVisible();
+
+  await desk.shell("kept");
+  const pane = await desk.shell("build", "sleep 600");
+  await expect(app.card("build")).toContainText("Running");
+  pane.print("compiling 7 of 9\r\n");
+  await expect(app.card("build")).toContainText("compiling 7 of 9");
+
+  desk.tmux("kill-pane", "-t", pane.id);
+  await expect(app.card("build")).toHaveCount(0);
+  await expect(app.card("kept")).toBeVisible();
+});
+
+test("panes that need a person come first, and a quiet pane is one row @both", async ({ app, desk, page }) => {
+  await stage(desk);
+  await app.open();
+  const order = ["shop", "docs", "billing", "search", "auth", "web", "infra", "notes", "scratch"];
+  await expect(page.locator("article .session")).toHaveText(order);
+  await expect(app.card("docs")).toContainText("Question");
+  await expect(page).toHaveTitle("(1) Agent Monitor");
+  expect((await app.card("notes").boundingBox())?.height).toBe(44);
+});
+
+test("the counts and the search narrow the list, and a reload keeps them @both", async ({ app, desk, page }) => {
+  await desk.shell("asking", ASK);
+  await desk.shell("alpha", "echo Needle; sleep 600");
+  await desk.shell("beta", "sleep 600");
+  await app.open();
+  const listed = page.locator("article .session");
+
+  await page.getByRole("button", { name: "2 Running" }).click();
+  await expect(listed).toHaveText(["alpha", "beta"]);
+  await page.getByRole("searchbox").fill("needle");
+  await expect(listed).toHaveText(["alpha"]);
+  await expect(page).toHaveURL(`${desk.url}/?status=running&q=needle`);
+  await page.reload();
+  await app.isLive();
+  await expect(listed).toHaveText(["alpha"]);
+
+  await page.getByRole("searchbox").fill("nothing has this");
+  await page.getByRole("link", { name: "Show all panes" }).click();
+  await expect(listed).toHaveText(["asking", "alpha", "beta"]);
+  await expect(page.getByRole("searchbox")).toHaveValue("");
+});
+
+test("a card stays under a finger while those around it change", async ({ app, desk, page }) => {
+  const above = await Puppet.start(desk, "above", claude.working());
+  await desk.shell("held", "sleep 600");
+  const below = await desk.shell("later", `sleep 600; ${ASK}`);
+  await app.open();
+  await expect(page.locator("article .session")).toHaveText(["above", "held", "later"]);
+  await expect(page.getByRole("button", { name: "3 Running" })).toBeVisible();
+
+  await app.card("held").hover();
+  await page.mouse.down();
+  const place = await app.card("held").boundingBox();
+  above.draw(claude.asksToRun("rm -rf build"));
+  below.press("C-c");
+  below.run(ASK);
+  await expect(page.getByRole("button", { name: "2 Waiting" })).toBeVisible();
+  expect(await app.card("held").boundingBox()).toEqual(place);
+
+  await page.mouse.move(0, 0);
+  await page.mouse.up();
+  await expect(page.locator("article .session").last()).toHaveText("held");
+  await expect(app.card("above").getByRole("button", { name: "Yes", exact: true })).toBeInViewport();
+});
+
+test("list and pane stand side by side, and the keyboard moves between panes @desktop", async ({ app, desk, page }) => {
+  const [first, second] = [await desk.shell("one", "echo first-$((1))"), await desk.shell("two", "echo second-$((2))")];
+  await app.open();
+  await expect(page.getByRole("button", { name: "2 Idle" })).toBeVisible();
+
+  await page.keyboard.press("j");
+  await expect(app.output).toContainText("first-1");
+  await page.keyboard.press("j");
+  await expect(app.output).toContainText("second-2");
+  await expect(app.output).not.toContainText("first-1");
+  await expect(app.card("one")).toBeInViewport();
+  await expect(page).toHaveURL(desk.url + second.page);
+
+  await page.keyboard.type("rjk");
+  await expect(app.reply).toHaveValue("jk");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("k");
+  await expect(page).toHaveURL(desk.url + first.page);
+  await page.goBack();
+  await expect(app.output).toContainText("second-2");
+
+  await page.keyboard.press("?");
+  await expect(page.getByText("Next pane that needs you")).toBeVisible();
+});
+
+test("names and output that look like markup stay text @both", async ({ app, desk, page }) => {
+  const markup = `</script><img src=x onerror=alert(1)>&amp;`;
+  const pane = await desk.shell("<b>bold", `echo '${markup}'; sleep 600`, { window: markup, directory: "<i>" });
+  await app.open();
+  await expect(app.card("<b>bold").locator(".preview")).toContainText(markup);
+  await page.goto(desk.url + pane.page);
+  await app.isLive();
+  await expect(app.output).toContainText(markup);
+  await expect(page.locator("img[src=x]")).toHaveCount(0);
+});

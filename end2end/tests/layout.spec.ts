@@ -1,0 +1,99 @@
+import type { Page } from "@playwright/test";
+import axe from "axe-core";
+
+import { Puppet, claude } from "../support/puppet.ts";
+import { stage } from "../support/stage.ts";
+import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
+
+/** Checks what is on screen with axe, in both themes. */
+async function audit(page: Page): Promise<void> {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false, resultTypes: ['violations'] })");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html} ${node.failureSummary}`))).toEqual([]);
+  }
+}
+
+/** The visible controls that are smaller than a finger. A card's link covers its card. */
+function smallTargets(page: Page): Promise<string[]> {
+  return page.locator("button, a[href], summary, input, textarea").evaluateAll((controls) =>
+    controls
+      .filter((control) => control.checkVisibility({ visibilityProperty: true }))
+      .map((control) => control.closest("label") ?? (control.closest("h3") ? control.closest("article")! : control))
+      .filter((target) => Math.min(target.getBoundingClientRect().width, target.getBoundingClientRect().height) < 43.5)
+      .map((target) => target.outerHTML),
+  );
+}
+
+test.describe("every screen", () => {
+  test.use({ expectedErrors: NETWORK_ERRORS });
+
+  test("has no serious axe violation, and targets of 44 px @both", async ({ app, desk, page }) => {
+    test.slow();
+    const check = async (): Promise<void> => {
+      await audit(page);
+      expect(await smallTargets(page)).toEqual([]);
+    };
+    await desk.start();
+    await page.goto(desk.url);
+    await check();
+    await app.signIn("/");
+    await app.isLive();
+    await check();
+
+    await stage(desk);
+    await Puppet.start(desk, "survey", claude.asksWhich("Which features?", [["Search", "Full-text search"], ["Reviews", "By customers"]]));
+    await expect(page.getByRole("button", { name: "2 Waiting" })).toBeVisible();
+    await expect(page.locator("[aria-disabled]")).toHaveCount(0);
+    await check();
+
+    await app.card("shop").getByRole("link").click();
+    await expect(app.button("Yes")).toBeEnabled();
+    await app.pane.getByLabel("More keys").click();
+    await check();
+    await app.button("Pane menu").click();
+    await check();
+    await app.button("Kill tmux session").click();
+    await check();
+  });
+});
+
+test("with the keyboard up, the last output, the reply box and Send are all in view", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work", "seq 200; sleep 600");
+  await app.open(pane.page);
+  await app.reply.fill("one\ntwo");
+  // As in Safari, where the keyboard leaves the layout viewport as it is.
+  await page.evaluate(() => {
+    Object.defineProperty(visualViewport, "height", { value: 480 });
+    visualViewport?.dispatchEvent(new Event("resize"));
+  });
+  for (const part of [app.output.getByText("200", { exact: true }), app.reply, app.button("Send")]) {
+    await expect.poll(() => part.evaluate((it) => it.getBoundingClientRect().bottom)).toBeLessThanOrEqual(480);
+    await expect(part).toBeInViewport({ ratio: 0.99 });
+  }
+});
+
+test("a very long name, path and title push nothing off a narrow screen", async ({ app, desk, page }) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  const long = "unbroken".repeat(20);
+  const options = { window: long, directory: `${long}/${long}` };
+  await desk.shell(`quiet${long}`, `echo ${long}`, options);
+  const pane = await desk.shell(long, `read -p '${long}? [y/N] '`, options);
+  desk.tmux("select-pane", "-t", pane.id, "-T", long);
+  const offScreen = (): Promise<string[]> =>
+    page.locator("#app :is(div, p, pre, h2, h3, header, article, button, textarea, dd, li, .age, .tag, .tool)").evaluateAll((all) =>
+      all.filter((it) => it.checkVisibility({ visibilityProperty: true }) && it.getBoundingClientRect().right > 375.5).map((it) => it.outerHTML.slice(0, 100)),
+    );
+
+  await app.open();
+  await expect(app.card(long)).toContainText("Waiting");
+  expect(await offScreen()).toEqual([]);
+  await app.card(long).getByRole("link").click({ position: { x: 5, y: 5 } });
+  await app.button("Pane menu").click();
+  expect(await offScreen()).toEqual([]);
+  await app.button("Kill tmux session").click();
+  await expect(page.getByRole("dialog")).toBeInViewport({ ratio: 0.99 });
+  expect(await offScreen()).toEqual([]);
+});
