@@ -5,6 +5,7 @@ mod control;
 mod devices;
 mod folders;
 mod invitation;
+mod launchers;
 mod pair;
 mod serve;
 mod settings;
@@ -33,6 +34,12 @@ struct Arguments {
 enum Command {
     /// Run the server in the foreground
     Serve(Flags),
+    /// Enter or create this directory's Claude Code session
+    Cc(launchers::Arguments),
+    /// Enter or create this directory's Codex session
+    Cx(launchers::Arguments),
+    /// Enter or create this directory's Claude Code team, with teammates in splits
+    ClaudeTeams(launchers::Arguments),
     /// Show a one-time QR code and typeable code for a new device
     Pair(pair::Arguments),
     /// List the devices that are signed in, or revoke one
@@ -69,6 +76,11 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
     match command {
         None => serve::run(settings()?).await,
         Some(Command::Serve(own)) => serve::run(Settings::load(&own.or(&flags))?).await,
+        Some(Command::Cc(arguments)) => launchers::run(&settings()?, "cc", arguments).await,
+        Some(Command::Cx(arguments)) => launchers::run(&settings()?, "cx", arguments).await,
+        Some(Command::ClaudeTeams(arguments)) => {
+            launchers::run(&settings()?, launch::TEAMS, arguments).await
+        }
         Some(Command::Pair(arguments)) => pair::run(&settings()?, arguments).await,
         Some(Command::Devices(arguments)) => devices::run(&settings()?, arguments).await,
         Some(Command::Token(arguments)) => token::run(&settings()?, arguments).await,

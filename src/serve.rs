@@ -42,6 +42,7 @@ pub async fn run(settings: Settings) -> Result<()> {
         sessions: settings.sessions.clone(),
         read_only: settings.read_only,
         watch: settings.watch,
+        launchers: settings.launchers.clone(),
         machine: machine_name(),
         rules: detect::Rules::builtin(),
         secrets: Arc::new(move || secrets.printable_secrets()),

@@ -69,6 +69,20 @@ fn given(setting: &Setting, origin: &str, value: &Value) -> Result<Option<Given>
             origin: origin.to_owned(),
             values: items.iter().map(text).collect::<Result<_>>()?,
         }),
+        (Value::Table(table), _) if setting.0 == "launchers" => {
+            let entry = |(name, command): (&String, &Value)| {
+                let command = match command {
+                    Value::Array(words) => {
+                        let words = words.iter().map(text).collect::<Result<Vec<_>>>()?;
+                        shlex::try_join(words.iter().map(String::as_str))?
+                    }
+                    line => text(line)?,
+                };
+                Ok(format!("{name}={command}"))
+            };
+            let values = table.iter().map(entry).collect::<Result<_>>()?;
+            Some(Given { origin: origin.to_owned(), values })
+        }
         _ => Given::from_text(setting, origin.to_owned(), &text(value)?),
     })
 }

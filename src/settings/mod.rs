@@ -6,6 +6,7 @@ mod sources;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use launch::{Launcher, Launchers};
 use monitor::{SessionFilter, Watch};
 use tmux::Socket;
 use url::Url;
@@ -46,6 +47,11 @@ const SETTINGS: &[Setting] = &[
         Kind::One("auto|poll"),
         "How to notice changes; poll is what macOS uses [default: auto]",
     ),
+    Setting(
+        "launchers",
+        Kind::List("NAME=COMMAND"),
+        "What cc, cx and the app's New session start; a [launchers] table in the file",
+    ),
 ];
 
 pub struct Settings {
@@ -60,6 +66,7 @@ pub struct Settings {
     pub sessions: SessionFilter,
     pub read_only: bool,
     pub watch: Watch,
+    pub launchers: Launchers,
 }
 
 impl Settings {
@@ -87,6 +94,9 @@ impl Settings {
             )?,
             read_only: sources.one("read_only", switch)?.unwrap_or(false),
             watch: sources.one("watch", watch)?.unwrap_or(Watch::Auto),
+            launchers: Launchers::with(
+                sources.list("launchers", |text| Ok(Launcher::parse(text, &folders.home)?))?,
+            ),
             folders,
         })
     }

@@ -4,6 +4,7 @@
 mod access;
 mod harness;
 mod killing;
+mod launchers;
 mod live;
 mod starting;
 mod typing;

@@ -19,6 +19,7 @@ pub struct Config {
     pub machine: String,
     pub rules: Rules,
     pub secrets: Secrets,
+    pub launchers: launch::Launchers,
 }
 
 impl Config {

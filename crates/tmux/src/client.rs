@@ -81,36 +81,40 @@ impl Tmux {
 
     async fn call_patiently(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
         // -N: never start a server. -u: without a UTF-8 locale, Unicode would become `_`.
-        let mut child = Command::new("tmux")
-            .args(["-N", "-u"])
-            .args(self.socket.args())
-            .args(args)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()?;
-        let pipe = child.stdin.take();
-        let write = async {
-            if let Some(mut pipe) = pipe {
-                // If the client has left without reading, its stderr says why.
-                _ = pipe.write_all(stdin).await;
-            }
-        };
-        let ((), output) = tokio::join!(write, child.wait_with_output());
-        let output = output?;
-        Ok(Reply {
-            success: output.status.success(),
-            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-        })
+        let mut tmux = Command::new("tmux");
+        tmux.args(["-N", "-u"]).args(self.socket.args()).args(args);
+        run(tmux, stdin).await
     }
+}
+
+pub(crate) async fn run(mut tmux: Command, stdin: &[u8]) -> Result<Reply, Error> {
+    tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = tmux.kill_on_drop(true).spawn()?;
+    let pipe = child.stdin.take();
+    let write = async {
+        if let Some(mut pipe) = pipe {
+            // If the client has left without reading, its stderr says why.
+            _ = pipe.write_all(stdin).await;
+        }
+    };
+    let ((), output) = tokio::join!(write, child.wait_with_output());
+    let output = output?;
+    Ok(Reply {
+        success: output.status.success(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    })
+}
+
+/// One argument of a command in a script. Where tmux expands formats, `#` needs doubling too.
+pub(crate) fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r#"'"'"'"#).replace('\n', r#"'"\n"'"#))
 }
 
 pub(crate) struct Reply {
     pub success: bool,
-    stdout: String,
-    stderr: String,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Reply {

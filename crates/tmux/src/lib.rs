@@ -1,6 +1,6 @@
 //! The only code that runs tmux or knows its quirks.
 //!
-//! It never attaches, so nothing at the desk is resized, selected or told of a new client. Each
+//! Watching never attaches, so nothing at the desk is resized, selected or told of a new client. Each
 //! call is one short-lived client with a time limit. Whatever changes a pane goes through a
 //! guard that tmux itself evaluates in the same step.
 
@@ -11,6 +11,7 @@ mod input;
 mod keys;
 mod kill;
 mod pane;
+mod session;
 mod socket;
 mod survey;
 
@@ -19,5 +20,6 @@ pub use guard::Outcome;
 pub use input::Input;
 pub use keys::{UnknownChord, encode};
 pub use pane::{Death, Listed, PaneState, Place, SHELL_OPTION, ServerId};
+pub use session::NewSession;
 pub use socket::Socket;
 pub use survey::{Capture, Survey, Wanted};

@@ -1,0 +1,139 @@
+//! Starts agents in tmux: a session for each launcher and folder, with a normal shell in it and
+//! the launcher's command typed at its prompt, so that the shell outlives the agent.
+
+mod launcher;
+mod name;
+mod prompt;
+mod quote;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use model::NamedKey;
+use tmux::{Input, Listed, NewSession, Outcome, Tmux};
+
+pub use crate::{
+    launcher::{Launcher, Launchers, TEAMS},
+    name::SessionName,
+    quote::Shell,
+};
+
+/// Roomy for an agent, where no terminal says otherwise.
+const SIZE: (u16, u16) = (120, 40);
+
+/// Claude Code leaves a team's lead 30% of the window, and stacks the teammates beside it.
+const TEAM_SIZE: (u16, u16) = (240, 60);
+
+/// A terminal that collects a line at a time drops the rest of it.
+const CANONICAL_LINE_BYTES: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
+
+/// Why an agent was not started.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Launcher(String),
+    #[error("can't start in {}: {}", .0.display(), .1)]
+    Folder(PathBuf, io::Error),
+    #[error(transparent)]
+    Tmux(#[from] tmux::Error),
+    #[error("the session ended as soon as it started; check that your shell starts in tmux")]
+    Ended,
+    #[error("the session's shell has not come to its prompt, so the command was not typed")]
+    NoPrompt,
+    #[error("the command is over {CANONICAL_LINE_BYTES} bytes, which is all that this shell takes")]
+    TooLong,
+}
+
+/// A launcher's session.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub name: String,
+    /// The digits of its id.
+    pub number: u32,
+    /// The digits of its first pane's id.
+    pub pane: u32,
+    /// Whether this call made it. Of several at once, one does, and only that one may type.
+    pub created: bool,
+}
+
+impl Launcher {
+    /// Finds this launcher's session for `folder`, or starts it with only a shell.
+    pub async fn open(&self, tmux: &Tmux, folder: &Path) -> Result<Session, Error> {
+        let folder = physical(folder)?;
+        let name = SessionName::new(&self.name, &folder);
+        let existing = async || find(tmux, |row| name.matches(&row.place.session)).await;
+        if let Some(session) = existing().await? {
+            return Ok(session);
+        }
+        match self.create(tmux, &folder, &name.to_string()).await? {
+            Some(session) => Ok(session),
+            None => existing().await?.ok_or(Error::Ended),
+        }
+    }
+
+    /// Starts a session called `name` with only a shell, unless that name is taken.
+    pub async fn create(
+        &self,
+        tmux: &Tmux,
+        folder: &Path,
+        name: &str,
+    ) -> Result<Option<Session>, Error> {
+        let (size, environment): (_, &[&str]) = match self.name.as_str() {
+            TEAMS => (TEAM_SIZE, &["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1"]),
+            _ => (SIZE, &[]),
+        };
+        let session = NewSession { name, folder: &physical(folder)?, size, environment };
+        let Some(pane) = tmux.new_session(&session).await? else { return Ok(None) };
+        let session = find(tmux, |row| row.state.number == pane).await?.ok_or(Error::Ended)?;
+        Ok(Some(Session { created: true, ..session }))
+    }
+}
+
+impl Session {
+    /// Waits for the new shell's prompt, and types `command` there. An empty one types nothing.
+    pub async fn run(
+        &self,
+        tmux: &Tmux,
+        command: &[String],
+        patience: Duration,
+    ) -> Result<(), Error> {
+        if command.is_empty() || !self.created {
+            return Ok(());
+        }
+        let (pane, canonical) = prompt::wait(tmux, self.pane, patience).await?;
+        let line = Shell::named(&pane.command).line(command);
+        if canonical && line.len() > CANONICAL_LINE_BYTES {
+            return Err(Error::TooLong);
+        }
+        for input in [Input::Paste(line), Input::Key(NamedKey::Enter)] {
+            match tmux.input(&pane, &input).await {
+                Outcome::Done => {}
+                Outcome::Changed => return Err(Error::NoPrompt),
+                Outcome::Failed(error) | Outcome::Unknown(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A folder's path without symbolic links, which is what names its sessions.
+pub fn physical(folder: &Path) -> Result<PathBuf, Error> {
+    // The dot makes a file an error.
+    folder.join(".").canonicalize().map_err(|error| Error::Folder(folder.to_owned(), error))
+}
+
+async fn find(tmux: &Tmux, test: impl Fn(&Listed) -> bool) -> Result<Option<Session>, Error> {
+    let listed = match tmux.survey(true, &[]).await {
+        Err(tmux::Error::NoServer) => Vec::new(),
+        survey => survey?.listed,
+    };
+    Ok(listed.into_iter().find(test).map(|Listed { state, place }| Session {
+        name: place.session,
+        number: place.session_number,
+        pane: state.number,
+        created: false,
+    }))
+}

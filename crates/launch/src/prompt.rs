@@ -1,0 +1,65 @@
+//! Waits for a new shell's prompt. What is typed earlier can be flushed by an rc file, or taken as
+//! the answer to its question.
+
+use std::time::Duration;
+
+use model::Line;
+use rustix::{
+    fs::{Mode, OFlags},
+    termios::{LocalModes, tcgetattr},
+};
+use tmux::{PaneState, Tmux, Wanted};
+use tokio::time::{Instant, sleep};
+
+use crate::Error;
+
+/// A prompt must look the same twice, this far apart.
+const LOOK_INTERVAL: Duration = Duration::from_millis(80);
+
+/// After this long, a line editor on a blank screen is taken to have an empty prompt.
+const BLANK_PROMPT: Duration = Duration::from_secs(10);
+
+/// Gives the pane at its prompt, and whether its terminal collects a line at a time.
+pub async fn wait(
+    tmux: &Tmux,
+    number: u32,
+    patience: Duration,
+) -> Result<(PaneState, bool), Error> {
+    let (started, mut last) = (Instant::now(), None);
+    while started.elapsed() < patience {
+        let survey = tmux.survey(false, &[Wanted { number, history: None }]).await;
+        let mut captures = match survey {
+            Err(tmux::Error::NoServer) => return Err(Error::Ended),
+            survey => survey?.captures,
+        };
+        let capture = captures.pop().filter(|capture| capture.state.death.is_none());
+        let tmux::Capture { state, rows, .. } = capture.ok_or(Error::Ended)?;
+        let row = rows.get(usize::from(state.cursor.1)).map(Line::text).unwrap_or_default();
+        let modes = modes(&state.tty).unwrap_or(LocalModes::all());
+        let now = at_prompt(modes, &row, started.elapsed())
+            .then(|| (state.cursor, state.command.clone()));
+        if now.is_some() && now == last {
+            return Ok((state, modes.contains(LocalModes::ICANON)));
+        }
+        last = now;
+        sleep(LOOK_INTERVAL).await;
+    }
+    Err(Error::NoPrompt)
+}
+
+/// `row` is the one with the cursor.
+fn at_prompt(modes: LocalModes, row: &str, waited: Duration) -> bool {
+    match (modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)) {
+        // A line editor, unless an rc file is reading one key for its question.
+        (false, false) if row.is_empty() => waited > BLANK_PROMPT,
+        (false, false) => !["y/n]", "y/n)"].iter().any(|ask| row.to_lowercase().contains(ask)),
+        // A shell without a line editor, such as dash.
+        (true, true) => row.ends_with(['$', '#', '%', '>']),
+        _ => false,
+    }
+}
+
+fn modes(tty: &str) -> Option<LocalModes> {
+    let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Some(tcgetattr(rustix::fs::open(tty, flags, Mode::empty()).ok()?).ok()?.local_modes)
+}

@@ -1,0 +1,78 @@
+//! Starts sessions, and takes the person at the desk into one.
+
+use std::{env, path::Path, process::Stdio, time::Duration};
+
+use tokio::{process::Command, time::timeout};
+
+use crate::{Error, Tmux, client};
+
+/// A new server first reads the user's config, which may load plugins.
+const START_TIME: Duration = Duration::from_secs(8);
+
+/// A detached session that runs the user's normal shell.
+pub struct NewSession<'a> {
+    pub name: &'a str,
+    /// It must exist.
+    pub folder: &'a Path,
+    /// Columns and rows, until a client attaches.
+    pub size: (u16, u16),
+    /// Variables for every pane of the session, each as `NAME=value`.
+    pub environment: &'a [&'a str],
+}
+
+impl Tmux {
+    /// Starts the session, and the server if need be. Gives its pane, or `None` if the name is taken.
+    pub async fn new_session(&self, session: &NewSession<'_>) -> Result<Option<u32>, Error> {
+        let (name, (columns, rows)) =
+            (client::quote(&session.name.replace('#', "##")), session.size);
+        let environment: String =
+            session.environment.iter().map(|pair| format!(" -e {}", client::quote(pair))).collect();
+        let script = format!(
+            "new-session -d -P -F '#{{pane_id}}' -s {name} -x {columns} -y {rows}{environment}\n"
+        );
+        let mut tmux = Command::new("tmux");
+        tmux.arg("-u").args(self.socket().args()).args(["start-server", ";", "source-file", "-"]);
+        // The client's own folder, because `-c` would run a `#(command)` in the path.
+        tmux.current_dir(session.folder);
+        // A new server hands its environment to every pane, and ours may hold credentials.
+        let secret = |name: &str| name.starts_with("AGENT_MONITOR_") && name.ends_with("TOKEN");
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(secret)) {
+            tmux.env_remove(name);
+        }
+        let reply = timeout(START_TIME, client::run(tmux, script.as_bytes())).await;
+        let reply = reply.map_err(|_| Error::Hung)??;
+        match reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok()) {
+            Some(pane) => Ok(Some(pane)),
+            None if reply.stderr.contains("duplicate session") => Ok(None),
+            None => Err(reply.error()),
+        }
+    }
+
+    /// Shows a session on this terminal. Outside tmux, it returns when the person detaches.
+    pub async fn enter(&self, session_number: u32) -> Result<(), Error> {
+        // From a pane of another server there is no client to switch, so this one is nested.
+        let inside = self.calling_pane().await.is_some();
+        let mut tmux = Command::new("tmux");
+        tmux.arg("-N").args(self.socket().args());
+        match inside {
+            true => tmux.arg("switch-client"),
+            false => tmux.arg("attach-session").env_remove("TMUX_PANE"),
+        };
+        tmux.args(["-t", &format!("${session_number}")]).stderr(Stdio::piped());
+        let output = tmux.spawn()?.wait_with_output().await?;
+        match String::from_utf8_lossy(&output.stderr).trim() {
+            "" => Ok(()),
+            _ if output.status.success() => Ok(()),
+            reason => Err(Error::Failed(reason.to_owned())),
+        }
+    }
+
+    /// The pane that this program runs in, if that is one of this server's.
+    pub async fn calling_pane(&self) -> Option<u32> {
+        let pane = env::var("TMUX_PANE").ok()?.strip_prefix('%')?.parse().ok()?;
+        // `socket,pid,session`
+        let variable = env::var("TMUX").ok()?;
+        let pid = self.script("display-message -p '#{pid}'").await.ok()?;
+        (variable.rsplit(',').nth(1)? == pid.trim()).then_some(pane)
+    }
+}

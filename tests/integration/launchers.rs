@@ -1,0 +1,197 @@
+//! `cc`, `cx` and `claude-teams`, with a stand-in agent that writes down how it was started.
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use crate::harness::{World, until};
+
+const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
+
+#[rustfmt::skip]
+const AWKWARD: &[&str] = &[
+    "--", "--help", "two words", "", "it's", "\"", "$HOME `id` $(id)", "a\\", "\\'", "!!", "*", "~",
+    "=ls", "{a,b}", "#{pid} #(id)", ";", "line\nbreak\n", "tab\t", "\x1b[201~\x03", "日本語", "%1",
+];
+
+struct Desk {
+    world: World,
+    shell: String,
+}
+
+impl Desk {
+    /// `rc` is what the shell runs at its start.
+    fn new(shell: &str, rc: &str) -> Self {
+        let world = World::new();
+        let record = "printf '%s\\0' \"${0##*/}\" \"$CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS\" \"$@\"";
+        for agent in ["claude", "codex"] {
+            let script = format!("#!/bin/sh\n{record} >> started\necho agent ran\n");
+            let path = world.write(&format!("bin/{agent}"), script);
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        let ours = Path::new(env!("CARGO_BIN_EXE_agent-monitor")).parent().unwrap().display();
+        // The stand-ins come first, whatever the system's profile does to PATH.
+        let rc = format!("export PATH=\"$HOME/bin:{ours}:$PATH\"\n{rc}\n");
+        for file in [".profile", ".zshrc", ".config/fish/config.fish"] {
+            world.write(file, &rc);
+        }
+        let found = world.command("sh").args(["-c", &format!("command -v {shell}")]).output();
+        let shell = String::from_utf8(found.unwrap().stdout).unwrap().trim().to_owned();
+        assert!(!shell.is_empty(), "a shell is not installed");
+        Self { world, shell }
+    }
+
+    fn folder(&self, name: &str) -> PathBuf {
+        self.world.write(&format!("{name}/started"), "").parent().unwrap().to_owned()
+    }
+
+    fn detached(&self, launcher: &str, folder: &Path) -> Command {
+        let mut command = self.world.command(env!("CARGO_BIN_EXE_agent-monitor"));
+        command.args([launcher, "--detach"]).current_dir(folder).env("SHELL", &self.shell);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// Returns the session's name.
+    #[track_caller]
+    fn launch(&self, launcher: &str, folder: &Path, arguments: &[&str]) -> String {
+        let output = self.detached(launcher, folder).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
+    /// The agent's name, whether teams were on, and its arguments.
+    #[track_caller]
+    fn started(&self, session: &str, folder: &Path) -> Vec<String> {
+        self.world.see(&format!("={session}:"), "agent ran");
+        let record = fs::read_to_string(folder.join("started")).unwrap();
+        record.split_terminator('\0').map(str::to_owned).collect()
+    }
+}
+
+#[test]
+fn every_argument_reaches_the_agent_as_it_was_given() {
+    for shell in ["bash", "zsh", "fish", "sh"] {
+        let desk = Desk::new(shell, "");
+        let folder = desk.folder("shop");
+        let session = desk.launch("cx", &folder, AWKWARD);
+        let started = desk.started(&session, &folder);
+        assert_eq!(started, [&["codex", "", "--yolo", "--no-daemon"], AWKWARD].concat(), "{shell}");
+        desk.world.type_line(&format!("={session}:"), "echo shell-$(echo lives)");
+        desk.world.see(&format!("={session}:"), "shell-lives");
+    }
+}
+
+#[test]
+fn an_awkward_directory_gets_a_plain_name_and_runs_nothing() {
+    let names = [
+        ("my.app", "my_app"),
+        ("a:b", "a_b"),
+        ("a b", "a_b"),
+        ("日本語", "___"),
+        ("#(touch x)", "__touch_x_"),
+    ];
+    for shell in SHELLS {
+        let desk = Desk::new(shell, "");
+        for (name, plain) in names {
+            let folder = desk.folder(name);
+            let session = desk.launch("cc", &folder, &[]);
+            assert_eq!(session[..session.len() - 8], format!("cc_{plain}_"));
+            assert_eq!(
+                desk.started(&session, &folder),
+                ["claude", "", "--dangerously-skip-permissions"]
+            );
+            assert!(!folder.join("x").exists() && !desk.world.home().join("x").exists());
+        }
+        assert_eq!(desk.world.sessions().len(), names.len());
+    }
+}
+
+#[test]
+fn two_starts_at_once_and_one_through_a_link_share_one_agent() {
+    for shell in SHELLS {
+        let desk = Desk::new(shell, "");
+        let (folder, link) = (desk.folder("shop"), desk.world.home().join("link"));
+        symlink(&folder, &link).unwrap();
+        let both = [(); 2].map(|()| desk.detached("cc", &folder).spawn().unwrap());
+        let both = both.map(|child| child.wait_with_output().unwrap());
+        let session = desk.launch("cc", &link, &[]);
+        for output in both {
+            assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), session, "{output:?}");
+        }
+        assert_eq!(desk.started(&session, &folder).len(), 3);
+        assert_eq!(desk.world.sessions(), [session]);
+    }
+}
+
+#[test]
+fn an_rc_file_that_is_slow_and_eats_input_does_not_lose_the_command() {
+    for shell in SHELLS {
+        let desk = Desk::new(shell, "echo loading; bash -c 'read -t 1 eaten'");
+        let folder = desk.folder("shop");
+        let session = desk.launch("cc", &folder, &["hello"]);
+        assert_eq!(desk.started(&session, &folder).last().unwrap(), "hello", "{shell}");
+    }
+}
+
+#[test]
+fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
+    for shell in SHELLS {
+        let desk = Desk::new(shell, "");
+        let (world, folder) = (&desk.world, desk.folder("a b"));
+        // A pane of a second tmux server stands in for the terminal.
+        let terminal = |arguments: &[&str]| world.tmux(&[&["-L", "terminal"], arguments].concat());
+        let start = format!("cd 'a b'; exec env -u TMUX -u TMUX_PANE SHELL={0} {0} -l", desk.shell);
+        terminal(&["new-session", "-d", "-x100", "-y30", &start]);
+        until(|| terminal(&["capture-pane", "-p"]), |screen| screen.contains(['$', '#', '%', '>']));
+        let attached = |prefix: &str| {
+            let clients = || world.try_tmux(&["list-clients", "-F#{session_name}"]).stdout;
+            let clients = || String::from_utf8(clients()).unwrap().trim_end().to_owned();
+            until(clients, |clients| clients.starts_with(prefix) && !clients.contains('\n'))
+        };
+        terminal(&["send-keys", "agent-monitor cc 'from outside'", "Enter"]);
+        assert_eq!(desk.started(&attached("cc_a_b_"), &folder).last().unwrap(), "from outside");
+        terminal(&["send-keys", "agent-monitor cx 'from inside'", "Enter"]);
+        assert_eq!(desk.started(&attached("cx_a_b_"), &folder).last().unwrap(), "from inside");
+        terminal(&["send-keys", "agent-monitor cc", "Enter"]);
+        attached("cc_a_b_");
+        assert_eq!(world.sessions().len(), 2);
+    }
+}
+
+#[test]
+fn the_config_can_drop_the_dangerous_flags() {
+    let desk = Desk::new("bash", "");
+    let config =
+        "[launchers]\ncc = \"claude --model 'a b'\"\ncx = [\"~/bin/codex\", \"it's, x\"]\n";
+    desk.world.write(".config/agent-monitor/config.toml", config);
+    let (one, two) = (desk.folder("one"), desk.folder("two"));
+    assert_eq!(desk.started(&desk.launch("cc", &one, &[]), &one), ["claude", "", "--model", "a b"]);
+    assert_eq!(desk.started(&desk.launch("cx", &two, &[]), &two), ["codex", "", "it's, x"]);
+}
+
+#[test]
+fn a_team_starts_with_teams_on_in_a_wide_window_of_its_own() {
+    let desk = Desk::new("bash", "");
+    let folder = desk.folder("shop");
+    let session = desk.launch("claude-teams", &folder, &["--model", "sonnet"]);
+    let expected = ["claude", "1", "--teammate-mode", "auto", "--model", "sonnet"];
+    assert_eq!(desk.started(&session, &folder), expected);
+    assert_eq!(
+        desk.world.format(&format!("={session}:"), "#{window_panes} #{window_width}"),
+        "1 240"
+    );
+}
+
+#[test]
+fn without_a_terminal_it_starts_nothing_and_names_the_way_round() {
+    let desk = Desk::new("bash", "");
+    let output = desk.world.run(&["cc"]);
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("--detach")
+    );
+    assert!(!desk.world.try_tmux(&["list-sessions"]).status.success());
+}
