@@ -9,12 +9,14 @@ mod id;
 mod key;
 pub mod limits;
 mod live;
+mod metadata;
 mod pane;
 mod prompt;
 mod refusal;
 #[cfg(feature = "schema")]
 mod schema;
 mod splice;
+mod team;
 mod text;
 mod time;
 
@@ -24,10 +26,12 @@ pub use caller::{Caller, Device, PairingCode, Rights};
 pub use id::PaneId;
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
-pub use pane::{Agent, Pane, Status, Team};
+pub use metadata::{Event, EventKind, Git, Notice, Progress};
+pub use pane::{Agent, Pane, Status};
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
 pub use refusal::{Code, Refusal};
 pub use splice::Splice;
+pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
 

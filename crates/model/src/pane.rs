@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{PaneId, Prompt, Timestamp};
+use crate::{Event, Git, Notice, PaneId, Progress, Prompt, Team, Timestamp, is_default};
 
 /// All that is known of one pane, but for its output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +39,25 @@ pub struct Pane {
     /// When its screen last changed.
     pub updated_at: Timestamp,
     pub agent: Option<Agent>,
+    /// Its own, and then its session's.
     pub tags: Vec<String>,
+    /// Those of `tags` that are its session's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub session_tags: Vec<String>,
     pub team: Option<Team>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub git: Option<Git>,
+    /// The TCP ports that its programs listen on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ports: Vec<u16>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Option<Progress>,
+    /// Its last notification.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notice: Option<Notice>,
+    /// The last few things that happened in its terminal, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub events: Vec<Event>,
     /// What it is waiting for. Null with any other status.
     pub prompt: Option<Prompt>,
     /// Whether a finished turn ended by asking something in prose.
@@ -121,13 +138,4 @@ impl Agent {
             Self::Opencode => "OpenCode",
         }
     }
-}
-
-/// A pane's place in a Claude Code team.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Team {
-    pub name: String,
-    pub member: String,
-    pub lead: PaneId,
 }

@@ -1,0 +1,64 @@
+//! What is known of a pane besides its screen: its repository, and what its programs have said.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Timestamp, is_default};
+
+/// The repository that a pane's directory is in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Git {
+    /// Or the start of the commit's hash, if no branch is checked out.
+    pub branch: String,
+    /// Whether any file is changed, staged or untracked.
+    pub dirty: bool,
+}
+
+/// How far a pane's work has got, in its own words.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Progress {
+    /// From 0 to 100. Null if the program can't tell.
+    pub percent: Option<u8>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: String,
+}
+
+/// A notification from a pane.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Notice {
+    /// Opaque, and new for each, even if the words are the same.
+    pub id: String,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subtitle: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub body: String,
+    pub time: Timestamp,
+}
+
+/// Something that happened in a pane's terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Event {
+    pub kind: EventKind,
+    /// In a few words for a person, such as `make ended with status 2`.
+    pub text: String,
+    pub time: Timestamp,
+}
+
+/// What kind of thing happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum EventKind {
+    /// A command started.
+    Start,
+    /// A command ended.
+    Stop,
+    Directory,
+    Bell,
+    /// A program announced its own state.
+    State,
+}
