@@ -113,6 +113,12 @@ impl Dialog {
         self.context != earlier.context
     }
 
+    /// Whether its selection, ticks, fields or lock differ from those of `earlier`.
+    pub fn differs_in_state(&self, earlier: &Self) -> bool {
+        let state = |d: &Self| (d.selected, d.editing, d.lock);
+        state(self) != state(earlier) || self.items != earlier.items || self.typed != earlier.typed
+    }
+
     pub(crate) fn reason(&self) -> String {
         match &self.detail {
             Some(command) if self.runs => format!("asks to run: {command}"),

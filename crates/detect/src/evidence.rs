@@ -16,12 +16,29 @@ pub struct Evidence {
     pub tty: Option<TtyMode>,
     /// The pane option `@agent-monitor-shell`, which the shell integration sets.
     pub shell_report: String,
-    /// What Claude Code's own status file says: `busy`, `waiting`, `idle` or `shell`.
-    pub agent_status: Option<String>,
+    pub agent_session: Option<AgentSession>,
     /// How long the screen has stood still.
     pub quiet_for: Duration,
     /// The time on any clock that never goes back.
     pub clock: Duration,
+}
+
+impl Evidence {
+    pub(crate) fn agent_status(&self) -> Option<&str> {
+        self.agent_session.as_ref()?.status.as_deref()
+    }
+}
+
+/// What Claude Code's own status file says. Teammates and start-up dialogs have none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AgentSession {
+    /// The process that the file is about.
+    pub pid: u32,
+    /// Names its transcript. `/clear` changes it.
+    pub id: Option<String>,
+    pub cwd: Option<String>,
+    /// `busy`, `waiting`, `idle` or `shell`.
+    pub status: Option<String>,
 }
 
 /// What the pane shows, row by row.

@@ -55,7 +55,7 @@ impl<'a> Job<'a> {
 }
 
 /// A login shell's name starts with a dash.
-fn base_name(path: &str) -> &str {
+pub(crate) fn base_name(path: &str) -> &str {
     let program = path.split(' ').next().unwrap_or(path);
     let name = if path.starts_with('/') { path } else { program };
     name.rsplit('/').next().unwrap_or(name).trim_start_matches('-')
@@ -99,7 +99,7 @@ pub(crate) fn short_command(command: &str) -> String {
     let arguments = words.map(|word| if is_path(word) { base_name(word) } else { word });
     let is_plain = |word: &&str| {
         word.len() <= WORD_CHARS
-            && !word.starts_with('-')
+            && word.starts_with(char::is_alphanumeric)
             && word.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
     };
     program

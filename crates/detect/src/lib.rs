@@ -17,7 +17,7 @@ mod tracker;
 mod verdict;
 
 pub use dialog::Dialog;
-pub use evidence::{Evidence, Exit, Foreground, Process, Screen, TtyMode};
+pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
 pub use rules::{Rules, RulesError};
 pub use tracker::Tracker;
 pub use verdict::Verdict;

@@ -181,7 +181,7 @@ impl Tracker {
             },
         };
         let state = self.unfinished.insert(state);
-        let pause = match evidence.agent_status.as_deref() {
+        let pause = match evidence.agent_status() {
             Some("idle" | "shell") => STATUS_FILE_LAG,
             _ if state.seen_to_grow => STREAM_PAUSE,
             _ => UNWATCHED_PAUSE,
@@ -209,7 +209,8 @@ impl Tracker {
 
 /// Believes Claude Code's word that it is blocked, where the screen shows no dialog that we know.
 fn heed_status_file(verdict: &mut Verdict, evidence: &Evidence) {
-    if evidence.agent_status.as_deref() != Some("waiting") || verdict.status == Status::Waiting {
+    let blocked = evidence.agent_status() == Some("waiting");
+    if !blocked || verdict.agent != Some(Agent::Claude) || verdict.status == Status::Waiting {
         return;
     }
     match STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero()) {

@@ -79,14 +79,17 @@ pub(crate) fn read(
 
 /// Reads an agent that only its screen gives away, as behind ssh or in a container.
 pub(crate) fn recognise(rules: &Rules, page: &Page, evidence: &Evidence) -> Option<Reading> {
-    AGENTS.into_iter().find_map(|agent| {
+    let views = AGENTS.into_iter().filter_map(|agent| {
         let view = view(rules, agent, page)?;
         // These two have input boxes that nothing else draws.
         let distinct =
             matches!(view, View::Chat(_)) && matches!(agent, Agent::Claude | Agent::Codex);
         let signed = || rules.layout(agent).signature.is_match(&lines(page.content()));
-        (distinct || signed()).then(|| judge(rules, agent, view, evidence))
-    })
+        (distinct || signed()).then_some((agent, view))
+    });
+    // One agent's input box can pass for another's menu, under an answer that quotes that other.
+    let (agent, view) = views.min_by_key(|(_, view)| !matches!(view, View::Chat(_)))?;
+    Some(judge(rules, agent, view, evidence))
 }
 
 fn judge(rules: &Rules, agent: Agent, view: View, evidence: &Evidence) -> Reading {
@@ -105,7 +108,7 @@ fn judge(rules: &Rules, agent: Agent, view: View, evidence: &Evidence) -> Readin
 /// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
 pub(crate) fn unread(rules: &Rules, agent: Agent, page: &Page, evidence: &Evidence) -> Reading {
     let by_title = rules.layout(agent).rules.iter().filter(|rule| rule.region == Region::Title);
-    let by_file = || match evidence.agent_status.as_deref()? {
+    let by_file = || match evidence.agent_status()? {
         "waiting" => Some(Verdict::new(Status::Waiting, "needs an answer", "agent.status-file")),
         "busy" => Some(Verdict::new(Status::Running, "working", "agent.status-file")),
         _ => Some(Verdict::new(Status::Idle, "shows another view", "agent.status-file")),

@@ -29,7 +29,7 @@ impl Lines {
         let wraps = |row: &Row, next: &Row| {
             row.width() >= page.width
                 && !["==", "--", "__", "──", "!!", "%]"].iter().any(|end| row.text.ends_with(end))
-                && !rules.shell.prompt.find(&next.text).is_some_and(|found| found.len() > 2)
+                && rules.shell.prompt.find(&next.text).is_none_or(|found| found.len() <= 2)
         };
         let mut lines = Self { above: Vec::new(), typed: String::new(), row: 0 };
         for pair in page.rows[..=page.cursor.row].windows(2) {
@@ -82,9 +82,9 @@ pub(super) fn ask(
     });
     let label = line.trim_end();
     let looks_asked = patterns.question.is_match(label) && !patterns.progress.is_match(label);
-    let named_secret = patterns.secret.is_match(label) && !(fresh_line && !hidden);
+    let named_secret = patterns.secret.is_match(label) && (hidden || !fresh_line);
     let secret = named_secret && (hidden || !elsewhere)
-        || hidden && confirm.is_none() && (reading || looks_asked && !elsewhere);
+        || hidden && confirm.is_none() && (reading && !fresh_line || looks_asked && !elsewhere);
 
     let own_command = fresh_line && rules.shell.prompt.is_match(line);
     let end = match confirm {
@@ -93,6 +93,7 @@ pub(super) fn ask(
         Some(found) => found.end(),
         None if elsewhere => return None,
         None if fresh_line && !(reading && label.ends_with(['?', ':'])) => return None,
+        None if fresh_line && job.names.contains(&"cat") => return None,
         None if looks_asked => line.len(),
         // Half an answer may stand after the question.
         None => match [": ", "? "].iter().filter_map(|mark| line.rfind(mark)).max() {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use model::Status;
 
 use self::line::Lines;
-pub(crate) use self::shell::Finished;
+pub(crate) use self::{report::Report, shell::Finished};
 use crate::{
     Evidence, Exit, Rules, Verdict,
     job::Job,

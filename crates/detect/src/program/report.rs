@@ -5,9 +5,10 @@ use std::time::Duration;
 /// The first word of a report in the format that this version reads.
 const FORMAT: &str = "1";
 
-/// Parsed from `1 PID STATUS MILLISECONDS COMMAND.`; the full stop guards a trailing `;`.
-pub(super) struct Report<'a> {
-    pub shell: u32,
+/// Parsed from `1 SHELL PID STATUS MILLISECONDS COMMAND.`; the full stop guards a trailing `;`.
+pub(crate) struct Report<'a> {
+    pub shell: &'a str,
+    pub pid: u32,
     pub status: i32,
     pub took: Duration,
     /// Empty if the shell keeps it out of its history.
@@ -16,10 +17,11 @@ pub(super) struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let mut fields = text.strip_suffix('.')?.splitn(5, ' ');
+        let mut fields = text.strip_suffix('.')?.splitn(6, ' ');
         fields.next().filter(|format| *format == FORMAT)?;
         Some(Self {
-            shell: fields.next()?.parse().ok()?,
+            shell: fields.next()?,
+            pid: fields.next()?.parse().ok()?,
             status: fields.next()?.parse().ok()?,
             took: Duration::from_millis(fields.next()?.parse().ok()?),
             command: fields.next()?.trim(),

@@ -75,8 +75,10 @@ pub(super) fn read(
 ) -> Reading {
     let prompt = rules.shell.prompt.find(&lines.typed).map(|found| found.as_str());
     let (typed_command, output) = last_command(rules, lines, prompt);
+    // The option outlives its shell, and a shell inside that one may not report.
     let own = |report: &Report| {
-        evidence.foreground.as_ref().is_none_or(|group| group.group == report.shell)
+        let same_process = evidence.foreground.as_ref().is_none_or(|job| job.group == report.pid);
+        same_process && evidence.command.contains(report.shell)
     };
     let report = Report::parse(&evidence.shell_report).filter(own);
 
@@ -97,6 +99,10 @@ pub(super) fn read(
     let printed = outcome::read(rules, &output, quoting);
 
     let (status, rule) = match (&report, &printed) {
+        // A program may catch Ctrl-C, and then exit with any status.
+        (_, Some(printed)) if printed.rule.status == Status::Idle => {
+            (Status::Idle, printed.rule.id.as_str())
+        }
         (Some(report), _) => (
             by_report(
                 report,

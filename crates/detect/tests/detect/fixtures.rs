@@ -45,7 +45,7 @@ pub fn evidence(recording: &Recording) -> Evidence {
         },
         title: recording.title.clone(),
         command: recording.command.clone(),
-        foreground: job(&recording.command, None),
+        foreground: job(&recording.command, recording.reading_tty),
         tty: recording.tty.or(RAW),
         quiet_for: Duration::from_secs(4),
         ..Evidence::default()
@@ -73,4 +73,9 @@ pub fn printed(command: &str, tty: Option<TtyMode>, reading: Option<bool>, text:
 
 pub fn first_sight(evidence: &Evidence) -> Verdict {
     Tracker::default().observe(&RULES, evidence)
+}
+
+pub fn behind_ssh(evidence: &mut Evidence) {
+    (evidence.command, evidence.foreground) = ("ssh".into(), job("ssh devbox", None));
+    evidence.title.clear();
 }

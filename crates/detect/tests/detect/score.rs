@@ -42,11 +42,6 @@ fn score(known: &[&str], vary: impl Fn(&mut Evidence)) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn behind_ssh(evidence: &mut Evidence) {
-    (evidence.command, evidence.foreground) = ("ssh".into(), job("ssh devbox", None));
-    evidence.title.clear();
-}
-
 #[test]
 fn every_agent_screen_gets_its_status_and_options() {
     score(&[], |_| {});

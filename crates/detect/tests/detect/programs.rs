@@ -1,0 +1,91 @@
+//! Programs and prompts that no recording has.
+
+use model::Status::{self, *};
+
+use crate::fixtures::*;
+
+#[test]
+fn a_finished_command_is_judged_by_its_output() {
+    for (output, status, reason) in [
+        ("go test ./...\nok  \tshop\t0.1s", Done, "go test finished"),
+        ("go test\n--- FAIL: TestA (0.0s)\nFAIL\nok  \tb\t0.1s\nFAIL", Failed, "go test failed"),
+        (
+            "./app\npanic: nil map\n\ngoroutine 1 [running]:\nexit status 2",
+            Failed,
+            "app failed: panicked",
+        ),
+        (
+            "npx jest\nTests:       2 failed, 38 passed, 40 total",
+            Failed,
+            "npx jest failed: 2 of 40",
+        ),
+        ("./check\ntest result: ok. 4 passed; 0 failed", Done, "check passed: 4 tests"),
+        ("./report\nerrors: 0, 0 failed", Idle, "at the shell prompt"),
+        ("git push\nfatal: no remote", Failed, "git push failed: no remote"),
+        (
+            "cat gone\ncat: gone: No such file or directory",
+            Failed,
+            "cat gone failed: No such file or directory",
+        ),
+    ] {
+        for (shell, prompt) in [
+            ("bash", "me@box:~$ "),
+            ("zsh", "➜  shop "),
+            ("zsh", "❯ "),
+            ("ssh box", "[me@box ~]$ "),
+        ] {
+            let verdict =
+                first_sight(&printed(shell, RAW, None, &format!("{prompt}{output}\n{prompt}")));
+            assert_eq!((verdict.status, &*verdict.reason), (status, reason), "{prompt}{output}");
+        }
+    }
+}
+
+#[test]
+fn a_running_program_waits_only_when_it_asks() {
+    let cases: [(_, _, _, Status); 9] = [
+        ("cat", COOKED, "error: old\nwatching for changes\n", Running),
+        ("cat", COOKED, "log\nContinue? [y/N] ", Waiting),
+        ("apt install x", COOKED, "Do you want to continue? [Y/n] ", Waiting),
+        ("bash go.sh", COOKED, "Proceed? (y/n)\n", Waiting),
+        ("ssh box", RAW, "[sudo] password for me: ", Waiting),
+        ("ssh box", COOKED, "Are you sure you want to continue (yes/no/[fingerprint])? ", Waiting),
+        ("ssh box", RAW, "me@box:~$ make\ncc -c a.c\n", Running),
+        ("python3 get.py", COOKED, "Downloading: ", Running),
+        ("sh", COOKED, "test result: FAILED\n# ", Failed),
+    ];
+    for (command, tty, text, status) in cases {
+        assert_eq!(first_sight(&printed(command, tty, None, text)).status, status, "{text}");
+    }
+}
+
+#[test]
+fn a_menu_never_seen_before_is_waiting_and_quoted() {
+    let rule = "─".repeat(80);
+    for (command, text, question) in [
+        (
+            "claude",
+            format!(
+                "{rule}\n What do you want to do?\n\n ❯ Wait for the reset\n   Upgrade\n\n Enter to confirm · Esc to cancel"
+            ),
+            "What do you want to do?",
+        ),
+        (
+            "node a.js",
+            "? Pick one (Use arrow keys)\n❯ Wait for the reset\n  Upgrade".into(),
+            "Pick one (Use arrow keys)",
+        ),
+        (
+            "tool",
+            "Limit reached\n\n> 1. Wait for the reset\n  2. Upgrade\n\nenter select · esc back"
+                .into(),
+            "Limit reached",
+        ),
+    ] {
+        let verdict = first_sight(&printed(command, RAW, None, &text));
+        let labels: Vec<_> =
+            verdict.prompt.expect(&text).options.into_iter().map(|o| o.label).collect();
+        assert_eq!(labels, ["Wait for the reset", "Upgrade"]);
+        assert_eq!((&*verdict.reason, verdict.accepts_text), (question, false));
+    }
+}

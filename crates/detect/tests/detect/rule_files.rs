@@ -1,0 +1,44 @@
+//! A user's changes to the rules.
+
+use detect::{Rules, Tracker};
+use model::Status;
+
+use crate::fixtures::recorded;
+
+const RULE: &str =
+    "[[rules]]\nid = 'claude.mine'\nin = 'last'\nmatch = '(Hello)'\nstatus = 'failed'\n";
+
+fn judge(file: &str) -> (Status, String) {
+    let rules = Rules::with_overrides("rules.toml", file).unwrap();
+    let verdict = Tracker::default().observe(&rules, &recorded("claude-done-simple-80x24"));
+    (verdict.status, verdict.rule)
+}
+
+#[test]
+fn a_rule_can_be_added_or_switched_off_and_a_pattern_replaced() {
+    let added = format!("format = 1\n{RULE}");
+    assert_eq!(judge(&added), (Status::Failed, "claude.mine".into()));
+    assert_eq!(judge(&format!("\u{feff}{}", added.replace('\n', "\r\n"))), judge(&added));
+    assert_eq!(judge("format = 1\noff = ['claude.finished']").1, "agent.answered");
+    assert_eq!(judge("format = 1\n[patterns]\n'claude.input' = '^%'").1, "agent.unread");
+}
+
+#[test]
+fn a_mistake_is_named_with_its_file_and_line() {
+    for (file, line, cause) in [
+        ("\nformat = 2".to_owned(), 2, "format = 1"),
+        (RULE.to_owned(), 1, "format"),
+        ("format = 1\noff = ['claude.gone']".into(), 2, "no rule claude.gone"),
+        ("format = 1\n[patterns]\n'claude.inptu' = 'a'".into(), 3, "no pattern claude.inptu"),
+        (format!("format = 1\n{}", RULE.replace("(Hello)", "(")), 5, "unclosed group"),
+        (format!("format = 1\n{}", RULE.replace("last", "output")), 4, "can only be in"),
+        (format!("format = 1\n{}", RULE.replace("claude.", "")), 3, "an id starts with"),
+        (format!("format = 1\n{RULE}colour = 1"), 7, "colour"),
+    ] {
+        let error = Rules::with_overrides("rules.toml", &file).unwrap_err().to_string();
+        assert!(
+            error.starts_with(&format!("rules.toml, line {line}: ")) && error.contains(cause),
+            "{error}"
+        );
+    }
+}
