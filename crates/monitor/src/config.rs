@@ -18,6 +18,8 @@ pub struct Config {
     /// This machine's name.
     pub machine: String,
     pub rules: Rules,
+    /// Where Claude Code keeps its files, as a rule `~/.claude`.
+    pub claude_folder: std::path::PathBuf,
     pub secrets: Secrets,
     pub launchers: launch::Launchers,
 }

@@ -27,6 +27,8 @@ pub enum Request {
     Refresh(Need, Done),
     View(u32),
     Unview(u32),
+    /// The pane's prompt has had its answer.
+    RetirePrompt(u32),
     /// A paste went wrong, and may have left its buffer.
     Tidy,
 }
@@ -65,6 +67,11 @@ impl EngineHandle {
     pub fn view(&self, pane: u32) -> View {
         _ = self.requests.send(Request::View(pane));
         View { pane, requests: self.requests.clone() }
+    }
+
+    /// Gives the pane's prompt a new id, so that a second answer to it is stale.
+    pub fn retire_prompt(&self, pane: u32) {
+        _ = self.requests.send(Request::RetirePrompt(pane));
     }
 
     pub fn tidy(&self) {

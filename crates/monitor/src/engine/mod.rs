@@ -122,6 +122,10 @@ impl Engine {
                 // The next capture lets go of its output.
                 self.plan([pane], Cause::Recheck);
             }
+            Request::RetirePrompt(pane) => {
+                self.panes.entry(pane).and_modify(Watched::retire_prompt);
+                self.plan([pane], Cause::Urgent);
+            }
             Request::Tidy => self.untidy = true,
         }
     }

@@ -187,7 +187,8 @@ impl Engine {
         let source = if has_proc { probe::Source::Proc } else { probe::Source::Ps };
         let states = captures.iter().map(|capture| capture.state.clone()).collect();
         let mut seen = Vec::new();
-        for (capture, probed) in captures.into_iter().zip(probe::probe(source, states).await) {
+        let probed = probe::probe(source, self.config.claude_folder.clone(), states).await;
+        for (capture, probed) in captures.into_iter().zip(probed) {
             let number = capture.state.number;
             let occasion = Occasion {
                 config: &self.config,

@@ -3,7 +3,7 @@
 use std::{
     hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use detect::{Evidence, Exit, Screen, Tracker, Verdict};
@@ -27,6 +27,7 @@ pub struct Watched {
     /// Absent until the first capture.
     pub sight: Option<Arc<Sight>>,
     tracker: Tracker,
+    first_seen: Instant,
     /// Makes prompt ids differ from those of any other pane, and of any earlier run.
     salt: RandomState,
 }
@@ -49,6 +50,7 @@ impl Watched {
             captured_at: Timestamp::default(),
             sight: None,
             tracker: Tracker::default(),
+            first_seen: Instant::now(),
             salt: RandomState::new(),
         }
     }
@@ -56,6 +58,10 @@ impl Watched {
     /// Plans nothing more, and has the next sweep treat it as changed.
     pub fn suspend(&mut self) {
         (self.pace, self.captured_at) = Default::default();
+    }
+
+    pub fn retire_prompt(&mut self) {
+        self.tracker.retire_prompt();
     }
 
     pub fn has_tail(&self) -> bool {
@@ -98,6 +104,7 @@ impl Watched {
         let output = fetched.filter(|_| occasion.viewed).map(Arc::new);
 
         self.state = capture.state;
+        let probed = Evidence { clock: self.first_seen.elapsed(), ..probed };
         let evidence = evidence(&self.state, capture.rows, now.since(updated_at), probed);
         let verdict = self.tracker.observe(&occasion.config.rules, &evidence);
         let mut pane = self.describe(&evidence, &verdict, occasion, updated_at);

@@ -1,16 +1,21 @@
 //! Ends a pane or a session.
 
+use futures_util::future::join_all;
 use model::{Code, Refusal, Seen};
 
-use super::turn::{Progress, Turn};
+use super::{
+    interrupt,
+    turn::{Progress, Turn},
+};
 use crate::{Monitor, engine::Need, unavailable};
 
 pub async fn pane(turn: &mut Turn<'_>) -> Result<(), Refusal> {
+    let stopped = interrupt::codex(turn).await;
     let killed = turn.progress.step(turn.engine.tmux.kill_pane(&turn.sight.state)).await;
     // With its last pane the server leaves too, perhaps before it has answered.
     match turn.look().await {
-        Err(gone) if gone.code == Code::NotFound => Ok(()),
-        _ => killed,
+        Err(gone) if gone.code == Code::NotFound => stopped,
+        _ => killed.and(stopped),
     }
 }
 
@@ -27,10 +32,32 @@ pub async fn session(
     let session = find(monitor, name, seen, trouble)?;
     progress.aim(name);
     let engine = monitor.engine(&session.pane)?;
+    let stopped = stop_turns(monitor, &session, progress).await;
     let killed = progress.step(engine.tmux.kill_session(session.server, session.number)).await;
     let relisted = engine.ask(Need::Everything).await.is_ok();
     let same = |other: &Session| (other.server, other.number) == (session.server, session.number);
-    if relisted && !members(monitor, name).iter().any(same) { Ok(()) } else { killed }
+    if relisted && !members(monitor, name).iter().any(same) { stopped } else { killed.and(stopped) }
+}
+
+/// Interrupts Codex in each pane that will go with the session.
+async fn stop_turns(
+    monitor: &Monitor,
+    session: &Session,
+    progress: &Progress,
+) -> Result<(), Refusal> {
+    let state = monitor.0.state.borrow().clone();
+    let doomed = state.panes.values().filter(|sight| {
+        let here = sight.places.iter().all(|place| place.session_number == session.number);
+        here && sight.state.server == session.server && interrupt::has_a_turn(sight)
+    });
+    let ids: Vec<_> = doomed.map(|sight| sight.pane.id.clone()).collect();
+    let stops = ids.into_iter().map(|id| async move {
+        match Turn::take_unchecked(monitor, &id, progress).await {
+            Err(gone) if gone.code == Code::NotFound => Ok(()),
+            turn => interrupt::codex(&mut turn?).await,
+        }
+    });
+    join_all(stops).await.into_iter().collect()
 }
 
 /// One pane's membership of a session.

@@ -5,6 +5,8 @@
 
 mod answer;
 mod checks;
+mod draft;
+mod interrupt;
 mod kill;
 mod log;
 mod once;

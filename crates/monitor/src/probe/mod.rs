@@ -1,8 +1,11 @@
 //! Gathers the evidence that tmux does not have: a pane's processes and its terminal's mode.
 
+mod claude;
 mod procfs;
 mod ps;
 mod tty;
+
+use std::path::PathBuf;
 
 use detect::Evidence;
 use tmux::PaneState;
@@ -17,7 +20,7 @@ pub enum Source {
 }
 
 /// For each pane, evidence with only those parts filled in. What can't be learnt is left out.
-pub async fn probe(source: Source, panes: Vec<PaneState>) -> Vec<Evidence> {
+pub async fn probe(source: Source, claude_folder: PathBuf, panes: Vec<PaneState>) -> Vec<Evidence> {
     let count = panes.len();
     let table = match source {
         Source::Proc => None,
@@ -32,7 +35,10 @@ pub async fn probe(source: Source, panes: Vec<PaneState>) -> Vec<Evidence> {
             Some(table) => table.foreground(pane),
             None => procfs::foreground(pane),
         };
-        Evidence { foreground, tty: tty::mode(&pane.tty), ..Evidence::default() }
+        let tty = tty::mode(&pane.tty);
+        let full_screen = foreground.as_ref().filter(|_| tty.is_some_and(|tty| !tty.canonical));
+        let agent_session = full_screen.and_then(|job| claude::session(&claude_folder, job));
+        Evidence { foreground, tty, agent_session, ..Evidence::default() }
     };
     let all = tokio::task::spawn_blocking(move || panes.iter().map(one).collect());
     all.await.unwrap_or_else(|_| vec![Evidence::default(); count])
