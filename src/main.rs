@@ -3,12 +3,15 @@
 mod addresses;
 mod control;
 mod devices;
+mod explain;
 mod folders;
 mod invitation;
 mod launchers;
 mod pair;
+mod rules;
 mod serve;
 mod settings;
+mod shell_init;
 mod token;
 
 use std::{io, process::ExitCode};
@@ -46,6 +49,10 @@ enum Command {
     Devices(devices::Arguments),
     /// Print the token, or replace it
     Token(token::Arguments),
+    /// Show the evidence and the rule behind a pane's status
+    Explain(explain::Arguments),
+    /// Print the shell integration, which reports each command's status and duration
+    ShellInit(shell_init::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -83,6 +90,8 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
         }
         Some(Command::Pair(arguments)) => pair::run(&settings()?, arguments).await,
         Some(Command::Devices(arguments)) => devices::run(&settings()?, arguments).await,
+        Some(Command::Explain(arguments)) => explain::run(&settings()?, arguments).await,
+        Some(Command::ShellInit(arguments)) => shell_init::run(arguments),
         Some(Command::Token(arguments)) => token::run(&settings()?, arguments).await,
     }
 }

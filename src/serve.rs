@@ -44,7 +44,9 @@ pub async fn run(settings: Settings) -> Result<()> {
         watch: settings.watch,
         launchers: settings.launchers.clone(),
         machine: machine_name(),
-        rules: detect::Rules::builtin(),
+        rules: crate::rules::load(&settings.folders.config)?,
+        claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
+            .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
         secrets: Arc::new(move || secrets.printable_secrets()),
     })
     .await;

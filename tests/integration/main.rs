@@ -7,6 +7,7 @@ mod killing;
 mod launchers;
 mod live;
 mod starting;
+mod status;
 mod typing;
 mod undisturbed;
 mod watching;

@@ -1,6 +1,7 @@
 //! The REST API. Each handler describes itself, and the OpenAPI document is made from that.
 
 mod actions;
+mod explain;
 mod extract;
 mod panes;
 mod server;
@@ -41,6 +42,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(panes::snapshot))
         .routes(routes!(panes::history))
+        .routes(routes!(explain::explain))
         .routes(routes!(actions::send))
         .routes(routes!(actions::key))
         .routes(routes!(actions::keys))
