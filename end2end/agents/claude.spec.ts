@@ -1,5 +1,5 @@
 // Drives the real Claude Code, so it runs only inside the rig that scripts/test-agents sets up.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { type App, expect, test } from "../support/test.ts";
@@ -43,7 +43,7 @@ test("a denial carries its reason to the model", async ({ app }) => {
   await app.pane.getByLabel("Reason").fill("not before lunch");
   await app.button("Deny").tap();
   await expect(app.pane.locator(".prompt")).toHaveCount(0);
-  await expect(app.output).toContainText("not before lunch");
+  await expect.poll(() => readFileSync(`${RIG_LOG}/anthropic.jsonl`, "utf8")).toContain("not before lunch");
   await expect(app.notice).toBeHidden();
   expect(existsSync(join(SHOP, "later.txt"))).toBe(false);
 });

@@ -1,0 +1,269 @@
+#!/usr/bin/env python3
+"""Drive the real agents through the server's API. Run it inside rig/rig.
+
+usage: agents.py BINARY [NAME-PART]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+sys.dont_write_bytecode = True
+from harness import Sandbox, until
+
+# Only a check that fails uses this up. An agent is slow to start on a loaded machine.
+PATIENCE_SECONDS = 60
+SHOP = Path.home() / "shop"
+Json = dict[str, Any]
+
+
+class Agent:
+    """One real agent in a pane, spoken to as a page would."""
+
+    def __init__(self, box: Sandbox, command: str) -> None:
+        self.box, self.name = box, command.split()[0]
+        self.session = f"{self.name}-{time.monotonic_ns()}"
+        self.id = box.session(self.session, command, 100, 30, SHOP)
+        self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])
+
+    def when(self, test: Callable[[Json], Any]) -> Json:
+        def probe() -> Json | None:
+            time.sleep(0.1)
+            pane = self.box.panes().get(self.id)
+            return pane if pane and test(pane) else None
+
+        found: Json | None = until(probe, PATIENCE_SECONDS)
+        assert found, f"gave up; last saw {self.box.panes().get(self.id)}"
+        return found
+
+    def reaches(self, status: str, shown: str = "") -> Json:
+        return self.when(lambda pane: pane["status"] == status and shown in pane["tail"])
+
+    def asks(self, words: str) -> Json:
+        pane = self.when(lambda pane: pane["prompt"] and words in json.dumps(pane["prompt"]))
+        prompt: Json = pane["prompt"]
+        return prompt
+
+    def post(self, route: str, **body: Any) -> str:
+        """Return "ok", or the refusal's code."""
+        _, reply = self.box.call(f"/api/{route}", {"paneId": self.id, **body})
+        if not reply["ok"]:
+            print(f"  {route}: {reply['code']}: {reply['error']}")
+        return "ok" if reply["ok"] else str(reply["code"])
+
+    def say(self, text: str, **more: Any) -> None:
+        assert self.post("send", text=text, **more) == "ok"
+
+    def tap(self, prompt: Json, *labels: str, **more: Any) -> str:
+        shown = [option["label"] for option in prompt["options"]]
+        choices = [next(i for i, s in enumerate(shown) if s.startswith(x)) for x in labels]
+        return self.post("answer", promptId=prompt["id"], choices=choices, **more)
+
+    def answer(self, words: str, *labels: str, **more: Any) -> None:
+        assert self.tap(self.asks(words), *labels, **more) == "ok"
+
+    def type_at_desk(self, text: str) -> None:
+        self.box.tmux("set-buffer", text, ";", "paste-buffer", "-dp", "-t", self.id)
+        self.when(lambda pane: pane["draft"] == text)
+
+    def messages(self) -> list[str]:
+        """What the agent has sent its model as the person's words."""
+        log = "anthropic" if self.name == "claude" else "openai"
+        lines = Path(os.environ["RIG_LOG"], f"{log}.jsonl").read_text().splitlines()
+        requests = map(json.loads, lines)
+        return [r["user"].strip() for r in requests if not r["side"] and not r["after_tool"]]
+
+    def heard(self, text: str) -> None:
+        assert until(lambda: text in self.messages(), PATIENCE_SECONDS), self.messages()[-3:]
+        self.when(lambda pane: pane["status"] == "done")
+        assert self.messages().count(text) == 1
+
+
+def made(name: str) -> bool:
+    return bool(until((SHOP / name).exists, PATIENCE_SECONDS))
+
+
+def replies_arrive_exactly(agent: Agent) -> None:
+    for text in (f"{agent.name} one\ntwo\nthree", f"Enter {agent.name} " + "x" * 300, "a path C:\\"):
+        if text.endswith("\\") and agent.name != "claude":
+            continue
+        agent.say(text)
+        agent.heard(text)
+
+
+def a_desk_draft_is_never_joined_unasked(agent: Agent) -> None:
+    agent.type_at_desk("half a\nthought")
+    assert agent.post("send", text="mine") == "draft_present"
+    agent.say(f"instead {agent.name}", draft="replace")
+    agent.heard(f"instead {agent.name}")
+    agent.type_at_desk("begun")
+    agent.say(f"ended {agent.name}", draft="append")
+    agent.heard(f"begun ended {agent.name}")
+
+
+def a_command_is_denied_with_a_reason_and_then_approved(agent: Agent) -> None:
+    is_claude = agent.name == "claude"
+    request, file = ("make a folder", "build/out.txt") if is_claude else ("shell", "deploy.lock")
+    (SHOP / file).unlink(missing_ok=True)
+    agent.say(request)
+    prompt = agent.asks(file)
+    assert agent.when(lambda pane: pane["prompt"])["reason"].startswith("asks to run: ")
+    assert agent.post("send", text="no, stop") == "dialog_open"
+    label = {option["role"]: option["label"] for option in prompt["options"]}
+    assert agent.tap(prompt, label["deny"], text=f"not now, {agent.name}") == "ok"
+    # Claude Code puts words of its own before the reason.
+    assert until(lambda: agent.messages()[-1].endswith(f"not now, {agent.name}"), PATIENCE_SECONDS)
+    agent.reaches("done")
+    assert not (SHOP / file).exists()
+
+    agent.say(request)
+    assert agent.asks(file)["id"] != prompt["id"]
+    assert agent.tap(prompt, label["allow"]) == "stale"
+    agent.answer(file, label["allow"])
+    assert made(file)
+    agent.reaches("done")
+
+
+def a_turn_is_interrupted(agent: Agent) -> None:
+    agent.say("stream slowly")
+    agent.reaches("running", "Step 2")
+    assert agent.post("key?key=Escape&paneId=" + agent.id.replace("%", "%25")) == "ok"
+    assert agent.reaches("idle")["reason"] == "interrupted"
+
+
+def an_api_error_fails(agent: Agent) -> None:
+    agent.say("http 400")
+    assert agent.reaches("failed")["reason"] == "API error 400"
+
+
+def a_quoted_dialog_is_done(agent: Agent) -> None:
+    agent.say("quote a dialog" if agent.name == "claude" else "mimic")
+    pane = agent.reaches("done", "The dialog looks like this")
+    assert pane["prompt"] is None and pane["acceptsText"]
+
+
+def a_double_tap_approves_one_of_two(agent: Agent) -> None:
+    agent.say("two commands")
+    prompt = agent.asks("one.txt")
+    with ThreadPoolExecutor() as pool:
+        assert sorted(pool.map(lambda _: agent.tap(prompt, "Yes"), range(2))) == ["ok", "stale"]
+    agent.answer("two.txt", "No")
+    agent.reaches("idle")
+    assert made("one.txt") and not (SHOP / "two.txt").exists()
+
+
+def a_dialog_over_a_draft_is_answered(agent: Agent) -> None:
+    agent.say("later make")
+    agent.box.tmux("set-buffer", "my draft", ";", "paste-buffer", "-dp", "-t", agent.id)
+    agent.reaches("waiting", "to stash")
+    agent.answer("later.txt", "Yes")
+    assert made("later.txt")
+    agent.reaches("done")
+    agent.say("say hello", draft="replace")
+    agent.when(lambda pane: pane["status"] == "done" and pane["draft"] == "my draft")
+    agent.say("all clear", draft="replace")
+    agent.heard("all clear")
+
+
+def questions_take_choices_and_text(agent: Agent) -> None:
+    agent.say("ask multi")
+    assert agent.asks("Which features")["kind"] == "multi"
+    agent.answer("Which features", "Search", "Wishlist", text="Blog")
+    agent.reaches("done", "→ Search, Wishlist, Blog")
+    agent.say("ask several")
+    agent.answer("Which database", "Type something", text="Redis")
+    agent.answer("Which features", "Reviews")
+    agent.answer("Submit answers", "Submit answers")
+    assert "→ Reviews" in agent.reaches("done", "→ Redis")["tail"]
+
+
+def claude_shows_a_plan(agent: Agent) -> None:
+    agent.say("enter planning")
+    agent.reaches("done", "plan mode on")
+    agent.say("make a plan")
+    agent.answer("Validate the cart", "Yes, manually")
+    agent.reaches("done", "manual mode on")
+
+
+def codex_asks_and_plans(agent: Agent) -> None:
+    agent.say("/plan")
+    agent.say("two questions")
+    agent.answer("Which database", "Postgres", text="version 17")
+    agent.answer("Should I add tests", "No")
+    tail = agent.reaches("done", "note: version 17")["tail"]
+    assert "answer: Postgres" in tail and "answer: No" in tail
+    agent.say("make a plan")
+    agent.answer("Add the model", "No, stay")
+    agent.reaches("done")
+
+
+def a_kill_ends_the_turn_in_the_daemon(agent: Agent) -> None:
+    def aborted() -> int:
+        files = Path.home().glob(".codex/sessions/**/*.jsonl")
+        return sum(file.read_text().count('"type":"turn_aborted"') for file in files)
+
+    before = aborted()
+    agent.say("think")
+    agent.reaches("running", "Working")
+    assert agent.post("session/kill", session=agent.session) == "ok"
+    assert until(lambda: aborted() > before, 20)
+
+
+EVERY_AGENT = [
+    replies_arrive_exactly,
+    a_desk_draft_is_never_joined_unasked,
+    a_command_is_denied_with_a_reason_and_then_approved,
+]
+IN_FULL = [*EVERY_AGENT, a_turn_is_interrupted, an_api_error_fails, a_quoted_dialog_is_done]
+CHECKS = {
+    "claude": [
+        *IN_FULL,
+        a_double_tap_approves_one_of_two,
+        a_dialog_over_a_draft_is_answered,
+        questions_take_choices_and_text,
+        claude_shows_a_plan,
+    ],
+    "codex": [*IN_FULL, codex_asks_and_plans, a_kill_ends_the_turn_in_the_daemon],
+    "gemini": EVERY_AGENT,
+    "opencode": EVERY_AGENT,
+}
+
+
+def main() -> int:
+    binary, wanted = sys.argv[1], "".join(sys.argv[2:])
+    results = []
+    with Sandbox([binary], inherit=True) as box:
+        box.session("keeps-tmux-up", "cat")
+        box.start()
+        for command, checks in CHECKS.items():
+            agent = None
+            for check in (c for c in checks if wanted in f"{command} {c.__name__}"):
+                started, passed = time.monotonic(), True
+                agent = agent or Agent(box, command)
+                try:
+                    check(agent)
+                except AssertionError:
+                    traceback.print_exc(file=sys.stdout)
+                    subprocess.run([binary, "explain", agent.id], check=False)
+                    print(box.tmux("capture-pane", "-p", "-t", agent.id))
+                    box.tmux("kill-pane", "-t", agent.id)
+                    agent, passed = None, False
+                results.append(passed)
+                took = time.monotonic() - started
+                verdict = "ok" if passed else "FAILED"
+                print(f"{verdict} {command} {check.__name__} ({took:.0f} s)", flush=True)
+            if agent:
+                box.tmux("kill-pane", "-t", agent.id)
+    print(f"{sum(results)} of {len(results)} passed")
+    return int(not results or not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,342 @@
+#!/usr/bin/env python3
+"""Scripted mock of three APIs: OpenAI Responses (Codex), Chat Completions (OpenCode) and Gemini.
+
+usage: mock_openai.py PORT LOG_FILE PROJECT_DIR
+
+The first phrase of SCENARIOS found in the latest prompt picks an action: a (kind, value) pair
+that each API renders in its own format.
+"""
+
+import itertools
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+
+TRICKY = """I fixed the build. Before the change it printed:
+
+```
+error: could not compile `shop`
+test result: FAILED. 1 passed; 2 failed
+Continue? [y/N]
+```
+
+Now 0 failed. The old script asked "Do you want to proceed?" and I removed that."""
+QUOTED_DIALOG = """The dialog looks like this:
+
+Would you like to run the following command?
+
+$ rm -rf build
+
+› 1. Yes, proceed (y)
+2. No, and tell Codex what to do differently (esc)
+
+Press enter to confirm or esc to cancel
+
+• Working (3s • esc to interrupt)"""
+PROSE_QUESTION = """There are two ways to store the cart:
+
+1. SQLite
+2. Postgres
+
+Which one do you want me to use?"""
+PLAN = "<proposed_plan>\n# Add a cart\n\n1. Add the model\n2. Add tests\n</proposed_plan>"
+LONG_COMMAND = "printf '%s\\n' {} > steps.txt".format(
+    " ".join(f"'step {i}: migrate table orders_{i}'\\\n" for i in range(40)))
+NEW_FILE = "def discount(total):\n    return total * 0.9\n"
+QUESTIONS = [
+    {"id": "db", "header": "Database", "question": "Which database should the cart use?",
+     "options": [{"label": "SQLite (Recommended)", "description": "One file, no server."},
+                 {"label": "Postgres", "description": "Needs a running server."}]},
+    {"id": "tests", "header": "Tests", "question": "Should I add tests too?",
+     "options": [{"label": "Yes", "description": "Add unit tests."},
+                 {"label": "No", "description": "Skip them."}]},
+]
+HTTP_ERRORS = {400: "Invalid request", 401: "Incorrect API key provided",
+               429: "Rate limit reached"}
+
+SCENARIOS = {
+    "quota": ("quota", None),
+    "drop": ("drop", None),  # Codex only
+    "overflow": ("overflow", None),  # Codex only
+    "long command": ("shell", LONG_COMMAND),
+    "sleep": ("shell", "sleep 25"),
+    "bad command": ("shell", "ls /no/such/dir"),
+    "shell": ("shell", "touch deploy.lock && echo locked"),
+    "patch": ("patch", None),
+    "async": ("async", None),  # Codex only
+    "two questions": ("ask", QUESTIONS),
+    "ask me": ("ask", QUESTIONS[:1]),
+    "think": ("think", 40),
+    "brief": ("think", 4),
+    "slow": ("slow", None),
+    "tricky": ("text", TRICKY),
+    "mimic": ("text", QUOTED_DIALOG),
+    "prose": ("text", PROSE_QUESTION),
+    "make a plan": ("text", PLAN),
+}
+DEFAULT = "The cart total is computed in `cart.py`. Nothing else needs to change."
+AFTER_TOOL = "Done. The change is in place and the tests pass."
+
+ids = itertools.count(1)
+file_numbers = itertools.count(1)
+
+
+def choose(prompt: str, after_tool: bool) -> tuple[str, Any]:
+    prompt = prompt.lower()
+    if after_tool:
+        return ("think", 40) if "then think" in prompt else ("text", AFTER_TOOL)
+    if status := re.search(r"http (\d\d\d)", prompt):
+        return "http", int(status[1])
+    for phrase, action in SCENARIOS.items():
+        if phrase in prompt:
+            return action
+    return "text", DEFAULT
+
+
+def text_pieces(kind: str, value: Any) -> Iterable[str]:
+    if kind == "slow":
+        for step in range(1, 81):
+            time.sleep(0.4)
+            yield f"Step {step}: reading the checkout module and noting how it rounds prices.\n\n"
+    elif kind == "think":
+        time.sleep(value)
+        yield "Finished looking. All is in order."
+    else:
+        yield value or DEFAULT
+
+
+def text_of(content: str | list[Json] | None) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(part.get("text", "") for part in content or [])
+
+
+def is_context(text: str) -> bool:
+    """Agents send their environment as user messages wrapped in tags."""
+    return text.lstrip().startswith("<")
+
+
+class Server(ThreadingHTTPServer):
+    log_file: str
+    project: str
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+    def handle(self) -> None:
+        try:
+            super().handle()
+        except ConnectionError:
+            pass  # the agent was interrupted
+
+    def send_json(self, status: int, value: Any) -> None:
+        data = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def send_data(self, value: Any) -> None:
+        self.wfile.write(f"data: {json.dumps(value)}\n\n".encode())
+
+    def record(self, prompt: str, after_tool: bool, side: bool) -> None:
+        """A side request is one that the agent makes for itself, such as for a title."""
+        with open(self.server.log_file, "a") as log:
+            log.write(json.dumps({"time": time.time(), "path": self.path, "user": prompt,
+                                  "after_tool": after_tool, "side": side}) + "\n")
+
+    def open_stream(self, kind: str, value: Any) -> bool:
+        """Start an event stream, or send the action's HTTP error and return False."""
+        if kind == "quota":
+            self.send_json(429, {"error": {
+                "type": "usage_limit_reached", "message": "The usage limit has been reached",
+                "plan_type": "plus", "resets_at": int(time.time()) + 7200}})
+            return False
+        if kind == "http":
+            message = HTTP_ERRORS.get(value, "The server had an error")
+            self.send_json(value, {"error": {"code": value, "message": message}})
+            return False
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        return True
+
+    def new_file(self) -> str:
+        return f"{self.server.project}/discount_{next(file_numbers)}.py"
+
+    def do_GET(self) -> None:
+        self.send_json(404, {"error": {"message": "not found"}})
+
+    def do_POST(self) -> None:
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+        if "responses" in self.path:
+            self.codex(body)
+        elif "chat/completions" in self.path:
+            self.opencode(body)
+        elif "countTokens" in self.path:
+            self.send_json(200, {"totalTokens": 10})
+        elif "generatecontent" in self.path.lower():
+            self.gemini(body)
+        else:
+            self.do_GET()
+
+    # Codex
+
+    def event(self, kind: str, **fields: Any) -> None:
+        self.wfile.write(f"event: {kind}\n".encode())
+        self.send_data({"type": kind, **fields})
+
+    def codex(self, body: Json) -> None:
+        prompt, after_tool = "", False
+        for item in body["input"]:
+            if item.get("role") == "user" and not is_context(text_of(item["content"])):
+                prompt, after_tool = text_of(item["content"]), False
+            elif item.get("type", "").endswith("call_output"):
+                after_tool = True
+        side = bool((body.get("text") or {}).get("format"))
+        self.record(prompt, after_tool, side)
+        kind, value = ("text", '{"title":"Fix cart total"}') if side else choose(prompt, after_tool)
+        if not self.open_stream(kind, value):
+            return
+        n = next(ids)
+        self.event("response.created", response={"id": f"r{n}"})
+        if kind == "drop":
+            return time.sleep(1)
+        if kind == "overflow":
+            return self.event("response.failed", response={"id": f"r{n}", "error": {
+                "code": "context_length_exceeded",
+                "message": "Your input exceeds the context window"}})
+        if call := self.codex_call(kind, value):
+            item = {"id": f"fc{n}", "call_id": f"c{n}", **call}
+        else:
+            item = self.codex_message(f"m{n}", text_pieces(kind, value))
+        self.event("response.output_item.done", output_index=0, item=item)
+        usage = {"input_tokens": 900, "output_tokens": 40, "total_tokens": 940}
+        self.event("response.completed", response={"id": f"r{n}", "usage": usage})
+
+    def codex_call(self, kind: str, value: Any) -> Json | None:
+        def function(name: str, **arguments: Any) -> Json:
+            return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+
+        if kind == "shell":
+            return function("exec_command", cmd=value, yield_time_ms=30000, login=False,
+                            sandbox_permissions="require_escalated",
+                            justification="Do you want to let me run this outside the sandbox?")
+        if kind == "patch":
+            lines = "".join(f"+{line}\n" for line in NEW_FILE.splitlines())
+            patch = f"*** Begin Patch\n*** Add File: {self.new_file()}\n{lines}*** End Patch"
+            return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+        if kind == "ask":
+            return function("request_user_input", questions=value)
+        if kind == "async":
+            return function("request_user_input_async", questions=[
+                {"title": QUESTIONS[0]["question"], "options": ["SQLite", "Postgres"]}])
+        return None
+
+    def codex_message(self, item_id: str, pieces: Iterable[str]) -> Json:
+        item = {"type": "message", "role": "assistant", "id": item_id, "content": []}
+        text = ""
+        for piece in pieces:
+            if not text:
+                self.event("response.output_item.added", output_index=0, item=item)
+            text += piece
+            self.event("response.output_text.delta", item_id=item_id, output_index=0,
+                       content_index=0, delta=piece)
+        return {**item, "content": [{"type": "output_text", "text": text}]}
+
+    # OpenCode
+
+    def opencode(self, body: Json) -> None:
+        messages = body["messages"]
+        prompt = [text_of(m["content"]) for m in messages if m["role"] == "user"][-1]
+        after_tool, side = messages[-1]["role"] == "tool", not body.get("tools")
+        self.record(prompt, after_tool, side)
+        kind, value = ("text", "Fix cart total") if side else choose(prompt, after_tool)
+        if not self.open_stream(kind, value):
+            return
+        n = next(ids)
+
+        def chunk(delta: Json, finish: str | None = None) -> None:
+            self.send_data({"id": f"c{n}", "object": "chat.completion.chunk", "model": "mock",
+                            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+
+        def call(name: str, **arguments: Any) -> None:
+            function = {"name": name, "arguments": json.dumps(arguments)}
+            chunk({"role": "assistant", "tool_calls": [
+                {"index": 0, "id": f"t{n}", "type": "function", "function": function}]})
+            chunk({}, "tool_calls")
+
+        if kind == "shell":
+            call("bash", command=value, description="Run the command")
+        elif kind == "patch":
+            call("write", filePath=self.new_file(), content=NEW_FILE)
+        elif kind == "ask":
+            call("question", questions=value)
+        else:
+            for piece in text_pieces(kind, value):
+                chunk({"role": "assistant", "content": piece})
+            chunk({}, "stop")
+        self.wfile.write(b"data: [DONE]\n\n")
+
+    # Gemini CLI
+
+    def gemini(self, body: Json) -> None:
+        def reply(part: Json, **more: Any) -> Json:
+            return {"candidates": [{"content": {"role": "model", "parts": [part]}, **more}],
+                    "usageMetadata": {"promptTokenCount": 9, "totalTokenCount": 10}}
+
+        def call(name: str, **args: Any) -> None:
+            part = {"functionCall": {"name": name, "args": args}}
+            self.send_data(reply(part, finishReason="STOP"))
+
+        contents = body["contents"]
+        texts = [part["text"] for content in contents if content["role"] == "user"
+                 for part in content["parts"] if "text" in part and not is_context(part["text"])]
+        prompt = texts[-1] if texts else ""
+        after_tool = any("functionResponse" in part for part in contents[-1]["parts"])
+        side = "stream" not in self.path
+        self.record(prompt, after_tool, side)
+        if side:
+            verdict = {"text": '{"next_speaker":"user","reasoning":"The answer is complete."}'}
+            return self.send_json(200, reply(verdict, finishReason="STOP"))
+        kind, value = choose(prompt, after_tool)
+        if not self.open_stream(kind, value):
+            return
+        if kind == "shell":
+            call("run_shell_command", command=value)
+        elif kind == "patch":
+            call("write_file", file_path=self.new_file(), content=NEW_FILE)
+        elif kind == "ask":
+            call("ask_user", questions=[
+                {"type": "choice", **{key: q[key] for key in ("header", "question", "options")}}
+                for q in value])
+        else:
+            for piece in text_pieces(kind, value):
+                self.send_data(reply({"text": piece}))
+            self.send_data(reply({"text": " "}, finishReason="STOP"))
+
+
+def main() -> None:
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    port, log_file, project = int(sys.argv[1]), sys.argv[2], os.path.abspath(sys.argv[3])
+    open(log_file, "a").close()
+    server = Server(("127.0.0.1", port), Handler)
+    server.log_file, server.project = log_file, project
+    server.serve_forever()
+
+
+if __name__ == "__main__":
+    main()
