@@ -1,9 +1,13 @@
 //! The fields of an action's form, and the action that they mean.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    fmt::Display,
+    hash::{DefaultHasher, Hash, Hasher},
+    str::FromStr,
+};
 
 use model::{Action, Answer, Code, DraftPolicy, NamedKey, PaneId, Refusal, Reply, Seen};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{first::Draft, parts::Deed};
 
@@ -24,17 +28,20 @@ pub struct Form {
 
     pub text: Option<String>,
     pub secret: Option<String>,
+    #[serde(default, deserialize_with = "parsed")]
     pub enter: Option<bool>,
     pub draft: Option<DraftPolicy>,
     pub key: Option<NamedKey>,
+    #[serde(default, deserialize_with = "parsed")]
     pub choice: Option<usize>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "all_parsed")]
     pub ticks: Vec<usize>,
     /// The option of a `multi` prompt that any text belongs to.
+    #[serde(default, deserialize_with = "parsed")]
     pub write: Option<usize>,
     /// Whether the prompt asks for a line of text.
-    #[serde(default)]
-    pub line: bool,
+    #[serde(default, deserialize_with = "parsed")]
+    pub line: Option<bool>,
     pub session: Option<String>,
 }
 
@@ -87,11 +94,23 @@ impl Form {
         let choices: Vec<_> =
             self.ticks.iter().copied().chain(self.choice).chain(written).collect();
         // An empty line is an answer too: it takes the prompt's default.
-        let text = text.or_else(|| self.line.then(String::new));
+        let text = text.or_else(|| (self.line == Some(true)).then(String::new));
         Answer { choices, text }
     }
 }
 
 fn given(field: &Option<String>) -> Option<String> {
     field.clone().filter(|text| !text.is_empty())
+}
+
+/// Serde hands each field of a flattened form over as text, whatever its type.
+fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    field: D,
+) -> Result<Option<T>, D::Error> {
+    given(&Option::deserialize(field)?).map(|text| text.parse().map_err(Error::custom)).transpose()
+}
+
+fn all_parsed<'de, D: Deserializer<'de>>(fields: D) -> Result<Vec<usize>, D::Error> {
+    let texts = Vec::<String>::deserialize(fields)?;
+    texts.iter().map(|text| text.parse().map_err(Error::custom)).collect()
 }
