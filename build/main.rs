@@ -24,8 +24,8 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let mut stylesheet = Vec::new();
-    for (name, contents) in read_folder("style")? {
-        stylesheet.extend(name.ends_with(".css").then_some(contents).unwrap_or_default());
+    for (_, contents) in read_folder("style")?.iter().filter(|(name, _)| name.ends_with(".css")) {
+        stylesheet.extend(contents);
     }
     let mut files =
         vec![File { name: "agent-monitor.css".to_owned(), contents: stylesheet, at_root: false }];

@@ -12,17 +12,6 @@ const VIRTUAL_INTERFACES: [&str; 7] =
 
 /// Every address that can work for a server that listens on `bound`, the most useful first.
 pub fn find(settings: &Settings, bound: SocketAddr) -> Vec<Address> {
-    let mut ips = vec![bound.ip()];
-    if bound.ip().is_unspecified() {
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-        let real = interfaces
-            .filter(|it| !VIRTUAL_INTERFACES.iter().any(|name| it.name.starts_with(name)));
-        ips = real
-            .filter(|it| it.ip().is_ipv4() && !it.is_link_local() && !it.is_loopback())
-            .map(|it| it.ip())
-            .collect();
-        ips.push(Ipv4Addr::LOCALHOST.into());
-    }
     let scheme = if settings.tls.is_some() { "https" } else { "http" };
     let direct = |ip| Address {
         reach: reach(ip),
@@ -32,9 +21,24 @@ pub fn find(settings: &Settings, bound: SocketAddr) -> Vec<Address> {
         .public_url
         .iter()
         .map(|url| Address { reach: Reach::Public, url: url.origin().ascii_serialization() });
-    let mut addresses: Vec<Address> = public.chain(ips.into_iter().map(direct)).collect();
+    let mut addresses: Vec<Address> =
+        public.chain(ips(bound.ip()).into_iter().map(direct)).collect();
     addresses.sort_by_key(|address| address.reach);
     addresses
+}
+
+/// The addresses of this machine at which a server that listens on `bound` answers.
+pub fn ips(bound: IpAddr) -> Vec<IpAddr> {
+    if !bound.is_unspecified() {
+        return vec![bound];
+    }
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+    interfaces
+        .filter(|it| !VIRTUAL_INTERFACES.iter().any(|name| it.name.starts_with(name)))
+        .filter(|it| it.ip().is_ipv4() && !it.is_link_local() && !it.is_loopback())
+        .map(|it| it.ip())
+        .chain([Ipv4Addr::LOCALHOST.into()])
+        .collect()
 }
 
 fn reach(ip: IpAddr) -> Reach {

@@ -4,6 +4,7 @@ mod addresses;
 mod control;
 mod devices;
 mod explain;
+mod fleet;
 mod folders;
 mod invitation;
 mod launchers;
@@ -47,6 +48,8 @@ enum Command {
     Pair(pair::Arguments),
     /// List the devices that are signed in, or revoke one
     Devices(devices::Arguments),
+    /// Put several machines on one dashboard
+    Fleet(fleet::Arguments),
     /// Print the token, or replace it
     Token(token::Arguments),
     /// Show the evidence and the rule behind a pane's status
@@ -92,6 +95,7 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
         Some(Command::Devices(arguments)) => devices::run(&settings()?, arguments).await,
         Some(Command::Explain(arguments)) => explain::run(&settings()?, arguments).await,
         Some(Command::ShellInit(arguments)) => shell_init::run(arguments),
+        Some(Command::Fleet(arguments)) => fleet::run(&settings()?, arguments).await,
         Some(Command::Token(arguments)) => token::run(&settings()?, arguments).await,
     }
 }

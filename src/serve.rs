@@ -8,21 +8,20 @@ use std::{
 
 use access::Access;
 use anyhow::{Context, Result, anyhow};
+use fleet::{Fleet, Roster};
 use model::Rights;
 use monitor::Monitor;
 use tmux::{Socket, Tmux};
 use tokio::signal::unix::{SignalKind, signal};
+use tracing::{Level, level_filters::LevelFilter};
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{addresses, control, invitation, settings::Settings};
 
 const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub async fn run(settings: Settings) -> Result<()> {
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+    start_log();
     let stop = stop_signal()?;
     Tmux::new(Socket::Default).version().await?;
     let tls = load_tls(&settings).await?;
@@ -36,7 +35,8 @@ pub async fn run(settings: Settings) -> Result<()> {
         );
     }
 
-    let secrets = access.clone();
+    let roster = Roster::open(&settings.folders.state);
+    let secrets = (access.clone(), roster.clone());
     let monitor = Monitor::start(monitor::Config {
         sockets: settings.sockets.clone(),
         sessions: settings.sessions.clone(),
@@ -47,11 +47,14 @@ pub async fn run(settings: Settings) -> Result<()> {
         rules: crate::rules::load(&settings.folders.config)?,
         claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
             .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
-        secrets: Arc::new(move || secrets.printable_secrets()),
+        secrets: Arc::new(move || {
+            [secrets.0.printable_secrets(), secrets.1.printable_secrets()].concat()
+        }),
     })
     .await;
     let panes = monitor.board().panes.len();
     let router = server::router(server::Config {
+        fleet: Fleet::start(roster, settings.nats.clone(), monitor.clone()),
         monitor,
         access: access.clone(),
         assets: ASSETS,
@@ -89,6 +92,14 @@ pub async fn run(settings: Settings) -> Result<()> {
     Ok(server::serve(listener, tls, router, stop).await?)
 }
 
+fn start_log() {
+    // The fleet says what matters of its connection, and only once.
+    let filter =
+        Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF);
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
+    log.log_internal_errors(false).finish().with(filter).init();
+}
+
 fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
     TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
         io::ErrorKind::AddrInUse => anyhow!(
@@ -107,7 +118,7 @@ async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
 }
 
 /// The host's name, without its domain.
-fn machine_name() -> String {
+pub fn machine_name() -> String {
     let system = rustix::system::uname();
     system.nodename().to_string_lossy().split('.').next().unwrap_or_default().to_owned()
 }

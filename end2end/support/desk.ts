@@ -69,6 +69,16 @@ export class Desk {
     return readFileSync(join(this.folder, name), { encoding: "utf8", flag: "a+" });
   }
 
+  /** Runs `agent-monitor` to its end, and gives what it printed. */
+  command(...args: string[]): string {
+    return execFileSync(BINARY, args, { env: this.env, encoding: "utf8", stdio: "pipe" }).trimEnd();
+  }
+
+  /** Makes this desk a fleet's hub, with NATS on a free port. */
+  async becomeHub(): Promise<void> {
+    this.command("fleet", "init", "--listen", `127.0.0.1:${await freePort()}`);
+  }
+
   /** Starts the server, on the same port as before if it has run already. */
   async start(settings: Record<string, string> = {}): Promise<void> {
     this.port ||= await freePort();

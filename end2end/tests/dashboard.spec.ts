@@ -100,7 +100,7 @@ test("list and pane stand side by side, and the keyboard moves between panes @de
 });
 
 test("names and output that look like markup stay text @both", async ({ app, desk, page }) => {
-  const markup = `</script><img src=x onerror=alert(1)>&amp;`;
+  const markup = `</script><img src=x onerror=alert(1)>&amp;end`;
   const pane = await desk.shell("<b>bold", `echo '${markup}'; sleep 600`, { window: markup, directory: "<i>" });
   await app.open();
   await expect(app.card("<b>bold").locator(".preview")).toContainText(markup);

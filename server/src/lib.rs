@@ -37,6 +37,7 @@ pub use crate::{
 pub struct Config {
     pub monitor: Monitor,
     pub access: Access,
+    pub fleet: fleet::Fleet,
     pub assets: Assets,
     /// Where browsers can reach the server.
     pub addresses: Vec<Address>,

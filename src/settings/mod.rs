@@ -41,6 +41,16 @@ const SETTINGS: &[Setting] = &[
     ),
     Setting("sessions", Kind::List("GLOBS"), "Show only these sessions"),
     Setting("hide_sessions", Kind::List("GLOBS"), "Never show these sessions"),
+    Setting(
+        "nats_url",
+        Kind::List("URLS"),
+        "A hub uses this NATS server or cluster, and runs none",
+    ),
+    Setting(
+        "nats_ca",
+        Kind::One("FILE"),
+        "The certificates to trust for it [default: the system's]",
+    ),
     Setting("read_only", Kind::Switch, "Refuse every action on a pane or session"),
     Setting(
         "watch",
@@ -64,6 +74,7 @@ pub struct Settings {
     pub tls: Option<(PathBuf, PathBuf)>,
     pub sockets: Vec<Socket>,
     pub sessions: SessionFilter,
+    pub nats: Option<fleet::External>,
     pub read_only: bool,
     pub watch: Watch,
     pub launchers: Launchers,
@@ -81,6 +92,7 @@ impl Settings {
             _ => bail!("TLS_CERT and TLS_KEY go together; set both, or neither"),
         };
         let sockets = sources.list("sockets", socket)?;
+        let (urls, ca) = (sources.list("nats_url", nats_url)?, sources.one("nats_ca", path)?);
         Ok(Self {
             host: sources.one("host", host)?.unwrap_or_else(|| "127.0.0.1".to_owned()),
             port: sources.one("port", port)?.unwrap_or(8797),
@@ -92,6 +104,7 @@ impl Settings {
                 &sources.list("sessions", glob)?,
                 &sources.list("hide_sessions", glob)?,
             )?,
+            nats: (!urls.is_empty()).then_some(fleet::External { urls, ca }),
             read_only: sources.one("read_only", switch)?.unwrap_or(false),
             watch: sources.one("watch", watch)?.unwrap_or(Watch::Auto),
             launchers: Launchers::with(
@@ -133,6 +146,18 @@ fn public_url(text: &str) -> Result<Url> {
         "{text:?} has a path, but the app must be at the root of its host"
     );
     Ok(url)
+}
+
+fn nats_url(text: &str) -> Result<String> {
+    let known = |url: &Url| ["nats", "tls", "ws", "wss"].contains(&url.scheme()) && url.has_host();
+    let url = Url::parse(text).ok().filter(known);
+    let url =
+        url.ok_or_else(|| anyhow!("it is not an address like tls://nats.example.com:4222"))?;
+    ensure!(
+        url.username().is_empty() && url.password().is_none(),
+        "it has a credential, which every invite would pass on; the fleet has users of its own"
+    );
+    Ok(text.to_owned())
 }
 
 fn glob(text: &str) -> Result<String> {

@@ -200,6 +200,7 @@ impl Live {
             ServerMessage::Activity { id, at, preview } => board.record_activity(&id, at, preview),
             ServerMessage::Gone(id) => board.remove(&id),
             ServerMessage::Trouble(trouble) => board.trouble.set(trouble),
+            ServerMessage::Machines(machines) => board.machines.set(machines),
             ServerMessage::Output { id, output } => {
                 if let Some((height, reading)) = self.on_screen(&id) {
                     scrollback.write().show(output, height, reading);

@@ -55,6 +55,7 @@ fn address(state: State, route: &Route) -> String {
     let filter = state.filter.read();
     let mut pairs =
         vec![("status", filter.status.map_or("", |it| it.as_str())), ("q", &filter.search)];
+    pairs.push(("machine", filter.machine.as_deref().unwrap_or_default()));
     pairs.retain(|(_, value)| !value.is_empty());
     match route {
         Route::Dashboard if !pairs.is_empty() => {

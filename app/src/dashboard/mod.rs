@@ -2,6 +2,7 @@
 
 mod card;
 mod filters;
+mod machines;
 mod steady;
 
 use leptos::prelude::*;
@@ -9,6 +10,7 @@ use leptos::prelude::*;
 use self::{
     card::{Card, QuietRow},
     filters::{Counts, Search},
+    machines::Machines,
     steady::Steady,
 };
 use crate::{
@@ -16,6 +18,10 @@ use crate::{
     parts::icon,
     state::{Entry, Group, Link, State},
 };
+
+/// How many panes are drawn at first, and how many more at each request. Those that need a person
+/// come first, and a fleet may have thousands.
+const PAGE: usize = 500;
 
 /// A pane in its group, or that group's heading.
 type Item = (Group, Option<Entry>);
@@ -40,6 +46,7 @@ pub fn Dashboard() -> impl IntoView {
                 </button>
             </header>
             <Counts />
+            <Machines />
             <List />
         </section>
     }
@@ -50,7 +57,9 @@ pub fn Dashboard() -> impl IntoView {
 fn List() -> impl IntoView {
     let state = State::get();
     let steady = Steady::new(state);
-    let items = move || with_headings(steady.listed.get());
+    let drawn = RwSignal::new(PAGE);
+    let items = move || steady.listed.with(|all| with_headings(&all[..all.len().min(drawn.get())]));
+    let undrawn = Memo::new(move |_| steady.listed.read().len().saturating_sub(drawn.get()));
     // A card and a row are different elements, but a card keeps its own from group to group.
     let key = |(group, entry): &Item| match entry {
         Some(entry) => format!("{} {} {}", entry.id, entry.uid, *group == Group::Quiet),
@@ -75,6 +84,9 @@ fn List() -> impl IntoView {
             on:scroll=move |_| steady.linger()
         >
             <div class="cards"><For each=items key children /></div>
+            <button class="button more" hidden=move || undrawn.get() == 0 on:click=move |_| *drawn.write() += PAGE>
+                {move || format!("Show more ({} left)", undrawn.get())}
+            </button>
             {move || is_empty.get().then(|| view! { <Empty /> })}
         </div>
     }
@@ -90,9 +102,9 @@ fn reveal_open_pane() -> Option<()> {
     Some(())
 }
 
-fn with_headings(listed: Vec<(Group, Entry)>) -> Vec<Item> {
+fn with_headings(listed: &[(Group, Entry)]) -> Vec<Item> {
     let mut items: Vec<Item> = Vec::new();
-    for (group, entry) in listed {
+    for (group, entry) in listed.iter().cloned() {
         if items.last().is_none_or(|(last, _)| *last != group) {
             items.push((group, None));
         }

@@ -47,7 +47,11 @@ pub fn PanePage() -> impl IntoView {
 fn Open(entry: Entry) -> impl IntoView {
     let may_act = State::get().may_act;
     let (pane, gone) = (RwSignal::from(entry.pane), RwSignal::from(entry.gone));
+    let machines = State::get().board.machines;
+    let is_offline =
+        move || machines.read().iter().any(|it| !it.online && it.name == pane.read().machine);
     let ending = Memo::new(move |_| match (gone.get(), pane.read().dead) {
+        (true, _) if is_offline() => Some("This pane's machine is offline."),
         (true, _) => Some("This pane has closed."),
         (_, true) => Some("Its program has ended, so this pane takes no input."),
         _ => None,

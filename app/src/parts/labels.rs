@@ -31,7 +31,7 @@ pub fn age(now: Timestamp, then: Timestamp) -> String {
     }
 }
 
-/// Session and window, as in tmux's status line.
+/// Session and window, as in tmux's status line, after the machine if there are several.
 #[component]
 pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
     let window = move || {
@@ -41,7 +41,13 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
             _ => format!("{window_index}.{pane_index}:{window_name}"),
         }
     };
+    let machines = State::get().board.machines;
+    let machine = move || {
+        let name = (!machines.read().is_empty()).then(|| pane.read().machine.clone())?;
+        Some(view! { <bdi class="machine">{name}</bdi> " " })
+    };
     view! {
+        {machine}
         <bdi class="session">{move || pane.read().session.clone()}</bdi>
         " "
         <bdi class="window">{window}</bdi>

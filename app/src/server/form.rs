@@ -58,7 +58,12 @@ impl Form {
         let uid = Some(self.uid.clone());
         let seen = match self.deed {
             Deed::KillPane | Deed::KillSession => Seen { uid, ..Seen::default() },
-            _ => Seen { uid, job: Some(self.job.clone()), prompt_id: Some(given(&self.prompt)) },
+            _ => Seen {
+                uid,
+                job: Some(self.job.clone()),
+                prompt_id: Some(given(&self.prompt)),
+                machine: None,
+            },
         };
         // A plain form that is posted twice, by a double tap or a reload, is then done once.
         let request_id = self.request.clone().unwrap_or_else(|| {

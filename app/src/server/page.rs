@@ -111,6 +111,7 @@ async fn first_view() -> Option<FirstView> {
         path,
         filter: Filter {
             status: query.get_str("status").and_then(|status| status.parse().ok()),
+            machine: query.get("machine").filter(|name| !name.is_empty()),
             search: query.get("q").unwrap_or_default(),
         },
         output,

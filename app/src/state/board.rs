@@ -1,9 +1,14 @@
 //! Every pane, as signals: a change to one pane redraws one card.
 
-use std::{cmp::max, mem};
+use std::{cmp::max, mem, time::Duration};
 
 use leptos::prelude::*;
-use model::{Board, Pane, PaneId, Splice, Status, Timestamp};
+use model::{Board, Machine, Pane, PaneId, Splice, Status, Timestamp};
+
+/// Past this many panes, counting and sorting them is put off by [`TALLY_DELAY`], and so is done
+/// once for many changes.
+const MANY_PANES: usize = 300;
+const TALLY_DELAY: Duration = Duration::from_millis(250);
 
 /// One pane, for as long as it lives.
 #[derive(Clone)]
@@ -46,10 +51,6 @@ impl Entry {
         }
     }
 
-    fn is(&self, pane: &Pane) -> bool {
-        self.id == pane.id && self.uid == pane.uid
-    }
-
     fn refresh(&self, mut pane: Pane) {
         let activity = Activity::take_from(&mut pane);
         if *self.activity.read_untracked() != activity {
@@ -64,28 +65,40 @@ impl Entry {
 /// A [`Board`] that is kept up to date.
 #[derive(Clone, Copy)]
 pub struct LiveBoard {
+    /// In the order of their ids.
     pub entries: RwSignal<Vec<Entry>>,
     pub trouble: RwSignal<Vec<String>>,
+    pub machines: RwSignal<Vec<Machine>>,
     /// The server's clock, to within a tick.
     pub now: RwSignal<Timestamp>,
     /// How many panes have each status, in the order of [`Status::ALL`].
     counts: Memo<[usize; 5]>,
+    /// Fires when the panes are to be counted and sorted again.
+    pub tally: Trigger,
+    tally_due: StoredValue<bool>,
     /// Fires after any change that can move a card.
     pub changed: Trigger,
 }
 
 impl LiveBoard {
-    pub fn new(board: Board) -> Self {
+    pub fn new(mut board: Board) -> Self {
+        board.panes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         let entries = RwSignal::new(board.panes.into_iter().map(Entry::new).collect::<Vec<_>>());
+        let tally = Trigger::new();
         let counts = Memo::new(move |_| {
-            let all: Vec<_> = entries.read().iter().map(|entry| entry.pane.read().status).collect();
+            tally.track();
+            let status = |entry: &Entry| entry.pane.read_untracked().status;
+            let all: Vec<_> = entries.read_untracked().iter().map(status).collect();
             Status::ALL.map(|status| all.iter().filter(|other| **other == status).count())
         });
         Self {
             entries,
             trouble: RwSignal::new(board.trouble),
+            machines: RwSignal::new(board.machines),
             now: RwSignal::new(board.now),
             counts,
+            tally,
+            tally_due: StoredValue::new(false),
             changed: Trigger::new(),
         }
     }
@@ -95,31 +108,45 @@ impl LiveBoard {
     }
 
     pub fn find(self, id: &PaneId) -> Option<Entry> {
-        self.entries.read().iter().find(|entry| entry.id == *id).cloned()
+        let entries = self.entries.read();
+        Some(entries[position(&entries, id).ok()?].clone())
     }
 
     /// Takes in a whole board. Panes that are still there keep their entries, and so their DOM.
     pub fn replace(self, board: Board) {
         self.now.update(|now| *now = max(*now, board.now));
         self.trouble.set(board.trouble);
-        self.drop_where(&|entry| !board.panes.iter().any(|pane| entry.is(pane)));
+        self.machines.set(board.machines);
+        let mut kept = vec![false; self.entries.read().len()];
+        for pane in &board.panes {
+            _ = position(&self.entries.read(), &pane.id).map(|index| kept[index] = true);
+        }
+        for (entry, _) in self.entries.get().iter().zip(kept).filter(|(_, kept)| !kept) {
+            self.remove(&entry.id);
+        }
         board.panes.into_iter().for_each(|pane| self.put(pane));
     }
 
     /// Takes in a new or changed pane.
     pub fn put(self, pane: Pane) {
-        match self.find(&pane.id).filter(|entry| entry.is(&pane)) {
+        match self.find(&pane.id).filter(|entry| entry.uid == pane.uid) {
             Some(entry) => entry.refresh(pane),
             None => {
                 self.remove(&pane.id);
-                self.entries.write().push(Entry::new(pane));
+                let mut entries = self.entries.write();
+                let (Ok(index) | Err(index)) = position(&entries, &pane.id);
+                entries.insert(index, Entry::new(pane));
             }
         }
-        self.changed.notify();
+        self.note_change();
     }
 
     pub fn remove(self, id: &PaneId) {
-        self.drop_where(&|entry| entry.id == *id);
+        let found = position(&self.entries.read(), id);
+        if let Ok(index) = found {
+            self.entries.write().remove(index).gone.set(true);
+            self.note_change();
+        }
     }
 
     pub fn record_activity(self, id: &PaneId, at: Timestamp, preview: Splice<String>) {
@@ -130,10 +157,20 @@ impl LiveBoard {
         }
     }
 
-    fn drop_where(self, is_gone: &dyn Fn(&Entry) -> bool) {
-        for entry in self.entries.write().extract_if(.., |entry| is_gone(entry)) {
-            entry.gone.set(true);
-        }
+    fn note_change(self) {
         self.changed.notify();
+        if self.entries.read().len() <= MANY_PANES {
+            self.tally.notify();
+        } else if !mem::replace(&mut *self.tally_due.write_value(), true) {
+            let tally = move || {
+                self.tally_due.set_value(false);
+                self.tally.notify();
+            };
+            set_timeout(tally, TALLY_DELAY);
+        }
     }
+}
+
+fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
+    entries.binary_search_by(|entry| entry.id.cmp(id))
 }

@@ -11,11 +11,12 @@ use super::{Entry, LiveBoard};
 /// Longer than a build stays silent, and than it takes to come back for a result.
 const QUIET_AFTER: Duration = Duration::from_secs(60 * 60);
 
-/// What the counts and the search box have narrowed the list to.
+/// What the counts, the search box and the choice of machine have narrowed the list to.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Filter {
     pub status: Option<Status>,
     pub search: String,
+    pub machine: Option<String>,
 }
 
 /// A part of the list, under one heading.
@@ -69,15 +70,17 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let search = filter.search.to_lowercase();
     let words: Vec<_> = search.split_whitespace().collect();
     let mut placed = Vec::new();
-    for entry in board.entries.get() {
-        let pane = entry.pane.read();
+    board.tally.track();
+    for entry in board.entries.get_untracked() {
+        let pane = entry.pane.read_untracked();
         let passes = filter.status.is_none_or(|status| status == pane.status)
+            && filter.machine.as_ref().is_none_or(|machine| *machine == pane.machine)
             && (words.is_empty() || mentions(&pane, &entry.activity.read().preview, &words));
         if passes {
             // Untracked: output alone must not sort the list again. The clock's next tick does.
             let silence = now.since(entry.activity.read_untracked().at);
             let place = place(pane.status, pane.question, pane.since, silence);
-            placed.push(((place, pane.session.clone(), entry.id.number()), entry));
+            placed.push(((place, pane.session.clone(), placed.len()), entry));
         }
     }
     placed.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));

@@ -40,6 +40,18 @@ impl Deed {
             Self::KillSession(_) => None,
         }
     }
+
+    /// The same, for a hub to put in a member's own terms.
+    pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
+        match self {
+            Self::Send(id, _)
+            | Self::Key(id, _)
+            | Self::Keys(id, _)
+            | Self::Answer(id, _)
+            | Self::KillPane(id) => Some(id),
+            Self::KillSession(_) => None,
+        }
+    }
 }
 
 /// Free text for a pane.
@@ -97,6 +109,9 @@ pub struct Seen {
     /// The same showing of a prompt, or null for none.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub prompt_id: Option<Option<String>>,
+    /// On a hub, the machine that a session is on. A `uid` says that too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
 }
 
 impl Seen {
@@ -106,6 +121,7 @@ impl Seen {
             uid: Some(pane.uid.clone()),
             job: Some(pane.job.clone()),
             prompt_id: Some(pane.prompt.as_ref().map(|prompt| prompt.id.clone())),
+            machine: None,
         }
     }
 }

@@ -3,6 +3,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 /// A pane's public name: tmux's own `%4`, or `work/%4` on any tmux server but the first.
+/// On a hub, a member's panes have its name in front: `devbox/%4`, `devbox/work/%4`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct PaneId {
@@ -24,6 +25,12 @@ impl PaneId {
     /// The digits of tmux's own id.
     pub fn number(&self) -> u32 {
         self.number
+    }
+
+    /// If it is another machine's: that machine's name, and the pane's id there.
+    pub fn split_machine(&self) -> Option<(&str, Self)> {
+        let (machine, scope) = self.scope.split_once('/').unwrap_or((&self.scope, ""));
+        (!machine.is_empty()).then(|| (machine, Self::new(scope, self.number)))
     }
 
     /// The path of the pane's page, such as `/pane/4`.

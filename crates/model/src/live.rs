@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Line, Pane, PaneId, Splice, Timestamp};
+use crate::{Line, Machine, Pane, PaneId, Splice, Timestamp};
 
 /// What the server tells a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub enum ServerMessage {
     Gone(PaneId),
     /// [`Board::trouble`] has changed.
     Trouble(Vec<String>),
+    /// [`Board::machines`] has changed.
+    Machines(Vec<Machine>),
     /// The viewed pane's output in full: the answer to [`ClientMessage::View`].
     Output { id: PaneId, output: Output },
     /// A change to the viewed pane's output. The cursor counts lines after the change.
@@ -44,6 +46,9 @@ pub struct Board {
     pub panes: Vec<Pane>,
     /// Why some panes may be missing or out of date, such as a tmux that does not answer.
     pub trouble: Vec<String>,
+    /// On a hub with members, itself and then them. Otherwise none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Machine>,
 }
 
 /// The end of a pane's output. A line that the terminal wrapped is one line here.

@@ -41,6 +41,7 @@ pub enum Code {
     /// Input went out, or may have, and its effect was not seen.
     Unconfirmed,
     TmuxUnavailable,
+    MachineOffline,
 }
 
 impl Code {
@@ -61,7 +62,7 @@ impl Code {
             Self::RateLimited => 429,
             Self::Storage => 500,
             Self::Unconfirmed => 502,
-            Self::TmuxUnavailable => 503,
+            Self::TmuxUnavailable | Self::MachineOffline => 503,
         }
     }
 }

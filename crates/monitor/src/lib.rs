@@ -5,11 +5,14 @@
 
 mod config;
 mod engine;
+mod feed;
 mod gate;
 mod output;
 mod probe;
 mod redact;
+mod remote;
 mod state;
+mod view;
 
 use std::sync::Arc;
 
@@ -20,12 +23,15 @@ use tokio::sync::watch;
 
 pub use crate::{
     config::{Config, Secrets, SessionFilter, Watch},
-    engine::View,
+    feed::Feed,
+    remote::{Errand, Link, News, Outcome, Remote, Remotes, Viewers, offline},
     state::{Sight, State},
+    view::View,
 };
 use crate::{
     engine::{EngineHandle, Need},
     gate::Gate,
+    remote::{Addressee, Uplink},
 };
 
 /// The running monitor. Clones share it, and it stops when the last one is dropped.
@@ -35,7 +41,9 @@ pub struct Monitor(Arc<Inner>);
 struct Inner {
     config: Arc<Config>,
     state: watch::Receiver<State>,
+    publish: watch::Sender<State>,
     engines: Vec<EngineHandle>,
+    remote: Uplink,
     gate: Gate,
 }
 
@@ -43,12 +51,13 @@ impl Monitor {
     /// Starts watching, and returns once each tmux server has been looked at or has timed out.
     pub async fn start(config: Config) -> Self {
         let config = Arc::new(config);
-        let (publish, state) = watch::channel(State::default());
+        let (publish, state) = watch::channel(State::of(&config.machine));
         let spawn =
             |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), publish.clone());
         let engines: Vec<_> = config.scoped_sockets().into_iter().map(spawn).collect();
         join_all(engines.iter().map(|engine| engine.ask(Need::Everything))).await;
-        Self(Arc::new(Inner { config, state, engines, gate: Gate::default() }))
+        let (remote, gate) = Default::default();
+        Self(Arc::new(Inner { config, state, publish, engines, remote, gate }))
     }
 
     /// Whether panes are polled, either by setting or because no change signal works here.
@@ -63,10 +72,10 @@ impl Monitor {
 
     /// One pane, unless it is gone or hidden.
     pub fn pane(&self, id: &PaneId) -> Option<Pane> {
-        self.sight(id).map(|sight| sight.pane.clone())
+        self.0.state.borrow().pane(id).cloned()
     }
 
-    /// One pane, with the evidence and the verdict behind it.
+    /// One pane of this machine, with the evidence and the verdict behind it.
     pub fn sight(&self, id: &PaneId) -> Option<Arc<Sight>> {
         self.0.state.borrow().panes.get(id).cloned()
     }
@@ -76,22 +85,25 @@ impl Monitor {
         self.0.state.clone()
     }
 
-    /// The state with every [`Sight::tail`] whole. History is fetched only for panes that changed.
+    /// The state with every [`State::tail`] of this machine whole. History is fetched only for panes that changed.
     pub async fn state_with_tails(&self) -> State {
         join_all(self.0.engines.iter().map(|engine| engine.ask(Need::Tails))).await;
         self.0.state.borrow().clone()
     }
 
-    /// Keeps the pane's [`Sight::output`] live for as long as the result is held.
+    /// Keeps the pane's [`State::output`] live for as long as the result is held.
     pub fn view(&self, id: &PaneId) -> Option<View> {
-        self.engine(id).ok().map(|engine| engine.view(id.number()))
+        match self.engine(id) {
+            Ok(engine) => Some(engine.view(id.number())),
+            Err(_) => id.split_machine().map(|_| self.0.remote.view(id)),
+        }
     }
 
     /// A pane's last lines. If tmux does not answer, it is the last screen that was seen.
     pub async fn output(&self, id: &PaneId) -> Option<Output> {
         match self.history(id, limits::TAIL_LINES).await {
             Ok(output) => Some(output),
-            Err(_) => self.sight(id).map(|sight| sight.last_output()),
+            Err(_) => self.0.state.borrow().last_output(id),
         }
     }
 
@@ -100,6 +112,9 @@ impl Monitor {
         if lines > limits::HISTORY_LINES {
             let error = format!("at most {} lines can be fetched", limits::HISTORY_LINES);
             return Err(Code::TooLarge.because(error));
+        }
+        if let Some(member) = Addressee::of_pane(self, id) {
+            return member.history(id, lines).await;
         }
         let (engine, sight) = (self.engine(id)?, self.sight(id).ok_or_else(|| no_pane(id))?);
         if let Some(trouble) = self.0.state.borrow().trouble.get(id.scope()) {
@@ -116,7 +131,7 @@ impl Monitor {
 
     /// Does what `caller` asks, or says why not. It answers within 10 s.
     pub async fn act(&self, caller: &Caller, action: Action) -> Result<(), Refusal> {
-        gate::act(self, caller, action).await
+        gate::act(self, caller, action, gate::ACTION_TIME).await
     }
 
     /// The latest actions on panes that exist or did, newest first.

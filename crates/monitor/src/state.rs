@@ -1,21 +1,80 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use detect::{Evidence, Verdict};
-use model::{Board, Line, Output, Pane, PaneId, Timestamp};
+use model::{Board, Line, Machine, Output, Pane, PaneId, Timestamp};
 use tmux::{PaneState, Place};
+
+use crate::Remote;
 
 /// Every visible pane. A pane that has not changed keeps the same `Arc`.
 #[derive(Clone, Debug, Default)]
 pub struct State {
+    /// This machine's.
     pub panes: BTreeMap<PaneId, Arc<Sight>>,
-    /// What is wrong with a tmux server, by its scope.
+    /// On a hub, its members by name.
+    pub remotes: BTreeMap<String, Arc<Remote>>,
+    /// What is wrong with a tmux server, by its scope, or with the fleet.
     pub trouble: BTreeMap<String, String>,
+    /// This machine's name.
+    machine: Arc<str>,
 }
 
 impl State {
-    /// Every pane.
+    pub(crate) fn of(machine: &str) -> Self {
+        Self { machine: machine.into(), ..Self::default() }
+    }
+
+    /// Every pane, of any machine.
     pub fn all(&self) -> impl Iterator<Item = &Pane> {
-        self.panes.values().map(|sight| &sight.pane)
+        let others = self.remotes.values().flat_map(|remote| remote.panes.values());
+        self.panes.values().map(|sight| &sight.pane).chain(others.map(Arc::as_ref))
+    }
+
+    /// One pane, of any machine.
+    pub fn pane(&self, id: &PaneId) -> Option<&Pane> {
+        let remote = || self.remote(id)?.panes.get(id).map(Arc::as_ref);
+        self.panes.get(id).map(|sight| &sight.pane).or_else(remote)
+    }
+
+    /// A pane's last lines in colour, while someone has a [`crate::View`] of it.
+    pub fn output(&self, id: &PaneId) -> Option<&Arc<Output>> {
+        match self.panes.get(id) {
+            Some(sight) => sight.output.as_ref(),
+            None => self.remote(id).filter(|it| it.panes.contains_key(id))?.outputs.get(id),
+        }
+    }
+
+    /// The best output of a pane that there is without asking tmux or another machine.
+    pub fn last_output(&self, id: &PaneId) -> Option<Output> {
+        if let Some(output) = self.output(id) {
+            return Some(Output::clone(output));
+        }
+        let lines = match self.panes.get(id) {
+            Some(sight) => sight.evidence.screen.rows.clone(),
+            None => self.pane(id)?.preview.iter().map(|line| Line::plain(line)).collect(),
+        };
+        Some(Output { lines, ..Output::default() })
+    }
+
+    /// The same as plain text, with the history that [`crate::Monitor::state_with_tails`] fetched.
+    pub fn tail(&self, id: &PaneId) -> Arc<str> {
+        let fetched = self.panes.get(id).and_then(|sight| sight.tail.clone());
+        fetched
+            .unwrap_or_else(|| Line::join(&self.last_output(id).unwrap_or_default().lines).into())
+    }
+
+    /// See [`Board::machines`].
+    pub fn machines(&self) -> Vec<Machine> {
+        let own = || Machine { name: self.machine.to_string(), online: true, seen_at: None };
+        (!self.remotes.is_empty()).then(own).into_iter().chain(self.members().cloned()).collect()
+    }
+
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Machine> {
+        self.remotes.values().map(|remote| &remote.machine)
+    }
+
+    fn remote(&self, id: &PaneId) -> Option<&Remote> {
+        self.remotes.get(id.split_machine()?.0).map(Arc::as_ref)
     }
 
     /// What a page is sent of it.
@@ -24,6 +83,7 @@ impl State {
             now: Timestamp::now(),
             panes: self.all().cloned().collect(),
             trouble: self.trouble.values().cloned().collect(),
+            machines: self.machines(),
         }
     }
 }
@@ -41,19 +101,4 @@ pub struct Sight {
     pub output: Option<Arc<Output>>,
     /// Its last lines as text, unless it has changed since they were fetched.
     pub(crate) tail: Option<Arc<str>>,
-}
-
-impl Sight {
-    /// Its last lines as plain text; only its screen, if history has not been fetched.
-    pub fn tail(&self) -> Arc<str> {
-        self.tail.clone().unwrap_or_else(|| Line::join(&self.evidence.screen.rows).into())
-    }
-
-    /// The best output that there is without asking tmux.
-    pub fn last_output(&self) -> Output {
-        match &self.output {
-            Some(output) => Output::clone(output),
-            None => Output { lines: self.evidence.screen.rows.clone(), ..Output::default() },
-        }
-    }
 }

@@ -93,6 +93,7 @@ pub async fn key(
         uid: query.seen.uid.or(body.seen.uid),
         job: query.seen.job.or(body.seen.job),
         prompt_id: prompt_id.or(body.seen.prompt_id),
+        machine: None,
     };
     act(
         shared,

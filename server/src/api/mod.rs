@@ -3,6 +3,7 @@
 mod actions;
 mod explain;
 mod extract;
+mod fleet;
 mod panes;
 mod server;
 
@@ -50,6 +51,7 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(actions::kill_pane))
         .routes(routes!(actions::kill_session))
         .routes(routes!(server::describe))
+        .routes(routes!(fleet::fleet_status))
         .split_for_parts();
     let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
     document.components.get_or_insert_default().add_security_scheme("token", bearer);

@@ -1,6 +1,6 @@
 //! Reading panes.
 
-use model::{Line, Pane, PaneId, Timestamp, limits};
+use model::{Line, Machine, Pane, PaneId, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -23,13 +23,16 @@ pub struct Snapshot {
     panes: Vec<PaneWithTail>,
     /// Why some panes may be missing or out of date, such as a tmux that does not answer.
     trouble: Vec<String>,
+    /// On a hub with members, itself and then them. Otherwise empty.
+    machines: Vec<Machine>,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct PaneWithTail {
     #[serde(flatten)]
     pane: Pane,
-    /// Up to the last 300 lines as plain text, with wrapped lines joined.
+    /// Up to the last 300 lines as plain text, with wrapped lines joined. Of a pane on another
+    /// machine that no one has open, only the preview.
     tail: String,
 }
 
@@ -42,13 +45,14 @@ pub async fn snapshot(shared: State, Query(query): Query<SnapshotQuery>) -> Done
     } else {
         monitor.state_with_tails().await
     };
-    let panes = state.panes.values().map(|sight| PaneWithTail {
-        pane: sight.pane.clone(),
-        tail: last_lines(&sight.tail(), lines).to_owned(),
+    let panes = state.all().map(|pane| PaneWithTail {
+        pane: pane.clone(),
+        tail: last_lines(&state.tail(&pane.id), lines).to_owned(),
     });
     Done::with(Snapshot {
         now: Timestamp::now(),
         panes: panes.collect(),
+        machines: state.machines(),
         trouble: state.trouble.into_values().collect(),
     })
 }

@@ -11,7 +11,7 @@ use std::{
 
 pub use self::{
     http::Response,
-    server::{Live, Server, TOKEN},
+    server::{Server, TOKEN},
     world::{Recorder, World},
 };
 

@@ -6,7 +6,7 @@ use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::{Engine, signal::Signal};
-use crate::{Config, State, Watch};
+use crate::{Config, State, View, Watch};
 
 /// What must be fresh in the state before a request is answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +66,8 @@ impl EngineHandle {
 
     pub fn view(&self, pane: u32) -> View {
         _ = self.requests.send(Request::View(pane));
-        View { pane, requests: self.requests.clone() }
+        let requests = self.requests.clone();
+        View::until(move || _ = requests.send(Request::Unview(pane)))
     }
 
     /// Gives the pane's prompt a new id, so that a second answer to it is stale.
@@ -76,17 +77,5 @@ impl EngineHandle {
 
     pub fn tidy(&self) {
         _ = self.requests.send(Request::Tidy);
-    }
-}
-
-/// While this is held, a pane is captured at once when it changes, and with its history.
-pub struct View {
-    pane: u32,
-    requests: mpsc::UnboundedSender<Request>,
-}
-
-impl Drop for View {
-    fn drop(&mut self) {
-        _ = self.requests.send(Request::Unview(self.pane));
     }
 }

@@ -24,7 +24,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-pub use self::handle::{EngineHandle, Need, View};
+pub use self::handle::{EngineHandle, Need};
 use self::{
     handle::{Done, Request},
     pace::Cause,

@@ -13,6 +13,8 @@ mod once;
 mod reply;
 mod turn;
 
+use std::time::Duration;
+
 use model::{Action, Caller, Code, Deed, Refusal, Rights};
 
 use self::{
@@ -20,7 +22,10 @@ use self::{
     once::Once,
     turn::{Progress, Turn, Turns},
 };
-use crate::Monitor;
+use crate::{Monitor, remote::Addressee};
+
+/// Every action is answered within 10 s.
+pub const ACTION_TIME: Duration = Duration::from_millis(9500);
 
 #[derive(Default)]
 pub struct Gate {
@@ -29,9 +34,16 @@ pub struct Gate {
     turns: Turns,
 }
 
-pub async fn act(monitor: &Monitor, caller: &Caller, action: Action) -> Result<(), Refusal> {
+/// Does it within `time`, or never.
+pub async fn act(
+    monitor: &Monitor,
+    caller: &Caller,
+    action: Action,
+    time: Duration,
+) -> Result<(), Refusal> {
     if monitor.0.config.read_only {
-        return Err(Code::ReadOnly.because("the server is in read-only mode"));
+        return Err(Code::ReadOnly
+            .because(format!("the server on {} is in read-only mode", monitor.0.config.machine)));
     }
     if caller.rights != Rights::Full {
         return Err(
@@ -39,20 +51,33 @@ pub async fn act(monitor: &Monitor, caller: &Caller, action: Action) -> Result<(
         );
     }
     checks::well_formed(&action)?;
-    let work = perform(monitor.clone(), caller.clone(), action.clone());
+    let work = perform(monitor.clone(), caller.clone(), action.clone(), time);
     monitor.0.gate.once.run(caller, &action, work).await
 }
 
-async fn perform(monitor: Monitor, caller: Caller, action: Action) -> Result<(), Refusal> {
-    let progress = Progress::start();
-    let result = progress.limit(deliver(&monitor, &action, &progress)).await;
+async fn perform(
+    monitor: Monitor,
+    caller: Caller,
+    action: Action,
+    time: Duration,
+) -> Result<(), Refusal> {
+    let progress = Progress::start(time);
+    let result = progress.limit(deliver(&monitor, &caller, &action, &progress)).await;
     if let Some(target) = progress.target() {
         monitor.0.gate.log.record(&caller, &action.deed, target, &result);
     }
     result
 }
 
-async fn deliver(monitor: &Monitor, action: &Action, progress: &Progress) -> Result<(), Refusal> {
+async fn deliver(
+    monitor: &Monitor,
+    caller: &Caller,
+    action: &Action,
+    progress: &Progress,
+) -> Result<(), Refusal> {
+    if let Some(member) = Addressee::of_action(monitor, action)? {
+        return member.act(caller, action.clone(), |target| progress.aim(target)).await;
+    }
     let turn = |pane| Turn::take(monitor, pane, action, progress);
     match &action.deed {
         Deed::Send(pane, reply) => reply::send(&mut turn(pane).await?, reply).await,

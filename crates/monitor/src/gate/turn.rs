@@ -23,9 +23,6 @@ use crate::{
     no_pane, unavailable,
 };
 
-/// Every action is answered within 10 s.
-const ACTION_TIME: Duration = Duration::from_millis(9500);
-
 /// An action that waited longer for its turn would have too little time to finish.
 const QUEUE_TIME: Duration = Duration::from_secs(6);
 
@@ -44,9 +41,9 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn start() -> Self {
+    pub fn start(time: Duration) -> Self {
         Self {
-            deadline: Instant::now() + ACTION_TIME,
+            deadline: Instant::now() + time,
             target: OnceLock::new(),
             acted: AtomicBool::new(false),
         }

@@ -1,7 +1,5 @@
 //! The live socket: one per page, carrying what has changed.
 
-mod feed;
-
 use std::time::Duration;
 
 use access::Credential;
@@ -12,9 +10,9 @@ use axum::{
 };
 use futures_util::SinkExt;
 use model::{ClientMessage, Code, ServerMessage, limits};
+use monitor::Feed;
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
-use self::feed::Feed;
 use crate::{Config, State, reply::Refused};
 
 const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
@@ -83,7 +81,10 @@ async fn converse(
                 match serde_json::from_str(&text) {
                     Ok(ClientMessage::View(pane)) => {
                         _view = pane.as_ref().and_then(|pane| config.monitor.view(pane));
+                        // Whatever it was sent before, it starts afresh.
+                        feed.view([]);
                         feed.view(pane);
+                        state.mark_changed();
                     }
                     Ok(ClientMessage::Ping) => outbox.push(ServerMessage::Ping),
                     // From a page of another version, which is about to reload.

@@ -1,0 +1,251 @@
+//! The hub: hears its members' reports, and keeps them in the monitor's state.
+
+mod courier;
+mod peer;
+
+use std::{collections::BTreeMap, future::pending, net::SocketAddr, sync::Arc};
+
+use async_nats::{Client, Message};
+use futures_util::StreamExt;
+use model::PaneId;
+use monitor::{Monitor, Remotes, Viewers};
+use tokio::{
+    sync::watch,
+    time::{Instant, MissedTickBehavior, interval},
+};
+
+use self::{
+    courier::Courier,
+    peer::{Heard, Peer},
+};
+use crate::{
+    Error, External, Part, ROSTER_INTERVAL, Roster, Status, broker,
+    nats::{self, Dial, Health},
+    parts::Parcel,
+    roster::{self, Role, SERVER_NAME},
+    wire::{HUB_USER, Order, subject},
+};
+
+pub async fn run(
+    own: &roster::Hub,
+    roster: &Roster,
+    external: Option<&External>,
+    monitor: &Monitor,
+    status: &watch::Sender<Status>,
+) -> Result<(), Error> {
+    status.send_replace(Status { part: Part::Hub, ..Status::default() });
+    let config = broker::write_config(roster, own)?;
+    let to = external.cloned().unwrap_or_else(|| External {
+        urls: vec![format!("tls://{}", reachable(&own.broker.listen))],
+        ca: Some(config.with_file_name("hub.pem")),
+    });
+    let dial = Dial {
+        to,
+        server_name: external.is_none().then(|| SERVER_NAME.to_owned()),
+        user: HUB_USER.to_owned(),
+        password: own.broker.password.clone(),
+    };
+    let (health, failure, reload) =
+        (nats::untried(), watch::Sender::new(None), watch::Sender::new(()));
+    let courier = Arc::new(Courier::default());
+    let mut hub = Hub {
+        remotes: monitor.link(courier.clone()),
+        monitor,
+        roster,
+        status,
+        courier,
+        peers: BTreeMap::new(),
+        members: BTreeMap::new(),
+        client: None,
+        health: health.subscribe(),
+        failure: failure.subscribe(),
+        reload: &reload,
+        connected_at: Instant::now(),
+    };
+    let supervise = async {
+        match external {
+            Some(_) => pending().await,
+            None => broker::supervise(&config, reload.subscribe(), &failure).await,
+        }
+    };
+    tokio::select! {
+        ended = hub.serve(nats::connect(&dial, &health)) => ended,
+        () = supervise => Ok(()),
+    }
+}
+
+/// Where to connect to a server that listens on `listen`.
+fn reachable(listen: &str) -> String {
+    match listen.parse::<SocketAddr>() {
+        Ok(any) if any.ip().is_unspecified() => format!("127.0.0.1:{}", any.port()),
+        _ => listen.to_owned(),
+    }
+}
+
+struct Hub<'a> {
+    monitor: &'a Monitor,
+    roster: &'a Roster,
+    status: &'a watch::Sender<Status>,
+    remotes: Remotes,
+    courier: Arc<Courier>,
+    peers: BTreeMap<String, Peer>,
+    /// Their passwords, as NATS last read them.
+    members: BTreeMap<String, String>,
+    client: Option<Client>,
+    health: watch::Receiver<Health>,
+    /// Why our own NATS is not running.
+    failure: watch::Receiver<Option<String>>,
+    reload: &'a watch::Sender<()>,
+    /// When the connection last stood, or we started.
+    connected_at: Instant,
+}
+
+impl Hub<'_> {
+    async fn serve(&mut self, connect: impl Future<Output = Client>) -> Result<(), Error> {
+        let mut tick = interval(ROSTER_INTERVAL);
+        tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut connect = std::pin::pin!(connect);
+        let client = loop {
+            tokio::select! {
+                biased;
+                _ = tick.tick() => self.tick().await,
+                client = &mut connect => break client,
+            }
+        };
+        let reports = client.subscribe(subject::reports("*")).await;
+        let mut reports = reports.map_err(|error| Error::Refused(error.to_string()))?;
+        self.courier.connect(client.clone());
+        self.client = Some(client);
+        let (mut viewers, mut health) = (self.remotes.viewers(), self.health.clone());
+        viewers.mark_changed();
+        health.mark_changed();
+        loop {
+            tokio::select! {
+                Some(message) = reports.next() => self.hear(&message).await,
+                Ok(()) = viewers.changed() => {
+                    let viewers = viewers.borrow_and_update().clone();
+                    self.show(&viewers).await;
+                }
+                Ok(()) = health.changed() => {
+                    self.peers.values_mut().for_each(Peer::hurry);
+                    self.tick().await;
+                }
+                _ = tick.tick() => self.tick().await,
+            }
+        }
+    }
+
+    async fn hear(&mut self, message: &Message) {
+        let name = message.subject.rsplit('.').next().unwrap_or_default();
+        if !self.peers.contains_key(name) {
+            self.follow_roster();
+        }
+        let Some(peer) = self.peers.get_mut(name) else { return };
+        let had_problem = peer.status.problem.is_some();
+        match peer.hear(message, Instant::now()) {
+            Heard::Nothing => {}
+            Heard::News(news, clock) => {
+                self.courier.set_clock(name, Some(clock));
+                if had_problem {
+                    self.remotes.set_trouble(name, None);
+                }
+                self.remotes.hear(name, news);
+            }
+            Heard::Nonsense(_) if had_problem => {}
+            Heard::Nonsense(problem) => {
+                tracing::warn!("{problem}");
+                self.courier.set_clock(name, None);
+                self.remotes.set_offline(name, peer.status.seen_at);
+                self.remotes.set_trouble(name, Some(problem));
+            }
+        }
+        self.call(Some(name)).await;
+    }
+
+    /// Tells each member which of its panes are open, if that has changed.
+    async fn show(&mut self, viewers: &Viewers) {
+        for (name, peer) in &mut self.peers {
+            let own = viewers.keys().filter_map(PaneId::split_machine);
+            peer.view(own.filter(|(machine, _)| machine == name).map(|(_, id)| id).collect());
+        }
+        self.call(None).await;
+    }
+
+    async fn tick(&mut self) {
+        self.follow_roster();
+        for (name, peer) in &mut self.peers {
+            if peer.falls_silent(Instant::now()) {
+                self.courier.set_clock(name, None);
+                self.remotes.set_offline(name, peer.status.seen_at);
+            }
+        }
+        self.call(None).await;
+        self.publish_status();
+    }
+
+    /// Sends the calls that are due, to one member or to all.
+    async fn call(&mut self, only: Option<&str>) {
+        let Some(client) = self.client.as_ref().filter(|_| self.health.borrow().is_ok()) else {
+            return;
+        };
+        for (name, peer) in &mut self.peers {
+            if only.is_none_or(|only| only == name)
+                && let Some(call) = peer.next_call(Instant::now())
+            {
+                _ = Parcel::of(&Order::Call(call)).send(client, &subject::orders(name), None).await;
+            }
+        }
+    }
+
+    /// Takes in invites and revocations.
+    fn follow_roster(&mut self) {
+        let Ok(Role::Hub(roster::Hub { members, .. })) = self.roster.role() else { return };
+        if members == self.members {
+            return;
+        }
+        let ended = |name: &String, _: &mut Peer| members.get(name) != self.members.get(name);
+        for (name, _) in self.peers.extract_if(.., ended) {
+            self.courier.set_clock(&name, None);
+            self.remotes.remove(&name);
+        }
+        for name in members.keys() {
+            if self.monitor.has_name(name) {
+                let problem = format!(
+                    "the member {name} has the name of this machine or of one of its tmux servers; revoke it and invite it under another"
+                );
+                self.remotes.set_trouble(name, Some(problem));
+            } else if !self.peers.contains_key(name) {
+                self.peers.insert(name.clone(), Peer::new(name));
+                self.remotes.set_offline(name, None);
+            }
+        }
+        for name in self.members.keys().filter(|name| !members.contains_key(*name)) {
+            self.remotes.set_trouble(name, None);
+        }
+        self.members = members;
+        self.reload.send_replace(());
+    }
+
+    fn publish_status(&mut self) {
+        let health = self.health.borrow().clone();
+        if health.is_ok() {
+            self.connected_at = Instant::now();
+        }
+        let cause = health.clone().err().map(|why| self.failure.borrow().clone().unwrap_or(why));
+        // NATS takes a moment to start, which is no news.
+        let lasting = cause.filter(|_| self.connected_at.elapsed() > ROSTER_INTERVAL * 2);
+        let problem = lasting.map(|why| format!("The other machines can't be reached: {why}"));
+        if let Some(problem) = problem.as_ref().filter(|_| self.status.borrow().problem != problem)
+        {
+            tracing::warn!("{problem}");
+        }
+        self.remotes.set_trouble("", problem.clone());
+        let members = self.peers.values().map(|peer| peer.status.clone()).collect();
+        self.status.send_replace(Status {
+            part: Part::Hub,
+            connected: health.is_ok(),
+            problem,
+            members,
+        });
+    }
+}

@@ -1,0 +1,160 @@
+//! Puts a value in NATS messages and takes it out again. One that is past NATS's size goes in parts.
+
+use async_nats::{Client, HeaderMap, Message, PublishError};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::wire::PROTOCOL;
+
+const PROTOCOL_HEADER: &str = "Am-Protocol";
+const VERSION_HEADER: &str = "Am-Version";
+/// `2/5`. A message without it is whole.
+const PART_HEADER: &str = "Am-Part";
+
+/// NATS counts the headers towards a message's size.
+const HEADER_ROOM: usize = 256;
+
+/// Small enough that other messages get their turn on a slow link.
+const PART_BYTES: usize = 256 * 1024;
+
+/// Room for the largest image, as JSON has it.
+const LARGEST: usize = 64 * 1024 * 1024;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A value that is ready to go.
+pub struct Parcel(Vec<u8>);
+
+impl Parcel {
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(serde_json::to_vec(value).expect("the fleet's messages are plain data"))
+    }
+
+    /// Whether it goes in parts. Two such must not be sent to one subject at a time.
+    pub fn is_split(&self, client: &Client) -> bool {
+        self.0.len() > part_bytes(client)
+    }
+
+    pub async fn send(
+        &self,
+        client: &Client,
+        subject: &str,
+        reply: Option<&str>,
+    ) -> Result<(), PublishError> {
+        let parts = self.0.chunks(part_bytes(client));
+        let count = parts.len();
+        for (index, part) in parts.enumerate() {
+            let mut headers = HeaderMap::new();
+            headers.insert(PROTOCOL_HEADER, PROTOCOL);
+            headers.insert(VERSION_HEADER, VERSION);
+            if count > 1 {
+                headers.insert(PART_HEADER, format!("{}/{count}", index + 1));
+            }
+            let (subject, part) = (subject.to_owned(), part.to_vec().into());
+            match reply.map(str::to_owned) {
+                Some(to) => client.publish_with_reply_and_headers(subject, to, headers, part).await,
+                None => client.publish_with_headers(subject, headers, part).await,
+            }?;
+        }
+        Ok(())
+    }
+}
+
+fn part_bytes(client: &Client) -> usize {
+    client.max_payload().saturating_sub(HEADER_ROOM).clamp(1, PART_BYTES)
+}
+
+/// The sender's version of Agent Monitor.
+pub fn version_of(message: &Message) -> Option<String> {
+    let version = header(message, VERSION_HEADER)?.chars();
+    Some(version.filter(char::is_ascii_graphic).take(32).collect())
+}
+
+fn header<'a>(message: &'a Message, name: &str) -> Option<&'a str> {
+    Some(message.headers.as_ref()?.get(name)?.as_str())
+}
+
+/// Gathers the parts that one sender puts on one subject.
+#[derive(Default)]
+pub struct Inbox {
+    parts: usize,
+    bytes: Vec<u8>,
+}
+
+impl Inbox {
+    /// Gives the value that `message` completes, if any. One with a part missing is dropped.
+    /// An error says, of the sender, why it can't be understood.
+    pub fn take<T: DeserializeOwned>(&mut self, message: &Message) -> Result<Option<T>, String> {
+        let version = || version_of(message).unwrap_or_else(|| "of unknown version".to_owned());
+        let mismatch = |how: &str| {
+            format!(
+                "runs Agent Monitor {}, and {how}; this machine runs {VERSION}, so upgrade the older one",
+                version()
+            )
+        };
+        if header(message, PROTOCOL_HEADER) != Some(PROTOCOL) {
+            return Err(mismatch("speaks another version of the fleet's messages"));
+        }
+        let parse = |bytes: &[u8]| {
+            serde_json::from_slice(bytes).map_err(|_| mismatch("sent a message that can't be read"))
+        };
+        let Some((index, count)) = header(message, PART_HEADER).and_then(|it| it.split_once('/'))
+        else {
+            return parse(&message.payload);
+        };
+        let mut gathered = std::mem::take(self);
+        if index == "1" {
+            gathered = Self::default();
+        }
+        if index.parse() != Ok(gathered.parts + 1) {
+            return Ok(None);
+        }
+        if gathered.bytes.len() + message.payload.len() > LARGEST {
+            return Err(format!("sent a message of over {} MiB", LARGEST >> 20));
+        }
+        gathered.parts += 1;
+        gathered.bytes.extend_from_slice(&message.payload);
+        if index == count {
+            return parse(&gathered.bytes);
+        }
+        *self = gathered;
+        Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn take(inbox: &mut Inbox, part: Option<&str>, payload: &'static str) -> Option<Vec<u8>> {
+        let mut headers = HeaderMap::new();
+        headers.insert(PROTOCOL_HEADER, PROTOCOL);
+        part.inspect(|part| headers.insert(PART_HEADER, *part));
+        let message = Message {
+            subject: "s".into(),
+            reply: None,
+            payload: payload.into(),
+            headers: Some(headers),
+            status: None,
+            description: None,
+            length: 0,
+        };
+        inbox.take(&message).unwrap()
+    }
+
+    #[test]
+    fn a_whole_message_may_come_between_parts() {
+        let mut inbox = Inbox::default();
+        assert_eq!(take(&mut inbox, Some("1/2"), "[1,"), None);
+        assert_eq!(take(&mut inbox, None, "[9]"), Some(vec![9]));
+        assert_eq!(take(&mut inbox, Some("2/2"), "2]"), Some(vec![1, 2]));
+    }
+
+    #[test]
+    fn a_value_with_a_part_missing_is_dropped_and_the_next_is_not() {
+        let mut inbox = Inbox::default();
+        assert_eq!(take(&mut inbox, Some("1/3"), "[1,"), None);
+        assert_eq!(take(&mut inbox, Some("3/3"), "3]"), None);
+        assert_eq!(take(&mut inbox, Some("1/2"), "[4,"), None);
+        assert_eq!(take(&mut inbox, Some("2/2"), "5]"), Some(vec![4, 5]));
+    }
+}
