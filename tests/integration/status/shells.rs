@@ -1,6 +1,6 @@
 //! Every situation, live: in each shell, with and without shell-init, on both engines.
 
-use std::{env, fs};
+use std::{env, fs, path::Path};
 
 use super::situations::{ALL, FILES, Situation};
 use crate::harness::{ENGINES, Server, World, eventually, until};
@@ -45,10 +45,10 @@ fn furnish(shell: &str, init: bool) -> World {
 }
 
 fn play(world: &World, shell: &str, situation: &Situation) -> String {
-    // The toolchain is found through the real home folder.
-    let rustup =
-        env::var("RUSTUP_HOME").unwrap_or(format!("{}/.rustup", env::var("HOME").unwrap()));
-    let command = format!("cd shop; RUSTUP_HOME={rustup} exec {shell}");
+    // Past rustup, which needs the real home folder; and to the pytest of scripts/install.
+    let toolchain = Path::new(env!("CARGO")).parent().unwrap().display();
+    let tools = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/python/bin");
+    let command = format!("cd shop; PATH='{toolchain}:{tools}':$PATH exec {shell}");
     let pane = world.tmux(&["new-session", "-dP", "-F#{pane_id}", "-x80", "-y24", &command]);
     let mut prompts = 1;
     let await_prompt = |count: usize| {

@@ -125,7 +125,7 @@ pub const ALL: &[Situation] = &[
     any(&["…ssh-keygen -t ed25519 -f key"], "passphrase", "waiting", "password"),
     any(&["…cd web && npm init"], "package name", "waiting", "package name"),
     // An editor, pager or REPL is open.
-    any(&["…vim -n notes.txt"], "~\n~", "idle", "open"),
+    any(&["…vim -n notes.txt"], "2L", "idle", "open"),
     any(&["…less build.log"], "(END)", "idle", "less is open"),
     any(&["…seq 200 | LESS=FRX less"], "\n:", "idle", "less is open"),
     any(&["…node"], "\n>", "idle", "node is open"),

@@ -34,6 +34,9 @@ pub(super) fn is_at_prompt(
     evidence: &Evidence,
 ) -> bool {
     let (line, patterns) = (&lines.typed, &rules.program);
+    if rules.shell.select.is_match(line) {
+        return false;
+    }
     let looks_like_one = rules.shell.prompt.is_match(line);
     let raw = evidence.tty.is_none_or(|tty| !tty.canonical);
     if !job.is_shell {

@@ -104,7 +104,7 @@ patterns! {
 
 patterns! {
     /// A shell's prompt, and kinds of command.
-    ShellPatterns { prompt, viewer, build, }
+    ShellPatterns { prompt, select, viewer, build, }
 }
 
 /// The patterns that screens are read by.
