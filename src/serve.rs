@@ -50,6 +50,10 @@ pub async fn run(settings: Settings) -> Result<()> {
         secrets: Arc::new(move || {
             [secrets.0.printable_secrets(), secrets.1.printable_secrets()].concat()
         }),
+        codex_folder: std::env::var_os("CODEX_HOME")
+            .map_or_else(|| settings.folders.home.join(".codex"), Into::into),
+        home: settings.folders.home.clone(),
+        state_folder: settings.folders.state.clone(),
     })
     .await;
     let panes = monitor.board().panes.len();

@@ -17,10 +17,17 @@ use crate::reply::Refused;
 /// An action that took longer to arrive is no longer what the person is looking at.
 const ARRIVAL_TIME: Duration = Duration::from_secs(10);
 
+/// A photo over a poor mobile link.
+const IMAGE_ARRIVAL_TIME: Duration = Duration::from_secs(120);
+
 pub async fn limit(request: Request, next: Next) -> Result<Response, Refused> {
     let (parts, body) = request.into_parts();
     let slow = |_| Code::BadRequest.because("the request took too long to arrive; try again");
-    let bytes = timeout(ARRIVAL_TIME, read(body, limits::JSON_BYTES)).await.map_err(slow)??;
+    let (time, limit) = match parts.uri.path() {
+        "/api/pane/image" => (IMAGE_ARRIVAL_TIME, limits::IMAGE_BYTES),
+        _ => (ARRIVAL_TIME, limits::JSON_BYTES),
+    };
+    let bytes = timeout(time, read(body, limit)).await.map_err(slow)??;
     Ok(next.run(Request::from_parts(parts, bytes.into())).await)
 }
 
@@ -36,7 +43,7 @@ async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refused> {
         );
     }
     tokio::spawn(timeout(ARRIVAL_TIME, discard(chunks)));
-    Err(Code::TooLarge.because(format!("the body is over {} KiB", limit / 1024)).into())
+    Err(Code::TooLarge.because(format!("the body is over {} MiB", limit >> 20)).into())
 }
 
 /// A client that is still sending would see a reset connection, and not our refusal.

@@ -12,3 +12,4 @@ mod status;
 mod typing;
 mod undisturbed;
 mod watching;
+mod working;

@@ -12,7 +12,7 @@ use crate::{first::Refused, route::Route};
 async fn act(#[server(flatten)] form: Form) -> Result<Result<(), Refusal>, ServerFnError> {
     let (services, caller) = admitted()?;
     let outcome = match form.action() {
-        Ok(action) => services.monitor.act(&caller, action).await,
+        Ok(action) => services.monitor.act(&caller, action).await.map(drop),
         Err(refusal) => Err(refusal),
     };
     if form.request.is_none() {

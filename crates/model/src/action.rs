@@ -1,6 +1,6 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Code, Keystroke, NamedKey, Pane, PaneId, Timestamp};
+use crate::{Code, Image, Keystroke, NamedKey, NewSession, Pane, PaneId, Timestamp};
 
 /// Something that a person wants done. Every way in builds one and hands it to the same gate.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -23,6 +23,13 @@ pub enum Deed {
     Keys(PaneId, Vec<Keystroke>),
     /// Answers the prompt that [`Seen::prompt_id`] names.
     Answer(PaneId, Answer),
+    /// Attaches an image to the next reply.
+    Image(PaneId, Image),
+    /// Stops an agent's turn.
+    Interrupt(PaneId),
+    /// Takes an agent to its next mode, such as planning.
+    SwitchMode(PaneId),
+    NewSession(NewSession),
     KillPane(PaneId),
     /// By exact name. [`Seen::uid`] may name any of its panes.
     KillSession(String),
@@ -36,8 +43,11 @@ impl Deed {
             | Self::Key(id, _)
             | Self::Keys(id, _)
             | Self::Answer(id, _)
+            | Self::Image(id, _)
+            | Self::Interrupt(id)
+            | Self::SwitchMode(id)
             | Self::KillPane(id) => Some(id),
-            Self::KillSession(_) => None,
+            Self::NewSession(_) | Self::KillSession(_) => None,
         }
     }
 
@@ -48,8 +58,11 @@ impl Deed {
             | Self::Key(id, _)
             | Self::Keys(id, _)
             | Self::Answer(id, _)
+            | Self::Image(id, _)
+            | Self::Interrupt(id)
+            | Self::SwitchMode(id)
             | Self::KillPane(id) => Some(id),
-            Self::KillSession(_) => None,
+            Self::NewSession(_) | Self::KillSession(_) => None,
         }
     }
 }

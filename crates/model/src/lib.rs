@@ -5,7 +5,10 @@
 mod action;
 mod address;
 mod caller;
+mod changes;
+mod conversation;
 mod id;
+mod image;
 mod key;
 pub mod limits;
 mod live;
@@ -13,10 +16,12 @@ mod machine;
 mod metadata;
 mod pane;
 mod prompt;
+mod query;
 mod refusal;
 #[cfg(feature = "schema")]
 mod schema;
 mod splice;
+mod start;
 mod team;
 mod text;
 mod time;
@@ -24,15 +29,22 @@ mod time;
 pub use action::{Action, Answer, Deed, DraftPolicy, LoggedAction, Reply, Seen};
 pub use address::{Address, Reach};
 pub use caller::{Caller, Device, PairingCode, Rights};
+pub use changes::{Area, Change, ChangedFile, Changes, Diff};
+pub use conversation::{
+    Conversation, FirstMessage, InputFormat, Message, Role, Stretch, Tone, ToolCall,
+};
 pub use id::PaneId;
+pub use image::Image;
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
 pub use machine::Machine;
 pub use metadata::{Event, EventKind, Git, Notice, Progress};
 pub use pane::{Agent, Pane, Status};
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
+pub use query::{Finding, Query};
 pub use refusal::{Code, Refusal};
 pub use splice::Splice;
+pub use start::{Launcher, NewSession, Places};
 pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;

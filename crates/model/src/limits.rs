@@ -6,6 +6,9 @@ pub const TEXT_BYTES: usize = 256 * 1024;
 /// The most that any other JSON body may hold.
 pub const JSON_BYTES: usize = 1024 * 1024;
 
+/// The most that an attached image may weigh.
+pub const IMAGE_BYTES: usize = 20 * 1024 * 1024;
+
 /// The most keystrokes in one request: far more than anyone types between two round trips.
 pub const KEYSTROKES: usize = 256;
 

@@ -70,6 +70,16 @@ pub struct Pane {
     pub preview: Vec<String>,
 }
 
+impl Pane {
+    /// How many images an agent's draft is made of, as in `[Image #1] [Image #2]`. With any other
+    /// text in it, none.
+    pub fn attachments(&self) -> usize {
+        let marks = self.draft.as_deref().unwrap_or_default().trim().split_inclusive(']');
+        let is_image = |mark: &str| mark.trim_start().starts_with("[Image ") && mark.ends_with(']');
+        if marks.clone().all(is_image) { marks.count() } else { 0 }
+    }
+}
+
 /// What a pane is doing. Ordered by how much it needs a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

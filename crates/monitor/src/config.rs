@@ -22,6 +22,10 @@ pub struct Config {
     pub claude_folder: std::path::PathBuf,
     pub secrets: Secrets,
     pub launchers: launch::Launchers,
+    /// Where Codex keeps its files, as a rule `~/.codex`.
+    pub codex_folder: std::path::PathBuf,
+    pub home: std::path::PathBuf,
+    pub state_folder: std::path::PathBuf,
 }
 
 impl Config {

@@ -7,8 +7,10 @@ mod config;
 mod engine;
 mod feed;
 mod gate;
+mod images;
 mod output;
 mod probe;
+mod query;
 mod redact;
 mod remote;
 mod state;
@@ -51,6 +53,9 @@ impl Monitor {
     /// Starts watching, and returns once each tmux server has been looked at or has timed out.
     pub async fn start(config: Config) -> Self {
         let config = Arc::new(config);
+        if images::sweep(&config.state_folder) {
+            images::sweep_later(&config.state_folder);
+        }
         let (publish, state) = watch::channel(State::of(&config.machine));
         let spawn =
             |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), publish.clone());
@@ -129,8 +134,8 @@ impl Monitor {
         Ok(output::of(&mut capture, lines))
     }
 
-    /// Does what `caller` asks, or says why not. It answers within 10 s.
-    pub async fn act(&self, caller: &Caller, action: Action) -> Result<(), Refusal> {
+    /// Does what `caller` asks, or says why not. It answers within 10 s, with any pane that it made.
+    pub async fn act(&self, caller: &Caller, action: Action) -> Result<Option<PaneId>, Refusal> {
         gate::act(self, caller, action, gate::ACTION_TIME).await
     }
 

@@ -28,6 +28,16 @@ pub fn text(text: &mut String, secrets: &[String]) {
     }
 }
 
+/// For text of many lines, such as a command's output in a transcript.
+pub fn prose(prose: &mut String, secrets: &[String]) {
+    text(prose, secrets);
+    if prose.contains('▀') {
+        let mut lines: Vec<Line> = prose.split('\n').map(Line::plain).collect();
+        mask_qr_codes(&mut lines);
+        *prose = lines.iter().map(Line::text).collect::<Vec<_>>().join("\n");
+    }
+}
+
 fn maskable(secrets: &[String]) -> impl Iterator<Item = &String> {
     secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET)
 }

@@ -28,15 +28,15 @@ pub struct Conditions {
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OnPane<T> {
-    pane_id: PaneId,
+    pub pane_id: PaneId,
     #[serde(flatten)]
     #[schema(inline)]
     what: T,
     #[serde(flatten)]
-    conditions: Conditions,
+    pub conditions: Conditions,
 }
 
-async fn act(
+pub async fn act(
     shared: State,
     caller: Extension<Caller>,
     deed: Deed,

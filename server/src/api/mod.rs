@@ -6,6 +6,7 @@ mod extract;
 mod fleet;
 mod panes;
 mod server;
+mod work;
 
 use std::sync::Arc;
 
@@ -50,6 +51,14 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(actions::answer))
         .routes(routes!(actions::kill_pane))
         .routes(routes!(actions::kill_session))
+        .routes(routes!(work::conversation))
+        .routes(routes!(work::changes))
+        .routes(routes!(work::diff))
+        .routes(routes!(work::image))
+        .routes(routes!(work::interrupt))
+        .routes(routes!(work::switch_mode))
+        .routes(routes!(work::places))
+        .routes(routes!(work::new_session))
         .routes(routes!(server::describe))
         .routes(routes!(fleet::fleet_status))
         .split_for_parts();

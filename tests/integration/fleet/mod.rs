@@ -5,6 +5,7 @@ mod faults;
 mod panes;
 mod relay;
 mod trust;
+mod working;
 
 use std::net::TcpListener;
 

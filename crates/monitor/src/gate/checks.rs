@@ -20,6 +20,9 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
         Deed::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
         }
+        Deed::Image(_, image) => crate::images::check(image).map(drop),
+        Deed::NewSession(wanted) => wanted.text.as_deref().map_or(Ok(()), typeable),
+        Deed::Interrupt(_) | Deed::SwitchMode(_) => Ok(()),
         Deed::Key(..) | Deed::Keys(..) | Deed::KillPane(_) | Deed::KillSession(_) => Ok(()),
     }
 }

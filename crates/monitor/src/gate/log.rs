@@ -22,6 +22,10 @@ impl Log {
             Deed::Key(_, key) => format!("key {}", key.name()),
             Deed::Keys(..) => LIVE_TYPING.to_owned(),
             Deed::Answer(..) => "answer".to_owned(),
+            Deed::Image(..) => "image".to_owned(),
+            Deed::Interrupt(_) => "interrupt".to_owned(),
+            Deed::SwitchMode(_) => "switch mode".to_owned(),
+            Deed::NewSession(_) => "new session".to_owned(),
             Deed::KillPane(_) => "kill pane".to_owned(),
             Deed::KillSession(_) => "kill session".to_owned(),
         };

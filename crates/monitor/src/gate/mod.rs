@@ -4,18 +4,22 @@
 //! sender saw, delivers, and logs who did what. A new way in adds no checks of its own.
 
 mod answer;
+mod attach;
 mod checks;
 mod draft;
+mod first_message;
 mod interrupt;
 mod kill;
 mod log;
 mod once;
 mod reply;
+mod start;
+mod steer;
 mod turn;
 
 use std::time::Duration;
 
-use model::{Action, Caller, Code, Deed, Refusal, Rights};
+use model::{Action, Caller, Code, Deed, PaneId, Refusal, Rights};
 
 use self::{
     log::Log,
@@ -30,6 +34,8 @@ pub const ACTION_TIME: Duration = Duration::from_millis(9500);
 #[derive(Default)]
 pub struct Gate {
     pub log: Log,
+    pub first_messages: first_message::FirstMessages,
+    attached: attach::Attached,
     once: Once,
     turns: Turns,
 }
@@ -40,7 +46,7 @@ pub async fn act(
     caller: &Caller,
     action: Action,
     time: Duration,
-) -> Result<(), Refusal> {
+) -> Result<Option<PaneId>, Refusal> {
     if monitor.0.config.read_only {
         return Err(Code::ReadOnly
             .because(format!("the server on {} is in read-only mode", monitor.0.config.machine)));
@@ -60,13 +66,13 @@ async fn perform(
     caller: Caller,
     action: Action,
     time: Duration,
-) -> Result<(), Refusal> {
+) -> Result<Option<PaneId>, Refusal> {
     let progress = Progress::start(time);
     let result = progress.limit(deliver(&monitor, &caller, &action, &progress)).await;
     if let Some(target) = progress.target() {
         monitor.0.gate.log.record(&caller, &action.deed, target, &result);
     }
-    result
+    result.map(|()| progress.pane_made())
 }
 
 async fn deliver(
@@ -76,14 +82,26 @@ async fn deliver(
     progress: &Progress,
 ) -> Result<(), Refusal> {
     if let Some(member) = Addressee::of_action(monitor, action)? {
-        return member.act(caller, action.clone(), |target| progress.aim(target)).await;
+        let made = member.act(caller, action.clone(), |target| progress.aim(target)).await?;
+        made.inspect(|pane| progress.made(pane));
+        return Ok(());
     }
     let turn = |pane| Turn::take(monitor, pane, action, progress);
     match &action.deed {
-        Deed::Send(pane, reply) => reply::send(&mut turn(pane).await?, reply).await,
+        Deed::Send(pane, reply) => {
+            let (gate, mut turn) = (&monitor.0.gate, turn(pane).await?);
+            let reply = gate.attached.with(&turn.sight.pane, reply);
+            reply::send(&mut turn, &reply).await?;
+            gate.first_messages.forget(&turn.sight.pane);
+            Ok(())
+        }
         Deed::Key(pane, key) => turn(pane).await?.press(&[(*key).into()]).await,
         Deed::Keys(pane, keys) => turn(pane).await?.press(keys).await,
         Deed::Answer(pane, answer) => answer::give(&mut turn(pane).await?, answer).await,
+        Deed::Image(pane, image) => attach::image(monitor, &mut turn(pane).await?, image).await,
+        Deed::Interrupt(pane) => steer::interrupt(&mut turn(pane).await?).await,
+        Deed::SwitchMode(pane) => steer::switch_mode(&mut turn(pane).await?).await,
+        Deed::NewSession(wanted) => start::session(monitor, caller, wanted, progress).await,
         Deed::KillPane(pane) => kill::pane(&mut turn(pane).await?).await,
         Deed::KillSession(name) => kill::session(monitor, name, &action.seen, progress).await,
     }

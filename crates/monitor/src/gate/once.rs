@@ -10,12 +10,12 @@ use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
-use model::{Action, Caller, Code, Refusal};
+use model::{Action, Caller, Code, PaneId, Refusal};
 
 /// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
 const REMEMBERED: usize = 4096;
 
-type Answer = Shared<BoxFuture<'static, Result<(), Refusal>>>;
+type Answer = Shared<BoxFuture<'static, Result<Option<PaneId>, Refusal>>>;
 
 /// The device, and its request's id.
 type Key = (Option<String>, String);
@@ -38,8 +38,8 @@ impl Once {
         &self,
         caller: &Caller,
         action: &Action,
-        work: impl Future<Output = Result<(), Refusal>> + Send + 'static,
-    ) -> Result<(), Refusal> {
+        work: impl Future<Output = Result<Option<PaneId>, Refusal>> + Send + 'static,
+    ) -> Result<Option<PaneId>, Refusal> {
         // A task of its own: a phone that loses its link must not leave text pasted but unsent.
         let start = || {
             let crashed =

@@ -36,6 +36,7 @@ const ESCAPE_GAP: Duration = Duration::from_millis(120);
 pub struct Progress {
     deadline: Instant,
     target: OnceLock<String>,
+    made: OnceLock<PaneId>,
     /// Whether something has gone out, or may have.
     acted: AtomicBool,
 }
@@ -45,6 +46,7 @@ impl Progress {
         Self {
             deadline: Instant::now() + time,
             target: OnceLock::new(),
+            made: OnceLock::new(),
             acted: AtomicBool::new(false),
         }
     }
@@ -77,6 +79,26 @@ impl Progress {
         };
         self.acted.store(before, Ordering::Relaxed);
         Err(refusal)
+    }
+
+    /// Runs something that has had no effect only if it gives `Ok(None)`.
+    pub async fn attempt<T, E>(
+        &self,
+        work: impl Future<Output = Result<Option<T>, E>>,
+    ) -> Result<Option<T>, E> {
+        let before = self.acted.swap(true, Ordering::Relaxed);
+        let result = work.await;
+        self.acted.store(before || !matches!(result, Ok(None)), Ordering::Relaxed);
+        result
+    }
+
+    /// Names the pane that the action has made, for its answer.
+    pub fn made(&self, pane: &PaneId) {
+        self.made.get_or_init(|| pane.clone());
+    }
+
+    pub fn pane_made(&self) -> Option<PaneId> {
+        self.made.get().cloned()
     }
 
     /// Names what is acted on, for the log, once it is known to be visible.

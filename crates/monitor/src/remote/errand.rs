@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use model::{Action, Caller, Code, Deed, Output, PaneId, Refusal};
+use model::{Action, Caller, Code, Deed, Finding, Output, PaneId, Query, Refusal};
 use serde::{Deserialize, Serialize};
 
 use super::{Remote, offline};
@@ -14,6 +14,7 @@ use crate::{Monitor, gate, no_pane};
 pub enum Errand {
     Act(Caller, Box<Action>),
     History(PaneId, usize),
+    Query(Caller, Query),
 }
 
 impl Errand {
@@ -27,17 +28,19 @@ impl Errand {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
-    Act,
+    Act(Option<PaneId>),
     History(Output),
+    Query(Finding),
 }
 
 pub async fn run(monitor: &Monitor, errand: Errand, time: Duration) -> Result<Outcome, Refusal> {
     match errand {
         Errand::Act(caller, action) => {
             let caller = Caller { name: format!("{}, through the hub", caller.name), ..caller };
-            gate::act(monitor, &caller, *action, time).await.map(|()| Outcome::Act)
+            gate::act(monitor, &caller, *action, time).await.map(Outcome::Act)
         }
         Errand::History(id, lines) => monitor.history(&id, lines).await.map(Outcome::History),
+        Errand::Query(caller, query) => monitor.query(&caller, query).await.map(Outcome::Query),
     }
 }
 
@@ -58,8 +61,19 @@ impl<'a> Addressee<'a> {
         if let Some(id) = action.deed.pane() {
             return Ok(Self::of_pane(monitor, id));
         }
+        if let Deed::NewSession(wanted) = &action.deed {
+            return Self::of_machine(monitor, wanted.machine.as_deref());
+        }
         let of_uid = action.seen.uid.as_deref().and_then(|uid| Some(uid.split_once('/')?.0));
         Self::of_machine(monitor, action.seen.machine.as_deref().or(of_uid))
+    }
+
+    /// The member that a query is for. `None` is this machine.
+    pub fn of_query(monitor: &'a Monitor, query: &mut Query) -> Result<Option<Self>, Refusal> {
+        match query {
+            Query::Places { machine, .. } => Self::of_machine(monitor, machine.take().as_deref()),
+            _ => Ok(query.pane_mut().and_then(|id| Self::of_pane(monitor, id))),
+        }
     }
 
     /// The member of that name. `None` is this machine, which need not be named.
@@ -81,11 +95,15 @@ impl<'a> Addressee<'a> {
         caller: &Caller,
         mut action: Action,
         aim: impl FnOnce(&str),
-    ) -> Result<(), Refusal> {
+    ) -> Result<Option<PaneId>, Refusal> {
         let name = &self.remote.machine.name;
         let target = match &mut action.deed {
             Deed::KillSession(session) if self.monitor.0.config.sessions.shows(session) => {
                 session.clone()
+            }
+            Deed::NewSession(wanted) => {
+                wanted.machine = None;
+                "a session".to_owned()
             }
             deed => {
                 let no_session = || Code::NotFound.because("no session has exactly that name");
@@ -99,7 +117,7 @@ impl<'a> Addressee<'a> {
         let own_uid = |uid: &str| uid.strip_prefix(&format!("{name}/")).unwrap_or(uid).to_owned();
         (action.seen.uid, action.seen.machine) = (action.seen.uid.as_deref().map(own_uid), None);
         match self.send(Errand::Act(caller.clone(), Box::new(action))).await? {
-            Outcome::Act => Ok(()),
+            Outcome::Act(made) => Ok(made.and_then(|pane| format!("{name}/{pane}").parse().ok())),
             _ => Err(self.misunderstood()),
         }
     }
@@ -107,6 +125,16 @@ impl<'a> Addressee<'a> {
     pub async fn history(&self, id: &PaneId, lines: usize) -> Result<Output, Refusal> {
         match self.send(Errand::History(self.own_id(id)?, lines)).await? {
             Outcome::History(output) => Ok(output),
+            _ => Err(self.misunderstood()),
+        }
+    }
+
+    pub async fn query(&self, caller: &Caller, mut query: Query) -> Result<Finding, Refusal> {
+        if let Some(id) = query.pane_mut() {
+            *id = self.own_id(id)?;
+        }
+        match self.send(Errand::Query(caller.clone(), query)).await? {
+            Outcome::Query(finding) => Ok(finding),
             _ => Err(self.misunderstood()),
         }
     }

@@ -1,0 +1,121 @@
+//! Holds a new session's first message until its agent is ready, and then sends it as any reply.
+//!
+//! A person may have to answer a trust dialog first, so this outlasts the action that asked for it.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use model::{Action, Caller, Code, Deed, FirstMessage, Pane, PaneId, Refusal, Reply, Seen, Status};
+use tokio::time::{sleep, timeout};
+
+use crate::{Monitor, no_pane};
+
+/// After this long, a message would come as a surprise.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// An agent may draw its input box for a moment before a dialog covers it.
+const SETTLE_TIME: Duration = Duration::from_millis(1500);
+
+/// By the pane's uid. One that failed stays, so that its text is not lost, until the next reply.
+#[derive(Default)]
+pub struct FirstMessages(Mutex<HashMap<String, FirstMessage>>);
+
+impl FirstMessages {
+    pub fn of(&self, pane: &Pane) -> Option<FirstMessage> {
+        self.all().get(&pane.uid).cloned()
+    }
+
+    /// A reply takes the place of a first message that still waits.
+    pub fn forget(&self, pane: &Pane) {
+        self.all().remove(&pane.uid);
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<String, FirstMessage>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Unless the launcher is a `plain_shell`, the text goes only to an agent.
+pub fn queue(
+    monitor: &Monitor,
+    caller: &Caller,
+    id: &PaneId,
+    text: String,
+    plain_shell: bool,
+) -> Result<(), Refusal> {
+    let pane = monitor.pane(id).ok_or_else(|| no_pane(id))?;
+    let state = monitor.subscribe().borrow().clone();
+    let mut all = monitor.0.gate.first_messages.all();
+    all.retain(|uid, _| state.all().any(|pane| pane.uid == *uid));
+    all.insert(pane.uid.clone(), FirstMessage { text, failure: None });
+    tokio::spawn(see_through(monitor.clone(), caller.clone(), pane, plain_shell));
+    Ok(())
+}
+
+/// Boxed, because the gate calls this and this calls the gate.
+fn see_through(
+    monitor: Monitor,
+    caller: Caller,
+    pane: Pane,
+    shell: bool,
+) -> BoxFuture<'static, ()> {
+    async move {
+        let late = |_| Err("no agent was ready for it within ten minutes".to_owned());
+        let sent = timeout(PATIENCE, deliver(&monitor, &caller, &pane, shell)).await;
+        if let Err(failure) = sent.unwrap_or_else(late)
+            && let Some(message) = monitor.0.gate.first_messages.all().get_mut(&pane.uid)
+        {
+            tracing::warn!(on = ?pane.target, "a first message was not sent: {failure}");
+            message.failure = Some(failure);
+        }
+    }
+    .boxed()
+}
+
+async fn deliver(
+    monitor: &Monitor,
+    caller: &Caller,
+    new: &Pane,
+    shell: bool,
+) -> Result<(), String> {
+    let mut state = monitor.subscribe();
+    let (mut agent_job, mut was_ready) = (None, false);
+    loop {
+        state.mark_unchanged();
+        let pane = monitor.pane(&new.id).filter(|pane| pane.uid == new.uid);
+        let pane = pane.ok_or("the pane has closed")?;
+        let Some(FirstMessage { text, .. }) = monitor.0.gate.first_messages.of(&pane) else {
+            return Ok(());
+        };
+        if pane.agent.is_some() {
+            agent_job.get_or_insert_with(|| pane.job.clone());
+        }
+        if agent_job.as_ref().is_some_and(|job| *job != pane.job) || pane.status == Status::Failed {
+            return Err("the program ended or failed before it was ready".to_owned());
+        }
+        if pane.status == Status::Done {
+            return Err("something else was run in the pane first".to_owned());
+        }
+        let ready =
+            pane.agent.is_some() != shell && pane.status == Status::Idle && pane.accepts_text;
+        if ready && was_ready {
+            let reply = Reply { text, enter: true, draft: None, force: false };
+            let (deed, seen) = (Deed::Send(pane.id.clone(), reply), Seen::of(&pane));
+            match monitor.act(caller, Action { deed, seen, request_id: None }).await {
+                Ok(_) => return Ok(()),
+                Err(refusal) if matches!(refusal.code, Code::Stale | Code::DialogOpen) => {}
+                Err(refusal) => return Err(refusal.error),
+            }
+        }
+        was_ready = ready;
+        if ready {
+            sleep(SETTLE_TIME).await;
+        } else {
+            state.changed().await.map_err(|_| "the server has stopped")?;
+        }
+    }
+}

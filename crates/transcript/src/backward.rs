@@ -1,0 +1,55 @@
+//! Reads a file's lines from the end, a chunk at a time.
+
+use std::{fs::File, io, os::unix::fs::FileExt};
+
+/// Holds several ordinary pages, so most reads are one system call.
+const CHUNK: u64 = 256 * 1024;
+
+/// The most that one page reads. A line that is longer still is skipped.
+const BUDGET: u64 = 16 * 1024 * 1024;
+
+pub struct Backward<'a> {
+    file: &'a File,
+    /// The bytes from `start` on that have been read and not handed out.
+    buffer: Vec<u8>,
+    start: u64,
+    floor: u64,
+    end: u64,
+}
+
+impl<'a> Backward<'a> {
+    /// Over the bytes from `floor`, where a line starts, to `end`.
+    pub fn new(file: &'a File, floor: u64, end: u64) -> Self {
+        Self { file, buffer: Vec::new(), start: end, floor, end }
+    }
+
+    /// The line before the last one given, with its offset. The first may lack its line end.
+    pub fn next(&mut self) -> io::Result<Option<(u64, Vec<u8>)>> {
+        let mut unsearched = self.buffer.len();
+        loop {
+            let searched = &self.buffer[..unsearched.min(self.buffer.len().saturating_sub(1))];
+            let line_start = searched.iter().rposition(|&byte| byte == b'\n').map(|at| at + 1);
+            if let Some(at) = line_start.or((self.start == self.floor).then_some(0)) {
+                let line = self.buffer.split_off(at);
+                return Ok((!line.is_empty()).then_some((self.start + at as u64, line)));
+            }
+            let left = (self.start - self.floor).min(BUDGET - (self.end - self.start));
+            unsearched = CHUNK.max(self.buffer.len() as u64).min(left) as usize;
+            if unsearched == 0 {
+                return Ok(None);
+            }
+            let mut chunk = vec![0; unsearched];
+            self.start -= unsearched as u64;
+            self.file.read_exact_at(&mut chunk, self.start)?;
+            chunk.append(&mut self.buffer);
+            self.buffer = chunk;
+        }
+    }
+
+    /// Where the next page ends. It is inside a line only if that one took the whole budget.
+    pub fn reached(&self) -> u64 {
+        Some(self.start + self.buffer.len() as u64)
+            .filter(|&at| at < self.end)
+            .unwrap_or(self.start)
+    }
+}

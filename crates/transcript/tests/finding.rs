@@ -1,0 +1,96 @@
+//! Never another agent's conversation.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
+};
+
+use serde_json::{Value, json};
+use transcript::{
+    Transcript,
+    find::{self, Found},
+};
+
+/// Made at noon on 3 May 2025, in the same millisecond.
+const ONE: &str = "01969603-ca00-7f83-a05f-d9a28f8e2f73";
+const TWO: &str = "01969603-ca00-7603-a5a4-11ba005e3cc5";
+
+fn write(folder: &Path, name: &str, line: Value, time: u64) -> PathBuf {
+    let path = folder.join(name);
+    let write = || {
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(&path, format!("{line}\n"))?;
+        File::open(&path)?.set_modified(UNIX_EPOCH + Duration::from_secs(time))
+    };
+    write().expect("the folder is writable");
+    path
+}
+
+#[test]
+fn claude_is_found_by_its_own_session_file_alone() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path();
+    write(folder, &format!("projects/-shop/{TWO}.jsonl"), json!({}), 2);
+    assert_eq!(find::claude(folder, 7, 4), Found::Unknown);
+    write(folder, "sessions/7.json", json!({"sessionId": ONE, "tmux": "a:@0.%4"}), 1);
+    assert_eq!(find::claude(folder, 7, 4), Found::NotYet);
+    let own = write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({}), 1);
+    assert_eq!(find::claude(folder, 7, 4), Found::Certain(Transcript::Claude(own)));
+    assert_eq!(find::claude(folder, 7, 14), Found::Unknown, "a pid that was used again");
+    write(folder, "sessions/7.json", json!({"sessionId": format!("../-shop/{TWO}")}), 1);
+    assert_eq!(find::claude(folder, 7, 4), Found::Unknown);
+}
+
+#[test]
+fn a_teammate_is_found_by_its_name_and_its_teams() {
+    let home = tempfile::tempdir().unwrap();
+    let member = |file: &str, team: &str, name: &str, time| {
+        let line = json!({"type": "user", "teamName": team, "agentName": name});
+        write(home.path(), &format!("projects/-my-shop/{file}.jsonl"), line, time)
+    };
+    let own = member("a", "red", "builder", 1);
+    member("b", "blue", "builder", 2);
+    member("c", "red", "reviewer", 3);
+    let find = |line: &str| {
+        let argv: Vec<String> = line.split(' ').map(Into::into).collect();
+        find::teammate(home.path(), &argv, "/my.shop")
+    };
+    let certain = Found::Certain(Transcript::Claude(own));
+    assert_eq!(find("claude --agent-name builder --team-name red"), Some(certain));
+    assert_eq!(find("claude --agent-name tester --team-name red"), Some(Found::Unknown));
+    assert_eq!(find("claude --continue"), None);
+}
+
+#[test]
+fn codex_is_found_by_the_id_in_its_title() {
+    let home = tempfile::tempdir().unwrap();
+    let find = |title: &str| find::codex_by_title(home.path(), title);
+    let title = format!("[ ! ] Action Required | {}... | shop", &ONE[..29]);
+    write(home.path(), &format!("sessions/2025/05/03/rollout-t-{TWO}.jsonl"), json!({}), 2);
+    assert_eq!(find(&title), Found::NotYet);
+    let own =
+        write(home.path(), &format!("sessions/2025/05/04/rollout-t-{ONE}.jsonl"), json!({}), 1);
+    assert_eq!(find(&title), Found::Certain(Transcript::Codex(own)));
+    for title in ["Fix cart total | shop", "ffffffff-ffff-7f83-a05f-d9a28", &"继".repeat(20)] {
+        assert_eq!(find(title), Found::Unknown);
+    }
+}
+
+#[test]
+fn of_codexs_open_threads_the_latest_counts_unless_it_is_a_subagents() {
+    let home = tempfile::tempdir().unwrap();
+    let rollout = |id: &str, source: Value, time| {
+        let line = json!({"payload": {"source": source}});
+        write(home.path(), &format!("rollout-t-{id}.jsonl"), line, time)
+    };
+    let mut open = vec![write(home.path(), "history.jsonl", json!({}), 9)];
+    assert_eq!(find::codex_by_files(&open), Found::Unknown);
+    open.push(rollout(ONE, json!("cli"), 1));
+    let first = Found::Certain(Transcript::Codex(open[1].clone()));
+    assert_eq!(find::codex_by_files(&open), first);
+    open.push(write(home.path(), &format!("thread-writer-locks/{TWO}.lock"), json!({}), 2));
+    assert_eq!(find::codex_by_files(&open), Found::NotYet, "after /new");
+    open.push(rollout(TWO, json!({"subagent": "review"}), 3));
+    assert_eq!(find::codex_by_files(&open), first);
+}

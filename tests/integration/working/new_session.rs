@@ -1,0 +1,90 @@
+use serde_json::{Value, json};
+
+use super::{heard, install_agent, path};
+use crate::harness::{Server, World, until};
+
+fn start(server: &Server, body: Value) -> String {
+    server.post("/api/session/new", body).ok()["paneId"].as_str().unwrap().to_owned()
+}
+
+fn first_message(server: &Server, pane: &str) -> Value {
+    server.get(&path("/api/pane/conversation", &[("paneId", pane)])).ok()["firstMessage"].take()
+}
+
+#[test]
+fn a_first_message_waits_behind_a_trust_dialog() {
+    let world = World::new();
+    world.write("untrusted", "");
+    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", install_agent(&world)))]);
+    let pane = start(&server, json!({"launcher": "cc", "path": "~", "text": "1 small task"}));
+    server.pane_when(&pane, |pane| pane["status"] == "waiting");
+    assert_eq!(first_message(&server, &pane), json!({"text": "1 small task", "failure": null}));
+    for route in ["/api/pane/mode", "/api/pane/interrupt"] {
+        assert_eq!(server.post(route, json!({"paneId": pane})).status, 409);
+    }
+    world.tmux(&["send-keys", "-t", &pane, "y"]);
+    until(|| heard(&world), |heard| heard == "dialog got y\n1 small task\n");
+    until(|| first_message(&server, &pane), Value::is_null);
+}
+
+#[test]
+fn a_first_message_for_an_agent_that_is_missing_never_runs_in_the_shell() {
+    let world = World::new();
+    let server = world.serve(&[("LAUNCHERS", "cc=no-such-agent")]);
+    let pane = start(&server, json!({"launcher": "cc", "path": "~", "text": "touch ran"}));
+    let failed = until(|| first_message(&server, &pane), |first| first["failure"].is_string());
+    assert_eq!(failed["text"], "touch ran");
+    assert!(!world.screen(&pane).contains("touch"));
+}
+
+#[test]
+fn sessions_start_in_any_folder_once_for_each_request() {
+    let world = World::new();
+    let name = "it's #(a) $b";
+    let folder = world.write(&format!("{name}/inner/file"), "").parent().unwrap().to_owned();
+    world.write(&format!("{name}/.hidden/file"), "");
+    let recent = include_str!("../fixtures/folders-1.json");
+    world.write(".local/state/agent-monitor/folders.json", recent);
+    let server = world.serve(&[]);
+    let places = |at: &str| server.get(&path("/api/session/places", &[("path", at)])).ok();
+    assert_eq!(places(&format!("~/{name}"))["folders"], json!(["inner"]));
+    assert_eq!(places("~/..")["folders"], json!([]), "only the home folder is browsed");
+    assert_eq!(places("~")["recent"], json!(["/usr/bin"]));
+    assert_eq!(places("~")["launchers"][0]["command"], "claude --dangerously-skip-permissions");
+
+    let body =
+        |id| json!({"launcher": "shell", "path": folder, "text": "touch ran", "requestId": id});
+    let [one, again, two] = ["a", "a", "b"].map(|id| start(&server, body(id)));
+    assert!(one == again && one != two);
+    assert_eq!(server.pane(&two)["path"], json!(folder));
+    let sessions = world.sessions();
+    assert_eq!(sessions, [sessions[0].clone(), format!("{}_2", sessions[0])]);
+    until(|| folder.join("ran").exists(), |ran| *ran);
+    until(|| places("~")["recent"][0].clone(), |first| *first == format!("~/{name}/inner"));
+}
+
+#[test]
+fn what_cannot_start_is_refused_and_makes_no_session() {
+    let world = World::new();
+    world.session("work", "sleep 600");
+    world.write("file", "");
+    let server = world.serve(&[("HIDE_SESSIONS", "cx_*")]);
+    for (launcher, path, text, cause) in [
+        ("touch x", "~", "", "no launcher"),
+        ("shell", "~/missing", "", "missing"),
+        ("shell", "~/file", "", "file"),
+        ("shell", "relative", "", "starts with"),
+        ("shell", "~", "a\x1b", "control"),
+        ("cx", "~", "", "hides"),
+    ] {
+        let body = json!({"launcher": launcher, "path": path, "text": text});
+        let error = server.post("/api/session/new", body).refused(400, "bad_request");
+        assert!(error.contains(cause), "{error}");
+    }
+    drop(server);
+    let server = world.serve(&[("READ_ONLY", "1")]);
+    let body = json!({"launcher": "shell", "path": "~"});
+    server.post("/api/session/new", body).refused(403, "read_only");
+    server.get("/api/session/places").refused(403, "read_only");
+    assert_eq!(world.sessions(), ["work"]);
+}
