@@ -4,7 +4,7 @@ use std::{
     fs::{self, Permissions},
     io,
     os::unix::{fs::PermissionsExt, net::UnixStream},
-    path::{Path, PathBuf},
+    path::Path,
     time::Duration,
 };
 
@@ -20,13 +20,16 @@ use crate::settings::Settings;
 /// A little longer than the server takes over any action.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
-fn socket(state: &Path) -> PathBuf {
-    state.join("run/control.sock")
-}
+const SOCKET: &str = "control.sock";
 
 /// Opens the socket for a server. If another server has it, that one keeps it.
 pub fn listen(state: &Path) -> io::Result<UnixListener> {
-    let (folder, path) = (state.join("run"), socket(state));
+    listen_on(state, SOCKET)
+}
+
+/// The same for any socket of the server's.
+pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
+    let (folder, path) = (state.join("run"), state.join("run").join(name));
     // Whoever can connect needs no token, so the folder is closed even if it was there before.
     store::create_private_folder(&folder)?;
     fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
@@ -53,7 +56,7 @@ pub struct Control(Client);
 impl Control {
     /// `None` if no server is running.
     pub fn connect(state: &Path) -> Result<Option<Self>> {
-        let path = socket(state);
+        let path = state.join("run").join(SOCKET);
         if UnixStream::connect(&path).is_err() {
             return Ok(None);
         }

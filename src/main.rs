@@ -10,9 +10,11 @@ mod invitation;
 mod launchers;
 mod pair;
 mod rules;
+mod scripts;
 mod serve;
 mod settings;
 mod shell_init;
+mod taps;
 mod token;
 
 use std::{io, process::ExitCode};
@@ -44,6 +46,19 @@ enum Command {
     Cx(launchers::Arguments),
     /// Enter or create this directory's Claude Code team, with teammates in splits
     ClaudeTeams(launchers::Arguments),
+    /// Show sessions, windows and panes, with their status
+    Tree(scripts::tree::Arguments),
+    /// Wait until a pane has a status
+    Wait(scripts::wait::Arguments),
+    /// Tag a pane or a session
+    Tag(scripts::tag::Arguments),
+    /// Send a notification from a pane
+    Notify(scripts::report::Notify),
+    /// Show a progress bar on a pane's card
+    Progress(scripts::report::Progress),
+    /// What tmux pipes a pane into, for terminal_events
+    #[command(hide = true)]
+    Tap(taps::Arguments),
     /// Show a one-time QR code and typeable code for a new device
     Pair(pair::Arguments),
     /// List the devices that are signed in, or revoke one
@@ -54,7 +69,7 @@ enum Command {
     Token(token::Arguments),
     /// Show the evidence and the rule behind a pane's status
     Explain(explain::Arguments),
-    /// Print the shell integration, which reports each command's status and duration
+    /// Print the shell integration: each command's status and duration, and cc and cx
     ShellInit(shell_init::Arguments),
 }
 
@@ -86,6 +101,14 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
     match command {
         None => serve::run(settings()?).await,
         Some(Command::Serve(own)) => serve::run(Settings::load(&own.or(&flags))?).await,
+        Some(Command::Tree(arguments)) => scripts::tree::run(&settings()?, arguments).await,
+        Some(Command::Wait(arguments)) => scripts::wait::run(&settings()?, arguments).await,
+        Some(Command::Tag(arguments)) => scripts::tag::run(&settings()?, arguments).await,
+        Some(Command::Notify(arguments)) => scripts::report::notify(&settings()?, arguments).await,
+        Some(Command::Progress(arguments)) => {
+            scripts::report::progress(&settings()?, arguments).await
+        }
+        Some(Command::Tap(arguments)) => taps::relay(&arguments),
         Some(Command::Cc(arguments)) => launchers::run(&settings()?, "cc", arguments).await,
         Some(Command::Cx(arguments)) => launchers::run(&settings()?, "cx", arguments).await,
         Some(Command::ClaudeTeams(arguments)) => {

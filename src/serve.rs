@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::{addresses, control, invitation, settings::Settings};
+use crate::{addresses, control, invitation, settings::Settings, taps};
 
 const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
@@ -37,25 +37,17 @@ pub async fn run(settings: Settings) -> Result<()> {
 
     let roster = Roster::open(&settings.folders.state);
     let secrets = (access.clone(), roster.clone());
-    let monitor = Monitor::start(monitor::Config {
-        sockets: settings.sockets.clone(),
-        sessions: settings.sessions.clone(),
-        read_only: settings.read_only,
-        watch: settings.watch,
-        launchers: settings.launchers.clone(),
-        machine: machine_name(),
-        rules: crate::rules::load(&settings.folders.config)?,
-        claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
-            .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
-        secrets: Arc::new(move || {
-            [secrets.0.printable_secrets(), secrets.1.printable_secrets()].concat()
-        }),
-        codex_folder: std::env::var_os("CODEX_HOME")
-            .map_or_else(|| settings.folders.home.join(".codex"), Into::into),
-        home: settings.folders.home.clone(),
-        state_folder: settings.folders.state.clone(),
-    })
-    .await;
+    let secrets = move || [secrets.0.printable_secrets(), secrets.1.printable_secrets()].concat();
+    let config = monitor_config(&settings, Arc::new(secrets))?;
+    let events = settings.terminal_events.then(|| taps::listen(&settings.folders.state));
+    let events = events
+        .transpose()
+        .context("can't listen for terminal events; is another server running?")?;
+    let (events, tap) = events.unzip();
+    let monitor = Monitor::start(monitor::Config { tap, ..config }).await;
+    if let Some(socket) = events {
+        tokio::spawn(taps::serve(socket, monitor.clone()));
+    }
     let panes = monitor.board().panes.len();
     let router = server::router(server::Config {
         fleet: Fleet::start(roster, settings.nats.clone(), monitor.clone()),
@@ -102,6 +94,27 @@ fn start_log() {
         Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF);
     let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
     log.log_internal_errors(false).finish().with(filter).init();
+}
+
+/// What the settings say to watch, for the server or for a command.
+pub fn monitor_config(settings: &Settings, secrets: monitor::Secrets) -> Result<monitor::Config> {
+    Ok(monitor::Config {
+        sockets: settings.sockets.clone(),
+        sessions: settings.sessions.clone(),
+        read_only: settings.read_only,
+        watch: settings.watch,
+        launchers: settings.launchers.clone(),
+        machine: machine_name(),
+        rules: crate::rules::load(&settings.folders.config)?,
+        claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
+            .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
+        secrets,
+        codex_folder: std::env::var_os("CODEX_HOME")
+            .map_or_else(|| settings.folders.home.join(".codex"), Into::into),
+        home: settings.folders.home.clone(),
+        state_folder: settings.folders.state.clone(),
+        tap: None,
+    })
 }
 
 fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {

@@ -7,9 +7,10 @@ use crate::{
     dashboard::Dashboard,
     first::FirstView,
     pane::{PanePage, settings::remember_settings},
-    parts::icon,
+    parts::{anew, icon},
     route::Route,
     state::{Link, State},
+    team::TeamPage,
 };
 
 /// The whole app.
@@ -23,12 +24,21 @@ pub fn Frame(first: FirstView) -> impl IntoView {
     });
 
     let on_dashboard = Memo::new(move |_| state.route.get() == Some(Route::Dashboard));
+    // One page serves every pane in turn.
+    let page = Memo::new(move |_| match state.route.get() {
+        Some(Route::Dashboard) => None,
+        Some(team @ Route::Team(_)) => Some(team.path()),
+        _ => Some(String::new()),
+    });
     view! {
         <div id="app" data-link=move || state.link.get().as_str()>
             <Banners />
             <main class=move || if on_dashboard.get() { "pages" } else { "pages split" }>
                 <Dashboard />
-                {move || (!on_dashboard.get()).then(|| view! { <PanePage /> })}
+                {anew(move || page.get(), move || match state.route.get() {
+                    Some(Route::Team(lead)) => view! { <TeamPage lead /> }.into_any(),
+                    _ => view! { <PanePage /> }.into_any(),
+                })}
                 <Notice />
             </main>
             <ShortcutHelp />

@@ -15,6 +15,7 @@ mod route;
 #[cfg(feature = "ssr")]
 mod server;
 mod state;
+mod team;
 
 #[cfg(feature = "hydrate")]
 pub use first::hydrate;

@@ -7,6 +7,8 @@ use model::PaneId;
 pub enum Route {
     Dashboard,
     Pane(PaneId),
+    /// A Claude Code team, by its lead's pane.
+    Team(PaneId),
 }
 
 impl Route {
@@ -14,6 +16,9 @@ impl Route {
     pub fn at(path: &str) -> Option<Self> {
         match path {
             "/" => Some(Self::Dashboard),
+            _ if path.starts_with("/team/") => {
+                PaneId::from_page(path.strip_prefix("/team/")?).map(Self::Team)
+            }
             _ => PaneId::from_page(path.strip_prefix("/pane/")?).map(Self::Pane),
         }
     }
@@ -23,6 +28,7 @@ impl Route {
         match self {
             Self::Dashboard => "/".into(),
             Self::Pane(id) => id.page(),
+            Self::Team(lead) => lead.page().replacen("pane", "team", 1),
         }
     }
 
@@ -35,7 +41,8 @@ impl Route {
             RouteList, RouteListing, SsrMode,
         };
 
-        let paths = [vec![Static("/".into())], vec![Static("pane".into()), Splat("rest".into())]];
+        let under = |folder: &'static str| vec![Static(folder.into()), Splat("rest".into())];
+        let paths = [vec![Static("/".into())], under("pane"), under("team")];
         let listing = |path| RouteListing::new(path, SsrMode::Async, [Method::Get], []);
         RouteList::register(Vec::from(paths.map(listing)).into());
     }
@@ -47,7 +54,7 @@ mod tests {
 
     #[test]
     fn only_our_own_pages_are_routes() {
-        for path in ["/", "/pane/4", "/pane/devbox/4"] {
+        for path in ["/", "/pane/4", "/pane/devbox/4", "/team/pane/4"] {
             assert_eq!(Route::at(path).unwrap().path(), path);
         }
         for path in ["", "//example.com", "/pane/", "/pane/%4", "/pane/4\r\n", "/api/snapshot"] {

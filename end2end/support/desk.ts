@@ -40,6 +40,11 @@ export class Desk {
     return execFileSync("tmux", ["-u", "-f", "/dev/null", ...args], options).trimEnd();
   }
 
+  /** Runs one of our commands in `directory`, and returns what it printed. */
+  cli(args: string[], directory = this.folder): string {
+    return execFileSync(BINARY, args, { env: this.env, cwd: directory, encoding: "utf8", stdio: "pipe" }).trimEnd();
+  }
+
   /** Starts a session whose one pane runs `command`. */
   session(name: string, command: string, options: PaneOptions = {}): Pane {
     const { width = 80, height = 24, window = "main" } = options;

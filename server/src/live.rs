@@ -26,6 +26,9 @@ const RECHECK: Duration = Duration::from_secs(1);
 /// A page says no more than which pane it shows.
 const MESSAGE_BYTES: usize = 4096;
 
+/// More than any team has. Each is captured up to 30 times a second.
+const VIEWED_PANES: usize = 24;
+
 pub(crate) async fn connect(
     shared: State,
     Extension(credential): Extension<Option<Credential>>,
@@ -61,7 +64,7 @@ async fn converse(
     let mut outbox =
         vec![ServerMessage::Hello { build: config.assets.build.to_owned(), board: first.board() }];
     let mut feed = Feed::new(first);
-    let mut _view = None;
+    let mut _views = Vec::new();
     let (mut heard, mut pinged) = (Instant::now(), Instant::now());
     let mut tick = interval(RECHECK);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -78,18 +81,22 @@ async fn converse(
             message = socket.recv() => {
                 heard = Instant::now();
                 let Message::Text(text) = message?.ok()? else { continue };
-                match serde_json::from_str(&text) {
-                    Ok(ClientMessage::View(pane)) => {
-                        _view = pane.as_ref().and_then(|pane| config.monitor.view(pane));
-                        // Whatever it was sent before, it starts afresh.
-                        feed.view([]);
-                        feed.view(pane);
-                        state.mark_changed();
+                let mut viewed = match serde_json::from_str(&text) {
+                    Ok(ClientMessage::View(pane)) => Vec::from_iter(pane),
+                    Ok(ClientMessage::ViewAll(panes)) => panes,
+                    Ok(ClientMessage::Ping) => {
+                        outbox.push(ServerMessage::Ping);
+                        continue;
                     }
-                    Ok(ClientMessage::Ping) => outbox.push(ServerMessage::Ping),
                     // From a page of another version, which is about to reload.
-                    Err(_) => {}
-                }
+                    Err(_) => continue,
+                };
+                viewed.truncate(VIEWED_PANES);
+                _views = viewed.iter().filter_map(|pane| config.monitor.view(pane)).collect();
+                // Whatever it was sent before, it starts afresh.
+                feed.view([]);
+                feed.view(viewed);
+                state.mark_changed();
             }
             _ = tick.tick() => {
                 if heard.elapsed() > PATIENCE {

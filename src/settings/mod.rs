@@ -58,6 +58,11 @@ const SETTINGS: &[Setting] = &[
         "How to notice changes; poll is what macOS uses [default: auto]",
     ),
     Setting(
+        "terminal_events",
+        Kind::Switch,
+        "Read notifications, progress and prompt marks from each pane, through tmux's pipe-pane",
+    ),
+    Setting(
         "launchers",
         Kind::List("NAME=COMMAND"),
         "What cc, cx and the app's New session start; a [launchers] table in the file",
@@ -77,6 +82,7 @@ pub struct Settings {
     pub nats: Option<fleet::External>,
     pub read_only: bool,
     pub watch: Watch,
+    pub terminal_events: bool,
     pub launchers: Launchers,
 }
 
@@ -107,6 +113,7 @@ impl Settings {
             nats: (!urls.is_empty()).then_some(fleet::External { urls, ca }),
             read_only: sources.one("read_only", switch)?.unwrap_or(false),
             watch: sources.one("watch", watch)?.unwrap_or(Watch::Auto),
+            terminal_events: sources.one("terminal_events", switch)?.unwrap_or(false),
             launchers: Launchers::with(
                 sources.list("launchers", |text| Ok(Launcher::parse(text, &folders.home)?))?,
             ),

@@ -17,6 +17,13 @@ const AWKWARD: &[&str] = &[
     "=ls", "{a,b}", "#{pid} #(id)", ";", "line\nbreak\n", "tab\t", "\x1b[201~\x03", "日本語", "%1",
 ];
 
+fn init(shell: &str, flags: &str) -> String {
+    match shell {
+        "fish" => format!("agent-monitor shell-init fish {flags} | source"),
+        _ => format!("eval \"$(agent-monitor shell-init {shell} {flags})\""),
+    }
+}
+
 struct Desk {
     world: World,
     shell: String,
@@ -140,7 +147,7 @@ fn an_rc_file_that_is_slow_and_eats_input_does_not_lose_the_command() {
 #[test]
 fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
     for shell in SHELLS {
-        let desk = Desk::new(shell, "");
+        let desk = Desk::new(shell, &init(shell, ""));
         let (world, folder) = (&desk.world, desk.folder("a b"));
         // A pane of a second tmux server stands in for the terminal.
         let terminal = |arguments: &[&str]| world.tmux(&[&["-L", "terminal"], arguments].concat());
@@ -152,13 +159,26 @@ fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
             let clients = || String::from_utf8(clients()).unwrap().trim_end().to_owned();
             until(clients, |clients| clients.starts_with(prefix) && !clients.contains('\n'))
         };
-        terminal(&["send-keys", "agent-monitor cc 'from outside'", "Enter"]);
+        terminal(&["send-keys", "cc 'from outside'", "Enter"]);
         assert_eq!(desk.started(&attached("cc_a_b_"), &folder).last().unwrap(), "from outside");
-        terminal(&["send-keys", "agent-monitor cx 'from inside'", "Enter"]);
+        terminal(&["send-keys", "cx 'from inside'", "Enter"]);
         assert_eq!(desk.started(&attached("cx_a_b_"), &folder).last().unwrap(), "from inside");
         terminal(&["send-keys", "agent-monitor cc", "Enter"]);
         attached("cc_a_b_");
         assert_eq!(world.sessions().len(), 2);
+    }
+}
+
+#[test]
+fn shell_init_can_leave_the_launchers_out() {
+    let world = World::new();
+    for shell in SHELLS {
+        for (flags, defined) in [("", true), ("--no-launchers", false)] {
+            let script = format!("{}; type cc", init(shell, flags));
+            let output = world.command(shell).args(["-c", &script]).output().unwrap();
+            let kind = String::from_utf8_lossy(&output.stdout);
+            assert_eq!(kind.contains("function"), defined, "{shell}: {output:?}");
+        }
     }
 }
 

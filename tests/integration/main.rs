@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
 mod access;
+mod desk;
 mod fleet;
 mod harness;
 mod killing;

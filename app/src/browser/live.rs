@@ -15,7 +15,7 @@ use super::{
     call::{call, fields},
     listen, now, selecting_output,
 };
-use crate::state::{Link, State};
+use crate::state::{Link, Scrollback, Split, State};
 
 /// After this long without a greeting, the page admits that it is out of date.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -87,6 +87,7 @@ pub fn start(state: State) {
     set_interval(move || untrack(|| this.tick()), TICK);
     Effect::new(move || {
         state.route.track();
+        state.splits.track();
         untrack(|| live.view());
     });
 }
@@ -167,7 +168,12 @@ impl Live {
 
     /// Tells the server whose output is on screen.
     fn view(&self) {
-        let message = ClientMessage::View(self.state.open_pane().filter(|_| !document().hidden()));
+        let splits: Vec<_> = self.state.splits.read().iter().map(|it| it.id.clone()).collect();
+        let message = match self.state.open_pane() {
+            _ if document().hidden() => ClientMessage::View(None),
+            None if !splits.is_empty() => ClientMessage::ViewAll(splits),
+            open => ClientMessage::View(open),
+        };
         if let (Link::Live, Some(open), Ok(text)) =
             (self.state.link.get(), &*self.socket.borrow(), serde_json::to_string(&message))
         {
@@ -176,7 +182,7 @@ impl Live {
     }
 
     fn hear(&self, message: ServerMessage) {
-        let State { board, link, scrollback, .. } = self.state;
+        let State { board, link, .. } = self.state;
         self.heard_at.set(now());
         match message {
             ServerMessage::Hello { build, .. } if build != *self.state.build.read_value() => {
@@ -202,12 +208,12 @@ impl Live {
             ServerMessage::Trouble(trouble) => board.trouble.set(trouble),
             ServerMessage::Machines(machines) => board.machines.set(machines),
             ServerMessage::Output { id, output } => {
-                if let Some((height, reading)) = self.on_screen(&id) {
+                if let Some((scrollback, height, reading)) = self.on_screen(&id) {
                     scrollback.write().show(output, height, reading);
                 }
             }
             ServerMessage::Redraw { id, lines, cursor, more } => {
-                if let Some((height, reading)) = self.on_screen(&id) {
+                if let Some((scrollback, height, reading)) = self.on_screen(&id) {
                     scrollback.write().redraw(lines, cursor, more, height, reading);
                 }
             }
@@ -215,11 +221,13 @@ impl Live {
         }
     }
 
-    /// If this pane is the open one: its height, and whether someone is reading back in it.
-    fn on_screen(&self, id: &PaneId) -> Option<(usize, bool)> {
-        let entry = self.state.board.find(&self.state.open_pane().filter(|open| open == id)?)?;
-        let height = entry.pane.read().height.into();
-        Some((height, !self.state.following.get() || selecting_output()))
+    /// If this pane is on the page: its output, its height, and whether someone is reading back.
+    fn on_screen(&self, id: &PaneId) -> Option<(RwSignal<Scrollback>, usize, bool)> {
+        let State { scrollback, following, splits, board, .. } = self.state;
+        let open = self.state.open_pane().map(|id| Split { id, scrollback, following });
+        let split = open.into_iter().chain(splits.get()).find(|split| split.id == *id)?;
+        let height = board.find(id)?.pane.read().height.into();
+        Some((split.scrollback, height, !split.following.try_get()? || selecting_output()))
     }
 }
 

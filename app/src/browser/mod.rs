@@ -50,7 +50,8 @@ pub fn closest(event: &Event, selector: &str) -> Option<HtmlElement> {
 pub fn selecting_output() -> bool {
     let selection = window().get_selection().ok().flatten().filter(|it| !it.is_collapsed());
     let anchor = selection.and_then(|selection| selection.anchor_node());
-    anchor.is_some() && find(".lines").is_some_and(|lines| lines.contains(anchor.as_ref()))
+    let element = anchor.and_then(|node| node.parent_element());
+    element.is_some_and(|element| element.closest(".output").is_ok_and(|it| it.is_some()))
 }
 
 /// The browser's clock, in milliseconds.

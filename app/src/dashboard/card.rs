@@ -4,9 +4,10 @@ use leptos::prelude::*;
 
 use crate::{
     pane::line::condensed,
-    parts::{PaneName, StatusLine, age, icon, program, status_word},
+    parts::{Metadata, PaneName, StatusLine, age, icon, program, status_word},
     prompt::{Place, PromptPanel},
     state::{Entry, State},
+    team::{self, Crew},
 };
 
 /// Marks the link to the open pane, for screen readers and the style sheet.
@@ -27,12 +28,14 @@ pub fn Card(entry: Entry) -> impl IntoView {
     // An agent's prompt says all that its last lines would. A shell's needs them for context.
     let told = move || pane.with(|pane| pane.agent.is_some() && pane.prompt.is_some());
     view! {
-        <article class="card" data-status=move || pane.read().status.as_str()>
+        <article class="card" data-status=move || pane.read().standing().as_str()>
             <header>
-                <h3><a href=entry.id.page() aria-current=current><PaneName pane /></a></h3>
+                <h3><a href=move || team::link(&pane.read()) aria-current=current><PaneName pane /></a></h3>
                 <bdi class="tag program">{move || program(&pane.read())}</bdi>
             </header>
-            <StatusLine pane />
+            <StatusLine pane listed=true />
+            <Metadata pane whole=false />
+            <Crew pane />
             <div class="preview" hidden=told>
                 <pre>{preview}</pre>
             </div>
@@ -52,10 +55,10 @@ pub fn QuietRow(entry: Entry) -> impl IntoView {
         activity.preview.iter().rfind(|line| !line.trim().is_empty()).map(|line| condensed(line))
     };
     view! {
-        <article class="row" data-status=move || pane.read().status.as_str()>
+        <article class="row" data-status=move || pane.read().standing().as_str()>
             {icon("status")}
-            <span class="unseen">{move || status_word(pane.read().status)}</span>
-            <h3><a href=entry.id.page() aria-current=current><PaneName pane /></a></h3>
+            <span class="unseen">{move || status_word(pane.read().standing())}</span>
+            <h3><a href=move || team::link(&pane.read()) aria-current=current><PaneName pane /></a></h3>
             <bdi class="last-line">{last_line}</bdi>
             <span class="age">{move || age(now.get(), activity.read().at)}</span>
         </article>

@@ -4,6 +4,7 @@ mod card;
 mod filters;
 mod machines;
 mod steady;
+mod tags;
 
 use leptos::prelude::*;
 
@@ -12,6 +13,7 @@ use self::{
     filters::{Counts, Search},
     machines::Machines,
     steady::Steady,
+    tags::Tags,
 };
 use crate::{
     browser::find,
@@ -47,6 +49,7 @@ pub fn Dashboard() -> impl IntoView {
             </header>
             <Counts />
             <Machines />
+            <Tags />
             <List />
         </section>
     }

@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use model::{Pane, Status};
 
-use super::{kill::KillButtons, settings::ViewSettings};
+use super::{kill::KillButtons, notes::Notes, settings::ViewSettings};
 use crate::{
-    parts::{PaneName, StatusLine, icon, program},
+    parts::{Metadata, PaneName, StatusLine, icon, program},
     state::State,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 pub fn Header(pane: RwSignal<Pane>) -> impl IntoView {
     let state = State::get();
     let others_waiting = move || {
-        let own = usize::from(pane.read().status == Status::Waiting);
+        let own = usize::from(pane.read().standing() == Status::Waiting);
         let count = state.board.count(Status::Waiting).saturating_sub(own);
         (count > 0).then(|| view! { <b class="badge">{count.to_string()}</b> })
     };
@@ -37,6 +37,7 @@ pub fn Header(pane: RwSignal<Pane>) -> impl IntoView {
                 <bdi class="path">{move || pane.read().path.clone()}</bdi>
                 <span>{move || format!("pid {}", pane.read().pid)}</span>
             </p>
+            <Metadata pane whole=true />
         </div>
         <Menu pane />
     }
@@ -61,6 +62,7 @@ fn Menu(pane: RwSignal<Pane>) -> impl IntoView {
     view! {
         <div id="pane-menu" class="sheet menu" popover="auto">
             <dl class="facts">{facts}</dl>
+            <Notes pane />
             <ViewSettings />
             {State::get().may_act.then(|| view! { <KillButtons pane /> })}
         </div>

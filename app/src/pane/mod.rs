@@ -5,9 +5,10 @@ mod header;
 mod keys;
 mod kill;
 pub mod line;
+mod notes;
 mod reply;
 pub mod settings;
-mod terminal;
+pub mod terminal;
 
 use leptos::prelude::*;
 use model::{Pane, PromptKind};
@@ -80,6 +81,20 @@ fn Open(entry: Entry) -> impl IntoView {
         </section>
     }
     .into_any()
+}
+
+/// A pane's prompt and reply box, for a page that shows several panes.
+#[component]
+pub fn Dock(pane: RwSignal<Pane>) -> impl IntoView {
+    let class = move || match pane.read() {
+        pane if pane.dead => "dock ended",
+        pane if pane.prompt.as_ref().is_some_and(|it| it.kind == PromptKind::Secret) => {
+            "dock secret"
+        }
+        _ => "dock",
+    };
+    let reply = State::get().may_act.then(|| view! { <ReplyBox pane aim=read_aim(pane) /> });
+    view! { <div class=class><PromptPanel pane place=Place::Page /> {reply}</div> }.into_any()
 }
 
 /// The pane as the person has had time to see it. A prompt counts only after a moment on screen, so

@@ -77,11 +77,14 @@ pub fn ReplyBox(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
     let desk_draft = Memo::new(move |_| pane.read().draft.clone());
     let placeholder = move || match &*pane.read() {
         pane if !pane.accepts_text => "Answer the dialog first".to_owned(),
+        Pane { team: Some(team), .. } => format!("Reply to {}", team.member),
         pane if pane.agent.is_some() => format!("Reply to {}", program(pane)),
         pane => format!("Type into {}", pane.command),
     };
+    // The key bar finds the box by this. A team's page has several boxes, and no key bar.
+    let id = untrack(|| state.open_pane()).map(|_| "reply");
     view! {
-        <DeedForm deed=Deed::Send aim=written id="reply" class="reply" then>
+        <DeedForm deed=Deed::Send aim=written nostrip:id=id class="reply" then>
             {move || match (displaced.get(), desk_draft.get()) {
                 (true, _) => Some(another_program(pane, written_to)),
                 (_, draft) => draft.map(at_the_desk),

@@ -25,6 +25,8 @@ pub enum Deed {
     Send,
     Key,
     Answer,
+    TagPane,
+    TagSession,
     KillPane,
     KillSession,
 }
@@ -35,6 +37,8 @@ impl Deed {
             Self::Send => "send",
             Self::Key => "key",
             Self::Answer => "answer",
+            Self::TagPane => "tag-pane",
+            Self::TagSession => "tag-session",
             Self::KillPane => "kill-pane",
             Self::KillSession => "kill-session",
         }

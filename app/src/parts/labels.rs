@@ -31,14 +31,22 @@ pub fn age(now: Timestamp, then: Timestamp) -> String {
     }
 }
 
+/// What a pane is called in place of its session: its name as a teammate, or its first tag.
+fn nickname(pane: &Pane) -> Option<&String> {
+    let teammate = pane.lead().and(pane.team.as_ref());
+    teammate.map(|team| &team.member).or(pane.tags.first())
+}
+
 /// Session and window, as in tmux's status line, after the machine if there are several.
 #[component]
 pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
     let window = move || {
         let Pane { window_index, pane_index, window_name, .. } = &*pane.read();
+        let session = pane.with(|it| nickname(it).map(|_| format!("{} ", it.session)));
+        let session = session.unwrap_or_default();
         match pane_index.as_str() {
-            "0" => format!("{window_index}:{window_name}"),
-            _ => format!("{window_index}.{pane_index}:{window_name}"),
+            "0" => format!("{session}{window_index}:{window_name}"),
+            _ => format!("{session}{window_index}.{pane_index}:{window_name}"),
         }
     };
     let machines = State::get().board.machines;
@@ -48,7 +56,7 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
     };
     view! {
         {machine}
-        <bdi class="session">{move || pane.read().session.clone()}</bdi>
+        <bdi class="session">{move || pane.with(|it| nickname(it).unwrap_or(&it.session).clone())}</bdi>
         " "
         <bdi class="window">{window}</bdi>
     }
@@ -57,13 +65,23 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
 
 /// The status by shape and word, with its reason and age.
 #[component]
-pub fn StatusLine(pane: RwSignal<Pane>) -> impl IntoView {
+pub fn StatusLine(
+    pane: RwSignal<Pane>,
+    /// Whether a lead stands for its team.
+    #[prop(optional)]
+    listed: bool,
+) -> impl IntoView {
     let now = State::get().board.now;
+    let status = move || pane.with(|pane| if listed { pane.standing() } else { pane.status });
+    let reason = move || match pane.read() {
+        pane if pane.status == status() => pane.reason.clone(),
+        _ => "in a teammate's pane".to_owned(),
+    };
     view! {
         <p class="status-line">
-            <b class="status">{icon("status")} {move || status_word(pane.read().status)}</b>
+            <b class="status">{icon("status")} {move || status_word(status())}</b>
             {move || pane.read().question.then(|| view! { <b class="tag question">"Question"</b> })}
-            <bdi class="reason">{move || pane.read().reason.clone()}</bdi>
+            <bdi class="reason">{reason}</bdi>
             <span class="age">{move || age(now.get(), pane.read().since)}</span>
         </p>
     }

@@ -2,12 +2,14 @@
 
 mod form;
 mod labels;
+mod metadata;
 
 use leptos::prelude::*;
 
 pub use self::{
     form::{Aim, Deed, DeedForm, Outcome},
     labels::{PaneName, StatusLine, age, program, status_word},
+    metadata::{Metadata, bar, notice},
 };
 
 /// A decorative icon, drawn by the style sheet.

@@ -60,6 +60,10 @@ fn Showing(pane: RwSignal<Pane>, prompt: Prompt, place: Place) -> impl IntoView 
         let pane = pane.read();
         pane.prompt.as_ref().map(|it| (it.question.clone(), it.detail.clone(), it.truncated))
     });
+    let asker = move || {
+        let name = pane.read().team.as_ref().map(|team| team.asker.clone())?;
+        (!name.is_empty()).then(|| view! { <p class="asker">{name + " asks"}</p> })
+    };
     view! {
         <div
             node_ref=panel
@@ -70,6 +74,7 @@ fn Showing(pane: RwSignal<Pane>, prompt: Prompt, place: Place) -> impl IntoView 
             on:pointerdown=move |_| guard.press()
             on:keydown=move |_| guard.press()
         >
+            {asker}
             {move || about.get().map(|(text, detail, truncated)| question(text, detail, truncated))}
             {state.may_act.then(|| view! { <Answers prompt aim guard has_reply_box /> })}
         </div>

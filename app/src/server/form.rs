@@ -43,6 +43,8 @@ pub struct Form {
     #[serde(default, deserialize_with = "parsed")]
     pub line: Option<bool>,
     pub session: Option<String>,
+    /// Separated by commas.
+    pub tags: Option<String>,
 }
 
 /// Server functions ask for this. Typed text must never reach a log, so it shows none.
@@ -57,7 +59,9 @@ impl Form {
         let deed = self.deed().ok_or_else(|| Code::BadRequest.because("the form is incomplete"))?;
         let uid = Some(self.uid.clone());
         let seen = match self.deed {
-            Deed::KillPane | Deed::KillSession => Seen { uid, ..Seen::default() },
+            Deed::KillPane | Deed::KillSession | Deed::TagPane | Deed::TagSession => {
+                Seen { uid, ..Seen::default() }
+            }
             _ => Seen {
                 uid,
                 job: Some(self.job.clone()),
@@ -88,9 +92,16 @@ impl Form {
             }
             Deed::Key => model::Deed::Key(pane, self.key?),
             Deed::Answer => model::Deed::Answer(pane, self.answer()),
+            Deed::TagPane => model::Deed::TagPane(pane, self.tags()),
+            Deed::TagSession => model::Deed::TagSession(self.session.clone()?, self.tags()),
             Deed::KillPane => model::Deed::KillPane(pane),
             Deed::KillSession => model::Deed::KillSession(self.session.clone()?),
         })
+    }
+
+    fn tags(&self) -> Vec<String> {
+        let tags = self.tags.iter().flat_map(|list| list.split(',')).map(str::trim);
+        tags.filter(|tag| !tag.is_empty()).map(str::to_owned).collect()
     }
 
     fn answer(&self) -> Answer {

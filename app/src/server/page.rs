@@ -101,7 +101,8 @@ async fn first_view() -> Option<FirstView> {
         Some(Route::Pane(id)) => services.monitor.output(id).await,
         _ => None,
     };
-    if route != Some(Route::Dashboard) && output.is_none() {
+    let is_team = matches!(&route, Some(Route::Team(id)) if services.monitor.pane(id).is_some());
+    if route != Some(Route::Dashboard) && output.is_none() && !is_team {
         response.set_status(StatusCode::NOT_FOUND);
     }
     Some(FirstView {

@@ -87,8 +87,8 @@ impl LiveBoard {
         let tally = Trigger::new();
         let counts = Memo::new(move |_| {
             tally.track();
-            let status = |entry: &Entry| entry.pane.read_untracked().status;
-            let all: Vec<_> = entries.read_untracked().iter().map(status).collect();
+            let status = |entry: &Entry| entry.pane.with_untracked(counted);
+            let all: Vec<_> = entries.read_untracked().iter().filter_map(status).collect();
             Status::ALL.map(|status| all.iter().filter(|other| **other == status).count())
         });
         Self {
@@ -173,4 +173,9 @@ impl LiveBoard {
 
 fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
     entries.binary_search_by(|entry| entry.id.cmp(id))
+}
+
+/// A team counts once, as its card does.
+fn counted(pane: &Pane) -> Option<Status> {
+    pane.lead().is_none().then(|| pane.standing())
 }

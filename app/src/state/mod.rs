@@ -38,6 +38,14 @@ impl Link {
     }
 }
 
+/// One of the outputs on a team's page.
+#[derive(Clone)]
+pub struct Split {
+    pub id: PaneId,
+    pub scrollback: RwSignal<Scrollback>,
+    pub following: RwSignal<bool>,
+}
+
 /// Handles to all of it, found in context.
 #[derive(Clone, Copy)]
 pub struct State {
@@ -56,6 +64,8 @@ pub struct State {
     pub scrollback: RwSignal<Scrollback>,
     /// Whether the output is scrolled to its end.
     pub following: RwSignal<bool>,
+    /// On a team's page, these take the place of the last two.
+    pub splits: RwSignal<Vec<Split>>,
     /// Whether long lines wrap, or keep the terminal's grid.
     pub wrap: RwSignal<bool>,
     /// Of the output, in pixels.
@@ -83,6 +93,7 @@ impl State {
             listed: Memo::new(move |_| filter.with(|filter| order::list(board, filter))),
             scrollback: RwSignal::new(first.output.map(Scrollback::new).unwrap_or_default()),
             following: RwSignal::new(true),
+            splits: RwSignal::default(),
             wrap: RwSignal::new(true),
             text_size: RwSignal::new(DEFAULT_TEXT_SIZE),
             notice: RwSignal::new(notice),

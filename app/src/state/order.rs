@@ -53,11 +53,23 @@ fn place(status: Status, question: bool, since: Timestamp, silence: Duration) ->
     }
 }
 
+/// The status that a pane sorts by. An idle one keeps its card while that has more to show than a row.
+fn rank(pane: &Pane, since_notice: Duration) -> Status {
+    let has_more = pane.team.is_some() || pane.progress.is_some() || since_notice < QUIET_AFTER;
+    match pane.standing() {
+        Status::Idle if has_more => Status::Running,
+        status => status,
+    }
+}
+
 /// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
 fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let fields = [&pane.target, &pane.window_name, &pane.command, &pane.path, &pane.title];
     let mut text = pane.agent.map_or("", |agent| agent.name()).to_owned();
-    for part in fields.into_iter().chain([&pane.reason]).chain(&pane.tags).chain(preview) {
+    let more = pane.team.iter().map(|it| &it.member).chain(pane.git.iter().map(|it| &it.branch));
+    for part in
+        fields.into_iter().chain(more).chain([&pane.reason]).chain(&pane.tags).chain(preview)
+    {
         text.extend(["\n", part]);
     }
     let text = text.to_lowercase();
@@ -69,17 +81,28 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let now = board.now.get();
     let search = filter.search.to_lowercase();
     let words: Vec<_> = search.split_whitespace().collect();
+    let found = |entry: &Entry| {
+        let pane = entry.pane.read_untracked();
+        let is_tag = |tag: &str| pane.tags.iter().any(|it| it == tag);
+        words.is_empty()
+            || filter.search.strip_prefix('#').is_some_and(is_tag)
+            || mentions(&pane, &entry.activity.read().preview, &words)
+    };
     let mut placed = Vec::new();
     board.tally.track();
     for entry in board.entries.get_untracked() {
         let pane = entry.pane.read_untracked();
-        let passes = filter.status.is_none_or(|status| status == pane.status)
+        // A teammate is on its lead's card, unless only it is found.
+        let is_folded = || pane.lead().and_then(|id| board.find(id)).is_some_and(|it| found(&it));
+        let passes = filter.status.is_none_or(|status| status == pane.standing())
             && filter.machine.as_ref().is_none_or(|machine| *machine == pane.machine)
-            && (words.is_empty() || mentions(&pane, &entry.activity.read().preview, &words));
+            && found(&entry)
+            && !untrack(is_folded);
         if passes {
             // Untracked: output alone must not sort the list again. The clock's next tick does.
-            let silence = now.since(entry.activity.read_untracked().at);
-            let place = place(pane.status, pane.question, pane.since, silence);
+            let noticed = pane.notice.as_ref().map(|notice| notice.time).unwrap_or_default();
+            let silence = now.since(entry.activity.read_untracked().at.max(noticed));
+            let place = place(rank(&pane, now.since(noticed)), pane.question, pane.since, silence);
             placed.push(((place, pane.session.clone(), placed.len()), entry));
         }
     }

@@ -18,6 +18,7 @@ mod verdict;
 
 pub use dialog::Dialog;
 pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
+pub use program::report::reported_status;
 pub use rules::{Rules, RulesError};
 pub use tracker::Tracker;
 pub use verdict::Verdict;

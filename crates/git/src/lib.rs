@@ -3,9 +3,13 @@
 //! A repository's own config can name programs that even `git status` starts. An agent may have
 //! unpacked it a moment ago, and merely showing its pane must not run them.
 
+mod summary;
+
 use std::{env, ffi::OsString, io, os::unix::ffi::OsStringExt, path::Path, process::Stdio};
 
 use tokio::process::Command;
+
+pub use crate::summary::{root, summary};
 
 const SWITCHED_OFF: &[&str] = &[
     // Empty, because an older git would take `false` for a program's name.

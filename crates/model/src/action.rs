@@ -1,6 +1,8 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Code, Image, Keystroke, NamedKey, NewSession, Pane, PaneId, Timestamp};
+use crate::{
+    Announcement, Code, Image, Keystroke, NamedKey, NewSession, Pane, PaneId, Progress, Timestamp,
+};
 
 /// Something that a person wants done. Every way in builds one and hands it to the same gate.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
@@ -30,6 +32,13 @@ pub enum Deed {
     /// Takes an agent to its next mode, such as planning.
     SwitchMode(PaneId),
     NewSession(NewSession),
+    /// Replaces the pane's own tags.
+    TagPane(PaneId, Vec<String>),
+    /// Replaces a session's tags. It is named as for [`Self::KillSession`].
+    TagSession(String, Vec<String>),
+    /// `None` removes it.
+    Progress(PaneId, Option<Progress>),
+    Notify(PaneId, Announcement),
     KillPane(PaneId),
     /// By exact name. [`Seen::uid`] may name any of its panes.
     KillSession(String),
@@ -43,11 +52,14 @@ impl Deed {
             | Self::Key(id, _)
             | Self::Keys(id, _)
             | Self::Answer(id, _)
+            | Self::TagPane(id, _)
+            | Self::Progress(id, _)
+            | Self::Notify(id, _)
             | Self::Image(id, _)
             | Self::Interrupt(id)
             | Self::SwitchMode(id)
             | Self::KillPane(id) => Some(id),
-            Self::NewSession(_) | Self::KillSession(_) => None,
+            Self::NewSession(_) | Self::KillSession(_) | Self::TagSession(..) => None,
         }
     }
 
@@ -58,11 +70,14 @@ impl Deed {
             | Self::Key(id, _)
             | Self::Keys(id, _)
             | Self::Answer(id, _)
+            | Self::TagPane(id, _)
+            | Self::Progress(id, _)
+            | Self::Notify(id, _)
             | Self::Image(id, _)
             | Self::Interrupt(id)
             | Self::SwitchMode(id)
             | Self::KillPane(id) => Some(id),
-            Self::NewSession(_) | Self::KillSession(_) => None,
+            Self::NewSession(_) | Self::KillSession(_) | Self::TagSession(..) => None,
         }
     }
 }

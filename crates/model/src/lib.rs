@@ -38,7 +38,7 @@ pub use image::Image;
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
 pub use machine::Machine;
-pub use metadata::{Event, EventKind, Git, Notice, Progress};
+pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
 pub use pane::{Agent, Pane, Status};
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
 pub use query::{Finding, Query};

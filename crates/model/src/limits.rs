@@ -23,3 +23,15 @@ pub const LIVE_CONNECTIONS: usize = 256;
 
 /// How often an idle socket hears from the server. Cloudflare drops it after about 100 s.
 pub const PING_SECONDS: u64 = 25;
+
+/// How many tags a pane or a session may have of its own.
+pub const TAGS: usize = 16;
+
+/// The longest tag.
+pub const TAG_CHARS: usize = 64;
+
+/// The longest title or subtitle of a notification, or label of a progress bar.
+pub const TITLE_CHARS: usize = 256;
+
+/// The longest body of a notification. A push message has room for little more.
+pub const BODY_CHARS: usize = 2000;

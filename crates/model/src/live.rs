@@ -34,6 +34,8 @@ pub enum ServerMessage {
 pub enum ClientMessage {
     /// The pane whose output is on screen now, if any.
     View(Option<PaneId>),
+    /// The same for a page that shows several, as a team's does.
+    ViewAll(Vec<PaneId>),
     /// Asks for proof of life.
     Ping,
 }

@@ -38,6 +38,17 @@ pub struct Notice {
     pub time: Timestamp,
 }
 
+/// The words of a [`Notice`] that is yet to be sent.
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Announcement {
+    pub title: String,
+    #[serde(default)]
+    pub subtitle: String,
+    #[serde(default)]
+    pub body: String,
+}
+
 /// Something that happened in a pane's terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]

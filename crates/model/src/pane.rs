@@ -78,6 +78,21 @@ impl Pane {
         let is_image = |mark: &str| mark.trim_start().starts_with("[Image ") && mark.ends_with(']');
         if marks.clone().all(is_image) { marks.count() } else { 0 }
     }
+
+    /// Its tags, but for those of its session.
+    pub fn own_tags(&self) -> Vec<String> {
+        self.tags.iter().filter(|tag| !self.session_tags.contains(tag)).cloned().collect()
+    }
+
+    /// Its status; or, if it leads a team, that team's.
+    pub fn standing(&self) -> Status {
+        self.team.as_ref().and_then(|team| team.status).unwrap_or(self.status)
+    }
+
+    /// Its team's lead, if that is another pane.
+    pub fn lead(&self) -> Option<&PaneId> {
+        self.team.as_ref().map(|team| &team.lead).filter(|lead| **lead != self.id)
+    }
 }
 
 /// What a pane is doing. Ordered by how much it needs a person.

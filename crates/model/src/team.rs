@@ -16,6 +16,9 @@ pub struct Team {
     /// The column and row of the pane's first cell, if it is in the lead's window.
     #[serde(default, skip_serializing_if = "is_default")]
     pub corner: Option<(u16, u16)>,
+    /// The status of the team as a whole: that of the member who most needs looking at.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Option<Status>,
     /// The teammates that run inside the lead, and so have no pane.
     #[serde(default, skip_serializing_if = "is_default")]
     pub in_process: Vec<Teammate>,

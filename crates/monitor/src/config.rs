@@ -26,6 +26,8 @@ pub struct Config {
     pub codex_folder: std::path::PathBuf,
     pub home: std::path::PathBuf,
     pub state_folder: std::path::PathBuf,
+    /// The shell command that each pane's raw stream is piped into, with its id as a last word.
+    pub tap: Option<String>,
 }
 
 impl Config {

@@ -6,14 +6,17 @@
 mod config;
 mod engine;
 mod feed;
+mod follow;
 mod gate;
 mod images;
+mod metadata;
 mod output;
 mod probe;
 mod query;
 mod redact;
 mod remote;
 mod state;
+mod team;
 mod view;
 
 use std::sync::Arc;
@@ -25,6 +28,7 @@ use tokio::sync::watch;
 
 pub use crate::{
     config::{Config, Secrets, SessionFilter, Watch},
+    engine::Heard,
     feed::Feed,
     remote::{Errand, Link, News, Outcome, Remote, Remotes, Viewers, offline},
     state::{Sight, State},
@@ -137,6 +141,13 @@ impl Monitor {
     /// Does what `caller` asks, or says why not. It answers within 10 s, with any pane that it made.
     pub async fn act(&self, caller: &Caller, action: Action) -> Result<Option<PaneId>, Refusal> {
         gate::act(self, caller, action, gate::ACTION_TIME).await
+    }
+
+    /// Takes in news from the command of [`Config::tap`].
+    pub fn hear(&self, id: &PaneId, heard: Heard) {
+        if let Ok(engine) = self.engine(id) {
+            engine.hear(id.number(), heard);
+        }
     }
 
     /// The latest actions on panes that exist or did, newest first.

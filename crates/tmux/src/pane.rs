@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::notes::{self, Notes};
+
 /// The pane option in which the shell integration reports.
 pub const SHELL_OPTION: &str = "@agent-monitor-shell";
 
@@ -37,6 +39,11 @@ pub struct PaneState {
     /// Whether the program asked for pastes in brackets. Only a recent tmux tells.
     pub bracketed_paste: Option<bool>,
     pub shell_report: String,
+    /// The column and row of its first cell in its window.
+    pub corner: (u16, u16),
+    /// Whether its output is piped anywhere, by us or by the user.
+    pub piped: bool,
+    pub notes: Notes,
 }
 
 /// How a dead pane's program ended.
@@ -71,6 +78,12 @@ impl PaneState {
         "pane_synchronized",
         "bracket_paste_flag",
         SHELL_OPTION,
+        "pane_left",
+        "pane_top",
+        "pane_pipe",
+        notes::TAGS,
+        notes::PROGRESS,
+        notes::NOTICE,
     ];
 
     pub(crate) fn read(values: &[&str]) -> Option<Self> {
@@ -98,6 +111,9 @@ impl PaneState {
             synchronized: fields.flag()?,
             bracketed_paste: fields.flag(),
             shell_report: fields.text()?,
+            corner: (fields.number()?, fields.number()?),
+            piped: fields.flag()?,
+            notes: Notes { tags: fields.text()?, progress: fields.text()?, notice: fields.text()? },
         })
     }
 }
@@ -114,6 +130,9 @@ pub struct Place {
     pub active: bool,
     /// The window's last output, in seconds since 1970.
     pub activity: u64,
+    /// Whether the window has rung its bell since the person at the desk last had it on screen.
+    pub bell: bool,
+    pub session_tags: String,
 }
 
 impl Place {
@@ -125,6 +144,8 @@ impl Place {
         "pane_index",
         "pane_active",
         "window_activity",
+        "window_bell_flag",
+        notes::SESSION_TAGS,
     ];
 
     pub(crate) fn read(values: &[&str]) -> Option<Self> {
@@ -137,6 +158,8 @@ impl Place {
             pane_index: fields.number()?,
             active: fields.flag()?,
             activity: fields.number()?,
+            bell: fields.flag()?,
+            session_tags: fields.text()?,
         })
     }
 }

@@ -51,7 +51,7 @@ impl Tmux {
     /// Shows a session on this terminal. Outside tmux, it returns when the person detaches.
     pub async fn enter(&self, session_number: u32) -> Result<(), Error> {
         // From a pane of another server there is no client to switch, so this one is nested.
-        let inside = self.calling_pane().await.is_some();
+        let inside = self.calling_process().await.is_some();
         let mut tmux = Command::new("tmux");
         tmux.arg("-N").args(self.socket().args());
         match inside {
@@ -67,12 +67,15 @@ impl Tmux {
         }
     }
 
-    /// The pane that this program runs in, if that is one of this server's.
-    pub async fn calling_pane(&self) -> Option<u32> {
+    /// The number and the first process of the pane that this program runs in, if that is one of
+    /// this server's.
+    pub async fn calling_process(&self) -> Option<(u32, u32)> {
         let pane = env::var("TMUX_PANE").ok()?.strip_prefix('%')?.parse().ok()?;
         // `socket,pid,session`
         let variable = env::var("TMUX").ok()?;
-        let pid = self.script("display-message -p '#{pid}'").await.ok()?;
-        (variable.rsplit(',').nth(1)? == pid.trim()).then_some(pane)
+        let ask = format!("display-message -p -t %{pane} '#{{pid}} #{{pane_pid}}'");
+        let pids = self.script(&ask).await.ok()?;
+        let (server, process) = pids.trim_end().split_once(' ')?;
+        (variable.rsplit(',').nth(1)? == server).then_some((pane, process.parse().ok()?))
     }
 }

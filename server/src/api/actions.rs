@@ -31,7 +31,7 @@ pub struct OnPane<T> {
     pub pane_id: PaneId,
     #[serde(flatten)]
     #[schema(inline)]
-    what: T,
+    pub what: T,
     #[serde(flatten)]
     pub conditions: Conditions,
 }
@@ -142,9 +142,9 @@ pub async fn kill_pane(
 #[derive(Deserialize, ToSchema)]
 pub struct OnSession {
     /// Its exact name.
-    session: String,
+    pub session: String,
     #[serde(flatten)]
-    conditions: Conditions,
+    pub conditions: Conditions,
 }
 
 /// Kills a session

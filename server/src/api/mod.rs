@@ -4,6 +4,7 @@ mod actions;
 mod explain;
 mod extract;
 mod fleet;
+mod notes;
 mod panes;
 mod server;
 mod work;
@@ -49,6 +50,11 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(actions::key))
         .routes(routes!(actions::keys))
         .routes(routes!(actions::answer))
+        .routes(routes!(notes::pane))
+        .routes(routes!(notes::tag_pane))
+        .routes(routes!(notes::tag_session))
+        .routes(routes!(notes::progress))
+        .routes(routes!(notes::notify))
         .routes(routes!(actions::kill_pane))
         .routes(routes!(actions::kill_session))
         .routes(routes!(work::conversation))

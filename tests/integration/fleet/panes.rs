@@ -103,3 +103,17 @@ fn a_members_own_settings_hold_whatever_the_hub_asks_and_so_do_the_hubs() {
     secret.expect_only(&b.world, "");
     private.expect_only(&b.world, "");
 }
+
+#[test]
+fn a_members_pane_and_session_are_tagged_there_and_not_on_the_hub() {
+    let (hub, world) = (Machine::hub(&[]), World::new());
+    let (own, theirs) = (hub.world.shell("work"), world.shell("work"));
+    let member = hub.add("devbox", world, &[]);
+    hub.server.pane("devbox/%0");
+    hub.server.post("/api/pane/tags", json!({"paneId": "devbox/%0", "tags": ["one"]})).ok();
+    let session = json!({"session": "work", "machine": "devbox", "tags": ["all"]});
+    hub.server.post("/api/session/tags", session).ok();
+    hub.server.pane_when("devbox/%0", |pane| pane["tags"] == json!(["one", "all"]));
+    assert_eq!(member.server.pane(&theirs)["tags"], json!(["one", "all"]));
+    assert_eq!(hub.server.pane(&own)["tags"], json!([]));
+}

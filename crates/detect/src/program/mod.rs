@@ -2,7 +2,7 @@
 
 mod line;
 mod outcome;
-mod report;
+pub(crate) mod report;
 mod shell;
 
 use std::time::Duration;

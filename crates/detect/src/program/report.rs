@@ -28,3 +28,8 @@ impl<'a> Report<'a> {
         })
     }
 }
+
+/// The exit status in a report of the shell integration.
+pub fn reported_status(text: &str) -> Option<i32> {
+    Report::parse(text).map(|report| report.status)
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Engine, signal::Signal};
+use super::{Engine, Heard, signal::Signal};
 use crate::{Config, State, View, Watch};
 
 /// What must be fresh in the state before a request is answered.
@@ -25,6 +25,7 @@ pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
 
 pub enum Request {
     Refresh(Need, Done),
+    Hear(u32, Heard),
     View(u32),
     Unview(u32),
     /// The pane's prompt has had its answer.
@@ -62,6 +63,10 @@ impl EngineHandle {
         answer
             .await
             .unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
+    }
+
+    pub fn hear(&self, pane: u32, heard: Heard) {
+        _ = self.requests.send(Request::Hear(pane, heard));
     }
 
     pub fn view(&self, pane: u32) -> View {

@@ -3,12 +3,15 @@
 //! It sleeps until a pane's terminal is written to, a sweep is due or someone asks, and then runs
 //! one round: a single tmux client lists panes, captures those that are due, or both.
 
+mod errands;
 mod handle;
 mod listing;
 mod pace;
 mod round;
 mod signal;
 mod sweep;
+mod taps;
+mod teams;
 mod watched;
 
 use std::{
@@ -25,7 +28,9 @@ use tokio::{
 };
 
 pub use self::handle::{EngineHandle, Need};
+pub use self::taps::Heard;
 use self::{
+    errands::Errands,
     handle::{Done, Request},
     pace::Cause,
     signal::Signal,
@@ -41,6 +46,7 @@ struct Engine {
     state: watch::Sender<State>,
     signal: Option<Signal>,
     sweep: Sweep,
+    errands: Errands,
     /// The visible panes, by number.
     panes: BTreeMap<u32, Watched>,
     /// How many are viewing each pane.
@@ -71,6 +77,7 @@ impl Engine {
             state,
             signal,
             sweep: Sweep::new(now),
+            errands: Errands::default(),
             panes: BTreeMap::new(),
             viewers: HashMap::new(),
             background: now,
@@ -82,8 +89,9 @@ impl Engine {
 
     async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
         loop {
+            self.run_errands();
             let due = self.panes.keys().filter_map(|&pane| self.due(pane)).map(|(time, _)| time);
-            let wake = due.fold(self.sweep.due(), Instant::min);
+            let wake = due.chain(self.errands.due()).fold(self.sweep.due(), Instant::min);
             if wake > Instant::now() {
                 tokio::select! {
                     request = inbox.recv() => match request {
@@ -112,8 +120,10 @@ impl Engine {
     fn accept(&mut self, request: Request) {
         match request {
             Request::Refresh(need, done) => self.asked.push((need, done)),
+            Request::Hear(pane, heard) => self.hear(pane, heard),
             Request::View(pane) => {
                 *self.viewers.entry(pane).or_default() += 1;
+                self.panes.entry(pane).and_modify(|pane| pane.metadata.freshness.restart(false));
                 self.plan([pane], Cause::Urgent);
             }
             Request::Unview(pane) => {

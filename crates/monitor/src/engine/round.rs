@@ -37,6 +37,9 @@ impl Engine {
             self.background = Instant::now() + BACKGROUND_GAP.max(started.elapsed() * 2);
         }
         self.settle_requests(list);
+        if list {
+            self.open_taps().await?;
+        }
         if !self.panes.is_empty() && std::mem::take(&mut self.untidy) {
             self.tmux.delete_stray_buffers().await?;
         }
@@ -134,7 +137,10 @@ impl Engine {
             let number = capture.state.number;
             !(batch.contains(&(number, Cause::Poll)) && self.panes[&number].shows(capture))
         });
-        let seen = self.observe(captures, &secrets).await;
+        let mut seen = self.observe(captures, &secrets).await;
+        let sight = |number| self.panes.get(number)?.sight.as_deref();
+        self.errands.rosters_stale |= seen.iter().filter_map(sight).any(crate::team::is_claude);
+        seen.extend(self.gather_teams(&secrets));
         self.publish(&gone, &seen, list);
     }
 
@@ -204,7 +210,7 @@ impl Engine {
         seen
     }
 
-    fn publish(&self, gone: &[PaneId], seen: &[u32], listed: bool) {
+    pub(super) fn publish(&self, gone: &[PaneId], seen: &[u32], listed: bool) {
         self.state.send_if_modified(|state| {
             let recovered = listed && state.trouble.remove(&self.scope).is_some();
             gone.iter().for_each(|id| _ = state.panes.remove(id));

@@ -11,7 +11,7 @@ use model::{Line, Pane, PaneId, Prompt, Timestamp, limits};
 use tmux::{Capture, Death, PaneState, Place};
 
 use super::pace::Pace;
-use crate::{Config, Sight, output, redact};
+use crate::{Config, Sight, metadata::Metadata, output, redact, team::Badge};
 
 pub struct Watched {
     pub id: PaneId,
@@ -24,6 +24,9 @@ pub struct Watched {
     pub wants_tail: bool,
     /// When the last capture started.
     pub captured_at: Timestamp,
+    pub metadata: Metadata,
+    /// Set if its program is a teammate in a Claude Code team.
+    pub badge: Option<Badge>,
     /// Absent until the first capture.
     pub sight: Option<Arc<Sight>>,
     tracker: Tracker,
@@ -48,6 +51,8 @@ impl Watched {
             pace: Pace::default(),
             wants_tail: false,
             captured_at: Timestamp::default(),
+            metadata: Metadata::default(),
+            badge: None,
             sight: None,
             tracker: Tracker::default(),
             first_seen: Instant::now(),
@@ -82,11 +87,12 @@ impl Watched {
     pub fn observe(
         &mut self,
         mut capture: Capture,
-        probed: Evidence,
+        mut probed: Evidence,
         occasion: &Occasion,
     ) -> Option<Duration> {
         let now = Timestamp::now();
         let old = self.sight.take();
+        self.badge = Badge::take(&mut probed);
         let unchanged = old.as_ref().filter(|old| {
             old.evidence.screen.rows == capture.rows && old.state.history == capture.state.history
         });
@@ -118,7 +124,9 @@ impl Watched {
 
         let (state, places, recheck) =
             (self.state.clone(), self.places.clone(), verdict.recheck_in);
-        self.sight = Some(Arc::new(Sight { pane, state, places, evidence, verdict, output, tail }));
+        let mut sight = Sight { pane, state, places, evidence, verdict, output, tail };
+        self.metadata.observe(old.as_deref(), &mut sight, occasion.secrets);
+        self.sight = Some(Arc::new(sight));
         recheck
     }
 

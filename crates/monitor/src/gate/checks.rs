@@ -2,6 +2,8 @@
 
 use model::{Action, Code, Deed, Pane, Refusal, Seen, limits};
 
+use super::note;
+
 /// Room for a UUID, with plenty to spare. The gate remembers thousands of them.
 const REQUEST_ID_BYTES: usize = 128;
 
@@ -17,6 +19,9 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
                 .because("an answer needs the promptId of the prompt that it answers"))
         }
         Deed::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
+        Deed::TagPane(_, tags) | Deed::TagSession(_, tags) => note::check_tags(tags),
+        Deed::Progress(_, progress) => progress.as_ref().map_or(Ok(()), note::check_progress),
+        Deed::Notify(_, words) => note::check_notice(words),
         Deed::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
         }

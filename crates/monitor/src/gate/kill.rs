@@ -25,11 +25,7 @@ pub async fn session(
     seen: &Seen,
     progress: &Progress,
 ) -> Result<(), Refusal> {
-    let mut trouble = None;
-    for engine in &monitor.0.engines {
-        trouble = engine.ask(Need::Everything).await.err().or(trouble);
-    }
-    let session = find(monitor, name, seen, trouble)?;
+    let session = locate(monitor, name, seen).await?;
     progress.aim(name);
     let engine = monitor.engine(&session.pane)?;
     let stopped = stop_turns(monitor, &session, progress).await;
@@ -61,14 +57,23 @@ async fn stop_turns(
 }
 
 /// One pane's membership of a session.
-struct Session {
-    server: tmux::ServerId,
-    number: u32,
-    pane: model::PaneId,
+pub struct Session {
+    pub server: tmux::ServerId,
+    pub number: u32,
+    pub pane: model::PaneId,
     uid: String,
 }
 
-fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
+/// Lists the panes again, and finds the session that an action names.
+pub async fn locate(monitor: &Monitor, name: &str, seen: &Seen) -> Result<Session, Refusal> {
+    let mut trouble = None;
+    for engine in &monitor.0.engines {
+        trouble = engine.ask(Need::Everything).await.err().or(trouble);
+    }
+    find(monitor, name, seen, trouble)
+}
+
+pub fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
     let state = monitor.0.state.borrow();
     let member = |sight: &std::sync::Arc<crate::Sight>| {
         let place = sight.places.iter().find(|place| place.session == name)?;

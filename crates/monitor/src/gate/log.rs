@@ -26,6 +26,11 @@ impl Log {
             Deed::Interrupt(_) => "interrupt".to_owned(),
             Deed::SwitchMode(_) => "switch mode".to_owned(),
             Deed::NewSession(_) => "new session".to_owned(),
+            Deed::TagPane(..) => "tag pane".to_owned(),
+            Deed::TagSession(..) => "tag session".to_owned(),
+            Deed::Notify(..) => "notify".to_owned(),
+            // A script may report it every second, which would push out all else.
+            Deed::Progress(..) => return,
             Deed::KillPane(_) => "kill pane".to_owned(),
             Deed::KillSession(_) => "kill session".to_owned(),
         };

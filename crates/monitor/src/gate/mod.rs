@@ -11,6 +11,7 @@ mod first_message;
 mod interrupt;
 mod kill;
 mod log;
+mod note;
 mod once;
 mod reply;
 mod start;
@@ -102,6 +103,12 @@ async fn deliver(
         Deed::Interrupt(pane) => steer::interrupt(&mut turn(pane).await?).await,
         Deed::SwitchMode(pane) => steer::switch_mode(&mut turn(pane).await?).await,
         Deed::NewSession(wanted) => start::session(monitor, caller, wanted, progress).await,
+        Deed::TagPane(pane, tags) => note::tags(&mut turn(pane).await?, tags).await,
+        Deed::TagSession(name, tags) => {
+            note::session_tags(monitor, name, tags, &action.seen, progress).await
+        }
+        Deed::Progress(pane, new) => note::progress(&mut turn(pane).await?, new.as_ref()).await,
+        Deed::Notify(pane, words) => note::notice(&mut turn(pane).await?, words).await,
         Deed::KillPane(pane) => kill::pane(&mut turn(pane).await?).await,
         Deed::KillSession(name) => kill::session(monitor, name, &action.seen, progress).await,
     }

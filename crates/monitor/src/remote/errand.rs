@@ -98,7 +98,9 @@ impl<'a> Addressee<'a> {
     ) -> Result<Option<PaneId>, Refusal> {
         let name = &self.remote.machine.name;
         let target = match &mut action.deed {
-            Deed::KillSession(session) if self.monitor.0.config.sessions.shows(session) => {
+            Deed::KillSession(session) | Deed::TagSession(session, _)
+                if self.monitor.0.config.sessions.shows(session) =>
+            {
                 session.clone()
             }
             Deed::NewSession(wanted) => {

@@ -1,0 +1,89 @@
+//! Leaves tags, progress or a notice on a pane, or tags on a session.
+
+use futures_util::future::join_all;
+use model::{Announcement, Code, Progress, Refusal, Seen, limits};
+use tmux::Note;
+
+use super::{kill, turn, turn::Turn};
+use crate::{
+    Monitor,
+    engine::Need,
+    metadata::{self, notes},
+};
+
+pub fn check_tags(tags: &[String]) -> Result<(), Refusal> {
+    if tags.len() > limits::TAGS {
+        return Err(Code::TooLarge.because(format!("at most {} tags", limits::TAGS)));
+    }
+    if tags.iter().any(|tag| tag.trim().is_empty() || tag.trim().contains(char::is_control)) {
+        return Err(Code::BadRequest.because("a tag is one line of text, and not empty"));
+    }
+    tags.iter().try_for_each(|tag| fits("a tag", tag.trim(), limits::TAG_CHARS))
+}
+
+pub fn check_progress(Progress { percent, label }: &Progress) -> Result<(), Refusal> {
+    if *percent > Some(100) {
+        return Err(Code::BadRequest.because("percent is from 0 to 100"));
+    }
+    fits("the label", label, limits::TITLE_CHARS)
+}
+
+pub fn check_notice(Announcement { title, subtitle, body }: &Announcement) -> Result<(), Refusal> {
+    if title.trim().is_empty() {
+        return Err(Code::BadRequest.because("a notification needs a title"));
+    }
+    fits("the title", title, limits::TITLE_CHARS)?;
+    fits("the subtitle", subtitle, limits::TITLE_CHARS)?;
+    fits("the body", body, limits::BODY_CHARS)
+}
+
+fn fits(what: &str, text: &str, limit: usize) -> Result<(), Refusal> {
+    match text.chars().nth(limit) {
+        Some(_) => Err(Code::TooLarge.because(format!("{what} is over {limit} characters"))),
+        None => Ok(()),
+    }
+}
+
+pub async fn tags(turn: &mut Turn<'_>, tags: &[String]) -> Result<(), Refusal> {
+    set(turn, Note::Tags, &notes::write_tags(tags)).await
+}
+
+pub async fn progress(turn: &mut Turn<'_>, progress: Option<&Progress>) -> Result<(), Refusal> {
+    set(turn, Note::Progress, &progress.map(notes::write_progress).unwrap_or_default()).await
+}
+
+pub async fn notice(turn: &mut Turn<'_>, words: &Announcement) -> Result<(), Refusal> {
+    let notice = metadata::notice(&words.title, &words.subtitle, &words.body);
+    set(turn, Note::Notice, &notes::write_notice(&notice)).await
+}
+
+async fn set(turn: &mut Turn<'_>, note: Note, value: &str) -> Result<(), Refusal> {
+    let (state, notes) = (&turn.sight.state, &turn.sight.state.notes);
+    let old = match note {
+        Note::Tags => &notes.tags,
+        Note::Progress => &notes.progress,
+        Note::Notice => &notes.notice,
+    };
+    // Setting an option redraws the desk.
+    if old != value {
+        turn.progress.step(turn.engine.tmux.set_note(state, note, value)).await?;
+        turn.look().await?;
+    }
+    Ok(())
+}
+
+pub async fn session_tags(
+    monitor: &Monitor,
+    name: &str,
+    tags: &[String],
+    seen: &Seen,
+    progress: &turn::Progress,
+) -> Result<(), Refusal> {
+    let session = kill::locate(monitor, name, seen).await?;
+    progress.aim(name);
+    let (engine, value) = (monitor.engine(&session.pane)?, notes::write_tags(tags));
+    progress.step(engine.tmux.set_session_tags(session.server, session.number, &value)).await?;
+    let members = kill::members(monitor, name);
+    join_all(members.iter().map(|member| engine.ask(Need::Listed(member.pane.number())))).await;
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! Finds Claude Code's teams among the panes of one tmux server. Pure, but for [`roster`].
+//!
+//! A teammate is known by its command line or by its team's file, and a lead by that file or by
+//! its window, so that neither source is needed.
+
+mod badge;
+pub mod roster;
+
+use std::collections::BTreeMap;
+
+use model::{Agent, ChoiceRole, Status, Team, Teammate};
+
+pub use self::badge::Badge;
+use self::roster::{Member, Roster};
+use crate::Sight;
+
+/// What Claude Code calls a lead.
+const LEAD: &str = "team-lead";
+
+/// A team is not done while any member works.
+const URGENCY: [Status; 5] =
+    [Status::Waiting, Status::Failed, Status::Running, Status::Done, Status::Idle];
+
+/// A pane that runs Claude Code, with its badge if it is a teammate.
+pub type Candidate<'a> = (&'a Sight, Option<&'a Badge>);
+
+/// The processes that may lead a team.
+pub fn pids(sight: &Sight) -> impl Iterator<Item = u32> {
+    let job = sight.evidence.foreground.iter().filter(|_| is_claude(sight));
+    job.flat_map(|job| &job.processes).map(|process| process.pid)
+}
+
+pub fn is_claude(sight: &Sight) -> bool {
+    sight.pane.agent == Some(Agent::Claude)
+}
+
+/// Each member's place in its team, by its pane's number.
+pub fn find(panes: &[Candidate], rosters: &[Roster]) -> BTreeMap<u32, Team> {
+    let badges = panes.iter().filter_map(|(_, badge)| Some(badge.as_ref()?.team.as_str()));
+    let mut teams: BTreeMap<&str, Option<&Roster>> = badges.map(|name| (name, None)).collect();
+    teams.extend(rosters.iter().map(|roster| (roster.name.as_str(), Some(roster))));
+    teams.into_iter().filter_map(|(name, roster)| one(name, roster, panes)).flatten().collect()
+}
+
+fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(u32, Team)>> {
+    let mut mates: Vec<(&Sight, Badge)> = (panes.iter())
+        .filter_map(|&(sight, badge)| Some((sight, badge.filter(|it| it.team == name)?.clone())))
+        .collect();
+    let plain = || panes.iter().filter(|(_, badge)| badge.is_none()).map(|&(sight, _)| sight);
+    let lead = plain().find(|sight| match roster {
+        Some(roster) => pids(sight).any(|pid| pid == roster.lead_process.pid),
+        None => mates.iter().any(|(mate, _)| same_window(mate, sight)),
+    })?;
+
+    let members = || roster.into_iter().flat_map(|roster| &roster.members);
+    for sight in plain().filter(|it| it.pane.id != lead.pane.id && same_window(it, lead)) {
+        let id = format!("%{}", sight.state.number);
+        mates.extend(members().find(|member| member.tmux_pane_id == id).map(|member| {
+            let Teammate { name: member, color, .. } = teammate(member, lead);
+            (sight, Badge { team: name.to_owned(), name: member, color })
+        }));
+    }
+    let mut in_process: Vec<_> = members()
+        .filter(|member| member.tmux_pane_id == "in-process")
+        .map(|member| teammate(member, lead))
+        .collect();
+    if mates.is_empty() && in_process.is_empty() {
+        return None;
+    }
+    let names =
+        mates.iter().map(|(_, badge)| &badge.name).chain(in_process.iter().map(|it| &it.name));
+    let asker = named_asker(lead, names).or_else(|| sole_asker(lead, &mates)).unwrap_or_default();
+    for mate in in_process.iter_mut().filter(|mate| mate.name == asker) {
+        mate.status = Some(Status::Waiting);
+    }
+
+    let place = |sight: &Sight, member: &str, color: &str| Team {
+        name: name.to_owned(),
+        member: member.to_owned(),
+        lead: lead.pane.id.clone(),
+        color: color.to_owned(),
+        corner: same_window(sight, lead).then_some(sight.state.corner),
+        status: None,
+        in_process: Vec::new(),
+        asker: String::new(),
+        tasks: None,
+    };
+    let statuses = mates.iter().map(|(mate, _)| mate.pane.status).chain([lead.pane.status]);
+    let statuses: Vec<_> = statuses.chain(in_process.iter().flat_map(|mate| mate.status)).collect();
+    let status = URGENCY.into_iter().find(|status| statuses.contains(status));
+    let tasks = roster.and_then(|roster| roster.tasks);
+    let leads =
+        (lead.state.number, Team { status, in_process, asker, tasks, ..place(lead, LEAD, "") });
+    let follows = |(sight, badge): &(&Sight, Badge)| {
+        (sight.state.number, place(sight, &badge.name, &badge.color))
+    };
+    Some(mates.iter().map(follows).chain([leads]).collect())
+}
+
+/// The lead lists those that run inside it under its input box, as `◯ builder  …  idle`.
+fn teammate(member: &Member, lead: &Sight) -> Teammate {
+    let rows = lead.evidence.screen.rows.iter().rev().map(|row| row.text());
+    let listed = rows.take_while(|row| !row.starts_with('─')).find_map(|row| {
+        let words: Vec<&str> = row.trim_start_matches([' ', '❯']).split_whitespace().collect();
+        let [mark, name, .., last] = words[..] else { return None };
+        let status = if last == "idle" { Status::Idle } else { Status::Running };
+        (matches!(mark, "◯" | "●") && name == member.name).then_some(status)
+    });
+    Teammate {
+        name: member.name.replace(char::is_control, " "),
+        color: member.color.clone().unwrap_or_default(),
+        status: listed,
+    }
+}
+
+fn same_window(one: &Sight, other: &Sight) -> bool {
+    let window = |sight: &Sight| (sight.places[0].session_number, sight.places[0].window_index);
+    window(one) == window(other)
+}
+
+/// A permission dialog's first row ends in `· from the builder agent`, or wraps after the name.
+fn named_asker<'a>(lead: &Sight, mut names: impl Iterator<Item = &'a String>) -> Option<String> {
+    lead.pane.prompt.as_ref()?;
+    let rows: Vec<String> = lead.evidence.screen.rows.iter().map(|row| row.text()).collect();
+    let titles = rows.windows(2).filter(|pair| pair[0].starts_with("────"));
+    let (_, rest) = titles.rev().find_map(|pair| pair[1].split_once("· from the "))?;
+    names.find(|name| rest.split(' ').next() == Some(name.as_str())).cloned()
+}
+
+/// A question does not say whose it is, but the teammate shows that it waits for the lead.
+fn sole_asker(lead: &Sight, mates: &[(&Sight, Badge)]) -> Option<String> {
+    let options = &lead.pane.prompt.as_ref()?.options;
+    let is_question = options.iter().all(|option| option.role != ChoiceRole::Allow);
+    let waits = |mate: &Sight| mate.pane.status == Status::Waiting && mate.pane.prompt.is_none();
+    let mut waiting = mates.iter().filter(|(mate, _)| waits(mate));
+    let (_, badge) = waiting.next()?;
+    (is_question && waiting.next().is_none()).then(|| badge.name.clone())
+}

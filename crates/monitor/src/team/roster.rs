@@ -1,0 +1,69 @@
+//! Claude Code's own files about its teams: `teams/NAME/config.json` and `tasks/NAME/N.json`.
+
+use std::{fs, path::Path};
+
+use serde::{Deserialize, de::DeserializeOwned};
+
+/// One team. None of its fields is a promised interface, so any may be missing.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Roster {
+    pub name: String,
+    pub lead_process: Lead,
+    pub members: Vec<Member>,
+    /// How many are done, and how many there are.
+    #[serde(skip)]
+    pub tasks: Option<(u16, u16)>,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Lead {
+    pub pid: u32,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Member {
+    pub name: String,
+    pub color: Option<String>,
+    /// A pane's id, `leader` or `in-process`.
+    pub tmux_pane_id: String,
+}
+
+#[derive(Deserialize)]
+struct Task {
+    status: String,
+}
+
+/// The teams that have a teammate and are led by one of `leads`, by name. It blocks.
+pub fn read(folder: &Path, leads: &[u32]) -> Vec<Roster> {
+    let one = |team: fs::DirEntry| {
+        let roster: Roster = json(&team.path().join("config.json"))?;
+        let living = roster.members.len() > 1 && leads.contains(&roster.lead_process.pid);
+        living.then(|| Roster {
+            tasks: tasks(&folder.join("tasks").join(team.file_name())),
+            ..roster
+        })
+    };
+    let mut rosters: Vec<_> = entries(&folder.join("teams")).filter_map(one).collect();
+    rosters.sort_by(|one, other| one.name.cmp(&other.name));
+    rosters
+}
+
+fn tasks(folder: &Path) -> Option<(u16, u16)> {
+    let files = entries(folder).map(|entry| entry.path());
+    let files = files.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+    let tasks =
+        files.filter_map(|path| json::<Task>(&path)).filter(|task| task.status != "deleted");
+    let counts = tasks.take(u16::MAX.into()).map(|task| (u16::from(task.status == "completed"), 1));
+    counts.reduce(|(done, all), (also_done, one)| (done + also_done, all + one))
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+fn json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}

@@ -1,0 +1,68 @@
+//! What we keep in tmux: user options, which outlive us and go with their pane, and pipes.
+
+use crate::{Error, Outcome, PaneState, ServerId, Tmux, client::quote, guard::Guard};
+
+pub(crate) const TAGS: &str = "@agent-monitor-tags";
+pub(crate) const PROGRESS: &str = "@agent-monitor-progress";
+pub(crate) const NOTICE: &str = "@agent-monitor-notice";
+
+/// A name of its own, since a pane's option would hide it.
+pub(crate) const SESSION_TAGS: &str = "@agent-monitor-session-tags";
+
+/// One of a pane's options.
+#[derive(Clone, Copy, Debug)]
+pub enum Note {
+    Tags,
+    Progress,
+    Notice,
+}
+
+/// Their values. One that is not set is empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notes {
+    pub tags: String,
+    pub progress: String,
+    pub notice: String,
+}
+
+impl Tmux {
+    /// Sets the option, or with an empty value removes it.
+    pub async fn set_note(&self, pane: &PaneState, note: Note, value: &str) -> Outcome {
+        let name = match note {
+            Note::Tags => TAGS,
+            Note::Progress => PROGRESS,
+            Note::Notice => NOTICE,
+        };
+        let command = set(&format!("-p -t %{}", pane.number), name, value);
+        self.guarded(&Guard::pane(pane), &command, "").await
+    }
+
+    /// The same for a session's tags.
+    pub async fn set_session_tags(&self, server: ServerId, number: u32, value: &str) -> Outcome {
+        let command = set(&format!("-t '${number}'"), SESSION_TAGS, value);
+        self.guarded(&Guard::session(server, number), &command, "").await
+    }
+
+    /// Pipes each pane's output into its shell command, unless it has a pipe already.
+    pub async fn tap(&self, panes: &[(u32, String)]) -> Result<(), Error> {
+        let line = |(number, command): &(u32, String)| {
+            // tmux expands times and formats in it. With -I it sees the command's end at once, and
+            // not only at the next output; it would also type what the command prints.
+            let command =
+                format!("exec {command} >/dev/null").replace('%', "%%").replace('#', "##");
+            format!(
+                "if-shell -F -t %{number} '#{{==:#{{pane_pipe}}#{{pane_dead}},00}}' \
+                 {{ pipe-pane -I -O -t %{number} {} }}\n",
+                quote(&command)
+            )
+        };
+        self.script(&panes.iter().map(line).collect::<String>()).await.map(drop)
+    }
+}
+
+fn set(target: &str, name: &str, value: &str) -> String {
+    match value {
+        "" => format!("set-option -u {target} {name}"),
+        _ => format!("set-option {target} {name} {}", quote(value)),
+    }
+}

@@ -1,0 +1,71 @@
+// Drives a real Claude Code team, so it runs only inside the rig that scripts/test-agents sets up.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+
+import { Pane } from "../support/desk.ts";
+import { expect, test } from "../support/test.ts";
+
+const { HOME = "", RIG_LOG } = process.env;
+const SHOP = join(HOME, "shop");
+const BUILT = join(SHOP, "build/out.txt");
+
+test.use({ inherited: { ...process.env, CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" } });
+
+test.beforeEach(() => {
+  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  rmSync(BUILT, { force: true });
+});
+
+test("a team from claude-teams is one card, its prompt is answered once, and a teammate leaves", async ({ app, desk, page }) => {
+  const mine = await desk.shell("mine");
+  desk.tmux("split-window", "-t", mine.id, "-l", "7", "sleep 600");
+  const layout = mine.format("#{window_layout}");
+  // A login shell would lose the rig's PATH.
+  desk.tmux("set-option", "-g", "default-command", "bash --norc");
+  const session = desk.cli(["claude-teams", "--detach"], SHOP);
+  const lead = new Pane(desk, desk.tmux("list-panes", "-t", `=${session}:`, "-F#{pane_id}"));
+  await lead.shows(/manual mode on/);
+  await app.open(lead.page);
+  await expect(app.reply).toHaveAttribute("placeholder", "Reply to Claude");
+  await app.reply.fill("spawn the team");
+  await app.button("Send").click();
+  await page.getByRole("link", { name: "All panes" }).click();
+
+  const card = app.card(session);
+  await expect(card.getByRole("listitem")).toHaveText([/team-lead\s*Waiting/, /reviewer/, /builder\s*Waiting/]);
+  await expect(card.getByRole("group", { name: "Prompt" })).toContainText("builder asks");
+  await expect(card.locator(".bar")).toContainText("0 of 1");
+  await expect(page.getByRole("group", { name: "Prompt" })).toHaveCount(1);
+  await expect(page.getByRole("button", { name: "1 Waiting" })).toBeVisible();
+  expect(Number(lead.format("#{pane_width}"))).toBeGreaterThanOrEqual(70);
+  const builder = desk.tmux("list-panes", "-t", lead.id, "-F#{pane_id} #{pane_start_command}").split("\n").find((row) => row.includes("--agent-name builder"));
+  const key = /--lead-verify-key (\S+)/.exec(builder ?? "")?.[1] ?? "";
+  expect(key).toMatch(/.{20}/);
+  expect(desk.cli(["tree", "--json"]) + desk.cli(["explain", builder?.split(" ")[0] ?? ""])).not.toContain(key);
+
+  await card.getByRole("link").click();
+  const split = (name: string) => page.getByRole("region", { name, exact: true });
+  await expect(split("builder")).toContainText("Waiting for team lead approval");
+  expect(existsSync(BUILT)).toBe(false);
+  await split("team-lead").getByRole("button", { name: "Yes", exact: true }).tap();
+  await expect(split("builder")).toContainText("All set.");
+  expect(existsSync(BUILT)).toBe(true);
+
+  await expect(split("team-lead")).toContainText("@reviewer finished");
+  await split("team-lead").getByRole("textbox", { name: "Reply" }).fill("dismiss reviewer");
+  await split("team-lead").getByRole("button", { name: "Send" }).tap();
+  await expect(split("reviewer")).toHaveCount(0);
+  await expect(split("builder")).toBeVisible();
+  expect(mine.format("#{window_layout}")).toBe(layout);
+});
+
+test("a plain claude's teammates, which have no panes, are on its card too", async ({ app, desk }) => {
+  const lead = desk.session("shop", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1 claude", { width: 120, height: 40, directory: SHOP });
+  await lead.shows(/manual mode on/);
+  await app.open();
+  lead.run("spawn the team");
+  const card = app.card("shop");
+  await expect(card.getByRole("listitem")).toHaveText([/team-lead/, /reviewer/, /builder\s*Waiting/]);
+  await card.getByRole("button", { name: "Yes", exact: true }).tap();
+  await expect(card.getByRole("listitem").last()).toHaveText(/builder\s*Idle/);
+});
