@@ -35,6 +35,11 @@ export class Desk {
     return `http://127.0.0.1:${this.port}`;
   }
 
+  /** Of the server. */
+  get pid(): number {
+    return this.server?.pid ?? 0;
+  }
+
   tmux(...args: string[]): string {
     const options = { env: this.env, encoding: "utf8", stdio: "pipe" } as const;
     return execFileSync("tmux", ["-u", "-f", "/dev/null", ...args], options).trimEnd();
@@ -150,7 +155,13 @@ export class Pane {
 
   /** Writes to its terminal, as its program would. */
   print(text: string): void {
-    writeFileSync(this.format("#{pane_tty}"), text);
+    this.terminal()(text);
+  }
+
+  /** The same, as a function that runs no tmux and so can be timed. */
+  terminal(): (text: string) => void {
+    const tty = this.format("#{pane_tty}");
+    return (text) => writeFileSync(tty, text);
   }
 }
 
