@@ -10,6 +10,8 @@ mod launchers;
 mod live;
 mod starting;
 mod status;
+#[cfg(target_os = "linux")]
+mod thrift;
 mod typing;
 mod undisturbed;
 mod watching;

@@ -31,6 +31,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// Whether Linux's `/proc` may be used.
+    pub(crate) fn has_proc(&self) -> bool {
+        cfg!(target_os = "linux") && self.watch == Watch::Auto
+    }
+
     /// Each socket with the scope of its pane ids: none for the first, and then its name.
     pub(crate) fn scoped_sockets(&self) -> Vec<(String, Socket)> {
         let mut scoped: Vec<(String, Socket)> = Vec::new();

@@ -64,8 +64,7 @@ impl Tmux {
     /// They go on stdin, because a command in argv still runs when a stalled server wakes,
     /// long after its client was killed.
     pub(crate) async fn script(&self, script: &str) -> Result<String, Error> {
-        let end = format!("{}\n", nonce()?);
-        let script = format!("{script}\ndisplay-message -p {end}");
+        let (script, end) = ended(script)?;
         let mut reply = self.call(&["source-file", "-"], script.as_bytes()).await?;
         if !reply.stdout.ends_with(&end) {
             return Err(reply.error());
@@ -80,10 +79,17 @@ impl Tmux {
     }
 
     async fn call_patiently(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
+        let mut tmux = self.command();
+        tmux.args(args);
+        run(tmux, stdin).await
+    }
+
+    /// A client of this server, still to be given its commands.
+    pub(crate) fn command(&self) -> Command {
         // -N: never start a server. -u: without a UTF-8 locale, Unicode would become `_`.
         let mut tmux = Command::new("tmux");
-        tmux.args(["-N", "-u"]).args(self.socket.args()).args(args);
-        run(tmux, stdin).await
+        tmux.args(["-N", "-u"]).args(self.socket.args());
+        tmux
     }
 }
 
@@ -131,6 +137,12 @@ impl Reply {
             Error::Failed(message.to_owned())
         }
     }
+}
+
+/// `script` with a last line that shows that it ran to its end, and what that line prints.
+pub(crate) fn ended(script: &str) -> Result<(String, String), Error> {
+    let end = format!("{}\n", nonce()?);
+    Ok((format!("{script}\ndisplay-message -p {end}"), end))
 }
 
 /// A word that no pane can have guessed, and so none can imitate.

@@ -1,7 +1,7 @@
 //! The only code that runs tmux or knows its quirks.
 //!
 //! Watching never attaches, so nothing at the desk is resized, selected or told of a new client. Each
-//! call is one short-lived client with a time limit. Whatever changes a pane goes through a
+//! call has a time limit. Whatever changes a pane goes through a
 //! guard that tmux itself evaluates in the same step.
 
 pub mod ansi;
@@ -10,11 +10,13 @@ mod guard;
 mod input;
 mod keys;
 mod kill;
+mod lasting;
 mod notes;
 mod pane;
 mod session;
 mod socket;
 mod survey;
+mod surveyor;
 
 pub use client::{Error, TIMEOUT, Tmux};
 pub use guard::Outcome;
@@ -25,3 +27,4 @@ pub use pane::{Death, Listed, PaneState, Place, SHELL_OPTION, ServerId};
 pub use session::NewSession;
 pub use socket::Socket;
 pub use survey::{Capture, Survey, Wanted};
+pub use surveyor::Surveyor;

@@ -43,7 +43,7 @@ impl Tmux {
     }
 }
 
-fn script(nonce: &str, list: bool, wanted: &[Wanted]) -> String {
+pub(crate) fn script(nonce: &str, list: bool, wanted: &[Wanted]) -> String {
     let format = |tag: &str, variables: &[&str]| {
         let fields: String = variables.iter().map(|name| format!("#{{{name}}}{nonce}")).collect();
         format!("'{nonce}{tag}{nonce}{fields}'")
@@ -66,7 +66,7 @@ fn script(nonce: &str, list: bool, wanted: &[Wanted]) -> String {
     script
 }
 
-fn read(output: &str, nonce: &str) -> Survey {
+pub(crate) fn read(output: &str, nonce: &str) -> Survey {
     let mut survey = Survey::default();
     let mut parts = output.split(nonce);
     let mut joined = None;

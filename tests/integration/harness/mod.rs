@@ -11,7 +11,7 @@ use std::{
 
 pub use self::{
     http::Response,
-    server::{Server, TOKEN},
+    server::{Live, Server, TOKEN},
     world::{Recorder, World},
 };
 

@@ -1,7 +1,7 @@
 //! Watches one tmux server.
 //!
 //! It sleeps until a pane's terminal is written to, a sweep is due or someone asks, and then runs
-//! one round: a single tmux client lists panes, captures those that are due, or both.
+//! one round: a single script lists panes, captures those that are due, or both.
 
 mod errands;
 mod handle;
@@ -21,7 +21,7 @@ use std::{
 };
 
 use futures_util::FutureExt;
-use tmux::Tmux;
+use tmux::{Surveyor, Tmux};
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep_until},
@@ -42,6 +42,7 @@ use crate::{Config, State};
 struct Engine {
     scope: String,
     tmux: Tmux,
+    surveyor: Surveyor,
     config: Arc<Config>,
     state: watch::Sender<State>,
     signal: Option<Signal>,
@@ -72,6 +73,7 @@ impl Engine {
         let now = Instant::now();
         Self {
             scope,
+            surveyor: Surveyor::new(tmux.clone(), config.has_proc()),
             tmux,
             config,
             state,

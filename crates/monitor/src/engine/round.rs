@@ -11,13 +11,14 @@ use super::{
     pace::{BACKGROUND_GAP, Cause},
     watched::{Occasion, Watched},
 };
-use crate::{Watch, probe, redact};
+use crate::{probe, redact};
 
-/// The most panes that one client captures, so that tmux is never kept from the desk for long.
+/// The most panes that one round captures, so that tmux is never kept from the desk for long.
 const BATCH: usize = 48;
 
 impl Engine {
     pub(super) async fn round(&mut self) -> Result<(), tmux::Error> {
+        self.surveyor.rest();
         let asked_for_list = self.take_requests();
         let started = Instant::now();
         let list = self.sweep.wanted(started) || asked_for_list;
@@ -25,7 +26,7 @@ impl Engine {
         if list || !batch.is_empty() {
             let wanted: Vec<Wanted> =
                 batch.iter().map(|&(pane, _)| self.prepare(pane, started)).collect();
-            match self.tmux.survey(list, &wanted).await {
+            match self.surveyor.survey(list, &wanted).await {
                 Ok(survey) => self.absorb(survey, list, &batch).await,
                 Err(tmux::Error::NoServer) => self.absorb(Survey::default(), true, &[]).await,
                 Err(error) => return Err(error),
@@ -189,8 +190,7 @@ impl Engine {
         if captures.is_empty() {
             return Vec::new();
         }
-        let has_proc = cfg!(target_os = "linux") && self.config.watch == Watch::Auto;
-        let source = if has_proc { probe::Source::Proc } else { probe::Source::Ps };
+        let source = if self.config.has_proc() { probe::Source::Proc } else { probe::Source::Ps };
         let states = captures.iter().map(|capture| capture.state.clone()).collect();
         let mut seen = Vec::new();
         let probed = probe::probe(source, self.config.claude_folder.clone(), states).await;

@@ -1,0 +1,120 @@
+//! What watching costs, in counts. Times belong in the benchmark.
+
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use model::{ClientMessage, Line, Output, ServerMessage};
+
+use crate::harness::{Live, Server, TOKEN, World, until};
+
+/// A server whose `tmux` notes each process that is started, and a way to count them.
+fn serve_counting(world: &World) -> (Server, impl Fn() -> usize) {
+    let (log, path) = (world.write("started", ""), std::env::var("PATH").unwrap());
+    let script = format!("#!/bin/sh\necho >> '{}'\nPATH='{path}' exec tmux \"$@\"", log.display());
+    let shim = world.write("shim/tmux", script);
+    fs::set_permissions(&shim, fs::Permissions::from_mode(0o755)).unwrap();
+    // It can not be run while another test's fork still has it open for writing.
+    until(|| world.command(&shim).arg("-V").output(), Result::is_ok).unwrap();
+    let mut command = world.command(env!("CARGO_BIN_EXE_agent-monitor"));
+    command.args(["--port", "0", "--token", TOKEN]);
+    command.env("PATH", format!("{}:{path}", shim.parent().unwrap().display()));
+    (Server::start(world, command), move || fs::read(&log).unwrap().len())
+}
+
+fn view(server: &Server, pane: &str) -> (Live, Output) {
+    let mut live = server.live();
+    live.say(&ClientMessage::View(pane.parse().ok()));
+    let output = live.find(|message| match message {
+        ServerMessage::Output { output, .. } => Some(output),
+        _ => None,
+    });
+    (live, output)
+}
+
+fn tmux_clients(world: &World, server: &Server) -> Vec<String> {
+    let parent = server.child.id().to_string();
+    let found = world.command("pgrep").args(["-P", &parent, "tmux"]).output().unwrap();
+    String::from_utf8_lossy(&found.stdout).lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
+    let world = World::new();
+    for number in 0..10 {
+        world.see(&world.session(&format!("s{number}"), "seq 340; exec cat"), "340");
+    }
+    let (server, started) = serve_counting(&world);
+    let (mut live, _) = view(&server, "%0");
+    // Start-up's own work is over once a sweep has been skipped.
+    let is_quiet = || {
+        let before = started();
+        sleep(Duration::from_secs(2));
+        started() == before && tmux_clients(&world, &server).is_empty()
+    };
+    until(is_quiet, |quiet| *quiet);
+    live.say(&ClientMessage::Ping);
+    live.find(|message| (message == ServerMessage::Ping).then_some(()));
+
+    // The next ping is the server's own, and ends a whole idle period.
+    let (before, since) = (started(), Instant::now());
+    assert_eq!(live.next(), Some(ServerMessage::Ping));
+    let sweeps = since.elapsed().as_secs() as usize / 5 + 1;
+    assert!(
+        started() - before <= sweeps,
+        "{} processes in {:?}",
+        started() - before,
+        since.elapsed()
+    );
+}
+
+#[test]
+fn many_changes_to_a_viewed_pane_start_few_processes() {
+    let world = World::new();
+    let pane = world.session("work", "exec cat");
+    let tty = world.format(&pane, "#{pane_tty}");
+    let (server, started) = serve_counting(&world);
+    let (mut live, mut output) = view(&server, &pane);
+    let before = started();
+    // More than one lasting client can serve.
+    for number in 0..220 {
+        let line = format!("line {number}");
+        fs::write(&tty, format!("{line}\n")).unwrap();
+        while !Line::join(&output.lines).ends_with(&line) {
+            live.find(|message| match message {
+                ServerMessage::Redraw { lines, .. } => Some(lines.apply(&mut output.lines)),
+                _ => None,
+            });
+        }
+    }
+    assert!(started() - before < 10, "{}", started() - before);
+}
+
+#[test]
+fn the_lasting_client_outlives_neither_the_last_pane_nor_us() {
+    for victim in ["session", "tmux", "us"] {
+        let world = World::new();
+        let pane = world.session("clock", "while sleep 0.05; do date +%N; done");
+        let server = world.serve(&[]);
+        let _viewing = view(&server, &pane);
+        let client = until(|| tmux_clients(&world, &server), |found| found.len() == 1).remove(0);
+        let tmux = world.format(&pane, "#{pid}");
+        let has_ended = |pid: &str| {
+            let stat = || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+            until(stat, |stat| stat.is_empty() || stat.contains(") Z "));
+        };
+        match victim {
+            "session" => _ = world.tmux(&["kill-session", "-t", "clock"]),
+            "tmux" => _ = world.tmux(&["kill-server"]),
+            _ => drop(server),
+        }
+        has_ended(&client);
+        match victim {
+            "us" => assert_eq!(world.sessions(), ["clock"]),
+            _ => has_ended(&tmux),
+        }
+    }
+}
