@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use fleet::{Fleet, Roster};
 use model::Rights;
 use monitor::Monitor;
+use notify::{Notifier, Ntfy};
 use tmux::{Socket, Tmux};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::{Level, level_filters::LevelFilter};
@@ -37,7 +38,10 @@ pub async fn run(settings: Settings) -> Result<()> {
 
     let roster = Roster::open(&settings.folders.state);
     let secrets = (access.clone(), roster.clone());
-    let secrets = move || [secrets.0.printable_secrets(), secrets.1.printable_secrets()].concat();
+    let of_ntfy = settings.notifications.ntfy.as_ref().map(Ntfy::secrets).unwrap_or_default();
+    let secrets = move || {
+        [secrets.0.printable_secrets(), secrets.1.printable_secrets(), of_ntfy.clone()].concat()
+    };
     let config = monitor_config(&settings, Arc::new(secrets))?;
     let events = settings.terminal_events.then(|| taps::listen(&settings.folders.state));
     let events = events
@@ -49,8 +53,20 @@ pub async fn run(settings: Settings) -> Result<()> {
         tokio::spawn(taps::serve(socket, monitor.clone()));
     }
     let panes = monitor.board().panes.len();
+    let notifications = notify::Config {
+        read_only: settings.read_only,
+        machine: machine_name(),
+        address: addresses.first().map(|address| address.url.clone()).unwrap_or_default(),
+        ..settings.notifications.clone()
+    };
     let router = server::router(server::Config {
         fleet: Fleet::start(roster, settings.nats.clone(), monitor.clone()),
+        notifier: Notifier::start(
+            notifications,
+            monitor.clone(),
+            access.clone(),
+            &settings.folders.state,
+        ),
         monitor,
         access: access.clone(),
         assets: ASSETS,

@@ -20,4 +20,7 @@ mod team;
 #[cfg(feature = "hydrate")]
 pub use first::hydrate;
 #[cfg(feature = "ssr")]
-pub use server::{App, Services, shell, sign_in_page};
+pub use {
+    parts::age,
+    server::{App, PLAIN_POLICY, Services, offline_page, plain_page, shell, sign_in_page},
+};

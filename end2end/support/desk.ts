@@ -24,6 +24,7 @@ export class Desk {
   private server?: ChildProcess;
   private port = 0;
   log = "";
+  binary = BINARY;
 
   /** `inherited` is the environment of a rig, whose agents need its home folder and settings. */
   constructor(inherited: NodeJS.ProcessEnv = {}) {
@@ -94,11 +95,16 @@ export class Desk {
     this.port ||= await freePort();
     const all = Object.entries({ PORT: `${this.port}`, TOKEN, ...settings });
     const env = { ...this.env, ...Object.fromEntries(all.map(([name, value]) => [`AGENT_MONITOR_${name}`, value])) };
-    const server = spawn(BINARY, [], { env, cwd: this.folder });
+    const server = spawn(this.binary, [], { env, cwd: this.folder });
     this.server = server;
     for (const stream of [server.stdout, server.stderr]) stream.on("data", (text) => (this.log += text));
     const health = (): Promise<unknown> => fetch(`${this.url}/healthz`).then((reply) => reply.status, () => this.log);
     await expect.poll(health, { intervals: [50] }).toBe(200);
+  }
+
+  /** Runs `agent-monitor pair`, and gives its code. */
+  pair(...flags: string[]): string {
+    return execFileSync(this.binary, ["pair", ...flags], { env: this.env, encoding: "utf8" }).split("?code=")[1].slice(0, 11);
   }
 
   async stop(): Promise<void> {
@@ -165,7 +171,7 @@ export class Pane {
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;

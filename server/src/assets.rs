@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Router,
     http::{HeaderMap, StatusCode, header},
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
     routing::get,
 };
 use tower_http::services::ServeDir;
@@ -53,6 +53,8 @@ pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
             router = router.route(&format!("/{}", asset.name), serve("no-cache"));
         }
     }
+    let policy = [(header::CONTENT_SECURITY_POLICY, app::PLAIN_POLICY)];
+    router = router.route("/offline", get(async move || (policy, Html(app::offline_page(build)))));
     match DEVELOPMENT_SITE {
         Some(site) => {
             router.nest_service(&format!("/{folder}"), ServeDir::new(format!("{site}/pkg")))

@@ -1,7 +1,7 @@
 //! The HTTP side: credentials, pages, the REST API, the live socket and the embedded files.
 //!
-//! Everything is behind [`auth::guard`] but for three things that hold no data: `/healthz`,
-//! the sign-in at `/pair`, and the files.
+//! Everything is behind [`auth::guard`] but for what holds no data (`/healthz`, the sign-in at
+//! `/pair`, and the files) and a notification's buttons, whose token is their credential.
 
 mod api;
 mod assets;
@@ -12,6 +12,7 @@ mod listen;
 mod live;
 mod pages;
 mod reply;
+mod settings;
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ pub struct Config {
     pub monitor: Monitor,
     pub access: Access,
     pub fleet: fleet::Fleet,
+    pub notifier: notify::Notifier,
     pub assets: Assets,
     /// Where browsers can reach the server.
     pub addresses: Vec<Address>,
@@ -61,6 +63,7 @@ pub fn router(config: Config) -> Router {
     let guarded = api::routes()
         .route("/api/live", get(live::connect))
         .merge(pages::routes(&shared.config))
+        .merge(settings::routes())
         .fallback(async || {
             Refused(Code::NotFound.because("there is no such route; /api/openapi.json lists them"))
         })
@@ -75,6 +78,7 @@ pub fn router(config: Config) -> Router {
     Router::new()
         .route("/healthz", get(async || Done::empty()))
         .merge(auth::routes())
+        .merge(api::button_route())
         .merge(assets::routes(&shared.config.assets))
         .merge(guarded)
         .layer(map_response(headers::harden))

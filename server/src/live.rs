@@ -9,7 +9,7 @@ use axum::{
     response::Response,
 };
 use futures_util::SinkExt;
-use model::{ClientMessage, Code, ServerMessage, limits};
+use model::{Caller, ClientMessage, Code, ServerMessage, limits};
 use monitor::Feed;
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
@@ -31,6 +31,7 @@ const VIEWED_PANES: usize = 24;
 
 pub(crate) async fn connect(
     shared: State,
+    Extension(caller): Extension<Caller>,
     Extension(credential): Extension<Option<Credential>>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Refused> {
@@ -47,7 +48,7 @@ pub(crate) async fn connect(
         .max_frame_size(MESSAGE_BYTES)
         .max_message_size(MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
-        converse(&shared.config, credential, &mut socket).await;
+        converse(&shared.config, &caller, credential, &mut socket).await;
         drop(slot);
         _ = timeout(RECHECK, socket.close()).await;
     }))
@@ -56,6 +57,7 @@ pub(crate) async fn connect(
 /// Runs until the page leaves, stalls or loses its right to be there.
 async fn converse(
     config: &Config,
+    caller: &Caller,
     credential: Option<Credential>,
     socket: &mut WebSocket,
 ) -> Option<()> {
@@ -92,7 +94,8 @@ async fn converse(
                     Err(_) => continue,
                 };
                 viewed.truncate(VIEWED_PANES);
-                _views = viewed.iter().filter_map(|pane| config.monitor.view(pane)).collect();
+                let view = |pane| (config.monitor.view(pane), config.notifier.viewing(caller, pane));
+                _views = viewed.iter().map(view).collect();
                 // Whatever it was sent before, it starts afresh.
                 feed.view([]);
                 feed.view(viewed);

@@ -1,6 +1,7 @@
 //! The settings. Each is a flag, a variable and a key in `config.toml`, in that order of precedence.
 
 mod file;
+mod notifications;
 mod sources;
 
 use std::path::PathBuf;
@@ -67,6 +68,15 @@ const SETTINGS: &[Setting] = &[
         Kind::List("NAME=COMMAND"),
         "What cc, cx and the app's New session start; a [launchers] table in the file",
     ),
+    Setting("ntfy_url", Kind::One("URL"), "Notify this ntfy topic, such as https://ntfy.sh/TOPIC"),
+    Setting("ntfy_token", Kind::One("TOKEN"), "The access token for that topic"),
+    Setting("ntfy_actions", Kind::Switch, "Answer buttons on ntfy, for whoever can read the topic"),
+    Setting("webhook_url", Kind::One("URL"), "Post each notification here, as JSON"),
+    Setting("notify_delay", Kind::One("SECONDS"), "How long a status must stand [default: 2]"),
+    Setting("notify_desk_idle", Kind::One("SECONDS"), "Hold back after a key [default: 30]"),
+    Setting("notify_long_work", Kind::One("SECONDS"), "Work that is worth a done [default: 30]"),
+    Setting("notify_names_only", Kind::Switch, "Keep commands and output out of notifications"),
+    Setting("push_services", Kind::List("URLS"), "Web Push services besides the main browsers'"),
 ];
 
 pub struct Settings {
@@ -84,6 +94,7 @@ pub struct Settings {
     pub watch: Watch,
     pub terminal_events: bool,
     pub launchers: Launchers,
+    pub notifications: notify::Config,
 }
 
 impl Settings {
@@ -117,6 +128,7 @@ impl Settings {
             launchers: Launchers::with(
                 sources.list("launchers", |text| Ok(Launcher::parse(text, &folders.home)?))?,
             ),
+            notifications: notifications::read(&sources)?,
             folders,
         })
     }

@@ -8,6 +8,7 @@ mod harness;
 mod killing;
 mod launchers;
 mod live;
+mod notifying;
 mod starting;
 mod status;
 #[cfg(target_os = "linux")]

@@ -23,9 +23,14 @@ pub fn start(state: State) {
     shortcuts::start(state);
     viewport::start();
     storage::drop_old_drafts();
-    Effect::new(move || match state.board.count(Status::Waiting) {
-        0 => document().set_title("Agent Monitor"),
-        waiting => document().set_title(&format!("({waiting}) Agent Monitor")),
+    Effect::new(move || {
+        let waiting = state.board.count(Status::Waiting);
+        match waiting {
+            0 => document().set_title("Agent Monitor"),
+            _ => document().set_title(&format!("({waiting}) Agent Monitor")),
+        }
+        // `pwa.js` puts it on the app's icon.
+        find("html").map(|root| root.set_attribute("data-waiting", &waiting.to_string()));
     });
 }
 

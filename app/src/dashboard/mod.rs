@@ -46,6 +46,7 @@ pub fn Dashboard() -> impl IntoView {
                 <button class="tool keyboard" popovertarget="shortcuts" aria-label="Keyboard shortcuts">
                     {icon("keyboard")}
                 </button>
+                <a class="tool" href="/settings" aria-label="Settings">{icon("settings")}</a>
             </header>
             <Counts />
             <Machines />

@@ -64,6 +64,10 @@ fn Menu(pane: RwSignal<Pane>) -> impl IntoView {
             <dl class="facts">{facts}</dl>
             <Notes pane />
             <ViewSettings />
+            {State::get().may_act.then(|| {
+                let href = move || format!("/settings?mute={}#muted", pane.read().uid);
+                view! { <a class="button" href=href>"Mute notifications…"</a> }
+            })}
             {State::get().may_act.then(|| view! { <KillButtons pane /> })}
         </div>
     }

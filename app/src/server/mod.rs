@@ -3,6 +3,7 @@
 mod form;
 mod functions;
 mod page;
+mod plain;
 mod refused;
 mod sign_in;
 
@@ -12,6 +13,7 @@ use model::{Caller, Code, Refusal};
 
 pub use self::{
     page::{App, shell},
+    plain::{PLAIN_POLICY, offline_page, plain_page},
     sign_in::sign_in_page,
 };
 

@@ -21,6 +21,7 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
         <html lang="en">
             <head>
                 {head(&options.site_pkg_dir)}
+                <script type="module" src=format!("/{}/pwa.js", options.site_pkg_dir)></script>
                 <AutoReload options=options.clone() />
                 <HydrationScripts options defer=true />
             </head>
@@ -46,6 +47,8 @@ pub fn head(assets: &str) -> AnyView {
         {theme_color("light", "#f4f5f7")}
         <title>"Agent Monitor"</title>
         <link rel="icon" href="/icon.svg" />
+        <link rel="apple-touch-icon" href="/apple-touch-icon.png" />
+        <link rel="manifest" href="/manifest.webmanifest" />
         <link rel="stylesheet" href=format!("/{assets}/agent-monitor.css") />
     }
     .into_any()
@@ -61,7 +64,8 @@ fn set_headers() {
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
          style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
-         connect-src 'self'{reload}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         manifest-src 'self'; connect-src 'self'{reload}; form-action 'self'; \
+         base-uri 'none'; frame-ancestors 'none'"
     );
     if let Ok(policy) = HeaderValue::try_from(policy) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);

@@ -12,6 +12,8 @@ pub enum Query {
     Changes(PaneId),
     /// Of one file, by its path in [`Changes::files`]. Without an area, the last that has it.
     Diff(PaneId, String, Option<Area>),
+    /// Of every pane on this one's tmux server.
+    DeskUse(PaneId),
     /// Where and what a session can start. `folder` is the one to list, or else the home folder.
     Places {
         /// `None` for this one.
@@ -25,10 +27,16 @@ impl Query {
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Conversation(id, _) | Self::Changes(id) | Self::Diff(id, ..) => Some(id),
+            Self::DeskUse(id) => Some(id),
             Self::Places { .. } => None,
         }
     }
 }
+
+/// The panes that a tmux client has in front: each one's number, and the milliseconds since that
+/// client's last key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeskUse(pub Vec<(u32, u64)>);
 
 macro_rules! findings {
     ($($kind:ident),*) => {
@@ -52,4 +60,4 @@ macro_rules! findings {
     };
 }
 
-findings!(Conversation, Changes, Diff, Places);
+findings!(Conversation, Changes, Diff, DeskUse, Places);

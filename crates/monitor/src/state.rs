@@ -30,6 +30,11 @@ impl State {
         self.panes.values().map(|sight| &sight.pane).chain(others.map(Arc::as_ref))
     }
 
+    /// Each other machine, with a number that changes whenever its prompts may all have new ids.
+    pub fn copies(&self) -> impl Iterator<Item = (&String, u64)> {
+        self.remotes.iter().map(|(name, remote)| (name, remote.copies))
+    }
+
     /// One pane, of any machine.
     pub fn pane(&self, id: &PaneId) -> Option<&Pane> {
         let remote = || self.remote(id)?.panes.get(id).map(Arc::as_ref);

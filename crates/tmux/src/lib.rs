@@ -6,6 +6,7 @@
 
 pub mod ansi;
 mod client;
+mod desk;
 mod guard;
 mod input;
 mod keys;

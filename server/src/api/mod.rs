@@ -5,6 +5,7 @@ mod explain;
 mod extract;
 mod fleet;
 mod notes;
+mod notifications;
 mod panes;
 mod server;
 mod work;
@@ -25,6 +26,7 @@ use crate::Shared;
 #[openapi(
     info(title = "Agent Monitor", description = "Watch and answer tmux panes."),
     security(("token" = [])),
+    paths(notifications::answer),
     components(schemas(Refusal))
 )]
 struct Document;
@@ -39,6 +41,14 @@ enum Refusals {
     /// tmux failed. Nothing has changed, unless the code is `unconfirmed`.
     #[response(status = "5XX")]
     Server(Refusal),
+}
+
+/// The one route that takes neither the token nor a cookie.
+pub(crate) fn button_route() -> Router<Arc<Shared>> {
+    let answer = axum::routing::post(notifications::answer);
+    Router::new()
+        .route(notify::ANSWER_PATH, answer)
+        .layer(axum::middleware::from_fn(crate::body::limit))
 }
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
@@ -65,6 +75,12 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(work::switch_mode))
         .routes(routes!(work::places))
         .routes(routes!(work::new_session))
+        .routes(routes!(notifications::report))
+        .routes(routes!(notifications::test))
+        .routes(routes!(notifications::mute))
+        .routes(routes!(notifications::key))
+        .routes(routes!(notifications::subscribe))
+        .routes(routes!(notifications::unsubscribe))
         .routes(routes!(server::describe))
         .routes(routes!(fleet::fleet_status))
         .split_for_parts();

@@ -14,7 +14,7 @@ use axum::{
 };
 use model::{Caller, Code, Refusal, Rights};
 
-pub(crate) use self::sign_in::routes;
+pub(crate) use self::{origin::origin_of, sign_in::routes};
 use crate::{Config, State, reply::Refused};
 
 /// Marks a request that came over the private socket, where the file's permissions are the credential.

@@ -1,6 +1,6 @@
 //! Keeps other sites, and other ports of this host, from acting with a browser's cookie.
 
-use axum::http::request::Parts;
+use axum::http::{HeaderMap, request::Parts};
 use model::{Code, Refusal};
 use url::Url;
 
@@ -24,6 +24,12 @@ pub fn check(config: &Config, request: &Parts) -> Result<(), Refusal> {
              set PUBLIC_URL to the address in the browser",
         )
     })
+}
+
+/// Where the browser has the app, going by a POST that has passed [`check`].
+pub fn origin_of(headers: &HeaderMap) -> Option<String> {
+    let url = Url::parse(headers.get("origin")?.to_str().ok()?).ok()?;
+    Some(url.origin().ascii_serialization())
 }
 
 /// Whether the browser's own connection is encrypted.

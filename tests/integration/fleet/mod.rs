@@ -2,6 +2,7 @@
 
 mod broker;
 mod faults;
+mod notifying;
 mod panes;
 mod relay;
 mod trust;

@@ -1,6 +1,7 @@
 //! Each test's own home folder, tmux server and Agent Monitor. All of it ends on drop.
 
 mod http;
+mod inbox;
 mod server;
 mod world;
 
@@ -11,6 +12,7 @@ use std::{
 
 pub use self::{
     http::Response,
+    inbox::{Inbox, Received},
     server::{Live, Server, TOKEN},
     world::{Recorder, World},
 };

@@ -1,6 +1,7 @@
 //! Answers a [`Query`], for visible panes only and with our own credentials masked.
 
 mod conversation;
+mod desk;
 mod open_files;
 pub mod places;
 
@@ -36,6 +37,7 @@ impl Monitor {
                 redact::prose(&mut diff.text, &secrets);
                 Finding::Diff(diff)
             }
+            Query::DeskUse(id) => Finding::DeskUse(desk::read(self, id).await?),
             Query::Places { .. } if !may_act => {
                 return Err(Code::ReadOnly.because("read-only access can't start a session"));
             }

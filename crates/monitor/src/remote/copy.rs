@@ -25,11 +25,13 @@ pub struct Remote {
     pub panes: BTreeMap<PaneId, Arc<Pane>>,
     /// Of the panes that someone is viewing.
     pub outputs: BTreeMap<PaneId, Arc<Output>>,
+    /// How often its panes have been sent whole, as they are after its server restarts.
+    pub copies: u64,
 }
 
 impl Remote {
     pub(super) fn new(machine: Machine) -> Self {
-        Self { machine, panes: BTreeMap::new(), outputs: BTreeMap::new() }
+        Self { machine, panes: BTreeMap::new(), outputs: BTreeMap::new(), copies: 0 }
     }
 
     /// False for a mere sign of life, which need wake no page.
@@ -53,6 +55,7 @@ impl Remote {
             match message {
                 ServerMessage::Hello { board, .. } => {
                     (self.panes, self.outputs) = Default::default();
+                    self.copies += 1;
                     board.panes.into_iter().for_each(|pane| put(&mut self.panes, pane));
                     trouble = Some(board.trouble);
                 }

@@ -1,0 +1,15 @@
+//! Who is at the desk.
+
+use crate::{Error, Tmux};
+
+impl Tmux {
+    /// For each attached client, the pane that it has in front, and its last key in seconds since 1970.
+    pub async fn last_keys(&self) -> Result<Vec<(u32, u64)>, Error> {
+        let listed = self.script("list-clients -F '#{pane_id} #{client_activity}'").await?;
+        let read = |line: &str| {
+            let (pane, time) = line.strip_prefix('%')?.split_once(' ')?;
+            pane.parse().ok().zip(time.parse().ok())
+        };
+        Ok(listed.lines().filter_map(read).collect())
+    }
+}

@@ -1,0 +1,101 @@
+// The service worker: it keeps the shell and an offline page, and shows notifications.
+// It stores nothing that a pane has printed, and answers from its cache only if the network fails.
+
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+
+// Each build registers it under a new address, which replaces the worker and so its cache.
+const BUILD = new URL(worker.location.href).searchParams.get("build");
+const CACHE = `shell-${BUILD}`;
+const OFFLINE = "/offline";
+const FILES = ["agent-monitor.css", "agent-monitor.js", "agent-monitor_bg.wasm", "offline.js"];
+const SHELL = [OFFLINE, "/icon.svg", ...FILES.map((name) => `/pkg/${BUILD}/${name}`)];
+
+/** An address on a VPN that is switched off hangs rather than fails. */
+const PATIENCE_MS = 10_000;
+
+/**
+ * @typedef {{ title: string, token: string }} Button
+ * @typedef {{ title: string, body: string, navigate: string, tag: string }} Message
+ * @typedef {{ notification: Message, app_badge: number, buttons: Button[] }} Payload
+ */
+
+worker.addEventListener("install", (event) => {
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(SHELL)).then(() => worker.skipWaiting()));
+});
+
+worker.addEventListener("activate", (event) => {
+  const old = caches.keys().then((names) => names.filter((name) => name.startsWith("shell-") && name !== CACHE));
+  event.waitUntil(old.then((names) => Promise.all(names.map((name) => caches.delete(name)))).then(() => worker.clients.claim()));
+});
+
+worker.addEventListener("fetch", (event) => {
+  const { request } = event;
+  const path = new URL(request.url).pathname;
+  if (request.method !== "GET" || path.startsWith("/api/")) return;
+  if (request.mode === "navigate") event.respondWith(fetchOr(request, OFFLINE));
+  else if (SHELL.includes(path)) event.respondWith(fetchOr(request, path));
+});
+
+/**
+ * @param {Request} request
+ * @param {string} fallback what to take from the cache if the server is out of reach
+ * @returns {Promise<Response>}
+ */
+async function fetchOr(request, fallback) {
+  const answer = fetch(request);
+  /** @type {Promise<undefined>} */
+  const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+  const response = await Promise.race([answer, late]).catch(() => undefined);
+  // From 502 up it is a proxy or a tunnel, with nothing behind it.
+  if (response && response.status < 502) return response;
+  return (await caches.match(fallback, { cacheName: CACHE, ignoreVary: true })) ?? answer;
+}
+
+worker.addEventListener("push", (event) => {
+  /** @type {Payload} */
+  const { notification, app_badge: waiting, buttons } = event.data?.json() ?? {};
+  const badge = navigator.setAppBadge?.(waiting).catch(() => {});
+  event.waitUntil(Promise.all([show(notification, buttons), badge]));
+});
+
+/**
+ * @param {Message} message
+ * @param {Button[]} buttons
+ * @returns {Promise<void>}
+ */
+function show(message, buttons) {
+  const { title, body, tag } = message;
+  const actions = buttons.map((button) => ({ action: button.token, title: button.title }));
+  const options = { body, tag, renotify: true, actions, data: message, icon: "/icon-192.png", badge: "/icon-badge.png" };
+  return worker.registration.showNotification(title, options);
+}
+
+worker.addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  /** @type {Message} */
+  const message = event.notification.data;
+  event.waitUntil(event.action ? press(event.action, message) : openPage(message.navigate));
+});
+
+/**
+ * The notification has gone by now, so a refusal must come as another.
+ * @param {string} token
+ * @param {Message} message
+ * @returns {Promise<void>}
+ */
+async function press(token, message) {
+  const request = { method: "POST", body: JSON.stringify({ token }), signal: AbortSignal.timeout(12_000) };
+  const unanswered = { ok: false, code: "unconfirmed", error: "no answer from the server; open the pane" };
+  const reply = await fetch("/api/notifications/answer", request).then((response) => response.json()).catch(() => unanswered);
+  if (!reply.ok) await show({ ...message, body: `${reply.code === "unconfirmed" ? "Not confirmed" : "Not answered"}: ${reply.error}` }, []);
+}
+
+/**
+ * @param {string} url
+ * @returns {Promise<unknown>}
+ */
+async function openPage(url) {
+  const [page] = await worker.clients.matchAll({ type: "window" });
+  if (!page) return worker.clients.openWindow(url);
+  return Promise.allSettled([page.focus(), page.url === url || page.navigate(url)]);
+}
