@@ -8,7 +8,8 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use detect::{Rules, recording::Explanation};
+use detect::Rules;
+use model::Explanation;
 use reqwest::Method;
 
 use crate::{control::Control, settings::Settings};
@@ -45,7 +46,7 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     if let Some(path) = arguments.record {
         let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path);
         let mut file = file.with_context(|| format!("can't create {}", path.display()))?;
-        writeln!(file, "{}", serde_json::to_string_pretty(&recording)?)?;
+        writeln!(file, "{recording}")?;
         writeln!(
             out,
             "\nSaved {}. Set `expected` to the right status, and read it before you share it.",

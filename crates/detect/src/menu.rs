@@ -123,7 +123,13 @@ pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option
         let here = span.iter().any(|row| row.number == page.cursor.row);
         head.pointed && here && (head.label..page.width).contains(&page.cursor.column)
     });
-    dialog.truncated = rows[end..].iter().any(|row| patterns.cut.is_match(row.trimmed()));
+    let hides = |row: &Row| {
+        let text = row.trimmed();
+        patterns.cut.is_match(text)
+            || patterns.more.is_match(text)
+            || text.starts_with(|c| SCROLL_MARKS.contains(c))
+    };
+    dialog.truncated = first.number > Some(1) || rows[first.index..].iter().any(hides);
     let end = end + usize::from(submit.is_some());
     Some(Menu { dialog, start: first.index, end, numbered: first.number.is_some(), hint })
 }

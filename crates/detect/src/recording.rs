@@ -34,7 +34,6 @@ pub struct Recording {
 }
 
 /// The evidence behind a verdict, without the command lines in it: those can hold secrets.
-#[derive(Serialize, Deserialize)]
 pub struct Explanation {
     /// Names and values, in the order to read them in.
     pub facts: Vec<(String, String)>,

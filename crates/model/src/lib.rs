@@ -41,7 +41,7 @@ pub use machine::Machine;
 pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
 pub use pane::{Agent, Pane, Status};
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
-pub use query::{DeskUse, Finding, Query};
+pub use query::{DeskUse, Explanation, Finding, Query};
 pub use refusal::{Code, Refusal};
 pub use splice::Splice;
 pub use start::{Launcher, NewSession, Places};

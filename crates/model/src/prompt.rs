@@ -11,7 +11,7 @@ pub struct Prompt {
     pub question: String,
     /// The command, diff or plan that the question is about.
     pub detail: Option<String>,
-    /// Whether the screen cut the detail short.
+    /// Whether the screen cut the detail or the options short.
     pub truncated: bool,
     /// Every option in screen order, but for a Submit row.
     pub options: Vec<Choice>,

@@ -10,6 +10,7 @@ use crate::{Area, Changes, Code, Conversation, Diff, PaneId, Places, Refusal, St
 pub enum Query {
     Conversation(PaneId, Stretch),
     Changes(PaneId),
+    Explanation(PaneId),
     /// Of one file, by its path in [`Changes::files`]. Without an area, the last that has it.
     Diff(PaneId, String, Option<Area>),
     /// Of every pane on this one's tmux server.
@@ -27,7 +28,7 @@ impl Query {
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Conversation(id, _) | Self::Changes(id) | Self::Diff(id, ..) => Some(id),
-            Self::DeskUse(id) => Some(id),
+            Self::DeskUse(id) | Self::Explanation(id) => Some(id),
             Self::Places { .. } => None,
         }
     }
@@ -37,6 +38,15 @@ impl Query {
 /// client's last key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeskUse(pub Vec<(u32, u64)>);
+
+/// Why a pane has its status.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    /// Names and values, in the order to read them in.
+    pub facts: Vec<(String, String)>,
+    /// The text of a fixture of its screen.
+    pub recording: String,
+}
 
 macro_rules! findings {
     ($($kind:ident),*) => {
@@ -60,4 +70,4 @@ macro_rules! findings {
     };
 }
 
-findings!(Conversation, Changes, Diff, DeskUse, Places);
+findings!(Conversation, Changes, Diff, DeskUse, Explanation, Places);

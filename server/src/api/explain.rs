@@ -1,7 +1,7 @@
 //! Why a pane has its status.
 
-use detect::recording::Explanation;
-use model::PaneId;
+use axum::Extension;
+use model::{Caller, Explanation, PaneId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -19,9 +19,12 @@ pub struct ExplainQuery {
 }
 
 /// Shows the evidence and the rule behind a pane's status
-#[utoipa::path(get, path = "/api/pane/explain", params(ExplainQuery), responses((status = OK, description = "`facts`, as pairs of name and value, and a `recording` of the screen", body = Object), Refusals))]
-pub async fn explain(shared: State, Query(query): Query<ExplainQuery>) -> Reply<Explanation> {
-    let sight = shared.config.monitor.sight(&query.pane_id);
-    let sight = sight.ok_or_else(|| monitor::no_pane(&query.pane_id))?;
-    Ok(Done::with(Explanation::of(&sight.evidence, &sight.verdict)))
+#[utoipa::path(get, path = "/api/pane/explain", params(ExplainQuery), responses((status = OK, description = "`facts`, as pairs of name and value, and `recording`, the text of a fixture of the screen", body = Object), Refusals))]
+pub async fn explain(
+    shared: State,
+    Extension(caller): Extension<Caller>,
+    Query(query): Query<ExplainQuery>,
+) -> Reply<Explanation> {
+    let query = model::Query::Explanation(query.pane_id);
+    Ok(Done::with(shared.config.monitor.query(&caller, query).await?.try_into()?))
 }

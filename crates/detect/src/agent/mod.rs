@@ -7,16 +7,22 @@ mod opencode;
 mod question;
 mod transcript;
 
+use std::time::Duration;
+
 use model::{Agent, Status, Style};
 
 use crate::{
     Dialog, Evidence, Rules, Verdict,
     job::AGENTS,
-    page::{Page, Row, is_faint, lines},
+    menu,
+    page::{Page, Row, is_faint, lines, words},
     program,
     rules::Region,
     verdict::Reading,
 };
+
+/// How long an agent's screen may stand still while it starts.
+const START_UP: Duration = Duration::from_secs(15);
 
 /// What an agent's screen is made of.
 enum View<'a> {
@@ -108,15 +114,38 @@ fn judge(rules: &Rules, agent: Agent, view: View, evidence: &Evidence) -> Readin
 /// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
 pub(crate) fn unread(rules: &Rules, agent: Agent, page: &Page, evidence: &Evidence) -> Reading {
     let by_title = rules.layout(agent).rules.iter().filter(|rule| rule.region == Region::Title);
-    let by_file = || match evidence.agent_status()? {
-        "waiting" => Some(Verdict::new(Status::Waiting, "needs an answer", "agent.status-file")),
-        "busy" => Some(Verdict::new(Status::Running, "working", "agent.status-file")),
-        _ => Some(Verdict::new(Status::Idle, "shows another view", "agent.status-file")),
+    let filed = |said: &str, status, reason| {
+        let verdict = || Verdict::new(status, reason, "agent.status-file");
+        (evidence.agent_status() == Some(said)).then(verdict)
     };
     let verdict = (program::menu(rules, page))
         .or_else(|| by_title.into_iter().find_map(|rule| rule.judge(&evidence.title)))
-        .or_else(by_file)
-        .unwrap_or_else(|| Verdict::new(Status::Running, "shows no input box", "agent.unread"));
+        .or_else(|| filed("waiting", Status::Waiting, "needs an answer"))
+        .or_else(|| filed("busy", Status::Running, "working"))
+        .or_else(|| by_hint(rules, page))
+        .or_else(|| filed("idle", Status::Idle, "shows another view"))
+        .unwrap_or_else(|| by_stillness(page, evidence));
     let preview = program::preview(page.content());
     Reading::passing(Verdict { agent: Some(agent), accepts_text: false, preview, ..verdict })
+}
+
+/// A screen that ends by naming the keys to choose and to leave with is some kind of dialog.
+fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
+    let rows = page.content();
+    let hint = words(&rows[menu::hint_start(&rules.menu, rows)?..]);
+    if let Some(verdict) = rules.program.rules.iter().find_map(|rule| rule.judge(&hint)) {
+        return Some(verdict);
+    }
+    let title = rows.iter().find(|row| row.text.contains(char::is_alphabetic))?.unframed('│');
+    page.alternate.then(|| Verdict::new(Status::Waiting, title.trimmed(), "agent.modal"))
+}
+
+/// An agent at work keeps its screen moving, unless it is one that only prints.
+fn by_stillness(page: &Page, evidence: &Evidence) -> Verdict {
+    let left = START_UP.saturating_sub(evidence.quiet_for);
+    let status = if page.alternate && left.is_zero() { Status::Idle } else { Status::Running };
+    Verdict {
+        recheck_in: Some(left).filter(|left| page.alternate && !left.is_zero()),
+        ..Verdict::new(status, "shows no input box", "agent.unread")
+    }
 }

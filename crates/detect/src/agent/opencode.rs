@@ -16,11 +16,20 @@ const BAR: char = '┃';
 /// From the bar to the text beside it.
 const PADDING: usize = 3;
 
+/// A request grows to this height, and then cuts what it shows without a sign.
+const PANEL_ROWS: usize = 15;
+
+/// The empty rows above its buttons when it is full.
+const PANEL_GAP: usize = 2;
+
 /// A wide window has a sidebar, which ends with the program's name.
 const SIDEBAR_END: &str = "• OpenCode ";
 
 pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     let rows = page.content();
+    if let Some(title) = overlay(rules, page) {
+        return Some(View::Modal(title));
+    }
     if !rows.iter().any(|row| row.trimmed().starts_with(BAR)) {
         return None;
     }
@@ -43,7 +52,14 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
         let (transcript, footer) = (rows[..start].to_vec(), words(&rows[end + 1..]));
         return Some(View::Chat(Chat { transcript, input: Some(input), footer }));
     }
-    let hint = menu::hint_start(&rules.menu, &panel).filter(|_| end == rows.len())?;
+    if end < rows.len() {
+        return None;
+    }
+    let Some(hint) = menu::hint_start(&rules.menu, &panel) else {
+        // In a low pane, a request loses its last rows.
+        let title = panel.iter().find(|row| !row.is_blank())?.trimmed().strip_prefix("△ ")?;
+        return Some(View::Modal(title.to_owned()));
+    };
     let mut dialog = match words(&panel[hint..]).contains("⇆ se") || words(&panel).starts_with('△')
     {
         true => buttons(rules, &panel, hint)?,
@@ -51,6 +67,17 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     };
     dialog.context = gist(&rows[..start]);
     Some(View::Dialog(dialog))
+}
+
+/// The title of a window that lies over the conversation. It takes the cursor from the input box.
+fn overlay(rules: &Rules, page: &Page) -> Option<String> {
+    let layout = rules.layout(AGENT);
+    let (above, below) = page.rows.split_at(page.cursor.row);
+    let beside_the_bar = below.iter().take_while(|row| row.trimmed().starts_with(BAR)).count();
+    let in_the_box = beside_the_bar > 0
+        && below.get(beside_the_bar).is_some_and(|row| layout.input.is_match(&row.text));
+    let title = above.iter().rev().find_map(|row| layout.opening.captures(&row.text)?.get(1))?;
+    (page.cursor.visible && !in_the_box).then(|| title.as_str().to_owned())
 }
 
 /// The one of `backgrounds` that is not the panel's.
@@ -77,6 +104,7 @@ fn buttons(rules: &Rules, panel: &[Row], hint: usize) -> Option<Dialog> {
     dialog.selected =
         highlighted(&backgrounds, background(&panel[hint], column_of_hint(&panel[hint])));
     question::describe(rules, AGENT, &mut dialog, &panel[..at]);
+    dialog.truncated |= panel.len() >= PANEL_ROWS && at - trim_end(&panel[..at]).len() <= PANEL_GAP;
     dialog.question =
         dialog.question.trim_start_matches("△ ").replacen(" # ", ": ", 1).replacen(" → ", ": ", 1);
     let lasting = rules.menu.always.is_match(&dialog.question);

@@ -4,7 +4,7 @@ use model::{Agent, ChoiceRole};
 
 use crate::{
     Dialog, Rules,
-    dialog::Controls,
+    dialog::{Controls, Item},
     menu::Menu,
     page::{Row, dedented, words},
 };
@@ -27,16 +27,27 @@ pub(super) fn dialog(rules: &Rules, agent: Agent, menu: Menu, head: &[Row]) -> D
         let answers = dialog.items.iter_mut().filter(|item| is_answer(item.choice.role));
         answers.for_each(|item| item.choice.role = ChoiceRole::Plain);
     }
+    // A request can always be turned down, so if it shows only ways to say yes, it has lost some.
+    let agrees = |item: &Item| matches!(item.choice.role, ChoiceRole::Allow | ChoiceRole::Always);
+    dialog.truncated |= dialog.items.iter().all(agrees);
     dialog
 }
 
 pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &[Row]) {
-    let is_cut = |row: &Row| rules.menu.cut.is_match(row.unframed('│').trimmed());
+    dialog.truncated |= head.iter().any(|row| without_arrow(row).text != row.text);
+    let head = &head.iter().map(without_arrow).collect::<Vec<_>>();
+    let is_cut = |row: &Row| {
+        let row = row.unframed('│');
+        rules.menu.cut.is_match(row.trimmed()) || rules.menu.more.is_match(row.trimmed())
+    };
     dialog.truncated |= head.iter().any(is_cut);
     let is_heading = |row: &Row| rules.layout(agent).heading.is_match(row.trimmed());
     let is_fence = |row: &Row| row.is_rule(FENCES) && !row.trimmed().starts_with('─');
-    let last = head.iter().rposition(is_fence);
-    let first = head.iter().position(is_fence).filter(|first| Some(*first) != last);
+    let (first, last) = (head.iter().position(is_fence), head.iter().rposition(is_fence));
+    // A part that scrolls may have lost its lower fence, and then ends at a plain rule.
+    let rule = head.iter().rposition(|row| row.is_rule("─"));
+    let last = rule.filter(|at| first == last && last < Some(*at)).or(last);
+    let first = first.filter(|first| Some(*first) < last);
     let tidy = |rows: &'_ [Row<'_>]| -> Option<String> {
         let rows = rows.iter().filter(|row| !is_cut(row)).map(|row| row.unframed('│'));
         dedented(&rows.collect::<Vec<_>>())
@@ -45,7 +56,7 @@ pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &
     let below = &head[last.map_or(0, |at| at + 1)..];
     let text: Vec<Row> = (below.iter())
         .filter(|row| !is_heading(row) && !is_cut(row) && !row.is_rule("─▔"))
-        .cloned()
+        .map(|row| row.unframed('│'))
         .collect();
     // A command may hold a question mark. Claude shows it above the question, the others below.
     let asks = |row: &Row| row.text.ends_with('?');
@@ -80,4 +91,11 @@ pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &
         dialog.detail = Some(command.strip_prefix("$ ").unwrap_or(&command).to_owned());
         dialog.runs = true;
     }
+}
+
+/// The row without the arrow at its end that says that there is more to scroll to.
+fn without_arrow<'a>(row: &Row<'a>) -> Row<'a> {
+    let rest = row.text.strip_suffix(['↑', '↓']).filter(|rest| rest.ends_with([' ', '╌']));
+    let is_apart = |rest: &&str| rest.ends_with("  ") || rest.trim_end().ends_with('╌');
+    rest.filter(is_apart).map_or_else(|| row.clone(), |_| row.cropped(row.width() - 1))
 }

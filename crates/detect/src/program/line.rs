@@ -60,7 +60,9 @@ pub(super) fn ask(
     let patterns = &rules.program;
     let canonical = evidence.tty.is_none_or(|tty| tty.canonical);
     let hidden = evidence.tty.is_some_and(|tty| tty.canonical && !tty.echo);
-    let reading = job.reading == Some(true);
+    // A shell that has the terminal in line mode, and has started nothing, is as a rule in `read`.
+    let in_builtin = job.is_shell && job.only_shells && canonical && evidence.tty.is_some();
+    let reading = job.reading.unwrap_or(in_builtin);
     let elsewhere = canonical && job.reading == Some(false);
     if !reading && job.names.iter().any(|name| patterns.never_asks.is_match(name)) {
         return None;
@@ -92,6 +94,9 @@ pub(super) fn ask(
         _ if secret => line.rfind(':').map_or(line.len(), |at| at + 1),
         Some(found) => found.end(),
         None if elsewhere => return None,
+        None if fresh_line && job.reading == Some(true) && job.only_shells && !label.is_empty() => {
+            line.len()
+        }
         None if fresh_line && !(reading && label.ends_with(['?', ':'])) => return None,
         None if fresh_line && job.names.contains(&"cat") => return None,
         None if looks_asked => line.len(),

@@ -68,7 +68,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     match (asked, ruled) {
         (Some(ask), _) if ask.certain => ask.verdict.into(),
         (_, Some(verdict)) => verdict.into(),
-        _ if job.is_shell && lines.typed.starts_with("> ") => {
+        _ if job.is_shell && rules.shell.continuation.is_match(&lines.typed) => {
             Verdict::new(Status::Waiting, "the command is not complete", "shell.continuation")
                 .into()
         }
@@ -84,7 +84,11 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
             running.into()
         }
         // A shell is between a command and its next prompt for a moment.
-        (None, _) if job.is_shell => Reading::passing(running),
+        (None, _) if job.is_shell => {
+            // The command may start without a word.
+            running.recheck_in = (evidence.quiet_for < shell::NOTABLE).then_some(DOUBT);
+            Reading::passing(running)
+        }
         (None, _) => {
             // A program may print its question first and turn to the terminal a moment later.
             let unsettled = page.cursor.column > 0 && evidence.quiet_for < DOUBT;

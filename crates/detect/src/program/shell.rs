@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A quicker success, such as `ls`, is no news unless it is a test or a build.
-const NOTABLE: Duration = Duration::from_secs(2);
+pub(super) const NOTABLE: Duration = Duration::from_secs(2);
 
 /// What a shell reports for a command that was ended by Ctrl-C, a closed pager, or Ctrl-Z on
 /// macOS and Linux.
@@ -51,16 +51,16 @@ pub(super) fn is_at_prompt(
     let asks = || {
         let confirms =
             patterns.confirm.find_last(line).is_some_and(|found| line.len() - found.end() <= 3);
-        confirms
-            || patterns.secret.is_match(line)
-            || line.starts_with("> ")
-                && !lines.above.is_empty()
-                && lines
-                    .above
-                    .iter()
-                    .rev()
-                    .find(|line| !line.starts_with("> "))
-                    .is_some_and(|line| rules.shell.prompt.is_match(line))
+        let shell = &rules.shell;
+        let mut above = lines.above.iter().rev();
+        let command = above.clone().find(|line| shell.prompt.is_match(line));
+        let reads = command.is_some_and(|command| shell.asking.is_match(command))
+            && line.trim_end().ends_with([':', '?'])
+            && !shell.loose_prompt.is_match(line);
+        let continues = shell.continuation.is_match(line)
+            && (above.find(|line| !shell.continuation.is_match(line)))
+                .is_some_and(|line| shell.prompt.is_match(line));
+        confirms || patterns.secret.is_match(line) || reads || continues
     };
     let is_fish_read = evidence.title.starts_with("read ") && job.names.contains(&"fish");
     match raw {
@@ -76,7 +76,9 @@ pub(super) fn read(
     evidence: &Evidence,
     finished: Option<&Finished>,
 ) -> Reading {
-    let prompt = rules.shell.prompt.find(&lines.typed).map(|found| found.as_str());
+    let prompt =
+        rules.shell.prompt.find(&lines.typed).or(rules.shell.loose_prompt.find(&lines.typed));
+    let prompt = prompt.map(|found| found.as_str());
     let (typed_command, output) = last_command(rules, lines, prompt);
     // The option outlives its shell, and a shell inside that one may not report.
     let own = |report: &Report| {
@@ -174,22 +176,29 @@ fn last_command<'l>(
     lines: &'l Lines,
     prompt: Option<&str>,
 ) -> (Option<&'l str>, String) {
+    let shell = &rules.shell;
+    let is_known = prompt.is_some_and(|prompt| shell.prompt.is_match(prompt));
     let typed_at = |line: &'l str| -> Option<&'l str> {
-        match prompt {
-            Some(prompt) => {
-                let found =
-                    rules.shell.prompt.find(line).filter(|found| alike(found.as_str(), prompt));
-                found.map(|found| line[found.end()..].trim())
-            }
-            None => line.strip_prefix(lines.typed.trim_end()).map(str::trim),
-        }
+        let Some(prompt) = prompt else {
+            return line.strip_prefix(lines.typed.trim_end()).map(str::trim);
+        };
+        let found = match is_known {
+            true => shell.prompt.find(line),
+            false if line == prompt.trim_end() => return Some(""),
+            false if line.chars().next() == prompt.chars().next() => shell.loose_prompt.find(line),
+            false => None,
+        };
+        found.filter(|found| alike(found.as_str(), prompt)).map(|found| line[found.end()..].trim())
     };
-    let mut output = Vec::new();
+    let two_lines = prompt.is_some_and(|prompt| shell.second_line.is_match(prompt));
+    let (mut output, mut over_prompt) = (Vec::new(), true);
     let command = lines.above.iter().rev().find_map(|line| {
         let typed = typed_at(line);
-        if typed.is_none() {
+        let is_first_line = two_lines && over_prompt && shell.first_line.is_match(line);
+        if typed.is_none() && !is_first_line {
             output.push(line.as_str());
         }
+        over_prompt = typed.is_some();
         typed.filter(|typed| !typed.is_empty() && !typed.ends_with("^C"))
     });
     output.reverse();
@@ -230,8 +239,8 @@ fn draft(page: &Page, before: &str) -> Option<String> {
     let suggested = row.glyphs(from).next().is_some_and(|(_, style)| is_faint(style));
     let after = row.after(from).split("  ").next().filter(|_| !suggested).unwrap_or_default();
     // The prompt went on further than its pattern.
-    let is_prompt =
-        after.is_empty() && ["$ ", "# ", "% ", "❯ "].iter().any(|end| before.ends_with(end));
+    let is_prompt = after.is_empty()
+        && ["$ ", "# ", "% ", "❯ ", "> ", "→ ", "» "].iter().any(|end| before.ends_with(end));
     Some(format!("{before}{after}").trim().to_owned())
         .filter(|draft| !draft.is_empty() && !is_prompt)
 }

@@ -104,7 +104,10 @@ patterns! {
 
 patterns! {
     /// A shell's prompt, and kinds of command.
-    ShellPatterns { prompt, select, viewer, build, }
+    ShellPatterns {
+        prompt, loose_prompt, first_line, second_line, continuation, select,
+        asking, viewer, build,
+    }
 }
 
 /// The patterns that screens are read by.

@@ -45,13 +45,17 @@ fn an_answer_that_the_dialog_can_not_take_is_refused_before_any_key() {
 }
 
 #[test]
-fn a_prompt_says_when_the_screen_cut_its_detail_short() {
+fn a_prompt_says_when_the_screen_cut_it_short() {
+    let mut wrong = Vec::new();
     for (name, recording) in ALL.iter() {
         let Some(prompt) = first_sight(&evidence(recording)).prompt else { continue };
-        let cut =
-            ["long", "big", "perm-bash-40x12", "perm-bash-24x20"].iter().any(|s| name.contains(s));
-        assert_eq!(prompt.truncated, cut, "{name}");
+        let scrolls = ["menu-config", "menu-rewind", "codex-menu-model"];
+        let cut = ["long", "big", "-40x12", "perm-bash-24x20", "-cut-"];
+        if prompt.truncated != cut.iter().chain(&scrolls).any(|part| name.contains(part)) {
+            wrong.push(name);
+        }
     }
+    assert!(wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]

@@ -129,3 +129,13 @@ fn only_a_question_of_the_agents_own_is_marked() {
         assert!(!first_sight(&recorded(name)).question, "{name}");
     }
 }
+
+#[test]
+fn an_agent_that_is_not_understood_is_not_running_for_ever() {
+    let mut strange = recorded("claude-done-simple-80x24");
+    strange.screen.rows = vec![Line::plain("A new look")];
+    let still = Evidence { quiet_for: Duration::from_secs(60), ..strange.clone() };
+    let verdicts = play([strange, still]);
+    assert_eq!([verdicts[0].status, verdicts[1].status], [Status::Running, Status::Idle]);
+    assert!(verdicts[0].recheck_in.is_some() && !verdicts[1].accepts_text);
+}

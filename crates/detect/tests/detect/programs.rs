@@ -1,6 +1,6 @@
 //! Programs and prompts that no recording has.
 
-use model::Status::{self, *};
+use model::Status::*;
 
 use crate::fixtures::*;
 
@@ -21,6 +21,8 @@ fn a_finished_command_is_judged_by_its_output() {
         ),
         ("./check\ntest result: ok. 4 passed; 0 failed", Done, "check passed: 4 tests"),
         ("./report\nerrors: 0, 0 failed", Idle, "at the shell prompt"),
+        ("./job\nValueError: no", Failed, "job failed: ValueError: no"),
+        ("node a\n  code: 'GONE'\n}\n\nNode.js v22.1.0", Failed, "node a failed"),
         ("git push\nfatal: no remote", Failed, "git push failed: no remote"),
         (
             "cat gone\ncat: gone: No such file or directory",
@@ -33,6 +35,10 @@ fn a_finished_command_is_judged_by_its_output() {
             ("zsh", "➜  shop "),
             ("zsh", "❯ "),
             ("ssh box", "[me@box ~]$ "),
+            ("bash", "Laptop:shop me$ "),
+            ("bash", "shop → "),
+            ("zsh", "\nshop on main via v1.2\n❯ "),
+            ("bash", "┌──(me㉿box)-[~]\n└─$ "),
         ] {
             let verdict =
                 first_sight(&printed(shell, RAW, None, &format!("{prompt}{output}\n{prompt}")));
@@ -43,7 +49,7 @@ fn a_finished_command_is_judged_by_its_output() {
 
 #[test]
 fn a_running_program_waits_only_when_it_asks() {
-    let cases: [(_, _, _, Status); 9] = [
+    let cases = [
         ("cat", COOKED, "error: old\nwatching for changes\n", Running),
         ("cat", COOKED, "log\nContinue? [y/N] ", Waiting),
         ("apt install x", COOKED, "Do you want to continue? [Y/n] ", Waiting),
@@ -52,6 +58,11 @@ fn a_running_program_waits_only_when_it_asks() {
         ("ssh box", COOKED, "Are you sure you want to continue (yes/no/[fingerprint])? ", Waiting),
         ("ssh box", RAW, "me@box:~$ make\ncc -c a.c\n", Running),
         ("python3 get.py", COOKED, "Downloading: ", Running),
+        ("bash", RAW, "me@box:~$ read -e -p 'Name: ' x\nName: ", Waiting),
+        ("bash", COOKED, "me@box:~$ echo Your name:; read x\nYour name:\n", Waiting),
+        ("bash", COOKED, "me@box:~$ sleep 9 & wait\n[1] 42\n", Running),
+        ("bash", RAW, "me@box:~$ ls\n(reverse-i-search)`': ", Idle),
+        ("zsh", RAW, "box% echo \"a\ndquote> ", Waiting),
         ("sh", COOKED, "test result: FAILED\n# ", Failed),
     ];
     for (command, tty, text, status) in cases {
@@ -88,4 +99,20 @@ fn a_menu_never_seen_before_is_waiting_and_quoted() {
         assert_eq!(labels, ["Wait for the reset", "Upgrade"]);
         assert_eq!((&*verdict.reason, verdict.accepts_text), (question, false));
     }
+}
+
+#[test]
+fn a_draft_is_seen_after_any_prompt() {
+    for prompt in ["me@box:~$ ", "Laptop:shop me$ ", "[12:00:01] ~ (main) $ ", "~ > shop → "] {
+        let draft =
+            |typed| first_sight(&printed("bash", RAW, None, &format!("{prompt}{typed}"))).draft;
+        assert_eq!(draft(""), None, "{prompt}");
+        assert!(draft("rm -r a").is_some_and(|draft| draft.ends_with("rm -r a")), "{prompt}");
+    }
+}
+
+#[test]
+fn a_default_in_brackets_is_no_half_typed_answer() {
+    let verdict = first_sight(&printed("npm exec", RAW, None, "Ok to proceed? (y) "));
+    assert_eq!((verdict.draft, verdict.prompt.unwrap().options.len()), (None, 2));
 }

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod desk;
+mod explanation;
 mod open_files;
 pub mod places;
 
@@ -24,6 +25,7 @@ impl Monitor {
                 found.texts_mut().for_each(|text| redact::prose(text, &secrets));
                 Finding::Conversation(found)
             }
+            Query::Explanation(id) => Finding::Explanation(explanation::of(&*sight(id)?)),
             Query::Changes(id) => Finding::Changes(changes::list(&sight(id)?.state.path).await?),
             Query::Diff(id, path, area) => {
                 let file = changes::find(&sight(id)?.state.path, path, *area).await?;
