@@ -19,7 +19,7 @@ sys.dont_write_bytecode = True
 from harness import Sandbox, until
 
 # Only a check that fails uses this up. An agent is slow to start on a loaded machine.
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 SHOP = Path.home() / "shop"
 Json = dict[str, Any]
 

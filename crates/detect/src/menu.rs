@@ -127,7 +127,7 @@ pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option
         let text = row.trimmed();
         patterns.cut.is_match(text)
             || patterns.more.is_match(text)
-            || text.starts_with(|c| SCROLL_MARKS.contains(c))
+            || text.strip_prefix(|c| SCROLL_MARKS.contains(c)).is_some_and(|t| t.starts_with(' '))
     };
     dialog.truncated = first.number > Some(1) || rows[first.index..].iter().any(hides);
     let end = end + usize::from(submit.is_some());

@@ -136,8 +136,15 @@ fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     if let Some(verdict) = rules.program.rules.iter().find_map(|rule| rule.judge(&hint)) {
         return Some(verdict);
     }
-    let title = rows.iter().find(|row| row.text.contains(char::is_alphabetic))?.unframed('│');
-    page.alternate.then(|| Verdict::new(Status::Waiting, title.trimmed(), "agent.modal"))
+    // It may stand under the conversation, whose entries start in the first column.
+    let entry =
+        rows.iter().rposition(|row| row.is_flush() && !row.text.starts_with(['─', '│', '╭', '╰']));
+    let own = &rows[entry.map_or(0, |at| at + 1)..];
+    let title =
+        own.iter().find(|row| row.text.contains(char::is_alphabetic)).map(|row| row.unframed('│'));
+    let title = title.as_ref().and_then(|row| row.trimmed().split("  ").next());
+    let verdict = Verdict::new(Status::Waiting, title.unwrap_or("shows a menu"), "agent.modal");
+    (page.alternate || !page.cursor.visible).then_some(verdict)
 }
 
 /// An agent at work keeps its screen moving, unless it is one that only prints.

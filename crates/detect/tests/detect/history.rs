@@ -139,3 +139,14 @@ fn an_agent_that_is_not_understood_is_not_running_for_ever() {
     assert_eq!([verdicts[0].status, verdicts[1].status], [Status::Running, Status::Idle]);
     assert!(verdicts[0].recheck_in.is_some() && !verdicts[1].accepts_text);
 }
+
+#[test]
+fn a_view_with_no_options_that_names_its_keys_is_waiting() {
+    for (name, title) in
+        [("codex-menu-resume-100x30", "Resume"), ("codex-menu-status-100x30", "Session status")]
+    {
+        let verdict = first_sight(&Evidence { command: "codex".into(), ..recorded(name) });
+        assert_eq!((verdict.status, verdict.accepts_text), (Status::Waiting, false), "{name}");
+        assert!(verdict.reason.contains(title), "{}", verdict.reason);
+    }
+}
