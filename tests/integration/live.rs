@@ -80,3 +80,27 @@ fn the_257th_socket_is_refused_until_one_closes() {
     sockets.pop();
     until(connect, Result::is_ok).unwrap();
 }
+
+#[test]
+fn a_flooding_pane_shows_its_screen_and_then_its_whole_tail_once_it_stops() {
+    for engine in ENGINES {
+        let world = World::new();
+        let id = world.session("flood", "trap : INT; seq 1000000000; echo stopped; sleep 600");
+        let server = world.serve(&[("WATCH", engine)]);
+        let (mut live, mut lines) = (server.live(), Vec::new());
+        live.say(&ClientMessage::View(id.parse().ok()));
+        let mut follow_until = |reached: &dyn Fn(&[Line]) -> bool| {
+            live.find(|message| {
+                match message {
+                    ServerMessage::Output { output, .. } => lines = output.lines,
+                    ServerMessage::Redraw { lines: splice, .. } => _ = splice.apply(&mut lines),
+                    _ => {}
+                }
+                reached(&lines).then_some(())
+            });
+        };
+        follow_until(&|lines| lines.len() == 24);
+        server.key(&id, "C-c").ok();
+        follow_until(&|lines| lines.len() >= 300 && Line::join(lines).ends_with("stopped"));
+    }
+}

@@ -4,6 +4,7 @@
 //! one round: a single script lists panes, captures those that are due, or both.
 
 mod errands;
+mod flood;
 mod handle;
 mod listing;
 mod pace;

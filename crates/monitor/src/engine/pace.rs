@@ -68,6 +68,12 @@ impl Pace {
         }
     }
 
+    /// Plans a capture of a viewed pane at `time`, and lets no signal bring one sooner.
+    pub fn hold(&mut self, time: Instant) {
+        self.rested = Some(time);
+        self.plan(time, Cause::Recheck);
+    }
+
     /// Plans the next look at a viewed pane for which no signal will come.
     pub fn poll(&mut self, now: Instant) {
         self.plan(now + VIEWED_POLL, Cause::Poll);

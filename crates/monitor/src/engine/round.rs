@@ -7,7 +7,7 @@ use tmux::{Capture, Listed, Place, Survey, Wanted};
 use tokio::time::Instant;
 
 use super::{
-    Engine, Need, listing,
+    Engine, Need, flood, listing,
     pace::{BACKGROUND_GAP, Cause},
     watched::{Occasion, Watched},
 };
@@ -204,6 +204,9 @@ impl Engine {
             let Some(pane) = self.panes.get_mut(&number) else { continue };
             if let Some(delay) = pane.observe(capture, probed, &occasion) {
                 pane.pace.plan(Instant::now() + delay, Cause::Recheck);
+            }
+            if pane.flood.is_on() {
+                pane.pace.hold(Instant::now() + flood::GAP);
             }
             seen.push(number);
         }

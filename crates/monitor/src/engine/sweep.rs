@@ -15,9 +15,8 @@ const SETTLE: Duration = Duration::from_millis(10);
 const LIVELY: Duration = Duration::from_secs(3);
 
 /// A program can give way to another without tmux waking, so a sweep is never put off for longer
-/// than this; or twice this where listing is dear.
+/// than this; and as long again for each full hundred panes, which make listing dear.
 const LONGEST_SKIP: Duration = Duration::from_secs(5);
-const MANY_PANES: usize = 100;
 
 pub struct Sweep {
     due: Instant,
@@ -67,7 +66,7 @@ impl Sweep {
 
     /// Notes a sweep. `server` is tmux's pid, if `/proc` may be asked about it.
     pub fn done(&mut self, now: Instant, server: Option<u32>, panes: usize) {
-        self.skip_until = now + LONGEST_SKIP * if panes > MANY_PANES { 2 } else { 1 };
+        self.skip_until = now + LONGEST_SKIP * (1 + panes as u32 / 100);
         (self.stage, self.due) = match server.filter(|_| now >= self.lively_until) {
             Some(pid) => (Stage::Settling(pid), now + SETTLE),
             None => (Stage::Plain, now + INTERVAL),

@@ -10,7 +10,7 @@ use detect::{Evidence, Exit, Screen, Tracker, Verdict};
 use model::{Line, Pane, PaneId, Prompt, Timestamp, limits};
 use tmux::{Capture, Death, PaneState, Place};
 
-use super::pace::Pace;
+use super::{flood::Flood, pace::Pace};
 use crate::{Config, Sight, metadata::Metadata, output, redact, team::Badge};
 
 pub struct Watched {
@@ -20,6 +20,7 @@ pub struct Watched {
     /// Never empty.
     pub places: Vec<Place>,
     pub pace: Pace,
+    pub flood: Flood,
     /// Whether the next capture is to have history, although no one is viewing.
     pub wants_tail: bool,
     /// When the last capture started.
@@ -49,6 +50,7 @@ impl Watched {
             state,
             places,
             pace: Pace::default(),
+            flood: Flood::default(),
             wants_tail: false,
             captured_at: Timestamp::default(),
             metadata: Metadata::default(),
@@ -107,7 +109,8 @@ impl Watched {
             Some(output) => Some(Line::join(&output.lines).into()),
             None => unchanged.and_then(|old| old.tail.clone()),
         };
-        let output = fetched.filter(|_| occasion.viewed).map(Arc::new);
+        let output =
+            self.flood.thin(fetched.filter(|_| occasion.viewed), capture.state.height.into());
 
         self.state = capture.state;
         let probed = Evidence { clock: self.first_seen.elapsed(), ..probed };

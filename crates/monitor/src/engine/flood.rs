@@ -1,0 +1,65 @@
+//! Thins out a viewed pane that prints faster than anyone can read. Pure.
+//!
+//! Such a pane has a whole new tail at each capture, which would fill a phone's link and its main
+//! thread. So it shows only its last screenful, less often, until it calms down.
+
+use std::{sync::Arc, time::Duration};
+
+use model::{Cursor, Output, Splice};
+
+/// How often a flooding pane is captured. The first capture that finds it calm has its whole tail.
+pub const GAP: Duration = Duration::from_millis(120);
+
+/// Fewer new lines than this between two captures are no flood, however low the pane.
+const FEWEST_LINES: usize = 60;
+
+/// One pane's recent captures.
+#[derive(Default)]
+pub struct Flood {
+    last: Option<Arc<Output>>,
+    /// How many in a row were mostly new. One alone is just a long answer.
+    bursts: u8,
+}
+
+impl Flood {
+    pub fn is_on(&self) -> bool {
+        self.bursts > 1
+    }
+
+    /// What to show of the newest tail of a pane of `height` rows, if it is viewed.
+    pub fn thin(&mut self, output: Option<Output>, height: usize) -> Option<Arc<Output>> {
+        let new = output.map(Arc::new);
+        let old = std::mem::replace(&mut self.last, new.clone());
+        let burst = old.zip(new.as_ref()).is_some_and(|(old, new)| {
+            Splice::between(&old.lines, &new.lines).insert.len() > FEWEST_LINES.max(height)
+        });
+        self.bursts = if burst { self.bursts.saturating_add(1) } else { 0 };
+        let output = new?;
+        if !self.is_on() {
+            return Some(output);
+        }
+        let start = output.lines.len().saturating_sub(height);
+        let moved = |at: Cursor| Some(Cursor { line: at.line.checked_sub(start)?, ..at });
+        let (lines, cursor) = (output.lines[start..].to_vec(), output.cursor.and_then(moved));
+        Some(Arc::new(Output { lines, cursor, more: true }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use model::Line;
+
+    use super::*;
+
+    #[test]
+    fn only_a_lasting_flood_is_thinned_and_only_while_it_lasts() {
+        let mut flood = Flood::default();
+        let shown = [300, 310, 1000, 2000, 3000, 3005].map(|end: usize| {
+            let lines = (end - 300..end).map(|number| Line::plain(&number.to_string())).collect();
+            let output = flood.thin(Some(Output { lines, ..Output::default() }), 24).unwrap();
+            assert_eq!(output.lines.last().unwrap().text(), (end - 1).to_string());
+            output.lines.len()
+        });
+        assert_eq!(shown, [300, 300, 300, 24, 24, 300]);
+    }
+}
