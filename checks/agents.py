@@ -32,6 +32,9 @@ class Agent:
         self.session = f"{self.name}-{time.monotonic_ns()}"
         self.id = box.session(self.session, command, 100, 30, SHOP)
         self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])
+        if self.name == "codex":
+            # Its input box comes long before it takes Enter. The model's name comes last.
+            self.when(lambda pane: "GPT-6-Sol" in pane["tail"])
 
     def when(self, test: Callable[[Json], Any]) -> Json:
         def probe() -> Json | None:
