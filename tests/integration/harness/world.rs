@@ -17,7 +17,13 @@ pub struct World {
 impl World {
     pub fn new() -> Self {
         // Not TMPDIR: on macOS that is too long for the sockets under it.
-        Self { home: tempfile::Builder::new().prefix("am-").tempdir_in("/tmp").unwrap() }
+        let home = tempfile::Builder::new().prefix("am-").tempdir_in("/tmp").unwrap();
+        // Without them, fish reads every man page in the background, which takes a core for minutes.
+        for folder in [".local/share", ".cache"] {
+            fs::create_dir_all(home.path().join(folder).join("fish/generated_completions"))
+                .unwrap();
+        }
+        Self { home }
     }
 
     pub fn home(&self) -> PathBuf {
