@@ -17,6 +17,15 @@ const AWKWARD: &[&str] = &[
     "=ls", "{a,b}", "#{pid} #(id)", ";", "line\nbreak\n", "tab\t", "\x1b[201~\x03", "日本語", "%1",
 ];
 
+/// Each with its part of a session's name.
+const FOLDERS: [(&str, &str); 5] = [
+    ("my.app", "my_app"),
+    ("a:b", "a_b"),
+    ("a b", "a_b"),
+    ("日本語", "___"),
+    ("#(touch x)", "__touch_x_"),
+];
+
 fn init(shell: &str, flags: &str) -> String {
     match shell {
         "fish" => format!("agent-monitor shell-init fish {flags} | source"),
@@ -94,16 +103,9 @@ fn every_argument_reaches_the_agent_as_it_was_given() {
 
 #[test]
 fn an_awkward_directory_gets_a_plain_name_and_runs_nothing() {
-    let names = [
-        ("my.app", "my_app"),
-        ("a:b", "a_b"),
-        ("a b", "a_b"),
-        ("日本語", "___"),
-        ("#(touch x)", "__touch_x_"),
-    ];
     for shell in SHELLS {
         let desk = Desk::new(shell, "");
-        for (name, plain) in names {
+        for (name, plain) in FOLDERS {
             let folder = desk.folder(name);
             let session = desk.launch("cc", &folder, &[]);
             assert_eq!(session[..session.len() - 8], format!("cc_{plain}_"));
@@ -113,7 +115,7 @@ fn an_awkward_directory_gets_a_plain_name_and_runs_nothing() {
             );
             assert!(!folder.join("x").exists() && !desk.world.home().join("x").exists());
         }
-        assert_eq!(desk.world.sessions().len(), names.len());
+        assert_eq!(desk.world.sessions().len(), FOLDERS.len());
     }
 }
 
@@ -146,12 +148,15 @@ fn an_rc_file_that_is_slow_and_eats_input_does_not_lose_the_command() {
 
 #[test]
 fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
-    for shell in SHELLS {
+    for (shell, (name, plain)) in SHELLS.into_iter().flat_map(|shell| FOLDERS.map(|it| (shell, it)))
+    {
         let desk = Desk::new(shell, &init(shell, ""));
-        let (world, folder) = (&desk.world, desk.folder("a b"));
+        let (world, folder) = (&desk.world, desk.folder(name));
+        let (cc, cx) = (format!("cc_{plain}_"), format!("cx_{plain}_"));
         // A pane of a second tmux server stands in for the terminal.
         let terminal = |arguments: &[&str]| world.tmux(&[&["-L", "terminal"], arguments].concat());
-        let start = format!("cd 'a b'; exec env -u TMUX -u TMUX_PANE SHELL={0} {0} -l", desk.shell);
+        let start =
+            format!("cd '{name}'; exec env -u TMUX -u TMUX_PANE SHELL={0} {0} -l", desk.shell);
         terminal(&["new-session", "-d", "-x100", "-y30", &start]);
         until(|| terminal(&["capture-pane", "-p"]), |screen| screen.contains(['$', '#', '%', '>']));
         let attached = |prefix: &str| {
@@ -160,12 +165,13 @@ fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
             until(clients, |clients| clients.starts_with(prefix) && !clients.contains('\n'))
         };
         terminal(&["send-keys", "cc 'from outside'", "Enter"]);
-        assert_eq!(desk.started(&attached("cc_a_b_"), &folder).last().unwrap(), "from outside");
+        assert_eq!(desk.started(&attached(&cc), &folder).last().unwrap(), "from outside");
         terminal(&["send-keys", "cx 'from inside'", "Enter"]);
-        assert_eq!(desk.started(&attached("cx_a_b_"), &folder).last().unwrap(), "from inside");
+        assert_eq!(desk.started(&attached(&cx), &folder).last().unwrap(), "from inside");
         terminal(&["send-keys", "agent-monitor cc", "Enter"]);
-        attached("cc_a_b_");
+        attached(&cc);
         assert_eq!(world.sessions().len(), 2);
+        assert!(!folder.join("x").exists() && !world.home().join("x").exists());
     }
 }
 

@@ -17,7 +17,7 @@ use tokio::{
 
 use super::{Engine, pace::Cause};
 use crate::{
-    metadata::ports,
+    metadata::{Look, ports},
     team::{
         self,
         roster::{self, Roster},
@@ -51,6 +51,7 @@ pub struct Errands {
 
 struct Surroundings {
     number: u32,
+    look: Look,
     path: String,
     root: Option<PathBuf>,
     ports: Vec<u16>,
@@ -135,12 +136,12 @@ impl Engine {
                 .entry(root)
                 .and_modify(|old| *old = Repository { stale: old.stale, ..read });
         }
-        for Surroundings { number, path, root, ports } in found {
+        for Surroundings { number, look, path, root, ports } in found {
             let Some(pane) = self.panes.get_mut(&number).filter(|it| it.state.path == path) else {
                 continue;
             };
             if let Some(root) = &root {
-                repositories.entry(root.clone()).or_default().stale = true;
+                repositories.entry(root.clone()).or_default().stale |= look == Look::Whole;
             }
             changed.extend((pane.metadata.ports != ports).then_some(number));
             (pane.metadata.root, pane.metadata.ports) = (root, ports);
@@ -157,26 +158,24 @@ impl Engine {
     }
 
     fn look_around_panes(&mut self, now: Instant) {
-        let mut due = Vec::new();
+        let (mut due, mut pids) = (Vec::new(), Vec::new());
         for (&number, pane) in &mut self.panes {
-            if pane.metadata.freshness.take(now) {
-                // A dead pane's pid may be someone else's by now, and no process has pid 0.
-                let pid = if pane.state.death.is_some() { 0 } else { pane.state.pid };
-                due.push((number, pane.state.path.clone(), pid));
+            if let Some(look) = pane.metadata.freshness.take(now) {
+                let path = pane.state.path.clone();
+                due.push(Surroundings { number, look, path, root: None, ports: Vec::new() });
+                // A dead pane's pid may be someone else's by now.
+                pids.push(pane.state.death.is_none().then_some(pane.state.pid));
             }
         }
         if due.is_empty() {
             return;
         }
         self.errands.panes.send(spawn_blocking(move || {
-            let ports = ports::of(&due.iter().map(|(.., pid)| *pid).collect::<Vec<_>>());
-            let one = |((number, path, pid), ports): ((u32, String, u32), Vec<u16>)| Surroundings {
-                number,
-                root: Some(Path::new(&path)).filter(|it| it.is_absolute()).and_then(git::root),
-                path,
-                ports: if pid == 0 { Vec::new() } else { ports },
-            };
-            due.into_iter().zip(ports).map(one).collect()
+            for (pane, ports) in due.iter_mut().zip(ports::of(&pids)) {
+                let folder = Some(Path::new(&pane.path)).filter(|it| it.is_absolute());
+                (pane.root, pane.ports) = (folder.and_then(git::root), ports);
+            }
+            due
         }));
     }
 

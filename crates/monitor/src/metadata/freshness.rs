@@ -13,6 +13,13 @@ const LONGEST_GAP: Duration = Duration::from_secs(32);
 /// A server may start to listen without a word, so a new job gets looks up to this gap unasked.
 const UNASKED_GAP: Duration = Duration::from_secs(8);
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Look {
+    Ports,
+    /// The repository too, which takes processes.
+    Whole,
+}
+
 #[derive(Default)]
 pub struct Freshness {
     wanted: bool,
@@ -32,14 +39,14 @@ impl Freshness {
         (self.wanted, self.follow_up, self.gap) = (true, running, SHORTEST_GAP);
     }
 
-    /// Whether to look now. If so, it counts the look as made.
-    pub fn take(&mut self, now: Instant) -> bool {
-        let due = self.wanted && self.last.is_none_or(|last| now >= last + self.gap);
-        if due {
-            self.gap = (self.gap * 2).clamp(SHORTEST_GAP, LONGEST_GAP);
-            (self.last, self.wanted) = (Some(now), self.follow_up && self.gap <= UNASKED_GAP);
+    /// The look that is due now, which then counts as made.
+    pub fn take(&mut self, now: Instant) -> Option<Look> {
+        let follows_up = self.follow_up && self.gap <= UNASKED_GAP;
+        if !(self.wanted || follows_up) || self.last.is_some_and(|last| now < last + self.gap) {
+            return None;
         }
-        due
+        (self.last, self.gap) = (Some(now), (self.gap * 2).clamp(SHORTEST_GAP, LONGEST_GAP));
+        Some(if std::mem::take(&mut self.wanted) { Look::Whole } else { Look::Ports })
     }
 }
 
@@ -47,22 +54,24 @@ impl Freshness {
 mod tests {
     use super::*;
 
-    fn looks(running: bool, printing: bool) -> Vec<u64> {
+    fn looks(running: bool, printing: bool, kind: Look) -> Vec<u64> {
         let (start, mut freshness) = (Instant::now(), Freshness::default());
         freshness.restart(running);
         let look = |second: &u64| {
             if printing {
                 freshness.stir();
             }
-            freshness.take(start + Duration::from_secs(*second))
+            freshness.take(start + Duration::from_secs(*second)) == Some(kind)
         };
         (0..100).filter(look).collect()
     }
 
     #[test]
     fn a_still_pane_is_left_alone_and_a_busy_one_is_looked_at_ever_less() {
-        assert_eq!(looks(false, false), [0]);
-        assert_eq!(looks(true, false), [0, 2, 6, 14]);
-        assert_eq!(looks(true, true), [0, 2, 6, 14, 30, 62, 94]);
+        assert_eq!(looks(false, false, Look::Whole), [0]);
+        assert!(looks(false, false, Look::Ports).is_empty());
+        assert_eq!(looks(true, false, Look::Whole), [0]);
+        assert_eq!(looks(true, false, Look::Ports), [2, 6, 14]);
+        assert_eq!(looks(true, true, Look::Whole), [0, 2, 6, 14, 30, 62, 94]);
     }
 }

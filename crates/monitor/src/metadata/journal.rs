@@ -59,6 +59,14 @@ impl Journal {
         }
     }
 
+    /// Corrects the name in the last start.
+    pub fn rename(&mut self, name: &str) {
+        if let Some(start) = self.events.iter_mut().rfind(|event| event.kind == EventKind::Start) {
+            self.run.name = Some(name.to_owned());
+            start.text = describe(EventKind::Start, &self.run);
+        }
+    }
+
     fn push(&mut self, event: Event) {
         self.events.push(event);
         self.events.drain(..self.events.len().saturating_sub(KEPT));

@@ -16,6 +16,7 @@ use tap::Sequence;
 use tmux::{PaneState, Place};
 use tokio::time::Instant;
 
+pub use self::freshness::Look;
 use self::{
     freshness::Freshness,
     journal::{Journal, Run},
@@ -100,6 +101,14 @@ impl Metadata {
         let group = |job: &Option<(u32, String)>| job.as_ref().map(|(group, _)| *group);
         let named = |name: &str| Run { name: Some(name.to_owned()), status: None };
         let job_changed = group(&job) != group(&self.job);
+        // A job that is caught just as it starts still has its shell's name.
+        if let Some(((_, before), (_, name))) = job.as_ref().zip(self.job.as_ref())
+            && !job_changed
+            && before != name
+            && SHELLS.contains(&before.as_str())
+        {
+            journal.rename(name);
+        }
         if let Some((_, name)) = job.filter(|_| job_changed) {
             journal.command(EventKind::Stop, named(&name), now);
             // A program that was killed could not remove it.

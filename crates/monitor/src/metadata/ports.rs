@@ -17,17 +17,17 @@ const MAX_PORTS: usize = 8;
 const LISTENING: &str = "0A";
 
 /// The ports of each process and its descendants, in order. It blocks.
-pub fn of(roots: &[u32]) -> Vec<Vec<u16>> {
+pub fn of(roots: &[Option<u32>]) -> Vec<Vec<u16>> {
     if cfg!(target_os = "linux") { from_proc(roots) } else { from_lsof(roots) }
 }
 
 fn gather(
-    roots: &[u32],
+    roots: &[Option<u32>],
     children: impl Fn(u32) -> Vec<u32>,
     ports: impl Fn(u32) -> Vec<u16>,
 ) -> Vec<Vec<u16>> {
-    let one = |&root: &u32| {
-        let (mut tree, mut next) = (vec![root], 0);
+    let one = |&root: &Option<u32>| {
+        let (mut tree, mut next) = (Vec::from_iter(root), 0);
         while let Some(&pid) = tree.get(next).filter(|_| tree.len() < MAX_PROCESSES) {
             tree.extend(children(pid));
             next += 1;
@@ -38,7 +38,7 @@ fn gather(
     roots.iter().map(one).collect()
 }
 
-fn from_proc(roots: &[u32]) -> Vec<Vec<u16>> {
+fn from_proc(roots: &[Option<u32>]) -> Vec<Vec<u16>> {
     let entries = |pid: u32, name: &str| {
         fs::read_dir(format!("/proc/{pid}/{name}")).into_iter().flatten().flatten()
     };
@@ -68,7 +68,7 @@ fn listener(row: &str) -> Option<(u64, u16)> {
     Some((fields.get(9)?.parse().ok()?, port))
 }
 
-fn from_lsof(roots: &[u32]) -> Vec<Vec<u16>> {
+fn from_lsof(roots: &[Option<u32>]) -> Vec<Vec<u16>> {
     let run = |program: &str, arguments: &[&str]| {
         let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
         output.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default()
@@ -105,7 +105,7 @@ mod tests {
     fn the_portable_way_finds_a_port_of_a_child_too() {
         let socket = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = socket.local_addr().unwrap().port();
-        for found in [of(&[parent_id()]), from_lsof(&[parent_id()])] {
+        for found in [of(&[Some(parent_id())]), from_lsof(&[Some(parent_id())])] {
             assert!(found[0].contains(&port), "{found:?}");
         }
     }
