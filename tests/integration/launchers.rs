@@ -120,15 +120,15 @@ fn an_awkward_directory_gets_a_plain_name_and_runs_nothing() {
 }
 
 #[test]
-fn two_starts_at_once_and_one_through_a_link_share_one_agent() {
+fn several_starts_at_once_and_one_through_a_link_share_one_agent() {
     for shell in SHELLS {
         let desk = Desk::new(shell, "");
         let (folder, link) = (desk.folder("shop"), desk.world.home().join("link"));
         symlink(&folder, &link).unwrap();
-        let both = [(); 2].map(|()| desk.detached("cc", &folder).spawn().unwrap());
-        let both = both.map(|child| child.wait_with_output().unwrap());
+        let all = [(); 6].map(|()| desk.detached("cc", &folder).spawn().unwrap());
+        let all = all.map(|child| child.wait_with_output().unwrap());
         let session = desk.launch("cc", &link, &[]);
-        for output in both {
+        for output in all {
             assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), session, "{output:?}");
         }
         assert_eq!(desk.started(&session, &folder).len(), 3);

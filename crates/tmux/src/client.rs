@@ -126,11 +126,13 @@ pub(crate) struct Reply {
 impl Reply {
     pub fn error(&self) -> Error {
         let message = self.stderr.lines().last().unwrap_or("it gave no reason");
-        // The second text ends in the system's translated message, so look at the socket itself.
+        // The system's message may be translated, and the socket may have appeared since.
         let missing = message
             .strip_prefix("error connecting to ")
             .and_then(|rest| rest.rsplit_once(" ("))
-            .is_some_and(|(path, _)| matches!(std::fs::exists(path), Ok(false)));
+            .is_some_and(|(path, why)| {
+                why.starts_with("No such file") || matches!(std::fs::exists(path), Ok(false))
+            });
         if missing || message.starts_with("no server running") {
             Error::NoServer
         } else {
