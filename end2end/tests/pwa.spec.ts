@@ -47,6 +47,10 @@ test("a phone pairs by code through a TLS proxy, and can install the app", async
       expect((await fetch(desk.url + path)).headers.get("content-type")).toMatch(/^image\//);
     }
 
+    // The same question does get a no, of a page that has no manifest.
+    await page.goto(`${origin}/healthz`);
+    expect((await devtools.send("Page.getInstallabilityErrors")).installabilityErrors).not.toEqual([]);
+
     await page.goto(origin + pane.page);
     await app.isLive();
     await app.reply.fill("echo through$((1 + 1))");
@@ -152,5 +156,23 @@ test("over plain HTTP the app works, and Settings says what is missing", async (
     expect(errors).toEqual([]);
   } finally {
     await browser.close();
+  }
+});
+
+test("past a certificate warning, Settings says that the certificate must be trusted", async ({ desk, launchOptions }) => {
+  await desk.start();
+  const { proxy } = await Service.tlsProxy(desk);
+  const browser = await chromium.launch({ ...launchOptions, channel: "chromium", args: [...(launchOptions.args ?? []), RESOLVE_HOST] });
+  try {
+    const page = await browser.newPage();
+    await expect(page.goto(`https://${HOST}:${proxy.port}/settings?token=${TOKEN}`)).rejects.toThrow("ERR_CERT_AUTHORITY_INVALID");
+    await page.getByRole("button", { name: "Advanced" }).click();
+    await page.getByRole("link", { name: /^Proceed to/ }).click();
+    await expect(page.getByText(/^Push needs a certificate that this device trusts/)).toBeVisible();
+    await expect(page.getByText(/^Installation needs a certificate/)).toBeVisible();
+    await expect(page.getByRole("button", { name: "Turn on" })).toBeHidden();
+  } finally {
+    await browser.close();
+    await proxy.stop();
   }
 });

@@ -7,8 +7,9 @@ export const KEEP_AWAKE = "setting.v1:keep-awake";
 // This file is served from /pkg/BUILD/.
 const BUILD = new URL(import.meta.url).pathname.split("/")[2];
 
-// Over plain HTTP there is none, and the app works without.
-navigator.serviceWorker?.register(`/sw.js?build=${BUILD}`).then(refresh).catch(() => {});
+/** Over plain HTTP there is none, and an untrusted certificate fails it. The app works without. */
+export const registration = navigator.serviceWorker?.register(`/sw.js?build=${BUILD}`);
+registration?.then(refresh).catch(() => {});
 
 /** The wasm keeps the count of waiting panes in this attribute. */
 function showCount() {

@@ -1,7 +1,7 @@
 // The parts of Settings that only the browser knows: push, installation and the screen.
 
 import { current, subscribe, unsubscribe } from "./push.js";
-import { KEEP_AWAKE, keepAwake } from "./pwa.js";
+import { KEEP_AWAKE, keepAwake, registration } from "./pwa.js";
 
 /** @type {(id: string) => HTMLInputElement} */
 const element = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
@@ -12,9 +12,15 @@ const isApple = /iPhone|iPad|Macintosh/.test(navigator.userAgent) && navigator.m
 const ADD_TO_HOME = "tap Share, then Add to Home Screen";
 const NEEDS_HTTPS = "HTTPS with a trusted certificate, and this address is plain HTTP. Put Tailscale or a Cloudflare Tunnel in front, or set TLS_CERT and TLS_KEY";
 
+const NEEDS_TRUST = "a certificate that this device trusts; passing the browser's warning is not enough. Tailscale and Cloudflare Tunnel each bring one";
+
+/** Whether the browser has refused the service worker for the server's certificate. */
+let isUntrusted = false;
+
 /** @returns {string | undefined} What push still needs here. */
 function obstacle() {
   if (!isSecureContext) return `Push needs ${NEEDS_HTTPS}. Or use ntfy, which works as things are.`;
+  if (isUntrusted) return `Push needs ${NEEDS_TRUST}.`;
   if (isApple && !isInstalled) return `Push needs the installed app, on iOS 16.4 or later: ${ADD_TO_HOME}, open it from there, and come back to Settings.`;
   if (!("PushManager" in window && "serviceWorker" in navigator)) return "This browser has no Web Push, or not in a private window. Use another, or ntfy.";
   if (Notification.permission === "denied") return "Notifications are blocked for this site. Allow them in the settings of the browser or the phone, and reload.";
@@ -22,8 +28,8 @@ function obstacle() {
 
 /** @returns {Promise<void>} */
 async function showPush() {
-  const blocked = obstacle();
   const isOn = element("push").dataset.on === "true" && Boolean(await current());
+  const blocked = obstacle();
   element("push-state").textContent = blocked ?? (isOn ? "On" : "Off");
   element("push-on").hidden = isOn || Boolean(blocked);
   element("push-off").hidden = !isOn;
@@ -62,9 +68,16 @@ if (element("push")) {
 function installation() {
   if (isInstalled) return "Installed";
   if (!isSecureContext) return `Installation needs ${NEEDS_HTTPS}.`;
+  if (isUntrusted) return `Installation needs ${NEEDS_TRUST}.`;
   return isApple ? `To install it, ${ADD_TO_HOME}.` : "To install it, choose Install app or Add to Home screen in the browser's menu.";
 }
 element("install-state").textContent = installation();
+
+registration?.catch((error) => {
+  isUntrusted = error.name === "SecurityError";
+  element("install-state").textContent = installation();
+  if (element("push")) showPush();
+});
 
 addEventListener("beforeinstallprompt", (event) => {
   event.preventDefault();

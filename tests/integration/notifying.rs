@@ -393,3 +393,18 @@ fn each_notice_of_a_script_is_told_and_none_again_after_a_restart() {
     let _server = world.serve(&settings);
     next_is_new(&world, &inbox, 3);
 }
+
+#[test]
+fn a_bad_setting_is_named_and_its_address_is_not_printed() {
+    let world = World::new();
+    for (flag, value, cause) in [
+        ("--ntfy-url", "http://127.0.0.1/secret/two words", "must end in a topic"),
+        ("--webhook-url", "127.0.0.1/secret", "starting with https://"),
+        ("--notify-delay", "soon", "not a number of seconds"),
+    ] {
+        let run = world.run(&["--port", "0", flag, value]);
+        let error = String::from_utf8_lossy(&run.stderr);
+        assert!(!run.status.success() && error.contains(flag) && error.contains(cause), "{error}");
+        assert!(!error.contains("secret"), "{error}");
+    }
+}
