@@ -3,7 +3,7 @@
 use model::{Board, Output, Rights};
 use serde::{Deserialize, Serialize};
 
-use crate::state::Filter;
+use crate::{pane::chat::Chat, state::Filter};
 
 /// The id of the element that carries a [`FirstView`] as JSON.
 #[cfg(any(feature = "ssr", feature = "hydrate"))]
@@ -19,6 +19,7 @@ pub struct FirstView {
     pub board: Board,
     /// Of the pane that `path` names.
     pub output: Option<Output>,
+    pub chat: Option<Chat>,
     /// The request id of a form that is posted before the wasm has loaded.
     pub request: String,
     pub refused: Option<Refused>,

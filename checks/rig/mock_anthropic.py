@@ -303,9 +303,12 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(request)
         prompt, step = latest_prompt(body["messages"])
         side = side_answer(body)
+        images = sum(block["type"] == "image" for message in body["messages"]
+                     if isinstance(message["content"], list) for block in message["content"])
         with open(self.server.log_file, "a") as log:
             log.write(json.dumps({"time": time.time(), "path": self.path, "user": prompt,
-                                  "after_tool": step > 0, "side": bool(side)}) + "\n")
+                                  "after_tool": step > 0, "side": bool(side),
+                                  "images": images}) + "\n")
         answer = side or turn_answer(self.server.scenarios, prompt, step)
         if isinstance(answer, HttpError):
             error = {"type": "error", "error": {"type": answer.type, "message": answer.message}}

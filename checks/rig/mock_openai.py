@@ -151,11 +151,12 @@ class Handler(BaseHTTPRequestHandler):
     def send_data(self, value: Any) -> None:
         self.wfile.write(f"data: {json.dumps(value)}\n\n".encode())
 
-    def record(self, prompt: str, after_tool: bool, side: bool) -> None:
+    def record(self, prompt: str, after_tool: bool, side: bool, images: int = 0) -> None:
         """A side request is one that the agent makes for itself, such as for a title."""
         with open(self.server.log_file, "a") as log:
             log.write(json.dumps({"time": time.time(), "path": self.path, "user": prompt,
-                                  "after_tool": after_tool, "side": side}) + "\n")
+                                  "after_tool": after_tool, "side": side,
+                                  "images": images}) + "\n")
 
     def open_stream(self, kind: str, value: Any) -> bool:
         """Start an event stream, or send the action's HTTP error and return False."""
@@ -206,7 +207,7 @@ class Handler(BaseHTTPRequestHandler):
             elif item.get("type", "").endswith("call_output"):
                 after_tool = True
         side = bool((body.get("text") or {}).get("format"))
-        self.record(prompt, after_tool, side)
+        self.record(prompt, after_tool, side, json.dumps(body).count('"type": "input_image"'))
         kind, value = ("text", '{"title":"Fix cart total"}') if side else choose(prompt, after_tool)
         if not self.open_stream(kind, value):
             return

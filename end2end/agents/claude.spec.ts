@@ -15,6 +15,7 @@ test.beforeEach(async ({ app, desk }) => {
   await pane.shows(/manual mode on/);
   await app.open(pane.page);
   await expect(app.reply).toHaveAttribute("placeholder", "Reply to Claude");
+  await app.tab("Terminal").tap();
 });
 
 async function say(app: App, text: string): Promise<void> {

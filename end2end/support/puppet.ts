@@ -20,7 +20,7 @@ export class Puppet {
     const program = join(folder, options.agent ?? "claude");
     mkdirSync(folder);
     symlinkSync("/bin/bash", program);
-    const record = `stty raw -echo; printf ready; while IFS= read -rn1 -d "" key; do printf %s "$key" >>${folder}/keys; done`;
+    const record = `echo $$ >${folder}/pid; stty raw -echo; printf ready; while IFS= read -rn1 -d "" key; do printf %s "$key" >>${folder}/keys; done`;
     const puppet = new Puppet(await desk.shell(session, `${program} -c '${record}'`, options), `.${session}/keys`);
     await puppet.pane.shows(/^ready/m);
     puppet.draw(screen);
@@ -30,6 +30,10 @@ export class Puppet {
   draw(screen: Screen): void {
     const rows = screen(Number(this.pane.format("#{pane_width}")));
     this.pane.print(`\x1b[?1049h\x1b[?25l\x1b[H\x1b[2J${rows.join("\x1b[0m\r\n")}`);
+  }
+
+  pid(): number {
+    return Number(this.pane.desk.read(join(this.keysFile, "../pid")));
   }
 
   keys(): string {

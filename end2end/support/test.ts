@@ -11,6 +11,8 @@ export class App {
   /** The open pane's page, as against the list beside it. */
   readonly pane: Locator;
   readonly output: Locator;
+  readonly conversation: Locator;
+  readonly changes: Locator;
   readonly reply: Locator;
   readonly notice: Locator;
 
@@ -19,7 +21,9 @@ export class App {
     this.desk = desk;
     this.pane = page.getByRole("region", { name: "Pane", exact: true });
     this.output = page.getByRole("region", { name: "Output" });
-    this.reply = page.getByRole("textbox", { name: "Reply" });
+    this.conversation = page.getByRole("region", { name: "Conversation" });
+    this.changes = page.getByRole("region", { name: "Changes" });
+    this.reply = page.getByRole("textbox", { name: "Reply", exact: true });
     this.notice = page.getByRole("alert");
   }
 
@@ -41,6 +45,10 @@ export class App {
   /** The card or row of a session's pane. */
   card(session: string): Locator {
     return this.page.locator("article").filter({ has: this.page.locator(".session").getByText(session, { exact: true }) });
+  }
+
+  tab(name: string): Locator {
+    return this.pane.getByRole("tab", { name });
   }
 
   /** A button on the open pane's page. */

@@ -8,17 +8,26 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, RequestInit, Response, UrlSearchParams};
 
 /// The server answers any action within 10 s. Past that, a request must not arrive at all.
-const TIMEOUT_MS: u32 = 12_000;
+pub const TIMEOUT_MS: u32 = 12_000;
 
 /// Posts `fields` to the server function called `name`.
 pub async fn call<T: DeserializeOwned>(name: &str, fields: &UrlSearchParams) -> Result<T, Refusal> {
-    let (status, body) = post(name, fields).await.map_err(|_| unanswered())?;
+    let (status, body) =
+        post(&format!("/fn/{name}"), fields, TIMEOUT_MS).await.map_err(|_| unanswered())?;
     match status {
         200 => serde_json::from_str(&body).unwrap_or_else(|_| Err(unanswered())),
         401 => Err(Code::Unauthorized.because("This device is signed out. Reload to sign in.")),
         413 => Err(Code::TooLarge.because("That is too much text to send at once.")),
         // The checks in front of a server function refuse in JSON. A proxy does not.
         _ => Err(serde_json::from_str(&body).unwrap_or_else(|_| unanswered())),
+    }
+}
+
+/// Posts `body` to a route under `/api/`, for what no form can carry.
+pub async fn api(route: &str, body: &JsValue, timeout_ms: u32) -> Result<(), Refusal> {
+    match post(&format!("/api/{route}"), body, timeout_ms).await.map_err(|_| unanswered())? {
+        (200, _) => Ok(()),
+        (_, body) => Err(serde_json::from_str(&body).unwrap_or_else(|_| unanswered())),
     }
 }
 
@@ -34,12 +43,12 @@ pub fn fields(pairs: &[(&str, &str)]) -> UrlSearchParams {
     fields
 }
 
-async fn post(name: &str, fields: &UrlSearchParams) -> Result<(u16, String), JsValue> {
+async fn post(url: &str, body: &JsValue, timeout_ms: u32) -> Result<(u16, String), JsValue> {
     let request = RequestInit::new();
     request.set_method("POST");
-    request.set_body(fields);
-    request.set_signal(Some(&AbortSignal::timeout_with_u32(TIMEOUT_MS)));
-    let sent = window().fetch_with_str_and_init(&format!("/fn/{name}"), &request);
+    request.set_body(body);
+    request.set_signal(Some(&AbortSignal::timeout_with_u32(timeout_ms)));
+    let sent = window().fetch_with_str_and_init(url, &request);
     let response: Response = JsFuture::from(sent).await?.unchecked_into();
     let body = JsFuture::from(response.text()?).await?;
     Ok((response.status(), body.as_string().unwrap_or_default()))

@@ -2,8 +2,10 @@
 //! call it from effects and event handlers only.
 
 pub mod call;
+mod copy;
 mod live;
 pub mod navigation;
+pub mod script;
 pub mod shortcuts;
 pub mod storage;
 mod viewport;
@@ -22,6 +24,7 @@ pub fn start(state: State) {
     navigation::start(state);
     shortcuts::start(state);
     viewport::start();
+    copy::start();
     storage::drop_old_drafts();
     Effect::new(move || {
         let waiting = state.board.count(Status::Waiting);

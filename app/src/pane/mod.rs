@@ -1,19 +1,37 @@
 //! One pane's page: its output, its prompt, and the means to type into it.
 
+mod attach;
+mod changes;
+pub mod chat;
 mod colour;
+mod conversation;
+mod follow;
 mod header;
 mod keys;
 mod kill;
 pub mod line;
+mod live_keys;
 mod notes;
-mod reply;
+mod quick;
+pub mod reply;
 pub mod settings;
+mod tabs;
 pub mod terminal;
 
 use leptos::prelude::*;
 use model::{Pane, PromptKind};
 
-use self::{header::Header, keys::KeyBar, reply::ReplyBox, terminal::Terminal};
+use self::{
+    changes::Changes,
+    conversation::Conversation,
+    header::Header,
+    keys::KeyBar,
+    live_keys::{LiveField, LiveKeys},
+    quick::QuickBar,
+    reply::ReplyBox,
+    tabs::{Tab, TabBar, Tabs},
+    terminal::Terminal,
+};
 use crate::{
     parts::{Aim, anew, icon},
     prompt::{MOMENT, Place, PromptPanel},
@@ -57,21 +75,35 @@ fn Open(entry: Entry) -> impl IntoView {
         (_, true) => Some("Its program has ended, so this pane takes no input."),
         _ => None,
     });
+    let (tabs, live) = (Tabs::new(pane), RwSignal::new(false));
+    Effect::new(move || {
+        if tabs.shown.get() != Tab::Terminal {
+            live.set(false);
+        }
+    });
     let class = move || match pane.read().prompt.as_ref().map(|prompt| prompt.kind) {
         _ if ending.get().is_some() => "dock ended",
+        _ if live.get() => "dock live",
         Some(PromptKind::Secret) => "dock secret",
+        _ if pane.with(|pane| pane.agent.is_some() && pane.accepts_text) => "dock listening",
         _ => "dock",
     };
     let controls = may_act.then(|| {
         let aim = read_aim(pane);
+        let keys = LiveKeys::new(aim, live);
         view! {
-            <KeyBar aim />
+            <QuickBar pane aim />
+            <KeyBar aim keys tabs />
+            <LiveField keys />
             <ReplyBox pane aim />
         }
     });
     view! {
-        <section class="pane" aria-label="Pane" data-status=move || pane.read().status.as_str()>
+        <section class="pane" aria-label="Pane" data-status=move || pane.read().status.as_str() data-tab=move || tabs.shown.get().name()>
             <Header pane />
+            <TabBar tabs />
+            <Conversation pane tabs />
+            <Changes pane tabs />
             <Terminal pane />
             <div class=class>
                 {move || ending.get().map(|text| view! { <p class="ending" role="status">{text}</p> })}

@@ -12,8 +12,16 @@ use model::Pane;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, HtmlTextAreaElement};
 
+use super::{
+    attach::{AttachButton, Attachments, Uploads},
+    quick,
+};
 use crate::{
-    browser::{find, storage},
+    browser::{
+        find,
+        script::{get, invoke},
+        storage,
+    },
     first::Draft,
     parts::{Aim, Deed, DeedForm, Outcome, icon, program},
     state::State,
@@ -54,6 +62,9 @@ pub fn ReplyBox(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
     });
     let then: Outcome = Arc::new(move |sent| {
         let Some(sent) = sent else { return };
+        if pane.try_with_untracked(|pane| pane.agent.is_some()) == Some(true) {
+            quick::remember(&sent);
+        }
         match area.try_get_untracked().flatten() {
             Some(area) => {
                 area.set_value(unsent(&area.value(), &sent));
@@ -74,7 +85,20 @@ pub fn ReplyBox(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
         None => aim.get(),
     });
     let displaced = Memo::new(move |_| written.read().job != aim.read().job);
-    let desk_draft = Memo::new(move |_| pane.read().draft.clone());
+    let attached = Memo::new(move |_| pane.read().attachments() > 0);
+    let desk_draft = Memo::new(move |_| pane.read().draft.clone().filter(|_| !attached.get()));
+    let uploads = Uploads::new(aim);
+    let on_paste = move |event: leptos::ev::ClipboardEvent| {
+        let clipboard = get(&event, "clipboardData");
+        // A word processor puts a picture of the words beside them.
+        let has_words =
+            invoke(&clipboard, "getData", "text/plain").is_some_and(|it| it.is_truthy());
+        if !has_words && pane.read_untracked().agent.is_some() && uploads.send(&clipboard) {
+            event.prevent_default();
+        }
+    };
+    // Or the words would leave without their image.
+    let ready = Signal::derive(move || !uploads.busy.get());
     let placeholder = move || match &*pane.read() {
         pane if !pane.accepts_text => "Answer the dialog first".to_owned(),
         Pane { team: Some(team), .. } => format!("Reply to {}", team.member),
@@ -84,17 +108,20 @@ pub fn ReplyBox(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
     // The key bar finds the box by this. A team's page has several boxes, and no key bar.
     let id = untrack(|| state.open_pane()).map(|_| "reply");
     view! {
-        <DeedForm deed=Deed::Send aim=written nostrip:id=id class="reply" then>
+        <Attachments pane uploads />
+        <DeedForm deed=Deed::Send aim=written nostrip:id=id class="reply" ready then>
+            <input type="hidden" name="draft" value="append" disabled=move || !attached.get() />
             {move || match (displaced.get(), desk_draft.get()) {
                 (true, _) => Some(another_program(pane, written_to)),
                 (_, draft) => draft.map(at_the_desk),
             }}
             <div class="compose">
+                <AttachButton pane uploads />
                 <textarea
                     node_ref=area
                     name="text"
                     rows="1"
-                    required
+                    required=move || !attached.get()
                     aria-label="Reply"
                     placeholder=placeholder
                     enterkeyhint="send"
@@ -102,6 +129,7 @@ pub fn ReplyBox(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
                     spellcheck=move || if pane.read().agent.is_some() { "true" } else { "false" }
                     inner_html=markup
                     on:input=move |_| note_change()
+                    on:paste=on_paste
                     on:keydown=send_on_enter
                 ></textarea>
                 <button class="send" aria-label="Send" on:mousedown=keep_focus>{icon("send")}</button>
@@ -137,12 +165,15 @@ fn at_the_desk(draft: String) -> AnyView {
     .into_any()
 }
 
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    event.is_composing() || event.key_code() == IME_KEY_CODE
+}
+
 fn send_on_enter(event: KeyboardEvent) {
-    let composing = event.is_composing() || event.key_code() == IME_KEY_CODE;
-    if event.key() == "Enter" && !event.shift_key() && !composing {
+    if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
         event.prevent_default();
         let area = event_target::<HtmlTextAreaElement>(&event);
-        area.form().filter(|_| !area.value().is_empty()).map(|form| form.request_submit());
+        area.form().filter(|_| area.check_validity()).map(|form| form.request_submit());
     }
 }
 
@@ -151,14 +182,19 @@ pub fn keep_focus(event: MouseEvent) {
     event.prevent_default();
 }
 
-/// What Shift-Enter does, for a keyboard that has none.
-pub fn insert_line_break() {
+/// Puts `text` at the caret. Whole `words` keep apart from any others, and open no keyboard.
+pub fn insert(text: &str, words: bool) {
     if let Some(area) = find(".reply textarea").map(JsCast::unchecked_into::<HtmlTextAreaElement>) {
-        let caret = area.selection_start().ok().flatten().unwrap_or_default() + 1;
-        _ = area.set_range_text("\n");
+        let apart = words && area.value().ends_with(|c: char| !c.is_whitespace());
+        let text = if apart { format!(" {text}") } else { text.to_owned() };
+        let start = area.selection_start().ok().flatten().unwrap_or_default();
+        let caret = start + text.encode_utf16().count() as u32;
+        _ = area.set_range_text(&text);
         _ = area.set_selection_range(caret, caret);
         _ = Event::new("input").map(|event| area.dispatch_event(&event));
-        _ = area.focus();
+        if !words {
+            _ = area.focus();
+        }
     }
 }
 
@@ -168,6 +204,6 @@ fn unsent<'a>(text: &'a str, sent: &str) -> &'a str {
 }
 
 /// A text area's content. Leptos does not escape its children, and the parser drops a first newline.
-fn as_markup(text: &str) -> String {
+pub fn as_markup(text: &str) -> String {
     format!("\n{}", text.replace('&', "&amp;").replace('<', "&lt;"))
 }

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Scrolled to within this many pixels of the end counts as at the end.
-const SLACK: i32 = 16;
+pub const SLACK: i32 = 16;
 /// Lines that one request for older output adds: a few dozen screens, and quick to draw.
 const HISTORY_STEP: usize = 1000;
 
@@ -124,7 +124,7 @@ pub fn Terminal(pane: RwSignal<Pane>) -> impl IntoView {
 }
 
 /// Calls `then` before each paint in which `scroller` or its content has another size.
-fn on_resize(scroller: &web_sys::Element, then: impl Fn() + 'static) {
+pub fn on_resize(scroller: &web_sys::Element, then: impl Fn() + 'static) {
     let callback = Closure::<dyn Fn()>::new(then);
     let Ok(observer) = ResizeObserver::new(callback.as_ref().unchecked_ref()) else { return };
     observer.observe(scroller);

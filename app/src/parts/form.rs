@@ -27,6 +27,10 @@ pub enum Deed {
     Answer,
     TagPane,
     TagSession,
+    Interrupt,
+    SwitchMode,
+    /// Erases the pane's draft.
+    Discard,
     KillPane,
     KillSession,
 }
@@ -39,6 +43,9 @@ impl Deed {
             Self::Answer => "answer",
             Self::TagPane => "tag-pane",
             Self::TagSession => "tag-session",
+            Self::Interrupt => "interrupt",
+            Self::SwitchMode => "switch-mode",
+            Self::Discard => "discard",
             Self::KillPane => "kill-pane",
             Self::KillSession => "kill-session",
         }

@@ -87,13 +87,21 @@ impl Form {
         let pane = self.pane.clone();
         Some(match self.deed {
             Deed::Send => {
-                let (text, enter) = (given(&self.text)?, self.enter.unwrap_or(true));
+                // An image in the pane's draft may go with no words.
+                let text = given(&self.text).or(self.draft.map(|_| String::new()))?;
+                let enter = self.enter.unwrap_or(true);
                 model::Deed::Send(pane, Reply { text, enter, draft: self.draft, force: false })
             }
             Deed::Key => model::Deed::Key(pane, self.key?),
             Deed::Answer => model::Deed::Answer(pane, self.answer()),
             Deed::TagPane => model::Deed::TagPane(pane, self.tags()),
             Deed::TagSession => model::Deed::TagSession(self.session.clone()?, self.tags()),
+            Deed::Interrupt => model::Deed::Interrupt(pane),
+            Deed::SwitchMode => model::Deed::SwitchMode(pane),
+            Deed::Discard => {
+                let (text, draft) = (String::new(), Some(DraftPolicy::Replace));
+                model::Deed::Send(pane, Reply { text, enter: false, draft, force: false })
+            }
             Deed::KillPane => model::Deed::KillPane(pane),
             Deed::KillSession => model::Deed::KillSession(self.session.clone()?),
         })

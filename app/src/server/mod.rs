@@ -6,6 +6,7 @@ mod page;
 mod plain;
 mod refused;
 mod sign_in;
+mod work;
 
 use axum::http::request::Parts;
 use leptos::prelude::*;

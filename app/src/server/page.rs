@@ -5,7 +5,7 @@ use leptos::{nonce::use_nonce, prelude::*, tachys::reactive_graph::OwnedView};
 use leptos_axum::ResponseOptions;
 use leptos_router::{RouteList, location::RequestUrl};
 
-use super::{admitted, refused, unique_id};
+use super::{admitted, refused, unique_id, work};
 use crate::{
     first::{CARRIER, FirstView},
     frame::Frame,
@@ -109,7 +109,14 @@ async fn first_view() -> Option<FirstView> {
     if route != Some(Route::Dashboard) && output.is_none() && !is_team {
         response.set_status(StatusCode::NOT_FOUND);
     }
+    let chat = match route {
+        Some(Route::Pane(id)) => {
+            work::chat(&services.monitor, &caller, id, Default::default()).await.ok()
+        }
+        _ => None,
+    };
     Some(FirstView {
+        chat,
         board: services.monitor.board(),
         build: services.build,
         rights: caller.rights,

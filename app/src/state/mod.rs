@@ -14,7 +14,7 @@ pub use self::{
 };
 use crate::{
     first::{Draft, FirstView},
-    pane::settings::DEFAULT_TEXT_SIZE,
+    pane::{chat::Chat, settings::DEFAULT_TEXT_SIZE},
     route::Route,
 };
 
@@ -75,6 +75,8 @@ pub struct State {
     pub request: StoredValue<String>,
     /// A refused reply, until the reply box takes it back.
     pub returned: StoredValue<Option<Draft>>,
+    /// The first pane's conversation, until its page takes it.
+    pub chat: StoredValue<Option<Chat>>,
 }
 
 impl State {
@@ -99,6 +101,7 @@ impl State {
             notice: RwSignal::new(notice),
             request: StoredValue::new(first.request),
             returned: StoredValue::new(returned.flatten()),
+            chat: StoredValue::new(first.chat),
         }
     }
 

@@ -48,6 +48,11 @@ impl Scrollback {
         rows.map(|(index, row)| (row.clone(), column(index))).collect()
     }
 
+    /// The text of the last `count` lines.
+    pub fn last_lines(&self, count: usize) -> String {
+        self.tail.iter().rev().take(count).flat_map(|row| &row.line).map(|it| it.text()).collect()
+    }
+
     /// How many lines there are, if older ones can be had.
     pub fn extendable(&self) -> Option<usize> {
         Some(self.earlier.len() + self.tail.len()).filter(|len| self.more && *len < HISTORY_LINES)

@@ -1,0 +1,50 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+import type { Desk, PaneOptions } from "./desk.ts";
+import { Puppet, type Screen, claude } from "./puppet.ts";
+
+/** Lines of Claude Code's transcript. */
+export const line = {
+  user: (content: string) => ({ type: "user", message: { content } }),
+  answer: (text: string) => ({ type: "assistant", message: { content: [{ type: "text", text }] } }),
+  call: (id: string, name: string, input: object) => ({ type: "assistant", message: { content: [{ type: "tool_use", id, name, input }] } }),
+  result: (id: string, content: string) => ({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: id, content }] } }),
+};
+
+/** A puppet that keeps a transcript, where Claude Code keeps its own. */
+export class Talker {
+  readonly puppet: Puppet;
+  private file = "";
+  private draws = 0;
+
+  private constructor(puppet: Puppet) {
+    this.puppet = puppet;
+  }
+
+  static async start(desk: Desk, lines: object[], options?: PaneOptions): Promise<Talker> {
+    const talker = new Talker(await Puppet.start(desk, "shop", claude.done([]), options));
+    talker.begin();
+    talker.write(lines);
+    return talker;
+  }
+
+  /** Starts another conversation, as `/clear` does. */
+  begin(): void {
+    const { pane } = this.puppet;
+    const [folder, sessionId] = [join(pane.desk.folder, ".claude"), randomUUID()];
+    for (const name of ["sessions", "projects/-shop"]) mkdirSync(join(folder, name), { recursive: true });
+    writeFileSync(join(folder, `sessions/${this.puppet.pid()}.json`), JSON.stringify({ sessionId }));
+    this.file = join(folder, `projects/-shop/${sessionId}.jsonl`);
+  }
+
+  /** Adds to the transcript, and then changes the screen, as an agent would. */
+  write(lines: object[], screen: Screen = claude.done([`⏺ Answer ${++this.draws}`])): void {
+    appendFileSync(this.file, lines.map((it) => `${JSON.stringify(it)}\n`).join(""));
+    this.puppet.draw(screen);
+  }
+}
+
+/** A whole PNG file, of 8 by 8 red pixels. */
+export const PNG = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/P8Fu7N9hAAAAAElFTkSuQmCC", "base64");
