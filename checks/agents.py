@@ -4,8 +4,10 @@
 usage: agents.py BINARY [NAME-PART]
 """
 
+import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -21,6 +23,9 @@ from harness import Sandbox, until
 # Only a check that fails uses this up. An agent is slow to start on a loaded machine.
 PATIENCE_SECONDS = 120
 SHOP = Path.home() / "shop"
+# 8 by 8 red pixels.
+PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/"
+                       "P8Fu7N9hAAAAAElFTkSuQmCC")
 Json = dict[str, Any]
 
 
@@ -76,12 +81,15 @@ class Agent:
         self.box.tmux("set-buffer", text, ";", "paste-buffer", "-dp", "-t", self.id)
         self.when(lambda pane: pane["draft"] == text)
 
-    def messages(self) -> list[str]:
-        """What the agent has sent its model as the person's words."""
+    def requests(self) -> list[Json]:
+        """The first request to its model of each turn."""
         log = "anthropic" if self.name == "claude" else "openai"
         lines = Path(os.environ["RIG_LOG"], f"{log}.jsonl").read_text().splitlines()
-        requests = map(json.loads, lines)
-        return [r["user"].strip() for r in requests if not r["side"] and not r["after_tool"]]
+        return [r for r in map(json.loads, lines) if not r["side"] and not r["after_tool"]]
+
+    def messages(self) -> list[str]:
+        """What the agent has sent its model as the person's words."""
+        return [request["user"].strip() for request in self.requests()]
 
     def heard(self, text: str) -> None:
         assert until(lambda: text in self.messages(), PATIENCE_SECONDS), self.messages()[-3:]
@@ -219,12 +227,43 @@ def a_kill_ends_the_turn_in_the_daemon(agent: Agent) -> None:
     assert until(lambda: aborted() > before, 20)
 
 
+def an_image_reaches_the_model(agent: Agent) -> None:
+    # While it is starting, Codex takes a path for text.
+    agent.say("hello")
+    agent.reaches("done")
+    before = len(agent.requests())
+    _, reply = agent.box.call("/api/pane/image?paneId=" + agent.id.replace("%", "%25"), PNG)
+    assert reply["ok"], reply
+    agent.say("what is this")
+    assert until(lambda: agent.requests()[before:], PATIENCE_SECONDS)
+    assert agent.requests()[before]["images"] == 1
+    agent.reaches("done")
+
+
+def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
+    agent.say("stream slowly")
+    agent.reaches("running", "Step 2")
+    assert agent.post("pane/interrupt") == "ok"
+    agent.when(lambda pane: pane["status"] != "running")
+    assert "Step 30" not in agent.box.panes()[agent.id]["tail"]
+    assert agent.post("pane/interrupt") == "stale"
+
+    def mode(pane: Json) -> list[str]:
+        footer = "\n".join(pane["tail"].splitlines()[-6:])
+        return re.findall(r"(?:manual|plan|auto) mode|accept edits|auto-accept|Plan ", footer)
+
+    before = mode(agent.when(lambda pane: pane["acceptsText"]))
+    assert agent.post("pane/mode") == "ok"
+    agent.when(lambda pane: mode(pane) != before)
+
+
 EVERY_AGENT = [
     replies_arrive_exactly,
     a_desk_draft_is_never_joined_unasked,
     a_command_is_denied_with_a_reason_and_then_approved,
 ]
-IN_FULL = [*EVERY_AGENT, a_turn_is_interrupted, an_api_error_fails, a_quoted_dialog_is_done]
+IN_FULL = [*EVERY_AGENT, an_image_reaches_the_model,
+           a_turn_is_interrupted, an_api_error_fails, a_quoted_dialog_is_done]
 CHECKS = {
     "claude": [
         *IN_FULL,
@@ -232,10 +271,16 @@ CHECKS = {
         a_dialog_over_a_draft_is_answered,
         questions_take_choices_and_text,
         claude_shows_a_plan,
+        stop_and_mode_press_the_right_keys,
     ],
-    "codex": [*IN_FULL, codex_asks_and_plans, a_kill_ends_the_turn_in_the_daemon],
-    "gemini": EVERY_AGENT,
-    "opencode": EVERY_AGENT,
+    "codex": [
+        *IN_FULL,
+        codex_asks_and_plans,
+        stop_and_mode_press_the_right_keys,
+        a_kill_ends_the_turn_in_the_daemon,
+    ],
+    "gemini": [*EVERY_AGENT, stop_and_mode_press_the_right_keys],
+    "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys],
 }
 
 

@@ -151,8 +151,9 @@ class Handler(BaseHTTPRequestHandler):
     def send_data(self, value: Any) -> None:
         self.wfile.write(f"data: {json.dumps(value)}\n\n".encode())
 
-    def record(self, prompt: str, after_tool: bool, side: bool, images: int = 0) -> None:
+    def record(self, prompt: str, after_tool: bool, side: bool, body: Json) -> None:
         """A side request is one that the agent makes for itself, such as for a title."""
+        images = json.dumps(body).count('"data:image/')
         with open(self.server.log_file, "a") as log:
             log.write(json.dumps({"time": time.time(), "path": self.path, "user": prompt,
                                   "after_tool": after_tool, "side": side,
@@ -207,7 +208,7 @@ class Handler(BaseHTTPRequestHandler):
             elif item.get("type", "").endswith("call_output"):
                 after_tool = True
         side = bool((body.get("text") or {}).get("format"))
-        self.record(prompt, after_tool, side, json.dumps(body).count('"type": "input_image"'))
+        self.record(prompt, after_tool, side, body)
         kind, value = ("text", '{"title":"Fix cart total"}') if side else choose(prompt, after_tool)
         if not self.open_stream(kind, value):
             return
@@ -263,7 +264,7 @@ class Handler(BaseHTTPRequestHandler):
         messages = body["messages"]
         prompt = [text_of(m["content"]) for m in messages if m["role"] == "user"][-1]
         after_tool, side = messages[-1]["role"] == "tool", not body.get("tools")
-        self.record(prompt, after_tool, side)
+        self.record(prompt, after_tool, side, body)
         kind, value = ("text", "Fix cart total") if side else choose(prompt, after_tool)
         if not self.open_stream(kind, value):
             return
@@ -308,7 +309,7 @@ class Handler(BaseHTTPRequestHandler):
         prompt = texts[-1] if texts else ""
         after_tool = any("functionResponse" in part for part in contents[-1]["parts"])
         side = "stream" not in self.path
-        self.record(prompt, after_tool, side)
+        self.record(prompt, after_tool, side, body)
         if side:
             verdict = {"text": '{"next_speaker":"user","reasoning":"The answer is complete."}'}
             return self.send_json(200, reply(verdict, finishReason="STOP"))

@@ -1,7 +1,7 @@
 //! Images for an agent. One goes into the agent's own input box at once, and leaves with the next reply.
 
 use leptos::{prelude::*, task::spawn_local};
-use model::{Pane, limits::IMAGE_BYTES};
+use model::{Agent, Pane, limits::IMAGE_BYTES};
 use wasm_bindgen::JsValue;
 
 use crate::{
@@ -67,7 +67,7 @@ pub fn AttachButton(pane: RwSignal<Pane>, uploads: Uploads) -> impl IntoView {
         input.set_value("");
     };
     view! {
-        <label class="tool attach" hidden=move || pane.read().agent.is_none()>
+        <label class="tool attach" hidden=move || matches!(pane.read().agent, None | Some(Agent::Gemini))>
             {icon("image")}
             <input
                 class="unseen"

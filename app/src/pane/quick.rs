@@ -20,14 +20,13 @@ const RECENT_BYTES: usize = 2000;
 const SEPARATOR: &str = "\x1e";
 
 /// How an agent's footer names a mode, and what the button then says.
-const MODES: [(&str, &str); 7] = [
+const MODES: [(&str, &str); 6] = [
     ("manual mode on", "Manual"),
     ("accept edits on", "Accept edits"),
     ("plan mode on", "Plan"),
     ("auto mode on", "Auto"),
     ("bypass permissions on", "Bypass"),
     ("Plan mode", "Plan"),
-    ("auto-accept edits", "Accept edits"),
 ];
 
 /// Keeps a reply to an agent, in this browser. What is typed into a shell may be a password.

@@ -37,6 +37,11 @@ impl Attached {
 pub async fn image(monitor: &Monitor, turn: &mut Turn<'_>, image: &Image) -> Result<(), Refusal> {
     let (before, attached) = (turn.sight.pane.clone(), &monitor.0.gate.attached);
     turn.check_takes_input()?;
+    if before.agent == Some(Agent::Gemini) {
+        return Err(Code::BadRequest.because(
+            "Gemini CLI reads no image from outside its workspace, so none can be attached",
+        ));
+    }
     if !before.accepts_text || before.prompt.is_some() {
         return Err(Code::DialogOpen.because("the pane is asking something; answer it first"));
     }
@@ -49,17 +54,13 @@ pub async fn image(monitor: &Monitor, turn: &mut Turn<'_>, image: &Image) -> Res
     images::sweep_later(&monitor.0.config.state_folder);
     let path = path.to_string_lossy().into_owned();
     let text = match before.agent {
-        Some(Agent::Gemini) => format!("@{} ", path.replace(' ', "\\ ")),
         Some(_) => path,
         None => launch::Shell::named(&before.command).line(&[path]) + " ",
     };
     turn.input(&Input::Paste(text)).await?;
 
-    let shows = |sight: &Sight| match before.agent {
-        Some(Agent::Gemini) => sight.pane.draft != before.draft,
-        Some(_) => sight.pane.attachments() > before.attachments(),
-        None => true,
-    };
+    let shows =
+        |sight: &Sight| before.agent.is_none() || sight.pane.attachments() > before.attachments();
     if !turn.wait_for(SHOW_TIME, shows).await? {
         return Err(Code::Unconfirmed
             .because("the image's path went in, but the agent was not seen to attach it"));

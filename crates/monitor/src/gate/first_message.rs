@@ -20,6 +20,9 @@ const PATIENCE: Duration = Duration::from_secs(600);
 /// An agent may draw its input box for a moment before a dialog covers it.
 const SETTLE_TIME: Duration = Duration::from_millis(1500);
 
+/// How long an agent that has taken the message gets to begin on it.
+const START_TIME: Duration = Duration::from_secs(30);
+
 /// By the pane's uid. One that failed stays, so that its text is not lost, until the next reply.
 #[derive(Default)]
 pub struct FirstMessages(Mutex<HashMap<String, FirstMessage>>);
@@ -108,6 +111,14 @@ async fn deliver(
             match monitor.act(caller, Action { deed, seen, request_id: None }).await {
                 Ok(_) => return Ok(()),
                 Err(refusal) if matches!(refusal.code, Code::Stale | Code::DialogOpen) => {}
+                // A Codex that is still starting takes Enter, and submits when it has started.
+                Err(refusal) if refusal.code == Code::Unconfirmed && !shell => {
+                    let busy = |it: &Pane| it.uid == new.uid && it.status != Status::Idle;
+                    let began = state.wait_for(|state| state.all().any(busy));
+                    timeout(START_TIME, began).await.map(drop).map_err(|_| refusal.error)?;
+                    monitor.0.gate.first_messages.forget(new);
+                    return Ok(());
+                }
                 Err(refusal) => return Err(refusal.error),
             }
         }
