@@ -21,6 +21,7 @@ mod team;
 pub use first::hydrate;
 #[cfg(feature = "ssr")]
 pub use {
-    parts::age,
+    pane::reply::as_markup,
+    parts::{age, program, status_word},
     server::{App, PLAIN_POLICY, Services, offline_page, plain_page, shell, sign_in_page},
 };

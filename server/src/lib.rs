@@ -12,6 +12,7 @@ mod listen;
 mod live;
 mod pages;
 mod reply;
+mod sessions;
 mod settings;
 
 use std::sync::Arc;
@@ -64,6 +65,7 @@ pub fn router(config: Config) -> Router {
         .route("/api/live", get(live::connect))
         .merge(pages::routes(&shared.config))
         .merge(settings::routes())
+        .merge(sessions::routes())
         .fallback(async || {
             Refused(Code::NotFound.because("there is no such route; /api/openapi.json lists them"))
         })

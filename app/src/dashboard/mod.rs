@@ -46,6 +46,7 @@ pub fn Dashboard() -> impl IntoView {
                 <button class="tool keyboard" popovertarget="shortcuts" aria-label="Keyboard shortcuts">
                     {icon("keyboard")}
                 </button>
+                {state.may_act.then(|| view! { <a class="tool" href="/new" aria-label="New session">{icon("plus")}</a> })}
                 <a class="tool" href="/settings" aria-label="Settings">{icon("settings")}</a>
             </header>
             <Counts />
@@ -92,6 +93,7 @@ fn List() -> impl IntoView {
                 {move || format!("Show more ({} left)", undrawn.get())}
             </button>
             {move || is_empty.get().then(|| view! { <Empty /> })}
+            <p class="chores" hidden=move || !state.may_act || is_empty.get()><a class="button" href="/tidy">"Tidy up sessions"</a></p>
         </div>
     }
     .into_any()
