@@ -11,7 +11,7 @@ test("a quick reply only fills the box, and the list can be edited", async ({ ap
   await app.button("Recent and quick replies").tap();
   await page.getByLabel("Quick replies, one to a line").fill("Ship it\r\n\r\n <b>No</b>");
   await page.reload();
-  await expect(app.pane.locator(".chips .words")).toHaveText(["Ship it", "<b>No</b>"]);
+  await expect(app.pane.locator(".strip .words")).toHaveText(["Ship it", "<b>No</b>"]);
   expect(puppet.keys()).toBe("");
 });
 
@@ -48,6 +48,7 @@ test("live keys arrive in order over a slow link, with Ctrl and Alt, and only an
   await ime.send("Input.insertText", { text: "继" });
   await page.keyboard.press("Backspace");
   await expect.poll(() => puppet.keys()).toBe('i"quoted" \\ é\x1b\x1b[A\x17w\x1bb\x12继\x7f');
+  expect(delay, "the link was slowed").toBeLessThan(400);
   await app.button("Done").tap();
   await expect(app.reply).toBeVisible();
 });

@@ -62,7 +62,7 @@ pub fn QuickBar(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
             <DeedForm deed=Deed::Interrupt aim class="stop">
                 <button class="key" hidden=move || pane.read().status != Status::Running>{icon("stop")} "Stop"</button>
             </DeedForm>
-            <div class="chips">
+            <div class="strip">
                 <DeedForm deed=Deed::SwitchMode aim class="mode">
                     <button class="key">{move || mode.get()}</button>
                 </DeedForm>

@@ -45,6 +45,14 @@ impl Tabs {
                 choice.set(Tab::Terminal);
             }
         });
+        // What another program said must not show for even a moment.
+        Effect::new(move |before: Option<String>| {
+            let job = pane.read().job.clone();
+            if before.is_some_and(|before| before != job) {
+                chat.set(Chat::default());
+            }
+            job
+        });
         let offered = Memo::new(move |_| match pane.read().agent {
             Some(Agent::Claude | Agent::Codex) => {
                 &[Tab::Conversation, Tab::Terminal, Tab::Changes][..]

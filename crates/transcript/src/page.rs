@@ -83,8 +83,12 @@ impl Page {
 
 fn tool_call(at: u64, call: Call, outcome: Option<Outcome>) -> Message {
     let failed = outcome.as_ref().is_some_and(|outcome| outcome.failed);
-    let subject = call.subject.trim().lines().next().unwrap_or_default();
-    let subject: String = subject.chars().take(SUBJECT_CHARS).collect();
+    let whole = call.subject.trim();
+    let mut subject: String =
+        whole.chars().take_while(|&c| c != '\n').take(SUBJECT_CHARS).collect();
+    if subject != whole {
+        subject += " …";
+    }
     let diff = outcome.as_ref().and_then(|outcome| outcome.diff.as_ref());
     let tool = ToolCall {
         input: tidy(diff.unwrap_or(&call.input), TEXT_BYTES),

@@ -127,7 +127,7 @@ fn machines(fields: &Fields, machines: Vec<Machine>) -> Option<AnyView> {
 fn folders(fields: &Fields, Places { recent, folder, folders, more, .. }: Places) -> AnyView {
     let row = |href: String, sign: &'static str, name: &str, note: &str| {
         let (name, note) = (name.to_owned(), note.to_owned());
-        view! { <a class="row" href=href>{icon(sign)} <span><bdi>{name}</bdi> " " <small>{note}</small></span></a> }
+        view! { <a class="setting" href=href>{icon(sign)} <span><bdi>{name}</bdi> " " <small>{note}</small></span></a> }
             .into_any()
     };
     let recent = recent.iter().filter(|_| fields.browse.is_empty()).map(|path| {
@@ -141,7 +141,7 @@ fn folders(fields: &Fields, Places { recent, folder, folders, more, .. }: Places
         .iter()
         .map(|name| row(fields.link("browse", &format!("{folder}/{name}")), "folder", name, ""));
     let more = more.then(|| {
-        view! { <p class="row hint">"It has more folders. Type a path above."</p> }.into_any()
+        view! { <p class="setting hint">"It has more folders. Type a path above."</p> }.into_any()
     });
     let browsed = [here].into_iter().chain(up).chain(inside).chain(more).collect();
     view! {
@@ -161,7 +161,7 @@ fn launch_form(fields: &Fields, places: Places) -> AnyView {
         let checked = name == fields.launcher || index == 0 && fields.launcher.is_empty();
         let (value, command) = (name.clone(), given(&command).unwrap_or("Only your shell".into()));
         view! {
-            <label class="row">
+            <label class="setting">
                 <input type="radio" name="launcher" value=value checked=checked />
                 <span><b>{name}</b> " " <small><code>{command}</code></small></span>
             </label>

@@ -131,7 +131,7 @@ fn list(config: &Config, marks: &[(String, String)], refusals: Vec<Refusal>) -> 
         };
         let most_urgent = session.0.iter().min_by_key(|pane| (!is_busy(pane), pane.status));
         view! {
-            <label class="row">
+            <label class="setting">
                 <input type="checkbox" name="session" value=session.mark() checked=is_marked(session, marks) />
                 <span><bdi>{session.name()}</bdi> " " <small>{note}</small></span>
                 {most_urgent.map(status)}
@@ -149,7 +149,7 @@ fn list(config: &Config, marks: &[(String, String)], refusals: Vec<Refusal>) -> 
 fn confirmation(config: &Config, sessions: &[Session]) -> Response {
     let pane = |pane: &Pane| {
         let (program, place) = (app::program(pane), format!("{} · {}", pane.reason, pane.path));
-        view! { <div class="row"><span><bdi>{program}</bdi> " " <small>{place}</small></span> {status(pane)}</div> }.into_any()
+        view! { <div class="setting"><span><bdi>{program}</bdi> " " <small>{place}</small></span> {status(pane)}</div> }.into_any()
     };
     let one = |session: &Session| {
         view! {
