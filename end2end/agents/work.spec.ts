@@ -10,11 +10,16 @@ const { HOME = "", RIG_LOG = "" } = process.env;
 const SHOP = join(HOME, "shop");
 const ROOMY = { width: 100, height: 30, directory: SHOP };
 
-test.use({ inherited: process.env });
+test.use({ inherited: process.env, actionTimeout: 60_000 });
 
 test.beforeEach(() => {
   if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
   execSync("git checkout -q . && git clean -qfd", { cwd: SHOP });
+});
+
+// The Conversation tab hides the screen, which is what explains most failures.
+test.afterEach(({ desk }, { status }) => {
+  if (status !== "passed") for (const id of desk.tmux("list-panes", "-aF#{pane_id}").split("\n")) console.log(desk.tmux("capture-pane", "-pt", id));
 });
 
 async function say(app: App, text: string): Promise<void> {

@@ -101,6 +101,9 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     let children = |piece: Piece| view! { <div inner_html=piece.2></div> };
     let ending = Memo::new(move |_| match (pane.read(), chat.read()) {
         _ if !problem.read().is_empty() => ("failed", problem.get()),
+        (pane, _) if !pane.accepts_text && pane.prompt.is_none() => {
+            ("idle", "No input box is showing. The Terminal tab has what is.".into())
+        }
         (pane, _) if pane.status == Status::Running => {
             ("running", format!("{} is working", program(&pane)))
         }
