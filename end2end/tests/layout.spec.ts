@@ -1,8 +1,11 @@
+import { execSync } from "node:child_process";
+
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 
 import { Puppet, claude } from "../support/puppet.ts";
 import { stage } from "../support/stage.ts";
+import { Talker, line } from "../support/talker.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 /** Checks what is on screen with axe, in both themes. */
@@ -57,6 +60,30 @@ test.describe("every screen", () => {
     await check();
     await app.button("Kill tmux session").click();
     await check();
+  });
+
+  test("of working with an agent passes the same checks", async ({ app, desk, page }) => {
+    test.slow();
+    const check = async (): Promise<void> => {
+      await audit(page);
+      expect(await smallTargets(page)).toEqual([]);
+    };
+    const edit = line.call("a", "Edit", { file_path: "/cart.js", old_string: "a", new_string: "b" });
+    const talker = await Talker.start(desk, [line.user("fix it"), edit, line.result("a", "ok"), line.answer("# Done\n\n```\nmake\n```")], { directory: "shop" });
+    execSync("git init -q && echo b > cart.js", { cwd: `${desk.folder}/shop` });
+    await app.open(talker.puppet.pane.page);
+    await app.conversation.locator("summary").tap();
+    await check();
+    await app.tab("Changes").tap();
+    await app.changes.getByRole("button", { name: "cart.js" }).tap();
+    await expect(app.changes.locator(".added")).toBeVisible();
+    await check();
+    await app.button("Recent and quick replies").tap();
+    await check();
+    for (const path of ["/new", "/new?path=~", "/tidy"]) {
+      await page.goto(desk.url + path);
+      await check();
+    }
   });
 });
 
