@@ -59,15 +59,16 @@ pub fn QuickBar(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
     });
     view! {
         <div class="quick" on:mousedown=keep_focus>
-            <DeedForm deed=Deed::Interrupt aim class="stop">
-                <button class="key" hidden=move || pane.read().status != Status::Running>{icon("stop")} "Stop"</button>
-            </DeedForm>
             <div class="strip">
                 <DeedForm deed=Deed::SwitchMode aim class="mode">
                     <button class="key">{move || mode.get()}</button>
                 </DeedForm>
                 {move || replies(&quick.read(), "\n")}
             </div>
+            // Far from Mode: a tap that comes just as the turn ends must not land on that.
+            <DeedForm deed=Deed::Interrupt aim class="stop">
+                <button class="key" hidden=move || pane.read().status != Status::Running>{icon("stop")} "Stop"</button>
+            </DeedForm>
             <button
                 class="key"
                 popovertarget="replies"

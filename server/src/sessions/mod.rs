@@ -56,7 +56,7 @@ fn section(title: String, rows: Vec<AnyView>) -> Option<AnyView> {
     let label = title.clone();
     let any = !rows.is_empty();
     any.then(|| {
-        view! { <section aria-label=label><h2>{title}</h2><div class="settings">{rows}</div></section> }
+        view! { <section aria-label=label><h2>{title}</h2><div class="rows">{rows}</div></section> }
             .into_any()
     })
 }
