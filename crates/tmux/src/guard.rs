@@ -1,6 +1,8 @@
 //! Runs a command only if tmux finds, in the same step, that its target is still what was seen.
 
-use crate::{Error, PaneState, ServerId, Tmux};
+use std::time::UNIX_EPOCH;
+
+use crate::{Error, PaneState, ServerId, TIMEOUT, Tmux};
 
 /// What became of a guarded command.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,8 +67,11 @@ impl Tmux {
     /// Runs `commands`, a `;` list, if the guard holds; and then `afterwards` in any case.
     pub(crate) async fn guarded(&self, guard: &Guard, commands: &str, afterwards: &str) -> Outcome {
         let Guard { target, variables, values } = guard;
+        // We end a client that takes too long, but one that has outlived us would wait for ever.
+        let deadline = (UNIX_EPOCH.elapsed().unwrap_or_default() + TIMEOUT).as_secs();
+        let in_time = format!("#{{e|<=:#{{T;l:%s}},{deadline}}}");
         let script = format!(
-            "if-shell -F -t '{target}' '#{{==:{variables},{values}}}' \
+            "if-shell -F -t '{target}' '#{{==:{variables}/{in_time},{values}/1}}' \
              {{ {commands} ; display-message -p done }} {{ display-message -p changed }}\n\
              {afterwards}"
         );
