@@ -41,7 +41,7 @@ pub fn read(path: &Path) -> Result<HashMap<&'static str, Given>> {
         let key = key.trim_start_matches("agent_monitor_");
         if key == "version" {
             ensure!(
-                value == Value::Integer(VERSION),
+                value == Value::Integer(VERSION) || value == VERSION.to_string().into(),
                 "{origin}: this Agent Monitor reads only format {VERSION}"
             );
             continue;
@@ -59,6 +59,10 @@ pub fn read(path: &Path) -> Result<HashMap<&'static str, Given>> {
 
 fn given(setting: &Setting, origin: &str, value: &Value) -> Result<Option<Given>> {
     let text = |value: &Value| match value {
+        // Pasted from a web page, it would join two words, or keep a glob from hiding its session.
+        Value::String(text) if text.trim().contains(['\u{a0}', '\u{202f}', '\u{200b}']) => {
+            bail!("{origin} has a no-break or zero-width space; type the value again")
+        }
         Value::String(text) => Ok(text.clone()),
         Value::Integer(number) => Ok(number.to_string()),
         Value::Boolean(on) => Ok(on.to_string()),

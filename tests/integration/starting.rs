@@ -46,7 +46,7 @@ fn a_config_file_works_as_people_save_it() {
     world.session("work", "sleep 600");
     let socket =
         world.format("work", "#{socket_path}").replace(world.home().to_str().unwrap(), "~");
-    world.write(CONFIG, format!("\u{feff}# mine\r\nversion = 1\r\nPORT = \"0\"\r\nread-only = 1\r\nsockets = \" {socket}, \"\r\n"));
+    world.write(CONFIG, format!("\u{feff}# mine\r\nversion = '1'\r\nPORT = \"0\"\r\nread-only = 1\r\nsockets = \" {socket}, \"\r\n"));
     let mut command = binary(&world);
     command.args(["--token", TOKEN]);
     let server = Server::start(&world, command);
@@ -78,6 +78,7 @@ fn a_bad_setting_is_named_with_where_it_was_set() {
         ("port = 0\nPORT = 1", "twice"),
         ("token = hunter2", ""),
         ("version = 2", "format"),
+        ("hide_sessions = ['my\u{a0}vault']", "no-break"),
     ] {
         world.write(CONFIG, format!("# first\n{line}\n"));
         let output = world.run(&[]);
