@@ -10,9 +10,9 @@ use std::{
 
 use access::Access;
 use anyhow::{Context, Result};
-use model::Refusal;
+use model::{Address, Refusal};
 use reqwest::{Client, Method, RequestBuilder};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use tokio::net::UnixListener;
 
 use crate::settings::Settings;
@@ -50,6 +50,14 @@ pub async fn access(settings: &Settings) -> Result<Access> {
     Ok(Access::open(&settings.folders.state, configured_token)?)
 }
 
+/// What the running server says of itself.
+#[derive(Deserialize)]
+pub struct Description {
+    pub version: String,
+    pub addresses: Vec<Address>,
+    pub polling: bool,
+}
+
 /// A way to the running server's API.
 pub struct Control(Client);
 
@@ -64,6 +72,10 @@ impl Control {
         Ok(Some(Self(
             Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
         )))
+    }
+
+    pub async fn describe(&self) -> Result<Description> {
+        Self::send(self.request(Method::GET, "/api/server")).await
     }
 
     /// Starts a request for a path such as `/api/server`.

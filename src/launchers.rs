@@ -40,6 +40,7 @@ pub async fn run(settings: &Settings, launcher: &str, arguments: Arguments) -> R
         "there is no terminal to show the session on; put --detach first to only start it"
     );
     let launcher = settings.launchers.get(launcher)?;
+    tmux::installed_version().await?;
     let tmux = Tmux::new(settings.sockets[0].clone());
     let folder = env::current_dir().context("the current directory is gone")?;
     let session = launcher.open(&tmux, &folder).await?;

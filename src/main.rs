@@ -3,15 +3,18 @@
 mod addresses;
 mod control;
 mod devices;
+mod doctor;
 mod explain;
 mod fleet;
 mod folders;
 mod invitation;
 mod launchers;
+mod manual;
 mod pair;
 mod rules;
 mod scripts;
 mod serve;
+mod service;
 mod settings;
 mod shell_init;
 mod taps;
@@ -20,7 +23,7 @@ mod token;
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::settings::{Flags, Settings};
 
@@ -71,6 +74,14 @@ enum Command {
     Explain(explain::Arguments),
     /// Print the shell integration: each command's status and duration, and cc and cx
     ShellInit(shell_init::Arguments),
+    /// Check the set-up, and say how to fix what is wrong
+    Doctor,
+    /// Keep the server running in the background, with systemd or launchd
+    Service(service::Arguments),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: std::path::PathBuf },
 }
 
 fn main() -> ExitCode {
@@ -118,6 +129,10 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
         Some(Command::Devices(arguments)) => devices::run(&settings()?, arguments).await,
         Some(Command::Explain(arguments)) => explain::run(&settings()?, arguments).await,
         Some(Command::ShellInit(arguments)) => shell_init::run(arguments),
+        Some(Command::Doctor) => doctor::run(settings()).await,
+        Some(Command::Service(arguments)) => service::run(&flags, arguments).await,
+        Some(Command::Completions { shell }) => manual::completions(Arguments::command(), shell),
+        Some(Command::Man { folder }) => manual::pages(Arguments::command(), &folder),
         Some(Command::Fleet(arguments)) => fleet::run(&settings()?, arguments).await,
         Some(Command::Token(arguments)) => token::run(&settings()?, arguments).await,
     }

@@ -1,9 +1,7 @@
 //! `agent-monitor pair`
 
 use anyhow::{Context, Result};
-use model::{Address, Rights};
-use reqwest::Method;
-use serde::Deserialize;
+use model::Rights;
 
 use crate::{
     control::{self, Control},
@@ -18,15 +16,10 @@ pub struct Arguments {
     read_only: bool,
 }
 
-#[derive(Deserialize)]
-struct Server {
-    addresses: Vec<Address>,
-}
-
 pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     let control = Control::connect(&settings.folders.state)?;
     let control = control.context("no server is running; start one with `agent-monitor`")?;
-    let server: Server = Control::send(control.request(Method::GET, "/api/server")).await?;
+    let server = control.describe().await?;
     let rights = if arguments.read_only { Rights::ReadOnly } else { Rights::Full };
     invitation::print(&server.addresses, &control::access(settings).await?.new_code(rights, None)?)
 }

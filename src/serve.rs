@@ -12,7 +12,7 @@ use fleet::{Fleet, Roster};
 use model::Rights;
 use monitor::Monitor;
 use notify::{Notifier, Ntfy};
-use tmux::{Socket, Tmux};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -23,8 +23,9 @@ const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub async fn run(settings: Settings) -> Result<()> {
     start_log();
+    allow_open_files();
     let stop = stop_signal()?;
-    Tmux::new(Socket::Default).version().await?;
+    tmux::installed_version().await?;
     let tls = load_tls(&settings).await?;
     let listener = bind(&settings)?;
     let addresses = addresses::find(&settings, listener.local_addr()?);
@@ -96,10 +97,8 @@ pub async fn run(settings: Settings) -> Result<()> {
         invitation::print(&addresses, &access.new_code(Rights::Full, None)?)
     };
     if let Err(error) = greet() {
-        tracing::warn!(
-            "listening on {}, but no pairing code could be shown: {error:#}",
-            listener.local_addr()?
-        );
+        let url = addresses.first().map_or("", |address| &address.url);
+        tracing::warn!("listening on {url}, but no pairing code could be shown: {error:#}");
     }
     Ok(server::serve(listener, tls, router, stop).await?)
 }
@@ -133,7 +132,14 @@ pub fn monitor_config(settings: &Settings, secrets: monitor::Secrets) -> Result<
     })
 }
 
-fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
+/// macOS starts a program with 256, which the live sockets alone could use up.
+fn allow_open_files() {
+    let limit = getrlimit(Resource::Nofile);
+    let raised = Rlimit { current: limit.current.map(|current| current.max(1024)), ..limit };
+    _ = setrlimit(Resource::Nofile, raised);
+}
+
+pub fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
     TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
         io::ErrorKind::AddrInUse => anyhow!(
             "port {port} is in use on {host}; stop what has it, or choose another with --port"
@@ -142,7 +148,7 @@ fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
     })
 }
 
-async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
+pub async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
     let Some((certificate, key)) = &settings.tls else { return Ok(None) };
     let loaded = server::Tls::load(certificate, key).await;
     loaded.map(Some).with_context(|| {

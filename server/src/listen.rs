@@ -16,6 +16,9 @@ use crate::auth::OwnCommand;
 /// A connection that sends no whole request for this long is closed.
 const IDLE_TIME: Duration = Duration::from_secs(60);
 
+/// The same for a new connection, which that limit does not cover until its protocol is known.
+const FIRST_REQUEST_TIME: Duration = Duration::from_secs(15);
+
 /// How long an action that is under way has to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -38,8 +41,12 @@ pub async fn serve(
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let handle = Handle::new();
-    let mut server = axum_server::from_tcp(listener)?.handle(handle.clone());
+    let mut server = axum_server::from_tcp(listener)?
+        .handle(handle.clone())
+        .first_request_timeout(FIRST_REQUEST_TIME);
     server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIME);
+    // Or a phone that has left the network would hold its connection for ever.
+    server.http_builder().http2().keep_alive_interval(IDLE_TIME);
     tokio::spawn(async move {
         stop.await;
         handle.graceful_shutdown(Some(GRACE));
@@ -63,5 +70,8 @@ pub async fn serve_locally(
     configured_token: Option<String>,
 ) -> io::Result<()> {
     let router = router.route("/configured-token", get(async move || Json(configured_token)));
+    // axum can list its routes in no other way. The test that walks them all reads this.
+    #[cfg(debug_assertions)]
+    let router = router.clone().route("/router", get(async move || format!("{router:?}")));
     axum::serve(listener, router.layer(Extension(OwnCommand))).await
 }

@@ -62,6 +62,14 @@ impl Flags {
     pub fn or(self, others: &Self) -> Self {
         Self(others.0.clone().into_iter().chain(self.0).collect())
     }
+
+    /// The variables that mean the same as these flags and the settings in our own environment.
+    pub fn as_variables(&self) -> impl Iterator<Item = (String, String)> {
+        SETTINGS.iter().filter_map(|Setting(key, ..)| {
+            let flagged = self.0.get(key).map(|given| given.values.join(","));
+            Some((variable(key), flagged.or_else(|| env::var(variable(key)).ok())?))
+        })
+    }
 }
 
 fn flag(key: &str) -> String {

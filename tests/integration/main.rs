@@ -3,12 +3,16 @@
 
 mod access;
 mod desk;
+mod doctor;
+mod faults;
 mod fleet;
 mod harness;
 mod killing;
 mod launchers;
 mod live;
 mod notifying;
+mod routes;
+mod service;
 mod starting;
 mod status;
 #[cfg(target_os = "linux")]

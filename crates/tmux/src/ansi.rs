@@ -140,8 +140,31 @@ mod tests {
         assert_eq!(parse("\x0elqk\x0fq \x1b]8;;http://x\x1b\\a\x1b]8;;\x1b\\")[0].text(), "┌─┐q a");
     }
 
+    /// A colour, and one of its spellings after `38` or `48`.
+    fn colour() -> impl Strategy<Value = (Color, String)> {
+        let indexed = any::<u8>().prop_map(|n| (Color::Indexed(n), format!(";5;{n}")));
+        let rgb = (any::<[u8; 3]>(), ";2;|:2:|:2::").prop_map(|([r, g, b], start)| {
+            let between = &start[..1];
+            (Color::Rgb([r, g, b]), format!("{start}{r}{between}{g}{between}{b}"))
+        });
+        prop_oneof![indexed, rgb]
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn each_character_has_the_last_colours_that_were_set(
+            runs in prop::collection::vec((any::<bool>(), colour(), "[ -~继é\n]{0,8}"), 0..20),
+        ) {
+            let (mut capture, mut expected, mut style) = (String::new(), Vec::new(), Style::default());
+            for (behind, (colour, spelling), text) in runs {
+                capture += &format!("\x1b[{}{spelling}m{text}", if behind { 48 } else { 38 });
+                *(if behind { &mut style.bg } else { &mut style.fg }) = Some(colour);
+                expected.extend(text.chars().filter(|&c| c != '\n').map(|c| (c, style)));
+            }
+            prop_assert_eq!(parse(&capture).iter().flat_map(Line::chars).collect::<Vec<_>>(), expected);
+        }
+
         #[test]
         fn no_control_character_gets_through(capture in "(\x1b\\[[0-9;:]{0,12}m?|[\\x00-\\xff]|继){0,60}") {
             for line in parse(&capture) {

@@ -12,6 +12,8 @@ pub const TIMEOUT: Duration = Duration::from_secs(3);
 pub enum Error {
     #[error("tmux is not on PATH; install it with `apt install tmux` or `brew install tmux`")]
     NotInstalled,
+    #[error("tmux {0} is too old; Agent Monitor needs 3.2 or later")]
+    TooOld(String),
     #[error("no tmux server is running")]
     NoServer,
     #[error("tmux is not answering; it may be stopped or overloaded")]
@@ -44,11 +46,6 @@ impl Tmux {
 
     pub fn socket(&self) -> &Socket {
         &self.socket
-    }
-
-    /// What `tmux -V` says. It needs no server.
-    pub async fn version(&self) -> Result<String, Error> {
-        Ok(self.call(&["-V"], b"").await?.stdout.trim().to_owned())
     }
 
     /// Returns once a hung server answers or is gone, however long that takes.

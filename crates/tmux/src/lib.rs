@@ -18,6 +18,7 @@ mod session;
 mod socket;
 mod survey;
 mod surveyor;
+mod version;
 
 pub use client::{Error, TIMEOUT, Tmux};
 pub use guard::Outcome;
@@ -29,3 +30,4 @@ pub use session::NewSession;
 pub use socket::Socket;
 pub use survey::{Capture, Survey, Wanted};
 pub use surveyor::Surveyor;
+pub use version::installed_version;

@@ -191,3 +191,40 @@ impl Fields<'_> {
         self.number::<u8>().map(|value| value != 0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn row<'a>(variables: &[&str], given: &[(&str, &'a str)]) -> Vec<&'a str> {
+        let value = |name| given.iter().find(|pair| pair.0 == name).map_or("0", |pair| pair.1);
+        variables.iter().map(|&name| value(name)).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn any_text_stays_in_its_own_field(texts in ["(?s).{0,12}"; 4], number: u32) {
+            let (id, [command, path, title, name]) = (format!("%{number}"), &texts);
+            let given = [
+                ("pane_id", &*id), ("pane_current_command", command), ("pane_current_path", path),
+                ("pane_title", title), ("window_name", name), ("session_id", "$0"),
+            ];
+            let state = PaneState::read(&row(PaneState::VARIABLES, &given)).unwrap();
+            let place = Place::read(&row(Place::VARIABLES, &given)).unwrap();
+            prop_assert_eq!(state.number, number);
+            prop_assert_eq!(
+                [state.command, state.path, state.title, place.window_name],
+                texts.map(|text| text.replace(char::is_control, " "))
+            );
+        }
+
+        #[test]
+        fn a_row_that_is_cut_off_is_no_pane(length in 0..PaneState::VARIABLES.len()) {
+            let whole = row(PaneState::VARIABLES, &[("pane_id", "%1")]);
+            prop_assert_eq!(PaneState::read(&whole[..length]), None);
+        }
+    }
+}

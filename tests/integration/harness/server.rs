@@ -42,11 +42,12 @@ impl Server {
         let log = eventually(|| {
             assert!(server.child.try_wait().unwrap().is_none(), "it exited: {}", server.log());
             Some(server.log())
-                .filter(|log| log.contains("makes another"))
+                .filter(|log| log.contains("makes another") || log.contains("no pairing code"))
                 .ok_or_else(|| server.log())
         });
-        let link = log.lines().find_map(|line| line.strip_prefix("This machine: ")).unwrap();
-        server.origin = link.split("/pair").next().unwrap().to_owned();
+        let (_, link) =
+            log.split_once("This machine: ").or(log.split_once("listening on ")).unwrap();
+        server.origin = link.split(',').next().unwrap().split("/pair").next().unwrap().to_owned();
         server
     }
 

@@ -38,12 +38,22 @@ impl World {
         path
     }
 
+    /// Writes a shell script that our commands find on `PATH`, before any real `name`.
+    pub fn stand_in(&self, name: &str, script: &str) {
+        let source = self.write(&format!("{name}.sh"), format!("#!/bin/sh\n{script}\n"));
+        fs::create_dir_all(self.home().join("stand-ins")).unwrap();
+        // Not by us: a file that another test's fork holds open for writing can't be run.
+        let mut install = self.command("install");
+        succeeded(install.arg(source).arg(format!("stand-ins/{name}")).output().unwrap());
+    }
+
     /// A command that has nothing of the caller's environment but `PATH`, with our binary first.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let ours = Path::new(env!("CARGO_BIN_EXE_agent-monitor")).parent().unwrap();
         let mut command = Command::new(program);
         command.env_clear().current_dir(self.home()).stdin(Stdio::null());
-        command.env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
+        let (home, path) = (self.home(), std::env::var("PATH").unwrap());
+        command.env("PATH", format!("{}/stand-ins:{}:{path}", home.display(), ours.display()));
         command.env("HOME", self.home()).env("TMUX_TMPDIR", self.home()).env("SHELL", "/bin/sh");
         command.env("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
         command

@@ -1,0 +1,84 @@
+//! The service as a systemd user unit.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{Job, Manager, call};
+use crate::folders::Folders;
+
+const UNIT: &str = "agent-monitor.service";
+
+pub struct Systemd<'a>(pub &'a Folders);
+
+impl Manager for Systemd<'_> {
+    fn file(&self) -> PathBuf {
+        self.0.config.with_file_name("systemd/user").join(UNIT)
+    }
+
+    fn definition(&self, Job { program, environment }: &Job) -> String {
+        let line = |(name, value)| format!("Environment={}\n", quote(&format!("{name}={value}")));
+        let environment: String = environment.iter().map(line).collect();
+        format!(
+            "# Written by `agent-monitor service install`, which replaces it.
+[Unit]
+Description=Agent Monitor
+
+[Service]
+ExecStart={} serve
+{environment}Restart=on-failure
+RestartSec=5
+# A tmux server that New session starts is in this unit's control group, and must outlive it.
+KillMode=process
+OOMPolicy=continue
+# The greeting has a pairing code, which is not for whoever can read the journal.
+StandardOutput=null
+StandardError=journal
+
+[Install]
+WantedBy=default.target
+",
+            quote(program)
+        )
+    }
+
+    fn log(&self) -> String {
+        format!("journalctl --user-unit {UNIT}")
+    }
+
+    fn is_running(&self) -> Result<bool> {
+        let state = systemctl(&["show", "--property=ActiveState", "--value", UNIT]).context(
+            "can't reach systemd's user manager; log in directly, not by su or sudo, \
+             or where there is none, run `agent-monitor` in a tmux window",
+        )?;
+        Ok(state.trim() == "active")
+    }
+
+    fn start(&self) -> Result<()> {
+        systemctl(&["daemon-reload"])?;
+        systemctl(&["enable", UNIT])?;
+        systemctl(&["restart", UNIT])?;
+        if let Err(error) = call("loginctl", &["enable-linger"]) {
+            eprintln!(
+                "agent-monitor: {error:#}\nUntil you run `sudo loginctl enable-linger $USER`, \
+                 logging out stops the service, and any tmux that it has started."
+            );
+        }
+        Ok(())
+    }
+
+    fn remove(&self) -> Result<()> {
+        systemctl(&["disable", "--now", UNIT])?;
+        fs::remove_file(self.file())?;
+        systemctl(&["daemon-reload"]).map(drop)
+    }
+}
+
+fn systemctl(arguments: &[&str]) -> Result<String> {
+    call("systemctl", &[&["--user"], arguments].concat())
+}
+
+/// One word of a unit file, in which `%` would start a specifier.
+fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"))
+}
