@@ -23,6 +23,8 @@ const OPEN: &[(&str, &str)] = &[
 const HARMLESS: &[&str] = &[
     "/pair",
     "/fn/build",
+    "/fn/changes",
+    "/fn/conversation",
     "/fn/history",
     "/api/notifications/answer",
     "/api/notifications/test",
