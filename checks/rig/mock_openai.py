@@ -120,7 +120,8 @@ def text_of(content: str | list[Json] | None) -> str:
 
 def is_context(text: str) -> bool:
     """Agents send their environment as user messages wrapped in tags."""
-    return text.lstrip().startswith("<")
+    # Codex puts a tag around an image, before the person's words.
+    return text.lstrip().startswith("<") and not text.startswith("<image")
 
 
 class Server(ThreadingHTTPServer):
