@@ -32,6 +32,7 @@ export default defineConfig({
     { name: "phone", testDir: "tests", grepInvert: /@desktop/, use: phone },
     { name: "desktop", testDir: "tests", grep: /@desktop|@both/, use: desktop },
     { name: "agents", testDir: "agents", use: phone, timeout: 240_000, expect: { timeout: 60_000 } },
+    { name: "release", testDir: "release", use: phone },
     { name: "bench", testDir: "bench", use: phone, timeout: 300_000, expect: { timeout: 60_000 } },
     { name: "screenshot", testDir: "screenshot", use: { ...phone, deviceScaleFactor: 2 } },
   ],

@@ -23,7 +23,7 @@ pub fn Header(pane: RwSignal<Pane>) -> impl IntoView {
     };
     view! {
         <header class="pane-header">
-            <a class="tool back" href="/" aria-label="All panes">{icon("back")} {others_waiting}</a>
+            <a class="tool back" href="/">{icon("back")} <span class="unseen">"All panes "</span> {others_waiting}</a>
             <h2><PaneName pane /></h2>
             <bdi class="tag program">{move || program(&pane.read())}</bdi>
             {step(false, "Previous pane", "up")}
