@@ -92,7 +92,8 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     // A page of lines that are all skipped changes no size, and the next must still be fetched.
     let start = Memo::new(move |_| chat.read().start);
     Effect::new(move || {
-        (following.track(), start.track());
+        following.track();
+        start.track();
         request_animation_frame(settle);
     });
 
