@@ -21,7 +21,12 @@ pub fn ViewSettings() -> impl IntoView {
             Some(text_size.get().saturating_add_signed(by)).filter(|it| TEXT_SIZES.contains(it))
         };
         let apply = move |_| _ = untrack(next).map(|size| text_size.set(size));
-        view! { <button aria-label=label disabled=move || next().is_none() on:click=apply>{sign}</button> }
+        view! {
+            <button disabled=move || next().is_none() on:click=apply>
+                <span aria-hidden="true">{sign}</span>
+                <span class="unseen">{label}</span>
+            </button>
+        }
     };
     view! {
         <div class="view-settings">
