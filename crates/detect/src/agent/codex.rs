@@ -15,6 +15,8 @@ const AGENT: Agent = Agent::Codex;
 /// The pointer and the space after it.
 const INPUT_COLUMN: usize = 2;
 
+const FOOTER_ROWS: usize = 2;
+
 pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     chat(rules, page).map(View::Chat).or_else(|| dialog(rules, page))
 }
@@ -22,7 +24,13 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
 fn chat<'a>(rules: &Rules, page: &Page<'a>) -> Option<Chat<'a>> {
     let layout = rules.layout(AGENT);
     let rows = &page.rows[..];
-    let last = rows.iter().rposition(Row::is_flush)?;
+    // It sometimes leaves stray letters in its footer's margin.
+    let is_footer = |row: &Row| {
+        row.number + FOOTER_ROWS >= page.content().len()
+            && layout.footer.is_match(&row.text)
+            && row.text.starts_with(char::is_alphanumeric)
+    };
+    let last = rows.iter().rposition(|row| row.is_flush() && !is_footer(row))?;
     let ruled = rows[last].is_rule("─");
     let first = if ruled { rows[..last].iter().rposition(Row::is_flush)? } else { last };
     if !layout.input.is_match(&rows[first].text) {

@@ -150,3 +150,12 @@ fn a_view_with_no_options_that_names_its_keys_is_waiting() {
         assert!(verdict.reason.contains(title), "{}", verdict.reason);
     }
 }
+
+#[test]
+fn stray_letters_in_codexs_footer_do_not_hide_its_input_box() {
+    let mut evidence = recorded("codex-shaded-done-80x24");
+    let footer = evidence.screen.rows.iter_mut().rfind(|row| !row.is_blank()).unwrap();
+    *footer = Line::plain("taGPT-6-Sol default · ~/shop");
+    let verdict = first_sight(&evidence);
+    assert_eq!((verdict.status, verdict.accepts_text), (Status::Done, true));
+}
