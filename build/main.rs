@@ -1,6 +1,7 @@
 //! Builds the browser's half and embeds it, so that plain `cargo build` gives a whole program.
 
 mod embed;
+mod snip;
 mod wasm;
 
 use std::{

@@ -9,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
+use crate::snip;
+
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Returns the folder that holds the result.
@@ -49,9 +51,10 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     if package.exists() {
         fs::remove_dir_all(&package)?;
     }
+    let built = target_dir.join(TARGET).join(profile).join("frontend.wasm");
+    let module = if crate::is_release() { snip::lazy_hydration(&built)? } else { fs::read(built)? };
     Bindgen::new()
-        .input_path(target_dir.join(TARGET).join(profile).join("frontend.wasm"))
-        .out_name("agent-monitor")
+        .input_bytes("agent-monitor", module)
         .web(true)?
         .remove_name_section(true)
         .remove_producers_section(true)

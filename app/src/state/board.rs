@@ -81,8 +81,7 @@ pub struct LiveBoard {
 }
 
 impl LiveBoard {
-    pub fn new(mut board: Board) -> Self {
-        board.panes.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    pub fn new(board: Board) -> Self {
         let entries = RwSignal::new(board.panes.into_iter().map(Entry::new).collect::<Vec<_>>());
         let tally = Trigger::new();
         let counts = Memo::new(move |_| {

@@ -72,14 +72,22 @@ fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     {
         text.extend(["\n", part]);
     }
-    let text = text.to_lowercase();
+    let text = lower_case(&text);
     words.iter().all(|word| text.contains(word))
+}
+
+/// The browser has Unicode's tables already, which would be 7 KB of the wasm.
+fn lower_case(text: &str) -> String {
+    match cfg!(feature = "hydrate") {
+        true => web_sys::js_sys::JsString::from(text).to_lower_case().into(),
+        false => text.to_lowercase(),
+    }
 }
 
 /// The panes that pass `filter`, those that need a person first.
 pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let now = board.now.get();
-    let search = filter.search.to_lowercase();
+    let search = lower_case(&filter.search);
     let words: Vec<_> = search.split_whitespace().collect();
     let found = |entry: &Entry| {
         let pane = entry.pane.read_untracked();

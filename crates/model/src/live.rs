@@ -45,6 +45,7 @@ pub enum ClientMessage {
 pub struct Board {
     /// The server's clock, from which ages are counted.
     pub now: Timestamp,
+    /// In the order of their ids.
     pub panes: Vec<Pane>,
     /// Why some panes may be missing or out of date, such as a tmux that does not answer.
     pub trouble: Vec<String>,

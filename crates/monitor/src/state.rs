@@ -84,9 +84,11 @@ impl State {
 
     /// What a page is sent of it.
     pub fn board(&self) -> Board {
+        let mut panes: Vec<Pane> = self.all().cloned().collect();
+        panes.sort_by(|a, b| a.id.cmp(&b.id));
         Board {
             now: Timestamp::now(),
-            panes: self.all().cloned().collect(),
+            panes,
             trouble: self.trouble.values().cloned().collect(),
             machines: self.machines(),
         }
