@@ -26,7 +26,7 @@ fn main() -> Result<()> {
 
     let mut stylesheet = Vec::new();
     for (_, contents) in read_folder("style")?.iter().filter(|(name, _)| name.ends_with(".css")) {
-        stylesheet.extend(contents);
+        stylesheet.extend(without_comments(str::from_utf8(contents)?).bytes());
     }
     let mut files =
         vec![File { name: "agent-monitor.css".to_owned(), contents: stylesheet, at_root: false }];
@@ -40,6 +40,10 @@ fn main() -> Result<()> {
         }
     }
     embed::write(&out, &files)
+}
+
+fn without_comments(css: &str) -> String {
+    css.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, rules)| rules)).collect()
 }
 
 fn is_release() -> bool {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use wasm_bindgen_cli_support::Bindgen;
+use wasm_bindgen_cli_support::{Bindgen, Output};
 
 use crate::snip;
 
@@ -53,11 +53,27 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     }
     let built = target_dir.join(TARGET).join(profile).join("frontend.wasm");
     let module = if crate::is_release() { snip::lazy_hydration(&built)? } else { fs::read(built)? };
-    Bindgen::new()
+    let mut bindings = Bindgen::new()
         .input_bytes("agent-monitor", module)
         .web(true)?
         .remove_name_section(true)
         .remove_producers_section(true)
-        .generate(&package)?;
+        .generate_output()?;
+    let script = shorten_imports(&mut bindings);
+    bindings.emit(&package)?;
+    fs::write(package.join("agent-monitor.js"), script)?;
     Ok(package)
+}
+
+/// Numbers the wasm's imports, and returns the script to match. Their names end in hashes, which
+/// don't compress.
+fn shorten_imports(bindings: &mut Output) -> String {
+    let mut script = bindings.js().to_owned();
+    for (number, import) in bindings.wasm_mut().imports.iter_mut().enumerate() {
+        if import.name.starts_with("__wbg_") {
+            let short = format!("__wbg{number}");
+            script = script.replace(&std::mem::replace(&mut import.name, short), &import.name);
+        }
+    }
+    script
 }
