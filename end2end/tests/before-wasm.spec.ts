@@ -8,10 +8,9 @@ test.describe("with no script", () => {
     await pane.shows(/^Continue/m);
     await desk.start();
     await app.signIn("/");
-    await expect(async () => {
-      await page.goto(desk.url);
-      await app.card("work").getByRole("button", { name: /^y/i }).click({ timeout: 2000 });
-    }).toPass();
+    const yes = app.card("work").getByRole("button", { name: /^y/i });
+    await expect.poll(() => page.goto(desk.url).then(() => yes.count())).toBe(1);
+    await yes.click();
     await expect.poll(() => pane.format("#{pane_current_command}")).toBe("cat");
 
     await page.goto(desk.url + pane.page);

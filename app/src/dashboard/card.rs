@@ -25,8 +25,11 @@ pub fn Card(entry: Entry) -> impl IntoView {
         let lines = activity.preview.iter().filter(|line| !line.trim().is_empty());
         lines.map(|line| condensed(line)).collect::<Vec<_>>().join("\n")
     };
-    // An agent's prompt says all that its last lines would. A shell's needs them for context.
-    let told = move || pane.with(|pane| pane.agent.is_some() && pane.prompt.is_some());
+    // An agent's prompt says all that its last lines would, and so does any that quotes them.
+    let told = move || {
+        let pane = pane.read();
+        pane.prompt.as_ref().is_some_and(|prompt| pane.agent.is_some() || prompt.detail.is_some())
+    };
     view! {
         <article class="card" data-status=move || pane.read().standing().as_str()>
             <header>
