@@ -1,4 +1,5 @@
 use axum::{
+    extract::Request,
     http::{HeaderName, HeaderValue, header},
     response::Response,
 };
@@ -24,4 +25,16 @@ pub async fn harden(mut response: Response) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// A snapshot can be megabytes, which a script on this machine reads sooner than it unpacks them.
+pub async fn skip_local_compression(mut request: Request) -> Request {
+    let headers = request.headers();
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()?.split(':').next());
+    let is_local =
+        matches!(host, Some("127.0.0.1" | "localhost")) && !headers.contains_key("x-forwarded-for");
+    if is_local && request.uri().path() == "/api/snapshot" {
+        request.headers_mut().remove(header::ACCEPT_ENCODING);
+    }
+    request
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use access::Access;
 use axum::{
     Router,
-    middleware::{from_fn, from_fn_with_state, map_response},
+    middleware::{from_fn, from_fn_with_state, map_request, map_response},
     routing::get,
 };
 use model::{Address, Code};
@@ -76,7 +76,8 @@ pub fn router(config: Config) -> Router {
         })
         .layer(from_fn(body::limit))
         .layer(from_fn_with_state(shared.clone(), auth::guard))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest));
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+        .layer(map_request(headers::skip_local_compression));
     Router::new()
         .route("/healthz", get(async || Done::empty()))
         .merge(auth::routes())

@@ -22,12 +22,24 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
             <head>
                 {head(&options.site_pkg_dir)}
                 <script type="module" src=format!("/{}/pwa.js", options.site_pkg_dir)></script>
-                <AutoReload options=options.clone() />
-                <HydrationScripts options defer=true />
+                {hydration(&options.site_pkg_dir)}
+                <AutoReload options />
             </head>
             <body><App /></body>
         </html>
     }
+}
+
+/// Leptos's `HydrationScripts` preloads the wasm, which on a slow link holds up the style sheet and
+/// so the first view. A module runs only once that has come.
+fn hydration(assets: &str) -> AnyView {
+    // cargo-leptos gives the file another name.
+    let suffix = if option_env!("LEPTOS_OUTPUT_NAME").is_some() { "" } else { "_bg" };
+    let script = format!(
+        "import init, {{ hydrate }} from '/{assets}/agent-monitor.js'; \
+         init({{ module_or_path: '/{assets}/agent-monitor{suffix}.wasm' }}).then(() => hydrate());"
+    );
+    view! { <script type="module" nonce=use_nonce() inner_html=script></script> }.into_any()
 }
 
 /// What every document's head has. `assets` is the folder of this build's.

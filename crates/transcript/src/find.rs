@@ -50,19 +50,17 @@ pub fn claude(folder: &Path, pid: u32, pane: u32) -> Found {
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Claude(file)))
 }
 
-/// For a member of a Claude Code team, which has no file in `sessions`. `None` if `argv` is no teammate's.
-pub fn teammate(folder: &Path, argv: &[String], directory: &str) -> Option<Found> {
-    let flag = |name: &str| argv.iter().skip_while(|word| *word != name).nth(1);
-    let (name, team) = (flag("--agent-name")?, flag("--team-name")?);
+/// For the member `name` of a Claude Code team, which has no file in `sessions`.
+pub fn teammate(folder: &Path, team: &str, name: &str, directory: &str) -> Found {
     let project = directory.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let mut files: Vec<_> = entries(&folder.join("projects").join(project)).collect();
     files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
     files.sort_by_cached_key(|file| Reverse(modified(file)));
     let own = files.into_iter().take(TEAMMATE_CANDIDATES).find(|file| {
         let first = head(file).find(|line| line["type"] == "user").unwrap_or_default();
-        first["agentName"] == **name && first["teamName"] == **team
+        first["agentName"] == name && first["teamName"] == team
     });
-    Some(own.map_or(Found::Unknown, |file| Found::Certain(Transcript::Claude(file))))
+    own.map_or(Found::Unknown, |file| Found::Certain(Transcript::Claude(file)))
 }
 
 /// For a Codex whose title has its thread's id. `folder` is as a rule `~/.codex`.

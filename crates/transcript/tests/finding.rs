@@ -52,14 +52,9 @@ fn a_teammate_is_found_by_its_name_and_its_teams() {
     let own = member("a", "red", "builder", 1);
     member("b", "blue", "builder", 2);
     member("c", "red", "reviewer", 3);
-    let find = |line: &str| {
-        let argv: Vec<String> = line.split(' ').map(Into::into).collect();
-        find::teammate(home.path(), &argv, "/my.shop")
-    };
-    let certain = Found::Certain(Transcript::Claude(own));
-    assert_eq!(find("claude --agent-name builder --team-name red"), Some(certain));
-    assert_eq!(find("claude --agent-name tester --team-name red"), Some(Found::Unknown));
-    assert_eq!(find("claude --continue"), None);
+    let find = |name| find::teammate(home.path(), "red", name, "/my.shop");
+    assert_eq!(find("builder"), Found::Certain(Transcript::Claude(own)));
+    assert_eq!(find("tester"), Found::Unknown);
 }
 
 #[test]

@@ -11,7 +11,7 @@ const VIEWED_GAP: Duration = Duration::from_millis(33);
 const VIEWED_POLL: Duration = Duration::from_millis(100);
 
 /// The other panes share one batch this often at most. It leaves a prompt well under 500 ms.
-pub const BACKGROUND_GAP: Duration = Duration::from_millis(200);
+pub const BACKGROUND_GAP: Duration = Duration::from_millis(250);
 
 /// The signal can beat tmux's parser, so a signalled pane is captured once more after this.
 const SETTLE: Duration = Duration::from_millis(60);

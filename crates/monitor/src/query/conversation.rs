@@ -35,11 +35,13 @@ fn identify(config: &Config, sight: &Sight) -> Found {
     let mut processes = job.flat_map(|job| &job.processes).take(CANDIDATES);
     let known = |found: Found| Some(found).filter(|found| *found != Found::Unknown);
     let found = match sight.pane.agent {
-        Some(Agent::Claude) => processes.find_map(|process| {
-            let folder = &config.claude_folder;
-            find::teammate(folder, &process.argv, &sight.state.path)
-                .or_else(|| known(find::claude(folder, process.pid, sight.state.number)))
-        }),
+        Some(Agent::Claude) => {
+            let (folder, state) = (&config.claude_folder, &sight.state);
+            match sight.pane.team.as_ref().filter(|_| sight.pane.lead().is_some()) {
+                Some(team) => Some(find::teammate(folder, &team.name, &team.member, &state.path)),
+                None => processes.find_map(|it| known(find::claude(folder, it.pid, state.number))),
+            }
+        }
         Some(Agent::Codex) => known(find::codex_by_title(&config.codex_folder, &sight.state.title))
             .or_else(|| {
                 // The shared daemon has every pane's transcript open.
