@@ -21,9 +21,11 @@ use crate::{
     state::{Entry, Group, Link, State},
 };
 
-/// How many panes are drawn at first, and how many more at each request. Those that need a person
-/// come first, and a fleet may have thousands.
-const PAGE: usize = 500;
+/// How many more panes are drawn at each request. Those that need a person come first.
+const PAGE: usize = 100;
+
+/// One machine's panes are as a rule all drawn. A fleet's thousands change places too often for that.
+const PAGES_OF_ONE_MACHINE: usize = 5;
 
 /// A pane in its group, or that group's heading.
 type Item = (Group, Option<Entry>);
@@ -62,7 +64,8 @@ pub fn Dashboard() -> impl IntoView {
 fn List() -> impl IntoView {
     let state = State::get();
     let steady = Steady::new(state);
-    let drawn = RwSignal::new(PAGE);
+    let is_alone = state.board.machines.read_untracked().is_empty();
+    let drawn = RwSignal::new(PAGE * if is_alone { PAGES_OF_ONE_MACHINE } else { 1 });
     let items = move || steady.listed.with(|all| with_headings(&all[..all.len().min(drawn.get())]));
     let undrawn = Memo::new(move |_| steady.listed.read().len().saturating_sub(drawn.get()));
     // A card and a row are different elements, but a card keeps its own from group to group.
