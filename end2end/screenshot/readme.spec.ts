@@ -18,6 +18,8 @@ test("the README's picture", async ({ app, desk, browser }, info) => {
     for (const [view, path] of Object.entries({ list: "/", pane: waiting.page })) {
       await viewer.signIn(path);
       await viewer.isLive();
+      if (view === "pane") await viewer.tab("Terminal").click();
+      await viewer.page.mouse.move(0, 0);
       await expect(viewer.page).toHaveTitle("(1) Agent Monitor");
       await expect(viewer.page.locator("[aria-disabled]")).toHaveCount(0);
       for (const colorScheme of ["dark", "light"] as const) {
