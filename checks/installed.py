@@ -28,7 +28,7 @@ def main_job(binary: Path) -> None:
         require(prompt, "the pane is not waiting")
         page = box.call("/")[1]
         require("Deploy now?" in page, "the dashboard does not show the question")
-        files = set(re.findall(r'"(/pkg/[^"]+)"', page))
+        files = set(re.findall(r"""["'](/pkg/[^"']+)""", page))
         require({".wasm", ".js", ".css"} <= {Path(file).suffix for file in files}, "the page lacks a file")
         for file in files:
             require(box.call(file)[0] == 200, f"{file} is not served")

@@ -165,7 +165,8 @@ fn the_pages_files_are_embedded_compressed_and_kept_for_good() {
     let world = World::new();
     let server = world.serve(&[]);
     let page = server.get("/").text;
-    let mut files: Vec<&str> = page.split('"').filter(|word| word.starts_with("/pkg/")).collect();
+    let mut files: Vec<&str> =
+        page.split(['"', '\'']).filter(|word| word.starts_with("/pkg/")).collect();
     files.dedup();
     for (ending, kind) in
         [(".wasm", "application/wasm"), (".js", "javascript"), (".css", "text/css")]
