@@ -2,6 +2,7 @@
 
 mod embed;
 mod snip;
+mod styles;
 mod wasm;
 
 use std::{
@@ -24,12 +25,11 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed=LEPTOS_SITE_ROOT");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
-    let mut stylesheet = Vec::new();
-    for (_, contents) in read_folder("style")?.iter().filter(|(name, _)| name.ends_with(".css")) {
-        stylesheet.extend(without_comments(str::from_utf8(contents)?).bytes());
-    }
-    let mut files =
-        vec![File { name: "agent-monitor.css".to_owned(), contents: stylesheet, at_root: false }];
+    let mut files = vec![File {
+        name: "agent-monitor.css".to_owned(),
+        contents: styles::build()?.into(),
+        at_root: false,
+    }];
     for (name, contents) in read_folder("frontend/public")? {
         files.push(File { name, contents, at_root: true });
     }
@@ -40,10 +40,6 @@ fn main() -> Result<()> {
         }
     }
     embed::write(&out, &files)
-}
-
-fn without_comments(css: &str) -> String {
-    css.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, rules)| rules)).collect()
 }
 
 fn is_release() -> bool {

@@ -3,7 +3,10 @@
 use std::{
     fs::{self, Permissions},
     io,
-    os::unix::{fs::PermissionsExt, net::UnixStream},
+    os::unix::{
+        fs::PermissionsExt,
+        net::{UnixListener, UnixStream},
+    },
     path::Path,
     time::Duration,
 };
@@ -13,7 +16,6 @@ use anyhow::{Context, Result};
 use model::{Address, Refusal};
 use reqwest::{Client, Method, RequestBuilder};
 use serde::{Deserialize, de::DeserializeOwned};
-use tokio::net::UnixListener;
 
 use crate::settings::Settings;
 
@@ -23,8 +25,10 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 const SOCKET: &str = "control.sock";
 
 /// Opens the socket for a server. If another server has it, that one keeps it.
-pub fn listen(state: &Path) -> io::Result<UnixListener> {
-    listen_on(state, SOCKET)
+pub fn listen(state: &Path) -> io::Result<tokio::net::UnixListener> {
+    let listener = listen_on(state, SOCKET)?;
+    listener.set_nonblocking(true)?;
+    listener.try_into()
 }
 
 /// The same for any socket of the server's.
@@ -72,6 +76,11 @@ impl Control {
         Ok(Some(Self(
             Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
         )))
+    }
+
+    /// For a command that can do nothing without one.
+    pub fn require(state: &Path) -> Result<Self> {
+        Self::connect(state)?.context("no server is running; start one with `agent-monitor`")
     }
 
     pub async fn describe(&self) -> Result<Description> {

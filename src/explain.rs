@@ -9,16 +9,16 @@ use std::{
 
 use anyhow::{Context, Result};
 use detect::Rules;
-use model::Explanation;
+use model::{Explanation, PaneId};
 use reqwest::Method;
 
-use crate::{control::Control, settings::Settings};
+use crate::{control::Control, scripts::pane_id, settings::Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A pane's id, such as %4
-    #[arg(required_unless_present = "rules")]
-    pane: Option<String>,
+    #[arg(required_unless_present = "rules", value_parser = pane_id)]
+    pane: Option<PaneId>,
     /// Also save the screen to a new file, as a fixture for a bug report
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -35,9 +35,7 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
         }
         return Ok(());
     };
-    let pane = if pane.parse::<u32>().is_ok() { format!("%{pane}") } else { pane };
-    let control = Control::connect(&settings.folders.state)?
-        .context("no server is running; start one with `agent-monitor`")?;
+    let control = Control::require(&settings.folders.state)?;
     let request = control.request(Method::GET, "/api/pane/explain").query(&[("paneId", &pane)]);
     let Explanation { facts, recording } = Control::send(request).await?;
     for (name, value) in facts {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use fleet::{Invite, MemberStatus, Part, Roster, Status};
 use reqwest::Method;
 
-use crate::{addresses, control::Control, serve::machine_name, settings::Settings};
+use crate::{addresses, control::Control, settings::Settings, watching::machine_name};
 
 #[derive(clap::Args)]
 pub struct Arguments {

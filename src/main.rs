@@ -9,9 +9,9 @@ mod fleet;
 mod folders;
 mod invitation;
 mod launchers;
+mod listening;
 mod manual;
 mod pair;
-mod rules;
 mod scripts;
 mod serve;
 mod service;
@@ -19,6 +19,7 @@ mod settings;
 mod shell_init;
 mod taps;
 mod token;
+mod watching;
 
 use std::{io, process::ExitCode};
 
@@ -62,6 +63,9 @@ enum Command {
     /// What tmux pipes a pane into, for terminal_events
     #[command(hide = true)]
     Tap(taps::Arguments),
+    /// Reads those pipes for the server
+    #[command(hide = true)]
+    TapRelay,
     /// Show a one-time QR code and typeable code for a new device
     Pair(pair::Arguments),
     /// List the devices that are signed in, or revoke one
@@ -119,7 +123,8 @@ async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
         Some(Command::Progress(arguments)) => {
             scripts::report::progress(&settings()?, arguments).await
         }
-        Some(Command::Tap(arguments)) => taps::relay(&arguments),
+        Some(Command::Tap(arguments)) => taps::hand_over(&arguments),
+        Some(Command::TapRelay) => Ok(tap::relay()?),
         Some(Command::Cc(arguments)) => launchers::run(&settings()?, "cc", arguments).await,
         Some(Command::Cx(arguments)) => launchers::run(&settings()?, "cx", arguments).await,
         Some(Command::ClaudeTeams(arguments)) => {

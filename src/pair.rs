@@ -1,6 +1,6 @@
 //! `agent-monitor pair`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use model::Rights;
 
 use crate::{
@@ -17,8 +17,7 @@ pub struct Arguments {
 }
 
 pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
-    let control = Control::connect(&settings.folders.state)?;
-    let control = control.context("no server is running; start one with `agent-monitor`")?;
+    let control = Control::require(&settings.folders.state)?;
     let server = control.describe().await?;
     let rights = if arguments.read_only { Rights::ReadOnly } else { Rights::Full };
     invitation::print(&server.addresses, &control::access(settings).await?.new_code(rights, None)?)

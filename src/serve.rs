@@ -2,12 +2,11 @@
 
 use std::{
     io::{self, Write},
-    net::TcpListener,
     sync::Arc,
 };
 
 use access::Access;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use fleet::{Fleet, Roster};
 use model::Rights;
 use monitor::Monitor;
@@ -17,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::{Level, level_filters::LevelFilter};
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::{addresses, control, invitation, settings::Settings, taps};
+use crate::{addresses, control, invitation, listening, settings::Settings, taps::Taps, watching};
 
 const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
@@ -26,8 +25,8 @@ pub async fn run(settings: Settings) -> Result<()> {
     allow_open_files();
     let stop = stop_signal()?;
     tmux::installed_version().await?;
-    let tls = load_tls(&settings).await?;
-    let listener = bind(&settings)?;
+    let tls = listening::load_tls(&settings).await?;
+    let listener = listening::bind(&settings)?;
     let addresses = addresses::find(&settings, listener.local_addr()?);
     let access = Access::open(&settings.folders.state, settings.token.clone())?;
     if access.token()?.len() < access::SHORT_TOKEN {
@@ -43,20 +42,20 @@ pub async fn run(settings: Settings) -> Result<()> {
     let secrets = move || {
         [secrets.0.printable_secrets(), secrets.1.printable_secrets(), of_ntfy.clone()].concat()
     };
-    let config = monitor_config(&settings, Arc::new(secrets))?;
-    let events = settings.terminal_events.then(|| taps::listen(&settings.folders.state));
+    let config = watching::config(&settings, Arc::new(secrets))?;
+    let events = settings.terminal_events.then(|| Taps::listen(&settings.folders.state));
     let events = events
         .transpose()
         .context("can't listen for terminal events; is another server running?")?;
     let (events, tap) = events.unzip();
     let monitor = Monitor::start(monitor::Config { tap, ..config }).await;
-    if let Some(socket) = events {
-        tokio::spawn(taps::serve(socket, monitor.clone()));
+    if let Some(taps) = events {
+        tokio::spawn(taps.serve(monitor.clone()));
     }
     let panes = monitor.board().panes.len();
     let notifications = notify::Config {
         read_only: settings.read_only,
-        machine: machine_name(),
+        machine: watching::machine_name(),
         address: addresses.first().map(|address| address.url.clone()).unwrap_or_default(),
         ..settings.notifications.clone()
     };
@@ -111,55 +110,11 @@ fn start_log() {
     log.log_internal_errors(false).finish().with(filter).init();
 }
 
-/// What the settings say to watch, for the server or for a command.
-pub fn monitor_config(settings: &Settings, secrets: monitor::Secrets) -> Result<monitor::Config> {
-    Ok(monitor::Config {
-        sockets: settings.sockets.clone(),
-        sessions: settings.sessions.clone(),
-        read_only: settings.read_only,
-        watch: settings.watch,
-        launchers: settings.launchers.clone(),
-        machine: machine_name(),
-        rules: crate::rules::load(&settings.folders.config)?,
-        claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
-            .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
-        secrets,
-        codex_folder: std::env::var_os("CODEX_HOME")
-            .map_or_else(|| settings.folders.home.join(".codex"), Into::into),
-        home: settings.folders.home.clone(),
-        state_folder: settings.folders.state.clone(),
-        tap: None,
-    })
-}
-
 /// macOS starts a program with 256, which the live sockets alone could use up.
 fn allow_open_files() {
     let limit = getrlimit(Resource::Nofile);
     let raised = Rlimit { current: limit.current.map(|current| current.max(1024)), ..limit };
     _ = setrlimit(Resource::Nofile, raised);
-}
-
-pub fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
-    TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
-        io::ErrorKind::AddrInUse => anyhow!(
-            "port {port} is in use on {host}; stop what has it, or choose another with --port"
-        ),
-        _ => anyhow!("can't listen on {host}, port {port}: {error}; check HOST and PORT"),
-    })
-}
-
-pub async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
-    let Some((certificate, key)) = &settings.tls else { return Ok(None) };
-    let loaded = server::Tls::load(certificate, key).await;
-    loaded.map(Some).with_context(|| {
-        format!("can't use TLS_CERT {} with TLS_KEY {}", certificate.display(), key.display())
-    })
-}
-
-/// The host's name, without its domain.
-pub fn machine_name() -> String {
-    let system = rustix::system::uname();
-    system.nodename().to_string_lossy().split('.').next().unwrap_or_default().to_owned()
 }
 
 fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {

@@ -1,17 +1,21 @@
-//! Both ends of the pipes that `terminal_events` opens: the command that tmux starts for each
-//! pane, and the server's socket that it reports to.
+//! The processes behind `terminal_events`: the command that tmux starts for each pane, and the
+//! relay that the server keeps running.
 
 use std::{
-    env,
+    env, io,
+    os::{
+        fd::OwnedFd,
+        unix::net::{UnixListener, UnixStream},
+    },
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result};
-use monitor::{Heard, Monitor};
+use monitor::Monitor;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
-    net::{UnixListener, UnixStream},
+    process::Command,
     time::sleep,
 };
 
@@ -19,8 +23,7 @@ use crate::control;
 
 const SOCKET: &str = "events.sock";
 
-/// An error such as too many open files would come again at once.
-const AFTER_ERROR: Duration = Duration::from_secs(1);
+const RESTART_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,36 +31,52 @@ pub struct Arguments {
     pane: String,
 }
 
-pub fn relay(Arguments { socket, pane }: &Arguments) -> Result<()> {
-    Ok(tap::relay(socket, pane)?)
+pub fn hand_over(Arguments { socket, pane }: &Arguments) -> Result<()> {
+    Ok(tap::hand_over(socket, pane)?)
 }
 
-/// Opens the socket, and gives the shell command that reports to it, but for the pane's id.
-pub fn listen(state: &Path) -> Result<(UnixListener, String)> {
-    let listener = control::listen_on(state, SOCKET)?;
-    let words = [env::current_exe()?, "tap".into(), state.join("run").join(SOCKET)];
-    let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
-    Ok((listener, shlex::try_join(words.context("a path is not UTF-8")?)?))
+/// The relay's socket, which stays open from one relay to the next.
+pub struct Taps {
+    listener: UnixListener,
+    /// As it was at start-up. Once it is upgraded, the system no longer says where it is.
+    program: PathBuf,
 }
 
-pub async fn serve(listener: UnixListener, monitor: Monitor) {
-    loop {
-        match listener.accept().await {
-            Ok((stream, _)) => _ = tokio::spawn(pass_on(stream, monitor.clone())),
-            Err(_) => sleep(AFTER_ERROR).await,
+impl Taps {
+    /// Also gives the shell command that hands a pipe over, but for the pane's id.
+    pub fn listen(state: &Path) -> Result<(Self, String)> {
+        let taps =
+            Self { listener: control::listen_on(state, SOCKET)?, program: env::current_exe()? };
+        let words = [taps.program.clone(), "tap".into(), state.join("run").join(SOCKET)];
+        let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
+        Ok((taps, shlex::try_join(words.context("a path is not UTF-8")?)?))
+    }
+
+    pub async fn serve(self, monitor: Monitor) {
+        loop {
+            if let Err(error) = self.run_relay(&monitor).await {
+                return tracing::warn!("terminal events are off: {error}");
+            }
+            sleep(RESTART_DELAY).await;
         }
     }
-}
 
-async fn pass_on(stream: UnixStream, monitor: Monitor) -> Option<()> {
-    let mut lines = BufReader::new(stream).lines();
-    let pane = lines.next_line().await.ok()??.parse().ok()?;
-    monitor.hear(&pane, Heard::Opened);
-    while let Ok(Some(line)) = lines.next_line().await {
-        if let Ok(sequence) = serde_json::from_str(&line) {
-            monitor.hear(&pane, Heard::Sequence(sequence));
+    async fn run_relay(&self, monitor: &Monitor) -> io::Result<()> {
+        let (ours, theirs) = UnixStream::pair()?;
+        // A group of its own, which Ctrl-Z at the server's terminal does not stop.
+        let mut relay = Command::new(&self.program)
+            .arg("tap-relay")
+            .process_group(0)
+            .stdin(OwnedFd::from(self.listener.try_clone()?))
+            .stdout(OwnedFd::from(theirs))
+            .spawn()?;
+        ours.set_nonblocking(true)?;
+        let mut lines = BufReader::new(tokio::net::UnixStream::from_std(ours)?).lines();
+        while let Some(line) = lines.next_line().await? {
+            if let Ok((pane, heard)) = serde_json::from_str(&line) {
+                monitor.hear(&pane, heard);
+            }
         }
+        relay.wait().await.map(drop)
     }
-    monitor.hear(&pane, Heard::Closed);
-    Some(())
 }

@@ -22,6 +22,6 @@ pub use first::hydrate;
 #[cfg(feature = "ssr")]
 pub use {
     pane::reply::as_markup,
-    parts::{age, program, status_word},
+    parts::{age, icon, program, status_word},
     server::{App, PLAIN_POLICY, Services, offline_page, plain_page, shell, sign_in_page},
 };

@@ -9,6 +9,7 @@ import { expect, test } from "../support/test.ts";
 import { longestTask, now, print, printSpread, slowDown, timeInPage } from "./figures.ts";
 
 const SAMPLES = 30;
+const SETTINGS = { TERMINAL_EVENTS: process.env.AGENT_MONITOR_TERMINAL_EVENTS ?? "1" };
 
 /** Prints coloured lines that all differ, as fast as tmux takes them. */
 const flood = (lines: number): string => `seq -f $'\\033[32mok\\033[0m test %.0f of a suite that prints without a pause' ${lines}`;
@@ -21,7 +22,7 @@ test.beforeEach(({ desk }) => crowd(desk));
 
 test("a tap on an answer, until its key reaches the program", async ({ app, desk, page }) => {
   const puppet = await Puppet.start(desk, "shop", claude.working());
-  await app.open();
+  await app.open("/", SETTINGS);
   const times: number[] = [];
   let arrived = 0;
   const watcher = watch(join(desk.folder, ".shop"), () => {
@@ -47,7 +48,7 @@ test("a tap on an answer, until its key reaches the program", async ({ app, desk
 });
 
 test("a live keystroke, until its echo is in the DOM", async ({ app, desk, page }) => {
-  await app.open((await desk.shell("work", undefined, { width: 120, height: 40 })).page);
+  await app.open((await desk.shell("work", undefined, { width: 120, height: 40 })).page, SETTINGS);
   await app.pane.getByLabel("More keys").click();
   await app.button("Live keys").click();
   const times: number[] = [];
@@ -60,7 +61,7 @@ test("a live keystroke, until its echo is in the DOM", async ({ app, desk, page 
 
 test("the page's longest task while its pane floods, at 4x CPU slowdown", async ({ app, desk, page }) => {
   const pane = await desk.shell("flood", undefined, { width: 120, height: 40 });
-  await app.open(pane.page);
+  await app.open(pane.page, SETTINGS);
   pane.run(flood(1e10));
   await expect(app.output).toContainText("without a pause");
   await slowDown(page);
@@ -77,7 +78,7 @@ test("a flood's own speed, and another pane's echo beside it", async ({ app, des
     print(name, Number(desk.read(name)) * 1000);
   };
   await timeFlood("flood_with_no_monitor");
-  await app.open(other.page);
+  await app.open(other.page, SETTINGS);
   await timeFlood("flood_with_monitor");
 
   pane.run(flood(1e10));

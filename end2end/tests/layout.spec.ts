@@ -1,23 +1,12 @@
 import { execSync } from "node:child_process";
 
 import type { Page } from "@playwright/test";
-import axe from "axe-core";
 
+import { audit } from "../support/audit.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { stage } from "../support/stage.ts";
 import { Talker, line } from "../support/talker.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
-
-/** Checks what is on screen with axe, in both themes. */
-async function audit(page: Page): Promise<void> {
-  await page.evaluate(axe.source);
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false, resultTypes: ['violations'] })");
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html} ${node.failureSummary}`))).toEqual([]);
-  }
-}
 
 /** The visible controls that are smaller than a finger. A card's link covers its card. */
 function smallTargets(page: Page): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { audit } from "../support/audit.ts";
 import { type Desk, Pane } from "../support/desk.ts";
 import { Puppet, type Screen, claude } from "../support/puppet.ts";
 import { expect, test } from "../support/test.ts";
@@ -42,6 +43,8 @@ test("a team is one card, and its page has each split live, in place and taking 
     expect(second!.y < third!.y).toBe(Number(reviewer.format("#{pane_top}")) < Number(builder.format("#{pane_top}")));
     expect(first!.width / second!.width).toBeCloseTo(0.5, 1);
   }
+
+  await audit(page);
 
   await page.reload();
   await app.isLive();

@@ -80,6 +80,7 @@ async fn converse(
                 changed.ok()?;
                 outbox = feed.update(state.borrow_and_update().clone());
             }
+            () = feed.due() => state.mark_changed(),
             message = socket.recv() => {
                 heard = Instant::now();
                 let Message::Text(text) = message?.ok()? else { continue };

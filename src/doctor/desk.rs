@@ -8,10 +8,10 @@ use rustix::fs::{Access as Mode, access};
 use tmux::{Error, Tmux};
 
 use super::Finding;
-use crate::{control::Description, rules, settings::Settings};
+use crate::{control::Description, settings::Settings, watching};
 
 pub fn files(Settings { folders, token, .. }: &Settings) -> Finding {
-    if let Err(error) = rules::load(&folders.config) {
+    if let Err(error) = watching::rules(&folders.config) {
         return Finding::problem(format!("{error:#}"), "correct that rule, or remove it");
     }
     let writable = "make that folder yours and writable, or set XDG_STATE_HOME";

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use model::{Address, Reach};
 
 use super::Finding;
-use crate::{addresses, control::Description, serve, settings::Settings};
+use crate::{addresses, control::Description, listening, settings::Settings};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -23,7 +23,7 @@ pub fn server(settings: &Settings, running: Option<&Description>) -> Finding {
             format!("{version} is running, but this is {ours}"),
             "restart it; `agent-monitor service install` does that for a service",
         ),
-        None => match serve::bind(settings) {
+        None => match listening::bind(settings) {
             Ok(_) => Finding::note(
                 format!("not running, so some checks are left out; port {} is free", settings.port),
                 "run `agent-monitor`, or `agent-monitor service install`",
@@ -56,7 +56,7 @@ pub fn reach(addresses: &[Address]) -> Finding {
 
 pub async fn https(settings: &Settings, addresses: &[Address], running: bool) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Err(error) = serve::load_tls(settings).await {
+    if let Err(error) = listening::load_tls(settings).await {
         let fix = "give a certificate chain and its own key, both in PEM";
         findings.push(Finding::problem(format!("{error:#}"), fix));
     }

@@ -9,6 +9,6 @@ pub mod wait;
 use model::PaneId;
 
 /// Reads `%4`, or just `4`.
-fn pane_id(text: &str) -> Result<PaneId, &'static str> {
+pub fn pane_id(text: &str) -> Result<PaneId, &'static str> {
     PaneId::from_page(text).map_or_else(|| text.parse(), Ok).map_err(|_| "a pane id looks like %4")
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tmux::{Socket, Tmux};
 
-use crate::{control::Control, serve, settings::Settings};
+use crate::{control::Control, settings::Settings, watching};
 
 pub enum Panes {
     /// It has watched for longer, and so knows more, such as that a command has just ended.
@@ -22,13 +22,8 @@ impl Panes {
     pub async fn open(settings: &Settings) -> Result<Self> {
         match Control::connect(&settings.folders.state)? {
             Some(control) => Ok(Self::Server(control)),
-            None => Self::own(settings).await,
+            None => own_monitor(settings).await.map(Self::Own),
         }
-    }
-
-    async fn own(settings: &Settings) -> Result<Self> {
-        let config = serve::monitor_config(settings, Arc::new(Vec::new))?;
-        Ok(Self::Own(Monitor::start(monitor::Config { read_only: false, ..config }).await))
     }
 
     pub async fn board(&self) -> Result<Board> {
@@ -81,22 +76,26 @@ impl Panes {
 
     /// Leaves a note on `pane`, or on its session.
     pub async fn note(&self, settings: &Settings, pane: &Pane, deed: Deed) -> Result<()> {
-        let own = match self {
-            Self::Own(_) => self,
+        let monitor = match self {
+            Self::Own(monitor) => monitor,
             Self::Server(control) => match post(control, pane, &deed).await {
                 // That guards against those who sign in. Whoever runs this has the tmux already.
-                Err(error) if is_refusal(&error, Code::ReadOnly) => &Self::own(settings).await?,
+                Err(error) if is_refusal(&error, Code::ReadOnly) => &own_monitor(settings).await?,
                 sent => return sent,
             },
         };
-        let Self::Own(monitor) = own else { bail!("there is no monitor to act through") };
         let caller = Caller { name: "command".to_owned(), device: None, rights: Rights::Full };
         let seen = Seen { uid: Some(pane.uid.clone()), ..Seen::default() };
         Ok(monitor.act(&caller, Action { deed, seen, request_id: None }).await.map(drop)?)
     }
 }
 
-pub fn is_refusal(error: &anyhow::Error, code: Code) -> bool {
+async fn own_monitor(settings: &Settings) -> Result<Monitor> {
+    let config = watching::config(settings, Arc::new(Vec::new))?;
+    Ok(Monitor::start(monitor::Config { read_only: false, ..config }).await)
+}
+
+fn is_refusal(error: &anyhow::Error, code: Code) -> bool {
     error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
 }
 

@@ -7,8 +7,7 @@ use std::{
     collections::BTreeMap,
     env, fs,
     io::{Write, stdout},
-    os::unix::fs::OpenOptionsExt,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
@@ -126,7 +125,9 @@ async fn install(manager: &dyn Manager, flags: &Flags) -> Result<String> {
     );
 
     let (file, log) = (manager.file(), manager.log());
-    write_private(&file, &manager.definition(&job))
+    // The definition may hold a token.
+    (file.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| store::replace(&file, manager.definition(&job).as_bytes()))
         .with_context(|| format!("can't write {}", file.display()))?;
     manager.start()?;
     let deadline = Instant::now() + START_TIME;
@@ -157,16 +158,6 @@ fn job(flags: &Flags) -> Result<Job> {
         ensure!(!value.contains(char::is_control), "{name} holds a control character");
     }
     Ok(Job { program, environment })
-}
-
-/// The definition may hold a token.
-fn write_private(file: &Path, text: &str) -> std::io::Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let partial = file.with_extension("partial");
-    let mut options = fs::File::options();
-    options.write(true).create(true).truncate(true).mode(0o600);
-    options.open(&partial)?.write_all(text.as_bytes())?;
-    fs::rename(partial, file)
 }
 
 /// Runs one of a manager's commands, and gives what it printed.

@@ -36,9 +36,7 @@ pub fn read(path: &Path) -> Result<HashMap<&'static str, Given>> {
     for (written, value) in table {
         let origin =
             format!("{}: {}", place(written.span().start), written.get_ref().escape_debug());
-        // People copy the spelling of the flag or the variable.
-        let key = written.get_ref().to_lowercase().replace('-', "_");
-        let key = key.trim_start_matches("agent_monitor_");
+        let key = key(written.get_ref());
         if key == "version" {
             ensure!(
                 value == Value::Integer(VERSION) || value == VERSION.to_string().into(),
@@ -55,6 +53,11 @@ pub fn read(path: &Path) -> Result<HashMap<&'static str, Given>> {
         }
     }
     Ok(found)
+}
+
+/// People copy the spelling of the flag or the variable.
+fn key(written: &str) -> String {
+    written.to_lowercase().replace('-', "_").trim_start_matches("agent_monitor_").to_owned()
 }
 
 fn given(setting: &Setting, origin: &str, value: &Value) -> Result<Option<Given>> {
@@ -75,6 +78,12 @@ fn given(setting: &Setting, origin: &str, value: &Value) -> Result<Option<Given>
         }),
         (Value::Table(table), _) if setting.0 == "launchers" => {
             let entry = |(name, command): (&String, &Value)| {
+                // A line that is added to the end of the file lands in the table.
+                ensure!(
+                    SETTINGS.iter().all(|setting| setting.0 != key(name)),
+                    "{origin} has {name}, which is a setting; move it above [launchers], \
+                     or give the launcher another name"
+                );
                 let command = match command {
                     Value::Array(words) => {
                         let words = words.iter().map(text).collect::<Result<Vec<_>>>()?;

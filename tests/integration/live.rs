@@ -1,5 +1,7 @@
 //! The live socket.
 
+use std::time::Instant;
+
 use model::{ClientMessage, Line, ServerMessage};
 
 use crate::harness::{ENGINES, TOKEN, World, until};
@@ -32,6 +34,33 @@ fn a_page_hears_of_new_changed_and_closed_panes() {
         world.tmux(&["kill-pane", "-t", &id]);
         live.find(|message| (message == ServerMessage::Gone(pane.id.clone())).then_some(()));
     }
+}
+
+#[test]
+fn a_busy_card_gets_a_preview_a_second_and_always_the_last() {
+    let world = World::new();
+    let id = world.session("busy", "exec cat");
+    let (tty, server) = (world.format(&id, "#{pane_tty}"), world.serve(&[]));
+    let mut live = server.live();
+    let Some(ServerMessage::Hello { mut board, .. }) = live.next() else { panic!("no hello") };
+    let started = Instant::now();
+    for number in 0..12 {
+        std::fs::write(&tty, format!("line {number}\n")).unwrap();
+        server.see(&id, &format!("line {number}"));
+    }
+    let (mut shown, mut previews) = (board.panes.remove(0).preview, 0);
+    live.find(|message| {
+        match message {
+            ServerMessage::Pane(pane) => shown = pane.preview,
+            ServerMessage::Activity { preview, .. } => {
+                previews += 1;
+                preview.apply(&mut shown);
+            }
+            _ => {}
+        }
+        (shown == ["line 8", "line 9", "line 10", "line 11"]).then_some(())
+    });
+    assert!(previews <= started.elapsed().as_secs() + 1, "{previews} in {:?}", started.elapsed());
 }
 
 #[test]

@@ -35,12 +35,6 @@ fn view(server: &Server, pane: &str) -> (Live, Output) {
     (live, output)
 }
 
-fn tmux_clients(world: &World, server: &Server) -> Vec<String> {
-    let parent = server.child.id().to_string();
-    let found = world.command("pgrep").args(["-P", &parent, "tmux"]).output().unwrap();
-    String::from_utf8_lossy(&found.stdout).lines().map(str::to_owned).collect()
-}
-
 #[test]
 fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
     let world = World::new();
@@ -53,7 +47,7 @@ fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
     let is_quiet = || {
         let before = started();
         sleep(Duration::from_secs(2));
-        started() == before && tmux_clients(&world, &server).is_empty()
+        started() == before && world.children(server.child.id(), "tmux").is_empty()
     };
     until(is_quiet, |quiet| *quiet);
     live.say(&ClientMessage::Ping);
@@ -100,7 +94,8 @@ fn the_lasting_client_outlives_neither_the_last_pane_nor_us() {
         let pane = world.session("clock", "while sleep 0.05; do date +%N; done");
         let server = world.serve(&[]);
         let _viewing = view(&server, &pane);
-        let client = until(|| tmux_clients(&world, &server), |found| found.len() == 1).remove(0);
+        let client =
+            until(|| world.children(server.child.id(), "tmux"), |found| found.len() == 1).remove(0);
         let tmux = world.format(&pane, "#{pid}");
         let has_ended = |pid: &str| {
             let stat = || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
@@ -111,7 +106,7 @@ fn the_lasting_client_outlives_neither_the_last_pane_nor_us() {
             "tmux" => _ = world.tmux(&["kill-server"]),
             _ => drop(server),
         }
-        has_ended(&client);
+        has_ended(&client.to_string());
         match victim {
             "us" => assert_eq!(world.sessions(), ["clock"]),
             _ => has_ended(&tmux),

@@ -283,3 +283,12 @@ fn a_repeated_request_is_done_once_and_simultaneous_ones_do_not_mix() {
     messages.sort();
     assert_eq!(messages, ["aaa", "bbb", "ccc", "last"]);
 }
+
+#[test]
+fn a_form_that_can_not_be_read_is_a_bad_request() {
+    let world = World::new();
+    let (server, token) = (world.serve(&[]), format!("Bearer {}", crate::harness::TOKEN));
+    let response = server.request("POST", "/fn/history", &[("authorization", &token)], "lines=3");
+    assert_eq!(response.status, 400, "{}", response.text);
+    assert!(response.text.contains("missing field `pane`"), "{}", response.text);
+}

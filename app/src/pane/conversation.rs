@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use leptos::{html::Div, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use model::{Code, Pane, Refusal, Status};
 
 use super::{
     chat::{Chat, Piece},
     follow::{Fetch, follow},
+    pin::Pin,
     tabs::{Tab, Tabs},
-    terminal::{SLACK, on_resize},
 };
 use crate::{
     browser::{
@@ -48,25 +48,15 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     };
     follow(pane, wanted.into(), GAP, Callback::new(catch_up));
 
-    let scroller = NodeRef::<Div>::new();
-    let (last_top, loading) = (StoredValue::new(0), StoredValue::new(false));
-    // Set while older turns are put in above: the distance from the end that must stay the same.
-    let anchor = StoredValue::new(None);
+    let (pin, loading) = (Pin::new(), StoredValue::new(false));
     let on_scroll = move || {
-        let scroller = scroller.try_get_untracked()?.filter(|it| it.client_height() > 0)?;
-        let (top, before) = (scroller.scroll_top(), chat.read_untracked().start);
-        let at_end = scroller.scroll_height() - scroller.client_height() - top <= SLACK;
-        let follows = at_end || (following.get_untracked() && top >= last_top.get_value());
-        last_top.set_value(top);
-        if follows != following.get_untracked() {
-            following.set(follows);
-        }
+        let (top, before) = (pin.note_scroll()?, chat.read_untracked().start);
         if top < AHEAD && before > 0 && !loading.get_value() {
             loading.set_value(true);
             let older = ask(pane, chat, "before", before);
             spawn_local(async move {
                 if let Ok(Some(older)) = older.await {
-                    anchor.try_set_value(Some(scroller.scroll_height() - scroller.scroll_top()));
+                    pin.keep_place();
                     chat.try_update(|chat| chat.extend_back(before, older));
                 }
                 loading.try_set_value(false);
@@ -75,20 +65,10 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         Some(())
     };
     let settle = move || {
-        let Some(scroller) = scroller.try_get_untracked().flatten() else { return };
-        match anchor.write_value().take() {
-            Some(distance) => scroller.set_scroll_top(scroller.scroll_height() - distance),
-            None if following.get_untracked() => scroller.set_scroll_top(scroller.scroll_height()),
-            None => {}
-        }
-        last_top.set_value(scroller.scroll_top());
+        pin.settle();
         on_scroll();
     };
-    Effect::new(move || {
-        let Some(scroller) = scroller.get() else { return };
-        _ = scroller.set_attribute("data-scripted", "");
-        on_resize(&scroller, settle);
-    });
+    Effect::new(move || _ = pin.start(Box::new(settle)));
     // A page of lines that are all skipped changes no size, and the next must still be fetched.
     let start = Memo::new(move |_| chat.read().start);
     Effect::new(move || {
@@ -116,7 +96,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     view! {
         <div class="conversation">
             <div
-                node_ref=scroller
+                node_ref=pin.scroller
                 class="turns"
                 role="region"
                 aria-label="Conversation"

@@ -12,6 +12,7 @@ mod kill;
 pub mod line;
 mod live_keys;
 mod notes;
+mod pin;
 mod quick;
 pub mod reply;
 pub mod settings;

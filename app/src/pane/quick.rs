@@ -75,7 +75,7 @@ pub fn QuickBar(pane: RwSignal<Pane>, aim: Signal<Aim>) -> impl IntoView {
                 aria-label="Recent and quick replies"
                 on:click=move |_| recent.set(storage::setting("recent").unwrap_or_default())
             >
-                {icon("recent")}
+                {icon("clock")}
             </button>
         </div>
         <div id="replies" class="sheet" popover="auto">

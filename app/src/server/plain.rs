@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::page::head;
+use super::{page::head, styles};
 
 /// Their Content-Security-Policy. `data:` images are the icons.
 pub const PLAIN_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -15,7 +15,8 @@ pub fn plain_page(build: &str, script: &str, body: AnyView) -> String {
         <!DOCTYPE html>
         <html lang="en">
             <head>
-                {head(&format!("pkg/{build}"))}
+                {head()}
+                {styles::link(&format!("pkg/{build}"), "all")}
                 <script type="module" src=format!("/pkg/{build}/{script}")></script>
             </head>
             <body>{body}</body>

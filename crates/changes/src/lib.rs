@@ -109,8 +109,7 @@ impl File {
 /// The repository's folder and its status, unless `folder` is in none.
 async fn survey(folder: &str) -> Result<Option<(PathBuf, Status)>, Refusal> {
     // Not git's own answer, which `core.worktree` can point at any folder.
-    let mut above = Path::new(folder).ancestors().filter(|folder| folder.is_absolute());
-    let Some(root) = above.find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+    let Some(root) = &git::root(Path::new(folder)) else { return Ok(None) };
     let top = git(root, "rev-parse", ["--show-toplevel"], LIST_BYTES).await?.bytes;
     if Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top))) != root {
         return Err(Code::BadRequest.because("this repository keeps its files in another folder"));

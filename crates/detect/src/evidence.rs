@@ -3,6 +3,8 @@ use std::time::Duration;
 use model::Line;
 use serde::{Deserialize, Serialize};
 
+use crate::job::base_name;
+
 /// All that was observed of one pane at one moment. What is optional may be unknowable here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
@@ -75,6 +77,16 @@ pub struct Foreground {
     pub processes: Vec<Process>,
     /// Whether one of them is blocked reading the terminal. Only Linux may tell.
     pub reading_tty: Option<bool>,
+}
+
+impl Foreground {
+    /// The name of its first program. A job that is caught as it starts or ends has none, and tmux
+    /// then gives the first word of the command that made the pane.
+    pub fn program(&self) -> Option<&str> {
+        // `ps` puts brackets around the name of a process that has no command line.
+        let mut programs = self.processes.iter().filter_map(|process| process.argv.first());
+        programs.find(|it| !it.is_empty() && !it.starts_with(['[', '('])).map(|it| base_name(it))
+    }
 }
 
 /// One running program.

@@ -117,6 +117,10 @@ impl Tracker {
         if job.is_shell {
             return;
         }
+        let is_ending = evidence.foreground.as_ref().is_some_and(|it| it.program().is_none());
+        if is_ending && self.started.is_some() {
+            return;
+        }
         self.started.get_or_insert(evidence.clock);
         let is_work = verdict.agent.is_none() && verdict.status != Status::Idle;
         self.finished =

@@ -1,7 +1,6 @@
 //! The hub's own `nats-server`: its configuration, and keeping it running.
 
 use std::{
-    fmt::Write,
     path::{Path, PathBuf},
     process::Stdio,
     time::Duration,
@@ -67,8 +66,7 @@ fn users(hub: &Hub) -> String {
     let speech = |name| [subject::reports(name), subject::answers(name, ">")];
     let mut users = user(HUB_USER, &hub.broker.password, &[subject::orders("*")], &speech("*"));
     for (name, password) in &hub.members {
-        let line = user(&member_user(name), password, &speech(name), &[subject::orders(name)]);
-        _ = users.write_str(&line);
+        users += &user(&member_user(name), password, &speech(name), &[subject::orders(name)]);
     }
     format!("authorization {{\n  timeout: 10\n  users: [\n{users}  ]\n}}\n")
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use async_nats::{Client, Message};
-use futures_util::StreamExt;
+use futures_util::{StreamExt, future::OptionFuture};
 use model::{Code, PaneId, ServerMessage, Timestamp};
 use monitor::{Errand, Feed, Monitor, State, View};
 use tokio::{
@@ -133,6 +133,9 @@ impl<'a> Member<'a> {
                     if !news.is_empty() {
                         self.report(news, None).await;
                     }
+                }
+                Some(()) = OptionFuture::from(self.feed.as_ref().map(Feed::due)) => {
+                    self.state.mark_changed();
                 }
                 () = sleep_until(self.called_at + SILENCE), if self.feed.is_some() => self.forget_hub(),
                 else => return Ok(()),

@@ -3,8 +3,6 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    io::Write,
-    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -190,13 +188,12 @@ impl Roster {
         if fs::read(&path).is_ok_and(|old| old == contents.as_bytes()) {
             return Ok(path);
         }
-        let partial = path.with_extension(format!("{}.partial", std::process::id()));
+        // The server and a command may both be at it.
         let replace = || {
             store::create_private_folder(&self.folder)?;
-            let mut options = File::options();
-            options.write(true).create(true).truncate(true).mode(0o600);
-            options.open(&partial)?.write_all(contents.as_bytes())?;
-            fs::rename(&partial, &path)
+            let lock = File::open(&self.folder)?;
+            lock.lock()?;
+            store::replace(&path, contents.as_bytes())
         };
         replace().map_err(io(&path))?;
         Ok(path)

@@ -7,7 +7,8 @@ const SHORT_HASH: usize = 7;
 
 /// The top of the work tree that `folder` is in. It starts no process.
 pub fn root(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+    let mut above = folder.ancestors().filter(|folder| folder.is_absolute());
+    above.find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
 
 /// The branch, or else the commit, and whether anything is changed, staged or untracked.

@@ -13,7 +13,7 @@ use std::{
 };
 
 use model::NamedKey;
-use tmux::{Input, Listed, NewSession, Outcome, Tmux};
+use tmux::{CANONICAL_LINE_BYTES, Input, Listed, NewSession, Outcome, Tmux};
 
 pub use crate::{
     launcher::{Launcher, Launchers, TEAMS},
@@ -26,9 +26,6 @@ const SIZE: (u16, u16) = (120, 40);
 
 /// Claude Code leaves a team's lead 30% of the window, and stacks the teammates beside it.
 const TEAM_SIZE: (u16, u16) = (240, 60);
-
-/// A terminal that collects a line at a time drops the rest of it.
-const CANONICAL_LINE_BYTES: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
 /// Why an agent was not started.
 #[derive(Debug, thiserror::Error)]

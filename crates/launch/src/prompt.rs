@@ -4,10 +4,6 @@
 use std::time::Duration;
 
 use model::Line;
-use rustix::{
-    fs::{Mode, OFlags},
-    termios::{LocalModes, tcgetattr},
-};
 use tmux::{PaneState, Tmux, Wanted};
 use tokio::time::{Instant, sleep};
 
@@ -35,11 +31,11 @@ pub async fn wait(
         let capture = captures.pop().filter(|capture| capture.state.death.is_none());
         let tmux::Capture { state, rows, .. } = capture.ok_or(Error::Ended)?;
         let row = rows.get(usize::from(state.cursor.1)).map(Line::text).unwrap_or_default();
-        let modes = modes(&state.tty).unwrap_or(LocalModes::all());
+        let modes = state.canonical_and_echo().unwrap_or((true, true));
         let now = at_prompt(modes, &row, started.elapsed())
             .then(|| (state.cursor, state.command.clone()));
         if now.is_some() && now == last {
-            return Ok((state, modes.contains(LocalModes::ICANON)));
+            return Ok((state, modes.0));
         }
         last = now;
         sleep(LOOK_INTERVAL).await;
@@ -48,8 +44,8 @@ pub async fn wait(
 }
 
 /// `row` is the one with the cursor.
-fn at_prompt(modes: LocalModes, row: &str, waited: Duration) -> bool {
-    match (modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)) {
+fn at_prompt(canonical_and_echo: (bool, bool), row: &str, waited: Duration) -> bool {
+    match canonical_and_echo {
         // A line editor, unless an rc file is reading one key for its question.
         (false, false) if row.is_empty() => waited > BLANK_PROMPT,
         (false, false) => !["y/n]", "y/n)"].iter().any(|ask| row.to_lowercase().contains(ask)),
@@ -57,9 +53,4 @@ fn at_prompt(modes: LocalModes, row: &str, waited: Duration) -> bool {
         (true, true) => row.ends_with(['$', '#', '%', '>']),
         _ => false,
     }
-}
-
-fn modes(tty: &str) -> Option<LocalModes> {
-    let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    Some(tcgetattr(rustix::fs::open(tty, flags, Mode::empty()).ok()?).ok()?.local_modes)
 }

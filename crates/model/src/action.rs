@@ -45,25 +45,7 @@ pub enum Deed {
 }
 
 impl Deed {
-    /// The one pane that it acts on.
-    pub fn pane(&self) -> Option<&PaneId> {
-        match self {
-            Self::Send(id, _)
-            | Self::Key(id, _)
-            | Self::Keys(id, _)
-            | Self::Answer(id, _)
-            | Self::TagPane(id, _)
-            | Self::Progress(id, _)
-            | Self::Notify(id, _)
-            | Self::Image(id, _)
-            | Self::Interrupt(id)
-            | Self::SwitchMode(id)
-            | Self::KillPane(id) => Some(id),
-            Self::NewSession(_) | Self::KillSession(_) | Self::TagSession(..) => None,
-        }
-    }
-
-    /// The same, for a hub to put in a member's own terms.
+    /// The one pane that it acts on, for a hub to put in a member's own terms.
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Send(id, _)
@@ -137,7 +119,7 @@ pub struct Seen {
     /// The same showing of a prompt, or null for none.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub prompt_id: Option<Option<String>>,
-    /// On a hub, the machine that a session is on. A `uid` says that too.
+    /// On a hub, the machine that a session is on, or is to start on. A `uid` says that too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine: Option<String>,
 }

@@ -12,7 +12,7 @@ pub enum ServerMessage {
     Hello { build: String, board: Board },
     /// A pane is new, or has changed in more than its preview.
     Pane(Box<Pane>),
-    /// A pane's screen changed, and with it only its preview and `updated_at`.
+    /// A pane's screen changed, and with it only its preview and `updated_at`. Once a second at most.
     Activity { id: PaneId, at: Timestamp, preview: Splice<String> },
     /// A pane is gone.
     Gone(PaneId),

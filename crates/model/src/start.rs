@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct NewSession {
-    /// Null for this one.
-    #[serde(default)]
-    pub machine: Option<String>,
     /// A launcher's name, never a command line.
     pub launcher: String,
     /// An existing folder: absolute, or starting with `~`.

@@ -81,6 +81,10 @@ impl SessionFilter {
         Ok(Self { allowed: set(allowed)?, hidden: set(hidden)? })
     }
 
+    pub(crate) fn shows_all(&self) -> bool {
+        self.allowed.is_empty() && self.hidden.is_empty()
+    }
+
     pub(crate) fn hides(&self, session: &str) -> bool {
         self.hidden.is_match(session)
     }

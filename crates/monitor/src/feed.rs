@@ -1,22 +1,39 @@
-//! Works out what one listener, a page or a fleet's hub, has not been told yet. Pure.
+//! Works out what one listener, a page or a fleet's hub, has not been told yet.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    future::pending,
+    sync::Arc,
+    time::Duration,
+};
 
 use model::{Output, Pane, PaneId, ServerMessage, Splice};
+use tokio::time::{Instant, sleep_until};
 
 use crate::State;
+
+/// A card's last lines change at once, and then no more often than this. No one reads them faster.
+const PREVIEW_GAP: Duration = Duration::from_secs(1);
 
 /// What a listener knows. Each update goes from there to the newest state, so nothing queues up.
 pub struct Feed {
     told: State,
     /// The viewed panes, each with the output that it was last sent.
     viewed: BTreeMap<PaneId, Option<Arc<Output>>>,
+    /// The panes whose preview was sent a moment ago.
+    resting: HashMap<PaneId, Rest>,
+}
+
+struct Rest {
+    until: Instant,
+    /// The pane as the listener has it, if a newer preview is being held back.
+    behind: Option<Pane>,
 }
 
 impl Feed {
     /// For a listener that has been sent the board of `state`.
     pub fn new(state: State) -> Self {
-        Self { told: state, viewed: BTreeMap::new() }
+        Self { told: state, viewed: BTreeMap::new(), resting: HashMap::new() }
     }
 
     /// From now on, sends the output of these panes. For one that is new, it starts with all of it.
@@ -26,25 +43,34 @@ impl Feed {
         self.viewed = panes.into_iter().map(with_output).collect();
     }
 
-    /// What brings the listener to `state`.
-    pub fn update(&mut self, state: State) -> Vec<ServerMessage> {
-        let mut messages = Vec::new();
-        changes(&self.told.panes, &state.panes, |sight| &sight.pane, &mut messages);
-        let (none, told) = (BTreeMap::new(), &self.told.remotes);
-        for name in told.keys().filter(|name| !state.remotes.contains_key(*name)) {
-            changes(&told[name].panes, &none, |pane| pane, &mut messages);
-        }
-        for (name, new) in &state.remotes {
-            let old = told.get(name);
-            if old.is_none_or(|old| !Arc::ptr_eq(old, new)) {
-                let old = old.map_or(&none, |old| &old.panes);
-                changes(old, &new.panes, |pane| pane, &mut messages);
+    /// Ends when an update has something that was held back, although the state has not changed.
+    pub fn due(&self) -> impl Future<Output = ()> + use<> {
+        let held = self.resting.values().filter(|rest| rest.behind.is_some());
+        let first = held.map(|rest| rest.until).min();
+        async move {
+            match first {
+                Some(time) => sleep_until(time).await,
+                None => pending().await,
             }
         }
-        if state.trouble != self.told.trouble {
+    }
+
+    /// What brings the listener to `state`, but for the previews that must wait.
+    pub fn update(&mut self, state: State) -> Vec<ServerMessage> {
+        let (told, now) = (std::mem::take(&mut self.told), Instant::now());
+        let (gone, changed) = differences(&told, &state);
+        gone.iter().for_each(|id| _ = self.resting.remove(*id));
+        let mut messages: Vec<_> = gone.into_iter().cloned().map(ServerMessage::Gone).collect();
+        messages.extend(changed.into_iter().filter_map(|(old, new)| self.tell(old, new, now)));
+        let rested: Vec<_> = self.resting.extract_if(|_, rest| rest.until <= now).collect();
+        for (id, Rest { behind, .. }) in rested {
+            let held = behind.as_ref().zip(state.pane(&id));
+            messages.extend(held.and_then(|(old, new)| self.tell(Some(old), new, now)));
+        }
+        if state.trouble != told.trouble {
             messages.push(ServerMessage::Trouble(state.trouble.values().cloned().collect()));
         }
-        if !state.members().eq(self.told.members()) {
+        if !state.members().eq(told.members()) {
             messages.push(ServerMessage::Machines(state.machines()));
         }
         for (id, sent) in &mut self.viewed {
@@ -52,6 +78,20 @@ impl Feed {
         }
         self.told = state;
         messages
+    }
+
+    fn tell(&mut self, old: Option<&Pane>, new: &Pane, now: Instant) -> Option<ServerMessage> {
+        let behind = self.resting.get_mut(&new.id).and_then(|rest| rest.behind.take());
+        let old = behind.as_ref().or(old);
+        let message = change(old, new)?;
+        if matches!(message, ServerMessage::Activity { .. }) {
+            if let Some(rest) = self.resting.get_mut(&new.id).filter(|rest| rest.until > now) {
+                rest.behind = old.cloned();
+                return None;
+            }
+            self.resting.insert(new.id.clone(), Rest { until: now + PREVIEW_GAP, behind: None });
+        }
+        Some(message)
     }
 }
 
@@ -75,18 +115,36 @@ fn redraw(
     }
 }
 
-fn changes<T>(
-    old: &BTreeMap<PaneId, Arc<T>>,
-    new: &BTreeMap<PaneId, Arc<T>>,
+/// The panes that have gone, and those that are new or may have changed, each as it was and is.
+type Differences<'a> = (Vec<&'a PaneId>, Vec<(Option<&'a Pane>, &'a Pane)>);
+
+fn differences<'a>(old: &'a State, new: &'a State) -> Differences<'a> {
+    static NONE: BTreeMap<PaneId, Arc<Pane>> = BTreeMap::new();
+    let mut found = Differences::default();
+    compare(&old.panes, &new.panes, |sight| &sight.pane, &mut found);
+    for (_, left) in old.remotes.iter().filter(|(name, _)| !new.remotes.contains_key(*name)) {
+        found.0.extend(left.panes.keys());
+    }
+    for (name, new) in &new.remotes {
+        let old = old.remotes.get(name);
+        if old.is_none_or(|old| !Arc::ptr_eq(old, new)) {
+            compare(old.map_or(&NONE, |old| &old.panes), &new.panes, |pane| pane, &mut found);
+        }
+    }
+    found
+}
+
+fn compare<'a, T>(
+    old: &'a BTreeMap<PaneId, Arc<T>>,
+    new: &'a BTreeMap<PaneId, Arc<T>>,
     pane: impl Fn(&T) -> &Pane,
-    messages: &mut Vec<ServerMessage>,
+    (gone, changed): &mut Differences<'a>,
 ) {
-    let gone = old.keys().filter(|id| !new.contains_key(id));
-    messages.extend(gone.cloned().map(ServerMessage::Gone));
+    gone.extend(old.keys().filter(|id| !new.contains_key(id)));
     for (id, new) in new {
         match old.get(id) {
             Some(old) if Arc::ptr_eq(old, new) => {}
-            old => messages.extend(change(old.map(|old| pane(old)), pane(new))),
+            old => changed.push((old.map(|old| pane(old)), pane(new))),
         }
     }
 }

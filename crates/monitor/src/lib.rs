@@ -23,12 +23,12 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use model::{Action, Board, Caller, Code, LoggedAction, Output, Pane, PaneId, Refusal, limits};
+use tap::Heard;
 use tmux::Wanted;
 use tokio::sync::watch;
 
 pub use crate::{
     config::{Config, Secrets, SessionFilter, Watch},
-    engine::Heard,
     feed::Feed,
     remote::{Errand, Link, News, Outcome, Remote, Remotes, Viewers, offline},
     state::{Sight, State},

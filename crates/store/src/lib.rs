@@ -113,18 +113,23 @@ impl<T: Stored> Store<T> {
     }
 
     fn write(&self, data: T) -> io::Result<()> {
-        // One name will do under the lock, and a crash then leaves no pile of leftovers.
-        let partial = self.path.with_extension("partial");
-        let mut file =
-            File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: T::VERSION, data })?)?;
-        file.sync_all()?;
-        fs::rename(partial, &self.path)
+        replace(&self.path, &serde_json::to_vec_pretty(&Versioned { version: T::VERSION, data })?)
     }
 
     fn io(&self, cause: io::Error) -> Error {
         Error::Io { path: self.path.clone(), cause }
     }
+}
+
+/// Writes a file that only its owner can read, in one step. Two at a time must hold a lock.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    // Always the same name, so that crashes leave no pile of leftovers.
+    let partial = path.with_added_extension("partial");
+    let mut file =
+        File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+    file.write_all(contents)?;
+    file.sync_all()?;
+    fs::rename(partial, path)
 }
 
 /// Makes `folder`, if it is missing, so that only its owner can enter it.

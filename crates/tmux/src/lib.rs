@@ -18,6 +18,7 @@ mod session;
 mod socket;
 mod survey;
 mod surveyor;
+mod tty;
 mod version;
 
 pub use client::{Error, TIMEOUT, Tmux};
@@ -30,4 +31,5 @@ pub use session::NewSession;
 pub use socket::Socket;
 pub use survey::{Capture, Survey, Wanted};
 pub use surveyor::Surveyor;
+pub use tty::CANONICAL_LINE_BYTES;
 pub use version::installed_version;

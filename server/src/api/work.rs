@@ -3,7 +3,7 @@
 use axum::{Extension, body::Body};
 use model::{
     Action, Area, Caller, Changes, Code, Conversation, Deed, Diff, Finding, Image, NewSession,
-    PaneId, Places, Refusal, Stretch, limits,
+    PaneId, Places, Refusal, Seen, Stretch, limits,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -125,7 +125,8 @@ pub async fn places(
     caller: Extension<Caller>,
     Query(of): Query<OfFolder>,
 ) -> Reply<Places> {
-    ask(shared, caller, model::Query::Places { machine: of.machine, folder: of.path }).await
+    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|it| !it.is_empty()));
+    ask(shared, caller, model::Query::Places { machine, folder }).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -133,6 +134,8 @@ pub async fn places(
 pub struct Start {
     #[serde(flatten)]
     session: NewSession,
+    /// On a hub, where to start it. Null for this machine.
+    machine: Option<String>,
     request_id: Option<String>,
 }
 
@@ -147,8 +150,9 @@ pub struct Started {
 pub async fn new_session(
     shared: State,
     caller: Extension<Caller>,
-    Json(Start { session, request_id }): Json<Start>,
+    Json(Start { session, machine, request_id }): Json<Start>,
 ) -> Reply<Started> {
-    let action = Action { deed: Deed::NewSession(session), seen: Default::default(), request_id };
+    let seen = Seen { machine, ..Seen::default() };
+    let action = Action { deed: Deed::NewSession(session), seen, request_id };
     Ok(Done::with(Started { pane_id: shared.config.monitor.act(&caller, action).await? }))
 }

@@ -5,6 +5,7 @@ mod tidy;
 
 use std::sync::Arc;
 
+use app::icon;
 use axum::{
     Router,
     http::{StatusCode, header},
@@ -46,10 +47,6 @@ impl Sheet {
         (status, [(header::CONTENT_SECURITY_POLICY, app::PLAIN_POLICY)], Html(document))
             .into_response()
     }
-}
-
-fn icon(name: &'static str) -> AnyView {
-    view! { <i class="icon" data-icon=name aria-hidden="true"></i> }.into_any()
 }
 
 fn section(title: String, rows: Vec<AnyView>) -> Option<AnyView> {

@@ -57,11 +57,10 @@ pub async fn start(
     Form(fields): Form<Fields>,
 ) -> Response {
     let Fields { launcher, path, .. } = fields.clone();
-    let session =
-        NewSession { machine: given(&fields.machine), launcher, path, text: given(&fields.text) };
-    let (deed, request_id) = (Deed::NewSession(session), given(&fields.request));
+    let deed = Deed::NewSession(NewSession { launcher, path, text: given(&fields.text) });
+    let seen = Seen { machine: given(&fields.machine), ..Seen::default() };
     let monitor = &shared.config.monitor;
-    match monitor.act(&caller, Action { deed, seen: Seen::default(), request_id }).await {
+    match monitor.act(&caller, Action { deed, seen, request_id: given(&fields.request) }).await {
         Ok(pane) => {
             let mut state = monitor.subscribe();
             let listed =
@@ -132,7 +131,7 @@ fn folders(fields: &Fields, Places { recent, folder, folders, more, .. }: Places
     };
     let recent = recent.iter().filter(|_| fields.browse.is_empty()).map(|path| {
         let name = path.rsplit('/').next().filter(|name| *name != "~").unwrap_or("Home folder");
-        row(fields.link("path", path), "recent", name, path)
+        row(fields.link("path", path), "clock", name, path)
     });
     let here = row(fields.link("path", &folder), "plus", "Start here", &folder);
     let up =

@@ -37,9 +37,7 @@ impl<'a> Page<'a> {
         let troubles = troubles.map(|text| view! { <p class="refusal" role="alert">{text}</p> });
         let body = view! {
             <header class="settings-header">
-                <a class="tool" href="/" aria-label="All panes">
-                    <i class="icon" data-icon="back" aria-hidden="true"></i>
-                </a>
+                <a class="tool" href="/" aria-label="All panes">{app::icon("back")}</a>
                 <h1>"Settings"</h1>
             </header>
             <main class="settings">

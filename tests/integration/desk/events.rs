@@ -118,3 +118,21 @@ fn a_stopped_server_holds_up_no_flood_and_a_respawn_during_one_is_safe() {
     world.tmux(&["respawn-pane", "-k", "-t", &pane, r"printf '\033]9;calm\a'; sleep 600"]);
     server.pane_when(&pane, |pane| pane["notice"]["title"] == "calm");
 }
+
+#[test]
+fn one_process_reads_every_pipe_and_is_replaced_if_it_is_killed() {
+    let world = World::new();
+    let panes = ["a", "b", "c"].map(|name| world.shell(name));
+    let server = world.serve(ON);
+    let ring = |pane: &str| {
+        piped(&world, pane, "1");
+        std::fs::write(world.format(pane, "#{pane_tty}"), "\x1b]9;hello\x07").unwrap();
+        server.pane_when(pane, |pane| pane["notice"]["title"] == "hello");
+    };
+    panes.iter().for_each(|pane| ring(pane));
+    until(|| world.children(world.format("a", "#{pid}"), "agent-monitor"), Vec::is_empty);
+    let relays = || world.children(server.child.id(), "agent-monitor");
+    kill_process(until(relays, |found| found.len() == 1)[0], Signal::KILL).unwrap();
+    piped(&world, "a", "0");
+    ring(&world.shell("later"));
+}

@@ -11,9 +11,7 @@ fn nats_address(code: &str) -> String {
 
 /// The NATS server that `hub` started.
 fn broker(hub: &Machine) -> Option<Pid> {
-    let parent = hub.server.child.id().to_string();
-    let found = hub.world.command("pgrep").args(["-P", &parent, "nats-server"]).output().unwrap();
-    Pid::from_raw(String::from_utf8_lossy(&found.stdout).trim().parse().ok()?)
+    hub.world.children(hub.server.child.id(), "nats-server").pop()
 }
 
 #[test]

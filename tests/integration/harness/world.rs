@@ -110,6 +110,13 @@ impl World {
         self.tmux(&["display-message", "-p", "-t", target, format])
     }
 
+    /// The children of the process `parent` whose names match `pattern`.
+    pub fn children(&self, parent: impl ToString, pattern: &str) -> Vec<Pid> {
+        let found = self.command("pgrep").args(["-P", &parent.to_string(), pattern]).output();
+        let found = String::from_utf8(found.unwrap().stdout).unwrap();
+        found.lines().filter_map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
+    }
+
     pub fn screen(&self, pane: &str) -> String {
         self.tmux(&["capture-pane", "-p", "-J", "-t", pane])
     }

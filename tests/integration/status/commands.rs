@@ -43,8 +43,7 @@ fn a_users_rule_is_used_and_a_broken_one_names_its_line() {
 fn claude_codes_status_file_is_evidence() {
     let agent = Puppet::start("auto");
     let shell = agent.world.format(&agent.pane, "#{pane_pid}");
-    let found = agent.world.command("pgrep").args(["-P", &shell]).output().unwrap().stdout;
-    let file = format!(".claude/sessions/{}.json", String::from_utf8(found).unwrap().trim());
+    let file = format!(".claude/sessions/{}.json", agent.world.children(shell, ".")[0]);
     agent.world.write(&file, r#"{"pid": 1, "status": "idle"}"#);
     let explained = || agent.world.cli(&["explain", &agent.pane]);
     crate::harness::until(explained, |text| text.contains("status file  idle"));

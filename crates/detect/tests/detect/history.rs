@@ -159,3 +159,13 @@ fn stray_letters_in_codexs_footer_do_not_hide_its_input_box() {
     let verdict = first_sight(&evidence);
     assert_eq!((verdict.status, verdict.accepts_text), (Status::Done, true));
 }
+
+#[test]
+fn a_long_job_that_is_caught_as_it_ends_is_still_done() {
+    let running = printed("sleep 5", COOKED, Some(false), "$ sleep 5\n");
+    let mut ending = Evidence { command: "PS1=x".into(), ..running.clone() };
+    ending.foreground.iter_mut().for_each(|job| job.processes.clear());
+    let prompt = printed("bash", RAW, Some(true), "$ sleep 5\n$ ");
+    let verdicts = play([running, ending, Evidence { clock: Duration::from_secs(5), ..prompt }]);
+    assert_eq!((verdicts[2].status, &*verdicts[2].reason), (Status::Done, "sleep 5 finished"));
+}

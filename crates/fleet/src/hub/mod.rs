@@ -3,7 +3,7 @@
 mod courier;
 mod peer;
 
-use std::{collections::BTreeMap, future::pending, net::SocketAddr, sync::Arc};
+use std::{collections::BTreeMap, future::pending, net::SocketAddr, ops::Bound, sync::Arc};
 
 use async_nats::{Client, Message};
 use futures_util::StreamExt;
@@ -164,9 +164,12 @@ impl Hub<'_> {
 
     /// Tells each member which of its panes are open, if that has changed.
     async fn show(&mut self, viewers: &Viewers) {
+        let mut open = BTreeMap::<&str, Vec<PaneId>>::new();
+        for (machine, id) in viewers.keys().filter_map(PaneId::split_machine) {
+            open.entry(machine).or_default().push(id);
+        }
         for (name, peer) in &mut self.peers {
-            let own = viewers.keys().filter_map(PaneId::split_machine);
-            peer.view(own.filter(|(machine, _)| machine == name).map(|(_, id)| id).collect());
+            peer.view(open.remove(name.as_str()).unwrap_or_default());
         }
         self.call(None).await;
     }
@@ -188,10 +191,9 @@ impl Hub<'_> {
         let Some(client) = self.client.as_ref().filter(|_| self.health.borrow().is_ok()) else {
             return;
         };
-        for (name, peer) in &mut self.peers {
-            if only.is_none_or(|only| only == name)
-                && let Some(call) = peer.next_call(Instant::now())
-            {
+        let bound = only.map_or(Bound::Unbounded, Bound::Included);
+        for (name, peer) in self.peers.range_mut::<str, _>((bound, bound)) {
+            if let Some(call) = peer.next_call(Instant::now()) {
                 _ = Parcel::of(&Order::Call(call)).send(client, &subject::orders(name), None).await;
             }
         }

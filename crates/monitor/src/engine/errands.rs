@@ -172,8 +172,7 @@ impl Engine {
         }
         self.errands.panes.send(spawn_blocking(move || {
             for (pane, ports) in due.iter_mut().zip(ports::of(&pids)) {
-                let folder = Some(Path::new(&pane.path)).filter(|it| it.is_absolute());
-                (pane.root, pane.ports) = (folder.and_then(git::root), ports);
+                (pane.root, pane.ports) = (git::root(Path::new(&pane.path)), ports);
             }
             due
         }));

@@ -7,18 +7,23 @@ use std::{sync::Arc, time::Duration};
 
 use model::{Cursor, Output, Splice};
 
-/// How often a flooding pane is captured. The first capture that finds it calm has its whole tail.
+/// How often a flooding pane is captured.
 pub const GAP: Duration = Duration::from_millis(120);
 
 /// Fewer new lines than this between two captures are no flood, however low the pane.
 const FEWEST_LINES: usize = 60;
 
+/// A flood that stalls for fewer captures than this, as on a loaded machine, has not ended.
+const CALM_CAPTURES: u8 = 5;
+
 /// One pane's recent captures.
 #[derive(Default)]
 pub struct Flood {
     last: Option<Arc<Output>>,
-    /// How many in a row were mostly new. One alone is just a long answer.
+    /// How many were mostly new, since it was last calm. One alone is just a long answer.
     bursts: u8,
+    /// How many in a row were not.
+    lulls: u8,
 }
 
 impl Flood {
@@ -33,7 +38,12 @@ impl Flood {
         let burst = old.zip(new.as_ref()).is_some_and(|(old, new)| {
             Splice::between(&old.lines, &new.lines).insert.len() > FEWEST_LINES.max(height)
         });
-        self.bursts = if burst { self.bursts.saturating_add(1) } else { 0 };
+        self.lulls = if burst { 0 } else { self.lulls.saturating_add(1) };
+        self.bursts = match new.is_some() && self.lulls < CALM_CAPTURES {
+            true if burst => self.bursts.saturating_add(1),
+            true if self.is_on() => self.bursts,
+            _ => 0,
+        };
         let output = new?;
         if !self.is_on() {
             return Some(output);
@@ -54,12 +64,14 @@ mod tests {
     #[test]
     fn only_a_lasting_flood_is_thinned_and_only_while_it_lasts() {
         let mut flood = Flood::default();
-        let shown = [300, 310, 1000, 2000, 3000, 3005].map(|end: usize| {
-            let lines = (end - 300..end).map(|number| Line::plain(&number.to_string())).collect();
-            let output = flood.thin(Some(Output { lines, ..Output::default() }), 24).unwrap();
-            assert_eq!(output.lines.last().unwrap().text(), (end - 1).to_string());
-            output.lines.len()
-        });
-        assert_eq!(shown, [300, 300, 300, 24, 24, 300]);
+        let shown =
+            [300, 310, 1000, 2000, 2000, 3000, 3001, 3002, 3003, 3004, 3005].map(|end: usize| {
+                let lines =
+                    (end - 300..end).map(|number| Line::plain(&number.to_string())).collect();
+                let output = flood.thin(Some(Output { lines, ..Output::default() }), 24).unwrap();
+                assert_eq!(output.lines.last().unwrap().text(), (end - 1).to_string());
+                output.lines.len()
+            });
+        assert_eq!(shown, [300, 300, 300, 24, 24, 24, 24, 24, 24, 24, 300]);
     }
 }

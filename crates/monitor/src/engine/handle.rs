@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use tap::Heard;
 use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Engine, Heard, signal::Signal};
+use super::{Engine, signal::Signal};
 use crate::{Config, State, View, Watch};
 
 /// What must be fresh in the state before a request is answered.

@@ -29,7 +29,6 @@ use tokio::{
 };
 
 pub use self::handle::{EngineHandle, Need};
-pub use self::taps::Heard;
 use self::{
     errands::Errands,
     handle::{Done, Request},

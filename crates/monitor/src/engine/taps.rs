@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tap::Sequence;
+use tap::Heard;
 use tokio::time::Instant;
 
 use super::{Engine, pace::Cause};
@@ -12,13 +12,6 @@ const AFTER_LOSS: Duration = Duration::from_secs(30);
 
 /// tmux forks for each, so one round opens no more than this.
 const BATCH: usize = 24;
-
-/// News from a pane's pipe.
-pub enum Heard {
-    Opened,
-    Sequence(Sequence),
-    Closed,
-}
 
 impl Engine {
     pub(super) async fn open_taps(&mut self) -> Result<(), tmux::Error> {

@@ -6,6 +6,7 @@
 mod answer;
 mod attach;
 mod checks;
+mod course;
 mod draft;
 mod first_message;
 mod interrupt;
@@ -14,6 +15,7 @@ mod log;
 mod note;
 mod once;
 mod reply;
+mod session;
 mod start;
 mod steer;
 mod turn;
@@ -23,9 +25,10 @@ use std::time::Duration;
 use model::{Action, Caller, Code, Deed, PaneId, Refusal, Rights};
 
 use self::{
+    course::Course,
     log::Log,
     once::Once,
-    turn::{Progress, Turn, Turns},
+    turn::{Turn, Turns},
 };
 use crate::{Monitor, remote::Addressee};
 
@@ -65,29 +68,30 @@ pub async fn act(
 async fn perform(
     monitor: Monitor,
     caller: Caller,
-    action: Action,
+    mut action: Action,
     time: Duration,
 ) -> Result<Option<PaneId>, Refusal> {
-    let progress = Progress::start(time);
-    let result = progress.limit(deliver(&monitor, &caller, &action, &progress)).await;
-    if let Some(target) = progress.target() {
+    let course = Course::start(time);
+    let result = course.limit(deliver(&monitor, &caller, &mut action, &course)).await;
+    if let Some(target) = course.target() {
         monitor.0.gate.log.record(&caller, &action.deed, target, &result);
     }
-    result.map(|()| progress.pane_made())
+    result.map(|()| course.pane_made())
 }
 
 async fn deliver(
     monitor: &Monitor,
     caller: &Caller,
-    action: &Action,
-    progress: &Progress,
+    action: &mut Action,
+    course: &Course,
 ) -> Result<(), Refusal> {
     if let Some(member) = Addressee::of_action(monitor, action)? {
-        let made = member.act(caller, action.clone(), |target| progress.aim(target)).await?;
-        made.inspect(|pane| progress.made(pane));
+        let made = member.act(caller, action.clone(), |target| course.aim(target)).await?;
+        made.inspect(|pane| course.made(pane));
         return Ok(());
     }
-    let turn = |pane| Turn::take(monitor, pane, action, progress);
+    let action = &*action;
+    let turn = |pane| Turn::take(monitor, pane, action, course);
     match &action.deed {
         Deed::Send(pane, reply) => {
             let (gate, mut turn) = (&monitor.0.gate, turn(pane).await?);
@@ -102,14 +106,14 @@ async fn deliver(
         Deed::Image(pane, image) => attach::image(monitor, &mut turn(pane).await?, image).await,
         Deed::Interrupt(pane) => steer::interrupt(&mut turn(pane).await?).await,
         Deed::SwitchMode(pane) => steer::switch_mode(&mut turn(pane).await?).await,
-        Deed::NewSession(wanted) => start::session(monitor, caller, wanted, progress).await,
+        Deed::NewSession(wanted) => start::session(monitor, caller, wanted, course).await,
         Deed::TagPane(pane, tags) => note::tags(&mut turn(pane).await?, tags).await,
         Deed::TagSession(name, tags) => {
-            note::session_tags(monitor, name, tags, &action.seen, progress).await
+            note::session_tags(monitor, name, tags, &action.seen, course).await
         }
         Deed::Progress(pane, new) => note::progress(&mut turn(pane).await?, new.as_ref()).await,
         Deed::Notify(pane, words) => note::notice(&mut turn(pane).await?, words).await,
         Deed::KillPane(pane) => kill::pane(&mut turn(pane).await?).await,
-        Deed::KillSession(name) => kill::session(monitor, name, &action.seen, progress).await,
+        Deed::KillSession(name) => kill::session(monitor, name, &action.seen, course).await,
     }
 }

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use model::{Announcement, Code, Progress, Refusal, Seen, limits};
 use tmux::Note;
 
-use super::{kill, turn, turn::Turn};
+use super::{course::Course, session, turn::Turn};
 use crate::{
     Monitor,
     engine::Need,
@@ -66,7 +66,7 @@ async fn set(turn: &mut Turn<'_>, note: Note, value: &str) -> Result<(), Refusal
     };
     // Setting an option redraws the desk.
     if old != value {
-        turn.progress.step(turn.engine.tmux.set_note(state, note, value)).await?;
+        turn.course.step(turn.engine.tmux.set_note(state, note, value)).await?;
         turn.look().await?;
     }
     Ok(())
@@ -77,13 +77,13 @@ pub async fn session_tags(
     name: &str,
     tags: &[String],
     seen: &Seen,
-    progress: &turn::Progress,
+    course: &Course,
 ) -> Result<(), Refusal> {
-    let session = kill::locate(monitor, name, seen).await?;
-    progress.aim(name);
+    let session = session::locate(monitor, name, seen).await?;
+    course.aim(name);
     let (engine, value) = (monitor.engine(&session.pane)?, notes::write_tags(tags));
-    progress.step(engine.tmux.set_session_tags(session.server, session.number, &value)).await?;
-    let members = kill::members(monitor, name);
+    course.step(engine.tmux.set_session_tags(session.server, session.number, &value)).await?;
+    let members = session::members(monitor, name);
     join_all(members.iter().map(|member| engine.ask(Need::Listed(member.pane.number())))).await;
     Ok(())
 }

@@ -47,7 +47,7 @@ impl Once {
             tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
         };
         let Some(id) = &action.request_id else { return start().await };
-        let hash = self.salt.hash_one(&action.deed);
+        let hash = self.salt.hash_one((&action.deed, &action.seen.machine));
         let (first_hash, answer) =
             self.recall((caller.device.clone(), id.clone()), || (hash, start()));
         if first_hash != hash {

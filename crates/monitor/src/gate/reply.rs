@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use model::{Code, NamedKey, Refusal, Reply, Status};
-use tmux::Input;
+use tmux::{CANONICAL_LINE_BYTES, Input};
 use tokio::time::sleep;
 
 use super::{draft, turn::Turn};
 use crate::Sight;
-
-/// The longest line that the kernel collects in canonical mode. It drops the rest.
-const CANONICAL_LINE_BYTES: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
 /// Some programs take an Enter that comes right behind a paste as part of it.
 pub const ENTER_GAP: Duration = Duration::from_millis(200);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use launch::{Launcher, Session, SessionName};
 use model::{Caller, Code, NewSession, PaneId, Refusal};
 
-use super::{first_message, turn::Progress};
+use super::{course::Course, first_message};
 use crate::{
     Monitor,
     engine::{EngineHandle, Need},
@@ -23,7 +23,7 @@ pub async fn session(
     monitor: &Monitor,
     caller: &Caller,
     wanted: &NewSession,
-    progress: &Progress,
+    course: &Course,
 ) -> Result<(), Refusal> {
     let config = monitor.0.config.clone();
     let launcher = config.launchers.get(&wanted.launcher).map_err(refusal)?.clone();
@@ -33,9 +33,9 @@ pub async fn session(
     let engine = monitor.0.engines.first().ok_or_else(no_server)?;
     engine.ask(Need::Everything).await.map_err(unavailable)?;
 
-    let session = create(monitor, engine, &launcher, &folder, progress).await?;
+    let session = create(monitor, engine, &launcher, &folder, course).await?;
     let (pane, command) = (PaneId::new(&engine.scope, session.pane), launcher.command(&[]));
-    progress.made(&pane);
+    course.made(&pane);
     session.run(&engine.tmux, &command, PROMPT_TIME).await.map_err(refusal)?;
     engine.ask(Need::Everything).await.map_err(unavailable)?;
     if let Some(text) = wanted.text.clone().filter(|text| !text.trim().is_empty()) {
@@ -52,7 +52,7 @@ async fn create(
     engine: &EngineHandle,
     launcher: &Launcher,
     folder: &std::path::Path,
-    progress: &Progress,
+    course: &Course,
 ) -> Result<Session, Refusal> {
     let first = SessionName::new(&launcher.name, folder).to_string();
     let others = (2..=NAMESAKES).map(|number| format!("{first}_{number}"));
@@ -62,9 +62,9 @@ async fn create(
                 "the session would be called {name}, which the `sessions` or `hide_sessions` setting hides"
             )));
         }
-        let created = progress.attempt(launcher.create(&engine.tmux, folder, &name)).await;
+        let created = course.attempt(launcher.create(&engine.tmux, folder, &name)).await;
         if let Some(session) = created.map_err(refusal)? {
-            progress.aim(&name);
+            course.aim(&name);
             return Ok(session);
         }
     }

@@ -2,21 +2,18 @@
 
 use std::{
     collections::HashMap,
-    sync::{
-        self, Arc, OnceLock, PoisonError, Weak,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{self, Arc, PoisonError, Weak},
     time::Duration,
 };
 
 use model::{Action, Code, Keystroke, NamedKey, PaneId, Refusal};
-use tmux::{Input, Outcome};
+use tmux::Input;
 use tokio::{
     sync::{Mutex, OwnedMutexGuard},
-    time::{Instant, sleep, timeout, timeout_at},
+    time::{Instant, sleep, timeout},
 };
 
-use super::checks;
+use super::{checks, course::Course};
 use crate::{
     Monitor, Sight,
     engine::{EngineHandle, Need},
@@ -31,85 +28,6 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 
 /// Programs read Escape and a key that follows at once as Alt and that key.
 const ESCAPE_GAP: Duration = Duration::from_millis(120);
-
-/// How far an action has got. It decides what a failure is called.
-pub struct Progress {
-    deadline: Instant,
-    target: OnceLock<String>,
-    made: OnceLock<PaneId>,
-    /// Whether something has gone out, or may have.
-    acted: AtomicBool,
-}
-
-impl Progress {
-    pub fn start(time: Duration) -> Self {
-        Self {
-            deadline: Instant::now() + time,
-            target: OnceLock::new(),
-            made: OnceLock::new(),
-            acted: AtomicBool::new(false),
-        }
-    }
-
-    /// Runs the action, and drops it for good when its time is up. Once something has gone out,
-    /// any failure is `unconfirmed`, because every other code promises that nothing changed.
-    pub async fn limit(
-        &self,
-        action: impl Future<Output = Result<(), Refusal>>,
-    ) -> Result<(), Refusal> {
-        let result = timeout_at(self.deadline, action).await;
-        result.unwrap_or_else(|_| Err(unavailable(tmux::Error::Hung))).map_err(|refusal| {
-            if !self.acted.load(Ordering::Relaxed) || refusal.code == Code::Unconfirmed {
-                return refusal;
-            }
-            Code::Unconfirmed.because(format!(
-                "some or all of it may have gone out, so look at the pane before you try again: {refusal}"
-            ))
-        })
-    }
-
-    /// Runs one guarded tmux command, and keeps track of whether it may have had an effect.
-    pub async fn step(&self, command: impl Future<Output = Outcome>) -> Result<(), Refusal> {
-        let before = self.acted.swap(true, Ordering::Relaxed);
-        let refusal = match command.await {
-            Outcome::Done => return Ok(()),
-            Outcome::Unknown(error) => return Err(unavailable(error)),
-            Outcome::Failed(error) => unavailable(error),
-            Outcome::Changed => Code::Stale.because("the pane changed at that very moment"),
-        };
-        self.acted.store(before, Ordering::Relaxed);
-        Err(refusal)
-    }
-
-    /// Runs something that has had no effect only if it gives `Ok(None)`.
-    pub async fn attempt<T, E>(
-        &self,
-        work: impl Future<Output = Result<Option<T>, E>>,
-    ) -> Result<Option<T>, E> {
-        let before = self.acted.swap(true, Ordering::Relaxed);
-        let result = work.await;
-        self.acted.store(before || !matches!(result, Ok(None)), Ordering::Relaxed);
-        result
-    }
-
-    /// Names the pane that the action has made, for its answer.
-    pub fn made(&self, pane: &PaneId) {
-        self.made.get_or_init(|| pane.clone());
-    }
-
-    pub fn pane_made(&self) -> Option<PaneId> {
-        self.made.get().cloned()
-    }
-
-    /// Names what is acted on, for the log, once it is known to be visible.
-    pub fn aim(&self, target: &str) {
-        self.target.get_or_init(|| target.to_owned());
-    }
-
-    pub fn target(&self) -> Option<&str> {
-        self.target.get().map(String::as_str)
-    }
-}
 
 /// The queue of each pane that has an action under way.
 #[derive(Default)]
@@ -128,7 +46,7 @@ impl Turns {
 pub struct Turn<'a> {
     /// The pane at the latest look.
     pub sight: Arc<Sight>,
-    pub progress: &'a Progress,
+    pub course: &'a Course,
     pub engine: &'a EngineHandle,
     monitor: &'a Monitor,
     _hold: OwnedMutexGuard<()>,
@@ -140,9 +58,9 @@ impl<'a> Turn<'a> {
         monitor: &'a Monitor,
         id: &PaneId,
         action: &Action,
-        progress: &'a Progress,
+        course: &'a Course,
     ) -> Result<Self, Refusal> {
-        let turn = Self::take_unchecked(monitor, id, progress).await?;
+        let turn = Self::take_unchecked(monitor, id, course).await?;
         checks::still_as_seen(action, &turn.sight.pane)?;
         Ok(turn)
     }
@@ -151,17 +69,24 @@ impl<'a> Turn<'a> {
     pub async fn take_unchecked(
         monitor: &'a Monitor,
         id: &PaneId,
-        progress: &'a Progress,
+        course: &'a Course,
     ) -> Result<Self, Refusal> {
         let engine = monitor.engine(id)?;
         let hold = timeout(QUEUE_TIME, monitor.0.gate.turns.queue(id).lock_owned()).await;
         let hold = hold.map_err(|_| {
             Code::RateLimited.because("the pane is busy with earlier input; try again")
         })?;
-        engine.ask(Need::Listed(id.number())).await.map_err(unavailable)?;
+        // A listing is the slow part. Only it shows a new pane, or a move into a hidden session.
+        let shows_all = monitor.0.config.sessions.shows_all();
+        if shows_all {
+            engine.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
+        }
+        if !shows_all || monitor.sight(id).is_none() {
+            engine.ask(Need::Listed(id.number())).await.map_err(unavailable)?;
+        }
         let sight = monitor.sight(id).ok_or_else(|| no_pane(id))?;
-        progress.aim(&sight.pane.target);
-        Ok(Self { sight, progress, engine, monitor, _hold: hold })
+        course.aim(&sight.pane.target);
+        Ok(Self { sight, course, engine, monitor, _hold: hold })
     }
 
     /// Reads the pane again. It is `not_found` if it has closed.
@@ -208,7 +133,7 @@ impl<'a> Turn<'a> {
     /// Types one input, unless the pane or its program has changed since the latest look.
     pub async fn input(&self, input: &Input) -> Result<(), Refusal> {
         self.check_takes_input()?;
-        let typed = self.progress.step(self.engine.tmux.input(&self.sight.state, input)).await;
+        let typed = self.course.step(self.engine.tmux.input(&self.sight.state, input)).await;
         typed.inspect_err(|_| self.engine.tidy())?;
         if *input == Input::Key(NamedKey::Escape) {
             sleep(ESCAPE_GAP).await;

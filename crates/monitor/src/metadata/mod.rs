@@ -76,7 +76,8 @@ impl Metadata {
 
     /// Notes what has happened between two sights, and writes all that it knows on the new one.
     pub fn observe(&mut self, old: Option<&Sight>, new: &mut Sight, secrets: &[String]) {
-        let job = std::mem::replace(&mut self.job, job(&new.evidence));
+        let now = job(&new.evidence, self.job.as_ref());
+        let job = std::mem::replace(&mut self.job, now);
         if let Some(old) = old {
             self.note_events(old, new, job);
         }
@@ -105,7 +106,6 @@ impl Metadata {
         if let Some(((_, before), (_, name))) = job.as_ref().zip(self.job.as_ref())
             && !job_changed
             && before != name
-            && SHELLS.contains(&before.as_str())
         {
             journal.rename(name);
         }
@@ -144,11 +144,13 @@ impl Metadata {
     }
 }
 
-fn job(evidence: &Evidence) -> Option<(u32, String)> {
+/// A job that has no name at this moment is the one from `before`, or has not started yet.
+fn job(evidence: &Evidence, before: Option<&(u32, String)>) -> Option<(u32, String)> {
     let at_prompt = SHELLS.contains(&evidence.command.as_str())
         && evidence.tty.is_some_and(|tty| !tty.canonical);
     let job = evidence.foreground.as_ref().filter(|job| !job.is_root && !at_prompt)?;
-    Some((job.group, evidence.command.clone()))
+    let named = job.program().map(|name| (job.group, name.replace(char::is_control, " ")));
+    named.or_else(|| before.filter(|(group, _)| *group == job.group).cloned())
 }
 
 fn distinct(tags: impl Iterator<Item = String>) -> Vec<String> {
@@ -167,5 +169,27 @@ fn mask(pane: &mut Pane, secrets: &[String]) {
         pane.notice.iter_mut().flat_map(|it| [&mut it.title, &mut it.subtitle, &mut it.body]);
     for text in notice.chain(pane.progress.iter_mut().map(|progress| &mut progress.label)) {
         redact::text(text, secrets);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use detect::{Foreground, Process};
+
+    use super::*;
+
+    #[test]
+    fn a_job_that_is_caught_starting_or_ending_is_not_named_after_its_pane() {
+        let seen = |argv: &str, before| {
+            let processes = vec![Process { pid: 7, argv: vec![argv.to_owned()] }];
+            let foreground = Some(Foreground { group: 7, processes, ..Foreground::default() });
+            job(&Evidence { command: "PS1=x".into(), foreground, ..Evidence::default() }, before)
+        };
+        let sleep = (7, "sleep".to_owned());
+        assert_eq!(seen("/bin/sleep", None).as_ref(), Some(&sleep));
+        for nameless in ["", "[sleep]", "(sleep)"] {
+            assert_eq!(seen(nameless, None), None);
+            assert_eq!(seen(nameless, Some(&sleep)).as_ref(), Some(&sleep));
+        }
     }
 }

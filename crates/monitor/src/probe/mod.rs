@@ -3,11 +3,10 @@
 mod claude;
 mod procfs;
 mod ps;
-mod tty;
 
 use std::path::PathBuf;
 
-use detect::Evidence;
+use detect::{Evidence, TtyMode};
 use tmux::PaneState;
 
 /// Where to learn about processes.
@@ -35,7 +34,7 @@ pub async fn probe(source: Source, claude_folder: PathBuf, panes: Vec<PaneState>
             Some(table) => table.foreground(pane),
             None => procfs::foreground(pane),
         };
-        let tty = tty::mode(&pane.tty);
+        let tty = pane.canonical_and_echo().map(|(canonical, echo)| TtyMode { canonical, echo });
         let full_screen = foreground.as_ref().filter(|_| tty.is_some_and(|tty| !tty.canonical));
         let agent_session = full_screen.and_then(|job| claude::session(&claude_folder, job));
         Evidence { foreground, tty, agent_session, ..Evidence::default() }

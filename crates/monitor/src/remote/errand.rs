@@ -57,12 +57,9 @@ impl<'a> Addressee<'a> {
     }
 
     /// The member that an action is for. `None` is this machine.
-    pub fn of_action(monitor: &'a Monitor, action: &Action) -> Result<Option<Self>, Refusal> {
-        if let Some(id) = action.deed.pane() {
+    pub fn of_action(monitor: &'a Monitor, action: &mut Action) -> Result<Option<Self>, Refusal> {
+        if let Some(id) = action.deed.pane_mut() {
             return Ok(Self::of_pane(monitor, id));
-        }
-        if let Deed::NewSession(wanted) = &action.deed {
-            return Self::of_machine(monitor, wanted.machine.as_deref());
         }
         let of_uid = action.seen.uid.as_deref().and_then(|uid| Some(uid.split_once('/')?.0));
         Self::of_machine(monitor, action.seen.machine.as_deref().or(of_uid))
@@ -77,7 +74,7 @@ impl<'a> Addressee<'a> {
     }
 
     /// The member of that name. `None` is this machine, which need not be named.
-    pub fn of_machine(monitor: &'a Monitor, name: Option<&str>) -> Result<Option<Self>, Refusal> {
+    fn of_machine(monitor: &'a Monitor, name: Option<&str>) -> Result<Option<Self>, Refusal> {
         let Some(name) = name.filter(|name| *name != monitor.0.config.machine) else {
             return Ok(None);
         };
@@ -103,10 +100,7 @@ impl<'a> Addressee<'a> {
             {
                 session.clone()
             }
-            Deed::NewSession(wanted) => {
-                wanted.machine = None;
-                "a session".to_owned()
-            }
+            Deed::NewSession(_) => "a session".to_owned(),
             deed => {
                 let no_session = || Code::NotFound.because("no session has exactly that name");
                 let id = deed.pane_mut().ok_or_else(no_session)?;

@@ -1,0 +1,60 @@
+//! Finds the session that an action names.
+
+use model::{Code, Refusal, Seen};
+
+use crate::{Monitor, engine::Need, unavailable};
+
+/// One pane's membership of a session.
+pub struct Session {
+    pub server: tmux::ServerId,
+    pub number: u32,
+    pub pane: model::PaneId,
+    uid: String,
+}
+
+/// Lists the panes again, and finds the session that an action names.
+pub async fn locate(monitor: &Monitor, name: &str, seen: &Seen) -> Result<Session, Refusal> {
+    let mut trouble = None;
+    for engine in &monitor.0.engines {
+        trouble = engine.ask(Need::Everything).await.err().or(trouble);
+    }
+    find(monitor, name, seen, trouble)
+}
+
+pub fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
+    let state = monitor.0.state.borrow();
+    let member = |sight: &std::sync::Arc<crate::Sight>| {
+        let place = sight.places.iter().find(|place| place.session == name)?;
+        let (pane, uid) = (sight.pane.id.clone(), sight.pane.uid.clone());
+        Some(Session { server: sight.state.server, number: place.session_number, pane, uid })
+    };
+    state.panes.values().filter_map(member).collect()
+}
+
+/// The one visible session with this exact name. `trouble` is that of any server that may have one.
+fn find(
+    monitor: &Monitor,
+    name: &str,
+    seen: &Seen,
+    trouble: Option<tmux::Error>,
+) -> Result<Session, Refusal> {
+    let mut members = members(monitor, name);
+    let exists = !members.is_empty();
+    members.retain(|member| seen.uid.iter().all(|uid| *uid == member.uid));
+    let reachable =
+        |member: &Session| !monitor.0.state.borrow().trouble.contains_key(member.pane.scope());
+    if let Some(error) = trouble.filter(|_| seen.uid.is_none() || !members.iter().any(reachable)) {
+        return Err(unavailable(error));
+    }
+    members.dedup_by_key(|member| (member.server, member.number));
+    match (members.pop(), members.is_empty()) {
+        (Some(session), true) => Ok(session),
+        (Some(_), false) => Err(Code::BadRequest.because(
+            "several tmux servers have a session of that name; give the uid of one of its panes",
+        )),
+        (None, _) if exists => {
+            Err(Code::Stale.because("that name is another session's now; look again"))
+        }
+        (None, _) => Err(Code::NotFound.because("no session has exactly that name")),
+    }
+}

@@ -1,0 +1,24 @@
+//! The port and the certificate, for the server to use and for `doctor` to try.
+
+use std::{io, net::TcpListener};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::settings::Settings;
+
+pub fn bind(Settings { host, port, .. }: &Settings) -> Result<TcpListener> {
+    TcpListener::bind((host.as_str(), *port)).map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => anyhow!(
+            "port {port} is in use on {host}; stop what has it, or choose another with --port"
+        ),
+        _ => anyhow!("can't listen on {host}, port {port}: {error}; check HOST and PORT"),
+    })
+}
+
+pub async fn load_tls(settings: &Settings) -> Result<Option<server::Tls>> {
+    let Some((certificate, key)) = &settings.tls else { return Ok(None) };
+    let loaded = server::Tls::load(certificate, key).await;
+    loaded.map(Some).with_context(|| {
+        format!("can't use TLS_CERT {} with TLS_KEY {}", certificate.display(), key.display())
+    })
+}
