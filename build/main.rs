@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={source}");
     }
     println!("cargo::rerun-if-env-changed=LEPTOS_SITE_ROOT");
+    println!("cargo::rerun-if-env-changed=RELEASE_WASM");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let mut files = vec![File {
@@ -42,8 +43,10 @@ fn main() -> Result<()> {
     embed::write(&out, &files)
 }
 
+/// Whether the browser's half is built as for a release. `scripts/test` asks for that in a debug build.
 fn is_release() -> bool {
     env::var("PROFILE").is_ok_and(|profile| profile == "release")
+        || env::var_os("RELEASE_WASM").is_some()
 }
 
 /// Every file under `folder` by its relative path, in order, but for hidden ones.

@@ -19,6 +19,7 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-24.04, script: .ci/run }
+          - { os: ubuntu-24.04, script: scripts/install test && scripts/test-tmux }
           # The rig for the real agents is for Linux only.
           - { os: macos-15, script: scripts/test }
     runs-on: ${{ matrix.os }}

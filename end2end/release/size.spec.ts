@@ -1,4 +1,4 @@
-// Only a release build is small, so scripts/test-release runs this.
+// Only a release's wasm is small: this needs a build with RELEASE_WASM set, as scripts/test makes.
 import { once } from "node:events";
 import { type IncomingMessage, get } from "node:http";
 import { type AddressInfo, connect, createServer } from "node:net";

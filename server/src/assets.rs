@@ -38,11 +38,6 @@ impl Assets {
     pub(crate) fn folder(&self) -> String {
         format!("pkg/{}", self.build)
     }
-
-    pub(crate) fn stylesheet(&self) -> &'static str {
-        let file = self.files.iter().find(|file| file.name == "agent-monitor.css");
-        file.and_then(|file| str::from_utf8(file.plain).ok()).expect("the build script embeds it")
-    }
 }
 
 pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {

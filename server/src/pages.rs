@@ -25,7 +25,6 @@ pub fn routes(config: &Config) -> Router<Arc<Shared>> {
         monitor: config.monitor.clone(),
         access: config.access.clone(),
         build: config.assets.build.to_owned(),
-        stylesheet: config.assets.stylesheet(),
     };
     let page = {
         let options = options.clone();

@@ -181,15 +181,3 @@ fn the_pages_files_are_embedded_compressed_and_kept_for_good() {
         assert_eq!(file.header("content-encoding"), "br");
     }
 }
-
-#[test]
-fn only_a_browser_that_has_not_had_this_builds_styles_gets_them_in_the_page() {
-    let world = World::new();
-    let (server, token) = (world.serve(&[]), format!("Bearer {TOKEN}"));
-    let page =
-        |cookie| server.request("GET", "/", &[("authorization", &token), ("cookie", cookie)], "");
-    let first = page("agent_monitor_styles=older");
-    assert!(first.text.contains("<style") && first.text.contains("--terminal:"));
-    let second = page(first.header("set-cookie").split(';').next().unwrap()).text;
-    assert!(!second.contains("<style") && second.contains(r#".css" media="all""#));
-}

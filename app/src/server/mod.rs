@@ -6,7 +6,6 @@ mod page;
 mod plain;
 mod refused;
 mod sign_in;
-mod styles;
 mod work;
 
 use axum::http::request::Parts;
@@ -26,7 +25,6 @@ pub struct Services {
     pub access: access::Access,
     /// Names this binary's assets.
     pub build: String,
-    pub stylesheet: &'static str,
 }
 
 /// The services, and who is asking. A request that passed no check of its credential gets neither.

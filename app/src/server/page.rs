@@ -5,7 +5,7 @@ use leptos::{nonce::use_nonce, prelude::*, tachys::reactive_graph::OwnedView};
 use leptos_axum::ResponseOptions;
 use leptos_router::{RouteList, location::RequestUrl};
 
-use super::{admitted, refused, styles, unique_id, work};
+use super::{admitted, refused, unique_id, work};
 use crate::{
     first::{CARRIER, FirstView},
     frame::Frame,
@@ -20,8 +20,7 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
         <!DOCTYPE html>
         <html lang="en">
             <head>
-                {head()}
-                {styles::for_page(&options.site_pkg_dir)}
+                {head(&options.site_pkg_dir)}
                 <script type="module" src=format!("/{}/pwa.js", options.site_pkg_dir)></script>
                 {hydration(&options.site_pkg_dir)}
                 <AutoReload options />
@@ -43,8 +42,8 @@ fn hydration(assets: &str) -> AnyView {
     view! { <script type="module" nonce=use_nonce() inner_html=script></script> }.into_any()
 }
 
-/// What every document's head has, but for its styles.
-pub fn head() -> AnyView {
+/// What every document's head has. `assets` is the folder of this build's.
+pub fn head(assets: &str) -> AnyView {
     let theme_color = |scheme, color| {
         let meta = view! { <meta name="theme-color" content=color /> };
         meta.attr("media", format!("(prefers-color-scheme: {scheme})"))
@@ -62,6 +61,7 @@ pub fn head() -> AnyView {
         <link rel="icon" href="/icon.svg" />
         <link rel="apple-touch-icon" href="/apple-touch-icon.png" />
         <link rel="manifest" href="/manifest.webmanifest" />
+        <link rel="stylesheet" href=format!("/{assets}/agent-monitor.css") />
     }
     .into_any()
 }
@@ -75,7 +75,7 @@ fn set_headers() {
     // Style attributes carry the terminal's colours, and `data:` images are the icons.
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-         style-src 'self' 'nonce-{nonce}'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
+         style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
          manifest-src 'self'; connect-src 'self'{reload}; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'"
     );

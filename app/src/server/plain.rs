@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{page::head, styles};
+use super::page::head;
 
 /// Their Content-Security-Policy. `data:` images are the icons.
 pub const PLAIN_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -15,8 +15,7 @@ pub fn plain_page(build: &str, script: &str, body: AnyView) -> String {
         <!DOCTYPE html>
         <html lang="en">
             <head>
-                {head()}
-                {styles::link(&format!("pkg/{build}"), "all")}
+                {head(&format!("pkg/{build}"))}
                 <script type="module" src=format!("/pkg/{build}/{script}")></script>
             </head>
             <body>{body}</body>

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{page::head, styles};
+use super::page::head;
 
 /// A whole document with no script: a form that posts a pairing code, or the token, to `/pair`.
 pub fn sign_in_page(build: &str, error: Option<&str>) -> String {
@@ -10,7 +10,7 @@ pub fn sign_in_page(build: &str, error: Option<&str>) -> String {
     view! {
         <!DOCTYPE html>
         <html lang="en">
-            <head>{head()} {styles::link(&format!("pkg/{build}"), "all")}</head>
+            <head>{head(&format!("pkg/{build}"))}</head>
             <body>
                 <main class="sign-in">
                     <img src="/icon.svg" alt="" />

@@ -9,7 +9,6 @@ use std::{
         unix::net::{UnixListener, UnixStream},
     },
     path::Path,
-    process,
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
     time::Duration,
@@ -17,6 +16,8 @@ use std::{
 
 use rustix::{
     cmsg_space,
+    event::{PollFd, PollFlags, poll},
+    io::retry_on_intr,
     net::{
         RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
         SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
@@ -27,6 +28,9 @@ use crate::{Heard, scanner::Scanner};
 
 /// A flood of sequences reaches the server as the newest of each kind, this often.
 const GAP: Duration = Duration::from_millis(100);
+
+/// A command sends its pipe as soon as it has connected. No pipe is read meanwhile.
+const HAND_OVER_TIME: Duration = Duration::from_secs(2);
 
 /// More than any pane's id, whose longest part is a file's name.
 const PANE_BYTES: usize = 512;
@@ -43,45 +47,69 @@ pub fn hand_over(socket: &Path, pane: &str) -> io::Result<()> {
 }
 
 /// Takes pipes from the listener that is its stdin, and writes each pane's news as a line of JSON
-/// to the socket that is its stdout. It ends the process as soon as that socket closes, however
+/// to the socket that is its stdout. It returns as soon as that socket closes, however
 /// the server has gone, and tmux then closes the pipes.
 pub fn relay() -> io::Result<()> {
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut hangup = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
-    thread::spawn(move || {
-        _ = io::copy(&mut hangup, &mut io::sink());
-        process::exit(0);
-    });
-    let outbox = Outbox::open();
+    let (server, outbox) = (io::stdout(), Outbox::open());
+    let (mut pipes, mut buffer) = (Vec::<Pipe>::new(), vec![0; 64 * 1024]);
     loop {
-        let (stream, outbox) = (listener.accept()?.0, outbox.clone());
-        thread::spawn(move || receive(stream).map(|(pane, pipe)| drain(&pane, pipe, &outbox)));
-    }
-}
-
-fn receive(stream: UnixStream) -> Option<(String, File)> {
-    let (mut pane, mut space) =
-        ([0; PANE_BYTES], [MaybeUninit::uninit(); cmsg_space!(ScmRights(1))]);
-    let mut rights = RecvAncillaryBuffer::new(&mut space);
-    let buffers = &mut [IoSliceMut::new(&mut pane)];
-    let length = recvmsg(stream, buffers, &mut rights, RecvFlags::empty()).ok()?.bytes;
-    let RecvAncillaryMessage::ScmRights(mut pipes) = rights.drain().next()? else { return None };
-    Some((str::from_utf8(&pane[..length]).ok()?.to_owned(), pipes.next()?.into()))
-}
-
-fn drain(pane: &str, mut pipe: File, outbox: &Outbox) {
-    outbox.put(pane, Heard::Opened);
-    let (mut scanner, mut buffer) = (Scanner::default(), vec![0; 16 * 1024]);
-    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-        for sequence in buffer[..length].iter().filter_map(|&byte| scanner.advance(byte)) {
-            outbox.put(pane, Heard::Sequence(sequence));
+        let own = [server.as_fd(), listener.as_fd()].into_iter();
+        let all = own.chain(pipes.iter().map(|pipe| pipe.file.as_fd()));
+        let mut all: Vec<_> = all.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
+        retry_on_intr(|| poll(&mut all, None))?;
+        let ready: Vec<bool> = all.iter().map(|it| !it.revents().is_empty()).collect();
+        if ready[0] {
+            return Ok(());
+        }
+        let mut has_output = ready[2..].iter();
+        pipes.retain_mut(|pipe| {
+            has_output.next() != Some(&true) || pipe.drain(&mut buffer, &outbox)
+        });
+        if ready[1]
+            && let Some(pipe) = Pipe::receive(listener.accept()?.0)
+        {
+            outbox.put(&pipe.pane, Heard::Opened);
+            pipes.push(pipe);
         }
     }
-    outbox.put(pane, Heard::Closed);
+}
+
+struct Pipe {
+    pane: String,
+    file: File,
+    scanner: Scanner,
+}
+
+impl Pipe {
+    fn receive(stream: UnixStream) -> Option<Self> {
+        _ = stream.set_read_timeout(Some(HAND_OVER_TIME));
+        let (mut pane, mut space) =
+            ([0; PANE_BYTES], [MaybeUninit::uninit(); cmsg_space!(ScmRights(1))]);
+        let mut rights = RecvAncillaryBuffer::new(&mut space);
+        let buffers = &mut [IoSliceMut::new(&mut pane)];
+        let length = recvmsg(stream, buffers, &mut rights, RecvFlags::empty()).ok()?.bytes;
+        let RecvAncillaryMessage::ScmRights(mut files) = rights.drain().next()? else {
+            return None;
+        };
+        let pane = str::from_utf8(&pane[..length]).ok()?.to_owned();
+        Some(Self { pane, file: files.next()?.into(), scanner: Scanner::default() })
+    }
+
+    /// Reads once, and says whether the pipe is still open.
+    fn drain(&mut self, buffer: &mut [u8], outbox: &Outbox) -> bool {
+        let Ok(length @ 1..) = self.file.read(buffer) else {
+            outbox.put(&self.pane, Heard::Closed);
+            return false;
+        };
+        for sequence in buffer[..length].iter().filter_map(|&byte| self.scanner.advance(byte)) {
+            outbox.put(&self.pane, Heard::Sequence(sequence));
+        }
+        true
+    }
 }
 
 /// What is still to be written. Putting something in never waits for the server.
-#[derive(Clone)]
 struct Outbox {
     pending: Arc<Mutex<Vec<(String, Heard)>>>,
     bell: mpsc::SyncSender<()>,

@@ -1,6 +1,11 @@
 use std::{io, process::Stdio, sync::Arc, time::Duration};
 
-use tokio::{io::AsyncWriteExt, process::Command, sync::RwLock, time::timeout};
+use tokio::{
+    io::AsyncWriteExt,
+    process::{Child, Command},
+    sync::RwLock,
+    time::timeout,
+};
 
 use crate::Socket;
 
@@ -53,7 +58,9 @@ impl Tmux {
     /// One patient client is used, because each one that gave up would stay in the server's
     /// listen queue, and a full queue would lock out the user's own `tmux`.
     pub async fn recovery(&self) {
-        _ = self.call_patiently(&["source-file", "-"], b"").await;
+        if let Ok(client) = self.script_client() {
+            _ = client.finish_within(Duration::MAX, b"").await;
+        }
     }
 
     /// Runs commands, one to a line. A line that fails does not stop the next.
@@ -61,24 +68,16 @@ impl Tmux {
     /// They go on stdin, because a command in argv still runs when a stalled server wakes,
     /// long after its client was killed.
     pub(crate) async fn script(&self, script: &str) -> Result<String, Error> {
-        let (script, end) = ended(script)?;
-        let mut reply = self.call(&["source-file", "-"], script.as_bytes()).await?;
-        if !reply.stdout.ends_with(&end) {
-            return Err(reply.error());
-        }
-        reply.stdout.truncate(reply.stdout.len() - end.len());
-        Ok(reply.stdout)
+        self.script_client()?.run_script(script).await
+    }
+
+    /// A client that connects now, and runs nothing unless it is given its script.
+    pub(crate) fn script_client(&self) -> Result<Client, Error> {
+        Client::start(self.command().args(["source-file", "-"]))
     }
 
     pub(crate) async fn call(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
-        // The limit is on the read itself: a stopped server holds our pipe open for ever.
-        timeout(TIMEOUT, self.call_patiently(args, stdin)).await.map_err(|_| Error::Hung)?
-    }
-
-    async fn call_patiently(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
-        let mut tmux = self.command();
-        tmux.args(args);
-        run(tmux, stdin).await
+        Client::start(self.command().args(args))?.finish_within(TIMEOUT, stdin).await
     }
 
     /// A client of this server, still to be given its commands.
@@ -90,23 +89,42 @@ impl Tmux {
     }
 }
 
-pub(crate) async fn run(mut tmux: Command, stdin: &[u8]) -> Result<Reply, Error> {
-    tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = tmux.kill_on_drop(true).spawn()?;
-    let pipe = child.stdin.take();
-    let write = async {
-        if let Some(mut pipe) = pipe {
-            // If the client has left without reading, its stderr says why.
-            _ = pipe.write_all(stdin).await;
+/// A running `tmux` that waits for its stdin. It is killed when it is dropped.
+pub(crate) struct Client(Child);
+
+impl Client {
+    pub fn start(tmux: &mut Command) -> Result<Self, Error> {
+        tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(Self(tmux.kill_on_drop(true).spawn()?))
+    }
+
+    pub async fn run_script(self, script: &str) -> Result<String, Error> {
+        let (script, end) = ended(script)?;
+        let mut reply = self.finish_within(TIMEOUT, script.as_bytes()).await?;
+        if !reply.stdout.ends_with(&end) {
+            return Err(reply.error());
         }
-    };
-    let ((), output) = tokio::join!(write, child.wait_with_output());
-    let output = output?;
-    Ok(Reply {
-        success: output.status.success(),
-        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-    })
+        reply.stdout.truncate(reply.stdout.len() - end.len());
+        Ok(reply.stdout)
+    }
+
+    pub async fn finish_within(mut self, time: Duration, stdin: &[u8]) -> Result<Reply, Error> {
+        let pipe = self.0.stdin.take();
+        let write = async {
+            if let Some(mut pipe) = pipe {
+                // If the client has left without reading, its stderr says why.
+                _ = pipe.write_all(stdin).await;
+            }
+        };
+        // The limit is on the read itself: a stopped server holds our pipe open for ever.
+        let both = timeout(time, async { tokio::join!(write, self.0.wait_with_output()) });
+        let output = both.await.map_err(|_| Error::Hung)?.1?;
+        Ok(Reply {
+            success: output.status.success(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        })
+    }
 }
 
 /// One argument of a command in a script. Where tmux expands formats, `#` needs doubling too.

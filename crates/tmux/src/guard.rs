@@ -2,7 +2,7 @@
 
 use std::time::UNIX_EPOCH;
 
-use crate::{Error, PaneState, ServerId, TIMEOUT, Tmux};
+use crate::{Error, PaneState, ServerId, TIMEOUT, Tmux, client::Client};
 
 /// What became of a guarded command.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,8 +64,18 @@ impl Guard {
 }
 
 impl Tmux {
-    /// Runs `commands`, a `;` list, if the guard holds; and then `afterwards` in any case.
-    pub(crate) async fn guarded(&self, guard: &Guard, commands: &str, afterwards: &str) -> Outcome {
+    /// Runs `commands`, a `;` list, if the guard holds.
+    pub(crate) async fn guarded(&self, guard: &Guard, commands: &str) -> Outcome {
+        match self.script_client() {
+            Ok(client) => client.guarded(guard, commands, "").await,
+            Err(error) => Outcome::Failed(error),
+        }
+    }
+}
+
+impl Client {
+    /// The same, and then `afterwards` in any case.
+    pub async fn guarded(self, guard: &Guard, commands: &str, afterwards: &str) -> Outcome {
         let Guard { target, variables, values } = guard;
         // We end a client that takes too long, but one that has outlived us would wait for ever.
         let deadline = (UNIX_EPOCH.elapsed().unwrap_or_default() + TIMEOUT).as_secs();
@@ -75,11 +85,11 @@ impl Tmux {
              {{ {commands} ; display-message -p done }} {{ display-message -p changed }}\n\
              {afterwards}"
         );
-        match self.script(&script).await.as_deref() {
+        match self.run_script(&script).await.as_deref() {
             Ok("done\n") => Outcome::Done,
             Ok("changed\n") => Outcome::Changed,
             Ok(_) => Outcome::Unknown(Error::Failed("it did not finish the command".to_owned())),
-            Err(error @ (Error::NoServer | Error::NotInstalled)) => Outcome::Failed(error.clone()),
+            Err(Error::NoServer) => Outcome::Failed(Error::NoServer),
             Err(error) => Outcome::Unknown(error.clone()),
         }
     }

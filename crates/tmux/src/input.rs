@@ -5,7 +5,11 @@ use rustix::{
     process::{Pid, test_kill_process},
 };
 
-use crate::{Error, Outcome, PaneState, Tmux, client::nonce, guard::Guard};
+use crate::{
+    Error, Outcome, PaneState, TIMEOUT, Tmux,
+    client::{Client, nonce},
+    guard::Guard,
+};
 
 /// Starts the name of each paste buffer of ours. The pid of its maker follows.
 const BUFFER_PREFIX: &str = "agent-monitor-";
@@ -46,17 +50,22 @@ impl Tmux {
         if text.is_empty() {
             return Ok(Outcome::Done);
         }
-        let _pasting = self.pasting.read().await;
+        let _in_use = self.pasting.read().await;
         // Named, or it would take the place of what the user last copied.
         let buffer = format!("{BUFFER_PREFIX}{}-{}", std::process::id(), nonce()?);
-        let loaded = self.call(&["load-buffer", "-b", &buffer, "-"], text.as_bytes()).await?;
+        // Connecting is most of a client's time, so the two do that side by side.
+        let loading = Client::start(self.command().args(["load-buffer", "-b", &buffer, "-"]))?;
+        let pasting = self.script_client()?;
+        let loaded = loading.finish_within(TIMEOUT, text.as_bytes()).await?;
         if !loaded.success {
             return Err(loaded.error());
         }
         let target = format!("-t %{}", pane.number);
         // Copy mode would swallow keys and drop the brackets.
         let paste = format!("copy-mode -q {target} ; paste-buffer {flag} -b {buffer} {target}");
-        Ok(self.guarded(&Guard::input(pane), &paste, &format!("delete-buffer -b {buffer}")).await)
+        Ok(pasting
+            .guarded(&Guard::input(pane), &paste, &format!("delete-buffer -b {buffer}"))
+            .await)
     }
 
     async fn press(&self, pane: &PaneState, keys: &str) -> Result<Outcome, Error> {
@@ -71,7 +80,7 @@ impl Tmux {
                 if own.is_empty() { "-u synchronize-panes" } else { "synchronize-panes on" };
             commands = format!("{set} synchronize-panes off ; {commands} ; {set} {restore}");
         }
-        Ok(self.guarded(&Guard::input(pane), &commands, "").await)
+        Ok(self.guarded(&Guard::input(pane), &commands).await)
     }
 
     /// Deletes the paste buffers that a kill or a hang left behind.

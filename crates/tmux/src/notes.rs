@@ -34,13 +34,13 @@ impl Tmux {
             Note::Notice => NOTICE,
         };
         let command = set(&format!("-p -t %{}", pane.number), name, value);
-        self.guarded(&Guard::pane(pane), &command, "").await
+        self.guarded(&Guard::pane(pane), &command).await
     }
 
     /// The same for a session's tags.
     pub async fn set_session_tags(&self, server: ServerId, number: u32, value: &str) -> Outcome {
         let command = set(&format!("-t '${number}'"), SESSION_TAGS, value);
-        self.guarded(&Guard::session(server, number), &command, "").await
+        self.guarded(&Guard::session(server, number), &command).await
     }
 
     /// Pipes each pane's output into its shell command, unless it has a pipe already.

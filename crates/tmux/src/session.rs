@@ -2,9 +2,12 @@
 
 use std::{env, path::Path, process::Stdio, time::Duration};
 
-use tokio::{process::Command, time::timeout};
+use tokio::process::Command;
 
-use crate::{Error, Tmux, client};
+use crate::{
+    Error, Tmux,
+    client::{self, Client},
+};
 
 /// A new server first reads the user's config, which may load plugins.
 const START_TIME: Duration = Duration::from_secs(8);
@@ -39,8 +42,7 @@ impl Tmux {
         for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(secret)) {
             tmux.env_remove(name);
         }
-        let reply = timeout(START_TIME, client::run(tmux, script.as_bytes())).await;
-        let reply = reply.map_err(|_| Error::Hung)??;
+        let reply = Client::start(&mut tmux)?.finish_within(START_TIME, script.as_bytes()).await?;
         match reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok()) {
             Some(pane) => Ok(Some(pane)),
             None if reply.stderr.contains("duplicate session") => Ok(None),

@@ -16,6 +16,9 @@ use crate::{probe, redact};
 /// The most panes that one round captures, so that tmux is never kept from the desk for long.
 const BATCH: usize = 48;
 
+/// A capture with history takes as much of tmux's time, and of our memory, as this many without.
+const HISTORY_WEIGHT: usize = 6;
+
 impl Engine {
     pub(super) async fn round(&mut self) -> Result<(), tmux::Error> {
         self.surveyor.rest();
@@ -94,7 +97,12 @@ impl Engine {
         due.sort_by_key(|(pane, (_, cause))| {
             (Reverse((self.viewers.contains_key(pane), *cause)), self.panes[pane].captured_at)
         });
-        due.into_iter().take(BATCH).map(|(pane, (_, cause))| (pane, cause)).collect()
+        let mut weight = 0;
+        let fits = |(pane, _): &(u32, _)| {
+            weight += if self.panes[pane].wants_tail { HISTORY_WEIGHT } else { 1 };
+            weight <= BATCH
+        };
+        due.into_iter().take_while(fits).map(|(pane, (_, cause))| (pane, cause)).collect()
     }
 
     fn prepare(&mut self, number: u32, now: Instant) -> Wanted {

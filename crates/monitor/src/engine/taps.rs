@@ -5,13 +5,14 @@ use std::time::Duration;
 use tap::Heard;
 use tokio::time::Instant;
 
-use super::{Engine, pace::Cause};
+use super::{Engine, pace::Cause, sweep::Sweep};
 
 /// The user's `pipe-pane -o` only closes our pipe. This leaves them time to open their own.
 const AFTER_LOSS: Duration = Duration::from_secs(30);
 
 /// tmux forks for each, so one round opens no more than this.
 const BATCH: usize = 24;
+const BATCH_GAP: Duration = Duration::from_millis(200);
 
 impl Engine {
     pub(super) async fn open_taps(&mut self) -> Result<(), tmux::Error> {
@@ -23,6 +24,9 @@ impl Engine {
                 pane.metadata.tapped_at = Some(Instant::now());
                 wanted.push((number, format!("{command} {}", pane.id)));
             }
+        }
+        if wanted.len() == BATCH {
+            self.sweep = Sweep::new(Instant::now() + BATCH_GAP);
         }
         if wanted.is_empty() { Ok(()) } else { self.tmux.tap(&wanted).await }
     }
