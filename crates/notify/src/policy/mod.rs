@@ -6,7 +6,7 @@ mod told;
 mod track;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     time::Duration,
 };
 
@@ -24,7 +24,7 @@ use crate::{Alert, Audience, Kind};
 /// How long the first of a burst waits for the rest.
 const GATHER: Duration = Duration::from_secs(1);
 
-/// How many vanished panes are remembered. Those of a machine that is offline come back.
+/// How many panes are remembered that went with their whole server, as on a machine that is offline.
 const ABSENT_PANES: usize = 2000;
 
 /// The times that a person can set.
@@ -90,6 +90,16 @@ impl Policy {
                 track.take_notice(pane, &self.timing, now);
                 track.observe(pane, &mut self.ledger, &self.timing, now);
             }
+        }
+        self.forget_absent(panes);
+    }
+
+    /// A pane that goes while its tmux server has others has closed, and will not be back.
+    fn forget_absent(&mut self, panes: &[&Pane]) {
+        if self.tracks.len() > panes.len() {
+            let servers: HashSet<&str> = panes.iter().map(|pane| pane.id.scope()).collect();
+            let just_went = |track: &Track| track.round + 1 == self.round;
+            self.tracks.retain(|_, track| !(just_went(track) && servers.contains(&*track.scope)));
         }
         if self.tracks.len() > panes.len() + 2 * ABSENT_PANES {
             let mut absent: Vec<_> =
@@ -195,4 +205,28 @@ fn is_at_work(status: Status) -> bool {
 
 fn after(time: Timestamp, wait: Duration) -> Timestamp {
     Timestamp(time.0.saturating_add(wait.as_millis() as u64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closed_panes_are_forgotten_and_those_of_an_absent_machine_are_not() {
+        let pane = |id: &str| -> Pane {
+            let pane = serde_json::json!({
+                "id": id, "uid": id, "job": "", "machine": "", "target": "", "session": "",
+                "windowIndex": "0", "windowName": "", "paneIndex": "0", "command": "", "path": "",
+                "active": true, "dead": false, "pid": 1, "title": "", "width": 80, "height": 24,
+                "status": "idle", "reason": "", "since": Timestamp(0), "updatedAt": Timestamp(0),
+                "tags": [], "question": false, "acceptsText": true, "preview": [],
+            });
+            serde_json::from_value(pane).unwrap()
+        };
+        let mut policy = Policy::new(Timing::default(), BTreeMap::new(), Timestamp(0));
+        policy.observe(&[&pane("%1"), &pane("%2"), &pane("devbox/%1")], Timestamp(1));
+        policy.observe(&[&pane("%1")], Timestamp(2));
+        let kept: HashSet<&str> = policy.tracks.keys().map(String::as_str).collect();
+        assert_eq!(kept, HashSet::from(["%1", "devbox/%1"]));
+    }
 }

@@ -19,6 +19,8 @@ const NOTICES: usize = 32;
 pub struct Track {
     /// The last round that had the pane.
     pub round: u64,
+    /// Of the pane's id.
+    pub scope: String,
     arrived: Timestamp,
     /// Whether this round has it and the one before did not.
     returning: bool,
@@ -40,6 +42,7 @@ impl Track {
         let is_old = |time: Timestamp| time <= started || now.since(time) > ARRIVAL;
         Self {
             round: 0,
+            scope: pane.id.scope().to_owned(),
             arrived: now,
             returning: true,
             showing: (is_old(pane.since) && !is_at_work(pane.status))
