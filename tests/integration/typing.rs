@@ -263,6 +263,19 @@ fn an_action_meant_for_a_program_or_a_tmux_that_has_gone_is_stale() {
 }
 
 #[test]
+fn a_page_aims_at_a_program_that_has_only_just_started_in_silence() {
+    for engine in ENGINES {
+        let world = World::new();
+        let id = world.session("work", "mkfifo go; echo ready; read line <go; exec cat");
+        let server = world.serve(&[("WATCH", engine)]);
+        server.see(&id, "ready");
+        world.write("go", "\n");
+        until(|| world.format(&id, "#{pane_current_command}"), |command| command == "cat");
+        assert!(server.get("/pane/0").text.contains("Type into cat"));
+    }
+}
+
+#[test]
 fn a_repeated_request_is_done_once_and_simultaneous_ones_do_not_mix() {
     let world = World::new();
     let recorder = world.recorder("work", Recorder::RAW);

@@ -109,7 +109,11 @@ impl Monitor {
     }
 
     /// A pane's last lines. If tmux does not answer, it is the last screen that was seen.
+    /// The pane is judged again first, or a page with these lines could aim at an earlier program.
     pub async fn output(&self, id: &PaneId) -> Option<Output> {
+        if let Ok(engine) = self.engine(id) {
+            _ = engine.ask(Need::Pane(id.number())).await;
+        }
         match self.history(id, limits::TAIL_LINES).await {
             Ok(output) => Some(output),
             Err(_) => self.0.state.borrow().last_output(id),

@@ -13,7 +13,8 @@ fn a_session_is_started_on_a_member_and_its_changes_are_read_from_the_hub() {
     let _member = hub.add("devbox", world, &[]);
     let places = hub.server.get("/api/session/places?machine=devbox").ok();
     assert_eq!(places["folders"][0], "shop");
-    assert_eq!(hub.server.get("/api/session/places?path=&machine=").ok()["folders"], json!([]));
+    hub.world.write("blog/post.md", "");
+    assert_eq!(hub.server.get("/api/session/places?path=&machine=").ok()["folders"][0], "blog");
 
     let body = json!({"machine": "devbox", "launcher": "shell", "path": "~/shop"});
     assert_eq!(hub.server.post("/api/session/new", body).ok()["paneId"], "devbox/%0");
