@@ -182,5 +182,7 @@ fn a_dead_pane_has_the_status_of_its_exit() {
         for (pane, (_, status)) in panes.iter().zip(cases) {
             server.pane_when(pane, |pane| pane["dead"] == true && pane["status"] == status);
         }
+        // The portable engine has only tmux's word, and tmux may miss an exit until the next one.
+        world.tmux(&["run-shell", "true"]);
     }
 }

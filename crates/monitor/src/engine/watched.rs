@@ -192,7 +192,7 @@ fn evidence(state: &PaneState, rows: Vec<Line>, quiet_for: Duration, probed: Evi
     let exit = |death: &Death| match (death.status, &death.signal) {
         (_, Some(signal)) => Exit::Signal(signal.clone()),
         (Some(status), None) => Exit::Status(status),
-        (None, None) => Exit::Unknown,
+        (None, None) => probed.exit.clone().unwrap_or(Exit::Unknown),
     };
     Evidence {
         screen: Screen {

@@ -26,9 +26,10 @@ pub async fn probe(source: Source, claude_folder: PathBuf, panes: Vec<PaneState>
         Source::Ps => Some(ps::Table::read(&panes).await),
     };
     let one = move |pane: &PaneState| {
-        // A dead pane's pid and terminal may be someone else's by now.
+        // A dead pane's terminal may be someone else's by now.
         if pane.death.is_some() {
-            return Evidence::default();
+            let exit = table.is_none().then(|| procfs::uncollected_exit(pane.pid, pane.server.pid));
+            return Evidence { exit: exit.flatten(), ..Evidence::default() };
         }
         let foreground = match &table {
             Some(table) => table.foreground(pane),

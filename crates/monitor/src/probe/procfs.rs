@@ -1,8 +1,8 @@
-//! The foreground job, from Linux's `/proc`.
+//! A pane's processes, from Linux's `/proc`.
 
-use std::{fs, path::Path};
+use std::{fs, os::unix::process::ExitStatusExt, path::Path, process::ExitStatus};
 
-use detect::{Foreground, Process};
+use detect::{Exit, Foreground, Process};
 use tmux::PaneState;
 
 /// A parallel build has hundreds of processes, and the first few tell as much.
@@ -44,15 +44,31 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
     })
 }
 
+/// How `pid` ended, while `parent` has not collected it. A tmux that is built with utempter, as
+/// Debian's is, can miss its child's end, and leaves it so until another one ends.
+pub fn uncollected_exit(pid: u32, parent: u32) -> Option<Exit> {
+    let stat = read(pid, "stat")?;
+    let fields = fields(&stat)?;
+    if *fields.first()? != "Z" || fields.get(1)?.parse() != Ok(parent) {
+        return None;
+    }
+    let status = ExitStatus::from_raw(fields.get(49)?.parse().ok()?);
+    status.code().map(Exit::Status).or(status.signal().map(|it| Exit::Signal(it.to_string())))
+}
+
 fn read(pid: u32, file: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{file}")).ok()?).into_owned())
+}
+
+/// The fields of `stat` after the process's name, which can hold spaces and brackets.
+fn fields(stat: &str) -> Option<Vec<&str>> {
+    Some(stat.rsplit_once(") ")?.1.split_whitespace().collect())
 }
 
 /// A process's own group, and the group that has its terminal.
 fn groups(pid: u32) -> Option<(u32, Option<u32>)> {
     let stat = read(pid, "stat")?;
-    // The name before these fields can hold spaces and brackets.
-    let fields: Vec<&str> = stat.rsplit_once(") ")?.1.splitn(7, ' ').collect();
+    let fields = fields(&stat)?;
     Some((fields.get(2)?.parse().ok()?, fields.get(5)?.parse().ok()))
 }
 
@@ -76,4 +92,29 @@ fn reads(pid: u32, tty: &str) -> Option<bool> {
     let descriptor = u32::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
     let file = fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
     Some(file == Path::new(tty) || file == Path::new("/dev/tty"))
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::process::{self, Command};
+
+    use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+    use super::*;
+
+    #[test]
+    fn an_exit_is_read_until_its_parent_collects_it() {
+        let killed = Exit::Signal("9".into());
+        for (end, exit) in
+            [("exit 0", Exit::Status(0)), ("exit 3", Exit::Status(3)), ("kill -9 $$", killed)]
+        {
+            let mut child = Command::new("sh").args(["-c", end]).spawn().unwrap();
+            let leave = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            waitid(WaitId::Pid(Pid::from_child(&child)), leave).unwrap();
+            assert_eq!(uncollected_exit(child.id(), process::id()), Some(exit));
+            assert_eq!(uncollected_exit(child.id(), process::id() + 1), None);
+            child.wait().unwrap();
+            assert_eq!(uncollected_exit(child.id(), process::id()), None);
+        }
+    }
 }
