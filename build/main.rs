@@ -1,7 +1,6 @@
 //! Builds the browser's half and embeds it, so that plain `cargo build` gives a whole program.
 
 mod embed;
-mod snip;
 mod styles;
 mod wasm;
 

@@ -4,9 +4,6 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-/// The width and height of each icon in `icons.svg`.
-const SIZE: usize = 20;
-
 pub fn build() -> Result<String> {
     let mut sheet =
         icons(&fs::read_to_string("style/icons.svg")?).context("icons.svg is broken")?;
@@ -17,19 +14,16 @@ pub fn build() -> Result<String> {
     Ok(sheet)
 }
 
-/// Stacks the icons, each a `<g id>` on a line, into one picture: a browser builds a whole document
-/// for every SVG before it draws the page.
+/// Makes a picture of each icon, which is a `<g id>` on a line. They can't share one picture:
+/// WebKit would draw parts of the neighbours too.
 fn icons(svg: &str) -> Option<String> {
     let lines: Vec<&str> = svg.lines().map(str::trim).collect();
     let [opening, icons @ .., closing] = &lines[..] else { return None };
-    let height = SIZE * icons.len();
-    let mut picture = opening.replace(&format!("{SIZE} {SIZE}"), &format!("{SIZE} {height}"));
-    let (mut places, mut rules) = (String::new(), String::new());
-    for (index, icon) in icons.iter().enumerate() {
+    let (mut pictures, mut rules) = (String::new(), String::new());
+    for icon in icons {
         let (name, rest) = icon.strip_prefix("<g id=\"")?.split_once('"')?;
-        picture += &format!("<g transform=\"translate(0 {})\"{rest}", SIZE * index);
-        places += &format!("--icon-{name}:calc({index}00%/{});", icons.len() - 1);
+        pictures += &format!("--icon-{name}:url('data:image/svg+xml,{opening}<g{rest}{closing}');");
         rules += &format!("[data-icon={name}]{{--icon:var(--icon-{name})}}");
     }
-    Some(format!(":root{{{places}--icons:url('data:image/svg+xml,{picture}{closing}')}}{rules}\n"))
+    Some(format!(":root{{{pictures}}}{rules}\n"))
 }

@@ -7,9 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use wasm_bindgen_cli_support::{Bindgen, Output};
-
-use crate::snip;
+use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -28,6 +26,9 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     let target_dir =
         out.ancestors().nth(4).context("OUT_DIR is not in a target folder")?.join("wasm");
     let profile = if crate::is_release() { "wasm-release" } else { "wasm-dev" };
+    // Hydration needs both halves to agree on this. `cargo install --git` reads no `.cargo/config.toml`.
+    let is_erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
+    let flags = if is_erased { "--cfg\x1ferase_components" } else { "" };
     let status = Command::new(env::var("CARGO")?)
         .args([
             "build",
@@ -40,9 +41,8 @@ pub fn build(out: &Path) -> Result<PathBuf> {
             "--target-dir",
         ])
         .arg(&target_dir)
-        // These are meant for the outer build: the host's flags, and clippy.
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env_remove("RUSTFLAGS")
+        // The outer build's flags are for the host, and its wrapper may be clippy.
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the wasm did not build");
@@ -52,28 +52,11 @@ pub fn build(out: &Path) -> Result<PathBuf> {
         fs::remove_dir_all(&package)?;
     }
     let built = target_dir.join(TARGET).join(profile).join("frontend.wasm");
-    let module = if crate::is_release() { snip::lazy_hydration(&built)? } else { fs::read(built)? };
-    let mut bindings = Bindgen::new()
-        .input_bytes("agent-monitor", module)
+    Bindgen::new()
+        .input_bytes("agent-monitor", fs::read(built)?)
         .web(true)?
         .remove_name_section(true)
         .remove_producers_section(true)
-        .generate_output()?;
-    let script = shorten_imports(&mut bindings);
-    bindings.emit(&package)?;
-    fs::write(package.join("agent-monitor.js"), script)?;
+        .generate(&package)?;
     Ok(package)
-}
-
-/// Numbers the wasm's imports, and returns the script to match. Their names end in hashes, which
-/// don't compress.
-fn shorten_imports(bindings: &mut Output) -> String {
-    let mut script = bindings.js().to_owned();
-    for (number, import) in bindings.wasm_mut().imports.iter_mut().enumerate() {
-        if import.name.starts_with("__wbg_") {
-            let short = format!("__wbg{number}");
-            script = script.replace(&std::mem::replace(&mut import.name, short), &import.name);
-        }
-    }
-    script
 }

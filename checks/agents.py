@@ -8,6 +8,8 @@ import base64
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -21,7 +23,7 @@ sys.dont_write_bytecode = True
 from harness import Sandbox, until
 
 # Only a check that fails uses this up. An agent is slow to start on a loaded machine.
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 SHOP = Path.home() / "shop"
 # 8 by 8 red pixels.
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/"
@@ -33,7 +35,7 @@ class Agent:
     """One real agent in a pane, spoken to as a page would."""
 
     def __init__(self, box: Sandbox, command: str) -> None:
-        self.box, self.name = box, command.split()[0]
+        self.box, self.name = box, command.split()[-1]
         self.session = f"{self.name}-{time.monotonic_ns()}"
         self.id = box.session(self.session, command, 100, 30, SHOP)
         self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])
@@ -47,7 +49,7 @@ class Agent:
             pane = self.box.panes().get(self.id)
             return pane if pane and test(pane) else None
 
-        found: Json | None = until(probe, PATIENCE_SECONDS)
+        found: Json | None = until(probe, TIMEOUT_SECONDS)
         assert found, f"gave up; last saw {self.box.panes().get(self.id)}"
         return found
 
@@ -92,18 +94,21 @@ class Agent:
         return [request["user"].strip() for request in self.requests()]
 
     def heard(self, text: str) -> None:
-        assert until(lambda: text in self.messages(), PATIENCE_SECONDS), self.messages()[-3:]
+        assert until(lambda: text in self.messages(), TIMEOUT_SECONDS), self.messages()[-3:]
         self.when(lambda pane: pane["status"] == "done")
         assert self.messages().count(text) == 1
 
 
 def made(name: str) -> bool:
-    return bool(until((SHOP / name).exists, PATIENCE_SECONDS))
+    return bool(until((SHOP / name).exists, TIMEOUT_SECONDS))
 
 
 def replies_arrive_exactly(agent: Agent) -> None:
-    for text in (f"{agent.name} one\ntwo\nthree", f"Enter {agent.name} " + "x" * 300, "a path C:\\"):
+    long = f"Enter {agent.name} " + "x" * 300
+    for text in (f"{agent.name} one\ntwo\nthree", long, f"ask {agent.name} @cart", "a path C:\\"):
         if text.endswith("\\") and agent.name != "claude":
+            continue
+        if "@" in text and agent.name == "gemini":  # it sends the model the file that it guesses
             continue
         agent.say(text)
         agent.heard(text)
@@ -130,7 +135,7 @@ def a_command_is_denied_with_a_reason_and_then_approved(agent: Agent) -> None:
     label = {option["role"]: option["label"] for option in prompt["options"]}
     assert agent.tap(prompt, label["deny"], text=f"not now, {agent.name}") == "ok"
     # Claude Code puts words of its own before the reason.
-    assert until(lambda: agent.messages()[-1].endswith(f"not now, {agent.name}"), PATIENCE_SECONDS)
+    assert until(lambda: agent.messages()[-1].endswith(f"not now, {agent.name}"), TIMEOUT_SECONDS)
     agent.reaches("done")
     assert not (SHOP / file).exists()
 
@@ -229,13 +234,13 @@ def a_kill_ends_the_turn_in_the_daemon(agent: Agent) -> None:
 
 def an_image_reaches_the_model(agent: Agent) -> None:
     # While it is starting, Codex takes a path for text.
-    agent.say("hello")
-    agent.reaches("done")
+    agent.say(f"hello {agent.name}")
+    agent.heard(f"hello {agent.name}")
     before = len(agent.requests())
     _, reply = agent.box.call("/api/pane/image?paneId=" + agent.id.replace("%", "%25"), PNG)
     assert reply["ok"], reply
     agent.say("what is this")
-    assert until(lambda: agent.requests()[before:], PATIENCE_SECONDS)
+    assert until(lambda: agent.requests()[before:], TIMEOUT_SECONDS)
     assert agent.requests()[before]["images"] == 1
     agent.reaches("done")
 
@@ -257,6 +262,78 @@ def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
     agent.when(lambda pane: mode(pane) != before)
 
 
+def conversation_has(agent: Agent, text: str) -> bool:
+    route = "/api/pane/conversation?paneId=" + agent.id.replace("%", "%25")
+    return any(message["text"] == text for message in agent.box.call(route)[1]["messages"])
+
+
+def a_second_account_has_its_own_keys_and_conversation(agent: Agent) -> None:
+    folder = Path.home() / ".claude work"
+    shutil.copytree(Path.home() / ".claude", folder, ignore=shutil.ignore_patterns("sessions"))
+    shutil.copy(Path.home() / ".claude.json", folder)
+    keys = {"enter": "chat:newline", "alt+enter": "chat:submit"}
+    bindings = {"bindings": [{"context": "Chat", "bindings": keys}]}
+    (folder / "keybindings.json").write_text(json.dumps(bindings))
+    second = Agent(agent.box, f"env CLAUDE_CONFIG_DIR='{folder}' claude")
+    second.say("from the second account")
+    second.heard("from the second account")
+    assert until(lambda: conversation_has(second, "from the second account"))
+    assert not conversation_has(agent, "from the second account")
+    agent.box.tmux("kill-pane", "-t", second.id)
+
+
+def a_turn_is_stopped_from_vims_insert_mode(agent: Agent) -> None:
+    folder = Path.home() / ".claude-vim"
+    shutil.copytree(Path.home() / ".claude", folder, ignore=shutil.ignore_patterns("sessions"))
+    settings = json.loads((Path.home() / ".claude.json").read_text())
+    (folder / ".claude.json").write_text(json.dumps({**settings, "editorMode": "vim"}))
+    vim = Agent(agent.box, f"env CLAUDE_CONFIG_DIR={folder} claude")
+    vim.when(lambda pane: "INSERT" in pane["tail"])
+    vim.say("stream slowly")
+    vim.reaches("running", "Step 2")
+    assert vim.post("pane/interrupt") == "ok"
+    assert "Step 30" not in vim.when(lambda pane: pane["status"] != "running")["tail"]
+    agent.box.tmux("kill-pane", "-t", vim.id)
+
+
+def a_request_in_an_editors_terminal_is_waiting(agent: Agent) -> None:
+    command = ["vim", "-u", "NONE", "-c", "vertical terminal claude make\\ a\\ folder"]
+    pane = agent.box.session("editor", shlex.join(command), 160, 40, SHOP)
+    try:
+        assert until(lambda: agent.box.panes().get(pane, {}).get("status") == "waiting",
+                     TIMEOUT_SECONDS), agent.box.panes()[pane]
+    finally:
+        agent.box.tmux("kill-pane", "-t", pane)
+
+
+def a_page_of_figures_is_no_question(agent: Agent) -> None:
+    agent.say("/usage")
+    pane = agent.when(lambda pane: pane["reason"].startswith("shows "))
+    assert pane["status"] == "idle" and not pane["acceptsText"]
+
+    def closes() -> bool:
+        """A page that has just opened may drop a key."""
+        agent.box.tmux("send-keys", "-t", agent.id, "Escape")
+        return bool(until(lambda: agent.box.panes()[agent.id]["acceptsText"]))
+
+    assert until(closes, TIMEOUT_SECONDS)
+
+
+def its_conversation_is_read(agent: Agent) -> None:
+    agent.say("for the record")
+    assert until(lambda: conversation_has(agent, "for the record"), TIMEOUT_SECONDS)
+    agent.reaches("done")
+
+
+def a_low_pane_is_read_from_its_history(agent: Agent) -> None:
+    agent.box.tmux("resize-window", "-t", agent.id, "-y", "11")
+    agent.say("http 400")
+    assert agent.reaches("failed")["reason"] == "API error 400"
+    agent.say("brief")
+    agent.reaches("done")
+    agent.box.tmux("resize-window", "-t", agent.id, "-y", "30")
+
+
 EVERY_AGENT = [
     replies_arrive_exactly,
     a_desk_draft_is_never_joined_unasked,
@@ -270,6 +347,10 @@ CHECKS = {
         a_double_tap_approves_one_of_two,
         a_dialog_over_a_draft_is_answered,
         questions_take_choices_and_text,
+        a_second_account_has_its_own_keys_and_conversation,
+        a_request_in_an_editors_terminal_is_waiting,
+        a_turn_is_stopped_from_vims_insert_mode,
+        a_page_of_figures_is_no_question,
         claude_shows_a_plan,
         stop_and_mode_press_the_right_keys,
     ],
@@ -279,7 +360,8 @@ CHECKS = {
         stop_and_mode_press_the_right_keys,
         a_kill_ends_the_turn_in_the_daemon,
     ],
-    "gemini": [*EVERY_AGENT, stop_and_mode_press_the_right_keys],
+    "gemini": [*EVERY_AGENT, its_conversation_is_read, a_low_pane_is_read_from_its_history,
+               stop_and_mode_press_the_right_keys],
     "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys],
 }
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Have an installed binary do the main job: show a waiting pane, and answer it.
+"""Have an installed binary do the main job: show a waiting pane, and answer it."""
 
-usage: installed.py BINARY [--packaged]     a package must also have its man page and completions
-"""
-
+import argparse
 import gzip
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -20,8 +20,26 @@ def require(holds: object, what: str) -> None:
         raise SystemExit(f"installed: {sys.argv[1]}: {what}")
 
 
-def main_job(binary: Path) -> None:
-    with Sandbox([str(binary)]) as box:
+def libraries(program: str) -> list[str]:
+    listed = subprocess.run(["ldd", program], capture_output=True, text=True, check=False).stdout
+    return re.findall(r"(/\S+) \(0x", listed)
+
+
+def in_empty_root(command: list[str], home: Path) -> list[str]:
+    """`command`, where the only files are its own, tmux's, the shell's and those in `home`."""
+    tools = [shutil.which("tmux") or "tmux", "/bin/sh"]
+    # tmux refuses to start without a UTF-8 locale.
+    files = {*command, *tools, *libraries(tools[0]), *libraries(tools[1]), "/usr/lib/locale/C.utf8"}
+    mounts = [word for file in sorted(files) for word in ("--ro-bind", file, file)]
+    shared = ["--dev-bind", "/dev", "/dev", "--bind", "/proc", "/proc", "--bind", str(home), str(home)]
+    return ["bwrap", "--die-with-parent", *mounts, *shared, *command]
+
+
+def main_job(command: list[str], empty_root: bool) -> None:
+    with Sandbox(command) as box:
+        if empty_root:
+            require(not libraries(command[-1]), "it is not static")
+            box.command = in_empty_root(command, box.home)
         pane = box.session("work", QUESTION)
         box.start()
         prompt = until(lambda: box.panes()[pane]["prompt"], 30)
@@ -47,8 +65,15 @@ def extras(share: Path) -> None:
 
 
 if __name__ == "__main__":
-    program = Path(sys.argv[1]).resolve()
-    main_job(program)
-    if "--packaged" in sys.argv[2:]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--packaged", action="store_true", help="it must have its man page and completions")
+    parser.add_argument("--empty-root", action="store_true", help="run it beside only tmux and a shell")
+    parser.add_argument("--emulator", help="the static qemu-user that runs it")
+    arguments = parser.parse_args()
+    program = arguments.binary.resolve()
+    emulator = [shutil.which(arguments.emulator) or arguments.emulator] if arguments.emulator else []
+    main_job([*emulator, str(program)], arguments.empty_root)
+    if arguments.packaged:
         extras(program.parent.parent / "share")
     print(f"installed: {program} works")

@@ -9,4 +9,5 @@ export default [
   ...typescript.configs.recommended,
   { ignores: ["frontend/public/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["frontend/public/**"], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
 ];

@@ -1,13 +1,9 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-
 import { defineConfig } from "@playwright/test";
 
+import { findProgram } from "./support/programs.ts";
+
 /** The system's Chromium. Where there is none, Playwright uses its own download. */
-const chromium = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
+const chromium = findProgram("chromium");
 
 const phone = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 const desktop = { viewport: { width: 1440, height: 900 } };
@@ -33,6 +29,7 @@ export default defineConfig({
     { name: "desktop", testDir: "tests", grep: /@desktop|@both/, use: desktop },
     { name: "agents", testDir: "agents", use: phone, timeout: 240_000, expect: { timeout: 60_000 } },
     { name: "release", testDir: "release", use: phone },
+    { name: "engines", testDir: "engines", timeout: 180_000 },
     { name: "bench", testDir: "bench", use: phone, timeout: 300_000, expect: { timeout: 60_000 } },
     { name: "screenshot", testDir: "screenshot", use: { ...phone, deviceScaleFactor: 2 } },
   ],

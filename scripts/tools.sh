@@ -2,3 +2,15 @@
 # Sourced from the repository's root: puts the programs that scripts/install adds on PATH.
 tools=$PWD/target/tools
 export PATH="$tools/python/bin:$tools/conda/bin:$PATH:/usr/sbin:$tools/debian/usr/sbin"
+
+has() { command -v "$1" >/dev/null; }
+has_node() { has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ]; }
+
+# Prints a line for each check that can't run here, for want of a program.
+checks_left_out() {
+  has_node || echo "the browser tests, eslint, stylelint and tsc, which need Node.js 20 or later"
+  has actionlint || echo "the check of the workflows, which needs actionlint"
+  has ntfy || echo "the test with a real ntfy server, which needs ntfy"
+  has WebKitWebDriver || echo "the tests in WebKit, which need WebKitWebDriver"
+  has geckodriver || echo "the tests in Firefox, which need geckodriver"
+}

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use model::{Address, Reach};
+use model::{Address, Addresses, Reach};
 
 use crate::settings::Settings;
 
@@ -10,21 +10,39 @@ use crate::settings::Settings;
 const VIRTUAL_INTERFACES: [&str; 7] =
     ["docker", "br-", "veth", "virbr", "vmnet", "bridge", "podman"];
 
+/// VPNs, which a phone is less likely to be on than the machine's own network.
+const TUNNELS: [&str; 5] = ["tun", "utun", "wg", "ppp", "ipsec"];
+
 /// Every address that can work for a server that listens on `bound`, the most useful first.
 pub fn find(settings: &Settings, bound: SocketAddr) -> Vec<Address> {
-    let scheme = if settings.tls.is_some() { "https" } else { "http" };
-    let direct = |ip| Address {
+    finder(settings, bound).all()
+}
+
+/// The same, for a server that asks again later.
+pub fn finder(settings: &Settings, bound: SocketAddr) -> Addresses {
+    let scheme = if settings.tls().is_some() { "https" } else { "http" };
+    let direct = move |ip| Address {
         reach: reach(ip),
         url: format!("{scheme}://{}", SocketAddr::new(ip, bound.port())),
     };
-    let public = settings
-        .public_url
-        .iter()
-        .map(|url| Address { reach: Reach::Public, url: url.origin().ascii_serialization() });
-    let mut addresses: Vec<Address> =
-        public.chain(ips(bound.ip()).into_iter().map(direct)).collect();
-    addresses.sort_by_key(|address| address.reach);
-    addresses
+    let public = settings.public_url.as_ref();
+    let public =
+        public.map(|url| Address { reach: Reach::Public, url: url.origin().ascii_serialization() });
+    Addresses::new(move || {
+        let own = ips(bound.ip()).into_iter().map(direct);
+        let mut addresses: Vec<Address> = public.clone().into_iter().chain(own).collect();
+        addresses.sort_by_key(|address| address.reach);
+        addresses
+    })
+}
+
+/// Whether anyone on the internet may be able to reach it.
+pub fn is_on_the_internet(ip: IpAddr) -> bool {
+    let is_local = match ip {
+        IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.is_documentation(),
+        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
+    };
+    reach(ip) == Reach::Lan && !is_local
 }
 
 /// The addresses of this machine at which a server that listens on `bound` answers.
@@ -32,8 +50,11 @@ pub fn ips(bound: IpAddr) -> Vec<IpAddr> {
     if !bound.is_unspecified() {
         return vec![bound];
     }
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+    let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let is_tunnel = |name: &str| TUNNELS.iter().any(|start| name.starts_with(start));
+    interfaces.sort_by_key(|it| (is_on_the_internet(it.ip()), is_tunnel(&it.name)));
     interfaces
+        .into_iter()
         .filter(|it| !VIRTUAL_INTERFACES.iter().any(|name| it.name.starts_with(name)))
         .filter(|it| it.ip().is_ipv4() && !it.is_link_local() && !it.is_loopback())
         .map(|it| it.ip())

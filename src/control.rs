@@ -7,13 +7,13 @@ use std::{
         fs::PermissionsExt,
         net::{UnixListener, UnixStream},
     },
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use access::Access;
 use anyhow::{Context, Result};
-use model::{Address, Refusal};
+use model::{Address, Pane, PaneId, Refusal, Status};
 use reqwest::{Client, Method, RequestBuilder};
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -22,19 +22,29 @@ use crate::settings::Settings;
 /// A little longer than the server takes over any action.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
-const SOCKET: &str = "control.sock";
+/// How many servers may share one state folder and still be found.
+const MAX_SERVERS: usize = 16;
 
-/// Opens the socket for a server. If another server has it, that one keeps it.
+/// Each server takes the first name that is free, and a command uses the first that answers.
+fn socket_names() -> impl Iterator<Item = String> {
+    let later = (2..=MAX_SERVERS).map(|number| format!("control{number}.sock"));
+    ["control.sock".to_owned()].into_iter().chain(later)
+}
+
+/// Opens a server's control socket.
 pub fn listen(state: &Path) -> io::Result<tokio::net::UnixListener> {
-    let listener = listen_on(state, SOCKET)?;
+    let is_taken = |error: &io::Error| error.kind() == io::ErrorKind::AddrInUse;
+    let mut attempts = socket_names().map(|name| listen_on(state, &name));
+    let free = attempts.find(|attempt| !attempt.as_ref().is_err_and(is_taken));
+    let listener = free.ok_or(io::ErrorKind::AddrInUse)??;
     listener.set_nonblocking(true)?;
     listener.try_into()
 }
 
-/// The same for any socket of the server's.
+/// Listens on a socket in the state folder, replacing one that a dead server has left.
 pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
     let (folder, path) = (state.join("run"), state.join("run").join(name));
-    // Whoever can connect needs no token, so the folder is closed even if it was there before.
+    // Whoever can connect needs no token, so the folder is made private even if it already existed.
     store::create_private_folder(&folder)?;
     fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
     if UnixStream::connect(&path)
@@ -62,16 +72,16 @@ pub struct Description {
     pub polling: bool,
 }
 
-/// A way to the running server's API.
+/// A client for the running server's API.
 pub struct Control(Client);
 
 impl Control {
     /// `None` if no server is running.
     pub fn connect(state: &Path) -> Result<Option<Self>> {
-        let path = state.join("run").join(SOCKET);
-        if UnixStream::connect(&path).is_err() {
+        let mut paths = socket_names().map(|name| state.join("run").join(name));
+        let Some(path) = paths.find(|path: &PathBuf| UnixStream::connect(path).is_ok()) else {
             return Ok(None);
-        }
+        };
         // It speaks no TLS, and so must not need the system's certificates.
         Ok(Some(Self(
             Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
@@ -85,6 +95,17 @@ impl Control {
 
     pub async fn describe(&self) -> Result<Description> {
         Self::send(self.request(Method::GET, "/api/server")).await
+    }
+
+    /// The pane as it is now. With `statuses`, it waits a few seconds for the pane to have one.
+    pub async fn pane(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
+        #[derive(Deserialize)]
+        struct Answer {
+            pane: Pane,
+        }
+        let statuses: Vec<&str> = statuses.iter().map(|status| status.as_str()).collect();
+        let query = [("paneId", id.to_string()), ("for", statuses.join(","))];
+        Ok(Self::send::<Answer>(self.request(Method::GET, "/api/pane").query(&query)).await?.pane)
     }
 
     /// Starts a request for a path such as `/api/server`.

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use etcetera::base_strategy::{BaseStrategy, Xdg};
 
 /// Where our files are: in the XDG folders, on macOS too.
+#[derive(Default)]
 pub struct Folders {
     pub home: PathBuf,
     pub config: PathBuf,
@@ -19,6 +20,10 @@ impl Folders {
             config: xdg.config_dir().join("agent-monitor"),
             state: state.join("agent-monitor"),
         })
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
     }
 
     /// A path as a person writes it, with `~` for their home.

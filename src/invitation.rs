@@ -6,6 +6,11 @@ use anyhow::Result;
 use model::{Address, PairingCode, Reach, Rights};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 
+const LOOPBACK_ADVICE: &str = "\
+A phone can't reach this address. To fix that, stop this server and run `agent-monitor setup`.
+By hand: on your own Wi-Fi, start with --host 0.0.0.0. From anywhere, put `tailscale serve`
+or a tunnel in front, and give --public-url.";
+
 pub fn print(addresses: &[Address], code: &PairingCode) -> Result<()> {
     let mut out = std::io::stdout().lock();
     let only_loopback = addresses.iter().all(|address| address.reach == Reach::Loopback);
@@ -27,19 +32,13 @@ pub fn print(addresses: &[Address], code: &PairingCode) -> Result<()> {
     )?;
     writeln!(out, "`agent-monitor pair` makes another.")?;
     if only_loopback {
-        writeln!(
-            out,
-            "\nA phone can't reach this address. On your own Wi-Fi, start with --host 0.0.0.0."
-        )?;
-        writeln!(
-            out,
-            "From anywhere, put `tailscale serve` or a tunnel in front, and give --public-url."
-        )?;
+        writeln!(out, "\n{LOOPBACK_ADVICE}")?;
     }
     Ok(())
 }
 
-/// Blocks are the light modules. In a terminal they are made white on black, whatever its theme.
+/// Draws the light modules as blocks. In a terminal they are coloured white on black, whatever its
+/// theme.
 fn qr(link: &str, coloured: bool) -> Result<String> {
     let code = QrCode::with_error_correction_level(link, EcLevel::L)?;
     let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();

@@ -1,29 +1,30 @@
 //! What to watch, for the server or for a command that looks at tmux itself.
 
-use std::{fs, io::ErrorKind, path::Path};
+use std::{
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use detect::Rules;
 
 use crate::settings::Settings;
 
-pub fn config(settings: &Settings, secrets: monitor::Secrets) -> Result<monitor::Config> {
+pub fn config(settings: &Settings, secrets: monitor::SecretSource) -> Result<monitor::Config> {
+    let rules = rules(&settings.folders.config)?;
     Ok(monitor::Config {
         sockets: settings.sockets.clone(),
-        sessions: settings.sessions.clone(),
+        sessions: settings.session_filter()?,
         read_only: settings.read_only,
         watch: settings.watch,
-        launchers: settings.launchers.clone(),
+        launchers: settings.launchers(&rules),
         machine: machine_name(),
-        rules: rules(&settings.folders.config)?,
-        claude_folder: std::env::var_os("CLAUDE_CONFIG_DIR")
-            .map_or_else(|| settings.folders.home.join(".claude"), Into::into),
+        rules,
         secrets,
-        codex_folder: std::env::var_os("CODEX_HOME")
-            .map_or_else(|| settings.folders.home.join(".codex"), Into::into),
         home: settings.folders.home.clone(),
         state_folder: settings.folders.state.clone(),
-        tap: None,
+        pipe_command: None,
     })
 }
 
@@ -33,14 +34,30 @@ pub fn machine_name() -> String {
     system.nodename().to_string_lossy().split('.').next().unwrap_or_default().to_owned()
 }
 
-/// The detection rules, with the user's changes.
+/// The built-in profiles and rules, with the user's `agents/*.toml` and then `rules.toml`.
 pub fn rules(config_folder: &Path) -> Result<Rules> {
-    let path = config_folder.join("rules.toml");
+    with_file(profiles(config_folder)?, config_folder.join("rules.toml"))
+}
+
+/// The same, without `rules.toml`.
+pub fn profiles(config_folder: &Path) -> Result<Rules> {
+    let profiles = fs::read_dir(config_folder.join("agents")).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = profiles.map(|entry| entry.path()).collect();
+    paths.retain(|path| {
+        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !hidden && path.extension().is_some_and(|extension| extension == "toml")
+    });
+    paths.sort();
+    paths.into_iter().try_fold(Rules::builtin(), with_file)
+}
+
+fn with_file(mut rules: Rules, path: PathBuf) -> Result<Rules> {
     match fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Rules::builtin()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
         read => {
             let text = read.with_context(|| format!("can't read {}", path.display()))?;
-            Ok(Rules::with_overrides(&path.to_string_lossy(), &text)?)
+            rules.apply(&path.to_string_lossy(), &text)?;
         }
     }
+    Ok(rules)
 }

@@ -1,27 +1,29 @@
-//! The pages of Agent Monitor. The server renders them whole, and the same components then
-//! hydrate in the browser and follow the live socket.
+//! The Leptos app: every page of Agent Monitor. The server renders a page whole, and the same
+//! components then hydrate in the browser and follow the live socket.
 //!
-//! Every action is an HTML form that posts to one server function, so it works before the wasm has
-//! loaded. Components end in `.into_any()`, which keeps their types, and so the wasm, small.
+//! | Module | Holds |
+//! |---|---|
+//! | `app` | The router |
+//! | `pages` | One file or folder for each page |
+//! | `components` | What several pages share |
+//! | `api` | The server functions, built for both sides |
+//! | `state` | The signals that the socket writes and components read |
+//! | `browser` | Browser interfaces that belong to no one component |
+//! | `markup` | Markdown and diffs as HTML, on the server only |
+//! | `server` | The HTML document, and what server functions need of a request |
+//!
+//! Components end in `.into_any()`, which keeps their types small, and so the build quick.
 
+mod api;
+mod app;
 mod browser;
-mod dashboard;
-mod first;
-mod frame;
-mod pane;
-mod parts;
-mod prompt;
-mod route;
+mod components;
 #[cfg(feature = "ssr")]
-mod server;
+mod markup;
+mod pages;
+#[cfg(feature = "ssr")]
+pub mod server;
 mod state;
-mod team;
+mod urls;
 
-#[cfg(feature = "hydrate")]
-pub use first::hydrate;
-#[cfg(feature = "ssr")]
-pub use {
-    pane::reply::as_markup,
-    parts::{age, icon, program, status_word},
-    server::{App, PLAIN_POLICY, Services, offline_page, plain_page, shell, sign_in_page},
-};
+pub use self::{api::ApiError, app::App};

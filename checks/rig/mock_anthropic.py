@@ -117,6 +117,7 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
                         text("I have thought it through.")]],
         "take your time": [[wait(25), text("That took a while.")]],
         "pause briefly": [[wait(3), text("Ready.")]],
+        "for a while": [[wait(12), text("Finished looking. All is in order.")]],
         "tricky words": [[text(TRICKY)]],
         "quote a dialog": [[text(QUOTED_DIALOG)]],
         "end with a question": [[text(PROSE_QUESTION)]],
@@ -134,7 +135,7 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
             [wait(6), text("All 12 tests pass.")]],
         "run a bad command": [
             [bash(f"ls {project}/missing", "List a missing folder")],
-            [wait(5), text("That folder does not exist.")]],
+            [wait(15), text("That folder does not exist.")]],
         "background job": [
             [bash("sleep 20", "Wait in the background", run_in_background=True)],
             [text("Started it in the background.")]],

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scripted mock of three APIs: OpenAI Responses (Codex), Chat Completions (OpenCode) and Gemini.
+"""Scripted mock of three APIs: OpenAI Responses (Codex), Gemini, and Chat Completions (the rest).
 
 usage: mock_openai.py PORT LOG_FILE PROJECT_DIR
 
@@ -75,6 +75,7 @@ SCENARIOS = {
     "ask me": ("ask", QUESTIONS[:1]),
     "think": ("think", 40),
     "brief": ("think", 4),
+    "for a while": ("think", 12),
     "slow": ("slow", None),
     "tricky": ("text", TRICKY),
     "mimic": ("text", QUOTED_DIALOG),
@@ -83,6 +84,11 @@ SCENARIOS = {
 }
 DEFAULT = "The cart total is computed in `cart.py`. Nothing else needs to change."
 AFTER_TOOL = "Done. The change is in place and the tests pass."
+
+# What the agents that speak Chat Completions call their shell tool, and wrap their context in.
+SHELL_TOOLS = ("bash", "Bash", "run_shell_command", "run_commands")
+CONTEXT = re.compile(
+    r"<(system[-_]reminder|reminder|current_datetime|environment_details)\b.*?</\1>", re.DOTALL)
 
 ids = itertools.count(1)
 file_numbers = itertools.count(1)
@@ -122,6 +128,18 @@ def is_context(text: str) -> bool:
     """Agents send their environment as user messages wrapped in tags."""
     # Codex puts a tag around an image, before the person's words.
     return text.lstrip().startswith("<") and not text.startswith("<image")
+
+
+def last_prompt(messages: list[Json]) -> tuple[str, bool]:
+    """The latest thing that the user wrote in a chat, and whether a tool has answered since."""
+    after_tool = False
+    for message in reversed(messages):
+        after_tool |= message["role"] == "tool"
+        if message["role"] != "user":
+            continue
+        if written := CONTEXT.sub("", text_of(message["content"])).strip():
+            return written, after_tool
+    return "", after_tool
 
 
 class Server(ThreadingHTTPServer):
@@ -187,7 +205,7 @@ class Handler(BaseHTTPRequestHandler):
         if "responses" in self.path:
             self.codex(body)
         elif "chat/completions" in self.path:
-            self.opencode(body)
+            self.chat(body)
         elif "countTokens" in self.path:
             self.send_json(200, {"totalTokens": 10})
         elif "generatecontent" in self.path.lower():
@@ -259,39 +277,57 @@ class Handler(BaseHTTPRequestHandler):
                        content_index=0, delta=piece)
         return {**item, "content": [{"type": "output_text", "text": text}]}
 
-    # OpenCode
+    # Chat Completions
 
-    def opencode(self, body: Json) -> None:
-        messages = body["messages"]
-        prompt = [text_of(m["content"]) for m in messages if m["role"] == "user"][-1]
-        after_tool, side = messages[-1]["role"] == "tool", not body.get("tools")
+    def chat(self, body: Json) -> None:
+        messages, tools = body["messages"], body.get("tools") or []
+        prompt, after_tool = last_prompt(messages)
+        aider = text_of(messages[0]["content"]).startswith("Act as an expert software developer")
+        if aider:  # it has no tools, and appends its rules to the prompt
+            prompt = prompt.partition("\n")[0]
+        side = not (tools or aider)
         self.record(prompt, after_tool, side, body)
         kind, value = ("text", "Fix cart total") if side else choose(prompt, after_tool)
+        if aider and kind == "shell":
+            kind, value = "text", f"Run this:\n\n```bash\n{value}\n```\n"
+        n = next(ids)
+        head = {"id": f"c{n}", "created": int(time.time()), "model": "mock"}
+        if side and not body.get("stream"):
+            choice = {"index": 0, "message": {"role": "assistant", "content": value},
+                      "finish_reason": "stop"}
+            usage = {"prompt_tokens": 900, "completion_tokens": 40, "total_tokens": 940}
+            return self.send_json(
+                200, {**head, "object": "chat.completion", "choices": [choice], "usage": usage})
         if not self.open_stream(kind, value):
             return
-        n = next(ids)
 
         def chunk(delta: Json, finish: str | None = None) -> None:
-            self.send_data({"id": f"c{n}", "object": "chat.completion.chunk", "model": "mock",
+            self.send_data({**head, "object": "chat.completion.chunk",
                             "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 
-        def call(name: str, **arguments: Any) -> None:
-            function = {"name": name, "arguments": json.dumps(arguments)}
+        if call := self.chat_call(tools, kind, value):
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
             chunk({"role": "assistant", "tool_calls": [
                 {"index": 0, "id": f"t{n}", "type": "function", "function": function}]})
             chunk({}, "tool_calls")
-
-        if kind == "shell":
-            call("bash", command=value, description="Run the command")
-        elif kind == "patch":
-            call("write", filePath=self.new_file(), content=NEW_FILE)
-        elif kind == "ask":
-            call("question", questions=value)
         else:
-            for piece in text_pieces(kind, value):
+            for piece in text_pieces(kind, None if kind in ("shell", "patch", "ask") else value):
                 chunk({"role": "assistant", "content": piece})
             chunk({}, "stop")
         self.wfile.write(b"data: [DONE]\n\n")
+
+    def chat_call(self, tools: list[Json], kind: str, value: Any) -> tuple[str, Json] | None:
+        """The name and arguments of a tool, if the agent offers one for this action."""
+        functions = [tool["function"] for tool in tools if "function" in tool]
+        takes = {f["name"]: f.get("parameters", {}).get("properties", {}) for f in functions}
+        if kind == "shell" and (name := next((n for n in SHELL_TOOLS if n in takes), None)):
+            known = {"command": value, "commands": [value], "description": "Run the command"}
+            return name, {key: known[key] for key in known if key in takes[name]}
+        if kind == "patch" and "filePath" in takes.get("write", {}):
+            return "write", {"filePath": self.new_file(), "content": NEW_FILE}
+        if kind == "ask" and "question" in takes:
+            return "question", {"questions": value}
+        return None
 
     # Gemini CLI
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { type App, expect, test } from "../support/test.ts";
+import { expect, test } from "../support/test.ts";
 
 const { HOME = "", RIG_LOG } = process.env;
 const SHOP = join(HOME, "shop");
@@ -18,14 +18,8 @@ test.beforeEach(async ({ app, desk }) => {
   await app.tab("Terminal").tap();
 });
 
-async function say(app: App, text: string): Promise<void> {
-  await app.reply.fill(text);
-  await app.button("Send").click();
-  await expect(app.reply).toHaveValue("");
-}
-
 test("a reply starts a turn, and one tap on the dashboard approves its edit", async ({ app, page }) => {
-  await say(app, "write a readme");
+  await app.say("write a readme");
   await page.getByRole("link", { name: "All panes" }).click();
   const card = app.card("shop");
   await expect(card).toContainText("NOTES.md");
@@ -39,7 +33,7 @@ test("a reply starts a turn, and one tap on the dashboard approves its edit", as
 });
 
 test("a denial carries its reason to the model", async ({ app }) => {
-  await say(app, "later make");
+  await app.say("later make");
   await app.pane.getByText("Deny with a reason").tap();
   await app.pane.getByLabel("Reason").fill("not before lunch");
   await app.button("Deny").tap();
@@ -50,7 +44,7 @@ test("a denial carries its reason to the model", async ({ app }) => {
 });
 
 test("ticks and words answer a multi-select question", async ({ app }) => {
-  await say(app, "ask multi");
+  await app.say("ask multi");
   await app.pane.getByRole("checkbox", { name: "Search" }).check();
   await app.pane.getByRole("checkbox", { name: "Wishlist" }).check();
   await app.pane.getByLabel("Type something else").fill("Coupons");

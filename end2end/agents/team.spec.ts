@@ -65,7 +65,7 @@ test("a team from claude-teams is one card, its prompt is answered once, and a t
   await app.button("Send").click();
   await page.getByRole("link", { name: "All panes" }).click();
 
-  const card = app.card(session);
+  const card = app.card("shop");
   await builderWaits(card);
   await expect(card.getByRole("group", { name: "Prompt" })).toContainText("builder asks");
   await expect(card.locator(".bar")).toContainText("0 of 1");
@@ -88,18 +88,22 @@ test("a team from claude-teams is one card, its prompt is answered once, and a t
 
   await expect(split("team-lead")).toContainText("@reviewer finished");
   await split("team-lead").getByRole("textbox", { name: "Reply" }).fill("dismiss reviewer");
-  await split("team-lead").getByRole("button", { name: "Send" }).tap();
+  await split("team-lead").getByRole("button", { name: "Send", exact: true }).tap();
   await expect(split("reviewer")).toHaveCount(0);
   await expect(split("builder")).toBeVisible();
   expect(mine.format("#{window_layout}")).toBe(layout);
   expect(asked().map((post) => post.pane.id)).toEqual([lead.id]);
+
+  await page.goto(desk.url + lead.page);
+  await expect(app.conversation.locator(".note").filter({ hasText: "reviewer has finished" }).first()).toBeAttached();
+  await expect(app.conversation.locator(".user .prose")).toHaveText(["spawn the team", "dismiss reviewer"]);
 });
 
 test("a plain claude's teammates, which have no panes, are on its card too", async ({ app, desk }) => {
   const lead = desk.session("shop", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1 claude", { width: 120, height: 40, directory: SHOP });
   await lead.shows(/manual mode on/);
   await app.open();
-  lead.run("spawn the team");
+  await lead.tellClaude("spawn the team");
   const card = app.card("shop");
   await builderWaits(card);
   await card.getByRole("button", { name: "Yes", exact: true }).tap();

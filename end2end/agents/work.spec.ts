@@ -22,12 +22,6 @@ test.afterEach(({ desk }, { status }) => {
   if (status !== "passed") for (const id of desk.tmux("list-panes", "-aF#{pane_id}").split("\n")) console.log(desk.tmux("capture-pane", "-pt", id));
 });
 
-async function say(app: App, text: string): Promise<void> {
-  await app.reply.fill(text);
-  await app.button("Send").click();
-  await expect(app.reply).toHaveValue("");
-}
-
 async function start(app: App, launcher: string, folder: string, text: string): Promise<void> {
   const { page } = app;
   await page.getByRole("link", { name: "New session" }).tap();
@@ -58,14 +52,14 @@ test("Claude Code is started, given a task, approved, read, reviewed and shown a
   await app.button("Yes").tap();
   await expect(app.conversation).toContainText("All set.");
 
-  await say(app, "a long answer");
+  await app.say("a long answer");
   await expect(app.conversation.getByText("Step 40:")).toBeInViewport();
   await expect(app.conversation.getByText("Step 1:")).not.toBeInViewport();
   await app.conversation.getByText("Step 1:").scrollIntoViewIfNeeded();
   await expect(app.button("Latest")).toBeVisible();
 
   await app.tab("Changes").tap();
-  await app.changes.getByRole("button", { name: "cart.js" }).tap();
+  await app.changes.getByRole("link", { name: "cart.js" }).tap();
   await expect(app.changes.locator(".added")).toContainText("items.reduce");
 
   await app.tab("Conversation").tap();
@@ -73,14 +67,14 @@ test("Claude Code is started, given a task, approved, read, reviewed and shown a
   await app.button("Remove").tap();
   await expect(app.button("Remove")).toBeHidden();
   await attach(app);
-  await say(app, "say hello to this");
+  await app.say("say hello to this");
   await expect(app.conversation).toContainText("Hello! The shop");
   expect(imagesWith("anthropic.jsonl", "say hello to this")).toBe(1);
 
   await app.button("Recent and quick replies").tap();
   await app.button("a long answer").tap();
   await expect(app.reply).toHaveValue("a long answer");
-  await say(app, "take your time");
+  await app.say("take your time");
   await app.button("Stop").tap();
   await expect(app.pane).toHaveAttribute("data-status", /idle|done/);
   await app.button("Mode: Manual").tap();
@@ -110,14 +104,14 @@ for (const [agent, command, ready] of [["Claude Code", "claude", /manual mode on
     for (const name of ["apples", "pears"] as const) {
       await open(name);
       await expect(app.conversation).toContainText("No messages yet");
-      await say(app, `count the ${name}`);
+      await app.say(`count the ${name}`);
       await expect(app.conversation.locator(".said.assistant")).toHaveCount(1);
     }
     await open("apples");
     await expect(app.conversation.locator(".user .prose")).toHaveText(["count the apples"]);
-    await say(app, "/clear");
+    await app.say("/clear");
     await expect(app.conversation).not.toContainText("count the");
-    await say(app, "count the plums");
+    await app.say("count the plums");
     await expect(app.conversation).toContainText("count the plums");
     await expect(app.conversation).not.toContainText(/apples|pears/);
   });
@@ -128,10 +122,10 @@ test("Codex, started with cx, has its conversation, takes an image and is steere
   await start(app, "cx", "shop", "patch");
   await expect(app.conversation).toContainText(/Edit\s*discount_\d+\.py.*Done\. The change/s);
   await attach(app);
-  await say(app, "what is this");
+  await app.say("what is this");
   await expect(app.conversation.locator(".said.assistant")).toHaveCount(2);
   expect(imagesWith("openai.jsonl", "what is this")).toBe(1);
-  await say(app, "think");
+  await app.say("think");
   await app.button("Stop").tap();
   await expect(app.conversation).toContainText("Interrupted");
   await app.button("Mode").tap();
@@ -143,14 +137,14 @@ test("Codex under its daemon has a conversation only if its title has the thread
   await plain.shows(/GPT-6-Sol/);
   const titled = desk.session("titled", `codex -c 'tui.terminal_title=["activity","thread-id"]'`, ROOMY);
   await app.open(plain.page);
-  await say(app, "count the apples");
+  await app.say("count the apples");
   await expect(app.output).toContainText("Worked for");
   await expect(app.pane).toContainText("codex --no-daemon");
 
   await titled.shows(/GPT-6-Sol/);
   await app.signIn(titled.page);
   await app.isLive();
-  await say(app, "count the pears");
+  await app.say("count the pears");
   await expect(app.conversation.locator(".user .prose")).toHaveText(["count the pears"]);
 });
 
@@ -158,7 +152,7 @@ test("each teammate has a conversation of its own", async ({ app, desk }) => {
   const lead = desk.session("team", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1 claude --teammate-mode auto", { ...ROOMY, width: 220, height: 50 });
   await lead.shows(/manual mode on/);
   await app.open(lead.page);
-  await say(app, "spawn the team");
+  await app.say("spawn the team");
   await expect(app.conversation).toContainText("Two teammates are working.");
   const members = desk.tmux("list-panes", "-F#{pane_id} #{pane_start_command}");
   for (const [name, task] of [["reviewer", "take your time"], ["builder", "make a folder"]]) {

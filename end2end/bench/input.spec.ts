@@ -9,7 +9,7 @@ import { expect, test } from "../support/test.ts";
 import { longestTask, now, print, printSpread, slowDown, timeInPage } from "./figures.ts";
 
 const SAMPLES = 30;
-const SETTINGS = { TERMINAL_EVENTS: process.env.AGENT_MONITOR_TERMINAL_EVENTS ?? "1" };
+const SETTINGS = { TERMINAL_EVENTS: process.env.AGENT_MONITOR_TERMINAL_EVENTS ?? "0" };
 
 /** Prints coloured lines that all differ, as fast as tmux takes them. */
 const flood = (lines: number): string => `seq -f $'\\033[32mok\\033[0m test %.0f of a suite that prints without a pause' ${lines}`;

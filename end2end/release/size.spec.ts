@@ -5,15 +5,33 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 
 import { TOKEN } from "../support/desk.ts";
+import { stage } from "../support/stage.ts";
 import { expect, test } from "../support/test.ts";
 
-const BUDGET = 300_000;
+/** With brotli: the wasm, the scripts and the styles. They are fetched once for each release. */
+const APP_BUDGET = 600_000;
+/** As it is sent: the page, and all that it needs to be drawn. */
+const FIRST_VIEW_BUDGET = 50_000;
 
 async function servedBytes(url: string, coding: string): Promise<number> {
-  const [response]: IncomingMessage[] = await once(get(url, { headers: { "accept-encoding": coding } }), "response");
+  const [response]: IncomingMessage[] = await once(get(url, { headers: { "accept-encoding": coding, authorization: `Bearer ${TOKEN}` } }), "response");
   expect(response.statusCode).toBe(200);
   return (await buffer(response)).length;
 }
+
+test("the first view of every page fits its budget", async ({ app, desk, page }) => {
+  const waiting = await stage(desk);
+  await app.open();
+  await expect(page.locator("article")).toHaveCount(9);
+  const files = await page.locator("link[rel=stylesheet], img").evaluateAll((all) => all.map((it) => it.getAttribute("href") ?? it.getAttribute("src")));
+  for (const path of ["/", waiting.page, "/settings", "/new", "/tidy"]) {
+    // Over plain HTTP a browser takes no brotli, so gzip is the worse case.
+    const sizes = await Promise.all([path, ...files].map((file) => servedBytes(desk.url + file, "gzip")));
+    const total = sizes.reduce((a, b) => a + b);
+    console.log(`${path}: ${total} bytes with gzip`);
+    expect(total).toBeLessThanOrEqual(FIRST_VIEW_BUDGET);
+  }
+});
 
 test("wasm, scripts and styles fit the budget, and a second visit fetches none of them", async ({ app, desk, page }) => {
   const pane = await desk.shell("work");
@@ -42,7 +60,7 @@ test("wasm, scripts and styles fit the budget, and a second visit fetches none o
   const total = async (coding: string): Promise<number> =>
     (await Promise.all(files.map((path) => servedBytes(desk.url + path, coding)))).reduce((a, b) => a + b);
   console.log(`${files.length} files: ${await total("br")} bytes with brotli, ${await total("gzip")} with gzip`);
-  expect(await total("br")).toBeLessThanOrEqual(BUDGET);
+  expect(await total("br")).toBeLessThanOrEqual(APP_BUDGET);
 
   // A browser asks by itself whether the service worker has changed.
   expect((await visit()).filter((path) => path !== "/sw.js")).toEqual([]);

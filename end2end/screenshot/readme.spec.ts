@@ -2,13 +2,14 @@
 // Its parts, in both themes, are left in test-results/.
 import { join } from "node:path";
 
-import { stage } from "../support/stage.ts";
+import { stage, stageAgents } from "../support/stage.ts";
 import { App, expect, test } from "../support/test.ts";
 
 const PICTURE = join(import.meta.dirname, "../../docs/screenshot.png");
 
 test("the README's picture", async ({ app, desk, browser }, info) => {
   const waiting = await stage(desk);
+  await stageAgents(desk);
   await app.open();
   const wide = { viewport: { width: 1440, height: 900 }, isMobile: false, hasTouch: false };
   const desktop = new App(await browser.newPage(wide), desk);
@@ -19,6 +20,7 @@ test("the README's picture", async ({ app, desk, browser }, info) => {
       await viewer.signIn(path);
       await viewer.isLive();
       if (view === "pane") await viewer.tab("Terminal").click();
+      await expect(viewer.page.getByText("Editing Header.tsx")).toHaveCount(1);
       await viewer.page.mouse.move(0, 0);
       await expect(viewer.page).toHaveTitle("(1) Agent Monitor");
       await expect(viewer.page.locator("[aria-disabled]")).toHaveCount(0);
@@ -38,6 +40,6 @@ test("the README's picture", async ({ app, desk, browser }, info) => {
       img { height: 700px; border: 1px solid #444b59; border-radius: 14px; }
       .phone { height: 720px; border: 9px solid #232833; border-radius: 34px; outline: 1px solid #444b59; }
     </style>
-    <img class="phone" src="${shots["phone-list-light"]}"><img src="${shots["desktop-pane-dark"]}">`);
+    <img class="phone" src="${shots["phone-list-light"]}"><img src="${shots["desktop-list-dark"]}">`);
   await canvas.screenshot({ path: PICTURE, omitBackground: true });
 });

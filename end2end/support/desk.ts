@@ -154,8 +154,24 @@ export class Pane {
     this.desk.tmux("send-keys", "-t", this.id, ...keys);
   }
 
+  /** Presses a key until `before` has gone, since a dialog that has just opened drops keys. Each press gets time to show. */
+  async pressInDialog(key: string, before: RegExp): Promise<void> {
+    await this.shows(before);
+    await expect(async () => {
+      if (before.test(this.screen())) this.press(key);
+      await expect.poll(() => this.screen(), { intervals: [50], timeout: 5000 }).not.toMatch(before);
+    }).toPass();
+  }
+
   run(line: string): void {
     this.press("-l", line);
+    this.press("Enter");
+  }
+
+  /** Presses Enter only once the words show, since Claude Code may take keys that come together for a paste. */
+  async tellClaude(words: string): Promise<void> {
+    this.press("-l", words);
+    await this.shows(new RegExp(`^❯\\s${words}`, "m"));
     this.press("Enter");
   }
 

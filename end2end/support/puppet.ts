@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 
 import { expect } from "@playwright/test";
@@ -47,6 +47,12 @@ export class Puppet {
 
 /** The rows of a screen of some width. */
 export type Screen = (width: number) => string[];
+
+/** A real agent's screen, from those that the detector is tested on. Its name ends in its size. */
+export function recorded(name: string): Screen {
+  const file = join(import.meta.dirname, `../../crates/detect/tests/screens/${name}.json`);
+  return () => JSON.parse(readFileSync(file, "utf8")).screen_ansi.replace(/\n$/, "").split("\n");
+}
 
 export const paint = (code: string | number, text: string): string => `\x1b[${code}m${text}\x1b[0m`;
 export const grey = (text: string): string => paint("38;5;248", text);

@@ -22,12 +22,14 @@ export interface Push {
 
 /** A push service on loopback, with one subscriber. It reads pushes with other people's code. */
 export class PushService {
+  /** What it answers a push with. */
+  status = 201;
   private readonly browserKey = createECDH("prime256v1");
   private readonly keys = { p256dh: this.browserKey.generateKeys("base64url"), auth: randomBytes(16).toString("base64url") };
   private readonly received: { headers: IncomingHttpHeaders; body: Buffer }[] = [];
   private readonly server = createServer(async (request, response) => {
     this.received.push({ headers: request.headers, body: await buffer(request) });
-    response.writeHead(201).end();
+    response.writeHead(this.status).end();
   });
 
   static async start(): Promise<PushService> {
@@ -48,10 +50,12 @@ export class PushService {
         if (!key) return null;
         const applicationServerKey = Uint8Array.from(atob(key.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0)).buffer;
         const unsubscribe = async (): Promise<void> => localStorage.removeItem("subscribed-with");
-        return { options: { applicationServerKey }, toJSON: () => json, unsubscribe } as unknown as PushSubscription;
+        const endpoint = `${json.endpoint}/${localStorage.getItem("subscriptions")}`;
+        return { options: { applicationServerKey }, toJSON: () => ({ ...json, endpoint }), unsubscribe } as unknown as PushSubscription;
       };
       PushManager.prototype.getSubscription = async () => held();
       PushManager.prototype.subscribe = async (options) => {
+        localStorage.setItem("subscriptions", `${Number(localStorage.getItem("subscriptions")) + 1}`);
         localStorage.setItem("subscribed-with", String(options?.applicationServerKey));
         return held() as PushSubscription;
       };
@@ -79,14 +83,23 @@ export class Tray {
     this.page = page;
   }
 
-  /** Hands the worker a payload, as Chromium does once it has decrypted one. */
+  /**
+   * Hands the worker a payload, as Chromium does once it has decrypted one, and waits until that shows.
+   * Chromium forgets a notification if the list is read while it is being shown.
+   */
   async deliver(payload: string): Promise<void> {
+    const [worker] = this.page.context().serviceWorkers();
+    await worker.evaluate(`void (self.shown = new Promise((resolve) => {
+      const show = ServiceWorkerRegistration.prototype.showNotification.bind(registration);
+      registration.showNotification = (...parts) => show(...parts).then(resolve);
+    }))`);
     const devtools = await this.page.context().newCDPSession(this.page);
     const registered = new Promise<string>((resolve) => {
       devtools.on("ServiceWorker.workerRegistrationUpdated", ({ registrations: [first] }) => first && resolve(first.registrationId));
     });
     await devtools.send("ServiceWorker.enable");
     await devtools.send("ServiceWorker.deliverPushMessage", { origin: new URL(this.page.url()).origin, registrationId: await registered, data: payload });
+    await worker.evaluate("self.shown");
   }
 
   /** Each as `title | body | button | button`. */

@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import type { Desk, Pane } from "./desk.ts";
 import { Puppet, type Screen, claude, grey, paint } from "./puppet.ts";
+import { Talker, line } from "./talker.ts";
 
 const said = (text: string): string => paint("48;5;236", `${grey("❯")} ${text}`);
 const tool = (name: string, argument: string): string => `${paint("38;5;114", "●")} ${paint(1, name)}(${argument})`;
@@ -77,4 +80,27 @@ export async function stage(desk: Desk): Promise<Pane> {
   await desk.shell("infra", "echo 'No changes.'", { window: "plan" });
   await desk.shell("scratch", undefined, { window: "bash" });
   return shop.pane;
+}
+
+/** Adds a day's work by several agents in three repositories, each with a transcript. */
+export async function stageAgents(desk: Desk): Promise<void> {
+  let calls = 0;
+  const call = (name: string, input: object, failed = false): object[] =>
+    [line.call(`${++calls}`, name, input), (failed ? line.failure : line.result)(`${calls}`, "")];
+  const edit = (file_path: string, added: number, removed: number, failed = false): object[] =>
+    call("Edit", { file_path, old_string: "a\n".repeat(removed), new_string: "b\n".repeat(added) }, failed);
+  const tests = (failed = false): object[] => call("Bash", { command: "npm test" }, failed);
+  const turns: [string, string, object[], string?][] = [
+    ["shop/coupons", "Add coupon codes", [...edit("coupon.ts", 31, 0), ...edit("cart.ts", 6, 9), ...edit("api.ts", 3, 3), ...tests()], "Coupons now apply before tax, and an expired one is refused with its date."],
+    ["api/main", "Upgrade to Express 5", [...edit("server.ts", 12, 17), ...edit("routes.ts", 4, 4, true), ...tests(true)], "Express is upgraded, but two route tests still fail on wildcard paths."],
+    ["site/dark-mode", "Dark mode for the docs", [...edit("theme.css", 48, 5), line.call("open", "Edit", { file_path: "Header.tsx", old_string: "a", new_string: "b" })]],
+    ["api/main", "Why is /orders slow?", call("Read", { file_path: "orders.ts" }), "Each order loads its customer in a query of its own: 201 queries for one page."],
+  ];
+  for (const [index, [where, task, work, answer]] of turns.entries()) {
+    const [directory, branch] = where.split("/");
+    const request = { ...line.user(task), timestamp: new Date(Date.now() - 47_000 * (index + 2)) };
+    const talker = await Talker.start(desk, [], { session: `cc_${directory}_d3d3151e_${index}`, directory });
+    execFileSync("git", ["init", "-q", "-b", branch], { cwd: join(desk.folder, directory), stdio: "pipe" });
+    talker.write([request, ...work, ...(answer ? [line.answer(answer), line.end()] : [])], answer ? claude.done([`● ${answer}`]) : claude.working());
+  }
 }

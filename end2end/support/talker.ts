@@ -7,6 +7,9 @@ import { Puppet, type Screen, claude } from "./puppet.ts";
 
 /** Lines of Claude Code's transcript. */
 export const line = {
+  title: (aiTitle: string) => ({ type: "ai-title", aiTitle }),
+  end: () => ({ type: "system", subtype: "turn_duration" }),
+  failure: (id: string, content: string) => ({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: id, content, is_error: true }] } }),
   user: (content: string) => ({ type: "user", message: { content } }),
   answer: (text: string) => ({ type: "assistant", message: { content: [{ type: "text", text }] } }),
   call: (id: string, name: string, input: object) => ({ type: "assistant", message: { content: [{ type: "tool_use", id, name, input }] } }),
@@ -23,8 +26,8 @@ export class Talker {
     this.puppet = puppet;
   }
 
-  static async start(desk: Desk, lines: object[], options?: PaneOptions): Promise<Talker> {
-    const talker = new Talker(await Puppet.start(desk, "shop", claude.done([]), options));
+  static async start(desk: Desk, lines: object[], options?: PaneOptions & { session?: string }): Promise<Talker> {
+    const talker = new Talker(await Puppet.start(desk, options?.session ?? "shop", claude.done([]), options));
     talker.begin();
     talker.write(lines);
     return talker;
@@ -41,8 +44,13 @@ export class Talker {
 
   /** Adds to the transcript, and then changes the screen, as an agent would. */
   write(lines: object[], screen: Screen = claude.done([`⏺ Answer ${++this.draws}`])): void {
-    appendFileSync(this.file, lines.map((it) => `${JSON.stringify(it)}\n`).join(""));
+    this.append(lines);
     this.puppet.draw(screen);
+  }
+
+  /** Only adds to the transcript. */
+  append(lines: object[]): void {
+    appendFileSync(this.file, lines.map((it) => `${JSON.stringify({ timestamp: new Date(), ...it })}\n`).join(""));
   }
 }
 

@@ -13,6 +13,7 @@ export class App {
   readonly output: Locator;
   readonly conversation: Locator;
   readonly changes: Locator;
+  readonly files: Locator;
   readonly reply: Locator;
   readonly notice: Locator;
 
@@ -23,6 +24,7 @@ export class App {
     this.output = page.getByRole("region", { name: "Output" });
     this.conversation = page.getByRole("region", { name: "Conversation" });
     this.changes = page.getByRole("region", { name: "Changes" });
+    this.files = page.getByRole("region", { name: "Files" });
     this.reply = page.getByRole("textbox", { name: "Reply", exact: true });
     this.notice = page.getByRole("alert");
   }
@@ -49,6 +51,13 @@ export class App {
 
   tab(name: string): Locator {
     return this.pane.getByRole("tab", { name });
+  }
+
+  /** Sends a reply from the open pane's page, and waits until it was taken. */
+  async say(text: string): Promise<void> {
+    await this.reply.fill(text);
+    await this.button("Send").click();
+    await expect(this.reply).toHaveValue("");
   }
 
   /** A button on the open pane's page. */
@@ -78,7 +87,9 @@ export const test = base.extend<Fixtures>({
     const errors: string[] = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => {
-      if (["error", "warning"].includes(message.type())) errors.push(message.text());
+      // A server function's refusal has its own HTTP status, which Chromium logs. The page shows it.
+      const isRefusal = message.location().url.includes("/fn/") && /status of (409|503)/.test(message.text());
+      if (["error", "warning"].includes(message.type()) && !isRefusal) errors.push(message.text());
     });
     await use(new App(page, desk));
     expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);

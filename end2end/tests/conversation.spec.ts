@@ -84,7 +84,7 @@ test("hostile Markdown, file names and diffs stay text, and nothing is wider tha
   };
   await isText(app.conversation);
   await app.tab("Changes").tap();
-  await app.changes.getByRole("button", { name }).tap();
+  await app.changes.getByRole("link", { name }).tap();
   await isText(app.changes);
   await expect(page).not.toHaveTitle("owned");
 });
@@ -99,11 +99,11 @@ test("changes follow the repository, from file to file and back", async ({ app, 
   await expect(app.changes).toContainText(/topic.*Nothing has changed/);
   run("echo two > a.js && echo three > b.js");
   talker.write([]);
-  await app.changes.getByRole("button", { name: "a.js +1 −1" }).tap();
+  await app.changes.getByRole("link", { name: "a.js +1 −1" }).tap();
   await expect(app.changes.locator(".removed")).toHaveText("one");
-  await app.button("Next file").tap();
+  await app.changes.getByRole("link", { name: "Next file", exact: true }).tap();
   await expect(app.changes.locator(".added")).toHaveText("three");
-  await app.button("All changed files").tap();
+  await app.changes.getByRole("link", { name: "All changed files" }).tap();
   await expect(app.changes).toContainText("Untracked · 1");
 });
 

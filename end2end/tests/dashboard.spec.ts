@@ -6,7 +6,7 @@ const ASK = "read -p 'Continue? [y/N] ' answer";
 
 test("with no tmux it says how to start, and then follows panes as they come and go @both", async ({ app, desk, page }) => {
   await app.open();
-  await expect(page.getByText("tmux new -s work")).toBeVisible();
+  await expect(page.locator(".empty").getByRole("link", { name: "New session" })).toHaveAttribute("href", "/new");
 
   await desk.shell("kept");
   const pane = await desk.shell("build", "sleep 600");

@@ -30,7 +30,7 @@ test("a prompt on a member is answered from the hub's page, until the member goe
     await page.reload();
     await app.isLive();
     await expect(page.locator("article")).toHaveCount(1);
-    await app.card("shop").getByRole("button", { name: "y", exact: true }).click();
+    await app.card("shop").getByRole("button", { name: "Yes", exact: true }).click();
     await asking.shows(/^got-y$/m);
     expect(other.screen()).not.toMatch(/^got-/m);
 

@@ -1,4 +1,5 @@
 import type { Desk, Pane } from "../support/desk.ts";
+import { ready } from "../support/finger.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 /** A pane that writes what it is sent to the file `got`. */
@@ -33,6 +34,7 @@ test("keys arrive in the order tapped, however quickly", async ({ app, desk }) =
   await app.open(pane.page);
   await expect(app.pane.locator(".program")).toHaveText("cat");
   await app.pane.getByLabel("More keys").click();
+  await ready(app.button("Tab"));
   await app.pane.evaluate((pane) => {
     for (const key of ["Up", "Up", "Tab", "Down", "C-d", "Enter", "C-["]) {
       pane.querySelector<HTMLElement>(`[name=key][value="${key}"]`)?.click();
@@ -175,7 +177,7 @@ test.describe("on a bad link", () => {
 
   test("a reply whose answer was lost is not doubled by sending it again", async ({ app, desk, page }) => {
     await app.open((await recorder(desk)).page);
-    await page.route("**/fn/act", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.route("**/fn/send_reply", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await app.reply.fill("once");
     await app.button("Send").click();
     await expect(app.notice).toContainText("No answer from the server");

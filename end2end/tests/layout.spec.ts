@@ -3,6 +3,7 @@ import { execSync } from "node:child_process";
 import type { Page } from "@playwright/test";
 
 import { audit } from "../support/audit.ts";
+import { leaveHeight } from "../support/finger.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { stage } from "../support/stage.ts";
 import { Talker, line } from "../support/talker.ts";
@@ -64,7 +65,7 @@ test.describe("every screen", () => {
     await app.conversation.locator("summary").tap();
     await check();
     await app.tab("Changes").tap();
-    await app.changes.getByRole("button", { name: "cart.js" }).tap();
+    await app.changes.getByRole("link", { name: "cart.js" }).tap();
     await expect(app.changes.locator(".added")).toBeVisible();
     await check();
     await app.button("Recent and quick replies").tap();
@@ -80,11 +81,7 @@ test("with the keyboard up, the last output, the reply box and Send are all in v
   const pane = await desk.shell("work", "seq 200; sleep 600");
   await app.open(pane.page);
   await app.reply.fill("one\ntwo");
-  // As in Safari, where the keyboard leaves the layout viewport as it is.
-  await page.evaluate(() => {
-    Object.defineProperty(visualViewport, "height", { value: 480 });
-    visualViewport?.dispatchEvent(new Event("resize"));
-  });
+  await leaveHeight(page, 480);
   for (const part of [app.output.getByText("200", { exact: true }), app.reply, app.button("Send")]) {
     await expect.poll(() => part.evaluate((it) => it.getBoundingClientRect().bottom)).toBeLessThanOrEqual(480);
     await expect(part).toBeInViewport({ ratio: 0.99 });

@@ -1,3 +1,4 @@
+import { leaveHeight, ready } from "../support/finger.ts";
 import { expect, test } from "../support/test.ts";
 
 test("tags from the menu name a card, filter the list and outlive the server @both", async ({ app, desk, page }) => {
@@ -7,6 +8,7 @@ test("tags from the menu name a card, filter the list and outlive the server @bo
   for (const [label, tags] of [["Pane tags", "frontend-claude, <b>x</b>"], ["Session tags", "shop"]] as const) {
     await app.button("Pane menu").click();
     await app.pane.getByLabel(label).fill(tags);
+    await ready(app.button("Save").first());
     await app.pane.getByLabel(label).press("Enter");
     await expect(app.pane.getByLabel(label)).toBeHidden();
   }
@@ -33,6 +35,18 @@ test("a card shows the branch, a port, progress and the last notification", asyn
   await expect(card.getByRole("progressbar", { name: /Migrating/ })).toHaveAttribute("value", "40");
   desk.cli(["notify", "--title", "Deployed", "--body", "<i>all</i> green", "--pane", pane.id]);
   await expect(card.locator(".news")).toContainText("Deployed <i>all</i> green");
+});
+
+test("a pane's progress gives way to the keyboard, and comes back", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work", "sleep 600");
+  await app.open(pane.page);
+  desk.cli(["progress", "0.4", "--label", "Migrating", "--pane", pane.id]);
+  const progress = app.pane.getByRole("progressbar", { name: /Migrating/ });
+  await expect(progress).toBeVisible();
+  await leaveHeight(page, 480);
+  await expect(progress).toBeHidden();
+  await leaveHeight(page, 844);
+  await expect(progress).toBeVisible();
 });
 
 test("a command, a change of directory and a bell show with no set-up", async ({ app, desk }) => {

@@ -1,5 +1,6 @@
 import { TOKEN } from "../support/desk.ts";
 import { Puppet, claude } from "../support/puppet.ts";
+import { findProgram } from "../support/programs.ts";
 import { PushService, Tray } from "../support/push.ts";
 import { Service } from "../support/services.ts";
 import { type App, expect, test } from "../support/test.ts";
@@ -88,7 +89,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
   await channels.getByRole("button", { name: "Test" }).click();
   expect((await service.next()).payload).toContain("This is a test");
   await expect(channels).toContainText("This device Sent just now");
-  await Promise.all([page.waitForURL(/#notifications$/), page.getByLabel("Names only").click()]);
+  await Promise.all([page.waitForResponse("**/fn/set_preferences"), page.getByLabel("Names only").click()]);
   await expect(page.getByLabel("Names only")).toBeChecked();
 
   await desk.shell("first");
@@ -112,6 +113,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
 
 test("a real ntfy server takes a notification, whose action answers once", async ({ desk }) => {
   test.skip(process.platform === "darwin", "ntfy has no server for macOS");
+  test.skip(!findProgram("ntfy"), "ntfy is not installed");
   const ntfy = await Service.ntfy(desk);
   try {
     const topic = `http://127.0.0.1:${ntfy.port}/my-agents`;

@@ -10,8 +10,8 @@ test("output appears live and in colour, under the pane's particulars @both", as
   const pane = await desk.shell("work", "sleep 600", { directory: "shop" });
   await app.open();
   await app.card("work").getByRole("link").click();
-  for (const fact of ["work:0.0", `${desk.folder}/shop`, `pid ${pane.format("#{pane_pid}")}`]) {
-    await expect(app.pane.locator(".whereabouts")).toContainText(fact);
+  for (const fact of ["work:0.0", `${desk.folder}/shop`, pane.format("#{pane_pid}")]) {
+    await expect(app.pane.locator("#pane-menu")).toContainText(fact);
   }
   pane.print("\x1b[38;2;255;128;0morange\x1b[0m\r\n");
   await expect(app.output.getByText("orange")).toHaveCSS("color", "rgb(255, 128, 0)");

@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 
-import { Puppet, claude } from "../support/puppet.ts";
+import { ready } from "../support/finger.ts";
+import { Puppet, claude, recorded } from "../support/puppet.ts";
 import { expect, test } from "../support/test.ts";
 
 /** Clicks `selector` in the very frame in which `text` comes onto the page. */
@@ -22,7 +23,7 @@ test("an approval is one tap from the dashboard, beside its command @both", asyn
   const card = app.card("shop");
   await expect(card.locator(".detail")).toContainText("rm -rf build");
   await expect(card.locator(".answer.main")).toHaveText("Yes");
-  await expect(card.locator(".answer.lasting")).toHaveText(/don't ask again.*Lasting/);
+  await expect(card.locator(".answer.always")).toHaveText(/don't ask again.*Always/);
 
   await card.getByRole("button", { name: "Yes", exact: true }).dblclick();
   await agent.gets("1");
@@ -44,6 +45,7 @@ test("a question in words is answered from its card", async ({ app, desk }) => {
   await desk.shell("setup", "read -p 'Project name: ' answer; echo $answer >got");
   await app.open();
   await app.card("setup").getByRole("textbox").fill("my shop");
+  await ready(app.card("setup").getByRole("button", { name: "Send" }));
   await app.card("setup").getByRole("textbox").press("Enter");
   await expect.poll(() => desk.read("got")).toBe("my shop\n");
 });
@@ -118,9 +120,23 @@ test("a tap on a prompt that the pane no longer shows sends no key", async ({ ap
   agent.draw(claude.asksToRun("rm -rf build"));
   await agent.pane.shows(/rm -rf/);
   for (let tap = 0; tap < 2; tap++) {
-    await Promise.all([page.waitForResponse("**/fn/act"), app.button("Yes").click()]);
+    await Promise.all([page.waitForResponse("**/fn/choose_one"), app.button("Yes").click()]);
     await expect(app.notice).toBeVisible();
   }
+  expect(agent.keys()).toBe("");
+});
+
+test("Cancel on a menu that has gone does not stop the turn that followed it", async ({ app, desk, page }) => {
+  let frozen = false;
+  await page.routeWebSocket("**/api/live", (socket) => socket.connectToServer().onMessage((message) => frozen || socket.send(message)));
+  const agent = await Puppet.start(desk, "shop", recorded("claude-menu-model-80x24"));
+  await app.open(agent.pane.page);
+  await expect(app.button("Cancel")).toBeEnabled();
+  frozen = true;
+  agent.draw(claude.working());
+  await agent.pane.shows(/esc to interrupt/);
+  await app.button("Cancel").click();
+  await expect(app.notice).toContainText(/no longer open/i);
   expect(agent.keys()).toBe("");
 });
 
@@ -148,4 +164,14 @@ test("ticks and text for one question are not carried over to the next", async (
   await expect(app.pane.locator(".prompt")).toContainText("removed");
   await expect(app.pane.getByRole("checkbox", { name: "Reviews" })).not.toBeChecked();
   await expect(app.pane.getByLabel("Type something else")).toHaveValue("");
+});
+
+test("Submit answers with the boxes that are ticked", async ({ app, desk }) => {
+  const options: [string, string][] = [["Search", "Full-text search"], ["Reviews", "Customer reviews"]];
+  const agent = await Puppet.start(desk, "shop", claude.asksWhich("Which features?", options));
+  await app.open(agent.pane.page);
+  await app.pane.getByRole("checkbox", { name: "Reviews" }).check();
+  const [call] = await Promise.all([app.page.waitForRequest("**/fn/choose_many"), app.button("Submit").click()]);
+  expect([...new URLSearchParams(call.postData()!)].filter(([name]) => name.startsWith("choices"))).toEqual([["choices[0]", "1"]]);
+  await expect.poll(() => agent.keys()).not.toBe("");
 });

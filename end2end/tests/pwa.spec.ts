@@ -131,7 +131,9 @@ test("the icon's badge follows the waiting count, and the screen stays on by cho
   await page.getByRole("link", { name: "Settings" }).click();
   await page.getByLabel("Keep the screen on").check();
   await page.getByRole("link", { name: "All panes" }).click();
-  await app.isLive();
+  await expect.poll(() => noted("awake")).toBe("/settings");
+  await expect(page).toHaveURL(`${desk.url}/`);
+  await page.reload();
   await expect.poll(() => noted("awake")).toBe("/");
 });
 

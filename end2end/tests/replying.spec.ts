@@ -32,7 +32,7 @@ test("live keys arrive in order over a slow link, with Ctrl and Alt, and only an
   const puppet = await Puppet.start(desk, "editor", () => ["text"], { agent: "vim" });
   await app.open(puppet.pane.page);
   let delay = 400;
-  await page.route("**/api/keys", (route) => void setTimeout(() => void route.continue(), (delay = Math.max(0, delay - 100))));
+  await page.route("**/fn/type_keys", (route) => void setTimeout(() => void route.continue(), (delay = Math.max(0, delay - 100))));
   await app.pane.getByLabel("More keys").tap();
   await app.button("Live keys").tap();
   await page.keyboard.type('i"quoted" \\ é');

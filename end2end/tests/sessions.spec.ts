@@ -49,7 +49,7 @@ test("several sessions are killed under one confirmation, unless one has changed
   await select();
   await expect(page.getByRole("region", { name: "old" })).toContainText("tail");
   await page.getByRole("button", { name: "Kill 2 sessions" }).tap();
-  await app.isLive();
+  await expect(page).toHaveURL(`${desk.url}/`);
   expect(desk.tmux("list-sessions", "-F#S")).toBe("keep\nsecret");
 });
 

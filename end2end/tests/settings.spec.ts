@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
-import { devices } from "@playwright/test";
+import { type Page, devices } from "@playwright/test";
+
+import { audit } from "../support/audit.ts";
 
 import { App, NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
@@ -21,17 +23,20 @@ test("one device pairs a read-only iPhone, and revokes it", async ({ app, desk, 
   await guest.page.getByRole("button", { name: "Sign in" }).click();
   await guest.page.getByRole("link", { name: "Settings" }).click();
   await expect(guest.page.getByText(/^Push needs the installed app.*Add to Home Screen/)).toBeVisible();
-  await expect(guest.page.getByRole("button")).toHaveText(["Sign out"]);
+  await expect(guest.page.getByRole("button")).toHaveText(["", "Sign out"]);
+  await expect(guest.page.getByRole("button").first()).toHaveAccessibleName("Rename Safari on iPhone");
   await guest.page.getByRole("link", { name: "All panes" }).click();
   await guest.isLive();
 
   await page.goto(`${desk.url}/settings`);
   await expect(page.getByRole("region", { name: "Devices" })).toContainText("Safari on iPhone Read-only");
   await page.getByRole("button", { name: "Revoke" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
   await expect(guest.page.getByLabel("Pairing code or token")).toBeVisible();
   await guest.page.close();
 
   await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByLabel("Pairing code or token")).toBeVisible();
   expect((await page.goto(desk.url))?.status()).toBe(401);
 });
@@ -50,9 +55,85 @@ test("Settings keeps a hostile name as text, fits a small phone and is accessibl
 
   await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
   for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     expect(await page.evaluate("axe.run({ preload: false }).then((found) => found.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`))")).toEqual([]);
   }
   await page.setViewportSize({ width: 320, height: 568 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+});
+
+test("devices are renamed, say who paired them, and are revoked with those that they let in", async ({ app, desk, page, browser }) => {
+  await app.open("/settings");
+  const pairFrom = async (parent: Page): Promise<Page> => {
+    await parent.goto(`${desk.url}/settings`);
+    await parent.getByRole("button", { name: "Pair a device" }).click();
+    const child = await browser.newPage({ userAgent: devices["iPhone 15"].userAgent });
+    await child.goto(`${desk.url}/pair?code=${await parent.getByLabel("Pairing code").innerText()}`);
+    return child;
+  };
+  const lost = await pairFrom(page);
+  const stranger = await pairFrom(lost);
+  await page.reload();
+  await app.isLive();
+  const [list, sheet] = [page.getByRole("region", { name: "Devices" }), page.getByRole("dialog")];
+  await list.getByRole("button", { name: "Rename Safari on iPhone", exact: true }).click();
+  await sheet.getByLabel("Device name").fill("<b>Old phone");
+  await sheet.getByRole("button", { name: "Save" }).click();
+  await expect(list).toContainText("Safari on iPhone (2) Seen just now · Paired just now by “<b>Old phone”");
+  await expect(list).toContainText("This device · Paired just now by the token");
+
+  const revoke = list.locator(".setting", { hasText: /^<b>Old phone/ }).getByRole("button", { name: "Revoke" });
+  await revoke.click();
+  await sheet.getByRole("button", { name: "Cancel" }).click();
+  expect(desk.command("devices")).toContain("Old phone");
+  await revoke.click();
+  await sheet.getByLabel("Also sign out the devices that it let in Safari on iPhone (2)").check();
+  await audit(page);
+  await sheet.getByRole("button", { name: "Revoke" }).click();
+  await expect(list).not.toContainText("iPhone");
+  for (const other of [lost, stranger]) {
+    await expect(other.getByLabel("Pairing code or token")).toBeVisible();
+    await other.close();
+  }
+});
+
+test("a session's mute outlasts it in Settings, and shows on the card of the next of its name", async ({ app, desk, page }) => {
+  await desk.shell("kept");
+  const noisy = await desk.shell("noisy");
+  await app.open("/settings");
+  const muted = page.getByRole("region", { name: "Muted" });
+  await page.getByLabel("Pane to mute").selectOption({ label: "noisy:0.0 · bash" });
+  await page.getByRole("button", { name: "Mute session" }).click();
+  await expect(muted).toContainText("noisy The whole session");
+  desk.tmux("kill-pane", "-t", noisy.id);
+  await expect(async () => {
+    await page.reload();
+    await expect(muted).toContainText("noisy Any session of this name", { timeout: 1000 });
+  }).toPass();
+
+  await desk.shell("noisy", "sleep 600");
+  await page.getByRole("link", { name: "All panes" }).click();
+  await expect(app.card("noisy")).toContainText("Muted");
+  await expect(app.card("kept")).not.toContainText("Muted");
+  await page.getByRole("link", { name: "Settings" }).click();
+  await muted.getByRole("button", { name: "Unmute" }).click();
+  await expect(muted).not.toContainText("The whole session");
+  await page.getByRole("link", { name: "All panes" }).click();
+  await expect(app.card("noisy")).not.toContainText("Muted");
+});
+
+test("the mute form picks no other pane when its own has closed", async ({ app, desk, page }) => {
+  await desk.shell("kept");
+  const noisy = await desk.shell("noisy");
+  await app.open(noisy.page);
+  await app.button("Pane menu").click();
+  const link = await page.getByRole("link", { name: "Mute notifications" }).getAttribute("href");
+  desk.tmux("kill-pane", "-t", noisy.id);
+  await expect(app.pane).toContainText("closed");
+  await page.goto(desk.url + link);
+  await app.isLive();
+  await expect(page.getByLabel("Pane to mute").locator(":checked")).toHaveText("That pane has closed");
+  await page.getByRole("button", { name: "Mute pane" }).click();
+  await expect(app.notice).toContainText("that pane has closed");
+  await expect(page.getByRole("button", { name: "Unmute" })).toHaveCount(0);
 });

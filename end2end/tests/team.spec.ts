@@ -1,6 +1,6 @@
 import { audit } from "../support/audit.ts";
 import { type Desk, Pane } from "../support/desk.ts";
-import { Puppet, type Screen, claude } from "../support/puppet.ts";
+import { Puppet, type Screen, claude, recorded } from "../support/puppet.ts";
 import { expect, test } from "../support/test.ts";
 
 /** A stand-in with a teammate's command line, in a split as Claude Code makes them. */
@@ -50,7 +50,7 @@ test("a team is one card, and its page has each split live, in place and taking 
   await app.isLive();
   await expect(split("reviewer")).toContainText("esc to interrupt");
   await split("builder").getByRole("textbox").fill("now the tests");
-  await split("builder").getByRole("button", { name: "Send" }).click();
+  await split("builder").getByRole("button", { name: "Send", exact: true }).click();
   await expect.poll(() => desk.read("builder.keys")).toContain("now the tests");
   expect([lead.keys(), desk.read("reviewer.keys")]).toEqual(["", ""]);
 
@@ -60,4 +60,35 @@ test("a team is one card, and its page has each split live, in place and taking 
   await expect(app.pane.getByRole("heading")).toContainText("builder");
   await app.pane.getByRole("link", { name: "Team" }).click();
   await expect(split("team-lead")).toContainText("Two teammates");
+});
+
+test("a lead names its mode, a teammate's page has its prompt, and each split has the keys", async ({ app, desk, page }) => {
+  const lead = await Puppet.start(desk, "team", claude.done([]), { width: 200, height: 49 });
+  const builder = await teammate(desk, lead.pane, "builder", "green");
+  desk.tmux("resize-pane", "-t", lead.pane.id, "-x", "60");
+  lead.draw(recorded("claude-team-lead-done-60x49"));
+  draw(builder, claude.working());
+  await app.open(lead.pane.page);
+  await expect(app.button("Mode: Manual")).toBeVisible();
+
+  await page.goto(desk.url + builder.page);
+  lead.draw(recorded("claude-team-lead-permission-60x49"));
+  draw(builder, recorded("claude-team-mate-awaiting-lead-139x24"));
+  await expect(app.pane.getByRole("group", { name: "Prompt" })).toContainText("builder asks");
+  await app.button("Yes").tap();
+  await lead.gets("1");
+  lead.draw(recorded("claude-team-lead-done-60x49"));
+  draw(builder, claude.done(["● Built it."]));
+  await expect(app.pane.getByRole("group", { name: "Prompt" })).toHaveCount(0);
+
+  await app.pane.getByRole("link", { name: "Team" }).click();
+  const split = page.getByRole("region", { name: "builder", exact: true });
+  await split.getByRole("button", { name: "Down" }).tap();
+  await expect.poll(() => desk.read("builder.keys")).toBe("\x1b[B");
+  await page.screenshot({ path: test.info().outputPath("team.png") });
+  await split.getByRole("textbox", { name: "Reply" }).fill("next");
+  await split.getByLabel("More keys").tap();
+  await split.getByRole("button", { name: "Send without Enter" }).tap();
+  await expect.poll(() => desk.read("builder.keys")).toContain("next");
+  expect(lead.keys()).toBe("1");
 });

@@ -11,11 +11,14 @@ const FILES = ["agent-monitor.css", "agent-monitor.js", "agent-monitor_bg.wasm",
 const SHELL = [OFFLINE, "/icon.svg", ...FILES.map((name) => `/pkg/${BUILD}/${name}`)];
 
 /** An address on a VPN that is switched off hangs rather than fails. */
-const PATIENCE_MS = 10_000;
+const NETWORK_TIMEOUT_MS = 10_000;
+
+/** After these refusals nothing was typed, and the same button works later. */
+const PASSING = ["locked", "machine_offline", "tmux_unavailable", "rate_limited"];
 
 /**
  * @typedef {{ title: string, token: string }} Button
- * @typedef {{ title: string, body: string, navigate: string, tag: string }} Message
+ * @typedef {{ title: string, body: string, navigate: string, tag: string, data?: { prompts: string[] } }} Message
  * @typedef {{ notification: Message, app_badge: number, buttons: Button[] }} Payload
  */
 
@@ -31,10 +34,31 @@ worker.addEventListener("activate", (event) => {
 worker.addEventListener("fetch", (event) => {
   const { request } = event;
   const path = new URL(request.url).pathname;
-  if (request.method !== "GET" || path.startsWith("/api/")) return;
-  if (request.mode === "navigate") event.respondWith(fetchOr(request, OFFLINE));
+  if (path.startsWith("/api/")) return;
+  if (request.mode === "navigate" && request.method === "POST") event.respondWith(postForm(request));
+  else if (request.mode === "navigate") event.respondWith(fetchOr(request, OFFLINE));
   else if (SHELL.includes(path)) event.respondWith(fetchOr(request, path));
 });
+
+/**
+ * From 502 up, a response without our header is from a proxy or a tunnel with nothing behind it.
+ * @param {Response} response
+ * @returns {boolean}
+ */
+function isAnswer(response) {
+  return response.status < 502 || response.headers.has("x-agent-monitor");
+}
+
+/**
+ * If the server is out of reach, a plain form goes back to its page, which then shows as offline.
+ * The offline page must not stand at the form's own address: it reloads, and that would post again.
+ * @param {Request} request
+ * @returns {Promise<Response>}
+ */
+async function postForm(request) {
+  const response = await fetch(request).catch(() => undefined);
+  return response && isAnswer(response) ? response : Response.redirect(request.referrer || "/", 303);
+}
 
 /**
  * @param {Request} request
@@ -44,10 +68,9 @@ worker.addEventListener("fetch", (event) => {
 async function fetchOr(request, fallback) {
   const answer = fetch(request);
   /** @type {Promise<undefined>} */
-  const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+  const late = new Promise((resolve) => setTimeout(resolve, NETWORK_TIMEOUT_MS));
   const response = await Promise.race([answer, late]).catch(() => undefined);
-  // From 502 up it is a proxy or a tunnel, with nothing behind it.
-  if (response && response.status < 502) return response;
+  if (response && isAnswer(response)) return response;
   return (await caches.match(fallback, { cacheName: CACHE, ignoreVary: true })) ?? answer;
 }
 
@@ -61,33 +84,44 @@ worker.addEventListener("push", (event) => {
 /**
  * @param {Message} message
  * @param {Button[]} buttons
+ * @param {string} [remark] a line below the message
  * @returns {Promise<void>}
  */
-function show(message, buttons) {
-  const { title, body, tag } = message;
+async function show(message, buttons, remark) {
+  const { title, tag } = message;
+  const body = remark ? `${message.body}\n${remark}` : message.body;
   const actions = buttons.map((button) => ({ action: button.token, title: button.title }));
-  const options = { body, tag, renotify: true, actions, data: message, icon: "/icon-192.png", badge: "/icon-badge.png" };
+  // Safari does not replace a notification that has the same tag.
+  for (const earlier of await worker.registration.getNotifications({ tag }).catch(() => [])) earlier.close();
+  // The app reads `prompts` in the same place as when Safari shows a push without this worker.
+  const data = { ...message, ...message.data, buttons };
+  const options = { body, tag, renotify: true, actions, data, icon: "/icon-192.png", badge: "/icon-badge.png" };
   return worker.registration.showNotification(title, options);
 }
 
 worker.addEventListener("notificationclick", (event) => {
   event.notification.close();
-  /** @type {Message} */
+  /** @type {Message & { buttons?: Button[] }} */
   const message = event.notification.data;
-  event.waitUntil(event.action ? press(event.action, message) : openPage(message.navigate));
+  event.waitUntil(event.action ? press(event.action, message, message.buttons ?? []) : openPage(message.navigate));
 });
 
 /**
  * The notification has gone by now, so a refusal must come as another.
  * @param {string} token
  * @param {Message} message
+ * @param {Button[]} buttons
  * @returns {Promise<void>}
  */
-async function press(token, message) {
+async function press(token, message, buttons) {
   const request = { method: "POST", body: JSON.stringify({ token }), signal: AbortSignal.timeout(12_000) };
   const unanswered = { ok: false, code: "unconfirmed", error: "no answer from the server; open the pane" };
   const reply = await fetch("/api/notifications/answer", request).then((response) => response.json()).catch(() => unanswered);
-  if (!reply.ok) await show({ ...message, body: `${reply.code === "unconfirmed" ? "Not confirmed" : "Not answered"}: ${reply.error}` }, []);
+  if (reply.ok) return;
+  const refusal = `${reply.code === "unconfirmed" ? "Not confirmed" : "Not answered"}: ${reply.error}`;
+  // A button is never shown without the question that it answers.
+  if (PASSING.includes(reply.code)) await show(message, buttons, refusal);
+  else await show({ ...message, body: refusal }, []);
 }
 
 /**

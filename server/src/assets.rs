@@ -53,8 +53,9 @@ pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
             router = router.route(&format!("/{}", asset.name), serve("no-cache"));
         }
     }
-    let policy = [(header::CONTENT_SECURITY_POLICY, app::PLAIN_POLICY)];
-    router = router.route("/offline", get(async move || (policy, Html(app::offline_page(build)))));
+    let policy = [(header::CONTENT_SECURITY_POLICY, app::server::OFFLINE_POLICY)];
+    router = router
+        .route("/offline", get(async move || (policy, Html(app::server::offline_page(build)))));
     match DEVELOPMENT_SITE {
         Some(site) => {
             router.nest_service(&format!("/{folder}"), ServeDir::new(format!("{site}/pkg")))

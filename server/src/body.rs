@@ -14,10 +14,10 @@ use tokio::time::timeout;
 
 use crate::reply::Refused;
 
-/// An action that took longer to arrive is no longer what the person is looking at.
+/// An action that takes longer than this to arrive may no longer fit what the person sees.
 const ARRIVAL_TIME: Duration = Duration::from_secs(10);
 
-/// A photo over a poor mobile link.
+/// Long enough for a photo over a poor mobile link.
 const IMAGE_ARRIVAL_TIME: Duration = Duration::from_secs(120);
 
 pub async fn limit(request: Request, next: Next) -> Result<Response, Refused> {
@@ -46,7 +46,8 @@ async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refused> {
     Err(Code::TooLarge.because(format!("the body is over {} MiB", limit >> 20)).into())
 }
 
-/// A client that is still sending would see a reset connection, and not our refusal.
+/// Reads and discards the rest. Otherwise a client that is still sending would see a reset
+/// connection, and not our refusal.
 async fn discard(mut chunks: BodyDataStream) {
     while let Some(Ok(_)) = chunks.next().await {}
 }

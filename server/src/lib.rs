@@ -7,13 +7,12 @@ mod api;
 mod assets;
 mod auth;
 mod body;
+mod connections;
 mod headers;
 mod listen;
 mod live;
 mod pages;
 mod reply;
-mod sessions;
-mod settings;
 
 use std::sync::Arc;
 
@@ -23,7 +22,7 @@ use axum::{
     middleware::{from_fn, from_fn_with_state, map_request, map_response},
     routing::get,
 };
-use model::{Address, Code};
+use model::{Addresses, Code};
 use monitor::Monitor;
 use tokio::sync::Semaphore;
 use tower_http::{CompressionLevel, compression::CompressionLayer};
@@ -40,10 +39,10 @@ pub struct Config {
     pub monitor: Monitor,
     pub access: Access,
     pub fleet: fleet::Fleet,
-    pub notifier: notify::Notifier,
+    pub notifier: notifications::Notifier,
     pub assets: Assets,
     /// Where browsers can reach the server.
-    pub addresses: Vec<Address>,
+    pub addresses: Addresses,
     pub public_url: Option<Url>,
     /// Whether the server itself speaks HTTPS.
     pub tls: bool,
@@ -64,16 +63,10 @@ pub fn router(config: Config) -> Router {
     let guarded = api::routes()
         .route("/api/live", get(live::connect))
         .merge(pages::routes(&shared.config))
-        .merge(settings::routes())
-        .merge(sessions::routes())
         .fallback(async || {
             Refused(Code::NotFound.because("there is no such route; /api/openapi.json lists them"))
         })
-        .method_not_allowed_fallback(async || {
-            Refused(
-                Code::BadRequest.because("this route takes another method; see /api/openapi.json"),
-            )
-        })
+        .method_not_allowed_fallback(pages::wrong_method)
         .layer(from_fn(body::limit))
         .layer(from_fn_with_state(shared.clone(), auth::guard))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))

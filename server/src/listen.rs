@@ -1,17 +1,25 @@
 //! Accepts connections: from the network, with or without TLS, and from our own commands.
 
-use std::{io, net::TcpListener, path::Path, time::Duration};
+use std::{
+    convert::Infallible,
+    io,
+    net::{SocketAddr, TcpListener},
+    path::Path,
+    time::Duration,
+};
 
 use axum::{Extension, Json, Router, routing::get};
 use axum_server::{
     Handle,
-    accept::NoDelayAcceptor,
     tls_rustls::{RustlsAcceptor, RustlsConfig},
 };
 use hyper_util::rt::TokioTimer;
 use tokio::net::UnixListener;
 
-use crate::auth::OwnCommand;
+use crate::{
+    auth::OwnCommand,
+    connections::{Acceptor, Admission, ConnectionService},
+};
 
 /// A connection that sends no whole request for this long is closed.
 const IDLE_TIME: Duration = Duration::from_secs(60);
@@ -45,18 +53,25 @@ pub async fn serve(
         .handle(handle.clone())
         .first_request_timeout(FIRST_REQUEST_TIME);
     server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIME);
-    // Or a phone that has left the network would hold its connection for ever.
+    // Without pings, a phone that has left the network would hold its connection for ever.
     server.http_builder().http2().keep_alive_interval(IDLE_TIME);
     tokio::spawn(async move {
         stop.await;
         handle.graceful_shutdown(Some(GRACE));
     });
-    let service = router.into_make_service();
+    let admission = &Admission::new();
+    let service = tower::service_fn(|peer: SocketAddr| {
+        let router = router.clone();
+        async move {
+            let connection = admission.admit(peer.ip()).await;
+            Ok::<_, Infallible>(ConnectionService { router, connection })
+        }
+    });
     match tls {
         Some(Tls(tls)) => {
-            server.acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor)).serve(service).await
+            server.acceptor(RustlsAcceptor::new(tls).acceptor(Acceptor)).serve(service).await
         }
-        None => server.acceptor(NoDelayAcceptor).serve(service).await,
+        None => server.acceptor(Acceptor).serve(service).await,
     }
 }
 

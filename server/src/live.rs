@@ -18,12 +18,12 @@ use crate::{Config, State, reply::Refused};
 const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
 
 /// A page that has missed two pings, or takes this long over one update, is gone.
-const PATIENCE: Duration = Duration::from_secs(limits::PING_SECONDS * 2 + 10);
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(limits::PING_SECONDS * 2 + 10);
 
-/// How soon a quiet socket closes after its device is revoked. No update goes out meanwhile.
+/// How soon a quiet socket closes after its device is revoked or locked. No update goes out meanwhile.
 const RECHECK: Duration = Duration::from_secs(1);
 
-/// A page says no more than which pane it shows.
+/// The largest message from a page, which only ever names the panes that it shows.
 const MESSAGE_BYTES: usize = 4096;
 
 /// More than any team has. Each is captured up to 30 times a second.
@@ -48,14 +48,14 @@ pub(crate) async fn connect(
         .max_frame_size(MESSAGE_BYTES)
         .max_message_size(MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
-        converse(&shared.config, &caller, credential, &mut socket).await;
+        run_socket(&shared.config, &caller, credential, &mut socket).await;
         drop(slot);
         _ = timeout(RECHECK, socket.close()).await;
     }))
 }
 
-/// Runs until the page leaves, stalls or loses its right to be there.
-async fn converse(
+/// Runs until the page disconnects, stalls, is signed out or is locked.
+async fn run_socket(
     config: &Config,
     caller: &Caller,
     credential: Option<Credential>,
@@ -66,15 +66,15 @@ async fn converse(
     let mut outbox =
         vec![ServerMessage::Hello { build: config.assets.build.to_owned(), board: first.board() }];
     let mut feed = Feed::new(first);
-    let mut _views = Vec::new();
-    let (mut heard, mut pinged) = (Instant::now(), Instant::now());
+    let (_board_view, mut _views) = (config.monitor.view_board(), Vec::new());
+    let (mut received_at, mut pinged) = (Instant::now(), Instant::now());
     let mut tick = interval(RECHECK);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         if let Some(credential) = &credential {
-            config.access.identify(credential).ok()??;
+            config.access.require_unlocked(&config.access.identify(credential).ok()??).ok()?;
         }
-        timeout(PATIENCE, send(socket, std::mem::take(&mut outbox))).await.ok()??;
+        timeout(CLIENT_TIMEOUT, send(socket, std::mem::take(&mut outbox))).await.ok()??;
         tokio::select! {
             changed = state.changed() => {
                 changed.ok()?;
@@ -82,7 +82,7 @@ async fn converse(
             }
             () = feed.due() => state.mark_changed(),
             message = socket.recv() => {
-                heard = Instant::now();
+                received_at = Instant::now();
                 let Message::Text(text) = message?.ok()? else { continue };
                 let mut viewed = match serde_json::from_str(&text) {
                     Ok(ClientMessage::View(pane)) => Vec::from_iter(pane),
@@ -97,19 +97,21 @@ async fn converse(
                 viewed.truncate(VIEWED_PANES);
                 let view = |pane| (config.monitor.view(pane), config.notifier.viewing(caller, pane));
                 _views = viewed.iter().map(view).collect();
-                // Whatever it was sent before, it starts afresh.
+                // The page is sent each pane's output in full, even if it was viewing that pane
+                // before.
                 feed.view([]);
                 feed.view(viewed);
                 state.mark_changed();
             }
             _ = tick.tick() => {
-                if heard.elapsed() > PATIENCE {
+                if received_at.elapsed() > CLIENT_TIMEOUT {
                     return None;
                 }
                 if pinged.elapsed() >= PING {
                     pinged = Instant::now();
-                    // The browser answers the frame by itself, and only the message reaches the page.
-                    timeout(PATIENCE, socket.feed(Message::Ping(Default::default()))).await.ok()?.ok()?;
+                    // The browser answers a ping frame itself and hides it from the page, so a
+                    // message is sent too.
+                    timeout(CLIENT_TIMEOUT, socket.feed(Message::Ping(Default::default()))).await.ok()?.ok()?;
                     outbox.push(ServerMessage::Ping);
                 }
             }

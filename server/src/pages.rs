@@ -2,20 +2,28 @@
 
 use std::sync::Arc;
 
-use app::{App, Services, shell};
+use app::{
+    ApiError, App,
+    server::{Services, flash, is_plain_form, preload, shell},
+};
 use axum::{
-    Router,
+    Extension, Router,
     body::to_bytes,
-    middleware::map_response,
-    response::{IntoResponse, Response},
+    extract::Request,
+    http::{Uri, header, request::Parts},
+    middleware::{Next, from_fn, from_fn_with_state, map_response},
+    response::{IntoResponse, Redirect, Response},
 };
 use leptos::{
     config::get_config_from_str, prelude::provide_context, server_fn::error::SERVER_FN_ERROR_HEADER,
 };
-use leptos_axum::{LeptosRoutes, generate_route_list};
-use model::{Code, limits};
+use leptos_axum::{LeptosRoutes, generate_route_list_with_exclusions};
+use model::{Caller, Code};
 
 use crate::{Config, Shared, reply::Refused};
+
+/// The app's routes that hold no data, and are served to anyone from outside this router.
+const PUBLIC_ROUTES: [&str; 2] = ["/pair", "/offline"];
 
 pub fn routes(config: &Config) -> Router<Arc<Shared>> {
     let mut options =
@@ -24,30 +32,66 @@ pub fn routes(config: &Config) -> Router<Arc<Shared>> {
     let services = Services {
         monitor: config.monitor.clone(),
         access: config.access.clone(),
+        notifier: config.notifier.clone(),
+        addresses: config.addresses.clone(),
         build: config.assets.build.to_owned(),
     };
-    let page = {
-        let options = options.clone();
-        move || shell(options.clone())
-    };
+    let pages =
+        generate_route_list_with_exclusions(App, Some(PUBLIC_ROUTES.map(Into::into).into()));
+    let (context, document) = (services.clone(), options.clone());
     Router::new()
         .leptos_routes_with_context(
             &options,
-            generate_route_list(App),
-            move || provide_context(services.clone()),
-            page,
+            pages,
+            move || provide_context(context.clone()),
+            move || shell(document.clone()),
         )
-        .layer(map_response(blame_the_form))
+        .layer(from_fn_with_state(services, preload))
+        .layer(from_fn(finish_call))
+        .layer(map_response(crate::headers::avoid_bad_gateway))
         .with_state(options)
 }
 
-/// Leptos answers a form that it can't read as if the server had failed.
-async fn blame_the_form(response: Response) -> Response {
-    if !response.headers().contains_key(SERVER_FN_ERROR_HEADER) {
-        return response;
+/// Leptos answers every error of a server function with a 500, and puts a plain form's in the
+/// address. This gives a script the refusal's own status, and a plain form a page that shows it.
+async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    let form_page = is_plain_form(&parts).then(|| referring_page(&parts));
+    let response = next.run(Request::from_parts(parts, body)).await;
+    if response.headers().contains_key(SERVER_FN_ERROR_HEADER) {
+        let body = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+        let error = serde_json::from_slice(&body).unwrap_or_else(|_| ApiError::no_answer());
+        return match form_page {
+            Some(page) => Redirect::to(&flash::error_page(&page, caller.0, error)).into_response(),
+            None => Refused(error.code.because(error.message)).into_response(),
+        };
     }
-    let said = to_bytes(response.into_body(), limits::JSON_BYTES).await.unwrap_or_default();
-    let said = String::from_utf8_lossy(&said);
-    let cause = said.split_once('|').map_or(&*said, |(_kind, cause)| cause);
-    Refused(Code::BadRequest.because(format!("the form can't be read: {cause}"))).into_response()
+    // A function that names the next page does so by its path. Leptos's own default is a whole URL.
+    let location = response.headers().get(header::LOCATION);
+    match form_page.filter(|_| !location.is_some_and(|it| it.as_bytes().starts_with(b"/"))) {
+        Some(page) => Redirect::to(&page).into_response(),
+        None => response,
+    }
+}
+
+/// Answers a request whose route takes another method. A form of an earlier release posts to its
+/// own page, and is sent to that page as it is now.
+pub async fn wrong_method(caller: Extension<Caller>, request: Parts) -> Response {
+    if is_plain_form(&request) {
+        let error =
+            Code::Stale.because("that page was out of date, so nothing was done; try again");
+        let page = flash::error_page(&referring_page(&request), caller.0, error.into());
+        return Redirect::to(&page).into_response();
+    }
+    let error = "this route takes another method; see /api/openapi.json";
+    Refused(Code::BadRequest.because(error)).into_response()
+}
+
+/// The path and query of the page that a form was on.
+pub fn referring_page(request: &Parts) -> String {
+    let referrer = request.headers.get(header::REFERER);
+    let address = referrer.and_then(|value| Uri::try_from(value.as_bytes()).ok());
+    let page = address.as_ref().and_then(Uri::path_and_query).map_or("", |page| page.as_str());
+    // A second slash would make it the address of another host.
+    format!("/{}", page.trim_start_matches(['/', '\\']))
 }

@@ -1,44 +1,89 @@
-//! Finds each setting's text, and remembers where it came from so that an error can say.
+//! Gathers each setting's text from flags, variables and the file, and parses it into [`Settings`].
+//!
+//! The text is kept unparsed until all three are merged, for two reasons: an error can then say
+//! where the value was set, and commands such as `doctor` still start when a value is wrong.
 
-use std::{collections::HashMap, env, path::Path};
+use std::{collections::HashMap, env, error::Error, path::Path, sync::LazyLock};
 
 use anyhow::{Context, Result, anyhow};
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, error::ContextKind};
 
-use super::{SETTINGS, file};
+use super::{Settings, file, parse};
 
-/// A setting's key in the file, its kind, and its help.
-pub struct Setting(pub &'static str, pub Kind, pub &'static str);
+const HEADING: &str =
+    "Settings (each is also an AGENT_MONITOR_* variable, and a key in config.toml)";
 
-/// What a setting takes, with the name that `--help` gives its value.
+/// Every setting, as the fields of [`Settings`] declare them.
+pub static SETTINGS: LazyLock<Vec<Setting>> =
+    LazyLock::new(|| parser().get_arguments().map(Setting::of).collect());
+
+fn parser() -> Command {
+    Settings::augment_args(Command::new("settings").no_binary_name(true))
+}
+
+pub struct Setting {
+    /// Its key in the file, such as `public_url`.
+    pub key: String,
+    pub kind: Kind,
+    /// Its flag, which takes any text.
+    flag: Arg,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    One(&'static str),
-    /// Separated by commas, or an array in the file.
-    List(&'static str),
+    One,
+    List,
     Switch,
 }
 
-/// What was given for one setting.
+impl Setting {
+    fn of(field: &Arg) -> Self {
+        let long = field.get_long().expect("every setting has #[arg(long)]").to_owned();
+        let key = long.replace('-', "_");
+        let help = field.get_help().map(ToString::to_string).unwrap_or_default();
+        let help = match field.get_default_values() {
+            [default] => format!("{help} [default: {}]", default.display()),
+            _ => help,
+        };
+        let flag = Arg::new(&key).long(long).help(help).help_heading(HEADING);
+        let flag = flag.value_names(field.get_value_names().unwrap_or_default());
+        let (kind, flag) = match field.get_action() {
+            ArgAction::Append => (Kind::List, flag.action(ArgAction::Append)),
+            ArgAction::SetTrue => {
+                let flag = flag.value_name("1|0").num_args(0..=1).require_equals(true);
+                (Kind::Switch, flag.default_missing_value("1"))
+            }
+            _ => (Kind::One, flag),
+        };
+        Self { key, kind, flag }
+    }
+
+    fn long_flag(&self) -> String {
+        format!("--{}", self.key.replace('_', "-"))
+    }
+
+    fn variable(&self) -> String {
+        format!("AGENT_MONITOR_{}", self.key.to_uppercase())
+    }
+}
+
+/// The text that was given for one setting.
 #[derive(Clone)]
 pub struct Given {
-    /// Such as `--port`, or a file and line.
+    /// Where it was set, such as `--port`, or a file and line.
     pub origin: String,
     pub values: Vec<String>,
 }
 
+/// What one source gives, by key.
+pub type Layer = HashMap<&'static str, Given>;
+
 impl Given {
-    /// A setting as one piece of text, unless that is blank.
+    /// Reads a setting that is one piece of text. Blank text counts as not set.
     pub fn from_text(setting: &Setting, origin: String, text: &str) -> Option<Self> {
-        let parts = match setting.1 {
-            Kind::List(_) => split_list(text),
-            _ => vec![text],
-        };
-        let values: Vec<String> = parts
-            .into_iter()
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .map(str::to_owned)
-            .collect();
+        let parts = if setting.kind == Kind::List { split_list(text) } else { vec![text] };
+        let parts = parts.into_iter().map(str::trim).filter(|part| !part.is_empty());
+        let values: Vec<String> = parts.map(str::to_owned).collect();
         (!values.is_empty()).then_some(Self { origin, values })
     }
 }
@@ -55,7 +100,7 @@ fn split_list(text: &str) -> Vec<&str> {
 
 /// The settings on the command line.
 #[derive(Clone)]
-pub struct Flags(HashMap<&'static str, Given>);
+pub struct Flags(Layer);
 
 impl Flags {
     /// These flags, and those of `others` that they don't repeat.
@@ -63,39 +108,35 @@ impl Flags {
         Self(others.0.clone().into_iter().chain(self.0).collect())
     }
 
-    /// The variables that mean the same as these flags and the settings in our own environment.
+    /// These flags, and the settings in a service's variables that neither they nor ours repeat.
+    pub fn or_of_service(&self, environment: &[(String, String)]) -> Result<Self> {
+        let ours = variables()?;
+        let given = |setting: &'static Setting| {
+            let (_, text) = environment.iter().find(|(name, _)| *name == setting.variable())?;
+            let origin = format!("the {} that `service install` was given", setting.long_flag());
+            Some((&*setting.key, Given::from_text(setting, origin, text)?))
+        };
+        let theirs = SETTINGS.iter().filter(|it| !ours.contains_key(&*it.key)).filter_map(given);
+        Ok(self.clone().or(&Self(theirs.collect())))
+    }
+
+    /// The flag or variable that would override this key in the file, if there is one.
+    pub fn overriding(&self, key: &str) -> Result<Option<String>> {
+        Ok(self.0.get(key).or(variables()?.get(key)).map(|given| given.origin.clone()))
+    }
+
+    /// These flags and the settings in our own environment, as the variables of a service.
     pub fn as_variables(&self) -> impl Iterator<Item = (String, String)> {
-        SETTINGS.iter().filter_map(|Setting(key, ..)| {
-            let flagged = self.0.get(key).map(|given| given.values.join(","));
-            Some((variable(key), flagged.or_else(|| env::var(variable(key)).ok())?))
+        SETTINGS.iter().filter_map(|setting| {
+            let flagged = self.0.get(&*setting.key).map(|given| given.values.join(","));
+            Some((setting.variable(), flagged.or_else(|| env::var(setting.variable()).ok())?))
         })
     }
 }
 
-fn flag(key: &str) -> String {
-    key.replace('_', "-")
-}
-
-fn variable(key: &str) -> String {
-    format!("AGENT_MONITOR_{}", key.to_uppercase())
-}
-
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
-        command.args(SETTINGS.iter().map(|Setting(key, kind, help)| {
-            let argument = Arg::new(key).long(flag(key)).help(help).help_heading(
-                "Settings (each is also an AGENT_MONITOR_* variable, and a key in config.toml)",
-            );
-            match kind {
-                Kind::One(name) => argument.value_name(name),
-                Kind::List(name) => argument.value_name(name).action(ArgAction::Append),
-                Kind::Switch => argument
-                    .value_name("1|0")
-                    .num_args(0..=1)
-                    .require_equals(true)
-                    .default_missing_value("1"),
-            }
-        }))
+        command.args(SETTINGS.iter().map(|setting| &setting.flag))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -105,10 +146,9 @@ impl Args for Flags {
 
 impl FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |setting: &Setting| {
-            let text =
-                matches.get_many::<String>(setting.0)?.cloned().collect::<Vec<_>>().join(",");
-            Some((setting.0, Given::from_text(setting, format!("--{}", flag(setting.0)), &text)?))
+        let given = |setting: &'static Setting| {
+            let texts: Vec<String> = matches.get_many(&setting.key)?.cloned().collect();
+            Some((&*setting.key, Given::from_text(setting, setting.long_flag(), &texts.join(","))?))
         };
         Ok(Self(SETTINGS.iter().filter_map(given).collect()))
     }
@@ -119,30 +159,42 @@ impl FromArgMatches for Flags {
     }
 }
 
-/// The winning source of every setting that has one.
-pub struct Sources(HashMap<&'static str, Given>);
+fn variables() -> Result<Layer> {
+    let mut layer = Layer::new();
+    for setting in SETTINGS.iter() {
+        let name = setting.variable();
+        let text = env::var_os(&name).unwrap_or_default().into_string();
+        let text = text.map_err(|_| anyhow!("{name} is not UTF-8"))?;
+        layer.extend(Given::from_text(setting, name, &text).map(|given| (&*setting.key, given)));
+    }
+    Ok(layer)
+}
 
-impl Sources {
-    pub fn gather(flags: &Flags, config_file: &Path) -> Result<Self> {
-        let mut all = file::read(config_file)?;
-        for setting in SETTINGS {
-            let name = variable(setting.0);
-            let text = env::var_os(&name)
-                .unwrap_or_default()
-                .into_string()
-                .map_err(|_| anyhow!("{name} is not UTF-8"))?;
-            all.extend(Given::from_text(setting, name, &text).map(|given| (setting.0, given)));
+/// Merges the three sources, and has clap parse the result as if all of it had been flags.
+pub fn resolve(flags: &Flags, config_file: &Path) -> Result<Settings> {
+    let mut merged = file::read(config_file)?;
+    merged.extend(variables()?);
+    merged.extend(flags.0.clone());
+    let mut words = Vec::new();
+    for setting in SETTINGS.iter() {
+        let Some(Given { origin, values }) = merged.get(&*setting.key) else { continue };
+        for value in values {
+            if setting.kind != Kind::Switch {
+                words.push(format!("{}={value}", setting.long_flag()));
+            } else if parse::switch(value).with_context(|| origin.clone())? {
+                words.push(setting.long_flag());
+            }
         }
-        all.extend(flags.0.clone());
-        Ok(Self(all))
     }
+    let matches = parser().try_get_matches_from(words).map_err(|error| explain(&error, &merged))?;
+    Ok(Settings::from_arg_matches(&matches)?)
+}
 
-    pub fn one<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-        Ok(self.list(key, parse)?.pop())
-    }
-
-    pub fn list<T>(&self, key: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
-        let Some(Given { origin, values }) = self.0.get(key) else { return Ok(Vec::new()) };
-        values.iter().map(|value| parse(value).with_context(|| origin.clone())).collect()
-    }
+/// clap's own message would name a flag that was never typed, and quote the value, even a token.
+fn explain(error: &clap::Error, merged: &Layer) -> anyhow::Error {
+    let usage = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let flag = usage.split(' ').next().unwrap_or_default();
+    let given = merged.get(&*flag.trim_start_matches('-').replace('-', "_"));
+    let cause = error.source().map_or_else(|| error.kind().to_string(), ToString::to_string);
+    anyhow!("{}: {cause}", given.map_or(flag, |given| &given.origin))
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::harness::{Recorder, Response, Server, TOKEN, World, until};
 
 /// The code in the last link that was printed.
-fn code_in(printed: &str) -> String {
+pub fn code_in(printed: &str) -> String {
     printed.rsplit_once("?code=").unwrap().1.split_whitespace().next().unwrap().to_owned()
 }
 
@@ -21,7 +21,7 @@ pub fn pair(world: &World, server: &Server, flags: &[&str]) -> String {
     redeem(server, &code_in(&world.cli(&[&["pair"], flags].concat()))).cookie()
 }
 
-fn snapshot(server: &Server, cookie: &str) -> Response {
+pub fn snapshot(server: &Server, cookie: &str) -> Response {
     server.request("GET", "/api/snapshot", &[("cookie", cookie)], "")
 }
 
@@ -108,7 +108,7 @@ fn pages_have_a_strict_policy_and_are_never_cached() {
         let loose =
             |rule: &&str| rule.contains("'unsafe-") && !rule.trim().starts_with("style-src-attr");
         assert_eq!(policy.split(';').find(loose), None);
-        assert_eq!(page.header("cache-control"), "no-store");
+        assert_eq!(page.header("cache-control"), "no-store, no-transform");
     }
 }
 

@@ -85,7 +85,7 @@ fn a_channel_is_judged_by_its_last_delivery() {
     let server = world.serve(&[("WEBHOOK_URL", &refuser.origin)]);
     assert_finds(&world, &[], true, &["ok notifications Webhook"]);
     server.post("/api/notifications/test", serde_json::json!({"channel": "webhook"})).ok();
-    assert_finds(&world, &[], false, &["FAIL notifications Webhook", "401", "check WEBHOOK_URL"]);
+    assert_finds(&world, &[], false, &["FAIL notifications Webhook", "401", "check webhook_url"]);
 }
 
 #[test]

@@ -16,13 +16,13 @@ use serde_json::json;
 
 use crate::{
     access::pair,
-    harness::{ENGINES, PATIENCE, Recorder, Server, TOKEN, World, until},
+    harness::{ENGINES, Recorder, Server, TOKEN, WAIT_TIMEOUT, World, until},
 };
 
 const STATE: &str = ".local/state/agent-monitor";
 
 /// What the server holds of the system's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Held {
     descriptors: usize,
     watches: usize,
@@ -52,18 +52,28 @@ impl Held {
         until(|| Self::by(server), |held| held.children == 0)
     }
 
+    /// The same for the polling engine, which keeps the client that lists the panes.
+    fn while_polling(server: &Server) -> Self {
+        let look_twice = || (Self::by(server), sleep(Duration::from_millis(500)), Self::by(server));
+        until(look_twice, |(first, (), second)| first == second && first.children == 1).0
+    }
+
     #[track_caller]
     fn is_all_that_is_left(self, server: &Server) {
         until(
             || (Self::by(server), self),
-            |(now, _)| now.descriptors <= self.descriptors && now.watches <= 1 && now.children == 0,
+            |(now, _)| {
+                now.descriptors <= self.descriptors
+                    && now.watches <= 1
+                    && now.children == self.children
+            },
         );
     }
 }
 
 fn connect(server: &Server, start: &str) -> TcpStream {
     let mut stream = TcpStream::connect(server.origin.strip_prefix("http://").unwrap()).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream.write_all(start.as_bytes()).unwrap();
     stream
 }
@@ -88,7 +98,8 @@ fn a_tmux_that_is_killed_again_and_again_is_followed() {
         let world = World::new();
         let mut recorder = world.recorder("work", Recorder::RAW);
         let server = world.serve(&[("WATCH", engine)]);
-        let held = Held::at_rest(&server);
+        let held =
+            if engine == "poll" { Held::while_polling(&server) } else { Held::at_rest(&server) };
         for _ in 0..3 {
             let uid = server.pane("%0")["uid"].clone();
             let pid = Pid::from_raw(world.format("%0", "#{pid}").parse().unwrap()).unwrap();

@@ -200,6 +200,16 @@ fn the_config_can_drop_the_dangerous_flags() {
 }
 
 #[test]
+fn rules_that_are_wrong_or_switch_the_agent_off_leave_its_launcher() {
+    let desk = Desk::new("bash", "");
+    for (name, rules) in [("wrong", "[[rule"), ("off", "off = ['claude']")] {
+        desk.world.write(".config/agent-monitor/rules.toml", rules);
+        let folder = desk.folder(name);
+        assert_eq!(desk.started(&desk.launch("cc", &folder, &[]), &folder)[0], "claude");
+    }
+}
+
+#[test]
 fn a_team_starts_with_teams_on_in_a_wide_window_of_its_own() {
     let desk = Desk::new("bash", "");
     let folder = desk.folder("shop");

@@ -2,17 +2,28 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
 mod access;
+mod confirming;
 mod desk;
+mod devices;
 mod doctor;
 mod faults;
 mod fleet;
 mod harness;
+mod hooks;
 mod killing;
+mod later;
 mod launchers;
 mod live;
+#[cfg(target_os = "linux")]
+mod load;
+mod masking;
 mod notifying;
+mod racing;
+mod resilience;
+mod retrying;
 mod routes;
 mod service;
+mod setup;
 mod starting;
 mod status;
 #[cfg(target_os = "linux")]

@@ -39,7 +39,7 @@ fn post(server: &Server, cookie: &str, path: &str, body: &Value) -> Response {
 }
 
 /// With the browser's keys of RFC 8291's example.
-fn subscription(endpoint: &str) -> Value {
+pub fn subscription(endpoint: &str) -> Value {
     json!({"endpoint": endpoint, "keys": {
         "p256dh": "BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4",
         "auth": "BTBZMqHH6r4Tts7J_aSIgg",
@@ -56,9 +56,10 @@ fn channels(server: &Server) -> Vec<Value> {
     server.get("/api/notifications").ok()["channels"].as_array().unwrap().clone()
 }
 
-fn form(server: &Server, cookie: &str, fields: &str) -> Response {
+/// Posts a form to the server function called `function`.
+fn form(server: &Server, cookie: &str, function: &str, fields: &str) -> Response {
     let headers = [("cookie", cookie), ("content-type", "application/x-www-form-urlencoded")];
-    server.request("POST", "/settings", &headers, fields)
+    server.request("POST", &format!("/fn/{function}"), &headers, fields)
 }
 
 #[test]
@@ -213,7 +214,8 @@ fn a_device_hears_nothing_once_it_is_revoked_or_has_switched_that_kind_off() {
     let [_, picky, _] =
         ["/lost", "/picky", "/kept"].map(|path| subscribed(&world, &server, &inbox.url(path)));
     world.cli(&["devices", "revoke", channels(&server)[0]["id"].as_str().unwrap()]);
-    assert_eq!(form(&server, &picky, "do=prefer&failed=on&done=on").status, 303);
+    let wanted = "wanted[failed]=true&wanted[done]=true";
+    assert_eq!(form(&server, &picky, "set_preferences", wanted).status, 200);
     for (count, name) in [(1, "shop"), (2, "docs")] {
         asker(&world, name);
         inbox.expect("/kept", count);
@@ -227,7 +229,7 @@ fn a_subscription_must_name_a_push_service() {
     let server = world.serve(&[]);
     let (cookie, body) = (pair(&world, &server, &[]), subscription(&inbox.url("/push")));
     let error = post(&server, &cookie, "/api/push/subscribe", &body).refused(400, "bad_request");
-    assert!(error.contains("PUSH_SERVICES"), "{error}");
+    assert!(error.contains("push_services"), "{error}");
     assert!(channels(&server).is_empty());
     post(&server, "", "/api/push/subscribe", &body).refused(401, "unauthorized");
 }
@@ -288,17 +290,20 @@ fn a_read_only_device_can_not_pair_revoke_or_see_others() {
     subscribed(&world, &server, &inbox.url("/owner"));
     let owner = channels(&server)[0]["id"].as_str().unwrap().to_owned();
     let viewer = pair(&world, &server, &["--read-only"]);
-    for (fields, status) in [
-        ("do=pair&rights=read-only", 403),
-        (&format!("do=revoke&device={owner}"), 403),
-        (&format!("do=test&channel={owner}"), 404),
-        ("do=test&channel=webhook", 404),
-        ("do=nonsense", 400),
+    for (function, fields, status) in [
+        ("invite_device", "rights=read-only", 403),
+        ("revoke_device", &format!("device={owner}"), 403),
+        ("test_channel", &format!("channel={owner}"), 404),
+        ("test_channel", "channel=webhook", 404),
+        ("invite_device", "rights=nonsense", 400),
+        ("read_settings", "", 200),
     ] {
-        let page = form(&server, &viewer, fields);
+        let page = form(&server, &viewer, function, fields);
         assert_eq!(page.status, status, "{fields}");
         assert!(!page.text.contains(&owner) && !page.text.contains("Pair a device"), "{fields}");
     }
+    let page = server.request("GET", "/settings", &[("cookie", &viewer)], "").text;
+    assert!(page.contains("Sign out") && !page.contains(&owner) && !page.contains("Pair a device"));
     assert_eq!(server.request("GET", "/settings", &[], "").status, 401);
     let tested = server.post("/api/notifications/test", json!({"channel": "webhook"})).ok();
     assert_eq!(

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     access::pair,
+    devices::locked_device,
     harness::{Recorder, Response, Server, World},
 };
 
@@ -22,20 +23,28 @@ const OPEN: &[(&str, &str)] = &[
 /// What a read-only device may post. Each only reads, or concerns that device alone.
 const HARMLESS: &[&str] = &[
     "/pair",
+    "/fn/add_lock",
     "/fn/build",
     "/fn/changes",
     "/fn/conversation",
     "/fn/history",
+    "/fn/note_activity",
+    "/fn/passkey_challenge",
+    "/fn/passkey_options",
+    "/fn/push_key",
+    "/fn/remove_lock",
+    "/fn/unlock",
+    "/fn/read_settings",
+    "/fn/replies_without_pane",
+    "/fn/set_preferences",
+    "/fn/subscribe_push",
+    "/fn/test_channel",
+    "/fn/unsubscribe_push",
     "/api/notifications/answer",
     "/api/notifications/test",
     "/api/push/subscribe",
     "/api/push/unsubscribe",
-    "/settings prefer",
-    "/settings test",
 ];
-
-/// The fields by which a form says which of several things it does.
-const SELECTORS: [&str; 2] = ["deed", "do"];
 
 const PRIVATE: &str = "for-members-only";
 
@@ -58,7 +67,7 @@ fn paths(world: &World, server: &Server) -> BTreeSet<String> {
 
     let document = server.get("/api/openapi.json").json;
     let documented = document["paths"].as_object().unwrap().keys().map(String::as_str);
-    for path in documented.chain(["/", "/pane/0", "/api/live", "/fn/act"]) {
+    for path in documented.chain(["/", "/pane/0", "/api/live", "/fn/send_reply"]) {
         assert!(paths.contains(&fill(path)), "the walk misses {path}: {router}");
     }
     for path in paths.iter().filter(|path| path.starts_with("/api/")) {
@@ -76,10 +85,13 @@ fn is_file(path: &str, paths: &BTreeSet<String>) -> bool {
 fn fields(pane: &Value) -> Value {
     json!({
         "paneId": "%0", "pane": "%0", "session": "work", "uid": pane["uid"], "job": pane["job"],
-        "text": "typed", "key": "Enter", "keys": [{"key": "a"}], "promptId": "1", "prompt": "1",
-        "choices": [0], "choice": 0, "lines": 5, "back": "/", "page": "1", "request": "1",
-        "launcher": "shell", "path": "~", "tags": ["a"], "title": "a", "progress": null,
-        "muted": true, "extent": "pane", "rights": "full",
+        "text": "typed", "key": "Enter", "keys": [{"key": "a"}], "promptId": "1",
+        "choices": [0], "at": "2026-01-01T00:00:00Z", "id": "1", "word": "/",
+        "choice": 0, "lines": 5, "request": "1", "password": "typed",
+        "target[pane]": "%0", "target[uid]": pane["uid"], "target[job]": pane["job"],
+        "version": "1", "message": "typed", "files": [], "query": "view=files",
+        "ids": ["a"], "launcher": "shell", "path": "~", "tags": ["a"], "title": "a", "progress": null,
+        "muted": true, "extent": "pane", "whole_session": false, "rights": "full", "name": "a",
     })
 }
 
@@ -88,6 +100,8 @@ fn encode(fields: &Value) -> String {
     for (name, value) in fields.as_object().unwrap() {
         match value {
             Value::String(text) => form.append_pair(name, text),
+            // A form gives its tags as one field.
+            Value::Array(_) if name == "tags" => form.append_pair(name, "a"),
             Value::Array(_) | Value::Object(_) => continue,
             other => form.append_pair(name, &other.to_string()),
         };
@@ -105,29 +119,6 @@ fn call(server: &Server, method: &str, path: &str, cookie: &str, fields: &Value)
     server.request(method, &path, &[("content-type", kind), ("cookie", cookie)], &body)
 }
 
-/// A form once for each thing that it can do. Its refusal of an unknown one lists them all.
-fn variants(server: &Server, path: &str, cookie: &str, fields: &Value) -> Vec<(String, Value)> {
-    let with = |selector: &str, value: &str| {
-        let mut fields = fields.clone();
-        fields[selector] = value.into();
-        fields
-    };
-    // This form names a session by a mark that only its page gives.
-    if path == "/tidy" {
-        let page = server.get(path).text;
-        let (_, rest) = page.split_once(r#"name="session" value=""#).unwrap();
-        return vec![(path.to_owned(), json!({"session": rest.split('"').next()}))];
-    }
-    for selector in SELECTORS {
-        let refusal = call(server, "POST", path, cookie, &with(selector, "unknown")).text;
-        if let Some((_, known)) = refusal.split_once("expected one of ") {
-            let names = known.split('<').next().unwrap().split('`').skip(1).step_by(2);
-            return names.map(|name| (format!("{path} {name}"), with(selector, name))).collect();
-        }
-    }
-    vec![(path.to_owned(), fields.clone())]
-}
-
 fn desk() -> (World, Recorder, Server, Value) {
     let world = World::new();
     let recorder = world.recorder("work", &format!("echo {PRIVATE}; {}", Recorder::RAW));
@@ -142,7 +133,12 @@ fn state(world: &World) -> [String; 4] {
         world.tmux(&["list-panes", "-aF", "#{session_name} #{pane_id} #{pane_pid}"]),
         world.tmux(&["show-options", "-pt", "%0"]),
         world.tmux(&["show-options", "-t", "work"]),
-        world.cli(&["devices"]),
+        // Any request changes the column that says when its device was last seen.
+        world
+            .cli(&["devices", "--long"])
+            .lines()
+            .map(|it| [&it[..33], it.get(43..).unwrap_or("")].concat())
+            .collect(),
     ]
 }
 
@@ -176,6 +172,29 @@ fn nothing_answers_without_a_credential() {
 }
 
 #[test]
+fn a_locked_device_reaches_only_the_way_to_unlock() {
+    let (world, recorder, server, fields) = desk();
+    let locked = locked_device(&world, &server);
+    let (paths, before) = (paths(&world, &server), state(&world));
+    let mut answered = BTreeSet::new();
+    for path in paths.iter().filter(|path| *path != "/pair" && !is_file(path, &paths)) {
+        for method in ["GET", "POST"].into_iter().filter(|it| !OPEN.contains(&(it, path))) {
+            let response = call(&server, method, path, &locked, &fields);
+            assert!(!response.text.contains(PRIVATE), "{method} {path} shows a pane");
+            match response.status {
+                303 => assert!(response.header("location").starts_with("/unlock?next=%2F")),
+                405 | 423 => {}
+                _ => _ = answered.insert(path.as_str()),
+            }
+        }
+    }
+    assert_eq!(Vec::from_iter(answered), ["/fn/passkey_challenge", "/fn/unlock", "/unlock"]);
+    assert_eq!(server.try_live(&[("cookie", &locked)]).unwrap_err(), 423);
+    assert_eq!(state(&world), before);
+    recorder.expect_only(&world, "");
+}
+
+#[test]
 fn nothing_acts_for_a_read_only_device() {
     let (world, recorder, server, mut fields) = desk();
     pair(&world, &server, &[]);
@@ -188,22 +207,20 @@ fn nothing_acts_for_a_read_only_device() {
         // A GET may answer, but must change nothing.
         call(&server, "GET", path, &viewer, &fields);
         for method in ["POST", "PUT", "PATCH", "DELETE"] {
-            for (name, fields) in variants(&server, path, &viewer, &fields) {
-                let Response { status, text, .. } = call(&server, method, path, &viewer, &fields);
-                if status == 403 || text.contains(r#""read_only""#) {
-                    assert!(!text.contains("bad_origin"), "{name}: {text}");
-                    refused.insert(name);
-                } else if status != 405
-                    && !text.contains("takes another method")
-                    && !HARMLESS.contains(&name.as_str())
-                {
-                    not_refused.push(format!("{method} {name}: {status} {text:.200}"));
-                }
+            let Response { status, text, .. } = call(&server, method, path, &viewer, &fields);
+            if status == 403 || text.contains(r#""read_only""#) {
+                assert!(!text.contains("bad_origin"), "{path}: {text}");
+                refused.insert(path.as_str());
+            } else if status != 405
+                && !text.contains("takes another method")
+                && !HARMLESS.contains(&path.as_str())
+            {
+                not_refused.push(format!("{method} {path}: {status} {text:.200}"));
             }
         }
     }
     assert_eq!(not_refused, [""; 0], "if one lacks a field, add that to `fields`");
-    assert!(refused.contains("/api/send") && refused.contains("/fn/act send"), "{refused:?}");
+    assert!(refused.contains("/api/send") && refused.contains("/fn/send_reply"), "{refused:?}");
     assert_eq!(state(&world), before);
     recorder.expect_only(&world, "");
 }

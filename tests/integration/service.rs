@@ -6,17 +6,17 @@ use serde_json::{Value, json};
 
 use crate::harness::{Server, TOKEN, World};
 
-const UNIT: &str = ".config/systemd/user/agent-monitor.service";
-const AGENT: &str = "Library/LaunchAgents/agent-monitor.plist";
+pub const UNIT: &str = ".config/systemd/user/agent-monitor.service";
+pub const AGENT: &str = "Library/LaunchAgents/agent-monitor.plist";
 
 /// It needs quoting in both formats.
-const AWKWARD: &str = r#"a "b" %h $HOME <&> 继\\"#;
+pub const AWKWARD: &str = r#"a "b" %h $HOME <&> 继\\"#;
 
 /// A home whose service managers start and stop the real server.
-struct Managed(World);
+pub struct Managed(pub World);
 
 impl Managed {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let world = World::new();
         let script = r#"
             echo "${0##*/} $*" >> calls
@@ -26,8 +26,13 @@ impl Managed {
             }
             case "$*" in
               *ActiveState*) [ -f pid ] && echo active || echo inactive ;;
-              "print "*/agent-monitor) [ -f pid ] && echo "state = running" ;;
-              *restart* | bootstrap*) stop; agent-monitor --port 0 >log 2>&1 & echo $! > pid ;;
+              *ConsistsOf*) cat parts 2>/dev/null || : ;;
+              "print "*/agent-monitor) [ -f pid ] && [ "${2%/*}" = "$(cat domain)" ] && echo "state = running" ;;
+              "print gui/"*) [ ! -f headless ] ;;
+              *restart* | bootstrap*)
+                stop; echo "$2" > domain
+                agent-monitor --host 127.0.0.1 --port "$(cat port 2>/dev/null || echo 0)" >log 2>&1 &
+                echo $! > pid ;;
               *--now* | bootout*) stop ;;
             esac"#;
         for name in ["systemctl", "loginctl", "launchctl"] {
@@ -41,7 +46,7 @@ impl Managed {
     }
 
     /// The calls that change something, since this was last asked.
-    fn calls(&self) -> Vec<String> {
+    pub fn calls(&self) -> Vec<String> {
         let calls = fs::read_to_string(self.path("calls")).unwrap();
         self.0.write("calls", "");
         let changes =
@@ -70,7 +75,7 @@ fn assert_says(output: Output, success: bool, part: &str) {
 fn it_is_installed_replaced_and_removed_with_either_manager() {
     for (manager, file) in [("systemd", UNIT), ("launchd", AGENT)] {
         let home = Managed::new();
-        let user = format!("user/{}", rustix::process::getuid().as_raw());
+        let user = format!("gui/{}", rustix::process::getuid().as_raw());
         let (starting, stopping) = match manager {
             "systemd" => (
                 "systemctl --user daemon-reload; systemctl --user enable agent-monitor.service; \
@@ -154,6 +159,56 @@ fn the_agent_is_a_property_list_that_spares_tmux() {
     assert_eq!(agent["ProgramArguments"], json!([program, "serve"]));
     assert_eq!(agent["EnvironmentVariables"]["AGENT_MONITOR_HIDE_SESSIONS"], AWKWARD);
     assert!(agent["AbandonProcessGroup"] == true && agent["StandardOutPath"].is_null());
+}
+
+#[test]
+fn an_agent_in_the_background_domain_moves_to_the_gui_domain_once_there_is_one() {
+    let (home, uid) = (Managed::new(), rustix::process::getuid().as_raw());
+    let agent = || fs::read_to_string(home.path(AGENT)).unwrap();
+    let bootstrap =
+        |domain| format!("launchctl bootstrap {domain}/{uid} {}", home.path(AGENT).display());
+    home.0.write("headless", "");
+    assert_says(home.service("launchd", &["install"]), true, "has no keychain");
+    assert!(home.calls().contains(&bootstrap("user")) && agent().contains(">Background<"));
+    assert_says(home.service("launchd", &["status"]), true, "is running");
+
+    fs::remove_file(home.path("headless")).unwrap();
+    assert_says(home.service("launchd", &["install"]), true, "running");
+    let expected = [
+        format!("launchctl bootout user/{uid}/agent-monitor"),
+        format!("launchctl enable gui/{uid}/agent-monitor"),
+        bootstrap("gui"),
+    ];
+    assert_eq!(home.calls(), expected);
+    assert!(agent().contains(">Aqua<") && !agent().contains("Background"));
+}
+
+#[test]
+fn as_a_systemd_service_it_starts_tmux_in_a_scope_of_its_own() {
+    for (pid, expected) in [("$$", "--user --scope\n"), ("1", "")] {
+        let world = World::new();
+        let calls = world.write("calls", "");
+        let run = r#"echo "$1 $2" >> ~/calls; until [ "$1" = tmux ]; do shift; done; exec "$@""#;
+        world.stand_in("systemd-run", run);
+        let start = format!("SYSTEMD_EXEC_PID={pid} exec agent-monitor --port 0 --token {TOKEN}");
+        let mut command = world.command("sh");
+        command.env("XDG_RUNTIME_DIR", world.home()).args(["-c", &start]);
+        let server = Server::start(&world, command);
+        server.post("/api/session/new", json!({"launcher": "shell", "path": "~"})).ok();
+        assert_eq!(fs::read_to_string(calls).unwrap(), expected);
+    }
+}
+
+#[test]
+fn it_is_not_stopped_while_that_would_kill_panes() {
+    let home = Managed::new();
+    assert_says(home.service("systemd", &["install"]), true, "running");
+    home.calls();
+    home.0.write("parts", "tmux-spawn-5d3c7f0e-0000-4000-8000-000000000000.scope\n");
+    for action in ["install", "uninstall"] {
+        assert_says(home.service("systemd", &[action]), false, "could kill the panes");
+    }
+    assert!(home.calls().is_empty());
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn a_config_file_works_as_people_save_it() {
     world.session("work", "sleep 600");
     let socket =
         world.format("work", "#{socket_path}").replace(world.home().to_str().unwrap(), "~");
-    world.write(CONFIG, format!("\u{feff}# mine\r\nversion = '1'\r\nPORT = \"0\"\r\nread-only = 1\r\nsockets = \" {socket}, \"\r\n"));
+    world.write(CONFIG, format!("\u{feff}# mine\r\nversion = '1'\r\nPORT = \"0\"\r\nread-only = 1\r\nnotify_delay = 0.5\r\nsockets = \" {socket}, \"\r\n"));
     let mut command = binary(&world);
     command.args(["--token", TOKEN]);
     let server = Server::start(&world, command);
@@ -69,7 +69,7 @@ fn a_bad_setting_is_named_with_where_it_was_set() {
         assert_one_line_error(binary(&world).env(&name, value).output().unwrap(), &[&name, value]);
     }
     assert_one_line_error(world.run(&["--port", "x"]), &["--port", "\"x\""]);
-    assert_one_line_error(world.run(&["--tls-cert", "cert.pem"]), &["TLS_KEY"]);
+    assert_one_line_error(world.run(&["--tls-cert", "cert.pem"]), &["tls_key"]);
     assert_one_line_error(world.run(&["--tls-cert", "no.pem", "--tls-key", "no.key"]), &["no.pem"]);
     for (line, named) in [
         ("prot = 1", "prot"),

@@ -35,6 +35,11 @@ fn view(server: &Server, pane: &str) -> (Live, Output) {
     (live, output)
 }
 
+fn wait_for_end(pid: &str) {
+    let stat = || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    until(stat, |stat| stat.is_empty() || stat.contains(") Z "));
+}
+
 #[test]
 fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
     let world = World::new();
@@ -66,6 +71,31 @@ fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
 }
 
 #[test]
+fn polling_starts_no_process_for_each_query_and_its_clients_end_with_the_last_pane() {
+    let world = World::new();
+    let pane = world.session("work", "exec cat");
+    world.write(".config/agent-monitor/config.toml", "watch = \"poll\"");
+    let (server, started) = serve_counting(&world);
+    let _dashboard = server.live();
+    let clients = || world.children(server.child.id(), "tmux").len();
+    // One lists the panes and one looks for activity. Together they ask over six times a second.
+    let is_quiet = || {
+        let before = started();
+        sleep(Duration::from_secs(2));
+        started() == before && clients() == 2
+    };
+    until(is_quiet, |quiet| *quiet);
+    assert_eq!(world.tmux(&["list-clients"]).trim(), "");
+
+    let (_viewing, _) = view(&server, &pane);
+    until(clients, |count| *count >= 3);
+    let tmux = world.format(&pane, "#{pid}");
+    world.tmux(&["kill-session", "-t", "work"]);
+    until(clients, |count| *count == 0);
+    wait_for_end(&tmux);
+}
+
+#[test]
 fn many_changes_to_a_viewed_pane_start_few_processes() {
     let world = World::new();
     let pane = world.session("work", "exec cat");
@@ -73,7 +103,7 @@ fn many_changes_to_a_viewed_pane_start_few_processes() {
     let (server, started) = serve_counting(&world);
     let (mut live, mut output) = view(&server, &pane);
     let before = started();
-    // More than one lasting client can serve.
+    // More than one persistent client can serve.
     for number in 0..220 {
         let line = format!("line {number}");
         fs::write(&tty, format!("{line}\n")).unwrap();
@@ -88,7 +118,7 @@ fn many_changes_to_a_viewed_pane_start_few_processes() {
 }
 
 #[test]
-fn the_lasting_client_outlives_neither_the_last_pane_nor_us() {
+fn the_persistent_client_outlives_neither_the_last_pane_nor_us() {
     for victim in ["session", "tmux", "us"] {
         let world = World::new();
         let pane = world.session("clock", "while sleep 0.05; do date +%N; done");
@@ -97,19 +127,15 @@ fn the_lasting_client_outlives_neither_the_last_pane_nor_us() {
         let client =
             until(|| world.children(server.child.id(), "tmux"), |found| found.len() == 1).remove(0);
         let tmux = world.format(&pane, "#{pid}");
-        let has_ended = |pid: &str| {
-            let stat = || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-            until(stat, |stat| stat.is_empty() || stat.contains(") Z "));
-        };
         match victim {
             "session" => _ = world.tmux(&["kill-session", "-t", "clock"]),
             "tmux" => _ = world.tmux(&["kill-server"]),
             _ => drop(server),
         }
-        has_ended(&client.to_string());
+        wait_for_end(&client.to_string());
         match victim {
             "us" => assert_eq!(world.sessions(), ["clock"]),
-            _ => has_ended(&tmux),
+            _ => wait_for_end(&tmux),
         }
     }
 }

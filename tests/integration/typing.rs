@@ -204,7 +204,7 @@ fn a_dead_or_disabled_pane_refuses_and_tmux_survives() {
 /// The gate looks first, so only a pane that changes in the last millisecond meets tmux's own guard.
 #[tokio::test]
 async fn tmux_itself_refuses_a_pane_that_changed_after_the_last_look() {
-    use tmux::{Input, Outcome, Socket, Tmux};
+    use tmux::{GuardedResult, Input, Socket, Tmux};
     let world = World::new();
     world.session("keep", "sleep 600");
     world.tmux(&["set-option", "-g", "remain-on-exit", "on"]);
@@ -225,7 +225,7 @@ async fn tmux_itself_refuses_a_pane_that_changed_after_the_last_look() {
         world.tmux(&[&change[..1], &["-t", &pane], &change[1..]].concat());
         until(|| world.format(&pane, done), |done| done == "1");
         for input in [Input::Paste("text".into()), Input::Key(model::NamedKey::Enter)] {
-            assert_eq!(tmux.input(&seen, &input).await, Outcome::Changed, "after {change:?}");
+            assert_eq!(tmux.input(&seen, &input).await, GuardedResult::Changed, "after {change:?}");
         }
     }
     assert_eq!(world.tmux(&["list-buffers"]), "");

@@ -85,7 +85,7 @@ fn a_stopped_tmux_is_reported_nothing_is_typed_late_and_watching_resumes() {
 /// The stall comes after the gate's look, so the command itself is what must not run later.
 #[tokio::test]
 async fn a_command_that_timed_out_does_not_run_when_tmux_wakes() {
-    use tmux::{Error, Input, Outcome, Socket, Tmux};
+    use tmux::{Error, GuardedResult, Input, Socket, Tmux};
     let world = World::new();
     let recorder = world.recorder("work", Recorder::RAW);
     let tmux = Tmux::new(Socket::Path(world.format("work", "#{socket_path}").into()));
@@ -98,9 +98,9 @@ async fn a_command_that_timed_out_does_not_run_when_tmux_wakes() {
     assert_eq!(
         outcomes,
         (
-            Outcome::Failed(Error::Hung),
-            Outcome::Unknown(Error::Hung),
-            Outcome::Unknown(Error::Hung)
+            GuardedResult::Unknown(Error::Hung),
+            GuardedResult::Unknown(Error::Hung),
+            GuardedResult::Unknown(Error::Hung)
         )
     );
     drop(frozen);

@@ -1,7 +1,11 @@
-//! Browser interfaces that are used too little to be worth their bindings.
+//! Reaches the browser interfaces that `web-sys` has no stable binding for, or that may be missing.
 
+use model::Code;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::js_sys::{Function, Reflect};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::js_sys::{Function, Promise, Reflect};
+
+use crate::api::ApiError;
 
 /// `object[name]`, or undefined.
 pub fn get(object: &JsValue, name: &str) -> JsValue {
@@ -9,6 +13,14 @@ pub fn get(object: &JsValue, name: &str) -> JsValue {
 }
 
 /// `object[name](argument)`, if there is such a method.
-pub fn invoke(object: &JsValue, name: &str, argument: &str) -> Option<JsValue> {
-    get(object, name).dyn_ref::<Function>()?.call1(object, &argument.into()).ok()
+pub fn call_method(object: &JsValue, name: &str, argument: &JsValue) -> Option<JsValue> {
+    get(object, name).dyn_ref::<Function>()?.call1(object, argument).ok()
+}
+
+/// The value of a promise, or the browser's reason for giving none.
+pub async fn settle<T: JsCast>(promise: Result<Promise, JsValue>) -> Result<T, ApiError> {
+    let value = async { JsFuture::from(promise?).await }.await;
+    value.map(JsCast::unchecked_into).map_err(|error| {
+        Code::BadRequest.because(get(&error, "message").as_string().unwrap_or_default()).into()
+    })
 }

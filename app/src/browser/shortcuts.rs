@@ -1,79 +1,56 @@
 //! Keyboard shortcuts. None of them sends anything to a pane.
 
-use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::KeyboardEvent;
 
-use super::{closest, find, listen, navigation::go};
-use crate::{
-    route::Route,
-    state::{Group, State},
-};
+use super::{focus, listen_while_mounted};
 
-/// A key, what the help says of it, and what it does.
-type Shortcut = (&'static str, &'static str, fn(State));
+#[derive(Clone, Copy)]
+pub struct Shortcut {
+    pub key: &'static str,
+    pub meaning: &'static str,
+}
 
-const SHORTCUTS: [Shortcut; 9] = [
-    ("j", "Next pane", |state| step(state, true)),
-    ("k", "Previous pane", |state| step(state, false)),
-    ("n", "Next pane that needs you", next_in_need),
-    ("a", "Go to the prompt's answers", |_| focus(".pane .prompt")),
-    ("r", "Write a reply", |_| focus(".reply textarea")),
-    ("w", "Wrap lines, or show the grid", |state| state.wrap.update(|wrap| *wrap = !*wrap)),
-    ("/", "Search", |_| focus(".search input")),
-    ("Escape", "Leave the text box, or the pane", |state| go(state, Route::Dashboard)),
-    ("?", "Show these shortcuts", |_| _ = find("#shortcuts").map(|help| help.show_popover())),
-];
+impl Shortcut {
+    pub const NEXT_PANE: Self = Self { key: "j", meaning: "Next pane" };
+    pub const PREVIOUS_PANE: Self = Self { key: "k", meaning: "Previous pane" };
+    pub const NEXT_IN_NEED: Self = Self { key: "n", meaning: "Next pane that needs you" };
+    pub const NEXT_UNREAD: Self = Self { key: "u", meaning: "Next unread turn" };
+    pub const ANSWERS: Self = Self { key: "a", meaning: "Go to the prompt's answers" };
+    pub const REPLY: Self = Self { key: "r", meaning: "Write a reply" };
+    pub const WRAP: Self = Self { key: "w", meaning: "Wrap lines, or show the grid" };
+    pub const SEARCH: Self = Self { key: "/", meaning: "Search" };
+    pub const LEAVE: Self = Self { key: "Escape", meaning: "Leave the text box, or the pane" };
+    pub const HELP: Self = Self { key: "?", meaning: "Show these shortcuts" };
 
-pub fn start(state: State) {
-    listen(&window(), "keydown", move |event| {
+    pub const ALL: [Self; 10] = [
+        Self::NEXT_PANE,
+        Self::PREVIOUS_PANE,
+        Self::NEXT_IN_NEED,
+        Self::NEXT_UNREAD,
+        Self::ANSWERS,
+        Self::REPLY,
+        Self::WRAP,
+        Self::SEARCH,
+        Self::LEAVE,
+        Self::HELP,
+    ];
+}
+
+/// Has `shortcut` run `action` until the calling component is removed. If several components ask
+/// for the same one, the first gets it.
+pub fn use_shortcut(shortcut: Shortcut, action: impl Fn() + 'static) {
+    listen_while_mounted("keydown", move |event| {
         // Autofill sends `keydown` events that have no key.
-        let Some(press) = event.dyn_ref::<KeyboardEvent>() else { return };
-        let modified = press.ctrl_key() || press.meta_key() || press.alt_key();
-        if modified || press.is_composing() || find("dialog[open], :popover-open").is_some() {
-            return;
-        }
-        let key = press.key();
-        if let Some(field) = closest(&event, "input, textarea") {
-            if key == "Escape" {
-                _ = field.blur();
-            }
-        } else if let Some((.., run)) = SHORTCUTS.iter().find(|(name, ..)| *name == key) {
+        if event.dyn_ref().is_some_and(|press| is_press_of(shortcut, press)) {
             event.prevent_default();
-            run(state);
+            action();
         }
     });
 }
 
-fn step(state: State, forward: bool) {
-    if let Some(id) = state.neighbour(forward) {
-        go(state, Route::Pane(id));
-    }
-}
-
-fn next_in_need(state: State) {
-    let (listed, open) = (state.listed.get(), state.open_pane());
-    let in_need =
-        listed.iter().filter(|(group, _)| *group == Group::NeedsYou).map(|(_, it)| &it.id);
-    let after_open = in_need.clone().skip_while(|id| Some(*id) != open.as_ref()).skip(1);
-    if let Some(id) = after_open.chain(in_need).next() {
-        go(state, Route::Pane(id.clone()));
-    }
-}
-
-fn focus(selector: &str) {
-    find(selector).map(|element| element.focus());
-}
-
-/// The list that `?` opens.
-#[component]
-pub fn ShortcutHelp() -> impl IntoView {
-    let row = |(key, meaning, _): Shortcut| view! { <dt><kbd>{key}</kbd></dt><dd>{meaning}</dd> };
-    view! {
-        <aside id="shortcuts" class="sheet" popover="auto" aria-label="Keyboard shortcuts">
-            <h2>"Keyboard shortcuts"</h2>
-            <dl class="facts">{SHORTCUTS.into_iter().map(row).collect_view()}</dl>
-        </aside>
-    }
-    .into_any()
+fn is_press_of(shortcut: Shortcut, press: &KeyboardEvent) -> bool {
+    let modified = press.ctrl_key() || press.meta_key() || press.alt_key();
+    let is_taken = press.default_prevented() || press.is_composing() || focus::is_typing();
+    press.key() == shortcut.key && !modified && !is_taken && !focus::is_in_sheet()
 }

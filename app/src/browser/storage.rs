@@ -1,20 +1,30 @@
-//! What this browser remembers: view settings and unsent replies. A key's `v1` is its format.
+//! What this browser remembers: its settings and unsent replies. A key's `v1` is its format.
 
 use leptos::prelude::window;
-use web_sys::Storage;
+use model::PaneUid;
+use web_sys::{Storage, StorageEvent};
 
 use super::now;
-use crate::first::Draft;
+use crate::state::Draft;
 
 const SETTING: &str = "setting.v1:";
 /// Followed by a pane's uid. The value is the time, the job and the text, a line each.
 const DRAFT: &str = "draft.v1:";
+/// Followed by a pane's uid. The value is the time, and the request id that its draft was sent under.
+const UNANSWERED: &str = "unanswered.v1:";
+/// Followed by a pane's uid. The value is the time, and then what is noted in a review, as JSON.
+const REVIEW: &str = "review.v1:";
+
 /// Panes close while no page is open, so their drafts can only go by age.
 const DRAFT_LIFE_MS: u64 = 30 * 24 * 60 * 60 * 1000;
 
 /// `None` where the browser forbids storage. The app then only forgets more.
 fn storage() -> Option<Storage> {
     window().local_storage().ok()?
+}
+
+pub fn is_available() -> bool {
+    storage().is_some()
 }
 
 pub fn setting(name: &str) -> Option<String> {
@@ -25,25 +35,56 @@ pub fn save_setting(name: &str, value: &str) {
     storage().map(|storage| storage.set_item(&format!("{SETTING}{name}"), value));
 }
 
-pub fn draft(uid: &str) -> Option<Draft> {
-    let stored = storage()?.get_item(&format!("{DRAFT}{uid}")).ok()??;
+/// `name` is a pane's uid, or names another text that is kept like a pane's reply.
+pub fn draft(name: &str) -> Option<Draft> {
+    let stored = storage()?.get_item(&format!("{DRAFT}{name}")).ok()??;
     let (job, text) = stored.split_once('\n')?.1.split_once('\n')?;
     Some(Draft { text: text.into(), job: job.into() })
 }
 
 /// An empty text removes the draft.
-pub fn save_draft(uid: &str, job: &str, text: &str) {
-    let (key, Some(storage)) = (format!("{DRAFT}{uid}"), storage()) else { return };
+pub fn save_draft(name: &str, job: &str, text: &str) {
+    let (key, Some(storage)) = (format!("{DRAFT}{name}"), storage()) else { return };
     _ = match text {
         "" => storage.remove_item(&key),
         _ => storage.set_item(&key, &format!("{}\n{job}\n{text}", now())),
     };
 }
 
+/// Whether another tab has changed this pane's draft.
+pub fn is_draft_change(event: &StorageEvent, uid: &PaneUid) -> bool {
+    event.key().is_some_and(|key| key.strip_prefix(DRAFT) == Some(uid.as_str()))
+}
+
+/// The request id under which a draft was sent, if no answer came.
+pub fn unanswered_request(name: &str) -> Option<String> {
+    let stored = storage()?.get_item(&format!("{UNANSWERED}{name}")).ok()??;
+    Some(stored.split_once('\n')?.1.to_owned())
+}
+
+pub fn save_unanswered_request(name: &str, request: Option<&str>) {
+    let (key, Some(storage)) = (format!("{UNANSWERED}{name}"), storage()) else { return };
+    _ = match request {
+        Some(request) => storage.set_item(&key, &format!("{}\n{request}", now())),
+        None => storage.remove_item(&key),
+    };
+}
+
+pub fn review(uid: &PaneUid) -> Option<String> {
+    let stored = storage()?.get_item(&format!("{REVIEW}{uid}")).ok()??;
+    Some(stored.split_once('\n')?.1.to_owned())
+}
+
+pub fn save_review(uid: &PaneUid, json: &str) {
+    storage().map(|it| it.set_item(&format!("{REVIEW}{uid}"), &format!("{}\n{json}", now())));
+}
+
 pub fn drop_old_drafts() -> Option<()> {
     let storage = storage()?;
     for index in (0..storage.length().ok()?).rev() {
-        let Some(key) = storage.key(index).ok()?.filter(|key| key.starts_with(DRAFT)) else {
+        let expires =
+            |key: &String| [DRAFT, UNANSWERED, REVIEW].iter().any(|it| key.starts_with(it));
+        let Some(key) = storage.key(index).ok()?.filter(expires) else {
             continue;
         };
         let stored = storage.get_item(&key).ok()??;

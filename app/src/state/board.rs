@@ -1,20 +1,30 @@
 //! Every pane, as signals: a change to one pane redraws one card.
 
-use std::{cmp::max, mem, time::Duration};
+use std::{
+    cmp::max,
+    collections::HashSet,
+    mem,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
 use leptos::prelude::*;
-use model::{Board, Machine, Pane, PaneId, Splice, Status, Timestamp};
+use model::{Board, Machine, Pane, PaneId, PaneUid, Splice, Status, Timestamp};
 
-/// Past this many panes, counting and sorting them is put off by [`TALLY_DELAY`], and so is done
+use crate::browser::after;
+
+/// Past this many panes, counting and sorting them is put off by [`RECOUNT_DELAY`], and so is done
 /// once for many changes.
 const MANY_PANES: usize = 300;
-const TALLY_DELAY: Duration = Duration::from_millis(250);
+const RECOUNT_DELAY: Duration = Duration::from_millis(250);
 
 /// One pane, for as long as it lives.
 #[derive(Clone)]
 pub struct Entry {
+    /// Tells it from any earlier entry with the same ids, as when a machine comes back online.
+    pub key: usize,
     pub id: PaneId,
-    pub uid: String,
+    pub uid: PaneUid,
     /// Its `preview` and `updated_at` are blank here: see `activity`.
     pub pane: ArcRwSignal<Pane>,
     pub activity: ArcRwSignal<Activity>,
@@ -23,7 +33,7 @@ pub struct Entry {
 
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        self.pane == other.pane
+        self.key == other.key
     }
 }
 
@@ -42,7 +52,9 @@ impl Activity {
 
 impl Entry {
     fn new(mut pane: Pane) -> Self {
+        static NEXT_KEY: AtomicUsize = AtomicUsize::new(0);
         Self {
+            key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
             id: pane.id.clone(),
             uid: pane.uid.clone(),
             activity: ArcRwSignal::new(Activity::take_from(&mut pane)),
@@ -69,36 +81,44 @@ pub struct LiveBoard {
     pub entries: RwSignal<Vec<Entry>>,
     pub trouble: RwSignal<Vec<String>>,
     pub machines: RwSignal<Vec<Machine>>,
+    pub restorable: RwSignal<usize>,
     /// The server's clock, to within a tick.
     pub now: RwSignal<Timestamp>,
     /// How many panes have each status, in the order of [`Status::ALL`].
     counts: Memo<[usize; 5]>,
+    /// The labels that several agents share.
+    namesakes: Memo<HashSet<String>>,
     /// Fires when the panes are to be counted and sorted again.
-    pub tally: Trigger,
-    tally_due: StoredValue<bool>,
-    /// Fires after any change that can move a card.
-    pub changed: Trigger,
+    pub recount: Trigger,
+    recount_due: StoredValue<bool>,
 }
 
 impl LiveBoard {
     pub fn new(board: Board) -> Self {
         let entries = RwSignal::new(board.panes.into_iter().map(Entry::new).collect::<Vec<_>>());
-        let tally = Trigger::new();
+        let recount = Trigger::new();
         let counts = Memo::new(move |_| {
-            tally.track();
+            recount.track();
             let status = |entry: &Entry| entry.pane.with_untracked(counted);
             let all: Vec<_> = entries.read_untracked().iter().filter_map(status).collect();
             Status::ALL.map(|status| all.iter().filter(|other| **other == status).count())
         });
+        let namesakes = Memo::new(move |_| {
+            recount.track();
+            let label = |entry: &Entry| entry.pane.with_untracked(agent_label);
+            let (entries, mut once) = (entries.read_untracked(), HashSet::new());
+            entries.iter().filter_map(label).filter(|label| !once.insert(label.clone())).collect()
+        });
         Self {
+            namesakes,
             entries,
             trouble: RwSignal::new(board.trouble),
             machines: RwSignal::new(board.machines),
+            restorable: RwSignal::new(board.restorable),
             now: RwSignal::new(board.now),
             counts,
-            tally,
-            tally_due: StoredValue::new(false),
-            changed: Trigger::new(),
+            recount,
+            recount_due: StoredValue::new(false),
         }
     }
 
@@ -106,9 +126,20 @@ impl LiveBoard {
         Status::ALL.iter().position(|it| *it == status).map_or(0, |index| self.counts.get()[index])
     }
 
+    /// Whether another agent's card would read the same.
+    pub fn has_namesake(self, pane: &Pane) -> bool {
+        agent_label(pane).is_some_and(|label| self.namesakes.read().contains(&label))
+    }
+
     pub fn find(self, id: &PaneId) -> Option<Entry> {
         let entries = self.entries.read();
         Some(entries[position(&entries, id).ok()?].clone())
+    }
+
+    /// The name of the pane's machine, if that is offline.
+    pub fn offline_machine_of(self, id: &PaneId) -> Option<String> {
+        let (name, _) = id.split_machine()?;
+        self.machines.read().iter().any(|it| !it.online && it.name == name).then(|| name.to_owned())
     }
 
     /// Takes in a whole board. Panes that are still there keep their entries, and so their DOM.
@@ -116,6 +147,7 @@ impl LiveBoard {
         self.now.update(|now| *now = max(*now, board.now));
         self.trouble.set(board.trouble);
         self.machines.set(board.machines);
+        self.restorable.set(board.restorable);
         let mut kept = vec![false; self.entries.read().len()];
         for pane in &board.panes {
             _ = position(&self.entries.read(), &pane.id).map(|index| kept[index] = true);
@@ -157,17 +189,21 @@ impl LiveBoard {
     }
 
     fn note_change(self) {
-        self.changed.notify();
         if self.entries.read().len() <= MANY_PANES {
-            self.tally.notify();
-        } else if !mem::replace(&mut *self.tally_due.write_value(), true) {
-            let tally = move || {
-                self.tally_due.set_value(false);
-                self.tally.notify();
+            self.recount.notify();
+        } else if !mem::replace(&mut *self.recount_due.write_value(), true) {
+            let recount = move || {
+                self.recount_due.set_value(false);
+                self.recount.notify();
             };
-            set_timeout(tally, TALLY_DELAY);
+            after(RECOUNT_DELAY, recount);
         }
     }
+}
+
+fn agent_label(pane: &Pane) -> Option<String> {
+    let branch = pane.git.as_ref().map_or("", |git| &git.branch);
+    Some([pane.agent.as_deref()?, &pane.machine, pane.name(), pane.place(), branch].join("\n"))
 }
 
 fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
@@ -176,5 +212,5 @@ fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
 
 /// A team counts once, as its card does.
 fn counted(pane: &Pane) -> Option<Status> {
-    pane.lead().is_none().then(|| pane.standing())
+    pane.lead().is_none().then(|| pane.team_status())
 }

@@ -1,33 +1,40 @@
 //! What a page knows. The socket writes it, and components read it.
 
 mod board;
+mod conversation;
+mod initial;
 mod order;
+mod output;
 mod scrollback;
+mod search;
 
 use leptos::prelude::*;
-use model::{PaneId, Rights};
+use leptos_router::hooks::use_location;
+use model::{Output, PaneId};
 
 pub use self::{
     board::{Entry, LiveBoard},
-    order::{Filter, Group},
+    conversation::{RenderedConversation, RenderedMessage},
+    initial::{Draft, Flash, InitialState, ThisDevice},
+    order::{Filter, Group, repository_heading},
+    output::{OutputView, TextSettings},
     scrollback::{Row, Scrollback},
 };
 use crate::{
-    first::{Draft, FirstView},
-    pane::{chat::Chat, settings::DEFAULT_TEXT_SIZE},
-    route::Route,
+    browser::installation::Installation,
+    urls::{pane_at, use_query_string},
 };
 
-/// How the page stands with the server.
+/// The state of the live socket.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Link {
-    /// The first connection, or a new one after the page was hidden, has yet to speak.
+pub enum Connection {
+    /// The first socket, or a new one after the page was hidden, has not been greeted yet.
     Connecting,
     Live,
     Lost,
 }
 
-impl Link {
+impl Connection {
     /// Its name in the style sheets.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -38,89 +45,115 @@ impl Link {
     }
 }
 
-/// One of the outputs on a team's page.
-#[derive(Clone)]
-pub struct Split {
-    pub id: PaneId,
-    pub scrollback: RwSignal<Scrollback>,
-    pub following: RwSignal<bool>,
-}
-
-/// Handles to all of it, found in context.
+/// Handles to all that pages share. Get it with [`use_app_state`].
 #[derive(Clone, Copy)]
-pub struct State {
+pub struct AppState {
+    /// Names the binary that rendered the page.
     pub build: StoredValue<String>,
+    /// False on a read-only device.
     pub may_act: bool,
-    /// `None` at an address that names no page.
-    pub route: RwSignal<Option<Route>>,
-    pub link: RwSignal<Link>,
-    /// False on the server, and while the browser takes over its HTML.
-    pub hydrated: RwSignal<bool>,
+    pub connection: RwSignal<Connection>,
     pub board: LiveBoard,
     pub filter: RwSignal<Filter>,
     /// The panes that pass the filter, in the order of the list.
     pub listed: Memo<Vec<(Group, Entry)>>,
-    /// The output of the open pane.
-    pub scrollback: RwSignal<Scrollback>,
-    /// Whether the output is scrolled to its end.
-    pub following: RwSignal<bool>,
-    /// On a team's page, these take the place of the last two.
-    pub splits: RwSignal<Vec<Split>>,
-    /// Whether long lines wrap, or keep the terminal's grid.
-    pub wrap: RwSignal<bool>,
-    /// Of the output, in pixels.
-    pub text_size: RwSignal<u8>,
+    /// The pane whose page is open.
+    pub open_pane: Memo<Option<PaneId>>,
+    /// The terminals on screen, which the socket keeps up to date.
+    pub outputs: RwSignal<Vec<OutputView>>,
+    pub text: TextSettings,
+    pub installation: Installation,
+    /// `None` for a caller that has the token.
+    pub device: RwSignal<Option<ThisDevice>>,
+    /// Why the last action was refused.
     pub notice: RwSignal<Option<String>>,
-    /// See [`FirstView::request`].
-    pub request: StoredValue<String>,
-    /// A refused reply, until the reply box takes it back.
-    pub returned: StoredValue<Option<Draft>>,
-    /// The first pane's conversation, until its page takes it.
-    pub chat: StoredValue<Option<Chat>>,
+    /// Fires when a stored draft has changed without its reply box.
+    pub draft_stored: Trigger,
+    /// See [`InitialState::request_id`].
+    pub request_id: StoredValue<String>,
+    /// What a plain form left for the first page to show.
+    pub flash: StoredValue<Flash>,
+    /// These three wait for the first page to take them, if it is a pane's.
+    pub initial_output: StoredValue<Option<Output>>,
+    pub initial_conversation: StoredValue<Option<RenderedConversation>>,
+    pub initial_review: StoredValue<Option<crate::api::review::Review>>,
 }
 
-impl State {
-    pub fn new(first: FirstView) -> Self {
-        let board = LiveBoard::new(first.board);
-        let filter = RwSignal::new(first.filter);
-        let (notice, returned) = first.refused.map(|it| (it.error, it.draft)).unzip();
-        Self {
-            build: StoredValue::new(first.build),
-            may_act: first.rights == Rights::Full,
-            route: RwSignal::new(Route::at(&first.path)),
-            link: RwSignal::new(Link::Connecting),
-            hydrated: RwSignal::new(false),
+pub fn use_app_state() -> AppState {
+    expect_context()
+}
+
+impl AppState {
+    /// Makes the state of this request or this browser tab, and provides it as context.
+    pub fn provide() -> Self {
+        let (initial, path) = (InitialState::shared(), use_location().pathname);
+        let board = LiveBoard::new(initial.board);
+        let filter = RwSignal::new(Filter::from_query(&use_query_string().read_untracked()));
+        let state = Self {
+            build: StoredValue::new(initial.build),
+            may_act: initial.may_act,
+            connection: RwSignal::new(Connection::Connecting),
             board,
             filter,
             listed: Memo::new(move |_| filter.with(|filter| order::list(board, filter))),
-            scrollback: RwSignal::new(first.output.map(Scrollback::new).unwrap_or_default()),
-            following: RwSignal::new(true),
-            splits: RwSignal::default(),
-            wrap: RwSignal::new(true),
-            text_size: RwSignal::new(DEFAULT_TEXT_SIZE),
-            notice: RwSignal::new(notice),
-            request: StoredValue::new(first.request),
-            returned: StoredValue::new(returned.flatten()),
-            chat: StoredValue::new(first.chat),
-        }
+            open_pane: Memo::new(move |_| pane_at(&path.read())),
+            outputs: RwSignal::default(),
+            text: TextSettings::new(),
+            installation: Installation::default(),
+            device: RwSignal::new(initial.device),
+            notice: RwSignal::new(initial.flash.error.clone()),
+            draft_stored: Trigger::new(),
+            request_id: StoredValue::new(initial.request_id),
+            flash: StoredValue::new(initial.flash),
+            initial_output: StoredValue::new(initial.output),
+            initial_conversation: StoredValue::new(initial.conversation),
+            initial_review: StoredValue::new(initial.review),
+        };
+        Effect::watch(move || path.track(), move |_, _, _| state.leave_page(), false);
+        provide_context(state);
+        state
     }
 
-    /// The state of the page that the calling component is on.
-    pub fn get() -> Self {
-        expect_context()
+    /// Whether both this device and the pane's machine allow actions.
+    pub fn may_act_on(self, pane: &model::Pane) -> bool {
+        self.may_act && !pane.read_only
     }
 
-    /// The pane whose page is open.
-    pub fn open_pane(self) -> Option<PaneId> {
-        match self.route.get() {
-            Some(Route::Pane(id)) => Some(id),
-            _ => None,
-        }
+    /// Asks something about this device. For a caller that is none, the answer is no.
+    pub fn device_is(self, test: fn(&ThisDevice) -> bool) -> bool {
+        self.device.read().as_ref().is_some_and(test)
     }
 
-    /// The listed pane after the open one, or before it, round the ends of the list.
+    pub fn update_device(self, change: impl FnOnce(&mut ThisDevice)) {
+        self.device.update(|device| _ = device.as_mut().map(change));
+    }
+
+    /// Drops what was meant for one page alone.
+    fn leave_page(self) {
+        self.notice.set(None);
+        self.flash.set_value(Flash::default());
+        self.initial_output.set_value(None);
+        self.initial_conversation.set_value(None);
+        self.initial_review.set_value(None);
+    }
+
+    /// The panes with an unread turn, but for the open one, the longest unread first.
+    pub fn unread(self) -> Vec<PaneId> {
+        self.board.recount.track();
+        let open = self.open_pane.get();
+        let unread = |entry: &Entry| {
+            let pane = entry.pane.read_untracked();
+            (pane.unread && Some(&pane.id) != open.as_ref()).then(|| (pane.since, pane.id.clone()))
+        };
+        let mut all: Vec<_> =
+            self.board.entries.read_untracked().iter().filter_map(unread).collect();
+        all.sort();
+        all.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// The listed pane after the open one, or before it. It wraps round at the ends of the list.
     pub fn neighbour(self, forward: bool) -> Option<PaneId> {
-        let open = self.open_pane();
+        let open = self.open_pane.get();
         self.listed.with(|listed| {
             let here = listed.iter().position(|(_, entry)| Some(&entry.id) == open.as_ref());
             let step = if forward { 1 } else { listed.len().checked_sub(1)? };

@@ -4,19 +4,43 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use model::{Pane, Status, Timestamp};
-use serde::{Deserialize, Serialize};
 
-use super::{Entry, LiveBoard};
+use super::{Entry, LiveBoard, search::mentions};
+use crate::urls::{QueryString, with_query};
 
 /// Longer than a build stays silent, and than it takes to come back for a result.
 const QUIET_AFTER: Duration = Duration::from_secs(60 * 60);
 
 /// What the counts, the search box and the choice of machine have narrowed the list to.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Filter {
     pub status: Option<Status>,
     pub search: String,
     pub machine: Option<String>,
+    /// Whether the list is grouped by repository, and not by need.
+    pub by_repository: bool,
+}
+
+impl Filter {
+    pub fn from_query(query: &QueryString) -> Self {
+        Self {
+            status: query.get("status").and_then(|status| status.parse().ok()),
+            search: query.get("q").unwrap_or_default(),
+            machine: query.get("machine"),
+            by_repository: query.get("group").is_some_and(|group| group == "repository"),
+        }
+    }
+
+    /// The address of the dashboard with this filter.
+    pub fn address(&self) -> String {
+        let status = self.status.map_or("", Status::as_str);
+        let machine = self.machine.as_deref().unwrap_or_default();
+        let group = if self.by_repository { "repository" } else { "" };
+        with_query(
+            "/",
+            &[("status", status), ("q", &self.search), ("machine", machine), ("group", group)],
+        )
+    }
 }
 
 /// A part of the list, under one heading.
@@ -39,7 +63,12 @@ impl Group {
 }
 
 /// Where a pane sorts: its group, its rank there, and a time among equals.
-fn place(status: Status, question: bool, since: Timestamp, silence: Duration) -> (Group, u8, u64) {
+fn sort_key(
+    status: Status,
+    question: bool,
+    since: Timestamp,
+    silence: Duration,
+) -> (Group, u8, u64) {
     let (oldest_first, newest_first) = (since.0, u64::MAX - since.0);
     match status {
         // A new prompt goes below the others, and so moves no button.
@@ -54,40 +83,26 @@ fn place(status: Status, question: bool, since: Timestamp, silence: Duration) ->
 }
 
 /// The status that a pane sorts by. An idle one keeps its card while that has more to show than a row.
-fn rank(pane: &Pane, since_notice: Duration) -> Status {
-    let has_more = pane.team.is_some() || pane.progress.is_some() || since_notice < QUIET_AFTER;
-    match pane.standing() {
+fn sort_status(pane: &Pane, since_notice: Duration) -> Status {
+    let has_more = pane.team.is_some()
+        || pane.progress.is_some()
+        || !pane.scheduled.is_empty()
+        || since_notice < QUIET_AFTER;
+    match pane.team_status() {
         Status::Idle if has_more => Status::Running,
         status => status,
     }
 }
 
-/// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
-fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
-    let fields = [&pane.target, &pane.window_name, &pane.command, &pane.path, &pane.title];
-    let mut text = pane.agent.map_or("", |agent| agent.name()).to_owned();
-    let more = pane.team.iter().map(|it| &it.member).chain(pane.git.iter().map(|it| &it.branch));
-    for part in
-        fields.into_iter().chain(more).chain([&pane.reason]).chain(&pane.tags).chain(preview)
-    {
-        text.extend(["\n", part]);
-    }
-    let text = lower_case(&text);
-    words.iter().all(|word| text.contains(word))
-}
-
-/// The browser has Unicode's tables already, which would be 7 KB of the wasm.
-fn lower_case(text: &str) -> String {
-    match cfg!(feature = "hydrate") {
-        true => web_sys::js_sys::JsString::from(text).to_lower_case().into(),
-        false => text.to_lowercase(),
-    }
+/// The heading that a pane stands under when the list is grouped by repository.
+pub fn repository_heading(pane: &Pane) -> &str {
+    if pane.git.is_some() { pane.project() } else { "No repository" }
 }
 
 /// The panes that pass `filter`, those that need a person first.
 pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let now = board.now.get();
-    let search = lower_case(&filter.search);
+    let search = filter.search.to_lowercase();
     let words: Vec<_> = search.split_whitespace().collect();
     let found = |entry: &Entry| {
         let pane = entry.pane.read_untracked();
@@ -97,25 +112,40 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
             || mentions(&pane, &entry.activity.read().preview, &words)
     };
     let mut placed = Vec::new();
-    board.tally.track();
+    board.recount.track();
     for entry in board.entries.get_untracked() {
         let pane = entry.pane.read_untracked();
         // A teammate is on its lead's card, unless only it is found.
         let is_folded = || pane.lead().and_then(|id| board.find(id)).is_some_and(|it| found(&it));
-        let passes = filter.status.is_none_or(|status| status == pane.standing())
+        let passes = filter.status.is_none_or(|status| status == pane.team_status())
             && filter.machine.as_ref().is_none_or(|machine| *machine == pane.machine)
             && found(&entry)
             && !untrack(is_folded);
         if passes {
             // Untracked: output alone must not sort the list again. The clock's next tick does.
             let noticed = pane.notice.as_ref().map(|notice| notice.time).unwrap_or_default();
-            let silence = now.since(entry.activity.read_untracked().at.max(noticed));
-            let place = place(rank(&pane, now.since(noticed)), pane.question, pane.since, silence);
+            let keeps_card = pane.unread || !pane.scheduled.is_empty();
+            let heard =
+                if keeps_card { now } else { entry.activity.read_untracked().at.max(noticed) };
+            let silence = now.since(heard);
+            let place = sort_key(
+                sort_status(&pane, now.since(noticed)),
+                pane.question,
+                pane.since,
+                silence,
+            );
             placed.push(((place, pane.session.clone(), placed.len()), entry));
         }
     }
     placed.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-    placed.into_iter().map(|((place, ..), entry)| (place.0, entry)).collect()
+    let mut listed: Vec<_> =
+        placed.into_iter().map(|((place, ..), entry)| (place.0, entry)).collect();
+    if filter.by_repository {
+        // Repositories go by name, so that none moves when one of its panes changes.
+        let key = |pane: &Pane| (pane.git.is_none(), repository_heading(pane).to_owned());
+        listed.sort_by_cached_key(|(_, entry)| entry.pane.with_untracked(key));
+    }
+    listed
 }
 
 #[cfg(test)]
@@ -126,7 +156,7 @@ mod tests {
 
     #[test]
     fn panes_that_need_a_person_come_first() {
-        let at = |status, question| place(status, question, Timestamp(5), Duration::ZERO);
+        let at = |status, question| sort_key(status, question, Timestamp(5), Duration::ZERO);
         let order = [
             at(Status::Waiting, false),
             at(Status::Done, true),
@@ -140,7 +170,7 @@ mod tests {
 
     #[test]
     fn silence_collapses_a_pane_unless_it_needs_a_person() {
-        let group = |status, question| place(status, question, Timestamp(5), DAY).0;
+        let group = |status, question| sort_key(status, question, Timestamp(5), DAY).0;
         assert_eq!(group(Status::Running, false), Group::Quiet);
         assert_eq!(group(Status::Done, false), Group::Quiet);
         assert_eq!(group(Status::Done, true), Group::NeedsYou);
@@ -149,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_new_prompt_goes_below_older_ones() {
-        let since = |time| place(Status::Waiting, false, Timestamp(time), Duration::ZERO);
+        let since = |time| sort_key(Status::Waiting, false, Timestamp(time), Duration::ZERO);
         assert!(since(1) < since(2));
     }
 }

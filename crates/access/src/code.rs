@@ -5,22 +5,24 @@ use model::Refusal;
 use crate::secret;
 
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-const LENGTH: usize = 10;
+pub const LENGTH: usize = 10;
 
 pub fn generate() -> Result<String, Refusal> {
     let letter = |byte: u8| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()]);
     Ok(hyphenate(&secret::random::<LENGTH>()?.map(letter)))
 }
 
-/// The code that a person meant, whatever their case, spaces, dashes and look-alike letters.
+/// Normalizes a typed code, ignoring case, spaces and dashes, and correcting look-alike letters.
 pub fn normalize(typed: &str) -> Option<String> {
-    let letters =
-        typed.chars().filter(|c| c.is_alphanumeric()).map(|c| match c.to_ascii_uppercase() {
-            'O' => '0',
-            'I' | 'L' => '1',
-            c => c,
-        });
-    letters.collect::<Vec<_>>().try_into().ok().map(|letters| hyphenate(&letters))
+    letters(typed).collect::<Vec<_>>().try_into().ok().map(|letters| hyphenate(&letters))
+}
+
+pub fn letters(typed: &str) -> impl Iterator<Item = char> {
+    typed.chars().filter(|c| c.is_alphanumeric()).map(|c| match c.to_ascii_uppercase() {
+        'O' => '0',
+        'I' | 'L' => '1',
+        c => c,
+    })
 }
 
 fn hyphenate(letters: &[char; LENGTH]) -> String {

@@ -3,12 +3,12 @@
 use model::{Code, Device, PairingCode, Refusal, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::secret;
+use crate::{lock::StoredPasskey, secret};
 
 /// Keeps the file small, even if a script opens `/?token=` in a loop.
 const MAX_DEVICES: usize = 256;
 
-/// Every unused code is searched for in every capture. The oldest gives way.
+/// Each unused code must be searched for in every capture, so only the newest few are kept.
 const MAX_CODES: usize = 16;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct AccessFile {
     /// The generated token. A configured one is never stored.
     pub token: Option<String>,
     devices: Vec<DeviceRecord>,
-    /// In the clear, like the token, so that they can be masked in watched panes.
+    /// Stored unhashed, like the token, so that they can be masked in watched panes.
     pub codes: Vec<CodeRecord>,
 }
 
@@ -31,8 +31,18 @@ pub struct DeviceRecord {
     #[serde(flatten)]
     pub device: Device,
     pub secret_hash: String,
-    /// Set if it came in by a token. It is signed in only while that token is in force.
+    /// Set if the device signed in with a token. It stays signed in only while that token is valid.
     pub token_hash: Option<String>,
+    /// Present just while `device.has_lock`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passkey: Option<StoredPasskey>,
+}
+
+impl DeviceRecord {
+    pub fn set_passkey(&mut self, passkey: Option<StoredPasskey>) {
+        self.device.has_lock = passkey.is_some();
+        self.passkey = passkey;
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -40,12 +50,15 @@ pub struct DeviceRecord {
 pub struct CodeRecord {
     #[serde(flatten)]
     pub code: PairingCode,
-    /// Passed on to the device that it pairs.
+    /// The id of the device that made it. Revoking that device ends the code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_by: Option<String>,
+    /// Copied to the device that this code pairs.
     pub token_hash: Option<String>,
 }
 
 impl AccessFile {
-    /// The devices that are signed in while `token` is in force.
+    /// The devices that are signed in while `token` is the current token.
     pub fn devices_under(&self, token: &str) -> impl Iterator<Item = &DeviceRecord> {
         let token = secret::hash(token);
         self.devices
@@ -57,7 +70,16 @@ impl AccessFile {
         self.devices.iter().find(|record| record.device.id == id)
     }
 
-    /// When the list is full, a device that came in by the token makes room: it can do so again.
+    pub fn device_mut(&mut self, id: &str) -> Option<&mut DeviceRecord> {
+        self.devices.iter_mut().find(|record| record.device.id == id)
+    }
+
+    pub fn all_devices(&mut self) -> impl Iterator<Item = &mut Device> {
+        self.devices.iter_mut().map(|record| &mut record.device)
+    }
+
+    /// When the list is full, the least recently used device that signed in with the token is
+    /// removed, since it can simply sign in again.
     pub fn add_device(&mut self, record: DeviceRecord) -> Result<(), Refusal> {
         if self.devices.len() >= MAX_DEVICES {
             let by_token = self.devices.iter().filter(|record| record.token_hash.is_some());
@@ -71,14 +93,14 @@ impl AccessFile {
         Ok(())
     }
 
+    /// Its unused codes go too, or it could pair itself again.
     pub fn remove_device(&mut self, id: &str) -> bool {
+        self.end_codes_of(id);
         self.devices.extract_if(.., |record| record.device.id == id).count() > 0
     }
 
-    pub fn note_seen(&mut self, id: &str, now: Timestamp) {
-        if let Some(record) = self.devices.iter_mut().find(|record| record.device.id == id) {
-            record.device.seen_at = now;
-        }
+    pub fn end_codes_of(&mut self, device: &str) {
+        self.codes.retain(|record| record.made_by.as_deref() != Some(device));
     }
 
     pub fn add_code(&mut self, record: CodeRecord, now: Timestamp) {
@@ -87,7 +109,7 @@ impl AccessFile {
         self.codes.drain(..self.codes.len().saturating_sub(MAX_CODES));
     }
 
-    /// Uses up `code`, if it is still good.
+    /// Removes `code`, and returns it if it is still valid.
     pub fn take_code(&mut self, code: &str, token: &str, now: Timestamp) -> Option<CodeRecord> {
         let index = self.codes.iter().position(|record| secret::same(&record.code.code, code))?;
         let (record, token) = (self.codes.remove(index), secret::hash(token));
@@ -113,7 +135,10 @@ mod tests {
     fn file_with_code(expires_at: Timestamp) -> AccessFile {
         let code = PairingCode { code: "AAAAA-AAAAA".into(), rights: Rights::Full, expires_at };
         let mut file = AccessFile::default();
-        file.add_code(CodeRecord { code, token_hash: None }, Timestamp(0));
+        file.add_code(
+            CodeRecord { code, made_by: Some("phone".into()), token_hash: None },
+            Timestamp(0),
+        );
         file
     }
 
@@ -130,6 +155,15 @@ mod tests {
     }
 
     #[test]
+    fn a_code_ends_with_the_device_that_made_it_and_with_no_other() {
+        for (revoked, survives) in [("phone", false), ("tablet", true)] {
+            let mut file = file_with_code(Timestamp(100));
+            file.remove_device(revoked);
+            assert_eq!(file.take_code("AAAAA-AAAAA", "token", Timestamp(1)).is_some(), survives);
+        }
+    }
+
+    #[test]
     fn token_devices_make_room_and_paired_ones_never_do() {
         let record = |n: usize, token_hash| DeviceRecord {
             device: Device {
@@ -138,7 +172,11 @@ mod tests {
                 rights: Rights::Full,
                 paired_at: Timestamp(0),
                 seen_at: Timestamp(n as u64),
+                paired_by: None,
+                paired_through: Vec::new(),
+                has_lock: false,
             },
+            passkey: None,
             secret_hash: String::new(),
             token_hash,
         };

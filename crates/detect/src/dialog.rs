@@ -1,6 +1,6 @@
 //! A prompt as it stands on the screen: what it asks, and how it is worked.
 
-use model::{Choice, ChoiceRole, NamedKey, Prompt, PromptKind};
+use model::{Choice, ChoiceRole, Keystroke, NamedKey, Prompt, PromptKind};
 
 use crate::rules::MenuPatterns;
 
@@ -23,8 +23,13 @@ pub struct Dialog {
     /// Text that stands in a field which the options don't show.
     pub(crate) typed: String,
     pub(crate) lock: Option<Lock>,
+    /// Whether it is the field for a reason that a refusal has opened.
+    pub(crate) asks_for_reason: bool,
     /// A hash of what stands above it, which tells two identical prompts apart.
     pub(crate) context: u64,
+    /// For a prompt library's menu, its row from the start of the history. The next has another.
+    /// Rows are wrapped anew at another width, so that comes first.
+    pub(crate) row: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +37,8 @@ pub(crate) struct Item {
     pub choice: Choice,
     /// The number or word that picks it.
     pub key: String,
+    /// A key that chooses it at once, wherever the selection is.
+    pub hotkey: Option<Keystroke>,
     pub text: Option<TextEntry>,
 }
 
@@ -51,6 +58,8 @@ pub(crate) enum TextEntry {
 pub(crate) enum Controls {
     /// A digit chooses, and an Enter after it would go to the next dialog.
     Digits,
+    /// A digit moves the selection, and the arrow keys do not.
+    DigitsThenEnter,
     UpDown,
     LeftRight,
     /// Text, then Enter.
@@ -75,12 +84,13 @@ impl Item {
             (&patterns.always, ChoiceRole::Always),
             (&patterns.allow, ChoiceRole::Allow),
         ];
-        let role = roles.iter().find(|(pattern, _)| pattern.is_match(label));
+        let words = label.trim_start_matches(['✓', '✔', '✅', '✗', '✘', '❌', ' ']);
+        let role = roles.iter().find(|(pattern, _)| pattern.is_match(words));
         let role = role.map_or(ChoiceRole::Plain, |(_, role)| *role);
         let label = label.to_owned();
         let choice = Choice { label, description: None, role, takes_text: false, checked: false };
         let text = (role == ChoiceRole::Write).then_some(TextEntry::Inline);
-        Self { choice, key: key.to_owned(), text }
+        Self { choice, key: key.to_owned(), hotkey: None, text }
     }
 }
 
@@ -99,13 +109,31 @@ impl Dialog {
             editing: false,
             typed: String::new(),
             lock: None,
+            asks_for_reason: false,
             context: 0,
+            row: None,
         }
     }
 
     /// Whether it is answered by a line of text, as `[y/N]` is.
     pub fn is_line(&self) -> bool {
         matches!(self.controls, Controls::Line | Controls::RawLine)
+    }
+
+    /// Whether it asks yes or no, and may read single keys. Such a program can show other text and
+    /// yet take Enter for its default.
+    pub fn takes_only_its_options(&self) -> bool {
+        let has = |role| self.items.iter().any(|item| item.choice.role == role);
+        let has_letters = self.items.iter().any(|item| item.key.chars().count() == 1);
+        self.controls == Controls::RawLine
+            && has_letters
+            && has(ChoiceRole::Allow)
+            && has(ChoiceRole::Deny)
+    }
+
+    /// Whether it only wants an optional reason for a refusal, and none has been typed.
+    pub fn is_empty_reason_field(&self) -> bool {
+        self.asks_for_reason && self.typed.is_empty()
     }
 
     /// Whether the text above it differs from that above `earlier`.
@@ -141,14 +169,24 @@ impl Dialog {
             detail: self.detail.clone(),
             truncated: self.truncated,
             options: self.items.iter().map(choice).collect(),
+            collisions: Vec::new(),
         }
     }
 
     /// Whether this is still the showing that `earlier` was, whatever was selected, ticked or typed.
     pub(crate) fn continues(&self, earlier: &Self) -> bool {
         let edited = |index| [self, earlier].iter().any(|d| d.editing && d.selected == Some(index));
+        // A prompt library puts a hint in brackets after the selected option alone.
+        let has_hint = |dialog: &Self, index: usize, bare: &str| {
+            let hint = dialog.items[index].choice.label.strip_prefix(bare);
+            dialog.selected == Some(index) && hint.is_some_and(|hint| hint.starts_with(" ("))
+        };
         let same_item = |(index, (a, b)): (usize, (&Item, &Item))| {
-            edited(index) || same_text(&a.choice.label, &b.choice.label)
+            let (a, b) = (&a.choice.label, &b.choice.label);
+            edited(index)
+                || same_text(a, b)
+                || self.selected != earlier.selected
+                    && (has_hint(self, index, b) || has_hint(earlier, index, a))
         };
         // A field that grows pushes the top of a long detail off the screen.
         let squeezed = (self.editing || earlier.editing) && (self.truncated || earlier.truncated);
@@ -158,6 +196,7 @@ impl Dialog {
         self.kind == earlier.kind
             && same_text(&self.question, &earlier.question)
             && same_detail
+            && self.row.zip(earlier.row).is_none_or(|(now, then)| now.0 != then.0 || now == then)
             && self.items.len() == earlier.items.len()
             && self.items.iter().zip(&earlier.items).enumerate().all(same_item)
             && !(self.is_line() && self.has_moved_on_from(earlier))

@@ -1,14 +1,16 @@
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use model::Line;
 use serde::{Deserialize, Serialize};
 
-use crate::job::base_name;
+use crate::{Keys, job::base_name};
 
 /// All that was observed of one pane at one moment. What is optional may be unknowable here.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     pub screen: Screen,
+    /// For a low pane that was captured with its history, the last lines of that and the screen.
+    pub history: Option<Vec<Line>>,
     pub title: String,
     /// tmux's name for the foreground program.
     pub command: String,
@@ -19,20 +21,33 @@ pub struct Evidence {
     /// The pane option `@agent-monitor-shell`, which the shell integration sets.
     pub shell_report: String,
     pub agent_session: Option<AgentSession>,
+    /// Where the agent in the pane keeps its files, by its own environment.
+    pub agent_folder: Option<PathBuf>,
+    /// The agent's keys, if its user has bound others than the usual ones.
+    pub rebound_keys: Option<Keys>,
     /// How long the screen has stood still.
     pub quiet_for: Duration,
     /// The time on any clock that never goes back.
     pub clock: Duration,
 }
 
+/// In a pane of no more rows than this, an agent's input box can push all of its answer off screen.
+pub(crate) const LOW_PANE_ROWS: usize = 16;
+
 impl Evidence {
+    /// The part of a pane's `lines` that is worth keeping as its `history`.
+    pub fn history(height: u16, lines: &[Line]) -> Option<Vec<Line>> {
+        let kept = &lines[lines.len().saturating_sub(4 * LOW_PANE_ROWS)..];
+        (usize::from(height) <= LOW_PANE_ROWS).then(|| kept.to_vec())
+    }
+
     pub(crate) fn agent_status(&self) -> Option<&str> {
         self.agent_session.as_ref()?.status.as_deref()
     }
 }
 
 /// What Claude Code's own status file says. Teammates and start-up dialogs have none.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentSession {
     /// The process that the file is about.
     pub pid: u32,
@@ -44,10 +59,12 @@ pub struct AgentSession {
 }
 
 /// What the pane shows, row by row.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Screen {
     /// Every visible row, without trailing spaces.
     pub rows: Vec<Line>,
+    /// For each row, the index of a cursor that the program has drawn after its text.
+    pub carets: Vec<Option<usize>>,
     pub width: u16,
     /// Column and row, from 0.
     pub cursor: (u16, u16),
@@ -58,7 +75,7 @@ pub struct Screen {
 }
 
 /// How a dead pane's program ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Exit {
     Status(i32),
     /// A number or a name, as tmux gives it.
@@ -68,13 +85,15 @@ pub enum Exit {
 }
 
 /// The process group that has the pane's terminal.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Foreground {
     pub group: u32,
     /// Whether this is the group of the pane's first process, which is usually its shell.
     pub is_root: bool,
     /// Its members, the leader first.
     pub processes: Vec<Process>,
+    /// Their descendants that are in the foreground of another terminal, such as an editor's.
+    pub nested: Vec<Process>,
     /// Whether one of them is blocked reading the terminal. Only Linux may tell.
     pub reading_tty: Option<bool>,
 }
@@ -90,10 +109,11 @@ impl Foreground {
 }
 
 /// One running program.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Process {
     pub pid: u32,
-    /// Its command line, which may hold secrets. Without `/proc` it is split at spaces.
+    /// Its command line, which may hold secrets. Without `/proc`, all but the paths at its start
+    /// is split at spaces.
     pub argv: Vec<String>,
 }
 

@@ -1,10 +1,6 @@
 //! What the process evidence says about the foreground job.
 
-use model::Agent;
-
-use crate::{Evidence, Rules};
-
-pub(crate) const AGENTS: [Agent; 4] = [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Opencode];
+use crate::{Evidence, Process, Rules, rules::Agent};
 
 /// The program that has the terminal.
 pub(crate) struct Job<'a> {
@@ -16,34 +12,37 @@ pub(crate) struct Job<'a> {
     pub is_shell: bool,
     /// Whether nothing in it but a shell can be what is blocked.
     pub only_shells: bool,
-    pub agent: Option<Agent>,
+    /// Whether it takes one expression or query at a time, as `node` and `psql` do.
+    pub is_interpreter: bool,
+    /// Whether its screen may be that of a shell which we can't see, as with `ssh`.
+    pub has_another_terminal: bool,
+    pub agent: Option<&'a Agent>,
     pub reading: Option<bool>,
 }
 
 impl<'a> Job<'a> {
-    pub fn of(rules: &Rules, evidence: &'a Evidence) -> Self {
+    pub fn of(rules: &'a Rules, evidence: &'a Evidence) -> Self {
         let patterns = &rules.program;
         let processes = evidence.foreground.as_ref().map_or(&[][..], |group| &group.processes);
         let mut names = vec![base_name(&evidence.command)];
         let mut only_shells = patterns.shell.is_match(names[0]);
-        for (program, arguments) in processes.iter().filter_map(|p| p.argv.split_first()) {
-            let program = base_name(program);
-            only_shells &= patterns.shell.is_match(program);
-            names.push(program);
-            if patterns.launcher.is_match(program) && !arguments.iter().any(|word| word == "-c") {
-                let script = arguments.iter().find(|word| !word.starts_with('-'));
-                names.extend(script.map(|path| base_name(path)));
-            }
+        for own in processes.iter().map(|process| self::names(rules, process)) {
+            only_shells &= own.first().is_none_or(|program| patterns.shell.is_match(program));
+            names.extend(own);
         }
         let argv = processes.first().map_or(&[][..], |leader| &leader.argv);
         let leader = argv.first().map_or(names[0], |program| base_name(program));
         let is_shell = patterns.shell.is_match(leader) && is_interactive(argv);
         // A shell's own helpers, such as `git` for its prompt, share its group.
-        let agent = AGENTS.into_iter().find(|agent| {
-            !is_shell && names.iter().any(|name| rules.layout(*agent).process.is_match(name))
-        });
+        let agent = rules.agent_named(&names).filter(|_| !is_shell);
         let title = Some(short_command(&argv.join(" "))).filter(|title| !title.is_empty());
+        let nested = evidence.foreground.iter().flat_map(|group| &group.nested).next();
+        let has_script =
+            processes.first().is_some_and(|leader| self::names(rules, leader).len() > 1);
         Self {
+            is_interpreter: patterns.interpreter.is_match(leader) && !has_script,
+            has_another_terminal: nested.is_some()
+                || names.iter().any(|name| patterns.relay.is_match(name)),
             title: title.unwrap_or_else(|| leader.to_owned()),
             names,
             is_shell,
@@ -54,7 +53,17 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A login shell's name starts with a dash.
+/// The base name of a process's program, and of the script that it runs.
+pub(crate) fn names<'a>(rules: &Rules, process: &'a Process) -> Vec<&'a str> {
+    let Some((program, arguments)) = process.argv.split_first() else { return Vec::new() };
+    let program = base_name(program);
+    let runs_script =
+        rules.program.launcher.is_match(program) && !arguments.iter().any(|word| word == "-c");
+    let script = arguments.iter().find(|word| runs_script && !word.starts_with('-'));
+    [program].into_iter().chain(script.map(|path| base_name(path))).collect()
+}
+
+/// The last part of a program's path, without the dash that starts a login shell's name.
 pub(crate) fn base_name(path: &str) -> &str {
     let program = path.split(' ').next().unwrap_or(path);
     let name = if path.starts_with('/') { path } else { program };

@@ -1,24 +1,34 @@
 //! Decides what a pane is doing. Pure: evidence goes in, and a verdict comes out.
 //!
 //! The code finds the structure of a screen: an input box, a menu, the last command. The files in
-//! `rules/` say what the text in each of those places means. A [`Tracker`] adds what came before.
+//! `rules/` say what the text in each of those places means, and each file in `profiles/` holds
+//! all that is known about one agent. A [`Tracker`] adds what came before.
 
 mod agent;
 mod dialog;
 mod evidence;
+mod general;
+pub mod hints;
 mod job;
 mod menu;
+mod nested;
 mod page;
 pub mod plan;
+mod profile;
 mod program;
 pub mod recording;
 mod rules;
+mod scrolled_off;
+mod start;
 mod tracker;
 mod verdict;
 
 pub use dialog::Dialog;
 pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
+pub use profile::{CommandFolder, CommandLayout};
+pub use profile::{DataFolder, Keys, Profile, ProfileLauncher, TranscriptFormat, parse_key};
 pub use program::report::reported_status;
 pub use rules::{Rules, RulesError};
+pub use start::{Invocation, Start};
 pub use tracker::Tracker;
 pub use verdict::Verdict;

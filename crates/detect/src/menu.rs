@@ -1,6 +1,6 @@
 //! Finds a list of options at the end of some rows, in any program.
 
-use model::{ChoiceRole, PromptKind};
+use model::{ChoiceRole, PromptKind, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What programs put before the selected option.
-const POINTERS: &str = "❯›>●▶►▸→➜";
+const POINTERS: &str = "❯›>»●▶►▸→➜➤❱‣❭";
 
 /// What they put before the first or last option of a list that scrolls.
 const SCROLL_MARKS: &str = "↑↓";
@@ -18,12 +18,15 @@ const SCROLL_MARKS: &str = "↑↓";
 /// The most rows that a hint wraps to.
 const HINT_ROWS: usize = 4;
 
-const BOXES: [(&str, bool); 9] = [
+const BOXES: [(&str, bool); 12] = [
     ("[ ] ", false),
     ("[✔] ", true),
     ("[✓] ", true),
     ("[x] ", true),
     ("[X] ", true),
+    ("[×] ", true),
+    ("[*] ", true),
+    ("⬚ ", false),
     ("◯ ", false),
     ("◉ ", true),
     ("◻ ", false),
@@ -37,6 +40,8 @@ pub(crate) struct Menu {
     pub start: usize,
     pub end: usize,
     pub numbered: bool,
+    /// How each option's label starts.
+    pub styles: Vec<Style>,
     /// The words of the row that names the keys. Empty if there is none.
     pub hint: String,
 }
@@ -55,20 +60,44 @@ struct Head {
 impl Head {
     fn of(index: usize, row: &Row) -> Self {
         let mut rest = row.trimmed();
-        let marked = |marks: &str| rest.strip_prefix(|c| marks.contains(c))?.strip_prefix(' ');
+        let marked = |marks: &str| {
+            let after = rest.strip_prefix(|c| marks.contains(c))?;
+            after.strip_prefix(' ').or(Some(after).filter(|it| it.starts_with(['◯', '◉'])))
+        };
         let pointed = marked(POINTERS).is_some();
         rest = marked(POINTERS).or(marked(SCROLL_MARKS)).unwrap_or(rest).trim_start();
         rest = rest.strip_prefix("✔ ").unwrap_or(rest);
         let column = |rest: &str| row.text.chars().count() - rest.chars().count();
-        let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
-        let after = after.strip_prefix(". ").or(after.strip_prefix(") "));
-        let number = after.and(digits.parse::<u16>().ok()).map(usize::from);
-        let edge = column(rest) + number.map_or(0, |_| digits.len());
-        rest = number.and(after).unwrap_or(rest).trim_start();
+        let numbered = split_number(rest);
+        let edge = column(rest) + numbered.map_or(0, |(_, digits, _)| digits);
+        let number = numbered.map(|(number, ..)| number);
+        rest = numbered.map_or(rest, |(.., label)| label).trim_start();
         let ticked = BOXES.iter().find_map(|(mark, on)| Some((rest.strip_prefix(mark)?, *on)));
         let label = column(ticked.map_or(rest, |(label, _)| label));
         Self { index, number, pointed, checked: ticked.map(|(_, on)| on), edge, label }
     }
+}
+
+/// For `1. Yes`, `1) Yes` or `[1] Yes`: the number, how many digits it has, and the label.
+fn split_number(text: &str) -> Option<(usize, usize, &str)> {
+    let bracketed = text.strip_prefix('[');
+    let bare = bracketed.unwrap_or(text);
+    let (digits, after) = bare.split_at(bare.find(|c: char| !c.is_ascii_digit())?);
+    // A label that is too long for its row can squeeze out the space, and move the number left.
+    let squeezed = after.strip_prefix('.').filter(|label| label.starts_with(char::is_uppercase));
+    let label = match bracketed {
+        // tmux's status line starts with its session's number in brackets, and then a window's.
+        Some(_) => {
+            after.strip_prefix("] ").filter(|it| !it.starts_with(|c: char| c.is_ascii_digit()))
+        }
+        None => after.strip_prefix(". ").or(after.strip_prefix(") ")).or(squeezed),
+    }?;
+    Some((digits.parse::<u16>().ok()?.into(), digits.len(), label))
+}
+
+/// Whether the row starts as an option of a numbered list does.
+pub(crate) fn is_numbered(row: &Row) -> bool {
+    Head::of(0, row).number.is_some()
 }
 
 /// Where the rows that name the keys start, if `rows` end with such.
@@ -96,27 +125,78 @@ pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option
     let hint_at = hint_start(patterns, rows).unwrap_or(rows.len());
     let (rows, hint) = (&rows[..hint_at], words(&rows[hint_at..]));
     let heads = numbered(rows).or_else(|| pointed(patterns, rows))?;
+    assemble(patterns, page, rows, &heads, hint)
+}
+
+/// The last rows of `rows` that line up, as a list in which only a style shows the selection.
+pub(crate) fn find_unmarked(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option<Menu> {
+    let hint_at = match rows.last().is_some_and(|row| patterns.hint.is_match(&row.text)) {
+        true => rows.len() - 1,
+        false => hint_start(patterns, rows).unwrap_or(rows.len()),
+    };
+    let (rows, hint) = (trim_end(&rows[..hint_at]), words(&rows[hint_at..]));
+    let has_boxes = rows.iter().any(|row| row.trimmed().starts_with('⬚'));
+    let head = |index: usize| {
+        let head = Head::of(index, &rows[index]);
+        // In a list of `⬚`, or under a question that is still open, `✔` is a ticked box.
+        let ticked = rows[index].trimmed().starts_with("✔ ") && (has_boxes || !page.cursor.visible);
+        Head { checked: head.checked.or(ticked.then_some(true)), ..head }
+    };
+    let last = head(rows.len().checked_sub(1)?);
+    let lines_up = |head: &Head| {
+        let row = &rows[head.index];
+        let asks = row.text.ends_with(['?', ':', '›']) || row.trimmed().starts_with(['?', '◆']);
+        !row.is_blank()
+            && !asks
+            && head.label == last.label
+            && head.checked.is_some() == last.checked.is_some()
+    };
+    let mut heads: Vec<Head> = (0..rows.len()).rev().map(head).take_while(lines_up).collect();
+    heads.reverse();
+    assemble(patterns, page, rows, &heads, hint)
+}
+
+fn assemble(
+    patterns: &MenuPatterns,
+    page: &Page,
+    rows: &[Row],
+    heads: &[Head],
+    hint: String,
+) -> Option<Menu> {
     let (first, last) = (heads.first()?, heads.last()?);
     let is_submit = |index: usize| {
         patterns.submit.is_match(rows[index].after(Head::of(index, &rows[index]).label))
     };
     let continues = |index: &usize| {
         let row = &rows[*index];
-        row.indent() >= last.label && !is_submit(*index) && !patterns.more.is_match(row.trimmed())
+        // A narrow dialog may wrap a label under its number.
+        let wrapped = last.number.is_some()
+            && !row.is_blank()
+            && row.indent() + 1 >= last.edge
+            && row.trimmed().starts_with(char::is_lowercase)
+            && !patterns.choosing_hint.is_match(&row.text);
+        (row.indent() >= last.label || wrapped)
+            && !is_submit(*index)
+            && !patterns.more.is_match(row.trimmed())
     };
     let end = last.index + 1 + (last.index + 1..rows.len()).take_while(continues).count();
     let multi = heads.iter().any(|head| head.checked.is_some());
-    let submit = rows.get(end).filter(|_| multi && is_submit(end));
+    // It is the last row, unless an option that has no box follows it.
+    let submit = (first.index..rows.len().min(end + 1))
+        .find(|index| multi && is_submit(*index) && heads.iter().all(|head| head.index != *index));
 
     let margin = rows[first.index..end].iter().filter(|row| !row.is_blank()).map(Row::indent).min();
     let usable = page.width.saturating_sub(margin.unwrap_or(0).max(2));
     let ends = heads.iter().skip(1).map(|head| head.index).chain([end]);
-    let spans: Vec<_> = heads.iter().zip(ends).map(|(head, end)| &rows[head.index..end]).collect();
+    let span = |(head, end): (&Head, usize)| {
+        &rows[head.index..submit.filter(|at| (head.index..end).contains(at)).unwrap_or(end)]
+    };
+    let spans: Vec<_> = heads.iter().zip(ends).map(span).collect();
     let items = heads.iter().zip(&spans).map(|(head, span)| item(patterns, head, span, usable));
     let kind = if multi { PromptKind::Multi } else { PromptKind::Choice };
     let mut dialog = Dialog::new(kind, Controls::UpDown, items.collect());
 
-    let on_submit = submit.filter(|row| Head::of(end, row).pointed).map(|_| heads.len());
+    let on_submit = submit.filter(|at| Head::of(*at, &rows[*at]).pointed).map(|_| heads.len());
     dialog.selected = heads.iter().position(|head| head.pointed).or(on_submit);
     dialog.has_submit_row = submit.is_some();
     dialog.editing = heads.iter().zip(&spans).any(|(head, span)| {
@@ -130,8 +210,13 @@ pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option
             || text.strip_prefix(|c| SCROLL_MARKS.contains(c)).is_some_and(|t| t.starts_with(' '))
     };
     dialog.truncated = first.number > Some(1) || rows[first.index..].iter().any(hides);
-    let end = end + usize::from(submit.is_some());
-    Some(Menu { dialog, start: first.index, end, numbered: first.number.is_some(), hint })
+    let end = end + usize::from(submit == Some(end));
+    let style = |head: &Head| {
+        let letters = rows[head.index].glyphs(head.label).filter(|(c, _)| c.is_alphanumeric());
+        letters.take(2).last().map(|(_, style)| style).unwrap_or_default()
+    };
+    let styles = heads.iter().map(style).collect();
+    Some(Menu { dialog, start: first.index, end, numbered: first.number.is_some(), styles, hint })
 }
 
 /// The last run of rows whose numbers count up in one column.
@@ -143,7 +228,9 @@ fn numbered(rows: &[Row]) -> Option<Vec<Head>> {
     let edge = anchor.or(all.iter().find(|head| head.number.is_some()))?.edge;
     let later_pointer = all.first().filter(|head| head.number.is_none()).map(|head| head.index);
     let mut run: Vec<Head> = Vec::new();
-    for head in all.into_iter().filter(|head| head.number.is_some() && head.edge == edge) {
+    for head in
+        all.into_iter().filter(|head| head.number.is_some() && head.edge.abs_diff(edge) <= 1)
+    {
         if run.last().is_some_and(|below| below.number != head.number.map(|n| n + 1)) {
             break;
         }
@@ -193,7 +280,9 @@ fn item(patterns: &MenuPatterns, head: &Head, rows: &[Row], usable: usize) -> It
     let (label, beside) = first.split_once("  ").unwrap_or((first, ""));
     let (mut label, mut description) = (label.to_owned(), beside.trim().to_owned());
     let two_columns = !description.is_empty();
-    for (above, row) in rows.iter().zip(&rows[1..]).filter(|(_, row)| !row.is_blank()) {
+    for (above, row) in
+        rows.iter().zip(&rows[1..]).filter(|(_, row)| !row.is_blank() && !row.is_rule("─"))
+    {
         let text = row.trimmed();
         if two_columns && (head.label..head.label + 3).contains(&row.indent()) {
             let (left, right) = text.split_once("  ").unwrap_or((text, ""));
@@ -201,11 +290,14 @@ fn item(patterns: &MenuPatterns, head: &Head, rows: &[Row], usable: usize) -> It
             description = format!("{description} {}", right.trim());
         } else if description.is_empty()
             && !patterns.note.is_match(text)
-            && wraps(above, row, usable)
+            && (above.is_flush() && above.number != rows[0].number && rows[0].indent() > 0
+                || wraps(above, row, usable))
         {
-            let glue = if breaks_a_word(above, row, usable) { "" } else { " " };
+            // The terminal itself breaks a row that is too long, wherever that falls.
+            let overflows = row.is_flush() && above.width() > usable;
+            let glue = if overflows || breaks_a_word(above, row, usable) { "" } else { " " };
             label = format!("{label}{glue}{text}");
-        } else if !row.is_rule("─") {
+        } else {
             description = format!("{description} {text}");
         }
     }
@@ -216,7 +308,12 @@ fn item(patterns: &MenuPatterns, head: &Head, rows: &[Row], usable: usize) -> It
         .filter(|key| key.as_str() == " (esc)" || is_hotkey(patterns, label))
         .map_or(label, |key| &label[..key.start()]);
     let key = head.number.map(|number| number.to_string()).unwrap_or_default();
-    let mut item = Item::new(patterns, label, &key);
+    let mut item = match patterns.hotkey_label(label) {
+        Some((label, hotkey)) => {
+            Item { hotkey: Some(hotkey.into()), ..Item::new(patterns, &label, &key) }
+        }
+        None => Item::new(patterns, label, &key),
+    };
     item.choice.description = Some(description.trim().to_owned()).filter(|text| !text.is_empty());
     item.choice.checked = head.checked == Some(true);
     if head.checked.is_some() && item.choice.role != ChoiceRole::Write {

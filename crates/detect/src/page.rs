@@ -1,6 +1,9 @@
 //! A screen as rows of text whose styles can be asked for.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
+};
 
 use model::{Color, Line, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -121,6 +124,49 @@ impl Row<'_> {
         Self { text, ..*self }
     }
 
+    /// The style of each of its characters, and of any styled spaces after them.
+    pub fn styles(&self) -> impl Iterator<Item = Style> {
+        self.line.chars().map(|(_, style)| style)
+    }
+
+    /// Each character with the column that it is drawn in.
+    fn columns(&self) -> impl Iterator<Item = (usize, char)> {
+        self.text
+            .chars()
+            .scan(0, |next, c| Some((std::mem::replace(next, *next + c.width().unwrap_or(1)), c)))
+    }
+
+    pub fn at(&self, column: usize) -> Option<char> {
+        self.columns().filter(|(at, _)| *at == column).last().map(|(_, c)| c)
+    }
+
+    pub fn column_of(&self, test: impl Fn(char) -> bool) -> Option<usize> {
+        self.columns().find(|(_, c)| test(*c)).map(|(at, _)| at)
+    }
+
+    /// The same row with spaces for all that is outside `columns`.
+    pub fn within(&self, columns: Range<usize>) -> Self {
+        self.with_text(self.columns().map(|(at, c)| if columns.contains(&at) { c } else { ' ' }))
+    }
+
+    /// Its first `count` characters.
+    pub fn shortened(&self, count: usize) -> Self {
+        self.with_text(self.text.chars().take(count))
+    }
+
+    pub fn mapped(&self, change: impl Fn(char) -> char) -> Self {
+        self.with_text(self.text.chars().map(change))
+    }
+
+    /// The same row with `new`, which has as many characters, for the first `old`.
+    pub fn replaced(&self, old: &str, new: &str) -> Self {
+        self.with_text(self.text.replacen(old, new, 1).chars())
+    }
+
+    fn with_text(&self, text: impl Iterator<Item = char>) -> Self {
+        Self { text: text.collect::<String>().trim_end().to_owned(), ..*self }
+    }
+
     pub fn cropped(&self, column: usize) -> Self {
         Self { text: self.before(column).trim_end().to_owned(), ..*self }
     }
@@ -187,8 +233,27 @@ pub(crate) fn is_faint(style: Style) -> bool {
     style.has(Style::DIM) || style.fg.map(rgb).is_some_and(grey)
 }
 
+/// Dim, or of a dull colour. Unlike [`is_faint`], not the terminal's plain white.
+pub(crate) fn is_muted(style: Style) -> bool {
+    let dull = |color: Color| {
+        let brightest = rgb(color).into_iter().max().unwrap_or(0);
+        color != Color::Indexed(7) && !is_vivid(color) && (70..190).contains(&brightest)
+    };
+    style.has(Style::DIM) || style.fg.is_some_and(dull)
+}
+
+/// Whether it has a hue, and is no shade of grey.
+pub(crate) fn is_vivid(color: Color) -> bool {
+    let [r, g, b] = rgb(color);
+    !matches!(color, Color::Indexed(0 | 15)) && r.max(g).max(b) - r.min(g).min(b) > 60
+}
+
 /// Red or pink, but not orange.
+pub(crate) fn is_red_color(color: Color) -> bool {
+    let [r, g, b] = rgb(color).map(i32::from);
+    r - g > 90 && r - b > 60 && g - b < 20
+}
+
 pub(crate) fn is_red(style: Style) -> bool {
-    let red = |[r, g, b]: [i32; 3]| r - g > 90 && r - b > 60 && g - b < 20;
-    style.fg.is_some_and(|color| red(rgb(color).map(i32::from)))
+    style.fg.is_some_and(is_red_color)
 }

@@ -89,7 +89,7 @@ impl Plan {
             (Some(Lock::Moment), ..) => Ok(Move::Wait),
             (_, Controls::RawLine, Some(item)) => Ok(Move::Word(item.key.clone())),
             (_, Controls::Line, Some(item)) => Ok(Move::Line(item.key.clone())),
-            _ if dialog.is_line() => Ok(Move::Line(self.text.clone().unwrap_or_default())),
+            _ if dialog.is_line() => line(dialog, self.text.clone().unwrap_or_default()),
             _ if dialog.kind == PromptKind::Multi => self.tick(dialog),
             _ => self.choose(dialog, self.choices[0]),
         }
@@ -102,7 +102,8 @@ impl Plan {
         if let Some(step) = self.fill(dialog)? {
             return Ok(step);
         }
-        let key = match digit(dialog, index).filter(|_| !in_field) {
+        let hotkey = dialog.items.get(index).and_then(|item| item.hotkey);
+        let key = match hotkey.or(digit(dialog, index)).filter(|_| !in_field) {
             Some(digit) => digit,
             None => match towards(dialog, index)? {
                 Some(step) => return Ok(step),
@@ -149,6 +150,24 @@ impl Plan {
     }
 }
 
+/// Text for a question on one line. An empty one takes the default.
+fn line(dialog: &Dialog, text: String) -> Result<Move, Refusal> {
+    let word = text.trim();
+    // Such as `?` or `/` in `git add -p`, which get no button.
+    let is_listed_sign =
+        |c: char| !c.is_alphanumeric() && dialog.question.contains(&format!(",{c}"));
+    if word.is_empty() || word.starts_with(is_listed_sign) || !dialog.takes_only_its_options() {
+        return Ok(Move::Line(text));
+    }
+    let is_word = |own: &str| own.to_lowercase() == word.to_lowercase();
+    let item = dialog.items.iter().find(|item| is_word(&item.key) || is_word(&item.choice.label));
+    let item = item.ok_or_else(|| {
+        Code::DialogOpen.because("this question may ignore other text; choose one of its options")
+    })?;
+    let starts_with_key = word.to_lowercase().starts_with(&item.key.to_lowercase());
+    Ok(Move::Word(if starts_with_key { word } else { &item.key }.to_owned()))
+}
+
 fn digit(dialog: &Dialog, index: usize) -> Option<Keystroke> {
     let usable = dialog.controls == Controls::Digits && !dialog.editing;
     dialog.items.get(index)?.key.parse::<char>().ok().filter(|_| usable).map(Keystroke::from)
@@ -158,6 +177,10 @@ fn digit(dialog: &Dialog, index: usize) -> Option<Keystroke> {
 fn towards(dialog: &Dialog, index: usize) -> Result<Option<Move>, Refusal> {
     let unseen = "the screen does not show which option is selected; use the arrow keys";
     let selected = dialog.selected.ok_or_else(|| Code::DialogOpen.because(unseen))?;
+    let key = dialog.items.get(index).and_then(|item| item.key.parse::<char>().ok());
+    if let Some(digit) = key.filter(|_| dialog.controls == Controls::DigitsThenEnter) {
+        return Ok((selected != index).then(|| Move::Prepare(digit.into())));
+    }
     let (back, on) = match dialog.controls {
         Controls::LeftRight => (NamedKey::Left, NamedKey::Right),
         _ => (NamedKey::Up, NamedKey::Down),

@@ -8,7 +8,7 @@ use crate::{Evidence, TtyMode, Verdict, job::base_name, program::Report};
 /// One recorded screen, with the verdict that it should get.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recording {
-    /// An agent's name, or `shell`.
+    /// An agent's id, or `shell`.
     pub agent: String,
     pub width: u16,
     pub height: u16,
@@ -45,7 +45,7 @@ impl Explanation {
         let (screen, foreground) = (&evidence.screen, evidence.foreground.as_ref());
         let options = verdict.prompt.iter().flat_map(|prompt| &prompt.options);
         let recording = Recording {
-            agent: verdict.agent.map_or("shell".into(), |agent| agent.name().to_lowercase()),
+            agent: verdict.agent.as_ref().map_or("shell".into(), |agent| agent.id.clone()),
             width: screen.width,
             height: screen.rows.len() as u16,
             command: evidence.command.clone(),
@@ -79,7 +79,7 @@ impl Explanation {
             ("status", Some(verdict.status.to_string())),
             ("reason", Some(verdict.reason.clone())),
             ("rule", Some(verdict.rule.clone())),
-            ("agent", verdict.agent.map(|agent| agent.name().to_owned())),
+            ("agent", verdict.agent.as_ref().map(|agent| agent.name.clone())),
             ("question", verdict.prompt.as_ref().map(|prompt| prompt.question.clone())),
             ("options", Some(recording.options.join(" | ")).filter(|text| !text.is_empty())),
             ("draft", verdict.draft.as_ref().map(|draft| format!("{draft:?}"))),

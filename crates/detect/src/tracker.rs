@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use model::{Agent, Status};
+use model::Status;
 
 use crate::{
     Dialog, Evidence, Rules, Verdict, agent,
+    general::{self, Activity, Look},
     job::Job,
+    nested::NestedAgent,
     page::Page,
     program::{self, Finished},
+    scrolled_off::ScrolledOff,
     verdict::{Reading, Weight},
 };
 
@@ -25,7 +28,7 @@ const STREAM_PAUSE: Duration = Duration::from_secs(3);
 const UNWATCHED_PAUSE: Duration = Duration::from_secs(90);
 
 /// Claude Code's status file trails its screen by about half of this.
-const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
+pub(crate) const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
 
 /// The state machine of one pane.
 #[derive(Debug, Default)]
@@ -37,12 +40,19 @@ pub struct Tracker {
     doubted_since: Option<Duration>,
     /// The prompt on screen, as it last stood.
     showing: Option<Dialog>,
+    /// The text of each row when `showing` was last read, if that is a menu.
+    menu_rows: Vec<String>,
     showings: u64,
     /// An answer that shows neither an end nor work.
     unfinished: Option<Unfinished>,
     /// When the foreground job was first seen running.
     started: Option<Duration>,
     finished: Option<Finished>,
+    /// Whether the agent in `last` has shown its own input box. Another's dialog may look the same.
+    is_agent_confirmed: bool,
+    activity: Activity,
+    nested: NestedAgent,
+    scrolled_off: ScrolledOff,
 }
 
 #[derive(Debug)]
@@ -63,14 +73,63 @@ impl Tracker {
                 finished.took = evidence.clock.saturating_sub(started);
             }
             (self.showing, self.started, self.unfinished) = (None, None, None);
+            self.is_agent_confirmed = false;
+            (self.activity, self.nested, self.scrolled_off) = Default::default();
         }
         let page = Page::new(&evidence.screen);
+        if let Some(verdict) = self.while_menu_is_redrawn(evidence, || self.is_erased(&page)) {
+            return verdict;
+        }
         let job = Job::of(rules, evidence);
-        let reading = self.read(rules, &page, &job, evidence, same_job);
+        let mut reading = self.read(rules, &page, &job, evidence, same_job);
+        let is_half_moved = || reading.verdict.dialog.is_none() && self.has_same_words(&page);
+        if let Some(verdict) = self.while_menu_is_redrawn(evidence, is_half_moved) {
+            return verdict;
+        }
+        if let Some(agent) = &reading.verdict.agent {
+            self.is_agent_confirmed |= reading.verdict.accepts_text;
+            reading.verdict.keys =
+                Some(evidence.rebound_keys.as_ref().unwrap_or(&agent.keys).clone());
+        }
         self.time(&job, &reading.verdict, evidence);
         let verdict = self.weigh(reading, evidence, same_job);
+        if let Some(dialog) = &verdict.dialog {
+            let rows = page.rows.iter().filter(|_| !dialog.is_line());
+            self.menu_rows = rows.map(|row| row.text.clone()).collect();
+        }
         self.last = Some(verdict.clone());
         verdict
+    }
+
+    /// A capture can fall between the erasing and the writing of a menu's rows, or between the moves
+    /// of its highlight and its pointer. For a moment such a screen keeps its prompt, but has no
+    /// dialog, so that no key is sent.
+    fn while_menu_is_redrawn(
+        &self,
+        evidence: &Evidence,
+        is_in_between: impl FnOnce() -> bool,
+    ) -> Option<Verdict> {
+        let last = self.last.as_ref().filter(|it| it.prompt.is_some() && self.showing.is_some())?;
+        let left = SETTLE.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero())?;
+        (evidence.exit.is_none() && is_in_between()).then(|| Verdict {
+            dialog: None,
+            accepts_text: false,
+            recheck_in: Some(left),
+            ..last.clone()
+        })
+    }
+
+    /// Whether the screen is the menu's, but for some rows that are blank now.
+    fn is_erased(&self, page: &Page) -> bool {
+        let rows = page.rows.iter().zip(&self.menu_rows);
+        let mut changed = rows.filter(|(now, then)| now.text != **then).peekable();
+        changed.peek().is_some() && changed.all(|(now, _)| now.is_blank())
+    }
+
+    /// Whether the screen is the menu's, but for its marks and styles.
+    fn has_same_words(&self, page: &Page) -> bool {
+        let words = |text: &String| text.replace(|c: char| !c.is_alphanumeric(), "");
+        page.rows.iter().map(|row| words(&row.text)).eq(self.menu_rows.iter().map(words))
     }
 
     /// Ends the current showing, so that a second answer to it is stale whatever the screen does.
@@ -96,20 +155,47 @@ impl Tracker {
         let printed = evidence.tty.is_some_and(|tty| tty.canonical)
             && page.cursor.visible
             && page.cursor.row >= page.content().len();
-        if !job.is_shell && !is_viewer() {
-            let remembered = self.last.as_ref().and_then(|last| last.agent).filter(|_| same_job);
-            let left =
-                || job.agent.is_none() && program::shows_a_shell(rules, page) && !page.alternate;
-            let known: Option<Agent> = job.agent.or(remembered);
-            let reading = known.and_then(|agent| agent::read(rules, agent, page, evidence));
-            let reading = reading.or_else(|| agent::recognise(rules, page, evidence));
-            match (reading, known) {
-                (Some(reading), _) if !printed && !left() => return reading,
-                (_, Some(agent)) if !left() => return agent::unread(rules, agent, page, evidence),
-                _ => {}
-            }
+        let plain = || program::read(rules, page, job, evidence, self.finished.as_ref());
+        if is_viewer() {
+            return self.nested.read(rules, job, evidence).unwrap_or_else(plain);
         }
-        program::read(rules, page, job, evidence, self.finished.as_ref())
+        let look = Look { rules, agent: None, page, job, evidence };
+        if job.is_shell {
+            // A function of the shell's may run a program that asks, without a job of its own.
+            let asked = (!job.only_shells).then(|| general::dialog(&look)).flatten();
+            return asked.map_or_else(plain, Reading::from);
+        }
+        let left = job.agent.is_none()
+            && !page.alternate
+            && program::shows_a_shell(rules, page)
+            && (job.has_another_terminal || !self.activity.has_input_box())
+            && general::input_box(&look).is_none();
+        if left {
+            self.activity = Activity::default();
+            return plain();
+        }
+        let last = self.last.as_ref().filter(|_| same_job);
+        let remembered = last.and_then(|last| rules.agent(&last.agent.as_ref()?.id));
+        let known = job.agent.or(remembered);
+        let own_reading = |agent| agent::read(rules, agent, page, evidence).filter(|_| !printed);
+        if let Some((agent, reading)) = known.zip(known.and_then(own_reading)) {
+            return self.scrolled_off.complete(rules, agent, evidence, reading);
+        }
+        // An input box that is not that agent's shows that only its dialog was alike.
+        let is_mistaken = job.agent.is_none()
+            && !self.is_agent_confirmed
+            && known.is_some_and(|agent| agent.profile.has_own_reader())
+            && general::input_box(&look).is_some();
+        let known = known.filter(|_| !is_mistaken);
+        // What runs behind ssh may change, but a program that has an agent's name is that agent.
+        let seen = (job.agent.is_none() && !printed).then(|| agent::recognise(&look)).flatten();
+        let seen = seen.filter(|_| known.is_none_or(|known| known.profile.has_own_reader()));
+        match seen.or(known) {
+            Some(agent) if agent.profile.has_own_reader() => {
+                own_reading(agent).unwrap_or_else(|| agent::unread(&look, agent))
+            }
+            agent => general::read(&Look { agent, ..look }, &mut self.activity, plain),
+        }
     }
 
     /// Notes how long the foreground job has run, for when its shell's prompt is back.
@@ -122,7 +208,9 @@ impl Tracker {
             return;
         }
         self.started.get_or_insert(evidence.clock);
-        let is_work = verdict.agent.is_none() && verdict.status != Status::Idle;
+        let is_work = verdict.agent.is_none()
+            && !self.activity.has_input_box()
+            && verdict.status != Status::Idle;
         self.finished =
             is_work.then(|| Finished { title: job.title.clone(), took: Duration::ZERO });
     }
@@ -214,7 +302,12 @@ impl Tracker {
 /// Believes Claude Code's word that it is blocked, where the screen shows no dialog that we know.
 fn heed_status_file(verdict: &mut Verdict, evidence: &Evidence) {
     let blocked = evidence.agent_status() == Some("waiting");
-    if !blocked || verdict.agent != Some(Agent::Claude) || verdict.status == Status::Waiting {
+    let keeps_one = verdict.agent.as_ref().is_some_and(|agent| agent.status_file);
+    if !blocked
+        || !keeps_one
+        || verdict.rule == agent::PAGE_RULE
+        || verdict.status == Status::Waiting
+    {
         return;
     }
     match STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero()) {

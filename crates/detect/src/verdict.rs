@@ -1,8 +1,8 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use model::{Agent, Prompt, Status};
+use model::{Prompt, Status};
 
-use crate::{Dialog, page::clip};
+use crate::{Dialog, Keys, Profile, page::clip};
 
 /// A reason fits on a card and in a notification.
 const REASON_CHARS: usize = 120;
@@ -17,8 +17,10 @@ pub struct Verdict {
     pub reason: String,
     /// The id of the rule that decided.
     pub rule: String,
-    pub agent: Option<Agent>,
-    /// Its id names one showing among those of this [`crate::Tracker`].
+    pub agent: Option<Arc<Profile>>,
+    /// Set for an agent, and for any other program that has an input box.
+    pub keys: Option<Keys>,
+    /// Its id is unique among the prompts of this [`crate::Tracker`].
     pub prompt: Option<Prompt>,
     /// How the prompt stands on this very screen. Missing while the screen is half drawn.
     pub dialog: Option<Dialog>,
@@ -28,10 +30,14 @@ pub struct Verdict {
     pub accepts_text: bool,
     /// Text that stands unsent in the input line.
     pub draft: Option<String>,
+    /// How many characters of a shell's draft follow the cursor on its row.
+    pub after_cursor: usize,
     /// The last few lines worth reading.
     pub preview: Vec<String>,
     /// Set if the verdict may change after this long, although the screen does not.
     pub recheck_in: Option<Duration>,
+    /// Whether the next capture should have the lines above the screen too.
+    pub wants_history: bool,
 }
 
 impl Default for Verdict {
@@ -47,20 +53,27 @@ impl Verdict {
             reason: clip(reason, REASON_CHARS),
             rule: rule.to_owned(),
             agent: None,
+            keys: None,
             prompt: None,
             dialog: None,
             question: false,
             accepts_text: true,
             draft: None,
+            after_cursor: 0,
             preview: Vec::new(),
             recheck_in: None,
+            wants_history: false,
         }
     }
 
     /// The verdict on a pane that shows `dialog`.
     pub(crate) fn asking(dialog: Dialog, rule: &str) -> Self {
         let verdict = Self::new(Status::Waiting, &dialog.reason(), rule);
-        Self { accepts_text: dialog.is_line(), dialog: Some(dialog), ..verdict }
+        Self {
+            accepts_text: dialog.is_line() && !dialog.asks_for_reason,
+            dialog: Some(dialog),
+            ..verdict
+        }
     }
 }
 
@@ -78,7 +91,8 @@ pub(crate) enum Weight {
     Passing,
     /// The screen hides how the last turn ended, so what was known before is better.
     Blind,
-    /// An answer with no sign of an end or of work. Holds a hash of the transcript.
+    /// An answer that may still be streaming: the screen shows neither that it has ended nor that
+    /// the agent is working. Holds a hash of the transcript.
     Unfinished(u64),
 }
 

@@ -28,9 +28,10 @@ pub const INSTALL_ADVICE: &str = "nats-server is not installed; get it with `sud
 
 const RESTART_DELAY: Duration = Duration::from_secs(1);
 
-/// Runs its arguments in the shell's place, beside a watcher that kills them both when stdin
-/// closes. That happens however we end, even by `kill -9`, and on macOS too.
-const TETHER: &str = r#"exec 3<&0; (read -r _ <&3; kill -KILL 0) 2>/dev/null & exec "$@" 3<&-"#;
+/// A shell script that runs its arguments, and kills them when its stdin closes. We hold the other
+/// end of stdin, so that happens however we exit, even by `kill -9`, and on macOS too.
+const DIE_WITH_PARENT: &str =
+    r#"exec 3<&0; (read -r _ <&3; kill -KILL 0) 2>/dev/null & exec "$@" 3<&-"#;
 
 /// Where `nats-server` is. Debian puts it in a folder that is not on an ordinary user's `PATH`.
 pub fn find_program() -> Option<PathBuf> {
@@ -55,7 +56,7 @@ pub fn write_config(roster: &Roster, hub: &Hub) -> Result<PathBuf, Error> {
     roster.write("nats.conf", &config)
 }
 
-/// A member may speak only on its own subjects, and hear only its own orders.
+/// The NATS users. A member may publish and subscribe only on subjects that have its own name.
 fn users(hub: &Hub) -> String {
     let user = |user: &str, password: &str, publish: &[String], subscribe: &[String]| {
         format!(
@@ -63,16 +64,18 @@ fn users(hub: &Hub) -> String {
              permissions: {{ publish: {publish:?}, subscribe: {subscribe:?} }} }}\n"
         )
     };
-    let speech = |name| [subject::reports(name), subject::answers(name, ">")];
-    let mut users = user(HUB_USER, &hub.broker.password, &[subject::orders("*")], &speech("*"));
+    let member_subjects = |name| [subject::reports(name), subject::answers(name, ">")];
+    let mut users =
+        user(HUB_USER, &hub.broker.password, &[subject::orders("*")], &member_subjects("*"));
     for (name, password) in &hub.members {
-        users += &user(&member_user(name), password, &speech(name), &[subject::orders(name)]);
+        users +=
+            &user(&member_user(name), password, &member_subjects(name), &[subject::orders(name)]);
     }
     format!("authorization {{\n  timeout: 10\n  users: [\n{users}  ]\n}}\n")
 }
 
-/// Keeps NATS running for as long as it is polled. It has NATS read its files again at each
-/// change of `reload`, and puts the reason that it last ended in `failure`.
+/// Keeps NATS running until this future is dropped. Each change of `reload` makes NATS read its
+/// files again, and `failure` is given the reason for its last exit.
 pub async fn supervise(
     config: &Path,
     mut reload: watch::Receiver<()>,
@@ -93,7 +96,7 @@ async fn run(
     let Some(program) = find_program() else { return Ok(INSTALL_ADVICE.to_owned()) };
     reload.mark_unchanged();
     let mut child = Command::new("/bin/sh")
-        .args(["-c", TETHER, "sh"])
+        .args(["-c", DIE_WITH_PARENT, "sh"])
         .args([program.as_path(), Path::new("--config"), config])
         .current_dir(config.parent().unwrap_or(config))
         .process_group(0)
@@ -101,10 +104,10 @@ async fn run(
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
         .spawn()?;
-    let (_tether, log) = (child.stdin.take(), child.stderr.take());
+    let (_stdin, log) = (child.stdin.take(), child.stderr.take());
     let mut log = BufReader::new(log.ok_or(std::io::ErrorKind::BrokenPipe)?).lines();
     let pid = child.id().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
-    // Until it is ready, it has no handler for the signal and would die of it.
+    // Until NATS is ready it has no handler for SIGHUP, and a reload would kill it.
     let (mut ready, mut fatal) = (false, None);
     loop {
         tokio::select! {

@@ -1,4 +1,4 @@
-//! The one code that lets a machine join.
+//! The invite code with which a machine joins a fleet.
 
 use std::{fmt, str::FromStr};
 
@@ -9,7 +9,8 @@ use crate::{Error, roster::check_name};
 
 const PREFIX: &str = "am1";
 
-/// A member's name, its credential, and the way to the hub. It has no `Debug`, for the logs' sake.
+/// A member's name and credential, and how to reach the hub. It has no `Debug`, so that the
+/// password can't end up in a log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Invite {
@@ -18,14 +19,14 @@ pub struct Invite {
     pub urls: Vec<String>,
     /// The certificates to trust, in PEM, in place of the system's.
     pub certificate: Option<String>,
-    /// The name in the certificate, where that is not the address's.
+    /// The name in the certificate, if that differs from the address.
     pub server_name: Option<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub password: String,
 }
 
-/// `am1.<the rest as JSON in base64>.<password>`. The password stands in the clear so that it can
-/// be masked in a watched pane, like any other credential of ours.
+/// The format is `am1.<the rest as JSON in base64>.<password>`. The password is not encoded, so
+/// that it can be masked in a watched pane like our other credentials.
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let public = Self { password: String::new(), ..self.clone() };

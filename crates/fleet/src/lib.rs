@@ -1,9 +1,10 @@
 //! Several machines on one dashboard, over NATS.
 //!
-//! A member reports its panes to the hub, as it would to a page, and runs the hub's errands through
-//! its own gate. [`Roster`] is what the commands change, and [`Fleet`] is the running half, which
-//! follows it. NATS does the transport, the authentication and the reconnecting.
+//! A member reports its panes to the hub as it would to a page, and runs the hub's requests through
+//! its own gate. Commands change the [`Roster`], and the running [`Fleet`] follows it. NATS does
+//! the transport, the authentication and the reconnecting.
 
+mod agent_ids;
 mod broker;
 mod hub;
 mod invite;
@@ -16,7 +17,7 @@ mod wire;
 
 use std::{future::pending, io, path::PathBuf, time::Duration};
 
-use monitor::Monitor;
+use monitor::{Monitor, Supervised, supervise};
 use tokio::{sync::watch, time::sleep};
 
 use crate::roster::Role;
@@ -28,7 +29,7 @@ pub use crate::{
     status::{MemberStatus, Part, Status},
 };
 
-/// How soon a command's change takes effect on a running server. A look costs one `stat`.
+/// How often a running server checks the roster for a command's change. Each check is one `stat`.
 const ROSTER_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Why something about the fleet could not be done.
@@ -46,23 +47,15 @@ pub enum Error {
     Randomness(getrandom::Error),
 }
 
-/// This machine's part in a fleet, if it has one.
+/// This machine's running hub or member, if it is in a fleet.
 #[derive(Clone)]
 pub struct Fleet(watch::Receiver<Status>);
 
 impl Fleet {
-    /// Plays the part that `roster` gives this machine, now and whenever that changes.
+    /// Acts in the role that `roster` gives this machine, and switches whenever that changes.
     pub fn start(roster: Roster, external: Option<External>, monitor: Monitor) -> Self {
         let (status, watched) = watch::channel(Status::default());
-        tokio::spawn(async move {
-            loop {
-                let role = roster.role().map_err(|error| error.to_string());
-                tokio::select! {
-                    () = play(&role, &roster, external.as_ref(), &monitor, &status) => {}
-                    () = change_of(&role, &roster) => {}
-                }
-            }
-        });
+        supervise(FleetTask { roster, external, monitor, status });
         Self(watched)
     }
 
@@ -72,8 +65,30 @@ impl Fleet {
     }
 }
 
-/// Runs for ever.
-async fn play(
+struct FleetTask {
+    roster: Roster,
+    external: Option<External>,
+    monitor: Monitor,
+    status: watch::Sender<Status>,
+}
+
+impl Supervised for FleetTask {
+    const NAME: &str = "the task that talks to the fleet";
+
+    async fn run(&mut self) {
+        let Self { roster, external, monitor, status } = &*self;
+        loop {
+            let role = roster.role().map_err(|error| error.to_string());
+            tokio::select! {
+                () = run_role(&role, roster, external.as_ref(), monitor, status) => {}
+                () = change_of(&role, roster) => {}
+            }
+        }
+    }
+}
+
+/// Acts as a hub or a member. It never returns, even if that fails.
+async fn run_role(
     role: &Result<Role, String>,
     roster: &Roster,
     external: Option<&External>,
@@ -83,7 +98,7 @@ async fn play(
     status.send_replace(Status::default());
     let ended = match role {
         Ok(Role::Alone) => Ok(()),
-        Ok(Role::Hub(own)) => hub::run(own, roster, external, monitor, status).await,
+        Ok(Role::Hub(own)) => Box::pin(hub::run(own, roster, external, monitor, status)).await,
         Ok(Role::Member(invite)) => member::run(invite, roster, monitor, status).await,
         Err(error) => Err(Error::Refused(error.clone())),
     };
@@ -94,8 +109,8 @@ async fn play(
     pending().await
 }
 
-/// Returns once the machine has another part. A hub follows its list of members by itself, and a
-/// file that can't be read for a moment changes nothing.
+/// Returns once the machine's role has changed. A change to a hub's members is left to the hub, and
+/// a roster that can't be read is ignored.
 async fn change_of(role: &Result<Role, String>, roster: &Roster) {
     loop {
         sleep(ROSTER_INTERVAL).await;

@@ -1,11 +1,11 @@
-//! A member: reports its panes, and runs the hub's errands.
+//! A member: reports its panes to the hub, and runs the hub's requests.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use async_nats::{Client, Message};
 use futures_util::{StreamExt, future::OptionFuture};
-use model::{Code, PaneId, ServerMessage, Timestamp};
-use monitor::{Errand, Feed, Monitor, State, View};
+use model::{Caller, Code, PaneId, ServerMessage, Timestamp};
+use monitor::{Feed, Monitor, State, View};
 use tokio::{
     sync::watch,
     time::{Instant, sleep_until},
@@ -13,12 +13,15 @@ use tokio::{
 
 use crate::{
     Error, External, Invite, MemberStatus, Part, Roster, Status,
-    nats::{self, Dial, Health},
-    parts::{Inbox, Parcel, VERSION},
-    wire::{Answer, Call, ERRAND_TIME, Order, Report, SILENCE, member_user, subject},
+    nats::{self, ConnectionConfig, Health},
+    parts::{Payload, Reassembler, VERSION},
+    wire::{
+        Answer, HubMessage, Poll, REQUEST_TIMEOUT, RemoteRequest, RemoteResponse, Report,
+        SILENCE_TIMEOUT, member_user, subject,
+    },
 };
 
-/// How much further off than [`ERRAND_TIME`] a deadline may seem, for clocks that run apart.
+/// Allows for clock drift: a deadline may be this much further off than [`REQUEST_TIMEOUT`].
 const DRIFT: Duration = Duration::from_millis(500);
 
 pub async fn run(
@@ -34,25 +37,25 @@ pub async fn run(
     };
     status.send_replace(Status { part: Part::Member, members: vec![own], ..Status::default() });
     let ca = invite.certificate.as_ref().map(|pem| roster.write("trusted.pem", pem)).transpose()?;
-    let dial = Dial {
+    let connection = ConnectionConfig {
         to: External { urls: invite.urls.clone(), ca },
         server_name: invite.server_name.clone(),
         user: member_user(&invite.name),
         password: invite.password.clone(),
     };
-    let health = nats::untried();
+    let health = nats::initial_health();
     let work = async {
-        let client = nats::connect(&dial, &health).await;
+        let client = nats::connect(&connection, &health).await;
         Member::new(&invite.name, client, monitor, status).serve(health.subscribe()).await
     };
     tokio::select! {
         ended = work => ended,
-        () = tell(&invite.urls, health.subscribe(), status) => Ok(()),
+        () = report_health(&invite.urls, health.subscribe(), status) => Ok(()),
     }
 }
 
 /// Keeps the status and the log up to date with the connection. A reason is logged only once.
-async fn tell(
+async fn report_health(
     urls: &[String],
     mut health: watch::Receiver<Health>,
     status: &watch::Sender<Status>,
@@ -85,11 +88,11 @@ struct Member<'a> {
     state: watch::Receiver<State>,
     run: String,
     reports: u64,
-    /// What the hub has been told. Without a hub that listens, nothing is sent.
+    /// What the hub has been sent. It is absent while no hub is polling, and then nothing is sent.
     feed: Option<Feed>,
     views: BTreeMap<PaneId, View>,
-    called_at: Instant,
-    inbox: Inbox,
+    polled_at: Instant,
+    reassembler: Reassembler,
 }
 
 impl<'a> Member<'a> {
@@ -109,8 +112,8 @@ impl<'a> Member<'a> {
             reports: 0,
             feed: None,
             views: BTreeMap::new(),
-            called_at: Instant::now(),
-            inbox: Inbox::default(),
+            polled_at: Instant::now(),
+            reassembler: Reassembler::default(),
         }
     }
 
@@ -122,12 +125,12 @@ impl<'a> Member<'a> {
             tokio::select! {
                 Ok(()) = health.changed() => {
                     self.forget_hub();
-                    // An empty report has the hub call at once.
+                    // An empty report makes the hub poll at once.
                     if health.borrow_and_update().is_ok() {
                         self.report(Vec::new(), None).await;
                     }
                 }
-                Some(message) = orders.next() => self.obey(message).await,
+                Some(message) = orders.next() => self.on_message(message).await,
                 Ok(()) = self.state.changed(), if self.feed.is_some() => {
                     let news = self.news();
                     if !news.is_empty() {
@@ -137,27 +140,27 @@ impl<'a> Member<'a> {
                 Some(()) = OptionFuture::from(self.feed.as_ref().map(Feed::due)) => {
                     self.state.mark_changed();
                 }
-                () = sleep_until(self.called_at + SILENCE), if self.feed.is_some() => self.forget_hub(),
+                () = sleep_until(self.polled_at + SILENCE_TIMEOUT), if self.feed.is_some() => self.forget_hub(),
                 else => return Ok(()),
             }
         }
     }
 
     fn forget_hub(&mut self) {
-        // The gap tells a hub that is still there to ask for everything.
+        // Skipping a report's number makes a hub that is still there ask for everything again.
         self.reports += 1;
         self.feed = None;
         self.views.clear();
         self.status.send_modify(|status| status.members[0].online = false);
     }
 
-    async fn obey(&mut self, message: Message) {
-        match self.inbox.take(&message) {
+    async fn on_message(&mut self, message: Message) {
+        match self.reassembler.take(&message) {
             Ok(None) => {}
-            Ok(Some(Order::Call(call))) => self.answer_call(call).await,
-            Ok(Some(Order::Errand { errand, run, by })) => {
+            Ok(Some(HubMessage::Poll(poll))) => self.answer_poll(poll).await,
+            Ok(Some(HubMessage::Request { request, run, by })) => {
                 let time = time_left(by, Timestamp::now()).filter(|_| run == self.run);
-                let work = perform(self.monitor.clone(), errand, time);
+                let work = perform(self.monitor.clone(), request, time);
                 tokio::spawn(reply(self.client.clone(), message, work));
             }
             Err(why) => {
@@ -171,32 +174,32 @@ impl<'a> Member<'a> {
                     self.status.send_modify(|status| status.members[0].problem = problem);
                 }
                 reply(self.client.clone(), message, async { Err(refusal) }).await;
-                // Its headers tell the hub of the mismatch.
+                // The report's headers have our version, from which the hub learns of the mismatch.
                 self.report(Vec::new(), None).await;
             }
         }
     }
 
-    async fn answer_call(&mut self, call: Call) {
-        self.called_at = Instant::now();
+    async fn answer_poll(&mut self, poll: Poll) {
+        self.polled_at = Instant::now();
         let mut news = Vec::new();
-        if call.whole || self.feed.is_none() {
+        if poll.whole || self.feed.is_none() {
             let state = self.state.borrow().clone();
             news.push(ServerMessage::Hello { build: VERSION.to_owned(), board: state.board() });
             self.feed = Some(Feed::new(state));
         }
         let mut before = std::mem::take(&mut self.views);
         let view = |id: PaneId| Some((before.remove(&id).or_else(|| self.monitor.view(&id))?, id));
-        self.views = call.view.into_iter().filter_map(view).map(|(view, id)| (id, view)).collect();
+        self.views = poll.view.into_iter().filter_map(view).map(|(view, id)| (id, view)).collect();
         if let Some(feed) = &mut self.feed {
             feed.view(self.views.keys().cloned());
         }
         news.extend(self.news());
-        self.report(news, Some(call.mark)).await;
+        self.report(news, Some(poll.mark)).await;
         self.status.send_modify(|status| {
             let own = &mut status.members[0];
             (own.online, own.problem) = (true, None);
-            (own.round_trip_ms, own.seen_at) = (call.round_trip_ms, Some(Timestamp::now()));
+            (own.round_trip_ms, own.seen_at) = (poll.round_trip_ms, Some(Timestamp::now()));
         });
     }
 
@@ -205,9 +208,12 @@ impl<'a> Member<'a> {
         self.feed.as_mut().map(|feed| feed.update(state)).unwrap_or_default()
     }
 
-    async fn report(&mut self, news: Vec<ServerMessage>, mark: Option<u64>) {
+    async fn report(&mut self, mut news: Vec<ServerMessage>, mark: Option<u64>) {
+        news.retain(|message| !matches!(message, ServerMessage::Restorable(_)));
+        let restorable = self.state.borrow().restorable.clone();
         self.reports += 1;
         let report = Report {
+            restorable,
             run: self.run.clone(),
             number: self.reports,
             now: Timestamp::now(),
@@ -215,25 +221,37 @@ impl<'a> Member<'a> {
             viewed: self.views.keys().cloned().collect(),
             mark,
         };
-        // One that is lost leaves a gap, which the hub sees.
-        _ = Parcel::of(&report).send(&self.client, &subject::reports(self.name), None).await;
+        // A lost report leaves a gap in the numbers, which the hub notices.
+        _ = Payload::of(&report).send(&self.client, &subject::reports(self.name), None).await;
     }
 }
 
-/// How long there is for an errand. It goes by the wall clock, which unlike a timer runs on while
-/// a laptop sleeps. A deadline too far off means that the clock has been set back since.
+/// The time left for a request. It uses the wall clock, which unlike a timer keeps running while a
+/// laptop sleeps. A deadline that is too far off means that the clock has been set back.
 fn time_left(by: Timestamp, now: Timestamp) -> Option<Duration> {
-    Some(by.since(now)).filter(|time| !time.is_zero() && *time <= ERRAND_TIME + DRIFT)
+    Some(by.since(now)).filter(|time| !time.is_zero() && *time <= REQUEST_TIMEOUT + DRIFT)
 }
 
-async fn perform(monitor: Monitor, errand: Errand, time: Option<Duration>) -> Answer {
+async fn perform(monitor: Monitor, request: RemoteRequest, time: Option<Duration>) -> Answer {
     let late = || Code::MachineOffline.because("the request arrived too late, so nothing was done");
-    monitor.run(errand, time.ok_or_else(late)?).await
+    let time = time.ok_or_else(late)?;
+    match request {
+        RemoteRequest::Act(caller, action) => {
+            let caller = Caller { name: format!("{}, through the hub", caller.name), ..caller };
+            monitor.act_within(&caller, *action, time).await.map(RemoteResponse::Act)
+        }
+        RemoteRequest::History(id, lines) => {
+            monitor.history(&id, lines).await.map(RemoteResponse::History)
+        }
+        RemoteRequest::Query(caller, query) => {
+            monitor.query(&caller, query).await.map(Box::new).map(RemoteResponse::Query)
+        }
+    }
 }
 
 async fn reply(client: Client, request: Message, answer: impl Future<Output = Answer>) {
     if let Some(to) = request.reply {
-        _ = Parcel::of(&answer.await).send(&client, &to, None).await;
+        _ = Payload::of(&answer.await).send(&client, &to, None).await;
     }
 }
 
@@ -242,7 +260,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_errand_is_dropped_once_it_is_late_or_the_clock_has_gone_back() {
+    fn a_request_is_dropped_once_it_is_late_or_the_clock_has_gone_back() {
         let left = |now| time_left(Timestamp(100_000), Timestamp(now));
         assert_eq!(left(92_000), Some(Duration::from_secs(8)));
         assert_eq!([left(100_000), left(200_000), left(40_000)], [None; 3]);

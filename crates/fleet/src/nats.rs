@@ -1,4 +1,4 @@
-//! Connects to NATS, and keeps track of whether the connection stands.
+//! Connects to NATS, and tracks whether the connection is up.
 
 use std::{
     path::PathBuf,
@@ -24,7 +24,7 @@ const RETRY: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Where to connect, and as whom.
-pub struct Dial {
+pub struct ConnectionConfig {
     pub to: External,
     pub server_name: Option<String>,
     pub user: String,
@@ -35,15 +35,15 @@ pub struct Dial {
 pub type Health = Result<(), String>;
 
 /// The health of a connection that has not been tried yet.
-pub fn untried() -> watch::Sender<Health> {
+pub fn initial_health() -> watch::Sender<Health> {
     watch::Sender::new(Err("connecting".to_owned()))
 }
 
 /// Tries until it is connected. From then on the client reconnects by itself.
-pub async fn connect(dial: &Dial, health: &watch::Sender<Health>) -> Client {
+pub async fn connect(connection: &ConnectionConfig, health: &watch::Sender<Health>) -> Client {
     let mut attempt = 0;
     loop {
-        match options(dial, health.clone()).connect(&dial.to.urls).await {
+        match options(connection, health.clone()).connect(&connection.to.urls).await {
             // Anyone who could reach such a server could type in every member's panes.
             Ok(client) if !client.server_info().auth_required => {
                 set(health, Err("that NATS server asks for no credential".to_owned()));
@@ -59,7 +59,7 @@ pub async fn connect(dial: &Dial, health: &watch::Sender<Health>) -> Client {
     }
 }
 
-fn options(dial: &Dial, health: watch::Sender<Health>) -> ConnectOptions {
+fn options(connection: &ConnectionConfig, health: watch::Sender<Health>) -> ConnectOptions {
     let has_connected = AtomicBool::new(false);
     let on_event = move |event| {
         match event {
@@ -74,15 +74,15 @@ fn options(dial: &Dial, health: watch::Sender<Health>) -> ConnectOptions {
         async {}
     };
     let mut options = ConnectOptions::new()
-        .user_and_password(dial.user.clone(), dial.password.clone())
-        .name(&dial.user)
+        .user_and_password(connection.user.clone(), connection.password.clone())
+        .name(&connection.user)
         .ping_interval(PING_INTERVAL)
         .reconnect_delay_callback(|attempt| delay(attempt.saturating_sub(1)))
         .event_callback(on_event);
-    if let Some(ca) = &dial.to.ca {
+    if let Some(ca) = &connection.to.ca {
         options = options.add_root_certificates(ca.clone());
     }
-    if let Some(name) = &dial.server_name {
+    if let Some(name) = &connection.server_name {
         options = options.tls_server_name(name);
     }
     options

@@ -1,4 +1,5 @@
-//! Puts a value in NATS messages and takes it out again. One that is past NATS's size goes in parts.
+//! Encodes values as NATS messages, and decodes them. A value that is too large for one message is
+//! split into parts.
 
 use async_nats::{Client, HeaderMap, Message, PublishError};
 use serde::{Serialize, de::DeserializeOwned};
@@ -7,7 +8,7 @@ use crate::wire::PROTOCOL;
 
 const PROTOCOL_HEADER: &str = "Am-Protocol";
 const VERSION_HEADER: &str = "Am-Version";
-/// `2/5`. A message without it is whole.
+/// Its value looks like `2/5`. A message without this header is not split.
 const PART_HEADER: &str = "Am-Part";
 
 /// NATS counts the headers towards a message's size.
@@ -16,20 +17,20 @@ const HEADER_ROOM: usize = 256;
 /// Small enough that other messages get their turn on a slow link.
 const PART_BYTES: usize = 256 * 1024;
 
-/// Room for the largest image, as JSON has it.
+/// Enough for the largest image, encoded in JSON.
 const LARGEST: usize = 64 * 1024 * 1024;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A value that is ready to go.
-pub struct Parcel(Vec<u8>);
+/// A value that has been encoded for sending.
+pub struct Payload(Vec<u8>);
 
-impl Parcel {
+impl Payload {
     pub fn of(value: &impl Serialize) -> Self {
         Self(serde_json::to_vec(value).expect("the fleet's messages are plain data"))
     }
 
-    /// Whether it goes in parts. Two such must not be sent to one subject at a time.
+    /// Whether it is sent in parts. Two split payloads must not be sent to one subject at once.
     pub fn is_split(&self, client: &Client) -> bool {
         self.0.len() > part_bytes(client)
     }
@@ -75,14 +76,14 @@ fn header<'a>(message: &'a Message, name: &str) -> Option<&'a str> {
 
 /// Gathers the parts that one sender puts on one subject.
 #[derive(Default)]
-pub struct Inbox {
+pub struct Reassembler {
     parts: usize,
     bytes: Vec<u8>,
 }
 
-impl Inbox {
-    /// Gives the value that `message` completes, if any. One with a part missing is dropped.
-    /// An error says, of the sender, why it can't be understood.
+impl Reassembler {
+    /// Returns the value that `message` completes, if any. A value with a missing part is dropped.
+    /// The error is a phrase to put after the sender's name.
     pub fn take<T: DeserializeOwned>(&mut self, message: &Message) -> Result<Option<T>, String> {
         let version = || version_of(message).unwrap_or_else(|| "of unknown version".to_owned());
         let mismatch = |how: &str| {
@@ -125,7 +126,11 @@ impl Inbox {
 mod tests {
     use super::*;
 
-    fn take(inbox: &mut Inbox, part: Option<&str>, payload: &'static str) -> Option<Vec<u8>> {
+    fn take(
+        reassembler: &mut Reassembler,
+        part: Option<&str>,
+        payload: &'static str,
+    ) -> Option<Vec<u8>> {
         let mut headers = HeaderMap::new();
         headers.insert(PROTOCOL_HEADER, PROTOCOL);
         part.inspect(|part| headers.insert(PART_HEADER, *part));
@@ -138,23 +143,23 @@ mod tests {
             description: None,
             length: 0,
         };
-        inbox.take(&message).unwrap()
+        reassembler.take(&message).unwrap()
     }
 
     #[test]
     fn a_whole_message_may_come_between_parts() {
-        let mut inbox = Inbox::default();
-        assert_eq!(take(&mut inbox, Some("1/2"), "[1,"), None);
-        assert_eq!(take(&mut inbox, None, "[9]"), Some(vec![9]));
-        assert_eq!(take(&mut inbox, Some("2/2"), "2]"), Some(vec![1, 2]));
+        let mut reassembler = Reassembler::default();
+        assert_eq!(take(&mut reassembler, Some("1/2"), "[1,"), None);
+        assert_eq!(take(&mut reassembler, None, "[9]"), Some(vec![9]));
+        assert_eq!(take(&mut reassembler, Some("2/2"), "2]"), Some(vec![1, 2]));
     }
 
     #[test]
     fn a_value_with_a_part_missing_is_dropped_and_the_next_is_not() {
-        let mut inbox = Inbox::default();
-        assert_eq!(take(&mut inbox, Some("1/3"), "[1,"), None);
-        assert_eq!(take(&mut inbox, Some("3/3"), "3]"), None);
-        assert_eq!(take(&mut inbox, Some("1/2"), "[4,"), None);
-        assert_eq!(take(&mut inbox, Some("2/2"), "5]"), Some(vec![4, 5]));
+        let mut reassembler = Reassembler::default();
+        assert_eq!(take(&mut reassembler, Some("1/3"), "[1,"), None);
+        assert_eq!(take(&mut reassembler, Some("3/3"), "3]"), None);
+        assert_eq!(take(&mut reassembler, Some("1/2"), "[4,"), None);
+        assert_eq!(take(&mut reassembler, Some("2/2"), "5]"), Some(vec![4, 5]));
     }
 }

@@ -1,8 +1,8 @@
-//! `fleet.json`: this machine's part in a fleet, and its credentials.
+//! `fleet.json`: this machine's role in a fleet, and its credentials.
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -50,17 +50,17 @@ pub struct Hub {
 pub struct Broker {
     /// `HOST:PORT`
     pub listen: String,
-    /// The hub's own.
+    /// The password of the hub's own NATS user.
     pub password: String,
     pub certificate: String,
     pub key: String,
 }
 
-/// Reads and changes this machine's part. A running server follows within a second.
+/// Reads and changes this machine's role. A running server follows within a second.
 #[derive(Clone)]
 pub struct Roster {
     store: Arc<Store<FleetFile>>,
-    /// For the files that are made from `fleet.json`.
+    /// The folder of the files that are generated from `fleet.json`.
     folder: PathBuf,
 }
 
@@ -74,7 +74,7 @@ impl Roster {
         Ok(self.store.read()?.role.clone())
     }
 
-    /// This machine's part, and the members that it knows of.
+    /// This machine's role, and the names of the members that it knows.
     pub fn summary(&self) -> Result<(Part, Vec<String>), Error> {
         Ok(match self.role()? {
             Role::Alone => (Part::Alone, Vec::new()),
@@ -84,12 +84,12 @@ impl Roster {
     }
 
     /// The passwords that an invite on some screen may show.
-    pub fn printable_secrets(&self) -> Vec<String> {
-        match self.store.read().as_deref().map(|file| &file.role) {
-            Ok(Role::Hub(hub)) => hub.members.values().cloned().collect(),
-            Ok(Role::Member(invite)) => vec![invite.password.clone()],
+    pub fn printable_secrets(&self) -> Option<Vec<String>> {
+        Some(match &self.store.read().ok()?.role {
+            Role::Hub(hub) => hub.members.values().cloned().collect(),
+            Role::Member(invite) => vec![invite.password.clone()],
             _ => Vec::new(),
-        }
+        })
     }
 
     /// Makes this machine the hub, and returns where it listens. A hub keeps its members.
@@ -188,14 +188,7 @@ impl Roster {
         if fs::read(&path).is_ok_and(|old| old == contents.as_bytes()) {
             return Ok(path);
         }
-        // The server and a command may both be at it.
-        let replace = || {
-            store::create_private_folder(&self.folder)?;
-            let lock = File::open(&self.folder)?;
-            lock.lock()?;
-            store::replace(&path, contents.as_bytes())
-        };
-        replace().map_err(io(&path))?;
+        store::replace_locked(&self.folder, name, contents.as_bytes()).map_err(io(&path))?;
         Ok(path)
     }
 
@@ -215,7 +208,8 @@ impl Roster {
     }
 }
 
-/// A name stands in subjects, in NATS's configuration and in pane ids, all without quoting.
+/// Names are used unquoted in subjects, in NATS's configuration and in pane ids, so few characters
+/// are allowed.
 pub fn check_name(name: &str) -> Result<(), Error> {
     match (1..=NAME_LENGTH).contains(&name.len()) && name.chars().all(PaneId::fits_scope) {
         true => Ok(()),

@@ -13,11 +13,11 @@ pub struct Status {
     pub connected: bool,
     /// Why it is not, or what else is wrong.
     pub problem: Option<String>,
-    /// On a hub, every invited machine. On a member, itself as its hub last answered it.
+    /// On a hub, every invited machine. On a member, only itself.
     pub members: Vec<MemberStatus>,
 }
 
-/// What a machine is to its fleet.
+/// A machine's role in its fleet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[schema(as = FleetPart)]
@@ -34,11 +34,11 @@ pub enum Part {
 pub struct MemberStatus {
     pub name: String,
     pub online: bool,
-    /// Of its Agent Monitor.
+    /// The version of Agent Monitor that it runs.
     pub version: Option<String>,
     /// From the hub to it and back, through NATS.
     pub round_trip_ms: Option<f64>,
-    /// When it and the hub last heard each other.
+    /// When it and the hub last exchanged a message.
     pub seen_at: Option<Timestamp>,
     pub problem: Option<String>,
 }

@@ -1,22 +1,24 @@
 //! Everything that a hub and a member say to each other, as JSON.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
-use model::{PaneId, Refusal, ServerMessage, Timestamp};
-use monitor::{Errand, Outcome};
+use model::{
+    Action, Caller, Output, PaneId, Query, QueryResult, Refusal, ServerMessage, Timestamp,
+};
 use serde::{Deserialize, Serialize};
 
 /// Raised whenever one side could no longer understand the other. Every message has it as a header.
 pub const PROTOCOL: &str = "1";
 
-/// How often the hub calls each member. The report that answers is the sign of life.
-pub const CALL_INTERVAL: Duration = Duration::from_secs(3);
+/// How often the hub polls each member. The report that answers is the member's heartbeat.
+pub const POLL_INTERVAL: Duration = Duration::from_secs(3);
 
-/// After this long without a word, each side takes the other for gone.
-pub const SILENCE: Duration = Duration::from_secs(10);
+/// After this long without a message, each side treats the other as offline.
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// How long a member has for an errand. The rest of an action's 10 s is for the answer's way back.
-pub const ERRAND_TIME: Duration = Duration::from_millis(8500);
+/// How long a member has for a request. The rest of an action's 10 s is for the answer to travel
+/// back.
+pub const REQUEST_TIMEOUT: Duration = Duration::from_millis(8500);
 
 pub const HUB_USER: &str = "agent-monitor-hub";
 
@@ -31,14 +33,14 @@ pub mod subject {
         format!("am.report.{member}")
     }
 
-    /// Where a member hears orders.
+    /// Where a member receives the hub's messages.
     pub fn orders(member: &str) -> String {
         format!("am.order.{member}")
     }
 
-    /// Where a member's answer to one errand goes.
-    pub fn answers(member: &str, errand: &str) -> String {
-        format!("am.answer.{member}.{errand}")
+    /// Where a member sends its answer to one request.
+    pub fn answers(member: &str, request: &str) -> String {
+        format!("am.answer.{member}.{request}")
     }
 }
 
@@ -46,47 +48,98 @@ pub mod subject {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// Names one run of the member.
+    /// An id that changes each time that the member starts.
     pub run: String,
     /// Counts that run's reports. After a gap, the hub asks for everything again.
     pub number: u64,
     /// The member's clock.
     pub now: Timestamp,
-    /// What a page would be told. A `Hello` replaces all that came before.
+    /// The messages that a page would be sent. A `Hello` replaces everything before it.
+    #[serde(with = "crate::agent_ids")]
     pub news: Vec<ServerMessage>,
     /// The panes whose output it is sending.
     pub viewed: Vec<PaneId>,
-    /// The [`Call::mark`] that this answers.
+    /// The [`Poll::mark`] that this answers.
     pub mark: Option<u64>,
+    /// Its [`monitor::State::restorable`]. As a field, and not among the news, an older hub skips it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub restorable: BTreeMap<String, String>,
 }
 
 /// From the hub to a member.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Order {
-    Call(Call),
+pub enum HubMessage {
+    #[serde(rename = "call")]
+    Poll(Poll),
     /// A request, answered with an [`Answer`].
-    Errand {
-        errand: Errand,
-        /// The run that the hub has heard from. Another run must not act on it.
+    #[serde(rename = "errand")]
+    Request {
+        #[serde(rename = "errand")]
+        request: RemoteRequest,
+        /// The [`Report::run`] that the hub knows. A member that has restarted since must not act.
         run: String,
-        /// On the member's clock. After it, the hub has given up.
+        /// The deadline, on the member's clock. After it, the hub has given up.
         by: Timestamp,
     },
 }
 
-/// Asks for a report at once.
+/// The hub's poll, which asks for a report at once.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Call {
-    /// Comes back in the report, to time the round trip.
+pub struct Poll {
+    /// The report echoes this, so that the hub can time the round trip.
     pub mark: u64,
-    /// Whether the report is to have everything.
+    /// Whether the report must have all panes, and not only the changes.
     pub whole: bool,
     /// The panes that someone has open.
     pub view: Vec<PaneId>,
-    /// As last measured, for the member's own `fleet status`.
+    /// The hub's last measurement, for the member's own `fleet status`.
     pub round_trip_ms: Option<f64>,
 }
 
-pub type Answer = Result<Outcome, Refusal>;
+/// What the hub asks a member to do. Its panes have the ids that they have on the member.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RemoteRequest {
+    Act(Caller, Box<Action>),
+    History(PaneId, usize),
+    Query(Caller, Query),
+}
+
+impl RemoteRequest {
+    /// Whether it changes anything.
+    pub fn acts(&self) -> bool {
+        matches!(self, Self::Act(..))
+    }
+}
+
+/// The result of the [`RemoteRequest`] of the same name.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RemoteResponse {
+    Act(Option<PaneId>),
+    History(Output),
+    Query(Box<QueryResult>),
+}
+
+pub type Answer = Result<RemoteResponse, Refusal>;
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_hubs_messages_are_spelt_as_in_the_first_protocol() {
+        let by = "1970-01-01T00:00:00.000Z";
+        for released in [
+            json!({"errand": {"errand": {"history": ["%4", 10]}, "run": "a", "by": by}}),
+            json!({"call": {"mark": 1, "whole": true, "view": ["%4"], "roundTripMs": null}}),
+        ] {
+            let message: HubMessage = serde_json::from_value(released.clone()).unwrap();
+            assert_eq!(serde_json::to_value(message).unwrap(), released);
+        }
+    }
+}

@@ -1,22 +1,30 @@
-//! Reads a repository without running any of its code.
+//! Reads a repository, and adds and removes its worktrees, without running any of its code.
 //!
 //! A repository's own config can name programs that even `git status` starts. An agent may have
 //! unpacked it a moment ago, and merely showing its pane must not run them.
 
+mod branch;
+pub mod changes;
+pub mod files;
+mod output;
+pub mod plan;
+mod repository;
 mod summary;
+pub mod worktree;
 
 use std::{env, ffi::OsString, io, os::unix::ffi::OsStringExt, path::Path, process::Stdio};
 
 use tokio::process::Command;
 
-pub use crate::summary::{root, summary};
+pub use crate::repository::{Repository, with_timeout};
+pub use crate::summary::{main_work_tree, root, summary};
 
 const SWITCHED_OFF: &[&str] = &[
     // Empty, because an older git would take `false` for a program's name.
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",
     "log.showSignature=false",
-    // Or `git diff` would lock the index, whatever is said about optional locks.
+    // Otherwise `git diff` would lock the index, even with `--no-optional-locks`.
     "diff.autoRefreshIndex=false",
 ];
 
@@ -27,7 +35,12 @@ const SHALLOW_SUBMODULES: &str = "--ignore-submodules=dirty";
 ///
 /// Filters, fsmonitor, external diff, textconv, hooks, fetching and optional locks are off, and
 /// paths are literal. It runs `git config` once, to learn the names of the filters.
-pub async fn command(folder: &Path, subcommand: &str) -> io::Result<Command> {
+async fn command(folder: &Path, subcommand: &str) -> io::Result<Command> {
+    command_with(folder, &[], subcommand).await
+}
+
+/// The same, with `settings` that override ours.
+async fn command_with(folder: &Path, settings: &[&str], subcommand: &str) -> io::Result<Command> {
     let mut list = base(folder);
     list.args(["config", "--null", "--name-only", "--get-regexp", r"^filter\."]);
     let filters = list.output().await?;
@@ -40,10 +53,11 @@ pub async fn command(folder: &Path, subcommand: &str) -> io::Result<Command> {
         if key.contains(&b'=') {
             return Err(io::Error::other("a filter with `=` in its name can't be switched off"));
         }
-        // Empty is no program for `clean`, `smudge` and `process`, and false for `required`.
+        // An empty value means no program for `clean`, `smudge` and `process`, and false for
+        // `required`.
         git.arg("-c").arg(OsString::from_vec([key, b"="].concat()));
     }
-    git.arg(subcommand);
+    git.args(settings.iter().flat_map(|setting| ["-c", setting])).arg(subcommand);
     match subcommand {
         "status" => git.arg(SHALLOW_SUBMODULES),
         "diff" | "diff-files" | "diff-index" | "log" | "show" => {
@@ -56,7 +70,7 @@ pub async fn command(folder: &Path, subcommand: &str) -> io::Result<Command> {
 
 fn base(folder: &Path) -> Command {
     let mut git = Command::new("git");
-    // Such as GIT_DIR, which would point every pane at one repository.
+    // A variable such as GIT_DIR would point every pane at the same repository.
     for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
     {
         git.env_remove(name);

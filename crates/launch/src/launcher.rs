@@ -1,26 +1,29 @@
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
-use crate::{Error, name::fits};
+use detect::{Profile, Rules};
+
+use crate::{Error, agent, name::fits};
 
 /// The launcher that starts Claude Code with agent teams on.
 pub const TEAMS: &str = "claude-teams";
-
-const DEFAULTS: &[(&str, &[&str])] = &[
-    ("cc", &["claude", "--dangerously-skip-permissions"]),
-    // With Codex's shared daemon, nothing says for sure which transcript is a pane's.
-    ("cx", &["codex", "--yolo", "--no-daemon"]),
-    (TEAMS, &["claude"]),
-    ("shell", &[]),
-];
 
 /// A command with a name. The app and the API start only these, never a command line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launcher {
     pub name: String,
     words: Vec<String>,
+    /// The agent that it starts in the mode that asks, if it was made from that agent's profile.
+    pub agent: Option<Arc<Profile>>,
 }
 
 impl Launcher {
+    /// Starts an agent in the mode that asks before it acts, in `conversation` or a new one.
+    pub fn asking(profile: &Arc<Profile>, conversation: Option<&str>) -> Option<Self> {
+        let start = profile.start.as_ref()?;
+        let words = agent::command(start, &[], profile.program(), conversation, &start.asking);
+        Some(Self { name: profile.id.clone(), words, agent: Some(profile.clone()) })
+    }
+
     /// Reads `NAME=COMMAND`. The command is split as a shell would, but only `~/` is expanded.
     pub fn parse(text: &str, home: &Path) -> Result<Self, Error> {
         let bad = |why: &str| Error::Launcher(format!("{text:?} {why}"));
@@ -34,15 +37,20 @@ impl Launcher {
             Some(rest) => home.join(rest).to_string_lossy().into_owned(),
             None => word,
         };
-        Ok(Self { name: name.to_owned(), words: words.into_iter().map(expand).collect() })
+        let words = words.into_iter().map(expand).collect();
+        Ok(Self { name: name.to_owned(), words, agent: None })
     }
 
     /// The words to run, with the caller's `arguments` last. Empty for a plain shell.
     pub fn command(&self, arguments: &[String]) -> Vec<String> {
-        let mut words = self.words.clone();
-        // Codex refuses a switch that is given twice.
-        let is_switch = |word: &str| matches!(word, "--yolo" | "--no-daemon");
-        words.retain(|word| !(is_switch(word) && arguments.contains(word)));
+        // Some programs refuse a switch that is given twice.
+        let is_repeated_switch = |at: usize, word: &String| {
+            let has_value = self.words.get(at + 1).is_some_and(|next| !next.starts_with('-'));
+            word.starts_with("--") && !has_value && arguments.contains(word)
+        };
+        let kept =
+            self.words.iter().enumerate().filter(|(at, word)| !is_repeated_switch(*at, word));
+        let mut words: Vec<String> = kept.map(|(_, word)| word.clone()).collect();
         let sets_mode = |word: &String| word.split('=').next() == Some("--teammate-mode");
         if self.name == TEAMS && !words.iter().chain(arguments).any(sets_mode) {
             words.extend(["--teammate-mode", "auto"].map(str::to_owned));
@@ -52,19 +60,28 @@ impl Launcher {
     }
 }
 
-/// The built-in launchers, and the user's.
+/// Each agent in the mode that asks, the launchers of the profiles, a plain shell, and those of the
+/// user's settings.
 #[derive(Clone, Debug)]
 pub struct Launchers(Vec<Launcher>);
 
 impl Launchers {
-    /// One of `configured` takes the place of a built-in one with its name.
-    pub fn with(configured: Vec<Launcher>) -> Self {
-        let built_in = |(name, words): &(&str, &[&str])| Launcher {
-            name: (*name).to_owned(),
-            words: words.iter().map(|&word| word.to_owned()).collect(),
-        };
-        let mut all: Vec<Launcher> = DEFAULTS.iter().map(built_in).collect();
-        for launcher in configured {
+    /// One of `configured` takes the place of a profile's launcher with its name.
+    pub fn new(rules: &Rules, configured: &[Launcher]) -> Self {
+        // The built-in ones are commands too, and so stay when their profile is off or replaced.
+        let profiles = rules.builtin_profiles().chain(rules.profiles());
+        // Each agent's main launcher is listed before any agent's second.
+        let mut own: Vec<_> = profiles.flat_map(|it| it.launchers.iter().enumerate()).collect();
+        own.sort_by_key(|(rank, _)| *rank);
+        let own = own.into_iter().map(|(_, launcher)| Launcher {
+            name: launcher.name.clone(),
+            words: launcher.command.clone(),
+            agent: None,
+        });
+        let shell = Launcher { name: "shell".to_owned(), words: Vec::new(), agent: None };
+        let asking = rules.profiles().filter_map(|profile| Launcher::asking(profile, None));
+        let mut all: Vec<Launcher> = Vec::new();
+        for launcher in asking.chain(own).chain([shell]).chain(configured.iter().cloned()) {
             match all.iter_mut().find(|known| known.name == launcher.name) {
                 Some(known) => *known = launcher,
                 None => all.push(launcher),
@@ -93,7 +110,7 @@ mod tests {
     fn a_team_gets_the_automatic_mode_unless_one_is_given() {
         let command = |arguments: &[&str]| {
             let arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
-            Launchers::with(vec![]).get(TEAMS).unwrap().command(&arguments).join(" ")
+            Launchers::new(&Rules::builtin(), &[]).get(TEAMS).unwrap().command(&arguments).join(" ")
         };
         assert_eq!(command(&["--continue"]), "claude --teammate-mode auto --continue");
         assert_eq!(command(&["--teammate-mode", "tmux"]), "claude --teammate-mode tmux");
@@ -102,7 +119,10 @@ mod tests {
 
     #[test]
     fn a_switch_that_the_launcher_has_already_is_passed_once() {
-        let command = Launchers::with(vec![]).get("cx").unwrap().command(&["--yolo".to_owned()]);
+        let command = Launchers::new(&Rules::builtin(), &[])
+            .get("cx")
+            .unwrap()
+            .command(&["--yolo".to_owned()]);
         assert_eq!(command, ["codex", "--no-daemon", "--yolo"]);
     }
 

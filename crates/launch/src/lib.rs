@@ -1,6 +1,7 @@
 //! Starts agents in tmux: a session for each launcher and folder, with a normal shell in it and
 //! the launcher's command typed at its prompt, so that the shell outlives the agent.
 
+pub mod agent;
 mod launcher;
 mod name;
 mod prompt;
@@ -13,7 +14,7 @@ use std::{
 };
 
 use model::NamedKey;
-use tmux::{CANONICAL_LINE_BYTES, Input, Listed, NewSession, Outcome, Tmux};
+use tmux::{CANONICAL_LINE_BYTES, GuardedResult, Input, Listed, NewSession, Tmux};
 
 pub use crate::{
     launcher::{Launcher, Launchers, TEAMS},
@@ -36,7 +37,9 @@ pub enum Error {
     Folder(PathBuf, io::Error),
     #[error(transparent)]
     Tmux(#[from] tmux::Error),
-    #[error("the session ended as soon as it started; check that your shell starts in tmux")]
+    #[error(
+        "the session ended as soon as it started; check that your shell starts in tmux, and that tmux's `exit-unattached` is off"
+    )]
     Ended,
     #[error("the session's shell has not come to its prompt, so the command was not typed")]
     NoPrompt,
@@ -90,26 +93,43 @@ impl Launcher {
 }
 
 impl Session {
+    /// Opens a shell in the session called `name`: its first, or else one in a new window.
+    pub async fn reopen(tmux: &Tmux, folder: &Path, name: &str) -> Result<Self, Error> {
+        let folder = physical(folder)?;
+        let session = NewSession { name, folder: &folder, size: SIZE, environment: &[] };
+        let pane = match tmux.new_session(&session).await? {
+            Some(pane) => pane,
+            None => {
+                let existing = find(tmux, |row| row.place.session == name).await?;
+                tmux.new_window(existing.ok_or(Error::Ended)?.number, &folder).await?
+            }
+        };
+        let is_new = |row: &Listed| row.state.number == pane && row.place.session == name;
+        Ok(Self { created: true, ..find(tmux, is_new).await?.ok_or(Error::Ended)? })
+    }
+
     /// Waits for the new shell's prompt, and types `command` there. An empty one types nothing.
     pub async fn run(
         &self,
         tmux: &Tmux,
         command: &[String],
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<(), Error> {
         if command.is_empty() || !self.created {
             return Ok(());
         }
-        let (pane, canonical) = prompt::wait(tmux, self.pane, patience).await?;
+        let (pane, canonical) = prompt::wait(tmux, self.pane, timeout).await?;
         let line = Shell::named(&pane.command).line(command);
         if canonical && line.len() > CANONICAL_LINE_BYTES {
             return Err(Error::TooLong);
         }
         for input in [Input::Paste(line), Input::Key(NamedKey::Enter)] {
             match tmux.input(&pane, &input).await {
-                Outcome::Done => {}
-                Outcome::Changed => return Err(Error::NoPrompt),
-                Outcome::Failed(error) | Outcome::Unknown(error) => return Err(error.into()),
+                GuardedResult::Done => {}
+                GuardedResult::Changed => return Err(Error::NoPrompt),
+                GuardedResult::Failed(error) | GuardedResult::Unknown(error) => {
+                    return Err(error.into());
+                }
             }
         }
         Ok(())

@@ -16,13 +16,9 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(80);
 const BLANK_PROMPT: Duration = Duration::from_secs(10);
 
 /// Gives the pane at its prompt, and whether its terminal collects a line at a time.
-pub async fn wait(
-    tmux: &Tmux,
-    number: u32,
-    patience: Duration,
-) -> Result<(PaneState, bool), Error> {
+pub async fn wait(tmux: &Tmux, number: u32, timeout: Duration) -> Result<(PaneState, bool), Error> {
     let (started, mut last) = (Instant::now(), None);
-    while started.elapsed() < patience {
+    while started.elapsed() < timeout {
         let survey = tmux.survey(false, &[Wanted { number, history: None }]).await;
         let mut captures = match survey {
             Err(tmux::Error::NoServer) => return Err(Error::Ended),

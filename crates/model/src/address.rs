@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 /// One place where a browser can reach the server.
@@ -9,12 +11,37 @@ pub struct Address {
     pub url: String,
 }
 
+/// Finds the server's addresses afresh, since a machine may join a network after the server's start.
+#[derive(Clone)]
+pub struct Addresses(Arc<dyn Fn() -> Vec<Address> + Send + Sync>);
+
+impl Addresses {
+    pub fn new(find: impl Fn() -> Vec<Address> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(find))
+    }
+
+    /// The most useful first.
+    pub fn all(&self) -> Vec<Address> {
+        self.0()
+    }
+
+    pub fn best_url(&self) -> String {
+        self.all().into_iter().next().map(|address| address.url).unwrap_or_default()
+    }
+}
+
+impl Default for Addresses {
+    fn default() -> Self {
+        Self::new(Vec::new)
+    }
+}
+
 /// From where an address can be reached, from the most useful to a phone to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Reach {
-    /// The setting `PUBLIC_URL`.
+    /// The setting `public_url`.
     Public,
     Tailscale,
     Lan,

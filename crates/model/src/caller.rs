@@ -31,8 +31,28 @@ pub struct Device {
     pub name: String,
     pub rights: Rights,
     pub paired_at: Timestamp,
-    /// To the hour.
+    /// When it last made a request or had a page connected, to the minute.
     pub seen_at: Timestamp,
+    /// `the command line`, `the token` or a device's name. Early releases did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paired_by: Option<String>,
+    /// The id of the device that paired it, then of the one that paired that, and so on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paired_through: Vec<String>,
+    /// Whether it has switched on the passkey lock.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_lock: bool,
+}
+
+impl Device {
+    /// The most characters in a name.
+    pub const NAME_CHARS: usize = 40;
+
+    /// Who paired it. A device's name is quoted, so that it can't pass for the command line.
+    pub fn origin(&self) -> Option<String> {
+        let by = self.paired_by.as_ref()?;
+        Some(if self.paired_through.is_empty() { by.clone() } else { format!("“{by}”") })
+    }
 }
 
 /// Signs one device in, once.

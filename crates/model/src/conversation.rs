@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Which part of a conversation is wanted. With nothing given, its last page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-pub struct Stretch {
+pub struct PageCursor {
     /// The `id` that `before` and `since` came with. They are ignored if the pane has another now.
     pub id: Option<String>,
     /// An earlier answer's `start`, for the page before it.
@@ -44,6 +44,9 @@ pub struct Message {
     /// Markdown from the assistant, plain text from the user, and one line for a tool call.
     pub text: String,
     pub tool: Option<ToolCall>,
+    /// Whether it was sent to a working agent, which has not taken it up yet.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub queued: bool,
 }
 
 /// Whom a message is from.
@@ -78,6 +81,27 @@ pub struct ToolCall {
     pub format: InputFormat,
     /// Null while the call runs or waits for approval.
     pub output: Option<String>,
+    /// How it ended. Null while it runs, and if the transcript does not say.
+    #[serde(default)]
+    pub status: Option<CallStatus>,
+    /// The file that it reads or edits.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub path: Option<String>,
+}
+
+/// How a tool call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum CallStatus {
+    Done,
+    Failed,
+    /// The person did not allow it.
+    Denied,
+    /// The turn was interrupted.
+    Stopped,
+    /// Its command was left running, and the transcript has no end for it.
+    Background,
 }
 
 /// How a tool's input is written.
@@ -97,6 +121,13 @@ pub struct FirstMessage {
     pub text: String,
     /// Why it will not be sent after all.
     pub failure: Option<String>,
+}
+
+impl Message {
+    /// One that is no tool call.
+    pub fn new(at: u64, role: Role, tone: Tone, text: String) -> Self {
+        Self { at, role, tone, text, tool: None, queued: false }
+    }
 }
 
 impl Conversation {

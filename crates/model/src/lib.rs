@@ -4,9 +4,13 @@
 
 mod action;
 mod address;
+mod agent;
 mod caller;
 mod changes;
+mod commit;
+mod completion;
 mod conversation;
+pub mod files;
 mod id;
 mod image;
 mod key;
@@ -18,6 +22,7 @@ mod pane;
 mod prompt;
 mod query;
 mod refusal;
+mod scheduled;
 #[cfg(feature = "schema")]
 mod schema;
 mod splice;
@@ -25,13 +30,21 @@ mod start;
 mod team;
 mod text;
 mod time;
+mod uid;
+mod work;
 
-pub use action::{Action, Answer, Deed, DraftPolicy, LoggedAction, Reply, Seen};
-pub use address::{Address, Reach};
+pub use action::{Action, ActionKind, Answer, DraftPolicy, LoggedAction, Preconditions, Reply};
+pub use address::{Address, Addresses, Reach};
+pub use agent::{Abilities, AgentSummary};
 pub use caller::{Caller, Device, PairingCode, Rights};
-pub use changes::{Area, Change, ChangedFile, Changes, Diff};
+pub use changes::{
+    Area, Change, ChangedFile, Changes, Commit, Comparison, Diff, DiffPage, FILES_PER_PAGE,
+    PushTarget, Scope,
+};
+pub use commit::{ChosenFile, GitCommand, GitRun, NewCommit, RunState};
+pub use completion::{Completion, Completions};
 pub use conversation::{
-    Conversation, FirstMessage, InputFormat, Message, Role, Stretch, Tone, ToolCall,
+    CallStatus, Conversation, FirstMessage, InputFormat, Message, PageCursor, Role, Tone, ToolCall,
 };
 pub use id::PaneId;
 pub use image::Image;
@@ -39,15 +52,24 @@ pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
 pub use machine::Machine;
 pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
-pub use pane::{Agent, Pane, Status};
+pub use pane::{Pane, Status};
+pub use prompt::Collision;
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
-pub use query::{DeskUse, Explanation, Finding, Query};
+pub use query::{DeskUse, Explanation, Query, QueryResult, ReplyExpected};
 pub use refusal::{Code, Refusal};
+pub use scheduled::{
+    AddressedReply, CurrentConversation, DueReply, ReplyToSchedule, ScheduledReply,
+};
 pub use splice::Splice;
-pub use start::{Launcher, NewSession, Places};
+pub use start::{
+    Launcher, LostAgent, NewSession, OwnWorktree, OwnWorktrees, PastConversation,
+    PastConversations, Places, Repository, Restorable, StartOptions, Worktree,
+};
 pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
+pub use uid::{JobId, PaneUid};
+pub use work::{EditedFile, FailedCall, TestRun, Turn, Usage, UsageLimit};
 
 /// Lets serde leave a default value off the wire.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

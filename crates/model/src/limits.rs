@@ -35,3 +35,12 @@ pub const TITLE_CHARS: usize = 256;
 
 /// The longest body of a notification. A push message has room for little more.
 pub const BODY_CHARS: usize = 2000;
+
+/// The most text in a scheduled reply. It is part of its pane, which is sent at every change.
+pub const SCHEDULED_BYTES: usize = 16 * 1024;
+
+/// How many scheduled replies one pane may have, with those that failed.
+pub const SCHEDULED_PER_PANE: usize = 10;
+
+/// How far ahead a reply can be scheduled. A weekly usage limit resets well within it.
+pub const SCHEDULE_DAYS: u64 = 14;

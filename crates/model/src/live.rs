@@ -20,6 +20,8 @@ pub enum ServerMessage {
     Trouble(Vec<String>),
     /// [`Board::machines`] has changed.
     Machines(Vec<Machine>),
+    /// [`Board::restorable`] has changed. A member does not send it.
+    Restorable(usize),
     /// The viewed pane's output in full: the answer to [`ClientMessage::View`].
     Output { id: PaneId, output: Output },
     /// A change to the viewed pane's output. The cursor counts lines after the change.
@@ -52,6 +54,9 @@ pub struct Board {
     /// On a hub with members, itself and then them. Otherwise none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub machines: Vec<Machine>,
+    /// How many agents were lost with their tmux server, and can be restored.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub restorable: usize,
 }
 
 /// The end of a pane's output. A line that the terminal wrapped is one line here.

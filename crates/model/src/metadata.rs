@@ -12,6 +12,9 @@ pub struct Git {
     pub branch: String,
     /// Whether any file is changed, staged or untracked.
     pub dirty: bool,
+    /// The folder of the main work tree, which all of a repository's worktrees share.
+    #[serde(default)]
+    pub repository: String,
 }
 
 /// How far a pane's work has got, in its own words.

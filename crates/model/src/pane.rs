@@ -2,7 +2,10 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, Git, Notice, PaneId, Progress, Prompt, Team, Timestamp, is_default};
+use crate::{
+    AgentSummary, Event, Git, JobId, Notice, PaneId, PaneUid, Progress, Prompt, Team, Timestamp,
+    Turn, Usage, is_default,
+};
 
 /// All that is known of one pane, but for its output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,13 +14,18 @@ use crate::{Event, Git, Notice, PaneId, Progress, Prompt, Team, Timestamp, is_de
 pub struct Pane {
     pub id: PaneId,
     /// Opaque. Differs after a tmux restart, when ids start again.
-    pub uid: String,
+    #[cfg_attr(feature = "schema", schema(value_type = String))]
+    pub uid: PaneUid,
     /// Opaque. Differs once another program is in the foreground.
-    pub job: String,
+    #[cfg_attr(feature = "schema", schema(value_type = String))]
+    pub job: JobId,
     pub machine: String,
     /// `session:window.pane`, as tmux writes it.
     pub target: String,
     pub session: String,
+    /// The other sessions that have its window, by a link or as a group.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other_sessions: Vec<String>,
     pub window_index: String,
     pub window_name: String,
     pub pane_index: String,
@@ -27,6 +35,9 @@ pub struct Pane {
     pub active: bool,
     /// Whether its program has ended and tmux keeps it on screen. It takes no input.
     pub dead: bool,
+    /// Whether its machine's server is in read-only mode, and so refuses every action.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub read_only: bool,
     pub pid: u32,
     pub title: String,
     pub width: u16,
@@ -38,7 +49,35 @@ pub struct Pane {
     pub since: Timestamp,
     /// When its screen last changed.
     pub updated_at: Timestamp,
-    pub agent: Option<Agent>,
+    /// The id of its agent's profile, such as `claude`.
+    pub agent: Option<String>,
+    /// That agent's name, and what can be done with it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Option<AgentSummary>,
+    /// What its agent is working on: its first tag, or else the agent's own title for the
+    /// conversation, or else the first request.
+    #[serde(default)]
+    pub task: Option<String>,
+    /// The agent's own id for the conversation, where that is known for certain.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conversation: Option<String>,
+    /// The turn that is under way, or else the last one.
+    #[serde(default)]
+    pub last_turn: Option<Turn>,
+    #[serde(default)]
+    pub usage: Option<Usage>,
+    /// What a running agent is doing now, such as `Editing cart.js`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub activity: Option<String>,
+    /// Whether a turn has ended that no one has seen, on a device or at the desk.
+    #[serde(default)]
+    pub unread: bool,
+    /// Whether a mute of it, or of its session, keeps it from notifying anyone.
+    #[serde(default)]
+    pub muted: bool,
+    /// The replies that wait to be sent to it, and those that have failed, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scheduled: Vec<crate::ScheduledReply>,
     /// Its own, and then its session's.
     pub tags: Vec<String>,
     /// Those of `tags` that are its session's.
@@ -50,6 +89,9 @@ pub struct Pane {
     /// The TCP ports that its programs listen on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ports: Vec<u16>,
+    /// Those of `ports` that the agent itself listens on, and not something that it started.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agent_ports: Vec<u16>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: Option<Progress>,
     /// Its last notification.
@@ -71,6 +113,11 @@ pub struct Pane {
 }
 
 impl Pane {
+    /// Names its current prompt among those of all panes.
+    pub fn prompt_key(&self) -> String {
+        format!("{} {}", self.uid, self.prompt.as_ref().map_or("", |prompt| &prompt.id))
+    }
+
     /// How many images an agent's draft is made of, as in `[Image #1] [Image #2]`. With any other
     /// text in it, none.
     pub fn attachments(&self) -> usize {
@@ -79,13 +126,42 @@ impl Pane {
         if marks.clone().all(is_image) { marks.count() } else { 0 }
     }
 
+    /// What it is called: its name as a teammate, its task, its first tag, or else where it is.
+    pub fn name(&self) -> &str {
+        let teammate = self.lead().and(self.team.as_ref()).map(|team| &team.member);
+        match teammate.or(self.task.as_ref()).or(self.tags.first()) {
+            Some(name) => name,
+            None if self.agent.is_some() => self.place(),
+            None => &self.session,
+        }
+    }
+
+    /// The name of its repository, or else of its folder.
+    pub fn project(&self) -> &str {
+        let repository = self.git.as_ref().map(|git| &git.repository).filter(|it| !it.is_empty());
+        let folder = repository.unwrap_or(&self.path);
+        folder.rsplit('/').find(|name| !name.is_empty()).unwrap_or(folder)
+    }
+
+    /// Where it is, for a person: its session's name, or its project if a launcher made that name up.
+    pub fn place(&self) -> &str {
+        let is_hash = |part: &str| part.len() == 8 && part.bytes().all(|it| it.is_ascii_hexdigit());
+        let is_generated = self.session.split('_').skip(2).any(is_hash);
+        if is_generated && !self.path.is_empty() { self.project() } else { &self.session }
+    }
+
+    /// Every session that has it. It ends with the last of them.
+    pub fn sessions(&self) -> impl Iterator<Item = &String> {
+        [&self.session].into_iter().chain(&self.other_sessions)
+    }
+
     /// Its tags, but for those of its session.
     pub fn own_tags(&self) -> Vec<String> {
         self.tags.iter().filter(|tag| !self.session_tags.contains(tag)).cloned().collect()
     }
 
     /// Its status; or, if it leads a team, that team's.
-    pub fn standing(&self) -> Status {
+    pub fn team_status(&self) -> Status {
         self.team.as_ref().and_then(|team| team.status).unwrap_or(self.status)
     }
 
@@ -139,28 +215,5 @@ impl FromStr for Status {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let found = Self::ALL.into_iter().find(|status| status.as_str() == text);
         found.ok_or("a status is waiting, running, failed, done or idle")
-    }
-}
-
-/// A coding agent that has rules of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub enum Agent {
-    Claude,
-    Codex,
-    Gemini,
-    Opencode,
-}
-
-impl Agent {
-    /// What people call it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude",
-            Self::Codex => "Codex",
-            Self::Gemini => "Gemini",
-            Self::Opencode => "OpenCode",
-        }
     }
 }

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::PaneId;
+
 /// A question that a pane is blocked on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,6 +17,36 @@ pub struct Prompt {
     pub truncated: bool,
     /// Every option in screen order, but for a Submit row.
     pub options: Vec<Choice>,
+    /// The other agents that are at work on a file which this would edit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub collisions: Vec<Collision>,
+}
+
+/// Another pane's agent has just edited a file that a prompt would edit, or is asking to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Collision {
+    /// The file's absolute path.
+    pub path: String,
+    pub pane_id: PaneId,
+    pub session: String,
+    /// What people call that pane's agent.
+    pub agent: String,
+    /// That pane's task.
+    pub task: Option<String>,
+    /// True if it is asking to edit the file, and false if it has edited it.
+    pub asking: bool,
+}
+
+impl Collision {
+    /// The warning, as in `Codex in shop has just edited cart.js`. It has nothing of a transcript
+    /// but the file's name.
+    pub fn warning(&self) -> String {
+        let file = self.path.rsplit('/').next().unwrap_or_default();
+        let what = if self.asking { "is also asking to edit" } else { "has just edited" };
+        format!("{} in {} {what} {file}", self.agent, self.session)
+    }
 }
 
 /// What kind of answer a prompt takes.

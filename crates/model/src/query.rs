@@ -2,17 +2,35 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Changes, Code, Conversation, Diff, PaneId, Places, Refusal, Stretch};
+use crate::{
+    Area, Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff,
+    DiffPage, PageCursor, PaneId, Places, Refusal,
+    files::{File, FilePage, Folder},
+    start::{OwnWorktrees, PastConversations, Restorable},
+};
 
 /// Something that a person wants to see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Query {
-    Conversation(PaneId, Stretch),
+    Conversation(PaneId, PageCursor),
     Changes(PaneId),
     Explanation(PaneId),
+    /// For a reply that is being scheduled. It is refused where none could be sent.
+    CurrentConversation(PaneId),
+    /// Tells a member that its hub keeps a reply for this pane. It is repeated while that is so.
+    ReplyExpected(PaneId),
+    /// For a word of a reply: the agent's commands after `/`, and files after `@`.
+    Completions(PaneId, String),
     /// Of one file, by its path in [`Changes::files`]. Without an area, the last that has it.
     Diff(PaneId, String, Option<Area>),
+    /// Changes, after skipping this many files. Build it with [`Self::changes`].
+    ChangesPage(PaneId, Comparison, usize),
+    /// Build it with [`Self::diff`].
+    DiffPage(PaneId, Comparison, DiffPage),
+    File(PaneId, FilePage),
+    /// A folder of the pane's repository, after skipping this many names.
+    Folder(PaneId, String, usize),
     /// Of every pane on this one's tmux server.
     DeskUse(PaneId),
     /// Where and what a session can start. `folder` is the one to list, or else the home folder.
@@ -21,15 +39,50 @@ pub enum Query {
         machine: Option<String>,
         folder: Option<String>,
     },
+    /// The conversations in `folder` whose title or first request has every word of `search`.
+    PastConversations {
+        machine: Option<String>,
+        folder: String,
+        search: String,
+    },
+    Restorable {
+        machine: Option<String>,
+    },
+    OwnWorktrees {
+        machine: Option<String>,
+    },
 }
 
 impl Query {
+    /// Asks in the words that a member of the first release knows, where those are enough.
+    pub fn changes(pane: PaneId, comparison: Comparison, from: usize) -> Self {
+        match comparison == Comparison::default() && from == 0 {
+            true => Self::Changes(pane),
+            false => Self::ChangesPage(pane, comparison, from),
+        }
+    }
+
+    /// The same for a diff.
+    pub fn diff(pane: PaneId, comparison: Comparison, page: DiffPage) -> Self {
+        let is_first = page.from == 0 && page.context.is_none() && page.line.is_none();
+        match comparison == Comparison::default() && is_first {
+            true => Self::Diff(pane, page.path, page.area),
+            false => Self::DiffPage(pane, comparison, page),
+        }
+    }
+
     /// The pane that it is about, for a hub to put in a member's own terms.
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Conversation(id, _) | Self::Changes(id) | Self::Diff(id, ..) => Some(id),
-            Self::DeskUse(id) | Self::Explanation(id) => Some(id),
+            Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
+            Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
+            Self::ChangesPage(id, ..) | Self::DiffPage(id, ..) => Some(id),
+            Self::File(id, _) | Self::Folder(id, ..) => Some(id),
             Self::Places { .. } => None,
+            Self::PastConversations { .. }
+            | Self::Restorable { .. }
+            | Self::OwnWorktrees { .. } => None,
         }
     }
 }
@@ -38,6 +91,10 @@ impl Query {
 /// client's last key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeskUse(pub Vec<(u32, u64)>);
+
+/// Only says that the question has arrived.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyExpected;
 
 /// Why a pane has its status.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,21 +105,21 @@ pub struct Explanation {
     pub recording: String,
 }
 
-macro_rules! findings {
+macro_rules! query_results {
     ($($kind:ident),*) => {
         /// The answer to the [`Query`] of the same name. `try_into` takes it out.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
-        pub enum Finding {
+        pub enum QueryResult {
             $($kind($kind)),*
         }
 
-        $(impl TryFrom<Finding> for $kind {
+        $(impl TryFrom<QueryResult> for $kind {
             type Error = Refusal;
 
-            fn try_from(finding: Finding) -> Result<Self, Refusal> {
-                match finding {
-                    Finding::$kind(found) => Ok(found),
+            fn try_from(result: QueryResult) -> Result<Self, Refusal> {
+                match result {
+                    QueryResult::$kind(found) => Ok(found),
                     _ => Err(Code::BadRequest.because("the answer was to another question")),
                 }
             }
@@ -70,4 +127,19 @@ macro_rules! findings {
     };
 }
 
-findings!(Conversation, Changes, Diff, DeskUse, Explanation, Places);
+query_results!(
+    Completions,
+    CurrentConversation,
+    Conversation,
+    Changes,
+    Diff,
+    File,
+    Folder,
+    DeskUse,
+    Explanation,
+    Places,
+    PastConversations,
+    ReplyExpected,
+    Restorable,
+    OwnWorktrees
+);

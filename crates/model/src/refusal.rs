@@ -26,6 +26,8 @@ impl std::error::Error for Refusal {}
 pub enum Code {
     BadRequest,
     Unauthorized,
+    /// The device must show its passkey first.
+    Locked,
     ReadOnly,
     BadOrigin,
     NotFound,
@@ -59,6 +61,7 @@ impl Code {
             Self::NotFound => 404,
             Self::Stale | Self::DialogOpen | Self::DraftPresent | Self::PaneDead => 409,
             Self::TooLarge => 413,
+            Self::Locked => 423,
             Self::RateLimited => 429,
             Self::Storage => 500,
             Self::Unconfirmed => 502,

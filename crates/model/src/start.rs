@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Timestamp;
+
 /// A session to start.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -13,6 +15,29 @@ pub struct NewSession {
     /// Sent once the agent is ready for it, which may be after the answer to this request.
     #[serde(default)]
     pub text: Option<String>,
+}
+
+/// What a new session may have besides. Version 0.1.0 knows none of it.
+#[derive(Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StartOptions {
+    /// The tmux session's name.
+    pub name: Option<String>,
+    /// A branch. The session starts in its git worktree, which is made if there is none.
+    pub worktree: Option<String>,
+    /// The id of a past conversation in that folder. The launcher is then its agent's id.
+    pub resume: Option<String>,
+}
+
+impl NewSession {
+    /// The action that starts it. Without options, it is one that every member knows.
+    pub fn with(self, options: StartOptions) -> crate::ActionKind {
+        match options == StartOptions::default() {
+            true => crate::ActionKind::NewSession(self),
+            false => crate::ActionKind::NewSessionWith(self, options),
+        }
+    }
 }
 
 /// What can be started, and where. Paths under the home folder start with `~`.
@@ -28,6 +53,116 @@ pub struct Places {
     pub folders: Vec<String>,
     /// Whether it has more than are listed.
     pub more: bool,
+    /// Whether that machine takes a name, a worktree or a conversation to resume.
+    #[serde(default, rename = "takesOptions")]
+    pub takes_options: bool,
+    /// The names of the agents that are working in that folder, or elsewhere in its checkout.
+    #[serde(default)]
+    pub agents: Vec<String>,
+    /// Null if the folder is in no git repository.
+    #[serde(default)]
+    pub repository: Option<Repository>,
+}
+
+/// The worktrees that a session can start in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Repository {
+    /// The branch that a new one would start from.
+    pub branch: Option<String>,
+    /// A name that no branch has.
+    pub free_branch: String,
+    /// Those besides the main checkout and the folder's own.
+    pub worktrees: Vec<Worktree>,
+}
+
+/// A git worktree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Worktree {
+    pub branch: String,
+    pub path: String,
+    /// The names of the agents that are working in it.
+    pub agents: Vec<String>,
+}
+
+/// The worktrees that New session has made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct OwnWorktrees {
+    pub worktrees: Vec<OwnWorktree>,
+    /// For each online member whose worktrees are missing, a sentence that names it and the cause.
+    #[serde(default)]
+    pub problems: Vec<String>,
+}
+
+/// A worktree that New session has made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct OwnWorktree {
+    /// The member that has it. Null for this machine.
+    pub machine: Option<String>,
+    pub branch: String,
+    /// With `~` for the home folder.
+    pub path: String,
+    /// The same, absolute.
+    pub folder: String,
+    /// Why it can't be removed. Null if it can.
+    pub obstacle: Option<String>,
+}
+
+/// A folder's past conversations, the latest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct PastConversations {
+    /// Its absolute path, without links.
+    pub folder: String,
+    pub conversations: Vec<PastConversation>,
+    /// Whether there are older ones that were not looked at.
+    pub more: bool,
+}
+
+/// A conversation that can be resumed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct PastConversation {
+    pub id: String,
+    /// Its agent's id, which is the launcher to resume it with.
+    pub agent: String,
+    pub agent_name: String,
+    pub title: String,
+    pub updated_at: Timestamp,
+}
+
+/// The agents that were lost with their tmux server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Restorable {
+    pub sessions: Vec<LostAgent>,
+}
+
+/// One agent that can be restored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct LostAgent {
+    /// Opaque. A member's starts with its name and a slash.
+    pub id: String,
+    pub machine: String,
+    pub session: String,
+    pub path: String,
+    pub tags: Vec<String>,
+    pub agent: String,
+    pub conversation: Option<String>,
+    /// What will be run.
+    pub command: String,
+    pub skips_permissions: bool,
+    /// How it will differ from what was lost.
+    pub notes: Vec<String>,
+    /// Why it can't be restored now.
+    pub problem: Option<String>,
 }
 
 /// A command with a name.
@@ -35,6 +170,12 @@ pub struct Places {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Launcher {
     pub name: String,
-    /// As it will be typed at the new shell's prompt. Empty for only a shell.
+    /// What will be run at the new shell's prompt. Empty for only a shell.
     pub command: String,
+    /// Whether it starts an agent in the mode that asks before it acts.
+    #[serde(default)]
+    pub asks: bool,
+    /// Whether it has a flag that lets an agent act without asking.
+    #[serde(default, rename = "skipsPermissions")]
+    pub skips_permissions: bool,
 }

@@ -43,6 +43,16 @@ impl Line {
         self.0.iter().all(|span| span.text.trim().is_empty())
     }
 
+    /// The index of a lone reversed space after its text, which many programs draw for a cursor.
+    pub fn trailing_caret(&self) -> Option<usize> {
+        let text =
+            self.0.iter().rposition(|span| !span.text.trim().is_empty()).map_or(0, |at| at + 1);
+        let is_reversed = |span: &Span| span.style.has(Style::REVERSE);
+        let at = text + self.0[text..].iter().position(is_reversed)?;
+        (self.0[at].text == " ")
+            .then(|| self.0[..at].iter().map(|span| span.text.chars().count()).sum())
+    }
+
     /// Drops the spaces at its end.
     pub fn trim_end(&mut self) {
         while let Some(span) = self.0.last_mut() {

@@ -5,8 +5,10 @@ use globset::{GlobBuilder, GlobSet};
 use model::PaneId;
 use tmux::Socket;
 
+use crate::Secrets;
+
 /// Gives the credentials that must not be shown, as of now.
-pub type Secrets = Arc<dyn Fn() -> Vec<String> + Send + Sync>;
+pub type SecretSource = Arc<dyn Fn() -> Secrets + Send + Sync>;
 
 /// What to watch, and how.
 pub struct Config {
@@ -18,25 +20,27 @@ pub struct Config {
     /// This machine's name.
     pub machine: String,
     pub rules: Rules,
-    /// Where Claude Code keeps its files, as a rule `~/.claude`.
-    pub claude_folder: std::path::PathBuf,
-    pub secrets: Secrets,
+    pub secrets: SecretSource,
     pub launchers: launch::Launchers,
-    /// Where Codex keeps its files, as a rule `~/.codex`.
-    pub codex_folder: std::path::PathBuf,
     pub home: std::path::PathBuf,
     pub state_folder: std::path::PathBuf,
-    /// The shell command that each pane's raw stream is piped into, with its id as a last word.
-    pub tap: Option<String>,
+    /// The shell command that each pane's raw output is piped into. The pane's id is appended to
+    /// it.
+    pub pipe_command: Option<String>,
 }
 
 impl Config {
+    pub(crate) fn folders(&self) -> folders::Browser<'_> {
+        folders::Browser { home: &self.home, state_folder: &self.state_folder }
+    }
+
     /// Whether Linux's `/proc` may be used.
     pub(crate) fn has_proc(&self) -> bool {
         cfg!(target_os = "linux") && self.watch == Watch::Auto
     }
 
-    /// Each socket with the scope of its pane ids: none for the first, and then its name.
+    /// Each socket with the scope that prefixes its pane ids. The first socket's scope is empty,
+    /// and the others use their names.
     pub(crate) fn scoped_sockets(&self) -> Vec<(String, Socket)> {
         let mut scoped: Vec<(String, Socket)> = Vec::new();
         for socket in &self.sockets {
@@ -58,13 +62,13 @@ impl Config {
 /// How changes are noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Watch {
-    /// By a signal from the kernel where that works, and otherwise by polling.
+    /// By inotify where that works, and otherwise by polling.
     Auto,
     /// By polling, and without `/proc`, as on macOS.
     Poll,
 }
 
-/// Which sessions exist, as far as anyone who signs in can tell.
+/// Decides which sessions are visible through the app, the API and notifications.
 #[derive(Clone, Debug, Default)]
 pub struct SessionFilter {
     allowed: GlobSet,
@@ -72,7 +76,7 @@ pub struct SessionFilter {
 }
 
 impl SessionFilter {
-    /// From two lists of globs. With nothing in `allowed`, every session is.
+    /// Takes two lists of globs. An empty `allowed` list allows every session.
     pub fn new(allowed: &[String], hidden: &[String]) -> Result<Self, globset::Error> {
         let set = |globs: &[String]| {
             let globs = globs.iter().map(|glob| GlobBuilder::new(glob).build());

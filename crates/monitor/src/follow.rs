@@ -1,4 +1,4 @@
-//! One pane, for scripts: as it is at this moment, or once it has a status.
+//! Reads one pane for a script, either now or once it has a given status.
 
 use std::time::Duration;
 
@@ -8,16 +8,18 @@ use tokio::time::timeout;
 use crate::{Monitor, engine::Need, no_pane, unavailable};
 
 impl Monitor {
-    /// Reads the pane again, and gives it once it has one of `statuses`, or as it is after
-    /// `patience`. With no statuses, it gives it at once.
+    /// Reads the pane again, and waits up to `limit` for it to have one of `statuses`. It returns
+    /// the pane as it then is. With no statuses, it does not wait.
     pub async fn follow(
         &self,
         id: &PaneId,
         statuses: &[Status],
-        patience: Duration,
+        limit: Duration,
     ) -> Result<Pane, Refusal> {
         if let Ok(engine) = self.engine(id) {
-            engine.ask(Need::Listed(id.number())).await.map_err(unavailable)?;
+            // Scripts also rely on this to find panes that have only just opened.
+            let (all, own) = (engine.ask(Need::Everything), engine.ask(Need::Pane(id.number())));
+            tokio::try_join!(all, own).map_err(unavailable)?;
         }
         let mut changes = self.subscribe();
         let waits = |pane: &Pane| !statuses.is_empty() && !statuses.contains(&pane.status);
@@ -29,9 +31,6 @@ impl Monitor {
                 }
             }
         };
-        timeout(patience, settled)
-            .await
-            .unwrap_or_else(|_| self.pane(id))
-            .ok_or_else(|| no_pane(id))
+        timeout(limit, settled).await.unwrap_or_else(|_| self.pane(id)).ok_or_else(|| no_pane(id))
     }
 }

@@ -3,41 +3,54 @@
 //! One engine task per tmux server keeps a shared [`State`] up to date. Readers take the newest
 //! state, so a slow one never builds a queue. Every action goes through [`Monitor::act`].
 
+mod annotations;
+mod awake;
+mod collisions;
 mod config;
 mod engine;
 mod feed;
 mod follow;
 mod gate;
-mod images;
+mod history;
 mod metadata;
 mod output;
 mod probe;
+mod program;
 mod query;
 mod redact;
 mod remote;
+mod scheduler;
+mod sessions;
 mod state;
+mod supervisor;
 mod team;
 mod view;
+mod work;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use model::{Action, Board, Caller, Code, LoggedAction, Output, Pane, PaneId, Refusal, limits};
-use tap::Heard;
-use tmux::Wanted;
+use terminal_events::PipeEvent;
+
 use tokio::sync::watch;
 
 pub use crate::{
-    config::{Config, Secrets, SessionFilter, Watch},
+    annotations::Annotations,
+    awake::AWAKE_PROGRAM,
+    config::{Config, SecretSource, SessionFilter, Watch},
     feed::Feed,
-    remote::{Errand, Link, News, Outcome, Remote, Remotes, Viewers, offline},
-    state::{Sight, State},
+    redact::Secrets,
+    remote::{HiddenPane, Hub, Remote, Viewers, offline},
+    scheduler::Hooks as SchedulerHooks,
+    state::{PaneSnapshot, State},
+    supervisor::{Supervised, supervise},
     view::View,
 };
 use crate::{
     engine::{EngineHandle, Need},
     gate::Gate,
-    remote::{Addressee, Uplink},
+    remote::HubSlot,
 };
 
 /// The running monitor. Clones share it, and it stops when the last one is dropped.
@@ -49,8 +62,9 @@ struct Inner {
     state: watch::Receiver<State>,
     publish: watch::Sender<State>,
     engines: Vec<EngineHandle>,
-    remote: Uplink,
+    remote: HubSlot,
     gate: Gate,
+    scheduler: scheduler::Scheduler,
 }
 
 impl Monitor {
@@ -66,12 +80,27 @@ impl Monitor {
         let engines: Vec<_> = config.scoped_sockets().into_iter().map(spawn).collect();
         join_all(engines.iter().map(|engine| engine.ask(Need::Everything))).await;
         let (remote, gate) = Default::default();
-        Self(Arc::new(Inner { config, state, publish, engines, remote, gate }))
+        let scheduler = scheduler::Scheduler::new(&config.state_folder);
+        Self(Arc::new(Inner { config, state, publish, engines, remote, gate, scheduler }))
     }
 
-    /// Whether panes are polled, either by setting or because no change signal works here.
+    /// Starts the tasks that only a server needs, and not a command that looks once.
+    pub fn start_background(&self) {
+        supervise(work::Tracker(self.clone()));
+        supervise(work::Unread(self.clone()));
+        supervise(sessions::recorder::Recorder::new(self.clone()));
+        supervise(collisions::Watcher::new(self.clone()));
+    }
+
+    /// Whether panes are polled, either by setting or because inotify does not work here.
     pub fn is_polling(&self) -> bool {
         self.0.engines.iter().any(|engine| engine.polling)
+    }
+
+    /// Whether a session of this name would be visible. A member hides its own sessions itself.
+    pub fn would_show_session(&self, scope: &str, name: &str) -> bool {
+        let is_local = self.0.config.scoped_sockets().iter().any(|(own, _)| own == scope);
+        !is_local || self.0.config.sessions.shows(name)
     }
 
     /// Every visible pane now.
@@ -85,7 +114,7 @@ impl Monitor {
     }
 
     /// One pane of this machine, with the evidence and the verdict behind it.
-    pub fn sight(&self, id: &PaneId) -> Option<Arc<Sight>> {
+    pub fn snapshot(&self, id: &PaneId) -> Option<Arc<PaneSnapshot>> {
         self.0.state.borrow().panes.get(id).cloned()
     }
 
@@ -94,10 +123,16 @@ impl Monitor {
         self.0.state.clone()
     }
 
-    /// The state with every [`State::tail`] of this machine whole. History is fetched only for panes that changed.
+    /// The state, with the full [`State::tail`] of each pane on this machine. History is fetched
+    /// only for the panes that have changed.
     pub async fn state_with_tails(&self) -> State {
         join_all(self.0.engines.iter().map(|engine| engine.ask(Need::Tails))).await;
         self.0.state.borrow().clone()
+    }
+
+    /// Has a polling engine look at every pane several times a second, while the result is held.
+    pub fn view_board(&self) -> Vec<View> {
+        self.0.engines.iter().map(EngineHandle::view_board).collect()
     }
 
     /// Keeps the pane's [`State::output`] live for as long as the result is held.
@@ -108,8 +143,8 @@ impl Monitor {
         }
     }
 
-    /// A pane's last lines. If tmux does not answer, it is the last screen that was seen.
-    /// The pane is judged again first, or a page with these lines could aim at an earlier program.
+    /// A pane's last lines, or its last known screen if tmux does not answer. The pane's snapshot
+    /// is refreshed first, so that a page never shows new output with an earlier program's `job`.
     pub async fn output(&self, id: &PaneId) -> Option<Output> {
         if let Ok(engine) = self.engine(id) {
             _ = engine.ask(Need::Pane(id.number())).await;
@@ -120,37 +155,25 @@ impl Monitor {
         }
     }
 
-    /// A pane's last `lines` lines, fresh from tmux.
-    pub async fn history(&self, id: &PaneId, lines: usize) -> Result<Output, Refusal> {
-        if lines > limits::HISTORY_LINES {
-            let error = format!("at most {} lines can be fetched", limits::HISTORY_LINES);
-            return Err(Code::TooLarge.because(error));
-        }
-        if let Some(member) = Addressee::of_pane(self, id) {
-            return member.history(id, lines).await;
-        }
-        let (engine, sight) = (self.engine(id)?, self.sight(id).ok_or_else(|| no_pane(id))?);
-        if let Some(trouble) = self.0.state.borrow().trouble.get(id.scope()) {
-            return Err(Code::TmuxUnavailable.because(trouble));
-        }
-        let wanted = [Wanted { number: id.number(), history: Some(lines) }];
-        let survey = engine.tmux.survey(false, &wanted).await.map_err(unavailable)?;
-        // After a restart of tmux the same id may be a pane that is hidden.
-        let same_pane = |capture: &tmux::Capture| capture.state.server == sight.state.server;
-        let mut capture = survey.captures.into_iter().find(same_pane).ok_or_else(|| no_pane(id))?;
-        redact::capture(&mut capture, &(self.0.config.secrets)());
-        Ok(output::of(&mut capture, lines))
-    }
-
-    /// Does what `caller` asks, or says why not. It answers within 10 s, with any pane that it made.
+    /// Performs an action, or refuses it, within 10 s. Returns the pane that it created, if any.
     pub async fn act(&self, caller: &Caller, action: Action) -> Result<Option<PaneId>, Refusal> {
         gate::act(self, caller, action, gate::ACTION_TIME).await
     }
 
-    /// Takes in news from the command of [`Config::tap`].
-    pub fn hear(&self, id: &PaneId, heard: Heard) {
+    /// Like [`Self::act`], but an action that has not been done within `time` is dropped.
+    pub async fn act_within(
+        &self,
+        caller: &Caller,
+        action: Action,
+        time: Duration,
+    ) -> Result<Option<PaneId>, Refusal> {
+        gate::act(self, caller, action, time).await
+    }
+
+    /// Applies an event that came through [`Config::pipe_command`].
+    pub fn on_pipe_event(&self, id: &PaneId, event: PipeEvent) {
         if let Ok(engine) = self.engine(id) {
-            engine.hear(id.number(), heard);
+            engine.on_pipe_event(id.number(), event);
         }
     }
 
@@ -159,12 +182,17 @@ impl Monitor {
         self.0.gate.log.recent()
     }
 
+    /// When input last reached this pane through the gate.
+    pub fn last_input(&self, id: &PaneId) -> Option<model::Timestamp> {
+        self.0.gate.log.last_input(id)
+    }
+
     fn engine(&self, id: &PaneId) -> Result<&EngineHandle, Refusal> {
         self.0.engines.iter().find(|engine| engine.scope == id.scope()).ok_or_else(|| no_pane(id))
     }
 }
 
-/// The one answer for a pane that is gone, hidden or never was.
+/// The refusal for a pane that is gone, hidden or never existed. A caller can't tell which it is.
 pub fn no_pane(id: &PaneId) -> Refusal {
     Code::NotFound.because(format!("there is no pane {id}; it may have closed"))
 }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthChar;
 
 /// The last `limit` lines of a capture, whose history it takes.
 pub fn of(capture: &mut Capture, limit: usize) -> Output {
-    let Capture { state, rows, joined } = capture;
+    let Capture { state, rows, joined, .. } = capture;
     // The history behind an alternate screen is the shell's, and no part of what is shown.
     let joined = joined.take().filter(|_| !state.alternate);
     let more = joined.is_some() && state.history as usize > limit;

@@ -3,33 +3,62 @@
 //! The server, `pair` and `token` may run in a watched pane. Masking here, for every viewer,
 //! means that no preview, reason or notification can carry them to a read-only device.
 
+use std::ops::Range;
+
 use model::Line;
 use tmux::Capture;
 
 /// Masking a shorter token would blot out ordinary words, and so give it away.
 const SHORTEST_SECRET: usize = 6;
 
+/// Half of a secret, or this much of a long one, is masked wherever it stands.
+const LONG_FRAGMENT: usize = 12;
+
+/// At the very top of a capture, where the start of a secret may have scrolled off, this much is.
+const SCROLLED_FRAGMENT: usize = 4;
+
+/// While secrets are unknown, words from this length are masked if they look like one.
+const SUSPECT_WORD: usize = 8;
+
 /// Our smallest QR code has 15 rows. Under half of one can't be decoded; logos are lower too.
 const QR_ROWS: usize = 6;
 
-pub fn capture(capture: &mut Capture, secrets: &[String]) {
+const MASK: char = '•';
+
+/// The credentials that must not be shown.
+#[derive(Default)]
+pub struct Secrets {
+    known: Vec<String>,
+    /// Whether a file that holds some could not be read.
+    incomplete: bool,
+}
+
+/// From each source's list, or `None` for a source that can't be read.
+impl FromIterator<Option<Vec<String>>> for Secrets {
+    fn from_iter<I: IntoIterator<Item = Option<Vec<String>>>>(sources: I) -> Self {
+        let sources: Vec<_> = sources.into_iter().collect();
+        let known = sources.iter().flatten().flatten().filter(|it| it.len() >= SHORTEST_SECRET);
+        Self {
+            known: known.map(|secret| secret.replace(is_layout, "")).collect(),
+            incomplete: sources.contains(&None),
+        }
+    }
+}
+
+pub fn capture(capture: &mut Capture, secrets: &Secrets) {
     for lines in std::iter::once(&mut capture.rows).chain(&mut capture.joined) {
-        mask_secrets(lines, secrets);
+        mask_secrets(&mut spans(lines), secrets, SCROLLED_FRAGMENT);
         mask_qr_codes(lines);
     }
     text(&mut capture.state.title, secrets);
 }
 
-pub fn text(text: &mut String, secrets: &[String]) {
-    for secret in maskable(secrets) {
-        if text.contains(secret) {
-            *text = text.replace(secret, &"•".repeat(secret.chars().count()));
-        }
-    }
+pub fn text(text: &mut String, secrets: &Secrets) {
+    mask_secrets(&mut [text], secrets, LONG_FRAGMENT);
 }
 
 /// For text of many lines, such as a command's output in a transcript.
-pub fn prose(prose: &mut String, secrets: &[String]) {
+pub fn prose(prose: &mut String, secrets: &Secrets) {
     text(prose, secrets);
     if prose.contains('▀') {
         let mut lines: Vec<Line> = prose.split('\n').map(Line::plain).collect();
@@ -38,32 +67,76 @@ pub fn prose(prose: &mut String, secrets: &[String]) {
     }
 }
 
-fn maskable(secrets: &[String]) -> impl Iterator<Item = &String> {
-    secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET)
+/// What can stand inside a secret that has wrapped: white space, and the border of a box.
+fn is_layout(c: char) -> bool {
+    c.is_whitespace() || ('─'..='╿').contains(&c)
 }
 
-/// Searches with line ends and spaces left out, since a secret may wrap onto an indented row.
-fn mask_secrets(lines: &mut [Line], secrets: &[String]) {
-    let mut ink = String::new();
-    lines.iter().flat_map(|line| &line.0).for_each(|span| ink.extend(span.text.split(' ')));
+/// Masks in `parts`, which are one text. If it starts with the end of a secret, `at_start` bytes of
+/// that are enough.
+fn mask_secrets(parts: &mut [&mut String], secrets: &Secrets, at_start: usize) {
+    if secrets.incomplete {
+        parts.iter_mut().for_each(|part| mask_suspect_words(part));
+    }
+    let text: String = parts.iter().flat_map(|part| part.split(is_layout)).collect();
     let mut masked = Vec::new();
-    for secret in maskable(secrets).map(|secret| secret.replace(' ', "")) {
-        for (start, _) in ink.match_indices(&secret) {
-            masked.resize(ink.len(), false);
-            masked[start..start + secret.len()].fill(true);
+    for secret in &secrets.known {
+        let mut ends = (at_start..secret.len()).filter_map(|n| secret.get(secret.len() - n..));
+        let scrolled = ends.rfind(|end| text.starts_with(end)).map(|end| 0..end.len());
+        for found in fragments(&text, secret).chain(scrolled) {
+            masked.resize(text.len(), false);
+            masked[found].fill(true);
         }
     }
     if masked.is_empty() {
         return;
     }
     let mut offset = 0;
-    replace(lines, |c| {
-        if c == ' ' {
+    replace(parts, |c| {
+        if is_layout(c) {
             return c;
         }
         offset += c.len_utf8();
-        if masked[offset - 1] { '•' } else { c }
+        if masked[offset - 1] { MASK } else { c }
     });
+}
+
+/// The places in `text` that have a long enough part of `secret`.
+fn fragments<'a>(text: &'a str, secret: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let shortest = (secret.len() / 2).clamp(SHORTEST_SECRET, LONG_FRAGMENT).min(secret.len());
+    // Any such part holds one of these blocks whole, so only they are searched for, and extended.
+    let size = (shortest / 2).max(1);
+    let blocks = (0..secret.len() / size).filter_map(move |index| {
+        let start = secret.floor_char_boundary(index * size);
+        let block = &secret[start..secret.floor_char_boundary((index + 1) * size)];
+        (!block.is_empty()).then_some((start, block))
+    });
+    let matches = blocks.flat_map(move |(start, block)| {
+        text.match_indices(block).map(move |(at, _)| {
+            let (text, secret) = (text.as_bytes().split_at(at), secret.as_bytes().split_at(start));
+            let same = |(a, b): &(&u8, &u8)| a == b;
+            let left = text.0.iter().rev().zip(secret.0.iter().rev()).take_while(same).count();
+            at - left..at + text.1.iter().zip(secret.1).take_while(same).count()
+        })
+    });
+    matches.filter(move |found| found.len() >= shortest)
+}
+
+/// Masks what could be a token, a password or a pairing code of our own making.
+fn mask_suspect_words(text: &mut String) {
+    let is_suspect = |word: &str| {
+        let is_code = word.contains('-') && !word.contains(char::is_lowercase);
+        word.len() >= SUSPECT_WORD && (is_code || word.contains(char::is_numeric))
+    };
+    let separates = |c: char| !c.is_ascii_alphanumeric() && c != '-';
+    let mask = |piece: &str| {
+        let word = piece.trim_end_matches(separates);
+        match is_suspect(word) {
+            true => String::from(MASK).repeat(word.len()) + &piece[word.len()..],
+            false => piece.to_owned(),
+        }
+    };
+    *text = text.split_inclusive(separates).map(mask).collect();
 }
 
 /// A QR code is known by its look, a tall run of half blocks, so a wrapped one is caught too.
@@ -72,14 +145,18 @@ fn mask_qr_codes(lines: &mut [Line]) {
     let has = |line: &Line, blocks: &[char]| line.0.iter().any(|span| span.text.contains(blocks));
     for run in lines.split_mut(|line| !has(line, &BLOCKS)) {
         if run.iter().filter(|line| has(line, &['▀']) && has(line, &['▄'])).count() >= QR_ROWS {
-            replace(run, |c| if c == ' ' || BLOCKS.contains(&c) { '░' } else { c });
+            replace(&mut spans(run), |c| if c == ' ' || BLOCKS.contains(&c) { '░' } else { c });
         }
     }
 }
 
-fn replace(lines: &mut [Line], mut with: impl FnMut(char) -> char) {
-    for span in lines.iter_mut().flat_map(|line| &mut line.0) {
-        span.text = span.text.chars().map(&mut with).collect();
+fn spans(lines: &mut [Line]) -> Vec<&mut String> {
+    lines.iter_mut().flat_map(|line| &mut line.0).map(|span| &mut span.text).collect()
+}
+
+fn replace(parts: &mut [&mut String], mut with: impl FnMut(char) -> char) {
+    for part in parts {
+        **part = part.chars().map(&mut with).collect();
     }
 }
 
@@ -87,9 +164,12 @@ fn replace(lines: &mut [Line], mut with: impl FnMut(char) -> char) {
 mod tests {
     use super::*;
 
+    const TOKEN: &str = "3f9c1a7e5b2d8046c9e1f7a3b5d20864e7c1f9a3";
+
     fn masked(rows: &[&str]) -> Vec<String> {
         let mut lines: Vec<Line> = rows.iter().map(|row| Line::plain(row)).collect();
-        mask_secrets(&mut lines, &["7GK2M-Q9XRT".to_owned(), "ok".to_owned()]);
+        let known = ["7GK2M-Q9XRT", "ok", TOKEN].map(str::to_owned).to_vec();
+        mask_secrets(&mut spans(&mut lines), &Secrets::from_iter([Some(known)]), SCROLLED_FRAGMENT);
         mask_qr_codes(&mut lines);
         lines.iter().map(Line::text).collect()
     }
@@ -100,6 +180,25 @@ mod tests {
             masked(&["ok 继 ?code=7GK2", "  M-Q9XRT ok"]),
             ["ok 继 ?code=••••", "  ••••••• ok"]
         );
+    }
+
+    #[test]
+    fn every_long_fragment_is_masked_and_a_short_one_only_at_the_top() {
+        for start in 0..=TOKEN.len() - LONG_FRAGMENT {
+            for end in start + LONG_FRAGMENT..=TOKEN.len() {
+                let row = format!("x{}…", &TOKEN[start..end]);
+                assert_eq!(masked(&[&row]), [format!("x{}…", "•".repeat(end - start))]);
+            }
+        }
+        assert_eq!(masked(&["f9a3 then f9a3"]), ["•••• then f9a3"]);
+        assert_eq!(masked(&["│ 3f9c1a7e │", "│ 5b2d8046 │"]), ["│ •••••••• │"; 2]);
+    }
+
+    #[test]
+    fn while_secrets_are_unknown_whatever_looks_like_one_is_masked() {
+        let mut line = "deploying 继 ?code=ABCDE-FGHJK, 3f9c1a7e in 12 s".to_owned();
+        text(&mut line, &Secrets::from_iter([None]));
+        assert_eq!(line, "deploying 继 ?code=•••••••••••, •••••••• in 12 s");
     }
 
     #[test]

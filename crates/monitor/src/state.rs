@@ -4,19 +4,22 @@ use detect::{Evidence, Verdict};
 use model::{Board, Line, Machine, Output, Pane, PaneId, Timestamp};
 use tmux::{PaneState, Place};
 
-use crate::Remote;
+use crate::{Remote, annotations::Annotated};
 
 /// Every visible pane. A pane that has not changed keeps the same `Arc`.
 #[derive(Clone, Debug, Default)]
 pub struct State {
-    /// This machine's.
-    pub panes: BTreeMap<PaneId, Arc<Sight>>,
+    /// This machine's panes.
+    pub panes: BTreeMap<PaneId, Arc<PaneSnapshot>>,
     /// On a hub, its members by name.
     pub remotes: BTreeMap<String, Arc<Remote>>,
     /// What is wrong with a tmux server, by its scope, or with the fleet.
     pub trouble: BTreeMap<String, String>,
+    /// This machine's agents that can be restored: each one's session, by its id.
+    pub restorable: BTreeMap<String, String>,
     /// This machine's name.
     machine: Arc<str>,
+    pub(crate) annotated: Arc<BTreeMap<PaneId, Arc<Annotated>>>,
 }
 
 impl State {
@@ -27,35 +30,36 @@ impl State {
     /// Every pane, of any machine.
     pub fn all(&self) -> impl Iterator<Item = &Pane> {
         let others = self.remotes.values().flat_map(|remote| remote.panes.values());
-        self.panes.values().map(|sight| &sight.pane).chain(others.map(Arc::as_ref))
+        self.panes.values().map(|snapshot| &snapshot.pane).chain(others.map(Arc::as_ref))
     }
 
-    /// Each other machine, with a number that changes whenever its prompts may all have new ids.
-    pub fn copies(&self) -> impl Iterator<Item = (&String, u64)> {
-        self.remotes.iter().map(|(name, remote)| (name, remote.copies))
+    /// Each other machine, with a number that changes when it resends all its panes. After that,
+    /// its prompts may all have new ids.
+    pub fn resync_counts(&self) -> impl Iterator<Item = (&String, u64)> {
+        self.remotes.iter().map(|(name, remote)| (name, remote.resyncs))
     }
 
     /// One pane, of any machine.
     pub fn pane(&self, id: &PaneId) -> Option<&Pane> {
         let remote = || self.remote(id)?.panes.get(id).map(Arc::as_ref);
-        self.panes.get(id).map(|sight| &sight.pane).or_else(remote)
+        self.panes.get(id).map(|snapshot| &snapshot.pane).or_else(remote)
     }
 
     /// A pane's last lines in colour, while someone has a [`crate::View`] of it.
     pub fn output(&self, id: &PaneId) -> Option<&Arc<Output>> {
         match self.panes.get(id) {
-            Some(sight) => sight.output.as_ref(),
+            Some(snapshot) => snapshot.output.as_ref(),
             None => self.remote(id).filter(|it| it.panes.contains_key(id))?.outputs.get(id),
         }
     }
 
-    /// The best output of a pane that there is without asking tmux or another machine.
+    /// The most complete output of a pane that is available without asking tmux or another machine.
     pub fn last_output(&self, id: &PaneId) -> Option<Output> {
         if let Some(output) = self.output(id) {
             return Some(Output::clone(output));
         }
         let lines = match self.panes.get(id) {
-            Some(sight) => sight.evidence.screen.rows.clone(),
+            Some(snapshot) => snapshot.evidence.screen.rows.clone(),
             None => self.pane(id)?.preview.iter().map(|line| Line::plain(line)).collect(),
         };
         Some(Output { lines, ..Output::default() })
@@ -63,9 +67,14 @@ impl State {
 
     /// The same as plain text, with the history that [`crate::Monitor::state_with_tails`] fetched.
     pub fn tail(&self, id: &PaneId) -> Arc<str> {
-        let fetched = self.panes.get(id).and_then(|sight| sight.tail.clone());
+        let fetched = self.panes.get(id).and_then(|snapshot| snapshot.tail.clone());
         fetched
             .unwrap_or_else(|| Line::join(&self.last_output(id).unwrap_or_default().lines).into())
+    }
+
+    /// See [`Board::restorable`].
+    pub fn restorable_count(&self) -> usize {
+        self.restorable.len() + self.remotes.values().map(|it| it.restorable.len()).sum::<usize>()
     }
 
     /// See [`Board::machines`].
@@ -82,7 +91,7 @@ impl State {
         self.remotes.get(id.split_machine()?.0).map(Arc::as_ref)
     }
 
-    /// What a page is sent of it.
+    /// The part of the state that a page is sent.
     pub fn board(&self) -> Board {
         let mut panes: Vec<Pane> = self.all().cloned().collect();
         panes.sort_by(|a, b| a.id.cmp(&b.id));
@@ -91,13 +100,14 @@ impl State {
             panes,
             trouble: self.trouble.values().cloned().collect(),
             machines: self.machines(),
+            restorable: self.restorable_count(),
         }
     }
 }
 
 /// One pane as it was last seen.
 #[derive(Clone, Debug)]
-pub struct Sight {
+pub struct PaneSnapshot {
     pub pane: Pane,
     pub state: PaneState,
     /// Each visible session that has it. The first is the one that [`Self::pane`] names.

@@ -1,5 +1,5 @@
-/// While this is held, a pane's output is kept live: it is captured at once when it changes, and
-/// with its history.
+/// While this is held, someone is looking at a pane's output or at the board, which is then kept
+/// more closely up to date.
 pub struct View(Option<Box<dyn FnOnce() + Send + Sync>>);
 
 impl View {

@@ -1,19 +1,29 @@
-//! The small files that outlive the process.
+//! The small state files that survive a restart.
 //!
 //! Each is JSON with a format version, readable only by its owner, and replaced in one step, so
 //! that a crash leaves the old file or the new one. The server and the commands share them: a
 //! change is made under a lock, and a reader notices another process's change. A file that can't
 //! be read is reported and never overwritten.
+//!
+//! Writing waits for that lock and for the disk. It may still be called from async code, because it
+//! hands the worker thread's other tasks to another thread first.
 
 use std::{
-    fs::{self, DirBuilder, File, Metadata},
+    fs::{self, DirBuilder, File, Metadata, TryLockError},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
+    thread::sleep,
+    time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tokio::task::block_in_place;
+
+/// A process that holds the lock for longer has been stopped, or its disk is gone.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+const LOCK_RETRY: Duration = Duration::from_millis(5);
 
 /// The contents of one state file.
 pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
@@ -41,7 +51,7 @@ struct Versioned<T> {
     data: T,
 }
 
-/// Tells one writing of a file from the next.
+/// A file's inode, size and change time, which show whether it has been written again.
 type Stamp = (u64, u64, i64, i64);
 
 fn stamp(file: &Metadata) -> Stamp {
@@ -78,17 +88,32 @@ impl<T: Stored> Store<T> {
 
     /// Applies `change` to what the file holds now, and writes it back if it differs.
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
-        let lock = self.lock().map_err(|cause| self.io(cause))?;
-        // Two quick writes can share a stamp, and a change must never build on the older one.
-        self.forget();
-        let old = self.read()?;
-        let mut new = T::clone(&old);
-        let result = change(&mut new);
-        if new != *old {
-            self.write(new).and_then(|()| lock.sync_all()).map_err(|cause| self.io(cause))?;
+        self.update_within(LOCK_TIMEOUT, change)
+    }
+
+    /// Like [`Self::update`], but fails at once if the lock is taken. For a change that can wait.
+    pub fn try_update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
+        self.update_within(Duration::ZERO, change)
+    }
+
+    fn update_within<R>(
+        &self,
+        lock_timeout: Duration,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R, Error> {
+        block_in_place(|| {
+            let lock = lock(&self.folder, lock_timeout).map_err(|cause| self.io(cause))?;
+            // Two quick writes can share a stamp, and a change must never build on the older one.
             self.forget();
-        }
-        Ok(result)
+            let old = self.read()?;
+            let mut new = T::clone(&old);
+            let result = change(&mut new);
+            if new != *old {
+                self.write(new).and_then(|()| lock.sync_all()).map_err(|cause| self.io(cause))?;
+                self.forget();
+            }
+            Ok(result)
+        })
     }
 
     fn forget(&self) {
@@ -104,14 +129,6 @@ impl<T: Stored> Store<T> {
         serde_json::from_slice(bytes).map(|file: Versioned<T>| file.data).map_err(damaged)
     }
 
-    /// Locks the folder, because the file itself is about to be replaced.
-    fn lock(&self) -> io::Result<File> {
-        create_private_folder(&self.folder)?;
-        let folder = File::open(&self.folder)?;
-        folder.lock()?;
-        Ok(folder)
-    }
-
     fn write(&self, data: T) -> io::Result<()> {
         replace(&self.path, &serde_json::to_vec_pretty(&Versioned { version: T::VERSION, data })?)
     }
@@ -121,15 +138,43 @@ impl<T: Stored> Store<T> {
     }
 }
 
-/// Writes a file that only its owner can read, in one step. Two at a time must hold a lock.
+/// Locks a folder until the result is dropped. A file's own lock would be lost when it is replaced.
+fn lock(folder: &Path, timeout: Duration) -> io::Result<File> {
+    create_private_folder(folder)?;
+    let (folder, deadline) = (File::open(folder)?, Instant::now() + timeout);
+    loop {
+        match folder.try_lock() {
+            Ok(()) => return Ok(folder),
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(LOCK_RETRY),
+            Err(TryLockError::WouldBlock) => {
+                return Err(io::Error::other("another process is keeping its folder locked"));
+            }
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+}
+
+/// Like [`replace`], for a file in a private folder that another process may be writing too.
+pub fn replace_locked(folder: &Path, name: &str, contents: &[u8]) -> io::Result<()> {
+    block_in_place(|| {
+        let _lock = lock(folder, LOCK_TIMEOUT)?;
+        replace(&folder.join(name), contents)
+    })
+}
+
+/// Writes a file that only its owner can read, in one step. A write that fails leaves nothing.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // Always the same name, so that crashes leave no pile of leftovers.
+    // The name is always the same, so that crashes leave no pile of leftovers.
     let partial = path.with_added_extension("partial");
-    let mut file =
-        File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
-    file.write_all(contents)?;
-    file.sync_all()?;
-    fs::rename(partial, path)
+    let write = || {
+        let mut file =
+            File::options().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+        file.write_all(contents)?;
+        file.sync_all()?;
+        fs::rename(&partial, path)
+    };
+    // On a full disk, the part that was written would take the room that other files need.
+    block_in_place(write).inspect_err(|_| _ = fs::remove_file(&partial))
 }
 
 /// Makes `folder`, if it is missing, so that only its owner can enter it.

@@ -1,5 +1,12 @@
-use std::{io, process::Stdio, sync::Arc, time::Duration};
+use std::{
+    io::{self, Write},
+    os::{fd::OwnedFd, unix::net::UnixStream},
+    process::Stdio,
+    sync::Arc,
+    time::Duration,
+};
 
+use rustix::net::sockopt;
 use tokio::{
     io::AsyncWriteExt,
     process::{Child, Command},
@@ -11,6 +18,8 @@ use crate::Socket;
 
 /// How long one client may take. Three in a row still fit in the 10 s that an action has.
 pub const TIMEOUT: Duration = Duration::from_secs(3);
+
+const SMALLEST_SOCKET_BUFFER: usize = 8192;
 
 /// Why tmux gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -72,8 +81,27 @@ impl Tmux {
     }
 
     /// A client that connects now, and runs nothing unless it is given its script.
-    pub(crate) fn script_client(&self) -> Result<Client, Error> {
+    fn script_client(&self) -> Result<Client, Error> {
         Client::start(self.command().args(["source-file", "-"]))
+    }
+
+    /// A client that runs `commands`, which can read `input` as the file `-`.
+    ///
+    /// All of `input` is in the kernel's hands before the client starts, so that our own death can't
+    /// cut it short. The commands are an argument, so whatever they change needs a guard's deadline.
+    pub(crate) fn client_with_input(&self, commands: &str, input: &[u8]) -> Result<Client, Error> {
+        let (mut writer, reader) = UnixStream::pair()?;
+        let room = 2 * input.len().max(SMALLEST_SOCKET_BUFFER);
+        sockopt::set_socket_send_buffer_size(&writer, room).map_err(io::Error::from)?;
+        sockopt::set_socket_recv_buffer_size(&reader, room).map_err(io::Error::from)?;
+        writer.set_nonblocking(true)?;
+        writer.write_all(input).map_err(|error| {
+            Error::Failed(format!("the text does not fit in this system's socket buffer: {error}"))
+        })?;
+        // Closing is not enough: a child that another thread has just forked has a copy.
+        writer.shutdown(std::net::Shutdown::Write)?;
+        let mut tmux = self.command();
+        Client::spawn(tmux.args(["if-shell", "-F", "1", commands]).stdin(OwnedFd::from(reader)))
     }
 
     pub(crate) async fn call(&self, args: &[&str], stdin: &[u8]) -> Result<Reply, Error> {
@@ -94,8 +122,17 @@ pub(crate) struct Client(Child);
 
 impl Client {
     pub fn start(tmux: &mut Command) -> Result<Self, Error> {
-        tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Ok(Self(tmux.kill_on_drop(true).spawn()?))
+        Self::spawn(tmux.stdin(Stdio::piped()))
+    }
+
+    fn spawn(tmux: &mut Command) -> Result<Self, Error> {
+        Ok(Self(tmux.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?))
+    }
+
+    /// What it prints. A hook that fails sets its exit status, so only silence counts as an error.
+    pub async fn output(self) -> Result<String, Error> {
+        let reply = self.finish_within(TIMEOUT, b"").await?;
+        if reply.stdout.is_empty() { Err(reply.error()) } else { Ok(reply.stdout) }
     }
 
     pub async fn run_script(self, script: &str) -> Result<String, Error> {
@@ -158,8 +195,13 @@ impl Reply {
 
 /// `script` with a last line that shows that it ran to its end, and what that line prints.
 pub(crate) fn ended(script: &str) -> Result<(String, String), Error> {
-    let end = format!("{}\n", nonce()?);
-    Ok((format!("{script}\ndisplay-message -p {end}"), end))
+    let end = nonce()?;
+    Ok((format!("{script}\n{}\n", print(&end)), end + "\n"))
+}
+
+/// A command that prints `word` on a line. Unlike `display-message`, it has no hook to print more.
+pub(crate) fn print(word: &str) -> String {
+    format!("list-commands -F {word} attach-session")
 }
 
 /// A word that no pane can have guessed, and so none can imitate.

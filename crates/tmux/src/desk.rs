@@ -1,9 +1,10 @@
-//! Who is at the desk.
+//! Finds the panes that attached clients are using.
 
 use crate::{Error, Tmux};
 
 impl Tmux {
-    /// For each attached client, the pane that it has in front, and its last key in seconds since 1970.
+    /// For each attached client, its active pane and the time of its last key press, in seconds
+    /// since 1970.
     pub async fn last_keys(&self) -> Result<Vec<(u32, u64)>, Error> {
         let listed = self.script("list-clients -F '#{pane_id} #{client_activity}'").await?;
         let read = |line: &str| {

@@ -2,12 +2,18 @@
 
 use std::time::UNIX_EPOCH;
 
-use crate::{Error, PaneState, ServerId, TIMEOUT, Tmux, client::Client};
+use crate::{
+    Error, PaneState, ServerId, TIMEOUT, Tmux,
+    client::{print, quote},
+};
+
+const DONE: &str = "agent-monitor-done";
+const CHANGED: &str = "agent-monitor-changed";
 
 /// What became of a guarded command.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub enum Outcome {
+pub enum GuardedResult {
     Done,
     /// The target is no longer what was seen. Nothing was done.
     Changed,
@@ -15,6 +21,19 @@ pub enum Outcome {
     Failed(Error),
     /// The command was handed to tmux, which did not say whether it ran.
     Unknown(Error),
+}
+
+impl GuardedResult {
+    /// Reads the output of a script that has a [`Guard::around`]. The user's hooks may print too.
+    pub(crate) fn read(output: Result<String, Error>) -> Self {
+        match output {
+            Ok(output) if output.lines().any(|line| line == DONE) => Self::Done,
+            Ok(output) if output.lines().any(|line| line == CHANGED) => Self::Changed,
+            Ok(_) => Self::Unknown(Error::Failed("it did not finish the command".to_owned())),
+            Err(error @ (Error::NoServer | Error::NotInstalled)) => Self::Failed(error),
+            Err(error) => Self::Unknown(error),
+        }
+    }
 }
 
 /// A target, and the values that its format variables must have.
@@ -36,19 +55,16 @@ impl Guard {
     }
 
     /// The same pane, running the same program and able to take input. A paste into a dead pane
-    /// crashes tmux 3.3a, and input to a disabled one is dropped without a word.
+    /// crashes tmux 3.3a, and input to a disabled one is dropped without an error.
     pub fn input(pane: &PaneState) -> Self {
-        let guard = Self::pane(pane)
+        // A program chooses its own name, so only the harmless characters of it go into a format.
+        let harmless = |c: &char| c.is_ascii_alphanumeric() || "._".contains(*c);
+        let command: String = pane.command.chars().filter(harmless).collect();
+        Self::pane(pane)
             .and("pane_dead", 0)
             .and("pane_input_off", 0)
-            .and("pane_synchronized", u8::from(pane.synchronized));
-        // A program chooses its own name, so only a harmless one goes into a format.
-        let harmless = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-        if pane.command.chars().all(harmless) {
-            guard.and("pane_current_command", &pane.command)
-        } else {
-            guard
-        }
+            .and("pane_synchronized", u8::from(pane.synchronized))
+            .and(&format!("s/[^{HARMLESS}]+//:pane_current_command"), command)
     }
 
     fn new(server: ServerId, variable: &str, target: String) -> Self {
@@ -56,41 +72,42 @@ impl Guard {
         guard.and("pid", server.pid).and("start_time", server.started)
     }
 
-    fn and(mut self, variable: &str, value: impl ToString) -> Self {
+    pub fn and(mut self, variable: &str, value: impl ToString) -> Self {
         self.variables += &format!("/#{{{variable}}}");
         self.values += &format!("/{}", value.to_string());
         self
     }
-}
 
-impl Tmux {
-    /// Runs `commands`, a `;` list, if the guard holds.
-    pub(crate) async fn guarded(&self, guard: &Guard, commands: &str) -> Outcome {
-        match self.script_client() {
-            Ok(client) => client.guarded(guard, commands, "").await,
-            Err(error) => Outcome::Failed(error),
-        }
-    }
-}
-
-impl Client {
-    /// The same, and then `afterwards` in any case.
-    pub async fn guarded(self, guard: &Guard, commands: &str, afterwards: &str) -> Outcome {
-        let Guard { target, variables, values } = guard;
+    /// A command that runs `commands`, a `;` list, if the guard holds, and prints which it was.
+    ///
+    /// Only the first of `commands` is sure to run in the same step as the check: a user's
+    /// `after-*` hook runs behind each one, and can take any time.
+    pub fn around(&self, commands: &str) -> String {
+        let Self { target, variables, values } = self;
         // We end a client that takes too long, but one that has outlived us would wait for ever.
         let deadline = (UNIX_EPOCH.elapsed().unwrap_or_default() + TIMEOUT).as_secs();
         let in_time = format!("#{{e|<=:#{{T;l:%s}},{deadline}}}");
-        let script = format!(
-            "if-shell -F -t '{target}' '#{{==:{variables}/{in_time},{values}/1}}' \
-             {{ {commands} ; display-message -p done }} {{ display-message -p changed }}\n\
-             {afterwards}"
-        );
-        match self.run_script(&script).await.as_deref() {
-            Ok("done\n") => Outcome::Done,
-            Ok("changed\n") => Outcome::Changed,
-            Ok(_) => Outcome::Unknown(Error::Failed("it did not finish the command".to_owned())),
-            Err(Error::NoServer) => Outcome::Failed(Error::NoServer),
-            Err(error) => Outcome::Unknown(error.clone()),
-        }
+        let holds = format!("#{{==:{variables}/{in_time},{values}/1}}");
+        branch(target, &holds, &format!("{commands} ; {}", print(DONE)), &refuse())
+    }
+}
+
+/// Spelt out, because a range in a regular expression depends on the locale.
+const HARMLESS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+
+/// A command that runs `then` if the format `condition` is true of `target`, or else `otherwise`.
+pub(crate) fn branch(target: &str, condition: &str, then: &str, otherwise: &str) -> String {
+    format!("if-shell -F -t {} {} {{ {then} }} {{ {otherwise} }}", quote(target), quote(condition))
+}
+
+/// A command that reports [`GuardedResult::Changed`].
+pub(crate) fn refuse() -> String {
+    print(CHANGED)
+}
+
+impl Tmux {
+    /// Runs `command` if the guard holds.
+    pub(crate) async fn guarded(&self, guard: &Guard, command: &str) -> GuardedResult {
+        GuardedResult::read(self.script(&guard.around(command)).await)
     }
 }

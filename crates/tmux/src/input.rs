@@ -1,14 +1,16 @@
 //! Types into one pane.
 
+use model::NamedKey;
 use rustix::{
     io::Errno,
     process::{Pid, test_kill_process},
 };
 
 use crate::{
-    Error, Outcome, PaneState, TIMEOUT, Tmux,
-    client::{Client, nonce},
-    guard::Guard,
+    Error, GuardedResult, PaneState, Tmux,
+    client::nonce,
+    guard::{Guard, branch, refuse},
+    hooks,
 };
 
 /// Starts the name of each paste buffer of ours. The pid of its maker follows.
@@ -24,63 +26,108 @@ pub enum Input {
     /// Printable characters, as if typed.
     Typed(String),
     /// A key whose bytes depend on the pane's modes.
-    Key(model::NamedKey),
+    Key(NamedKey),
+    /// The same key many times at once, as when it is held down.
+    Repeated(NamedKey, usize),
     /// The bytes of a key with modifiers.
     Chord(Vec<u8>),
 }
 
+/// The commands that deliver one input.
+#[derive(Default)]
+struct Delivery {
+    /// Runs before the guard, and ends in `;`.
+    before: String,
+    /// Runs if the guard holds.
+    input: String,
+    /// Runs in any case, and starts with `;`.
+    after: String,
+    /// Whether `input` is several commands, which no hook may come between.
+    is_compound: bool,
+}
+
+impl Delivery {
+    /// The script, which leaves the pane's mode first: copy mode swallows keys, and drops a paste's
+    /// brackets.
+    fn script(&self, pane: &PaneState) -> Result<String, Error> {
+        let Self { before, input, after, is_compound } = self;
+        let target = format!("%{}", pane.number);
+        let leave_mode = format!("copy-mode -q -t {target}");
+        let guarded =
+            |guard: Guard, commands: &str| format!("{before} {} {after}", guard.around(commands));
+        let direct = guarded(Guard::input(pane).and("pane_in_mode", 0), input);
+        let isolated = guarded(Guard::input(pane), &format!("{leave_mode} ; {input}"));
+        let isolated = hooks::suppressed(&target, &nonce()?, &isolated);
+        // The pane is still in a mode here only if a hook has put it back into one.
+        let hooked = hooks::any_on(&["load-buffer", "paste-buffer", "send-keys"]);
+        let needs_isolation =
+            if *is_compound { "1".to_owned() } else { format!("{hooked}#{{?pane_in_mode,1,}}") };
+        let deliver = branch(&target, &needs_isolation, &isolated, &direct);
+        let exists = format!("#{{==:#{{pane_id}},{target}}}");
+        Ok(format!(
+            "if-shell -F -t {target} '#{{pane_in_mode}}' {{ {leave_mode} }} ; {}",
+            branch(&target, &exists, &deliver, &refuse())
+        ))
+    }
+}
+
 impl Tmux {
     /// Types `input` into the pane, unless it is no longer the one that `pane` describes.
-    pub async fn input(&self, pane: &PaneState, input: &Input) -> Outcome {
-        let outcome = match input {
+    pub async fn input(&self, pane: &PaneState, input: &Input) -> GuardedResult {
+        let result = match input {
             Input::Paste(text) => self.paste(pane, text, "-p").await,
             Input::Typed(text) => self.paste(pane, text, "-r").await,
-            // With extended keys on, tmux would send `C-[` as a sequence that is not Escape.
-            Input::Key(model::NamedKey::Escape) => self.press(pane, "Escape").await,
-            Input::Key(key) => self.press(pane, key.name()).await,
+            Input::Key(key) => self.press(pane, key_name(*key)).await,
+            Input::Repeated(key, times) => {
+                self.press(pane, &vec![key_name(*key); *times].join(" ")).await
+            }
             Input::Chord(bytes) => {
                 let hex: String = bytes.iter().map(|byte| format!(" {byte:x}")).collect();
                 self.press(pane, &format!("-H{hex}")).await
             }
         };
-        outcome.unwrap_or_else(Outcome::Failed)
+        result.unwrap_or_else(GuardedResult::Failed)
     }
 
-    async fn paste(&self, pane: &PaneState, text: &str, flag: &str) -> Result<Outcome, Error> {
+    /// One client loads, pastes and deletes the buffer in a row. Until tmux 3.4 even a named buffer
+    /// is the one that `prefix ]` pastes at the desk, so it must not wait for a second client.
+    async fn paste(
+        &self,
+        pane: &PaneState,
+        text: &str,
+        flag: &str,
+    ) -> Result<GuardedResult, Error> {
         if text.is_empty() {
-            return Ok(Outcome::Done);
+            return Ok(GuardedResult::Done);
         }
         let _in_use = self.pasting.read().await;
         // Named, or it would take the place of what the user last copied.
         let buffer = format!("{BUFFER_PREFIX}{}-{}", std::process::id(), nonce()?);
-        // Connecting is most of a client's time, so the two do that side by side.
-        let loading = Client::start(self.command().args(["load-buffer", "-b", &buffer, "-"]))?;
-        let pasting = self.script_client()?;
-        let loaded = loading.finish_within(TIMEOUT, text.as_bytes()).await?;
-        if !loaded.success {
-            return Err(loaded.error());
-        }
-        let target = format!("-t %{}", pane.number);
-        // Copy mode would swallow keys and drop the brackets.
-        let paste = format!("copy-mode -q {target} ; paste-buffer {flag} -b {buffer} {target}");
-        Ok(pasting
-            .guarded(&Guard::input(pane), &paste, &format!("delete-buffer -b {buffer}"))
-            .await)
+        let delivery = Delivery {
+            before: format!("load-buffer -b {buffer} - ;"),
+            input: format!("paste-buffer {flag} -b {buffer} -t %{}", pane.number),
+            after: format!("; delete-buffer -b {buffer}"),
+            is_compound: false,
+        };
+        let client = self.client_with_input(&delivery.script(pane)?, text.as_bytes())?;
+        Ok(GuardedResult::read(client.output().await))
     }
 
-    async fn press(&self, pane: &PaneState, keys: &str) -> Result<Outcome, Error> {
+    async fn press(&self, pane: &PaneState, keys: &str) -> Result<GuardedResult, Error> {
         let target = format!("-t %{}", pane.number);
-        let mut commands = format!("copy-mode -q {target} ; send-keys {target} {keys}");
+        let mut input = format!("send-keys {target} {keys}");
         if pane.synchronized {
             // Or the keys would reach every pane of the window.
-            let own =
-                self.script(&format!("show-options -p -v {target} synchronize-panes")).await?;
+            let own = self.script(&format!("show-options -p {target} synchronize-panes")).await?;
+            let restore = match own.lines().any(|line| line == "synchronize-panes on") {
+                true => "synchronize-panes on",
+                false => "-u synchronize-panes",
+            };
             let set = format!("set-option -p {target}");
-            let restore =
-                if own.is_empty() { "-u synchronize-panes" } else { "synchronize-panes on" };
-            commands = format!("{set} synchronize-panes off ; {commands} ; {set} {restore}");
+            input = format!("{set} synchronize-panes off ; {input} ; {set} {restore}");
         }
-        Ok(self.guarded(&Guard::input(pane), &commands).await)
+        let delivery = Delivery { input, is_compound: pane.synchronized, ..Delivery::default() };
+        Ok(GuardedResult::read(self.script(&delivery.script(pane)?).await))
     }
 
     /// Deletes the paste buffers that a kill or a hang left behind.
@@ -94,6 +141,11 @@ impl Tmux {
         }
         Ok(())
     }
+}
+
+fn key_name(key: NamedKey) -> &'static str {
+    // With extended keys on, tmux would send `C-[` as a sequence that is not Escape.
+    if key == NamedKey::Escape { "Escape" } else { key.name() }
 }
 
 fn is_stray(buffer: &str) -> bool {

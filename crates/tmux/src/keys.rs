@@ -7,12 +7,17 @@ use crate::Input;
 
 const ESC: u8 = 0x1b;
 
+/// A key that comes more often than this in a row is being held down. Fewer presses go one by one,
+/// since a double Escape means something.
+const TAPS: usize = 4;
+
 /// A combination that a terminal has no bytes for.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("a terminal can't send keystroke {0} with those modifiers")]
 pub struct UnknownChord(usize);
 
-/// The inputs that type `keystrokes` in order. A run of plain characters is one input.
+/// The inputs that type `keystrokes` in order. A run of plain characters is one input, and so is a
+/// key that is held down.
 pub fn encode(keystrokes: &[Keystroke]) -> Result<Vec<Input>, UnknownChord> {
     let mut inputs = Vec::new();
     for (index, keystroke) in keystrokes.iter().enumerate() {
@@ -21,7 +26,11 @@ pub fn encode(keystrokes: &[Keystroke]) -> Result<Vec<Input>, UnknownChord> {
             (_, input) => inputs.push(input),
         }
     }
-    Ok(inputs)
+    let runs = inputs.chunk_by(|a, b| a == b).flat_map(|run| match run[0] {
+        Input::Key(key) if run.len() > TAPS => vec![Input::Repeated(key, run.len())],
+        _ => run.to_vec(),
+    });
+    Ok(runs.collect())
 }
 
 fn input(Keystroke { key, ctrl, alt, shift }: Keystroke) -> Option<Input> {

@@ -1,12 +1,14 @@
-//! What we keep in tmux: user options, which outlive us and go with their pane, and pipes.
+//! What we keep inside tmux: pipes, and user options. The options survive our restarts, and end
+//! with their pane.
 
-use crate::{Error, Outcome, PaneState, ServerId, Tmux, client::quote, guard::Guard};
+use crate::{Error, GuardedResult, PaneState, ServerId, Tmux, client::quote, guard::Guard};
 
 pub(crate) const TAGS: &str = "@agent-monitor-tags";
 pub(crate) const PROGRESS: &str = "@agent-monitor-progress";
 pub(crate) const NOTICE: &str = "@agent-monitor-notice";
 
-/// A name of its own, since a pane's option would hide it.
+/// This has a name of its own, because a pane's option would hide a session's option of the same
+/// name.
 pub(crate) const SESSION_TAGS: &str = "@agent-monitor-session-tags";
 
 /// One of a pane's options.
@@ -17,7 +19,7 @@ pub enum Note {
     Notice,
 }
 
-/// Their values. One that is not set is empty.
+/// The values of a pane's options. One that is not set is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notes {
     pub tags: String,
@@ -27,7 +29,7 @@ pub struct Notes {
 
 impl Tmux {
     /// Sets the option, or with an empty value removes it.
-    pub async fn set_note(&self, pane: &PaneState, note: Note, value: &str) -> Outcome {
+    pub async fn set_note(&self, pane: &PaneState, note: Note, value: &str) -> GuardedResult {
         let name = match note {
             Note::Tags => TAGS,
             Note::Progress => PROGRESS,
@@ -38,16 +40,22 @@ impl Tmux {
     }
 
     /// The same for a session's tags.
-    pub async fn set_session_tags(&self, server: ServerId, number: u32, value: &str) -> Outcome {
+    pub async fn set_session_tags(
+        &self,
+        server: ServerId,
+        number: u32,
+        value: &str,
+    ) -> GuardedResult {
         let command = set(&format!("-t '${number}'"), SESSION_TAGS, value);
         self.guarded(&Guard::session(server, number), &command).await
     }
 
     /// Pipes each pane's output into its shell command, unless it has a pipe already.
-    pub async fn tap(&self, panes: &[(u32, String)]) -> Result<(), Error> {
+    pub async fn pipe_panes(&self, panes: &[(u32, String)]) -> Result<(), Error> {
         let line = |(number, command): &(u32, String)| {
-            // tmux expands times and formats in it. With -I it sees the command's end at once, and
-            // not only at the next output; it would also type what the command prints.
+            // tmux expands times and formats in the command, so `%` and `#` are doubled. With -I it
+            // notices at once when the command ends, but would also type whatever the command
+            // prints, so that goes to /dev/null.
             let command =
                 format!("exec {command} >/dev/null").replace('%', "%%").replace('#', "##");
             format!(

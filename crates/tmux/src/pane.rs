@@ -7,7 +7,7 @@ use crate::notes::{self, Notes};
 /// The pane option in which the shell integration reports.
 pub const SHELL_OPTION: &str = "@agent-monitor-shell";
 
-/// One life of a tmux server. Pane ids start again in the next.
+/// Identifies one run of a tmux server. Pane ids start again in the next run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ServerId {
     pub pid: u32,
@@ -36,7 +36,8 @@ pub struct PaneState {
     pub death: Option<Death>,
     pub input_off: bool,
     pub synchronized: bool,
-    /// Whether the program asked for pastes in brackets. Only a recent tmux tells.
+    /// Whether the program has switched on bracketed paste. Only recent versions of tmux report
+    /// this.
     pub bracketed_paste: Option<bool>,
     pub shell_report: String,
     /// The column and row of its first cell in its window.
@@ -44,6 +45,8 @@ pub struct PaneState {
     /// Whether its output is piped anywhere, by us or by the user.
     pub piped: bool,
     pub notes: Notes,
+    /// The names of all sessions that have its window, joined by commas.
+    pub sessions: String,
 }
 
 /// How a dead pane's program ended.
@@ -84,15 +87,15 @@ impl PaneState {
         notes::TAGS,
         notes::PROGRESS,
         notes::NOTICE,
+        "window_linked_sessions_list",
     ];
 
-    pub(crate) fn read(values: &[&str]) -> Option<Self> {
-        let mut fields = Fields(values.iter());
+    pub(crate) fn read(values: &[impl AsRef<str>]) -> Option<Self> {
+        let mut fields = Fields(values.iter().map(AsRef::as_ref));
         Some(Self {
-            server: ServerId { pid: fields.number()?, started: fields.number()? },
+            server: ServerId { pid: fields.parse()?, started: fields.parse()? },
             number: fields.id('%')?,
-            // A pane that never had a process has no pid.
-            pid: fields.number().unwrap_or(0),
+            pid: fields.number()?,
             tty: fields.text()?,
             command: fields.text()?,
             path: fields.text()?,
@@ -104,16 +107,17 @@ impl PaneState {
             alternate: fields.flag()?,
             history: fields.number()?,
             death: fields.flag()?.then_some(Death {
-                status: fields.number(),
+                status: fields.parse(),
                 signal: fields.text().filter(|signal| !signal.is_empty()),
             }),
             input_off: fields.flag()?,
             synchronized: fields.flag()?,
-            bracketed_paste: fields.flag(),
+            bracketed_paste: fields.parse::<u8>().map(|value| value != 0),
             shell_report: fields.text()?,
             corner: (fields.number()?, fields.number()?),
             piped: fields.flag()?,
             notes: Notes { tags: fields.text()?, progress: fields.text()?, notice: fields.text()? },
+            sessions: fields.text()?,
         })
     }
 }
@@ -148,8 +152,8 @@ impl Place {
         notes::SESSION_TAGS,
     ];
 
-    pub(crate) fn read(values: &[&str]) -> Option<Self> {
-        let mut fields = Fields(values.iter());
+    pub(crate) fn read(values: &[impl AsRef<str>]) -> Option<Self> {
+        let mut fields = Fields(values.iter().map(AsRef::as_ref));
         Some(Self {
             session_number: fields.id('$')?,
             session: fields.text()?,
@@ -171,16 +175,23 @@ pub struct Listed {
     pub place: Place,
 }
 
-struct Fields<'a>(std::slice::Iter<'a, &'a str>);
+/// Reads the fields of a row in order. Each method gives `None` if the row was cut off.
+struct Fields<I>(I);
 
-impl Fields<'_> {
+impl<'a, I: Iterator<Item = &'a str>> Fields<I> {
     /// Names and paths can hold any byte. Control characters become spaces.
     fn text(&mut self) -> Option<String> {
         Some(self.0.next()?.replace(char::is_control, " "))
     }
 
-    fn number<T: FromStr>(&mut self) -> Option<T> {
+    fn parse<T: FromStr>(&mut self) -> Option<T> {
         self.0.next()?.parse().ok()
+    }
+
+    /// An odd value counts as zero, since that is better than losing the pane. For example, a pane
+    /// that never had a process has no pid, and a floating pane's position can be negative.
+    fn number<T: FromStr + Default>(&mut self) -> Option<T> {
+        Some(self.0.next()?.parse().unwrap_or_default())
     }
 
     fn id(&mut self, sigil: char) -> Option<u32> {
@@ -201,6 +212,19 @@ mod tests {
     fn row<'a>(variables: &[&str], given: &[(&str, &'a str)]) -> Vec<&'a str> {
         let value = |name| given.iter().find(|pair| pair.0 == name).map_or("0", |pair| pair.1);
         variables.iter().map(|&name| value(name)).collect()
+    }
+
+    #[test]
+    fn an_odd_value_in_any_field_but_its_identity_does_not_lose_a_pane() {
+        let identity = ["pid", "start_time", "pane_id", "session_id"];
+        let all = [PaneState::VARIABLES, Place::VARIABLES].concat();
+        for name in all.into_iter().filter(|name| !identity.contains(name)) {
+            for odd in ["-3", "", "4294967296", "x"] {
+                let given = [(name, odd), ("pane_id", "%1"), ("session_id", "$0")];
+                assert!(PaneState::read(&row(PaneState::VARIABLES, &given)).is_some(), "{name}");
+                assert!(Place::read(&row(Place::VARIABLES, &given)).is_some(), "{name}");
+            }
+        }
     }
 
     proptest! {

@@ -30,10 +30,14 @@ impl Tmux {
             (client::quote(&session.name.replace('#', "##")), session.size);
         let environment: String =
             session.environment.iter().map(|pair| format!(" -e {}", client::quote(pair))).collect();
+        // With `destroy-unattached`, the session would end as soon as this client left.
+        let target = client::quote(&format!("={}:", session.name));
         let script = format!(
-            "new-session -d -P -F '#{{pane_id}}' -s {name} -x {columns} -y {rows}{environment}\n"
+            "new-session -d -P -F '#{{pane_id}}' -s {name} -x {columns} -y {rows}{environment} ; \
+             if-shell -F -t {target} '#{{m/r:^(1|on|keep),#{{destroy-unattached}}}}' \
+             {{ set-option -t {target} destroy-unattached off }}\n"
         );
-        let mut tmux = Command::new("tmux");
+        let mut tmux = crate::scope::command();
         tmux.arg("-u").args(self.socket().args()).args(["start-server", ";", "source-file", "-"]);
         // The client's own folder, because `-c` would run a `#(command)` in the path.
         tmux.current_dir(session.folder);
@@ -48,6 +52,18 @@ impl Tmux {
             None if reply.stderr.contains("duplicate session") => Ok(None),
             None => Err(reply.error()),
         }
+    }
+
+    /// Adds a window with the user's normal shell to a session, without selecting it. Gives its pane.
+    pub async fn new_window(&self, session_number: u32, folder: &Path) -> Result<u32, Error> {
+        let script = format!("new-window -d -P -F '#{{pane_id}}' -t '${session_number}:'\n");
+        let mut tmux = Command::new("tmux");
+        tmux.args(["-u", "-N"]).args(self.socket().args()).args(["source-file", "-"]);
+        // The window starts in the client's folder, as a session does.
+        tmux.current_dir(folder);
+        let reply = Client::start(&mut tmux)?.finish_within(START_TIME, script.as_bytes()).await?;
+        let pane = reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok());
+        pane.ok_or_else(|| reply.error())
     }
 
     /// Shows a session on this terminal. Outside tmux, it returns when the person detaches.

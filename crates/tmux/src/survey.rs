@@ -1,8 +1,13 @@
 //! Lists panes and captures any number of them, with one tmux client.
 
+use std::borrow::Cow;
+
 use model::Line;
 
-use crate::{Error, Listed, PaneState, Place, Tmux, ansi, client::nonce};
+use crate::{
+    Error, Listed, PaneState, Place, Tmux, ansi,
+    client::{nonce, print},
+};
 
 /// A pane to capture.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +23,8 @@ pub struct Capture {
     pub state: PaneState,
     /// The visible rows, without trailing spaces.
     pub rows: Vec<Line>,
+    /// For each row, where among those spaces the program has drawn a cursor of its own.
+    pub carets: Vec<Option<usize>>,
     /// What [`Wanted::history`] asked for.
     pub joined: Option<Vec<Line>>,
 }
@@ -29,8 +36,9 @@ pub struct Survey {
     pub captures: Vec<Capture>,
 }
 
-// The output is a series of `TEXT nonce TAG nonce FIELD nonce … nonce LF`, where TEXT is what
-// was captured. Any fixed delimiter could be imitated by a pane's text, title or path.
+// The output is a series of `TEXT nonce TAG nonce $ nonce FIELD nonce … nonce LF`, where TEXT is
+// what was captured. Any fixed delimiter could be imitated by a pane's text, title or path. The `$`
+// shows whether this tmux escapes dollar signs in the fields.
 const LISTED: &str = "L";
 const JOINED: &str = "J";
 const SCREEN: &str = "S";
@@ -46,7 +54,7 @@ impl Tmux {
 pub(crate) fn script(nonce: &str, list: bool, wanted: &[Wanted]) -> String {
     let format = |tag: &str, variables: &[&str]| {
         let fields: String = variables.iter().map(|name| format!("#{{{name}}}{nonce}")).collect();
-        format!("'{nonce}{tag}{nonce}{fields}'")
+        format!("'{nonce}{tag}{nonce}${nonce}{fields}'")
     };
     let mut script = String::new();
     if list {
@@ -55,9 +63,9 @@ pub(crate) fn script(nonce: &str, list: bool, wanted: &[Wanted]) -> String {
     }
     let (joined, screen) = (format(JOINED, &[]), format(SCREEN, PaneState::VARIABLES));
     for Wanted { number, history } in wanted {
-        // A capture comes first on each line: it fails for a missing pane, and takes the rest of
+        // The capture comes before the fields: it fails for a missing pane, and takes the rest of
         // its line with it, whereas display-message would succeed.
-        let capture = format!("capture-pane -p -e -t %{number}");
+        let capture = format!("{} ; capture-pane -p -e -t %{number}", print(&start(nonce)));
         if let Some(rows) = history {
             script += &format!("{capture} -J -S -{rows} ; display-message -p {joined} ; ");
         }
@@ -72,8 +80,13 @@ pub(crate) fn read(output: &str, nonce: &str) -> Survey {
     let mut joined = None;
     let mut text = parts.next().unwrap_or_default();
     while let Some(tag) = parts.next() {
-        let mut take =
-            |variables: &[&str]| parts.by_ref().take(variables.len()).collect::<Vec<_>>();
+        let escapes_dollars = parts.next() == Some(r"\$");
+        let mut take = |variables: &[&str]| -> Vec<Cow<str>> {
+            let fields = parts.by_ref().take(variables.len());
+            fields
+                .map(|it| if escapes_dollars { unescape_dollars(it) } else { it.into() })
+                .collect()
+        };
         match tag {
             LISTED => {
                 let state = PaneState::read(&take(PaneState::VARIABLES));
@@ -82,14 +95,12 @@ pub(crate) fn read(output: &str, nonce: &str) -> Survey {
                     .listed
                     .extend(state.zip(place).map(|(state, place)| Listed { state, place }));
             }
-            JOINED => joined = Some(lines(text)),
+            JOINED => joined = Some(lines(text, nonce)),
             SCREEN => {
                 let (state, joined) = (PaneState::read(&take(PaneState::VARIABLES)), joined.take());
-                survey.captures.extend(state.map(|state| Capture {
-                    state,
-                    rows: lines(text),
-                    joined,
-                }));
+                survey
+                    .captures
+                    .extend(state.map(|state| capture(state, lines(text, nonce), joined)));
             }
             _ => break,
         }
@@ -98,10 +109,39 @@ pub(crate) fn read(output: &str, nonce: &str) -> Survey {
     survey
 }
 
-fn lines(capture: &str) -> Vec<Line> {
-    let mut lines = ansi::parse(capture);
-    lines.iter_mut().for_each(Line::trim_end);
-    lines
+/// tmux 3.4 puts a backslash before a `$` that looks like the start of a variable. That includes one
+/// at the end of a field, since the nonce after it starts with a letter.
+fn unescape_dollars(field: &str) -> Cow<'_, str> {
+    let mut parts = field.split(r"\$");
+    let mut plain = Cow::from(parts.next().unwrap_or_default());
+    let mut parts = parts.peekable();
+    while let Some(rest) = parts.next() {
+        let is_variable = rest.starts_with(|c: char| c.is_ascii_alphabetic() || "_{".contains(c));
+        let is_last = rest.is_empty() && parts.peek().is_none();
+        plain.to_mut().extend([if is_variable || is_last { "$" } else { r"\$" }, rest]);
+    }
+    plain
+}
+
+/// The line before each capture. Anything above it is what the user's hooks have printed.
+fn start(nonce: &str) -> String {
+    nonce.to_uppercase()
+}
+
+/// Rows beyond the pane's height are what an `after-capture-pane` hook has printed.
+fn capture(state: PaneState, mut rows: Vec<Line>, mut joined: Option<Vec<Line>>) -> Capture {
+    let extra = rows.len().saturating_sub(state.height.into());
+    let carets = rows.iter().take(state.height.into()).map(Line::trailing_caret).collect();
+    for lines in std::iter::once(&mut rows).chain(&mut joined) {
+        lines.truncate(lines.len().saturating_sub(extra));
+        lines.iter_mut().for_each(Line::trim_end);
+    }
+    Capture { state, rows, carets, joined }
+}
+
+fn lines(text: &str, nonce: &str) -> Vec<Line> {
+    let capture = text.rsplit(&(start(nonce) + "\n")).next().unwrap_or_default();
+    ansi::parse(capture)
 }
 
 #[cfg(test)]
@@ -109,6 +149,18 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn only_the_backslashes_that_tmux_added_are_removed() {
+        for (printed, real) in [
+            (r"/a\$b/\${c}/\$_", "/a$b/${c}/$_"),
+            (r"/a\\$b", r"/a\$b"),
+            (r"/a\$1/$2", r"/a\$1/$2"),
+            (r"/a\$", "/a$"),
+        ] {
+            assert_eq!(unescape_dollars(printed), real);
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

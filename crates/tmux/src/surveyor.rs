@@ -1,5 +1,5 @@
-//! Runs one survey after another: through a lasting client while panes are changing, and
-//! otherwise through a new client for each.
+//! Runs one survey after another. It uses a persistent client while panes are changing, and
+//! otherwise a new client for each survey.
 
 use std::time::Duration;
 
@@ -8,22 +8,23 @@ use tokio::time::{Instant, timeout};
 use crate::{
     Error, Survey, Tmux, Wanted,
     client::{TIMEOUT, ended, nonce},
-    lasting::Lasting,
+    persistent::PersistentClient,
     survey,
 };
 
-/// How long a client is kept after a capture. It is 4 MB, and would keep an empty tmux alive.
-const LINGER: Duration = Duration::from_secs(2);
+/// How long the client is kept after a capture. It takes 4 MB, and would keep an empty tmux server
+/// alive.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How long to do without, where tmux can't see our `/proc`.
-const AFTER_REFUSAL: Duration = Duration::from_secs(300);
+/// How long to wait before trying a persistent client again, if tmux could not read our `/proc`.
+const RETRY_DELAY: Duration = Duration::from_secs(300);
 
-/// The way for whoever surveys one tmux server all the time.
+/// Surveys one tmux server repeatedly, at the least cost to tmux.
 pub struct Surveyor {
     tmux: Tmux,
-    client: Option<Lasting>,
+    client: Option<PersistentClient>,
     captured_at: Instant,
-    /// When a lasting client may be started, if ever.
+    /// When a persistent client may be started, if ever.
     allowed_from: Option<Instant>,
 }
 
@@ -40,7 +41,7 @@ impl Surveyor {
         if !wanted.is_empty() {
             self.captured_at = now;
             if self.client.is_none() && self.allowed_from.is_some_and(|from| now >= from) {
-                self.client = Lasting::start(&self.tmux).ok();
+                self.client = PersistentClient::start(&self.tmux).ok();
             }
         }
         let Some(mut client) = self.client.take() else {
@@ -51,28 +52,28 @@ impl Surveyor {
         let Ok(output) =
             timeout(TIMEOUT, client.run(&script, &end)).await.map_err(|_| Error::Hung)?
         else {
-            // A new client says why, or does the work after all.
+            // A new client will either give the real error, or succeed.
             let never_worked = client.runs == 0;
             client.end().await;
             let survey = self.tmux.survey(list, wanted).await?;
             if never_worked {
-                self.allowed_from = Some(now + AFTER_REFUSAL);
+                self.allowed_from = Some(now + RETRY_DELAY);
             }
             return Ok(survey);
         };
         let survey = survey::read(&output, &nonce);
-        // A pane that has gone may have been the last, and then tmux waits for us to leave.
+        // If the last pane has closed, the tmux server can't exit until our client does.
         let may_be_empty = survey.captures.len() < wanted.len() || list && survey.listed.is_empty();
-        match may_be_empty || client.is_spent() {
+        match may_be_empty || client.is_exhausted() {
             true => _ = tokio::spawn(client.end()),
             false => self.client = Some(client),
         }
         Ok(survey)
     }
 
-    /// Lets go of a client that has had no capture to do for a while. Call it every second or so.
-    pub fn rest(&mut self) {
-        if let Some(client) = self.client.take_if(|_| self.captured_at.elapsed() > LINGER) {
+    /// Closes the persistent client if it has been idle for a while. Call it about once a second.
+    pub fn close_if_idle(&mut self) {
+        if let Some(client) = self.client.take_if(|_| self.captured_at.elapsed() > IDLE_TIMEOUT) {
             tokio::spawn(client.end());
         }
     }

@@ -1,5 +1,10 @@
 //! A pane's terminal, of which tmux tells only the path.
 
+use std::{
+    fs::{File, FileTimes, TryLockError},
+    time::{Duration, SystemTime},
+};
+
 use rustix::{
     fs::{Mode, OFlags, open},
     termios::{LocalModes, tcgetattr},
@@ -10,12 +15,52 @@ use crate::PaneState;
 /// The longest line that the kernel collects in canonical mode. It drops the rest.
 pub const CANONICAL_LINE_BYTES: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
+/// Linux updates a terminal's access time only when that is off by about this much.
+const ACCESS_TIME_STEP: Duration = Duration::from_secs(8);
+
+/// An advisory lock on a pane's terminal. Every Agent Monitor on this machine takes it to act on
+/// the pane, whatever its state folder. It ends when this is dropped, or with the process.
+pub struct TtyLock {
+    _file: Option<File>,
+}
+
 impl PaneState {
     /// Whether its terminal collects a line at a time now, and whether it echoes.
     pub fn canonical_and_echo(&self) -> Option<(bool, bool)> {
+        let modes = tcgetattr(self.open_tty()?).ok()?.local_modes;
+        Some((modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)))
+    }
+
+    /// `None` while another process has the lock. A terminal that can't be locked counts as free.
+    pub fn try_lock_tty(&self) -> Option<TtyLock> {
+        let file = self.open_tty();
+        match file.as_ref().map(File::try_lock) {
+            Some(Err(TryLockError::WouldBlock)) => None,
+            _ => Some(TtyLock { _file: file }),
+        }
+    }
+
+    /// A value that differs from call to call only if a program has read input in between.
+    ///
+    /// It is the terminal's access time. A recent one is set back a few seconds, so that the kernel
+    /// notes the very next read.
+    pub fn input_stamp(&self) -> Option<SystemTime> {
+        let file = self.open_tty()?;
+        let accessed = || file.metadata().ok()?.accessed().ok();
+        let earlier = SystemTime::now() - ACCESS_TIME_STEP;
+        if accessed()? > earlier {
+            _ = file.set_times(FileTimes::new().set_accessed(earlier));
+        }
+        accessed()
+    }
+
+    fn open_tty(&self) -> Option<File> {
+        // A dead pane's terminal may be someone else's by now.
+        if self.death.is_some() {
+            return None;
+        }
         // It must not become our own terminal, nor wait for a carrier.
         let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let modes = tcgetattr(open(&self.tty, flags, Mode::empty()).ok()?).ok()?.local_modes;
-        Some((modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)))
+        open(&self.tty, flags, Mode::empty()).ok().map(File::from)
     }
 }

@@ -4,7 +4,7 @@ use tokio::{process::Command, time::timeout};
 
 use crate::{Error, TIMEOUT, Tmux};
 
-/// The first with `-N`, without which a look could start a server.
+/// The first version with `-N`, without which a mere query could start a server.
 const OLDEST: (u32, u32) = (3, 2);
 
 /// The version of the `tmux` on `PATH`, such as `3.3a`. One that is too old is an error.
@@ -20,7 +20,7 @@ pub async fn installed_version() -> Result<String, Error> {
 impl Tmux {
     /// The running server's version, which stays as it was when tmux is upgraded.
     pub async fn server_version(&self) -> Result<String, Error> {
-        // An argument, since the oldest servers can't read commands from stdin.
+        // The command is an argument, since the oldest servers can't read commands from stdin.
         let reply = self.call(&["display-message", "-p", "#{version}"], b"").await?;
         if reply.success { supported(reply.stdout.trim()) } else { Err(reply.error()) }
     }

@@ -1,15 +1,17 @@
 //! Reads a file's lines from the end, a chunk at a time.
 
-use std::{fs::File, io, os::unix::fs::FileExt};
+use std::io;
+
+use crate::source::Source;
 
 /// Holds several ordinary pages, so most reads are one system call.
 const CHUNK: u64 = 256 * 1024;
 
 /// The most that one page reads. A line that is longer still is skipped.
-const BUDGET: u64 = 16 * 1024 * 1024;
+pub const BUDGET: u64 = 16 * 1024 * 1024;
 
 pub struct Backward<'a> {
-    file: &'a File,
+    file: &'a Source,
     /// The bytes from `start` on that have been read and not handed out.
     buffer: Vec<u8>,
     start: u64,
@@ -19,7 +21,7 @@ pub struct Backward<'a> {
 
 impl<'a> Backward<'a> {
     /// Over the bytes from `floor`, where a line starts, to `end`.
-    pub fn new(file: &'a File, floor: u64, end: u64) -> Self {
+    pub fn new(file: &'a Source, floor: u64, end: u64) -> Self {
         Self { file, buffer: Vec::new(), start: end, floor, end }
     }
 

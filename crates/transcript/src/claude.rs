@@ -1,105 +1,120 @@
 //! The lines of Claude Code's transcript.
 
-use model::{InputFormat, Role, Tone};
+mod user;
+
+use model::{CallStatus, InputFormat, Role, Tone};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::event::{Call, Event, Outcome, file_name, items, prose, signed, text};
+use crate::{
+    event::{Call, Event, Fact, QueueChange, ToolResult, items, prose, replaced, text},
+    json,
+};
 
-/// Other fields, and so most of the bytes of other types of line, are never built.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Line {
     r#type: String,
     subtype: String,
+    timestamp: Value,
+    cwd: Value,
     message: Value,
-    attachment: Attachment,
+    content: Value,
+    operation: Value,
+    origin: Value,
+    attachment: Value,
     tool_use_result: Value,
+    ai_title: Value,
+    custom_title: Value,
+    permission_mode: Value,
     is_meta: bool,
     is_sidechain: bool,
     is_compact_summary: bool,
     is_api_error_message: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Attachment {
-    r#type: String,
-    prompt: Value,
-}
-
 pub fn events(line: &[u8]) -> Vec<Event> {
-    let line: Line = serde_json::from_slice(line).unwrap_or_default();
+    let line: Line = json::parse(line);
+    if line.is_meta || line.is_sidechain || line.is_compact_summary {
+        return Vec::new();
+    }
     let content = &line.message["content"];
-    match line.r#type.as_str() {
-        _ if line.is_meta || line.is_sidechain || line.is_compact_summary => Vec::new(),
-        "user" => {
-            let outcomes =
-                items(content).iter().filter_map(|it| outcome(it, &line.tool_use_result));
-            outcomes.chain(from_user(content)).collect()
+    let title =
+        |title: &Value, by_user| Event::Fact(Fact::Title { text: text(title).into(), by_user });
+    let mut events = match (line.r#type.as_str(), line.subtype.as_str()) {
+        ("user", _) => {
+            let results = items(content).iter().filter_map(|it| result(it, &line.tool_use_result));
+            results.chain(user::events(&prose(content), line.origin["kind"] == "human")).collect()
         }
-        "assistant" => {
-            let tone = if line.is_api_error_message { Tone::Error } else { Tone::Normal };
-            let event = |block: &Value| match text(&block["type"]) {
-                "text" => Some(Event::Said(Role::Assistant, tone, text(&block["text"]).into())),
-                "tool_use" => Some(Event::Call(text(&block["id"]).into(), call(block))),
-                _ => None,
-            };
-            items(content).iter().filter_map(event).collect()
-        }
+        ("assistant", _) => assistant(&line),
         // A message that was sent in the middle of a turn.
-        "attachment" if line.attachment.r#type == "queued_command" => {
-            from_user(&line.attachment.prompt).into_iter().collect()
+        ("attachment", _) if line.attachment["type"] == "queued_command" => {
+            let aside = |event| match event {
+                Event::Said(Role::User, _, text) => Event::Aside(text),
+                other => other,
+            };
+            user::events(&prose(&line.attachment["prompt"]), false).into_iter().map(aside).collect()
         }
-        "system" if line.subtype == "compact_boundary" => vec![Event::note("Compacted")],
+        ("system", "local_command") => user::events(text(&line.content), false),
+        ("system", "compact_boundary") => vec![Event::note("Compacted")],
+        ("system", "turn_duration") => vec![Event::Fact(Fact::TurnEnd)],
+        ("queue-operation", _) => queue_change(&line).map(Event::Queue).into_iter().collect(),
+        ("ai-title", _) => vec![title(&line.ai_title, false)],
+        ("custom-title", _) => vec![title(&line.custom_title, true)],
         _ => Vec::new(),
-    }
-}
-
-/// Claude Code writes commands, their output and its own remarks as the user's, in tags.
-fn from_user(content: &Value) -> Option<Event> {
-    let whole = prose(content);
-    let inside = |tag: &str| {
-        let (_, rest) = whole.split_once(&format!("<{tag}"))?.1.split_once('>')?;
-        rest.split_once(&format!("</{tag}>")).map(|(inside, _)| inside.trim())
     };
-    let said = |text: String| Some(Event::Said(Role::User, Tone::Normal, text));
-    let tag = whole.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
-    match tag.unwrap_or_default() {
-        "command-name" | "command-message" => {
-            said(format!("{} {}", inside("command-name")?, inside("command-args").unwrap_or("")))
-        }
-        "bash-input" => said(format!("!{}", inside("bash-input")?)),
-        "bash-stdout" => {
-            let text = [inside("bash-stdout")?, inside("bash-stderr").unwrap_or("")].join("\n");
-            let outcome = Outcome { text, ..Outcome::default() };
-            Some(Event::Finished(String::new(), Call::command("Output", ""), outcome))
-        }
-        "local-command-stdout" => inside("local-command-stdout").map(Event::note),
-        "task-notification" => inside("summary").map(Event::note),
-        "teammate-message" => {
-            let sender = whole.split('"').nth(1)?;
-            let message = inside("teammate-message").filter(|it| !it.starts_with("{\"type\""))?;
-            said(format!("From {sender}: {message}"))
-        }
-        "system-reminder" if whole.trim_end().ends_with("</system-reminder>") => None,
-        _ if whole.starts_with("[Request interrupted") => Some(Event::note("Interrupted")),
-        _ if whole.is_empty() => None,
-        _ => said(whole),
+    let asks = |mode| Event::Fact(Fact::AsksPermission(mode != "bypassPermissions"));
+    events.extend(line.permission_mode.as_str().map(asks));
+    events
+        .extend(line.permission_mode.as_str().map(|it| Event::Fact(Fact::Planning(it == "plan"))));
+    if !events.is_empty() {
+        events.extend(Event::time(&line.timestamp));
     }
+    events
 }
 
-fn call(block: &Value) -> Call {
+fn assistant(line: &Line) -> Vec<Event> {
+    let tone = if line.is_api_error_message { Tone::Error } else { Tone::Normal };
+    let event = |block: &Value| match text(&block["type"]) {
+        "text" => Some(Event::Said(Role::Assistant, tone, text(&block["text"]).into())),
+        "tool_use" => Some(Event::Call(text(&block["id"]).into(), call(block, text(&line.cwd)))),
+        _ => None,
+    };
+    let mut events: Vec<_> = items(&line.message["content"]).iter().filter_map(event).collect();
+    // Claude Code's own messages name a model such as `<synthetic>`.
+    if !text(&line.message["model"]).starts_with('<') {
+        const PARTS: [&str; 3] =
+            ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+        let tokens = PARTS.iter().filter_map(|part| line.message["usage"][part].as_u64());
+        events.extend(Event::usage(&line.message["model"], tokens.reduce(u64::saturating_add)));
+    }
+    events
+}
+
+fn queue_change(line: &Line) -> Option<QueueChange> {
+    let content = Some(user::unwrap_pastes(&prose(&line.content))).filter(|it| !it.is_empty());
+    Some(match text(&line.operation) {
+        "enqueue" => QueueChange::Added(content.unwrap_or_default()),
+        "dequeue" | "remove" => QueueChange::Removed(content),
+        "popAll" => QueueChange::Cleared,
+        _ => return None,
+    })
+}
+
+fn call(block: &Value, folder: &str) -> Call {
     let (name, input) = (text(&block["name"]), &block["input"]);
     let path = text(&input["file_path"]);
-    let edit = |diff: String| Call::new(name, file_name(path), &diff, InputFormat::Diff);
+    let replacement = |edit: &Value| replaced(text(&edit["old_string"]), text(&edit["new_string"]));
+    let edit = |diff: String| Call::edit(name, &[(path, diff)]);
     match name {
-        "Bash" => Call::command(name, text(&input["command"])),
-        "Read" => Call::new(name, file_name(path), path, InputFormat::Text),
-        "Write" => edit(format!("{path}\n{}", signed('+', text(&input["content"])))),
-        "Edit" => {
-            let (old, new) = (text(&input["old_string"]), text(&input["new_string"]));
-            edit(format!("{path}\n{}{}", signed('-', old), signed('+', new)))
+        "Bash" => Call::command(name, text(&input["command"]), folder),
+        "Read" => Call::read(name, path),
+        "Write" => edit(replaced("", text(&input["content"]))),
+        "Edit" => edit(replacement(input)),
+        "MultiEdit" => edit(items(&input["edits"]).iter().map(replacement).collect()),
+        "NotebookEdit" => {
+            let diff = replaced("", text(&input["new_source"]));
+            Call::edit(name, &[(text(&input["notebook_path"]), diff)])
         }
         "ExitPlanMode" => {
             let plan = text(&input["plan"]);
@@ -109,7 +124,7 @@ fn call(block: &Value) -> Call {
     }
 }
 
-fn outcome(block: &Value, details: &Value) -> Option<Event> {
+fn result(block: &Value, details: &Value) -> Option<Event> {
     let id = block["tool_use_id"].as_str()?;
     let hunk = |hunk: &Value| {
         let lines: String = items(&hunk["lines"]).iter().flat_map(|it| [text(it), "\n"]).collect();
@@ -117,11 +132,24 @@ fn outcome(block: &Value, details: &Value) -> Option<Event> {
     };
     let hunks: String = items(&details["structuredPatch"]).iter().map(hunk).collect();
     let diff = (!hunks.is_empty()).then(|| format!("{}\n{hunks}", text(&details["filePath"])));
-    // What the model is told about an edit or a refusal is of no use to a person.
-    let text = match details {
-        _ if details["structuredPatch"].is_array() => String::new(),
-        Value::String(reason) if reason.starts_with("User rejected") => "Denied".to_owned(),
-        _ => prose(&block["content"]),
+    let (told, failed) = (prose(&block["content"]), block["is_error"] == true);
+    let is_denied = text(details).starts_with("User rejected")
+        || told.starts_with("The user doesn't want to proceed");
+    let status = match () {
+        () if failed && is_denied => CallStatus::Denied,
+        () if details["interrupted"] == true || failed && told.contains("[Request interrupted") => {
+            CallStatus::Stopped
+        }
+        () if failed => CallStatus::Failed,
+        () if details["backgroundTaskId"].is_string() => CallStatus::Background,
+        () => CallStatus::Done,
     };
-    Some(Event::Outcome(id.into(), Outcome { text, failed: block["is_error"] == true, diff }))
+    // What the model is told about an edit, a refusal or an answer is of no use to a person.
+    let text = match details["answers"].as_object() {
+        Some(answers) => answers.values().map(text).collect::<Vec<_>>().join("\n"),
+        None if details["structuredPatch"].is_array() => String::new(),
+        None if text(details).starts_with("User rejected") => "Denied".to_owned(),
+        None => told.replace("<tool_use_error>", "").replace("</tool_use_error>", ""),
+    };
+    Some(Event::ToolResult(id.into(), ToolResult { text, status: Some(status), diff }))
 }

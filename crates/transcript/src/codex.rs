@@ -1,55 +1,78 @@
 //! The lines of Codex's transcript, which it calls a rollout.
 
-use model::{InputFormat, Role, Tone};
-use serde::Deserialize;
+use model::{CallStatus, InputFormat, Role, Timestamp, Tone, UsageLimit};
 use serde_json::Value;
 
-use crate::event::{Call, Event, Outcome, file_name, items, prose, signed, text};
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Line {
-    payload: Payload,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload {
-    r#type: String,
-    item: Value,
-    call_id: String,
-    name: String,
-    arguments: String,
-    input: String,
-    output: Value,
-    error: Value,
-}
+use crate::{
+    event::{Call, CallKind, Event, Fact, ToolResult, items, prose, replaced, text},
+    json,
+};
 
 pub fn events(line: &[u8]) -> Vec<Event> {
-    let Line { payload } = serde_json::from_slice(line).unwrap_or_default();
-    let id = payload.call_id.clone();
-    let event = match payload.r#type.as_str() {
-        "item_completed" => item(&payload.item),
-        "function_call" => Some(Event::Call(id, function(&payload))),
-        "custom_tool_call" => Some(Event::Call(id, custom(&payload))),
+    let line: Value = json::parse(line);
+    let payload = &line["payload"];
+    let id = text(&payload["call_id"]).to_owned();
+    let said = |role, tone| vec![Event::Said(role, tone, prose(&payload["message"]))];
+    let mut events = match payload["type"].as_str().unwrap_or(text(&line["type"])) {
+        "item_completed" => item(&payload["item"]).into_iter().collect(),
+        // Threads from before about version 0.153 have these in place of items.
+        "user_message" => said(Role::User, Tone::Normal),
+        "agent_message" => said(Role::Assistant, Tone::Normal),
+        "error" => said(Role::Assistant, Tone::Error),
+        "context_compacted" => vec![Event::note("Compacted")],
+        "thread_rolled_back" => vec![Event::note("Rewound: the agent has dropped the turn above")],
+        "function_call" => vec![Event::Call(id, function(payload))],
+        "custom_tool_call" => vec![Event::Call(id, custom(payload))],
         "function_call_output" | "custom_tool_call_output" => {
-            Some(Event::Outcome(id, Outcome { text: prose(&payload.output), ..Outcome::default() }))
+            vec![Event::ToolResult(id, output(prose(&payload["output"])))]
         }
-        "task_complete" => payload.error["message"]
-            .as_str()
-            .map(|error| Event::Said(Role::Assistant, Tone::Error, error.into())),
-        "turn_aborted" => Some(Event::note("Interrupted")),
-        _ => None,
+        "task_started" => vec![Event::Fact(Fact::TurnStart)],
+        "task_complete" => {
+            let error = payload["error"]["message"].as_str();
+            let error = error.map(|error| Event::Said(Role::Assistant, Tone::Error, error.into()));
+            error.into_iter().chain([Event::Fact(Fact::TurnEnd)]).collect()
+        }
+        "turn_aborted" => Event::interrupted().into(),
+        "turn_context" => {
+            let asks = Event::Fact(Fact::AsksPermission(payload["approval_policy"] != "never"));
+            Event::usage(&payload["model"], None).chain([asks]).collect()
+        }
+        "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
+        _ => return Vec::new(),
     };
-    event.into_iter().collect()
+    events.extend(Event::time(&line["timestamp"]));
+    events
+}
+
+fn token_count(payload: &Value) -> [Option<Fact>; 3] {
+    let limit = |window: &str| {
+        let window = &payload["rate_limits"][window];
+        let resets_at = window["resets_at"].as_u64().and_then(|it| u32::try_from(it).ok());
+        Some(UsageLimit {
+            reached: false,
+            used_percent: Some(window["used_percent"].as_f64()? as u8),
+            resets_at: resets_at.map(|seconds| Timestamp(u64::from(seconds) * 1000)),
+        })
+    };
+    let fullest =
+        ["secondary", "primary"].into_iter().filter_map(limit).max_by_key(|it| it.used_percent);
+    [
+        payload["info"]["last_token_usage"]["total_tokens"].as_u64().map(Fact::ContextTokens),
+        payload["info"]["model_context_window"].as_u64().map(Fact::ContextWindow),
+        fullest.map(Fact::Limit),
+    ]
 }
 
 fn item(item: &Value) -> Option<Event> {
     let said = |role, text| Some(Event::Said(role, Tone::Normal, text));
     let finished = |call, output: &Value| {
-        let failed = item["status"] != "completed";
-        let outcome = Outcome { text: text(output).into(), failed, diff: None };
-        Some(Event::Finished(text(&item["id"]).into(), call, outcome))
+        let status = match text(&item["status"]) {
+            "declined" => CallStatus::Denied,
+            "completed" if item["exit_code"].as_i64().unwrap_or(0) == 0 => CallStatus::Done,
+            _ => CallStatus::Failed,
+        };
+        let result = ToolResult { text: text(output).into(), status: Some(status), diff: None };
+        Some(Event::Finished(text(&item["id"]).into(), call, result))
     };
     match text(&item["type"]) {
         "UserMessage" => said(Role::User, prose(&item["content"])),
@@ -59,41 +82,74 @@ fn item(item: &Value) -> Option<Event> {
         // The words are a shell, its `-c`, and the command.
         "CommandExecution" => {
             let command = text(items(&item["command"]).last()?);
-            finished(Call::command("Shell", command), &item["aggregated_output"])
+            let folder = text(&item["cwd"]).trim_start_matches("file://");
+            finished(Call::command("Shell", command, folder), &item["aggregated_output"])
         }
         "FileChange" => {
-            let changes = item["changes"].as_object()?;
-            let diff = |(path, change): (&String, &Value)| match text(&change["type"]) {
-                "add" => format!("{path}\n{}", signed('+', text(&change["content"]))),
-                "delete" => format!("{path}\n{}", signed('-', text(&change["content"]))),
-                _ => format!("{path}\n{}\n", text(&change["unified_diff"]).trim_end()),
+            let diff = |change: &Value| match text(&change["type"]) {
+                "add" => replaced("", text(&change["content"])),
+                "delete" => replaced(text(&change["content"]), ""),
+                _ => format!("{}\n", text(&change["unified_diff"]).trim_end()),
             };
-            let diff: String = changes.iter().map(diff).collect();
-            finished(edit(changes.keys().map(String::as_str), &diff), &item["stderr"])
+            let mut changes = Vec::new();
+            for (path, change) in item["changes"].as_object()? {
+                let moved_to = change["move_path"].as_str();
+                changes.extend(moved_to.map(|_| (&**path, String::new())));
+                changes.push((moved_to.unwrap_or(path), diff(change)));
+            }
+            finished(Call::edit("Edit", &changes), &item["stderr"])
         }
         _ => None,
     }
 }
 
-fn function(call: &Payload) -> Call {
-    let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
-    match arguments["cmd"].as_str() {
-        Some(command) => Call::command("Shell", command),
-        None => Call::other(&call.name, &arguments),
+/// What the model was told. How the call ended is only in the first lines of that text.
+fn output(text: String) -> ToolResult {
+    let status_of = |line: &str| {
+        let prefixes = ["Process exited with code ", "Exit code: "];
+        match prefixes.iter().find_map(|prefix| line.strip_prefix(prefix)) {
+            Some("0") => Some(CallStatus::Done),
+            Some(_) => Some(CallStatus::Failed),
+            None if line.starts_with("aborted") => Some(CallStatus::Stopped),
+            None if line.contains("rejected by user") => Some(CallStatus::Denied),
+            None if line.contains(" failed") => Some(CallStatus::Failed),
+            None => line.starts_with("Process running").then_some(CallStatus::Background),
+        }
+    };
+    let mut header = text.lines().take_while(|line| *line != "Output:").take(4);
+    let status = header.find_map(status_of).or(Some(CallStatus::Done));
+    ToolResult { text, status, diff: None }
+}
+
+fn function(call: &Value) -> Call {
+    let arguments: Value = json::parse(text(&call["arguments"]).as_bytes());
+    // The oldest give a shell, its `-c`, and the command.
+    let command = items(&arguments["command"]).last().unwrap_or(&arguments["command"]);
+    match (arguments["cmd"].as_str().or(command.as_str()), text(&call["name"])) {
+        (Some(command), _) => Call::command("Shell", command, text(&arguments["workdir"])),
+        (None, name @ "write_stdin") => {
+            Call { kind: CallKind::Poll, ..Call::other(name, &arguments) }
+        }
+        (None, name @ "view_image") => Call::read(name, text(&arguments["path"])),
+        (None, name) => Call::other(name, &arguments),
     }
 }
 
-fn custom(call: &Payload) -> Call {
-    if call.name != "apply_patch" {
-        return Call::command(&call.name, &call.input);
+fn custom(call: &Value) -> Call {
+    let (name, input) = (text(&call["name"]), text(&call["input"]));
+    if name != "apply_patch" {
+        return Call::new(name, input, input, InputFormat::Text);
     }
-    let headings = call.input.lines().filter_map(|line| line.strip_prefix("*** "));
-    let paths = headings.filter_map(|heading| Some(heading.split_once(" File: ")?.1));
-    let patch = call.input.trim().trim_start_matches("*** Begin Patch\n");
-    edit(paths, patch.trim_end_matches("*** End Patch"))
-}
-
-fn edit<'a>(paths: impl Iterator<Item = &'a str>, diff: &str) -> Call {
-    let names: Vec<&str> = paths.map(file_name).collect();
-    Call::new("Edit", &names.join(", "), diff, InputFormat::Diff)
+    let mut changes: Vec<(&str, String)> = Vec::new();
+    for line in input.lines() {
+        match (line.strip_prefix("*** "), changes.last_mut()) {
+            (Some(heading), _) => {
+                let path = heading.split_once(" File: ").or(heading.split_once("Move to: "));
+                changes.extend(path.map(|(_, path)| (path, String::new())));
+            }
+            (None, Some((_, diff))) => diff.extend([line, "\n"]),
+            (None, None) => {}
+        }
+    }
+    Call::edit("Edit", &changes)
 }

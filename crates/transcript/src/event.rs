@@ -1,54 +1,185 @@
 //! What a line of any transcript can say.
 
-use model::{InputFormat, Role, Tone};
+use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, UsageLimit};
 use serde_json::Value;
 
 pub enum Event {
+    /// From the user, it is a request, and starts a turn.
     Said(Role, Tone, String),
-    /// A call whose outcome comes on a later line with the same id.
+    /// The user's words that start no turn by themselves: a slash command, or a message in mid-turn.
+    Aside(String),
+    /// A call whose result comes on a later line with the same id.
     Call(String, Call),
-    Outcome(String, Outcome),
-    /// A call and its outcome in one. It takes the place of any earlier call with that id.
-    Finished(String, Call, Outcome),
+    ToolResult(String, ToolResult),
+    /// A call and its result in one. It takes the place of any earlier call with that id.
+    Finished(String, Call, ToolResult),
+    Queue(QueueChange),
+    /// The rest are no messages, and come last on their line.
+    Fact(Fact),
+}
+
+/// A change to the messages that wait for the agent.
+pub enum QueueChange {
+    Added(String),
+    /// This one, or else the oldest, was taken up or taken back.
+    Removed(Option<String>),
+    Cleared,
+}
+
+pub enum Fact {
+    /// When the line was written.
+    Time(Timestamp),
+    /// Only some agents mark this.
+    TurnStart,
+    TurnEnd,
+    /// A slash command such as `/context` has printed its own result, and so is no request.
+    CommandEnd,
+    Title {
+        text: String,
+        by_user: bool,
+    },
+    Model(String),
+    ContextTokens(u64),
+    ContextWindow(u64),
+    Limit(UsageLimit),
+    /// Whether the agent asks before it acts.
+    AsksPermission(bool),
+    /// Whether it is in a mode in which it only plans.
+    Planning(bool),
 }
 
 pub struct Call {
     pub name: String,
-    /// What it is about, such as a path.
+    /// What it is about, such as a file's name.
     pub subject: String,
     pub input: String,
     pub format: InputFormat,
+    pub kind: CallKind,
+}
+
+pub enum CallKind {
+    /// Its input is the command line. `folder` is where that starts, or empty if it is not known.
+    Command {
+        folder: String,
+    },
+    /// Waits for more from a command that is still running. A failure is that command's.
+    Poll,
+    Edit(Vec<EditedFile>),
+    Read(String),
+    Other,
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct ToolResult {
     pub text: String,
-    pub failed: bool,
+    /// `None` if the transcript does not say.
+    pub status: Option<CallStatus>,
     /// A better diff than the call's own, with line numbers and context.
     pub diff: Option<String>,
+}
+
+impl ToolResult {
+    pub fn new(text: impl Into<String>, failed: bool) -> Self {
+        let status = if failed { CallStatus::Failed } else { CallStatus::Done };
+        Self { text: text.into(), status: Some(status), diff: None }
+    }
 }
 
 impl Event {
     pub fn note(text: &str) -> Self {
         Self::Said(Role::Assistant, Tone::Note, text.to_owned())
     }
+
+    pub fn interrupted() -> [Self; 2] {
+        [Self::note("Interrupted"), Self::Fact(Fact::TurnEnd)]
+    }
+
+    pub fn is_request(&self) -> bool {
+        matches!(self, Self::Said(Role::User, ..))
+    }
+
+    /// Whether it is a request, a command or any other words of the user's.
+    pub fn is_users(&self) -> bool {
+        self.is_request() || matches!(self, Self::Aside(_))
+    }
+
+    /// The time in a line's `timestamp`.
+    pub fn time(timestamp: &Value) -> Option<Self> {
+        Some(Self::Fact(Fact::Time(timestamp.as_str()?.to_owned().try_into().ok()?)))
+    }
+
+    /// The facts of a model's answer.
+    pub fn usage(model: &Value, context_tokens: Option<u64>) -> impl Iterator<Item = Self> + use<> {
+        let model = model.as_str().map(|name| Fact::Model(name.to_owned()));
+        let tokens = context_tokens.filter(|count| *count > 0).map(Fact::ContextTokens);
+        model.into_iter().chain(tokens).map(Self::Fact)
+    }
 }
 
 impl Call {
     pub fn new(name: &str, subject: &str, input: &str, format: InputFormat) -> Self {
-        Self { name: name.into(), subject: subject.into(), input: input.into(), format }
+        let (name, subject, input) = (name.into(), subject.into(), input.into());
+        Self { name, subject, input, format, kind: CallKind::Other }
     }
 
-    pub fn command(name: &str, command: &str) -> Self {
-        Self::new(name, command, command, InputFormat::Text)
+    pub fn command(name: &str, command: &str, folder: &str) -> Self {
+        let kind = CallKind::Command { folder: folder.to_owned() };
+        Self { kind, ..Self::new(name, command, command, InputFormat::Text) }
     }
 
-    /// A call of a tool that has no rule of its own: each argument on a line.
+    pub fn read(name: &str, path: &str) -> Self {
+        let kind = CallKind::Read(path.to_owned());
+        Self { kind, ..Self::new(name, file_name(path), path, InputFormat::Text) }
+    }
+
+    /// `changes` has each file's path and diff.
+    pub fn edit(name: &str, changes: &[(&str, String)]) -> Self {
+        let names: Vec<&str> = changes.iter().map(|(path, _)| file_name(path)).collect();
+        let diff: String = changes.iter().flat_map(|(path, diff)| [path, "\n", diff]).collect();
+        let kind = CallKind::Edit(changes.iter().map(|(path, diff)| counted(path, diff)).collect());
+        Self { kind, ..Self::new(name, &names.join(", "), &diff, InputFormat::Diff) }
+    }
+
+    /// A call of any tool: a command or a file's change if its arguments have the usual names.
+    pub fn usual(name: &str, arguments: &Value) -> Self {
+        let first = |keys: &[&str]| keys.iter().find_map(|key| arguments[key].as_str());
+        let path = first(&["file_path", "path"]);
+        let (old, new) = (
+            first(&["old_string", "old_str"]),
+            first(&["new_string", "new_str", "content", "file_text"]),
+        );
+        match (first(&["command"]), path, new) {
+            (_, Some(path), Some(new)) => {
+                Self::edit(name, &[(path, replaced(old.unwrap_or(""), new))])
+            }
+            (Some(command), None, _) => {
+                let end = if arguments["is_background"] == true { " &" } else { "" };
+                let folder = first(&["dir_path", "directory"]).unwrap_or_default();
+                Self::command("Shell", &format!("{command}{end}"), folder)
+            }
+            _ => Self::other(name, arguments),
+        }
+    }
+
+    /// A call of a tool that has no rule of its own: its questions, or each argument on a line.
     pub fn other(name: &str, arguments: &Value) -> Self {
-        const TELLING: [&str; 8] =
-            ["description", "subject", "pattern", "query", "url", "path", "summary", "skill"];
+        const TELLING: [&str; 9] = [
+            "description",
+            "subject",
+            "pattern",
+            "query",
+            "url",
+            "path",
+            "file_path",
+            "summary",
+            "skill",
+        ];
+        let questions = items(&arguments["questions"]);
+        if let Some(first) = questions.first().and_then(|it| it["question"].as_str()) {
+            let all: Vec<String> = questions.iter().map(question).collect();
+            return Self::new(name, first, &all.join("\n"), InputFormat::Markdown);
+        }
         let subject = TELLING.iter().find_map(|key| arguments[key].as_str());
-        let subject = subject.or(arguments["questions"][0]["question"].as_str());
         let line = |(key, value): (&String, &Value)| match value {
             Value::String(text) => format!("{key}: {text}\n"),
             _ => format!("{key}: {value:#}\n"),
@@ -56,6 +187,49 @@ impl Call {
         let input: String = arguments.as_object().into_iter().flatten().map(line).collect();
         Self::new(name, subject.unwrap_or_default(), &input, InputFormat::Text)
     }
+
+    /// The one file that it reads or edits.
+    pub fn path(&self) -> Option<&str> {
+        match &self.kind {
+            CallKind::Read(path) => Some(path),
+            CallKind::Edit(files) if files.len() == 1 => Some(&files[0].path),
+            _ => None,
+        }
+    }
+}
+
+/// A question and its options, as Markdown.
+fn question(asked: &Value) -> String {
+    let option = |option: &Value| match text(&option["description"]) {
+        "" => format!("- {}\n", text(&option["label"])),
+        description => format!("- {}: {description}\n", text(&option["label"])),
+    };
+    let options: String = items(&asked["options"]).iter().map(option).collect();
+    format!("{}\n\n{options}", text(&asked["question"]))
+}
+
+/// The file at `path`, with the counts of `diff`.
+pub fn counted(path: &str, diff: &str) -> EditedFile {
+    let count = |sign| diff.lines().filter(|line| line.starts_with(sign)).count() as u32;
+    EditedFile { path: path.to_owned(), added: count('+'), removed: count('-') }
+}
+
+/// The diff of putting `new` in the place of `old`. Lines that both start or end with are context.
+pub fn replaced(old: &str, new: &str) -> String {
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let end = ends.take_while(|(a, b)| a == b).count();
+    let parts = [
+        (' ', &old[..start]),
+        ('-', &old[start..old.len() - end]),
+        ('+', &new[start..new.len() - end]),
+        (' ', &old[old.len() - end..]),
+    ];
+    parts
+        .iter()
+        .flat_map(|(sign, lines)| lines.iter().map(move |it| format!("{sign}{it}\n")))
+        .collect()
 }
 
 /// A string, or nothing.
@@ -72,11 +246,6 @@ pub fn items(value: &Value) -> &[Value] {
 pub fn prose(content: &Value) -> String {
     let blocks = items(content).iter().filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
-}
-
-/// Each line of `text` behind a diff's sign.
-pub fn signed(sign: char, text: &str) -> String {
-    text.lines().map(|line| format!("{sign}{line}\n")).collect()
 }
 
 /// The last part of a path, which is all that a phone has room for.

@@ -1,20 +1,20 @@
-//! Which transcript is an agent's. Nothing here guesses by folder or by time between two agents:
-//! each way rests on something that the agent's own process says or holds.
+//! Which transcript is an agent's. Nothing here guesses between two agents: each way rests on
+//! something that the agent's own process says or holds, or on there being only one candidate.
 
 use std::{
     cmp::Reverse,
     fs::{self, File},
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use model::Timestamp;
 use serde_json::Value;
 
-use crate::{Transcript, event::text};
+use crate::{Transcript, event::text, json};
 
-/// Whose a transcript is stands in its first few lines.
+/// The first few lines of a transcript say which agent it belongs to.
 const HEAD_BYTES: u64 = 512 * 1024;
 
 /// A living teammate's file is among the last that were written in its folder.
@@ -24,6 +24,8 @@ const TEAMMATE_CANDIDATES: usize = 64;
 const ID_IN_TITLE: usize = 29;
 const ID_CHARS: usize = 36;
 
+/// How many days after a thread began a rewind of it is looked for.
+const REWIND_DAYS: usize = 90;
 const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// What is known of an agent's transcript.
@@ -67,20 +69,42 @@ pub fn teammate(folder: &Path, team: &str, name: &str, directory: &str) -> Found
 pub fn codex_by_title(folder: &Path, title: &str) -> Found {
     let mut ids = title.split_whitespace().filter_map(|word| word.get(..ID_IN_TITLE));
     let Some(id) = ids.find(|word| is_id(word)) else { return Found::Unknown };
-    // The id begins with its time, and the file is in the folder of that day in some time zone.
-    let Ok(made) = u64::from_str_radix(&id[..13].replace('-', ""), 16) else {
-        return Found::Unknown;
-    };
-    if made > Timestamp::now().0 + DAY_MS {
-        return Found::Unknown;
-    }
-    let days = [made.saturating_sub(DAY_MS), made, made + DAY_MS].map(|time| {
-        let day: String = String::from(Timestamp(time)).chars().take(10).collect();
-        folder.join("sessions").join(day.replace('-', "/"))
-    });
-    let mut files = days.iter().flat_map(|day| entries(day));
-    let file = files.find(|file| thread(file).is_some_and(|thread| thread.starts_with(id)));
+    let Some(files) = rollouts_since(&folder.join("sessions"), id) else { return Found::Unknown };
+    // Each rewind starts a file, whose name begins with its time.
+    let file = files.filter(|file| thread(file).is_some_and(|thread| thread.starts_with(id))).max();
     file.map_or(Found::NotYet, |file| Found::Certain(Transcript::Codex(file)))
+}
+
+/// The rollouts from about the time of `id` on. An id begins with its time, and a file is in the
+/// folder of its day in some time zone.
+fn rollouts_since(sessions: &Path, id: &str) -> Option<impl Iterator<Item = PathBuf> + use<>> {
+    let made = u64::from_str_radix(&id.get(..13)?.replace('-', ""), 16).ok()?;
+    let tomorrow = Some(Timestamp::now().0 + DAY_MS).filter(|tomorrow| made <= *tomorrow)?;
+    let days = (made.saturating_sub(DAY_MS)..=tomorrow).step_by(DAY_MS as usize).take(REWIND_DAYS);
+    let folders: Vec<_> = days
+        .map(|time| sessions.join(String::from(Timestamp(time))[..10].replace('-', "/")))
+        .collect();
+    Some(folders.into_iter().flat_map(|day| entries(&day)))
+}
+
+/// If this rollout carries on from another: that one, and how many of its bytes still count.
+pub(crate) fn codex_base(rollout: &Path) -> Option<(PathBuf, u64)> {
+    let base = &head(rollout).next()?["payload"]["history_base"];
+    let id = base["thread_id"].as_str().filter(|id| is_id(id))?;
+    let is_base = |file: &PathBuf| file.to_string_lossy().ends_with(&format!("{id}.jsonl"));
+    let file = rollouts_since(rollout.ancestors().nth(4)?, id)?.find(is_base)?;
+    Some((file, base["end_byte_offset"].as_u64()?))
+}
+
+/// The name that Codex has last given this rollout's thread.
+pub(crate) fn codex_title(rollout: &Path) -> Option<String> {
+    let mut index = File::open(rollout.ancestors().nth(5)?.join("session_index.jsonl")).ok()?;
+    index.seek(SeekFrom::Start(index.metadata().ok()?.len().saturating_sub(HEAD_BYTES))).ok()?;
+    let (id, mut end) = (thread(rollout)?, Vec::new());
+    index.read_to_end(&mut end).ok()?;
+    let line: Value =
+        json::parse(String::from_utf8_lossy(&end).lines().rfind(|it| it.contains(id))?.as_bytes());
+    Some(line["thread_name"].as_str()?.to_owned())
 }
 
 /// For a Codex that runs its own turns, from the files that it has open.
@@ -89,7 +113,8 @@ pub fn codex_by_title(folder: &Path, title: &str) -> Found {
 /// thread on screen is the last that was opened or written, but for those of subagents.
 pub fn codex_by_files(open: &[PathBuf]) -> Found {
     let is_rollout = |file: &&PathBuf| file.extension().is_some_and(|it| it == "jsonl");
-    let rollout = |id: &str| open.iter().filter(is_rollout).find(|file| thread(file) == Some(id));
+    let rollout =
+        |id: &str| open.iter().filter(is_rollout).filter(|file| thread(file) == Some(id)).max();
     let of_subagent =
         |file: &PathBuf| head(file).next().is_some_and(|it| it["payload"]["source"].is_object());
     let mut threads: Vec<_> =
@@ -102,15 +127,72 @@ pub fn codex_by_files(open: &[PathBuf]) -> Found {
     }
 }
 
-/// The id in `rollout-<time>-<id>.jsonl`, or in `thread-writer-locks/<id>.lock`.
-fn thread(file: &Path) -> Option<&str> {
-    let stem = file.file_stem()?.to_str()?;
+/// For the Copilot CLI with this `pid`, which was `started` then. It holds a lock in the folder of
+/// each session that it has open. With several open, nothing says which one is on screen.
+pub fn copilot(folder: &Path, pid: u32, started: SystemTime) -> Found {
+    let lock = format!("inuse.{pid}.lock");
+    let mut own =
+        entries(&folder.join("session-state")).filter(|it| is_own(&it.join(&lock), started));
+    match (own.next().map(|session| session.join("events.jsonl")), own.next()) {
+        (Some(file), None) if file.exists() => Found::Certain(Transcript::Copilot(file)),
+        (Some(_), None) => Found::NotYet,
+        _ => Found::Unknown,
+    }
+}
+
+/// For the Qwen Code with this `pid`, which was `started` then.
+pub fn qwen(folder: &Path, pid: u32, started: SystemTime) -> Found {
+    let path = folder.join(format!("sessions/{pid}.json"));
+    let session: Value = json::parse(&fs::read(&path).unwrap_or_default());
+    let id = text(&session["sessionId"]);
+    if !is_id(id) || !is_own(&path, started) {
+        return Found::Unknown;
+    }
+    let files = entries(&folder.join("projects")).map(|it| it.join(format!("chats/{id}.jsonl")));
+    let file = files.filter_map(|file| Some((modified(&file)?, file))).max();
+    file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Qwen(file)))
+}
+
+/// Whether a file that is named for a pid is of the process that was `started` then. A killed agent
+/// leaves its file behind, and pids are used again.
+fn is_own(file: &Path, started: SystemTime) -> bool {
+    modified(file) >= Some(started)
+}
+
+/// For a Gemini CLI that was `started` then in `directory`.
+///
+/// It writes its transcript as it starts, but does not say which one that is. So it is certain
+/// only while no other of that project has been written since.
+pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
+    let projects: Value = json::parse(&fs::read(folder.join("projects.json")).unwrap_or_default());
+    let Some(project) = projects["projects"][&*directory.to_string_lossy()].as_str() else {
+        return Found::Unknown;
+    };
+    let files = entries(&folder.join("tmp").join(project).join("chats"));
+    let is_recent = |file: &PathBuf| file.is_file() && modified(file) >= Some(started);
+    let began_since = |file: &Path| {
+        let began =
+            head(file).next().and_then(|it| serde_json::from_value(it["startTime"].clone()).ok());
+        began.is_some_and(|Timestamp(ms)| {
+            SystemTime::UNIX_EPOCH + Duration::from_millis(ms) >= started
+        })
+    };
+    match &files.filter(is_recent).collect::<Vec<_>>()[..] {
+        [file] if began_since(file) => Found::Certain(Transcript::Gemini(file.clone())),
+        _ => Found::Unknown,
+    }
+}
+
+/// The id in `rollout-<time>-<id>.jsonl`, `rollout-<time>-<id>_<rewind>.jsonl` or
+/// `thread-writer-locks/<id>.lock`.
+pub(crate) fn thread(file: &Path) -> Option<&str> {
+    let stem = file.file_stem()?.to_str()?.split('_').next()?;
     let known = stem.starts_with("rollout-") || file.parent()?.ends_with("thread-writer-locks");
     stem.get(stem.len().checked_sub(ID_CHARS)?..).filter(|id| known && is_id(id))
 }
 
 /// Whether it is a UUID, or the start of one.
-fn is_id(text: &str) -> bool {
+pub(crate) fn is_id(text: &str) -> bool {
     let fits = |(at, c): (usize, char)| match at {
         8 | 13 | 18 | 23 => c == '-',
         _ => c.is_ascii_hexdigit(),
@@ -118,16 +200,16 @@ fn is_id(text: &str) -> bool {
     text.len() >= ID_IN_TITLE && text.char_indices().all(fits)
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn modified(file: &Path) -> Option<SystemTime> {
+pub(crate) fn modified(file: &Path) -> Option<SystemTime> {
     fs::metadata(file).ok()?.modified().ok()
 }
 
-fn head(file: &Path) -> impl Iterator<Item = Value> + use<> {
+pub(crate) fn head(file: &Path) -> impl Iterator<Item = Value> + use<> {
     let reader = File::open(file).into_iter().map(|file| BufReader::new(file.take(HEAD_BYTES)));
     let lines = reader.flat_map(|reader| reader.lines().map_while(Result::ok));
-    lines.filter_map(|line| serde_json::from_str(&line).ok())
+    lines.map(|line| json::parse(line.as_bytes()))
 }

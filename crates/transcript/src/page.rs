@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use model::{InputFormat, Message, Role, Tone, ToolCall};
+use model::{CallStatus, InputFormat, Message, Role, Tone, ToolCall};
 
-use crate::event::{Call, Event, Outcome};
+use crate::event::{Call, Event, QueueChange, ToolResult};
 
 /// Several screens of a phone.
 const MESSAGES: usize = 40;
-/// What a page may weigh, so that it is quick over a slow link too.
+/// The most text in one page, so that it loads quickly over a slow link too.
 const PAGE_BYTES: usize = 192 * 1024;
 
 /// Longer than any answer, command or plan that a model writes in one go.
@@ -19,11 +19,14 @@ const SUBJECT_CHARS: usize = 120;
 #[derive(Default)]
 pub struct Page {
     /// Newest first.
-    pub messages: Vec<Message>,
+    messages: Vec<Message>,
     /// The line of the earliest call that may yet get its outcome.
-    pub unsettled: Option<u64>,
-    /// Those whose call has not been reached.
-    outcomes: HashMap<String, Outcome>,
+    unsettled: Option<u64>,
+    /// Each with its line, newest first.
+    queue_changes: Vec<(u64, QueueChange)>,
+    is_past: bool,
+    /// Results whose call is on an earlier line, which has not been read yet.
+    outcomes: HashMap<String, ToolResult>,
     finished: HashSet<String>,
     /// Whether something later has ended the turn that is being read.
     turn_over: bool,
@@ -39,7 +42,36 @@ impl Page {
 
     /// For a page that is not the last.
     pub fn of_the_past() -> Self {
-        Self { turn_over: true, ..Self::default() }
+        Self { is_past: true, ..Self::default() }
+    }
+
+    /// The messages, oldest first, and the first line whose messages may still change. Those that
+    /// are queued come last, at places past the transcript's `length`.
+    pub fn finish(mut self, length: u64) -> (Vec<Message>, Option<u64>) {
+        self.messages.reverse();
+        let (mut queue, mut queued_since) = (Vec::<String>::new(), 0);
+        for (line, change) in self.queue_changes.into_iter().rev().filter(|_| !self.is_past) {
+            if queue.is_empty() {
+                queued_since = line;
+            }
+            match change {
+                QueueChange::Added(text) => queue.push(text),
+                QueueChange::Removed(_) if queue.is_empty() => {}
+                QueueChange::Removed(text) => {
+                    queue
+                        .remove(queue.iter().position(|it| Some(it) == text.as_ref()).unwrap_or(0));
+                }
+                QueueChange::Cleared => queue.clear(),
+            }
+        }
+        let queued_since = (!queue.is_empty()).then_some(queued_since);
+        // The agent queues its own notifications too, in tags.
+        queue.retain(|text| !text.is_empty() && !text.starts_with('<'));
+        self.messages.extend((length..).zip(queue).map(|(at, text)| Message {
+            queued: true,
+            ..Message::new(at, Role::User, Tone::Normal, tidy(text.trim(), TEXT_BYTES))
+        }));
+        (self.messages, self.unsettled.into_iter().chain(queued_since).min())
     }
 
     /// Takes the event with this `index` on the line that starts at `line`.
@@ -49,27 +81,41 @@ impl Page {
         match event {
             Event::Said(role, tone, text) => {
                 self.turn_over |= role == Role::User || tone != Tone::Normal;
-                let text = tidy(text.trim(), TEXT_BYTES);
-                if !text.is_empty() {
-                    self.push(Message { at, role, tone, text, tool: None });
-                }
+                self.push_text(at, role, tone, &text);
             }
-            Event::Outcome(id, outcome) => _ = self.outcomes.insert(id, outcome),
+            Event::Aside(text) => self.push_text(at, Role::User, Tone::Normal, &text),
+            Event::Queue(change) => self.queue_changes.push((line, change)),
+            Event::Fact(_) => {}
+            Event::ToolResult(id, outcome) => _ = self.outcomes.insert(id, outcome),
             Event::Finished(id, call, outcome) => {
-                self.finished.insert(id);
-                self.push(tool_call(at, call, Some(outcome)));
+                // A call may be written again along with a later one.
+                if id.is_empty() || self.finished.insert(id) {
+                    self.push(tool_call(at, call, Some(outcome)));
+                }
             }
             Event::Call(id, call) => {
                 let outcome = self.outcomes.remove(&id);
                 if self.finished.contains(&id) {
                     return;
                 }
-                let outcome = outcome.or_else(|| self.turn_over.then(Outcome::default));
-                if outcome.is_none() {
+                // A page of the past may end between a call and its result.
+                let status = self.turn_over.then_some(CallStatus::Stopped);
+                let unanswered = || ToolResult { status, ..ToolResult::default() };
+                let outcome = outcome.or_else(|| (self.turn_over || self.is_past).then(unanswered));
+                let may_end = |it: &ToolResult| it.status == Some(CallStatus::Background);
+                if outcome.as_ref().is_none_or(|it| may_end(it) && !self.turn_over && !self.is_past)
+                {
                     self.unsettled = Some(line);
                 }
                 self.push(tool_call(at, call, outcome));
             }
+        }
+    }
+
+    fn push_text(&mut self, at: u64, role: Role, tone: Tone, text: &str) {
+        let text = tidy(text.trim(), TEXT_BYTES);
+        if !text.is_empty() {
+            self.push(Message::new(at, role, tone, text));
         }
     }
 
@@ -81,8 +127,9 @@ impl Page {
     }
 }
 
-fn tool_call(at: u64, call: Call, outcome: Option<Outcome>) -> Message {
-    let failed = outcome.as_ref().is_some_and(|outcome| outcome.failed);
+fn tool_call(at: u64, call: Call, outcome: Option<ToolResult>) -> Message {
+    let status = outcome.as_ref().and_then(|outcome| outcome.status);
+    let failed = !matches!(status, None | Some(CallStatus::Done | CallStatus::Background));
     let whole = call.subject.trim();
     let mut subject: String =
         whole.chars().take_while(|&c| c != '\n').take(SUBJECT_CHARS).collect();
@@ -94,6 +141,8 @@ fn tool_call(at: u64, call: Call, outcome: Option<Outcome>) -> Message {
         input: tidy(diff.unwrap_or(&call.input), TEXT_BYTES),
         format: if diff.is_some() { InputFormat::Diff } else { call.format },
         output: outcome.as_ref().map(|outcome| tidy(outcome.text.trim_end(), OUTPUT_BYTES)),
+        status,
+        path: call.path().map(str::to_owned),
         name: call.name,
     };
     Message {
@@ -102,6 +151,7 @@ fn tool_call(at: u64, call: Call, outcome: Option<Outcome>) -> Message {
         tone: if failed { Tone::Error } else { Tone::Normal },
         text: format!("{} {subject}", tool.name).trim_end().to_owned(),
         tool: Some(tool),
+        queued: false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, io::Write, path::Path};
 
-use model::{Conversation, Message, Stretch, Tone};
+use model::{Conversation, Message, PageCursor, Tone};
 use serde_json::json;
 use tempfile::NamedTempFile;
 use transcript::Transcript;
@@ -23,13 +23,13 @@ fn said(text: &str) -> String {
     format!("{}\n", json!({"type": "user", "message": {"content": text}}))
 }
 
-fn read(file: &NamedTempFile, stretch: Stretch) -> Conversation {
-    Transcript::Claude(file.path().into()).read(&stretch).expect("it is readable")
+fn read(file: &NamedTempFile, cursor: PageCursor) -> Conversation {
+    Transcript::Claude(file.path().into()).read(&cursor).expect("it is readable")
 }
 
 #[test]
 fn claudes_turns_are_read_as_a_person_saw_them() {
-    let page = Transcript::Claude(fixture("claude.jsonl")).read(&Stretch::default()).unwrap();
+    let page = Transcript::Claude(fixture("claude.jsonl")).read(&PageCursor::default()).unwrap();
     let all_set = "Assistant: All set. The change is in place.";
     let expected = [
         "User: edit the cart",
@@ -71,7 +71,7 @@ fn claudes_turns_are_read_as_a_person_saw_them() {
 
 #[test]
 fn codexs_turns_are_read_once_each() {
-    let page = Transcript::Codex(fixture("codex.jsonl")).read(&Stretch::default()).unwrap();
+    let page = Transcript::Codex(fixture("codex.jsonl")).read(&PageCursor::default()).unwrap();
     let done = "Assistant: Done. The change is in place and the tests pass.";
     let expected = [
         "User: shell",
@@ -105,12 +105,13 @@ fn following_a_file_as_it_is_written_gives_what_one_read_does() {
         // Pieces of this size end in the middle of lines, and of characters.
         for piece in fs::read(fixture(name)).unwrap().chunks(97) {
             file.write_all(piece).unwrap();
-            let news =
-                transcript.read(&Stretch { since: Some(since), ..Stretch::default() }).unwrap();
+            let news = transcript
+                .read(&PageCursor { since: Some(since), ..PageCursor::default() })
+                .unwrap();
             seen.retain(|message| message.at < news.start);
             seen.extend(news.messages);
             since = news.resume;
-            assert_eq!(seen, transcript.read(&Stretch::default()).unwrap().messages);
+            assert_eq!(seen, transcript.read(&PageCursor::default()).unwrap().messages);
             pending += seen.iter().flat_map(|it| &it.tool).filter(|it| it.output.is_none()).count();
         }
         assert!(pending > 0, "a call is shown before its outcome");
@@ -130,11 +131,11 @@ fn pages_join_up_across_lines_that_are_unknown_broken_or_huge() {
         };
         file.write_all(&[said(&number.to_string()).as_bytes(), &noise, b"\r\n"].concat()).unwrap();
     }
-    let mut page = read(&file, Stretch::default());
+    let mut page = read(&file, PageCursor::default());
     assert_eq!(page.messages.len(), 40);
     let mut texts = outline(&page.messages);
     while page.start > 0 {
-        page = read(&file, Stretch { before: Some(page.start), ..Stretch::default() });
+        page = read(&file, PageCursor { before: Some(page.start), ..PageCursor::default() });
         texts.splice(..0, outline(&page.messages));
     }
     assert_eq!(texts, (0..200).map(|number| format!("User: {number}")).collect::<Vec<_>>());
@@ -146,7 +147,7 @@ fn the_last_page_of_a_terabyte_is_read_without_the_rest() {
     file.as_file().set_len(1 << 40).unwrap();
     let mut end = fs::File::options().append(true).open(&file).unwrap();
     write!(end, "\n{}", said("hello")).unwrap();
-    assert_eq!(outline(&read(&file, Stretch::default()).messages), ["User: hello"]);
+    assert_eq!(outline(&read(&file, PageCursor::default()).messages), ["User: hello"]);
 }
 
 #[test]
@@ -154,7 +155,7 @@ fn a_place_in_another_conversation_is_ignored() {
     let mut file = NamedTempFile::new().unwrap();
     write!(file, "{}{}", said("one"), said("two")).unwrap();
     let since = Some(said("one").len() as u64);
-    let page = read(&file, Stretch { id: Some("cleared".into()), since, before: None });
+    let page = read(&file, PageCursor { id: Some("cleared".into()), since, before: None });
     assert_eq!(outline(&page.messages), ["User: one", "User: two"]);
 }
 
@@ -162,7 +163,7 @@ fn a_place_in_another_conversation_is_ignored() {
 fn a_huge_message_keeps_its_ends_and_says_what_is_missing() {
     let mut file = NamedTempFile::new().unwrap();
     write!(file, "{}", said(&format!("first{}last", "继".repeat(100_000)))).unwrap();
-    let text = &read(&file, Stretch::default()).messages[0].text;
+    let text = &read(&file, PageCursor::default()).messages[0].text;
     assert!(text.starts_with("first") && text.ends_with("last") && text.len() < 140_000);
     assert!(text.contains("bytes left out"));
 }

@@ -1,7 +1,7 @@
 //! Acting on panes. Each handler only builds an [`Action`] for the gate.
 
 use axum::{Extension, body::Bytes};
-use model::{Action, Answer, Caller, Code, Deed, Keystroke, NamedKey, PaneId, Seen};
+use model::{Action, ActionKind, Answer, Caller, Code, Keystroke, NamedKey, PaneId, Preconditions};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -19,7 +19,7 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct Conditions {
     #[serde(flatten)]
-    seen: Seen,
+    preconditions: Preconditions,
     /// An action repeated with the same id is done once, and gets the same answer.
     request_id: Option<String>,
 }
@@ -39,11 +39,11 @@ pub struct OnPane<T> {
 pub async fn act(
     shared: State,
     caller: Extension<Caller>,
-    deed: Deed,
+    kind: ActionKind,
     conditions: Conditions,
 ) -> Reply {
-    let Conditions { seen, request_id } = conditions;
-    shared.config.monitor.act(&caller, Action { deed, seen, request_id }).await?;
+    let Conditions { preconditions, request_id } = conditions;
+    shared.config.monitor.act(&caller, Action { kind, preconditions, request_id }).await?;
     Ok(Done::empty())
 }
 
@@ -54,7 +54,7 @@ pub async fn send(
     caller: Extension<Caller>,
     Json(body): Json<OnPane<model::Reply>>,
 ) -> Reply {
-    act(shared, caller, Deed::Send(body.pane_id, body.what), body.conditions).await
+    act(shared, caller, ActionKind::Send(body.pane_id, body.what), body.conditions).await
 }
 
 /// Every field may be in the query or in a JSON body.
@@ -88,18 +88,18 @@ pub async fn key(
     };
     let (query, body) = (query.conditions, body.conditions);
     let prompt_id =
-        query.seen.prompt_id.map(|id| id.filter(|id| !matches!(id.as_str(), "" | "null")));
-    let seen = Seen {
-        uid: query.seen.uid.or(body.seen.uid),
-        job: query.seen.job.or(body.seen.job),
-        prompt_id: prompt_id.or(body.seen.prompt_id),
+        query.preconditions.prompt_id.map(|id| id.filter(|id| !matches!(id.as_str(), "" | "null")));
+    let preconditions = Preconditions {
+        uid: query.preconditions.uid.or(body.preconditions.uid),
+        job: query.preconditions.job.or(body.preconditions.job),
+        prompt_id: prompt_id.or(body.preconditions.prompt_id),
         machine: None,
     };
     act(
         shared,
         caller,
-        Deed::Key(pane, key),
-        Conditions { seen, request_id: query.request_id.or(body.request_id) },
+        ActionKind::Key(pane, key),
+        Conditions { preconditions, request_id: query.request_id.or(body.request_id) },
     )
     .await
 }
@@ -116,7 +116,7 @@ pub async fn keys(
     caller: Extension<Caller>,
     Json(body): Json<OnPane<Keys>>,
 ) -> Reply {
-    act(shared, caller, Deed::Keys(body.pane_id, body.what.keys), body.conditions).await
+    act(shared, caller, ActionKind::Keys(body.pane_id, body.what.keys), body.conditions).await
 }
 
 /// Answers the prompt that `promptId` names
@@ -126,7 +126,7 @@ pub async fn answer(
     caller: Extension<Caller>,
     Json(body): Json<OnPane<Answer>>,
 ) -> Reply {
-    act(shared, caller, Deed::Answer(body.pane_id, body.what), body.conditions).await
+    act(shared, caller, ActionKind::Answer(body.pane_id, body.what), body.conditions).await
 }
 
 /// Kills a pane
@@ -136,7 +136,7 @@ pub async fn kill_pane(
     caller: Extension<Caller>,
     Json(body): Json<OnPane<Nothing>>,
 ) -> Reply {
-    act(shared, caller, Deed::KillPane(body.pane_id), body.conditions).await
+    act(shared, caller, ActionKind::KillPane(body.pane_id), body.conditions).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -156,5 +156,5 @@ pub async fn kill_session(
     caller: Extension<Caller>,
     Json(body): Json<OnSession>,
 ) -> Reply {
-    act(shared, caller, Deed::KillSession(body.session), body.conditions).await
+    act(shared, caller, ActionKind::KillSession(body.session), body.conditions).await
 }

@@ -1,14 +1,17 @@
 //! The REST API. Each handler describes itself, and the OpenAPI document is made from that.
 
 mod actions;
+mod agents;
 mod explain;
 mod extract;
 mod fleet;
-mod notes;
 mod notifications;
 mod panes;
+mod review;
+mod scripts;
 mod server;
-mod work;
+mod sessions;
+mod writing;
 
 use std::sync::Arc;
 
@@ -47,12 +50,24 @@ enum Refusals {
 pub(crate) fn button_route() -> Router<Arc<Shared>> {
     let answer = axum::routing::post(notifications::answer);
     Router::new()
-        .route(notify::ANSWER_PATH, answer)
+        .route(::notifications::ANSWER_PATH, answer)
         .layer(axum::middleware::from_fn(crate::body::limit))
 }
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
-    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+    Router::from(described_routes()).route("/api/openapi.json", get(document))
+}
+
+/// It is made for each request. Kept in the handler, its megabyte would be copied by every layer.
+async fn document() -> Json<utoipa::openapi::OpenApi> {
+    let mut document = described_routes().into_openapi();
+    let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    Json(document)
+}
+
+fn described_routes() -> OpenApiRouter<Arc<Shared>> {
+    OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(panes::snapshot))
         .routes(routes!(panes::history))
         .routes(routes!(explain::explain))
@@ -60,21 +75,35 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(actions::key))
         .routes(routes!(actions::keys))
         .routes(routes!(actions::answer))
-        .routes(routes!(notes::pane))
-        .routes(routes!(notes::tag_pane))
-        .routes(routes!(notes::tag_session))
-        .routes(routes!(notes::progress))
-        .routes(routes!(notes::notify))
+        .routes(routes!(writing::schedule))
+        .routes(routes!(writing::cancel))
+        .routes(routes!(writing::scheduled))
+        .routes(routes!(writing::completions))
+        .routes(routes!(scripts::pane))
+        .routes(routes!(scripts::tag_pane))
+        .routes(routes!(scripts::tag_session))
+        .routes(routes!(scripts::progress))
+        .routes(routes!(scripts::notify))
         .routes(routes!(actions::kill_pane))
         .routes(routes!(actions::kill_session))
-        .routes(routes!(work::conversation))
-        .routes(routes!(work::changes))
-        .routes(routes!(work::diff))
-        .routes(routes!(work::image))
-        .routes(routes!(work::interrupt))
-        .routes(routes!(work::switch_mode))
-        .routes(routes!(work::places))
-        .routes(routes!(work::new_session))
+        .routes(routes!(agents::conversation))
+        .routes(routes!(review::changes))
+        .routes(routes!(review::diff))
+        .routes(routes!(review::file))
+        .routes(routes!(review::folder))
+        .routes(routes!(review::commit))
+        .routes(routes!(review::push))
+        .routes(routes!(agents::image))
+        .routes(routes!(agents::interrupt))
+        .routes(routes!(agents::switch_mode))
+        .routes(routes!(agents::places))
+        .routes(routes!(agents::new_session))
+        .routes(routes!(sessions::past_conversations))
+        .routes(routes!(sessions::restorable))
+        .routes(routes!(sessions::restore))
+        .routes(routes!(sessions::dismiss))
+        .routes(routes!(sessions::worktrees))
+        .routes(routes!(sessions::remove_worktree))
         .routes(routes!(notifications::report))
         .routes(routes!(notifications::test))
         .routes(routes!(notifications::mute))
@@ -83,8 +112,4 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
         .routes(routes!(notifications::unsubscribe))
         .routes(routes!(server::describe))
         .routes(routes!(fleet::fleet_status))
-        .split_for_parts();
-    let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
-    document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    router.route("/api/openapi.json", get(async move || Json(document)))
 }

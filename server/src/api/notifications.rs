@@ -6,7 +6,7 @@ use axum::{
     response::IntoResponse,
 };
 use model::{Caller, PaneId};
-use notify::{Attempt, Audience, Extent, Report, Subscription};
+use notifications::{Attempt, Audience, Extent, Report, Subscription};
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
@@ -114,7 +114,8 @@ pub async fn subscribe(
     Json(body): Json<BrowserSubscription>,
 ) -> Reply {
     let notifier = &shared.config.notifier;
-    let origin = crate::auth::origin_of(&headers).unwrap_or(notifier.config().address.clone());
+    let origin =
+        crate::auth::origin_of(&headers).unwrap_or_else(|| notifier.config().addresses.best_url());
     let BrowserSubscription { endpoint, keys: BrowserKeys { p256dh, auth }, key } = body;
     notifier.subscribe(&caller, Subscription { endpoint, p256dh, auth, origin }, key.as_deref())?;
     Ok(Done::empty())

@@ -13,7 +13,7 @@ pub struct Description {
     version: &'static str,
     /// Where browsers can reach it.
     addresses: Vec<Address>,
-    /// Whether it polls, for want of a change signal or by setting.
+    /// Whether it polls, either by setting or because inotify does not work.
     polling: bool,
     read_only: bool,
 }
@@ -24,7 +24,7 @@ pub async fn describe(shared: State) -> Done<Description> {
     let config = &shared.config;
     Done::with(Description {
         version: env!("CARGO_PKG_VERSION"),
-        addresses: config.addresses.clone(),
+        addresses: config.addresses.all(),
         polling: config.monitor.is_polling(),
         read_only: config.read_only,
     })

@@ -2,8 +2,11 @@
 
 mod credential;
 mod device_name;
+mod lock;
 mod origin;
 mod sign_in;
+
+use std::sync::Arc;
 
 use access::Credential;
 use axum::{
@@ -15,7 +18,7 @@ use axum::{
 use model::{Caller, Code, Refusal, Rights};
 
 pub(crate) use self::{origin::origin_of, sign_in::routes};
-use crate::{Config, State, reply::Refused};
+use crate::{Config, State, connections::Connection, reply::Refused};
 
 /// Marks a request that came over the private socket, where the file's permissions are the credential.
 #[derive(Clone)]
@@ -32,11 +35,18 @@ pub(crate) async fn guard(shared: State, request: Request, next: Next) -> Respon
     let credential = credential::offered(config, &parts);
     let mut caller = match admit(config, &parts, credential.as_ref()) {
         Ok(caller) => caller,
-        Err(refusal) if is_page => {
-            return sign_in::page(config, Refused(refusal), credential.is_some());
+        // A browser shows the answer to a plain form as a page, too.
+        Err(refusal) if is_page || app::server::is_plain_form(&parts) => {
+            return sign_in::page(config, &parts, refusal, credential.is_some());
         }
         Err(refusal) => return Refused(refusal).into_response(),
     };
+    if let Err(refusal) = lock::check(config, &parts, &caller, is_page) {
+        return lock::refuse(&parts, refusal, is_page);
+    }
+    if let Some(connection) = parts.extensions.get::<Arc<Connection>>() {
+        connection.release();
+    }
     if config.read_only {
         caller.rights = Rights::ReadOnly;
     }
@@ -63,6 +73,14 @@ fn admit(
         origin::check(config, request)?;
     }
     Ok(caller)
+}
+
+/// The page to come back to, once the browser that made this request is let in.
+fn wanted_page(request: &Parts) -> String {
+    match request.uri.path_and_query().filter(|_| request.method == Method::GET) {
+        Some(page) => page.to_string(),
+        None => crate::pages::referring_page(request),
+    }
 }
 
 /// A header's value, if it is text.

@@ -21,12 +21,12 @@ pub fn check(config: &Config, request: &Parts) -> Result<(), Refusal> {
     ours.then_some(()).ok_or_else(|| {
         Code::BadOrigin.because(
             "the request came from another site; if a proxy changes the Host header, \
-             set PUBLIC_URL to the address in the browser",
+             set public_url to the address in the browser",
         )
     })
 }
 
-/// Where the browser has the app, going by a POST that has passed [`check`].
+/// The origin at which the browser has the app, from a POST that has passed [`check`].
 pub fn origin_of(headers: &HeaderMap) -> Option<String> {
     let url = Url::parse(headers.get("origin")?.to_str().ok()?).ok()?;
     Some(url.origin().ascii_serialization())
@@ -51,7 +51,8 @@ fn is_ours(origin: &str, host: &str, https: bool, public_url: Option<&Url>) -> b
     let is = |scheme: &str| {
         Url::parse(&format!("{scheme}://{host}")).is_ok_and(|url| url.origin() == origin)
     };
-    // A proxy may end TLS without saying so, but a plain page is never ours once we know of TLS.
+    // A proxy may terminate TLS without saying so, so an HTTPS origin is always accepted. An HTTP
+    // origin is accepted only if there is no sign of TLS.
     is("https") || (!https && is("http")) || public_url.is_some_and(|url| url.origin() == origin)
 }
 

@@ -2,50 +2,67 @@
 
 use std::sync::Arc;
 
-use access::Credential;
+use access::{Credential, SHORT_TOKEN, SignIn, SignedIn};
+use app::server::{SignInForm, local_page, sign_in_page};
 use axum::{
     Form, Router,
     extract::rejection::FormRejection,
-    http::{Method, header, request::Parts},
+    http::{Method, StatusCode, header, request::Parts},
     middleware::from_fn,
     response::{Html, IntoResponse, Redirect, Response},
     routing::get,
 };
-use model::{Caller, Code, Refusal, Rights};
+use model::{Caller, Refusal, Rights};
 use serde::Deserialize;
 
-use super::{credential, device_name, header_text, origin};
+use super::{credential, device_name, header_text, origin, wanted_page};
 use crate::{Config, Shared, State, body, reply::Refused};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new().route("/pair", get(pair).post(pair)).layer(from_fn(body::limit))
 }
 
-#[derive(Deserialize)]
-struct Typed {
+#[derive(Default, Deserialize)]
+struct Fields {
     code: String,
+    /// The page to go on to.
+    #[serde(default)]
+    next: String,
+    /// See [`SignIn::attempt`].
+    #[serde(default)]
+    attempt: String,
+    /// Whether the person has agreed to become read-only.
+    #[serde(default)]
+    lower: bool,
 }
 
 /// The printed link is a GET, and the sign-in form a POST.
 async fn pair(
     shared: State,
     request: Parts,
-    typed: Result<Form<Typed>, FormRejection>,
+    fields: Result<Form<Fields>, FormRejection>,
 ) -> Response {
     let config = &shared.config;
+    let is_device = signed_in(config, &request).is_some();
+    let blank = SignInForm { may_cancel: is_device, ..SignInForm::default() };
     // A HEAD is some program checking the link, and must not use up its code.
-    let (Ok(Form(typed)), false) = (typed, request.method == Method::HEAD) else {
-        return page(config, Refused(Code::Unauthorized.because("")), false);
+    let (Ok(Form(fields)), false) = (fields, request.method == Method::HEAD) else {
+        return render(config, StatusCode::UNAUTHORIZED, blank);
     };
+    // Anyone can make a link, so it can't agree to anything, or set what only a form should know.
     let is_link = request.method == Method::GET;
+    let fields = if is_link { Fields { code: fields.code, ..Fields::default() } } else { fields };
     let allowed = if is_link { Ok(()) } else { origin::check(config, &request) };
-    match allowed.and_then(|()| new_device(config, &request, &typed.code, "/")) {
+    match allowed.and_then(|()| redeem(config, &request, &fields)) {
         Ok(response) => response,
-        // The link was opened a second time, in the browser that it signed in.
-        Err(_) if is_link && signed_in(config, &request).is_some() => {
-            Redirect::to("/").into_response()
+        // The link or the question was used a second time, in the browser that it signed in.
+        Err(_) if (is_link || fields.lower) && is_device => Redirect::to("/").into_response(),
+        Err(refusal) => {
+            // A longer text may be the token with a slip in it, which no page should hold.
+            let typed = Some(fields.code).filter(|it| !is_link && it.len() < SHORT_TOKEN);
+            let form = SignInForm { typed: typed.unwrap_or_default(), next: fields.next, ..blank };
+            refuse(config, refusal, form)
         }
-        Err(refusal) => page(config, Refused(refusal), true),
     }
 }
 
@@ -55,42 +72,74 @@ pub fn with_token(config: &Config, request: &Parts, token: &str) -> Response {
     let query = url::form_urlencoded::Serializer::new(String::new())
         .extend_pairs(query.filter(|(name, _)| name != "token"))
         .finish();
-    // A second slash would make it the address of another host.
-    let path = request.uri.path().trim_start_matches(['/', '\\']);
-    let clean = if query.is_empty() { format!("/{path}") } else { format!("/{path}?{query}") };
-
+    let path = request.uri.path();
+    let next = if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
+    let fields = Fields { code: token.to_owned(), next, ..Fields::default() };
+    let is_in = |caller: Caller| {
+        caller.rights == Rights::Full && config.access.require_unlocked(&caller).is_ok()
+    };
     let signed = config.access.check(&Credential::Token(token.to_owned())).and_then(|_| {
-        match signed_in(config, request).filter(|caller| caller.rights == Rights::Full) {
-            Some(_) => Ok(Redirect::to(&clean).into_response()),
-            None => new_device(config, request, token, &clean),
+        match signed_in(config, request).is_some_and(is_in) {
+            true => Ok(Redirect::to(&local_page(&fields.next)).into_response()),
+            false => redeem(config, request, &fields),
         }
     });
-    signed.unwrap_or_else(|refusal| page(config, Refused(refusal), true))
+    signed.unwrap_or_else(|refusal| {
+        refuse(config, refusal, SignInForm { next: fields.next, ..SignInForm::default() })
+    })
 }
 
-/// The sign-in form. The refusal's reason is shown only if something was tried.
-pub fn page(config: &Config, refused: Refused, tried: bool) -> Response {
-    let error = tried.then_some(refused.0.error.as_str());
-    (refused.status(), Html(app::sign_in_page(config.assets.build, error))).into_response()
+/// The sign-in form, in place of the page that was asked for. The refusal's reason is shown only if
+/// something was tried.
+pub fn page(config: &Config, request: &Parts, refusal: Refusal, tried: bool) -> Response {
+    let form = SignInForm { next: wanted_page(request), ..SignInForm::default() };
+    match tried {
+        true => refuse(config, refusal, form),
+        false => render(config, Refused(refusal).status(), form),
+    }
+}
+
+fn refuse(config: &Config, refusal: Refusal, form: SignInForm) -> Response {
+    let error = Some(refusal.error.clone());
+    render(config, Refused(refusal).status(), SignInForm { error, ..form })
+}
+
+fn render(config: &Config, status: StatusCode, form: SignInForm) -> Response {
+    (status, Html(sign_in_page(config.assets.build, form))).into_response()
 }
 
 fn signed_in(config: &Config, request: &Parts) -> Option<Caller> {
     config.access.identify(&credential::in_cookie(config, request)?).ok()?
 }
 
-fn new_device(
-    config: &Config,
-    request: &Parts,
-    typed: &str,
-    then: &str,
-) -> Result<Response, Refusal> {
+fn redeem(config: &Config, request: &Parts, fields: &Fields) -> Result<Response, Refusal> {
     let name = device_name::from_user_agent(header_text(request, "user-agent").unwrap_or_default());
-    let secret = config.access.sign_in(typed, &name)?;
-    tracing::info!(device = ?name, "signed in");
-    // Its old cookie is about to be overwritten, and would stay in the list of devices for ever.
-    if let Some(old) = signed_in(config, request).and_then(|caller| caller.device) {
-        config.access.revoke(&old, None)?;
-    }
-    let cookie = credential::set_cookie(config, request, secret);
-    Ok(([(header::SET_COOKIE, cookie)], Redirect::to(then)).into_response())
+    let before = signed_in(config, request);
+    let outcome = config.access.sign_in(&SignIn {
+        typed: &fields.code,
+        device_name: &name,
+        attempt: &fields.attempt,
+        current: before.as_ref().and_then(|caller| caller.device.as_deref()),
+        is_locked: before.as_ref().is_some_and(|it| config.access.require_unlocked(it).is_err()),
+        may_lower: fields.lower,
+    })?;
+    let onward = Redirect::to(&local_page(&fields.next));
+    Ok(match outcome {
+        SignedIn::Kept => onward.into_response(),
+        SignedIn::WouldLower => {
+            let (typed, next) = (fields.code.clone(), fields.next.clone());
+            let form = SignInForm { typed, next, asks_to_lower: true, ..SignInForm::default() };
+            render(config, StatusCode::OK, form)
+        }
+        SignedIn::New { id, secret } => {
+            tracing::info!(device = ?name, "signed in");
+            if let Some(old) = before.and_then(|caller| caller.device)
+                && let Err(error) = config.notifier.copy_preferences(&old, &id)
+            {
+                tracing::warn!("a device that was paired again lost its choices: {error}");
+            }
+            let cookie = credential::set_cookie(config, request, secret);
+            ([(header::SET_COOKIE, cookie)], onward).into_response()
+        }
+    })
 }

@@ -14,10 +14,12 @@ fn a_pane_follows_its_repository_and_runs_none_of_its_code() {
         assert!(world.command("sh").args(["-ec", setup]).status().unwrap().success());
         let pane = world.shell("work");
         let server = world.serve(&[("WATCH", engine)]);
+        let shop = world.home().join("shop");
+        let on = |branch, dirty| json!({"branch": branch, "dirty": dirty, "repository": shop});
         for (line, git) in [
-            ("cd shop/src", json!({"branch": "trunk", "dirty": false})),
-            ("touch new", json!({"branch": "trunk", "dirty": true})),
-            ("git branch -m 修/x", json!({"branch": "修/x", "dirty": true})),
+            ("cd shop/src", on("trunk", false)),
+            ("touch new", on("trunk", true)),
+            ("git branch -m 修/x", on("修/x", true)),
             ("cd ~", Value::Null),
         ] {
             run_in(&world, &pane, line);

@@ -1,5 +1,6 @@
 //! The desk side: metadata, terminal events, teams and the commands for scripts.
 
+mod acting;
 mod events;
 mod metadata;
 mod scripts;

@@ -5,7 +5,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::{Machine, relay::Relay};
 use crate::harness::{Recorder, World, until};
 
-fn nats_address(code: &str) -> String {
+pub fn nats_address(code: &str) -> String {
     code.parse::<fleet::Invite>().unwrap().urls[0].replace("tls://", "")
 }
 
@@ -83,4 +83,21 @@ fn a_hub_whose_port_is_taken_says_so_and_takes_it_once_it_is_free() {
     drop(squatter);
     until(trouble, |trouble| trouble == "[]");
     assert_eq!(server.get("/api/fleet").ok()["connected"], true);
+}
+
+#[test]
+fn two_machines_with_one_invite_are_flagged_and_take_no_input_until_one_stops() {
+    let (hub, world, twin) = (Machine::hub(&[]), World::new(), World::new());
+    let (recorder, code) = (world.recorder("work", Recorder::RAW), hub.invite("devbox"));
+    let member = hub.add_by(&code, world, &[]);
+    twin.cli(&["fleet", "join", &code]);
+    let twin_server = twin.serve(&[]);
+    let trouble = || hub.server.get("/api/snapshot").ok()["trouble"].to_string();
+    until(trouble, |trouble| trouble.contains("devbox is running twice"));
+    hub.server.send("devbox/%0", "no").refused(503, "machine_offline");
+
+    drop(twin_server);
+    until(trouble, |trouble| trouble == "[]");
+    hub.server.send("devbox/%0", "yes").ok();
+    recorder.expect_only(&member.world, "yes\r");
 }

@@ -2,9 +2,11 @@
 
 mod broker;
 mod faults;
+mod later;
 mod notifying;
 mod panes;
 mod relay;
+mod released;
 mod trust;
 mod working;
 

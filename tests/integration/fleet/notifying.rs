@@ -1,6 +1,6 @@
 //! The hub notifies for every machine.
 
-use super::Machine;
+use super::{Machine, faults::nats_address, relay::Relay};
 use crate::harness::{Inbox, World, until};
 
 #[test]
@@ -35,4 +35,34 @@ fn a_members_prompt_is_told_once_by_its_name_held_for_its_desk_and_answered() {
     let token = published["actions"][0]["body"].as_str().unwrap();
     hub.server.request("POST", "/api/notifications/answer", &[], token).ok();
     member.world.see(&pane, "[y/N] y");
+}
+
+#[test]
+fn a_button_is_not_spent_while_its_member_is_offline_and_a_read_only_member_gets_none() {
+    let inbox = Inbox::new();
+    let topic = inbox.url("/topic");
+    // An answered question is notified again if its program takes longer than the delay to read on.
+    let hub = Machine::hub(&[("NTFY_URL", &topic), ("NTFY_ACTIONS", "1"), ("NOTIFY_DELAY", "2")]);
+    let ask = "exec bash -c \"read -p 'Go on? [y/N] '; exec cat\"";
+    let relay = Relay::to(nats_address(&hub.invite("devbox")));
+    let code = hub.world.cli(&["fleet", "invite", "devbox", "--address", &relay.address]);
+    let member = hub.add_by(&code, World::new(), &[]);
+    let pane = member.world.session("shop", ask);
+    let published = inbox.expect("/", 1).json;
+    let token = published["actions"][0]["body"].as_str().unwrap();
+    let press = || hub.server.request("POST", "/api/notifications/answer", &[], token);
+
+    let stall = relay.stall();
+    hub.machine_when("devbox", false);
+    press().refused(503, "machine_offline");
+    drop(stall);
+    hub.machine_when("devbox", true);
+    press().ok();
+    member.world.see(&pane, "[y/N] y");
+
+    let watched = hub.add("watched", World::new(), &[("READ_ONLY", "1")]);
+    watched.world.session("docs", ask);
+    let published = inbox.expect("/", 2).json;
+    assert!(published.to_string().contains("watched"), "{published}");
+    assert!(published["actions"][0].is_null(), "{published}");
 }

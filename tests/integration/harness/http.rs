@@ -4,12 +4,12 @@ use ureq::{
     http::{HeaderMap, Request},
 };
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 /// Makes one request, with no credential but those in `headers`, and follows no redirect.
 pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> Response {
     let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
-    let agent: Agent = config.timeout_global(Some(PATIENCE)).build().into();
+    let agent: Agent = config.timeout_global(Some(WAIT_TIMEOUT)).build().into();
     let request = Request::builder().method(method).uri(url);
     let request =
         headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));

@@ -11,7 +11,7 @@ use std::{
 };
 
 pub use self::{
-    http::Response,
+    http::{Response, request},
     inbox::{Inbox, Received},
     server::{Live, Server, TOKEN},
     world::{Recorder, World},
@@ -21,12 +21,12 @@ pub use self::{
 pub const ENGINES: [&str; 2] = ["auto", "poll"];
 
 /// Generous, since it is only ever used up by a test that fails.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Waits until `probe` gives `Ok`. Its last `Err` is the message if it never does.
 #[track_caller]
 pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         match probe() {
             Ok(found) => return found,

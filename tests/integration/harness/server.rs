@@ -9,7 +9,7 @@ use model::{ClientMessage, ServerMessage};
 use serde_json::{Value, json};
 use tungstenite::{HandshakeError, Message, WebSocket, client::IntoClientRequest};
 
-use super::{PATIENCE, Response, World, eventually, http, until};
+use super::{Response, WAIT_TIMEOUT, World, eventually, http, until};
 
 pub const TOKEN: &str = "0123456789abcdef0123456789abcdef";
 
@@ -17,7 +17,13 @@ impl World {
     /// Starts the server on a free port, with [`TOKEN`] and these settings, such as `("WATCH", "poll")`.
     #[track_caller]
     pub fn serve(&self, settings: &[(&str, &str)]) -> Server {
-        let mut command = self.command(env!("CARGO_BIN_EXE_agent-monitor"));
+        self.serve_with(env!("CARGO_BIN_EXE_agent-monitor"), settings)
+    }
+
+    /// The same with another build, such as an earlier release.
+    #[track_caller]
+    pub fn serve_with(&self, program: &str, settings: &[(&str, &str)]) -> Server {
+        let mut command = self.command(program);
         for (name, value) in [("PORT", "0"), ("TOKEN", TOKEN)].iter().chain(settings) {
             command.env(format!("AGENT_MONITOR_{name}"), value);
         }
@@ -125,7 +131,7 @@ impl Server {
             request.headers_mut().insert(*name, value.parse().unwrap());
         }
         let stream = TcpStream::connect(address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
         match tungstenite::client(request, stream) {
             Ok((socket, _)) => Ok(Live(socket)),
             Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => {
@@ -170,7 +176,7 @@ impl Live {
     /// Reads until `pick` takes a message.
     #[track_caller]
     pub fn find<T>(&mut self, mut pick: impl FnMut(ServerMessage) -> Option<T>) -> T {
-        let deadline = std::time::Instant::now() + PATIENCE;
+        let deadline = std::time::Instant::now() + WAIT_TIMEOUT;
         loop {
             if let Some(found) = pick(self.next().expect("the socket closed")) {
                 return found;

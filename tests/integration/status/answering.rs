@@ -73,6 +73,73 @@ fn each_kind_of_line_prompt_gets_its_own_keys() {
 }
 
 #[test]
+fn no_enter_follows_a_hotkey_into_the_next_question() {
+    let script = r#"read -n1 -p 'Build? [y/N] ' a; python3 -c 'import time; time.sleep(2)'; echo
+        read -p 'Deploy? [Y/n] ' b; echo "got $a $b."; sleep 600"#;
+    for engine in ENGINES {
+        let world = World::new();
+        world.write("ask.sh", script);
+        let pane = world.session("script", "exec bash ask.sh");
+        let server = world.serve(&[("WATCH", engine)]);
+        answer(&server, &pane, "Build?", json!({"choices": [0]})).ok();
+        answer(&server, &pane, "Deploy?", json!({"choices": [1]})).ok();
+        server.see(&pane, "got y n.");
+    }
+}
+
+#[test]
+fn a_program_that_reads_one_key_gets_no_more() {
+    let script = r#"read -n1 -p 'Go? (yes/no) ' a; echo; read -n1 -p 'Sure? (Y/N) ' b; echo
+        echo 'Continue? [y/N]'; read -n1 -s c; echo ready; read -n1 -s d
+        read -p 'Delete all? [Y/n] ' e; echo "got $a $b $c $d $e."; sleep 600"#;
+    for engine in ENGINES {
+        let world = World::new();
+        world.write("ask.sh", script);
+        let pane = world.session("script", "exec bash ask.sh");
+        let server = world.serve(&[("WATCH", engine)]);
+        answer(&server, &pane, "Go?", json!({"choices": [1]})).ok();
+        answer(&server, &pane, "Sure?", json!({"choices": [0]})).ok();
+        answer(&server, &pane, "Continue?", json!({"choices": [0]})).ok();
+        world.see(&pane, "ready");
+        server.send(&pane, "x").refused(502, "unconfirmed");
+        answer(&server, &pane, "Delete all?", json!({"choices": [1]})).ok();
+        server.see(&pane, "got n Y y x n.");
+    }
+}
+
+#[test]
+fn a_question_that_another_thread_reads_is_answered_with_its_capital_key() {
+    let world = World::new();
+    let script = "import threading, time
+def ask():
+    name = input('Name: ')
+    print('got', name, input('replace a? [y]es, [n]o, [A]ll, [N]one, [r]ename: '))
+    time.sleep(600)
+threading.Thread(target=ask).start()";
+    world.write("ask.py", script);
+    let (pane, server) = (world.session("script", "exec python3 ask.py"), world.serve(&[]));
+    answer(&server, &pane, "Name", json!({"text": "Ann"})).ok();
+    answer(&server, &pane, "replace", json!({"choices": [3]})).ok();
+    server.see(&pane, "got Ann N");
+}
+
+#[test]
+fn zshs_select_is_answered_under_a_prompt_of_its_own() {
+    for engine in ENGINES {
+        let world = World::new();
+        let pane = world.session("desk", "PS1='desk%% ' exec zsh -f");
+        let server = world.serve(&[("WATCH", engine)]);
+        world.see(&pane, "desk%");
+        world.type_line(
+            &pane,
+            "PS3='Pick one: '; select x in red green; do echo got $x; break; done",
+        );
+        answer(&server, &pane, "Pick one", json!({"choices": [1]})).ok();
+        server.see(&pane, "got green");
+    }
+}
+
+#[test]
 fn an_answer_that_has_no_effect_is_sent_once_and_reported() {
     let world = World::new();
     let dialog = "  Would you like to run the following command?\r\n\r\n  $ make\r\n\r\n\

@@ -20,7 +20,7 @@ fn explain_names_the_rule_and_records_a_fixture_without_command_lines() {
     let recording: detect::recording::Recording = serde_json::from_str(&saved).unwrap();
     let row = &tmux::ansi::parse(&recording.screen_ansi)[0];
     assert_eq!((row.text().as_str(), row.0.len()), ("Go on? [y/N]", 2));
-    assert_eq!(recording.options, ["y", "N"]);
+    assert_eq!(recording.options, ["Yes", "No"]);
     assert!(!world.run(&["explain", &pane, "--record", "fixture.json"]).status.success());
     assert!(!world.run(&["explain", "%99"]).status.success());
 }

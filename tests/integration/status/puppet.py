@@ -1,7 +1,9 @@
 """A stand-in for an agent, with the habits that make real ones hard to type into.
 
-It draws Claude Code's input box, takes an Enter right behind a paste for a newline, and redraws a
-clock five times a second. Each message and each key in a dialog is a line of JSON in `heard`.
+It draws Claude Code's input box, takes an Enter right behind a paste for a newline and Delete for
+text that can't be seen, and redraws a clock five times a second.
+
+Each message and each key in a dialog is a line of JSON in `heard`.
 """
 
 import json
@@ -54,7 +56,7 @@ def main() -> None:
                 draft = draft[: draft.rfind("\n") + 1]
             elif key == "\x7f":
                 draft = draft[:-1]
-            elif key == "\r" or key.isprintable():
+            elif key in ("\r", "\x1b[3~") or key.isprintable():
                 draft += key.replace("\r", "\n")
 
 

@@ -49,6 +49,71 @@ fn a_half_typed_command_is_replaced_and_never_run() {
 }
 
 #[test]
+fn appended_text_goes_after_a_draft_wherever_its_cursor_is() {
+    let world = World::new();
+    let (pane, server) = (world.shell("desk"), world.serve(&[]));
+    world.tmux(&[
+        "send-keys",
+        "-t",
+        &pane,
+        "set -o vi",
+        "Enter",
+        "echo build/cache",
+        "Left",
+        "Left",
+    ]);
+    server.pane_when(&pane, |pane| pane["draft"] == "echo build/cache");
+    server.post("/api/send", json!({"paneId": pane, "text": " old", "draft": "append"})).ok();
+    world.see(&pane, "\nbuild/cache old");
+}
+
+#[test]
+fn a_reply_runs_nothing_that_a_history_search_finds() {
+    let world = World::new();
+    let server = world.serve(&[]);
+    for (name, shell) in [("bash", "bash --norc"), ("zsh", "zsh -f"), ("fish", "fish --private")] {
+        let pane = world.session(name, &format!("EDITOR= exec {shell}"));
+        server.pane_when(&pane, |pane| pane["reason"] == "at the shell prompt");
+        world.type_line(&pane, "expr 6 + 36");
+        world.see(&pane, "\n42");
+        world.tmux(&["send-keys", "-t", &pane, "C-r"]);
+        world.see(&pane, "search");
+        server.send(&pane, "expr").refused(409, "dialog_open");
+    }
+}
+
+#[test]
+fn a_draft_is_seen_in_a_repl_and_on_a_continued_line() {
+    let world = World::new();
+    let (python, shell) = (world.session("repl", "exec python3 -q"), world.shell("desk"));
+    let server = world.serve(&[]);
+    world.see(&python, ">>>");
+    world.type_line(&shell, "expr 6 + \\");
+    world.see(&shell, "\n>");
+    for (pane, text) in [(python, "6 + 36"), (shell, "36")] {
+        world.tmux(&["send-keys", "-t", &pane, "-l", "12"]);
+        server.pane_when(&pane, |pane| pane["draft"] == "12");
+        server.send(&pane, text).refused(409, "draft_present");
+        server.post("/api/send", json!({"paneId": pane, "text": text, "draft": "replace"})).ok();
+        world.see(&pane, "\n42");
+    }
+}
+
+#[test]
+fn a_question_that_edits_its_line_gets_the_words_that_it_offers() {
+    let world = World::new();
+    let script = r#"read -ep 'Go on? [y/N] ' a; read -ep 'Stage [y,n,q,/,?]? ' b; echo "got $a $b"; sleep 600"#;
+    world.write("ask.sh", script);
+    let (pane, server) = (world.session("script", "exec bash ask.sh"), world.serve(&[]));
+    server.pane_when(&pane, |pane| pane["status"] == "waiting");
+    server.send(&pane, "do not").refused(409, "dialog_open");
+    server.send(&pane, "yes").ok();
+    server.see(&pane, "Stage");
+    server.send(&pane, "/cart").ok();
+    world.see(&pane, "got yes /cart");
+}
+
+#[test]
 fn text_and_a_blind_enter_never_reach_a_dialog() {
     for engine in ENGINES {
         let agent = Puppet::start(engine);

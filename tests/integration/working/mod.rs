@@ -1,9 +1,15 @@
 //! Conversations, changes, images and new sessions, through the API.
 
 mod changes;
+mod committing;
 mod conversation;
+mod files;
 mod images;
 mod new_session;
+pub mod restoring;
+mod resuming;
+mod turns;
+pub mod worktrees;
 
 use std::{fs, os::unix::fs::symlink};
 
@@ -33,6 +39,14 @@ fn install_agent(world: &World) -> String {
     let (program, script) = (world.home().join("claude"), world.write("agent.sh", AGENT));
     _ = symlink("/bin/bash", &program);
     format!("{} {}", program.display(), script.display())
+}
+
+/// Runs a script in the home folder, and gives what it printed.
+#[track_caller]
+fn sh(world: &World, script: &str) -> String {
+    let output = world.command("sh").args(["-ec", script]).output().unwrap();
+    assert!(output.status.success(), "{script}: {output:?}");
+    String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
 }
 
 fn heard(world: &World) -> String {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{heard, install_agent, path};
+use super::{heard, install_agent, path, restoring::SKIP};
 use crate::harness::{Server, World, until};
 
 fn start(server: &Server, body: Value) -> String {
@@ -28,6 +28,18 @@ fn a_first_message_waits_behind_a_trust_dialog() {
 }
 
 #[test]
+fn a_first_message_reaches_an_agent_that_starts_through_a_shim() {
+    let world = World::new();
+    let script = format!("until [ -e ~/go ]; do sleep 0.1; done; exec {}", install_agent(&world));
+    let shim = world.write("shims/claude", &script);
+    let server = world.serve(&[("LAUNCHERS", &format!("cc=sh {}", shim.display()))]);
+    let pane = start(&server, json!({"launcher": "cc", "path": "~", "text": "small task"}));
+    server.pane_when(&pane, |pane| pane["agent"] == "claude");
+    world.write("go", "");
+    until(|| heard(&world), |heard| heard == "small task\n");
+}
+
+#[test]
 fn a_first_message_for_an_agent_that_is_missing_never_runs_in_the_shell() {
     let world = World::new();
     let server = world.serve(&[("LAUNCHERS", "cc=no-such-agent")]);
@@ -50,7 +62,9 @@ fn sessions_start_in_any_folder_once_for_each_request() {
     assert_eq!(places(&format!("~/{name}"))["folders"], json!(["inner"]));
     assert_eq!(places("~/..")["folders"], json!([]), "only the home folder is browsed");
     assert_eq!(places("~")["recent"], json!(["/usr/bin"]));
-    assert_eq!(places("~")["launchers"][0]["command"], "claude --dangerously-skip-permissions");
+    let launchers = places("~")["launchers"].take();
+    let cc = launchers.as_array().unwrap().iter().find(|it| it["name"] == "cc").unwrap();
+    assert_eq!(cc["command"], "claude --dangerously-skip-permissions");
 
     let body =
         |id| json!({"launcher": "shell", "path": folder, "text": "touch ran", "requestId": id});
@@ -87,4 +101,35 @@ fn what_cannot_start_is_refused_and_makes_no_session() {
     server.post("/api/session/new", body).refused(403, "read_only");
     server.get("/api/session/places").refused(403, "read_only");
     assert_eq!(world.sessions(), ["work"]);
+}
+
+#[test]
+fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
+    let world = World::new();
+    world.stand_in("claude", r#"echo "$*" > ~/started"#);
+    world.write(".bash_profile", format!("PATH=~/stand-ins:$PATH\nalias claude='claude {SKIP}'"));
+    world.session("work", "sleep 600");
+    world.tmux(&["set-option", "-g", "default-shell", "/bin/bash"]);
+    let server = world.serve(&[]);
+    let launchers = server.get("/api/session/places").ok()["launchers"].take();
+    let launchers = launchers.as_array().unwrap();
+    let command = "claude --permission-mode default";
+    let first =
+        json!({"name": "claude", "command": command, "asks": true, "skipsPermissions": false});
+    assert_eq!(launchers.iter().find(|it| it["name"] == "claude"), Some(&first));
+    assert!(launchers.is_sorted_by_key(|it| it["asks"] == false), "{launchers:?}");
+    let skipping = launchers.iter().filter(|it| it["skipsPermissions"] == true);
+    assert!(skipping.map(|it| &it["name"]).eq(["cc", "cx"]));
+
+    start(&server, json!({"launcher": "claude", "path": "~", "name": "Café 2"}));
+    let started = || std::fs::read_to_string(world.home().join("started")).unwrap_or_default();
+    until(started, |words| words == "--permission-mode default\n");
+    for (name, cause) in
+        [("work", "already"), ("a:b", "letters"), ("", "letters"), ("#(a)", "letters")]
+    {
+        let body = json!({"launcher": "shell", "path": "~", "name": name});
+        let error = server.post("/api/session/new", body).refused(400, "bad_request");
+        assert!(error.contains(cause), "{error}");
+    }
+    assert_eq!(world.sessions(), ["Café 2", "work"]);
 }

@@ -1,16 +1,16 @@
-//! Claude Code. It indents all that it quotes, so a rule in the first column is its own.
+//! Claude Code. It indents everything that it quotes, so a horizontal line that starts in the first
+//! column belongs to its own input box or dialog.
 
-use model::{Agent, ChoiceRole, NamedKey};
+use model::{ChoiceRole, NamedKey, Style};
 
 use super::{Chat, Input, View, question};
 use crate::{
     Rules,
     dialog::{Lock, TextEntry},
     menu,
-    page::{Page, Row, gist, words},
+    page::{Page, Row, gist, last_paragraph, words},
+    rules::Layout,
 };
-
-const AGENT: Agent = Agent::Claude;
 
 /// The pointer and the space after it.
 const INPUT_COLUMN: usize = 2;
@@ -19,12 +19,11 @@ fn is_edge(row: &Row) -> bool {
     row.is_flush() && row.is_rule("─▔")
 }
 
-pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
-    let layout = rules.layout(AGENT);
+pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<View<'a>> {
     let rows = page.content();
     let bottom = rows.iter().rposition(is_edge);
     let Some(bottom) = bottom.filter(|at| !rows[at + 1..].iter().any(Row::is_flush)) else {
-        return dialog(rules, page, rows, false);
+        return dialog(rules, layout, page, rows, false);
     };
     let footer = words(&rows[bottom + 1..]);
     let first = rows[..bottom]
@@ -34,8 +33,8 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     match first {
         Some(first) => {
             let transcript = &rows[..first - 1];
-            dialog(rules, page, transcript, true).or_else(|| {
-                let input = Input::read(rules, AGENT, &rows[first..bottom], INPUT_COLUMN);
+            dialog(rules, layout, page, transcript, true).or_else(|| {
+                let input = Input::read(layout, &rows[first..bottom], INPUT_COLUMN);
                 Some(View::Chat(Chat {
                     transcript: transcript.to_vec(),
                     input: Some(input),
@@ -46,12 +45,18 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
         None if rows.len() - bottom <= 3 && layout.viewer.is_match(&footer) => {
             Some(View::Chat(Chat { transcript: rows[..bottom].to_vec(), input: None, footer }))
         }
-        None => dialog(rules, page, rows, false),
+        None => dialog(rules, layout, page, rows, false),
     }
 }
 
 /// The dialog at the end of `rows`. Over the input box, it does not have the keyboard.
-fn dialog<'a>(rules: &Rules, page: &Page, rows: &[Row], over_input: bool) -> Option<View<'a>> {
+fn dialog<'a>(
+    rules: &Rules,
+    layout: &Layout,
+    page: &Page,
+    rows: &[Row],
+    over_input: bool,
+) -> Option<View<'a>> {
     let is_option = |row: &Row| {
         row.after(2).starts_with(|c: char| c.is_ascii_digit())
             && !over_input
@@ -59,9 +64,21 @@ fn dialog<'a>(rules: &Rules, page: &Page, rows: &[Row], over_input: bool) -> Opt
             && row.text.starts_with('❯')
     };
     let is_frame = |row: &Row| row.is_rule("─▔╌");
+    // Older versions let the terminal break a long option.
+    let is_overflow = |row: &Row| {
+        let above = row.number.checked_sub(1).and_then(|at| rows.get(at));
+        above.is_some_and(|above| above.width() >= page.width && menu::is_numbered(above))
+    };
     let last_edge = rows.iter().rposition(is_edge);
-    let outside = rows.iter().rposition(|row| {
-        row.is_flush() && !is_frame(row) && !(is_option(row) && last_edge < Some(row.number))
+    // They also put a question's text and hint in the first column, under its row of headings.
+    let is_heading = |pair: &[Row]| is_edge(&pair[0]) && layout.heading.is_match(pair[1].trimmed());
+    let question = rows.windows(2).rposition(is_heading).filter(|at| {
+        !over_input && !rows[at + 1..].iter().any(|row| layout.answer.is_match(&row.text))
+    });
+    let outside = rows[..question.unwrap_or(rows.len())].iter().rposition(|row| {
+        let is_own =
+            is_frame(row) || is_overflow(row) || is_option(row) && last_edge < Some(row.number);
+        row.is_flush() && !is_own
     });
     let from = outside.map_or(0, |at| at + 1);
     let edge = rows[from..].iter().position(is_edge).map(|at| from + at);
@@ -80,13 +97,15 @@ fn dialog<'a>(rules: &Rules, page: &Page, rows: &[Row], over_input: bool) -> Opt
         true => menu.numbered,
         false => menu.dialog.selected.is_some() || menu.numbered && has_hint,
     }) else {
-        let title = body.iter().find(|row| !row.is_blank())?.trimmed();
+        let title = title(body.iter().find(|row| !row.is_blank())?);
         let is_sheet = rows[edge?].is_rule("▔");
-        return (!over_input && (has_hint || is_sheet)).then(|| View::Modal(title.to_owned()));
+        let hint = words(&body[last_paragraph(body)..]);
+        let view = if layout.page.is_match(&hint) { View::Page(title) } else { View::Modal(title) };
+        return (!over_input && (has_hint || is_sheet)).then_some(view);
     };
 
     let head = &body[..menu.start];
-    let mut dialog = question::dialog(rules, AGENT, menu, head);
+    let mut dialog = question::dialog(rules, layout, menu, head);
     dialog.truncated |= edge.is_none();
     dialog.context = gist(&rows[..edge.unwrap_or(0)]);
     dialog.lock = over_input.then(|| match rules.menu.draft_lock.is_match(&lock) {
@@ -95,6 +114,10 @@ fn dialog<'a>(rules: &Rules, page: &Page, rows: &[Row], over_input: bool) -> Opt
     });
     let editing = dialog.selected.filter(|_| dialog.editing);
     for (index, item) in dialog.items.iter_mut().enumerate() {
+        // In older versions this field is the only way to say no, and Escape says it without a reason.
+        if item.choice.label.starts_with("Type here to tell") {
+            (item.choice.role, item.hotkey) = (ChoiceRole::Deny, Some(NamedKey::Escape.into()));
+        }
         let asks_why = item.choice.label.starts_with("No, and tell");
         if item.choice.role == ChoiceRole::Deny && !item.key.is_empty() {
             if item.choice.label == "No" || asks_why && editing == Some(index) {
@@ -105,4 +128,14 @@ fn dialog<'a>(rules: &Rules, page: &Page, rows: &[Row], over_input: bool) -> Opt
         }
     }
     Some(View::Dialog(dialog))
+}
+
+/// The first row of a sheet. If it has tabs, only the open one, or else the name before them.
+fn title(row: &Row) -> String {
+    let is_open = |style: Style| style.bg.is_some() || style.has(Style::REVERSE);
+    let open = row.text.chars().zip(row.styles()).filter(|(_, style)| is_open(*style));
+    let open: String = open.map(|(c, _)| c).collect();
+    let first = row.trimmed().split("  ").next().unwrap_or_default();
+    let has_tabs = first != row.trimmed() && !open.trim().is_empty();
+    if has_tabs { open.trim() } else { first }.to_owned()
 }

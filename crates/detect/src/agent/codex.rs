@@ -1,6 +1,6 @@
 //! Codex. Its `›` marks the input box, the person's messages and the selected option alike.
 
-use model::{Agent, ChoiceRole, NamedKey};
+use model::{ChoiceRole, NamedKey};
 
 use super::{Chat, Input, View, question};
 use crate::{
@@ -8,21 +8,19 @@ use crate::{
     dialog::TextEntry,
     menu,
     page::{Page, Row, dedented, gist, last_paragraph, trim_end, words},
+    rules::Layout,
 };
-
-const AGENT: Agent = Agent::Codex;
 
 /// The pointer and the space after it.
 const INPUT_COLUMN: usize = 2;
 
 const FOOTER_ROWS: usize = 2;
 
-pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
-    chat(rules, page).map(View::Chat).or_else(|| dialog(rules, page))
+pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<View<'a>> {
+    chat(rules, layout, page).map(View::Chat).or_else(|| dialog(rules, layout, page))
 }
 
-fn chat<'a>(rules: &Rules, page: &Page<'a>) -> Option<Chat<'a>> {
-    let layout = rules.layout(AGENT);
+fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {
     let rows = &page.rows[..];
     // It sometimes leaves stray letters in its footer's margin.
     let is_footer = |row: &Row| {
@@ -53,12 +51,11 @@ fn chat<'a>(rules: &Rules, page: &Page<'a>) -> Option<Chat<'a>> {
         }
         (first, end, footer)
     };
-    let input = Input::read(rules, AGENT, &rows[first..end], INPUT_COLUMN);
+    let input = Input::read(layout, &rows[first..end], INPUT_COLUMN);
     Some(Chat { transcript: rows[..top].to_vec(), input: Some(input), footer })
 }
 
-fn dialog<'a>(rules: &Rules, page: &Page) -> Option<View<'a>> {
-    let layout = rules.layout(AGENT);
+fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
     let rows = page.content();
     let hint = menu::hint_start(&rules.menu, rows)?;
     let menu = menu::find(&rules.menu, page, rows).filter(|menu| menu.numbered)?;
@@ -83,7 +80,7 @@ fn dialog<'a>(rules: &Rules, page: &Page) -> Option<View<'a>> {
     let gap = above[from..].windows(2).rposition(|pair| pair.iter().all(Row::is_blank));
     let top = from + opening.or(gap).unwrap_or(0);
     let takes_notes = menu.hint.contains("notes");
-    let mut dialog = question::dialog(rules, AGENT, menu, &above[top..]);
+    let mut dialog = question::dialog(rules, layout, menu, &above[top..]);
     dialog.context = gist(&rows[..top]);
 
     // The diff or plan is the last thing in the transcript.
@@ -100,7 +97,7 @@ fn dialog<'a>(rules: &Rules, page: &Page) -> Option<View<'a>> {
     }
     if let Some(at) = below.iter().position(|row| row.trimmed().starts_with('›')) {
         let field: Vec<_> = below[at..].iter().filter(|row| !row.is_rule("─")).cloned().collect();
-        let notes = Input::read(rules, AGENT, &field, field.first()?.indent() + INPUT_COLUMN).draft;
+        let notes = Input::read(layout, &field, field.first()?.indent() + INPUT_COLUMN).draft;
         dialog.editing = true;
         dialog.typed = notes.filter(|notes| notes != "Add notes").unwrap_or_default();
     }

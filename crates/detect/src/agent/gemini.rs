@@ -1,6 +1,6 @@
 //! Gemini CLI. A dialog is a box at the very end of the screen.
 
-use model::{Agent, ChoiceRole};
+use model::ChoiceRole;
 
 use super::{Chat, Input, View, question};
 use crate::{
@@ -8,9 +8,8 @@ use crate::{
     dialog::TextEntry,
     menu,
     page::{Page, Row, gist, words},
+    rules::Layout,
 };
-
-const AGENT: Agent = Agent::Gemini;
 
 /// How far above the input row its rule can be: the mode and some padding lie between.
 const HEADER_ROWS: usize = 6;
@@ -18,12 +17,11 @@ const HEADER_ROWS: usize = 6;
 /// The most rows under the input box.
 const FOOTER_ROWS: usize = 6;
 
-pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
-    chat(rules, page).map(View::Chat).or_else(|| dialog(rules, page))
+pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<View<'a>> {
+    chat(layout, page).map(View::Chat).or_else(|| dialog(rules, layout, page))
 }
 
-fn chat<'a>(rules: &Rules, page: &Page<'a>) -> Option<Chat<'a>> {
-    let layout = rules.layout(AGENT);
+fn chat<'a>(layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {
     let rows = page.content();
     let is_edge = |row: &Row| row.is_flush() && row.is_rule("─▀▄╭╮╰╯");
     let first =
@@ -48,11 +46,11 @@ fn chat<'a>(rules: &Rules, page: &Page<'a>) -> Option<Chat<'a>> {
         return None;
     }
     let input: Vec<_> = rows[first..end].iter().map(|row| row.unframed('│')).collect();
-    let input = Input::read(rules, AGENT, &input, column);
+    let input = Input::read(layout, &input, column);
     Some(Chat { transcript: rows[..top].to_vec(), input: Some(input), footer: words(footer) })
 }
 
-fn dialog<'a>(rules: &Rules, page: &Page) -> Option<View<'a>> {
+fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
     let rows = page.content();
     let bottom = rows.iter().rposition(|row| row.indent() < 2 && row.trimmed().starts_with('╰'))?;
     let after = &rows[bottom + 1..];
@@ -62,10 +60,12 @@ fn dialog<'a>(rules: &Rules, page: &Page) -> Option<View<'a>> {
     let top = rows[..bottom].iter().rposition(|row| !row.trimmed().starts_with('│'));
     let inside = &rows[top.map_or(0, |at| at + 1)..bottom];
     let inside: Vec<_> = inside.iter().map(|row| row.unframed('│')).collect();
-    let menu =
-        menu::find(&rules.menu, page, &inside).filter(|menu| menu.dialog.selected.is_some())?;
+    // One line after a mark, with no number, is another program's input box.
+    let is_list = |menu: &menu::Menu| menu.numbered || menu.dialog.items.len() > 1;
+    let menu = menu::find(&rules.menu, page, &inside)
+        .filter(|menu| menu.dialog.selected.is_some() && is_list(menu))?;
     let head = &inside[..menu.start];
-    let mut dialog = question::dialog(rules, AGENT, menu, head);
+    let mut dialog = question::dialog(rules, layout, menu, head);
     dialog.context = gist(&rows[..top.unwrap_or(0)]);
     for item in &mut dialog.items {
         if item.choice.role == ChoiceRole::Deny && item.choice.label.contains("suggest") {

@@ -7,22 +7,27 @@ mod opencode;
 mod question;
 mod transcript;
 
-use std::time::Duration;
+use std::{cell::LazyCell, time::Duration};
 
-use model::{Agent, Status, Style};
+use model::{Line, Status, Style};
 
+pub(crate) use self::transcript::question as closing_question;
 use crate::{
     Dialog, Evidence, Rules, Verdict,
-    job::AGENTS,
+    general::{self, Look},
     menu,
-    page::{Page, Row, is_faint, lines, words},
+    page::{Page, Row, is_faint, words},
+    profile::ScreenReader,
     program,
-    rules::Region,
+    rules::{Agent, Layout, Region},
     verdict::Reading,
 };
 
 /// How long an agent's screen may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
+
+/// The id of the rule for a [`View::Page`].
+pub(crate) const PAGE_RULE: &str = "agent.page";
 
 /// What an agent's screen is made of.
 enum View<'a> {
@@ -30,6 +35,8 @@ enum View<'a> {
     Dialog(Dialog),
     /// Something that holds the keyboard and has no options that can be read. Holds its title.
     Modal(String),
+    /// Something to read that holds the keyboard, and asks nothing. Holds its title.
+    Page(String),
 }
 
 /// A conversation with nothing open over it.
@@ -48,14 +55,14 @@ struct Input {
 
 impl Input {
     /// Reads the rows of an input box whose text starts at character `from`.
-    fn read(rules: &Rules, agent: Agent, rows: &[Row], from: usize) -> Self {
+    fn read(layout: &Layout, rows: &[Row], from: usize) -> Self {
         let text: Vec<_> = rows.iter().map(|row| row.after(from)).collect();
         let text = text.join("\n").trim().to_owned();
         let styles = || rows.iter().flat_map(|row| row.glyphs(from)).map(|(_, style)| style);
         // The cursor is drawn over a placeholder's first letter.
         let faint = styles().any(is_faint)
             && styles().all(|style| is_faint(style) || style.has(Style::REVERSE));
-        let is_placeholder = faint || rules.layout(agent).placeholder.is_match(&text);
+        let is_placeholder = faint || layout.placeholder.is_match(&text);
         let (typed, placeholder) = if is_placeholder { ("", &*text) } else { (&*text, "") };
         // In shell mode whatever is sent would run as a command, so even an empty box is a draft.
         let shell_mode = rows.first().is_some_and(|row| row.before(from).contains('!'));
@@ -64,61 +71,86 @@ impl Input {
     }
 }
 
-fn view<'a>(rules: &Rules, agent: Agent, page: &Page<'a>) -> Option<View<'a>> {
-    match agent {
-        Agent::Claude => claude::view(rules, page),
-        Agent::Codex => codex::view(rules, page),
-        Agent::Gemini => gemini::view(rules, page),
-        Agent::Opencode => opencode::view(rules, page),
+fn view<'a>(rules: &Rules, agent: &Agent, page: &Page<'a>) -> Option<View<'a>> {
+    let layout = &agent.layout;
+    match agent.profile.screen {
+        ScreenReader::General => None,
+        ScreenReader::Claude => claude::view(rules, layout, page),
+        ScreenReader::Codex => codex::view(rules, layout, page),
+        ScreenReader::Gemini => gemini::view(rules, layout, page),
+        ScreenReader::Opencode => opencode::view(rules, layout, page),
     }
 }
 
 /// Reads the screen of an agent that is known to be there. Nothing if it is not understood.
 pub(crate) fn read(
     rules: &Rules,
-    agent: Agent,
+    agent: &Agent,
     page: &Page,
     evidence: &Evidence,
 ) -> Option<Reading> {
-    Some(judge(rules, agent, view(rules, agent, page)?, evidence))
+    Some(judge(agent, view(rules, agent, page)?, evidence))
 }
 
-/// Reads an agent that only its screen gives away, as behind ssh or in a container.
-pub(crate) fn recognise(rules: &Rules, page: &Page, evidence: &Evidence) -> Option<Reading> {
-    let views = AGENTS.into_iter().filter_map(|agent| {
+/// The agent that only its screen gives away, as behind ssh or in a container.
+pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
+    let Look { rules, page, evidence, .. } = *look;
+    let text = || format!("{}\n{}", evidence.title, Line::join(&evidence.screen.rows));
+    let text = LazyCell::new(text);
+    let signed = |agent: &&Agent| agent.layout.signature.is_match(&text);
+    let views = rules.agents.iter().filter_map(|agent| {
         let view = view(rules, agent, page)?;
-        // These two have input boxes that nothing else draws.
-        let distinct =
-            matches!(view, View::Chat(_)) && matches!(agent, Agent::Claude | Agent::Codex);
-        let signed = || rules.layout(agent).signature.is_match(&lines(page.content()));
-        (distinct || signed()).then_some((agent, view))
+        // An input box can pass for a menu, under an answer that quotes another agent's.
+        let is_quoted = || {
+            page.cursor.visible
+                && match &view {
+                    View::Chat(_) => false,
+                    View::Dialog(dialog) => !dialog.editing && general::input_box(look).is_some(),
+                    View::Modal(_) | View::Page(_) => general::input_box(look)
+                        .is_some_and(|input| input.is_framed && input.starts_with_mark),
+                }
+        };
+        (signed(&agent) && !is_quoted()).then_some((agent, matches!(view, View::Chat(_))))
     });
-    // One agent's input box can pass for another's menu, under an answer that quotes that other.
-    let (agent, view) = views.min_by_key(|(_, view)| !matches!(view, View::Chat(_)))?;
-    Some(judge(rules, agent, view, evidence))
+    // A fork has the looks of the agent that it is based on, and a signature of its own besides.
+    let by_view = views.min_by_key(|(agent, is_chat)| (!is_chat, agent.profile.based_on.is_none()));
+    let by_signature_alone = || {
+        let is_interactive = evidence.tty.is_none_or(|tty| !tty.canonical) || !page.cursor.visible;
+        let general = rules.agents.iter().filter(|agent| !agent.profile.has_own_reader());
+        general.filter(|_| is_interactive).find(signed)
+    };
+    match by_view {
+        Some((agent, true)) => Some(agent),
+        _ => by_signature_alone().or(by_view.map(|(agent, _)| agent)),
+    }
 }
 
-fn judge(rules: &Rules, agent: Agent, view: View, evidence: &Evidence) -> Reading {
+fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
     let mut reading = match view {
-        View::Chat(chat) => transcript::read(rules, agent, &chat, evidence),
+        View::Chat(chat) => transcript::read(&agent.layout, &chat, evidence),
         View::Dialog(dialog) => Verdict::asking(dialog, "agent.dialog").into(),
+        View::Page(title) => {
+            let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), PAGE_RULE);
+            Reading::passing(Verdict { accepts_text: false, ..verdict })
+        }
         View::Modal(title) => {
             let verdict = Verdict::new(Status::Waiting, &title, "agent.modal");
             Reading::passing(Verdict { accepts_text: false, ..verdict })
         }
     };
-    reading.verdict.agent = Some(agent);
+    reading.verdict.agent = Some(agent.profile.clone());
     reading
 }
 
 /// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
-pub(crate) fn unread(rules: &Rules, agent: Agent, page: &Page, evidence: &Evidence) -> Reading {
-    let by_title = rules.layout(agent).rules.iter().filter(|rule| rule.region == Region::Title);
+pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
+    let Look { rules, page, evidence, .. } = *look;
+    let by_title = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
     let filed = |said: &str, status, reason| {
         let verdict = || Verdict::new(status, reason, "agent.status-file");
         (evidence.agent_status() == Some(said)).then(verdict)
     };
-    let verdict = (program::menu(rules, page))
+    let verdict = (general::dialog(look))
         .or_else(|| by_title.into_iter().find_map(|rule| rule.judge(&evidence.title)))
         .or_else(|| filed("waiting", Status::Waiting, "needs an answer"))
         .or_else(|| filed("busy", Status::Running, "working"))
@@ -126,7 +158,8 @@ pub(crate) fn unread(rules: &Rules, agent: Agent, page: &Page, evidence: &Eviden
         .or_else(|| filed("idle", Status::Idle, "shows another view"))
         .unwrap_or_else(|| by_stillness(page, evidence));
     let preview = program::preview(page.content());
-    Reading::passing(Verdict { agent: Some(agent), accepts_text: false, preview, ..verdict })
+    let agent = Some(agent.profile.clone());
+    Reading::passing(Verdict { agent, accepts_text: false, preview, ..verdict })
 }
 
 /// A screen that ends by naming the keys to choose and to leave with is some kind of dialog.
@@ -147,7 +180,8 @@ fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     (page.alternate || !page.cursor.visible).then_some(verdict)
 }
 
-/// An agent at work keeps its screen moving, unless it is one that only prints.
+/// A full-screen agent that is working keeps its screen moving, so a still one is idle. One that
+/// prints line by line can be silent for any time.
 fn by_stillness(page: &Page, evidence: &Evidence) -> Verdict {
     let left = START_UP.saturating_sub(evidence.quiet_for);
     let status = if page.alternate && left.is_zero() { Status::Idle } else { Status::Running };

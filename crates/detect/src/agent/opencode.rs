@@ -1,16 +1,16 @@
 //! OpenCode. Its input box and its dialogs have a bar on the left, and colour shows the selection.
 
-use model::{Agent, ChoiceRole, Color, NamedKey, PromptKind};
+use model::{ChoiceRole, Color, NamedKey, PromptKind, Style};
 
 use super::{Chat, Input, View, question};
 use crate::{
     Rules,
     dialog::{Controls, Dialog, Item, TextEntry},
-    menu,
+    general, menu,
     page::{Page, Row, gist, trim_end, words},
+    rules::Layout,
 };
 
-const AGENT: Agent = Agent::Opencode;
 const BAR: char = '┃';
 
 /// From the bar to the text beside it.
@@ -25,9 +25,12 @@ const PANEL_GAP: usize = 2;
 /// A wide window has a sidebar, which ends with the program's name.
 const SIDEBAR_END: &str = "• OpenCode ";
 
-pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
+pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<View<'a>> {
     let rows = page.content();
-    if let Some(title) = overlay(rules, page) {
+    if let Some(dialog) = general::reason_field(rules, page) {
+        return Some(View::Dialog(dialog));
+    }
+    if let Some(title) = overlay(layout, page) {
         return Some(View::Modal(title));
     }
     if !rows.iter().any(|row| row.trimmed().starts_with(BAR)) {
@@ -45,10 +48,10 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     let start = start.map_or(0, |at| at + 1);
     let panel: Vec<_> = rows[start..end].iter().map(|row| row.unframed(BAR)).collect();
 
-    if rows.get(end).is_some_and(|row| rules.layout(AGENT).input.is_match(&row.text)) {
+    if rows.get(end).is_some_and(|row| layout.input.is_match(&row.text)) {
         // The panel's last row names the model.
         let text = &panel[..panel.len() - 1];
-        let input = Input::read(rules, AGENT, text, rows[start].indent() + PADDING);
+        let input = Input::read(layout, text, rows[start].indent() + PADDING);
         let (transcript, footer) = (rows[..start].to_vec(), words(&rows[end + 1..]));
         return Some(View::Chat(Chat { transcript, input: Some(input), footer }));
     }
@@ -62,16 +65,16 @@ pub(super) fn view<'a>(rules: &Rules, page: &Page<'a>) -> Option<View<'a>> {
     };
     let mut dialog = match words(&panel[hint..]).contains("⇆ se") || words(&panel).starts_with('△')
     {
-        true => buttons(rules, &panel, hint)?,
-        false => list(rules, page, &panel).unwrap_or_else(|| review(rules, &panel[..hint])),
+        true => buttons(rules, layout, &panel, hint)?,
+        false => list(rules, layout, page, &panel)
+            .unwrap_or_else(|| review(rules, layout, &panel[..hint])),
     };
     dialog.context = gist(&rows[..start]);
     Some(View::Dialog(dialog))
 }
 
 /// The title of a window that lies over the conversation. It takes the cursor from the input box.
-fn overlay(rules: &Rules, page: &Page) -> Option<String> {
-    let layout = rules.layout(AGENT);
+fn overlay(layout: &Layout, page: &Page) -> Option<String> {
     let (above, below) = page.rows.split_at(page.cursor.row);
     let beside_the_bar = below.iter().take_while(|row| row.trimmed().starts_with(BAR)).count();
     let in_the_box = beside_the_bar > 0
@@ -91,25 +94,28 @@ fn background(row: &Row, from: usize) -> Option<Color> {
 }
 
 /// Options side by side. The hint shares their row, unless the pane is narrow.
-fn buttons(rules: &Rules, panel: &[Row], hint: usize) -> Option<Dialog> {
+fn buttons(rules: &Rules, layout: &Layout, panel: &[Row], hint: usize) -> Option<Dialog> {
     let is_hint = |text: &str| text.starts_with(|c: char| !c.is_uppercase());
     let at = panel[..=hint].iter().rposition(|row| !row.is_blank() && !is_hint(row.trimmed()))?;
     let row = &panel[at];
     let labels = row.text.split("  ").map(str::trim).filter(|label| !label.is_empty());
     let labels: Vec<_> = labels.take_while(|label| !is_hint(label)).collect();
     let column = |label: &str| row.text.find(label).map_or(0, |at| row.text[..at].chars().count());
-    let backgrounds: Vec<_> = labels.iter().map(|label| background(row, column(label))).collect();
+    let style = |label: &&str| row.glyphs(column(label)).next().map(|(_, style)| style);
+    let styles: Vec<Style> = labels.iter().filter_map(style).collect();
+    let backgrounds: Vec<_> = styles.iter().map(|style| style.bg).collect();
     let items = labels.iter().map(|label| Item::new(&rules.menu, label, "")).collect();
     let mut dialog = Dialog::new(PromptKind::Choice, Controls::LeftRight, items);
     dialog.selected =
-        highlighted(&backgrounds, background(&panel[hint], column_of_hint(&panel[hint])));
-    question::describe(rules, AGENT, &mut dialog, &panel[..at]);
+        highlighted(&backgrounds, background(&panel[hint], column_of_hint(&panel[hint])))
+            .or_else(|| general::selected(&styles));
+    question::describe(rules, layout, &mut dialog, &panel[..at]);
     dialog.truncated |= panel.len() >= PANEL_ROWS && at - trim_end(&panel[..at]).len() <= PANEL_GAP;
     dialog.question =
         dialog.question.trim_start_matches("△ ").replacen(" # ", ": ", 1).replacen(" → ", ": ", 1);
-    let lasting = rules.menu.always.is_match(&dialog.question);
+    let is_permanent = rules.menu.always.is_match(&dialog.question);
     for item in &mut dialog.items {
-        if lasting && item.choice.role == ChoiceRole::Plain {
+        if is_permanent && item.choice.role == ChoiceRole::Plain {
             item.choice.role = ChoiceRole::Always;
         } else if item.choice.label == "Reject" {
             item.text = Some(TextEntry::NextMessage);
@@ -122,12 +128,12 @@ fn column_of_hint(row: &Row) -> usize {
     row.text.chars().position(|c| c == '⇆').unwrap_or(0)
 }
 
-fn list(rules: &Rules, page: &Page, panel: &[Row]) -> Option<Dialog> {
+fn list(rules: &Rules, layout: &Layout, page: &Page, panel: &[Row]) -> Option<Dialog> {
     let menu = menu::find(&rules.menu, page, panel).filter(|menu| menu.numbered)?;
     let (head, rows) = (&panel[..menu.start], &panel[menu.start..menu.end]);
     let firsts = rows.iter().filter(|row| row.indent() == rows[0].indent());
     let backgrounds: Vec<_> = firsts.map(|row| background(row, 0)).collect();
-    let mut dialog = question::dialog(rules, AGENT, menu, head);
+    let mut dialog = question::dialog(rules, layout, menu, head);
     dialog.selected = highlighted(&backgrounds, background(trim_end(panel).last()?, 0));
     dialog.editing = page.cursor.visible;
     for item in dialog.items.iter_mut().filter(|item| item.text.is_some()) {
@@ -139,10 +145,10 @@ fn list(rules: &Rules, page: &Page, panel: &[Row]) -> Option<Dialog> {
 }
 
 /// The page after several questions, which only Enter leaves.
-fn review(rules: &Rules, head: &[Row]) -> Dialog {
+fn review(rules: &Rules, layout: &Layout, head: &[Row]) -> Dialog {
     let submit = Item::new(&rules.menu, "Submit", "");
     let mut dialog = Dialog::new(PromptKind::Choice, Controls::UpDown, vec![submit]);
     dialog.selected = Some(0);
-    question::describe(rules, AGENT, &mut dialog, head);
+    question::describe(rules, layout, &mut dialog, head);
     dialog
 }

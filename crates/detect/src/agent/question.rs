@@ -1,31 +1,35 @@
 //! Reads what a dialog asks from the rows above its options.
 
-use model::{Agent, ChoiceRole};
+use model::ChoiceRole;
 
 use crate::{
     Dialog, Rules,
     dialog::{Controls, Item},
     menu::Menu,
     page::{Row, dedented, words},
+    rules::Layout,
 };
 
 /// The strokes of the lines around a command, diff or plan.
 const FENCES: &str = "╌╭╮╰╯─";
 
 /// Completes `menu` with the question and detail in `head`, and with the keys that it takes.
-pub(super) fn dialog(rules: &Rules, agent: Agent, menu: Menu, head: &[Row]) -> Dialog {
-    let layout = rules.layout(agent);
+pub(super) fn dialog(rules: &Rules, layout: &Layout, menu: Menu, head: &[Row]) -> Dialog {
     let mut dialog = menu.dialog;
     let one_digit = dialog.items.iter().all(|item| item.key.len() == 1);
     if menu.numbered && one_digit && layout.digits.is_match(&menu.hint) {
         dialog.controls = Controls::Digits;
     }
-    describe(rules, agent, &mut dialog, head);
+    describe(rules, layout, &mut dialog, head);
     // In an answer to a question, "always" grants nothing.
     if head.iter().any(|row| layout.heading.is_match(row.trimmed())) && !dialog.runs {
         let is_answer = |role| role != ChoiceRole::Write;
         let answers = dialog.items.iter_mut().filter(|item| is_answer(item.choice.role));
         answers.for_each(|item| item.choice.role = ChoiceRole::Plain);
+    }
+    if rules.menu.permanent.is_match(&dialog.question) {
+        let allowing = dialog.items.iter_mut().filter(|item| item.choice.role == ChoiceRole::Allow);
+        allowing.for_each(|item| item.choice.role = ChoiceRole::Always);
     }
     // A request can always be turned down, so if it shows only ways to say yes, it has lost some.
     let agrees = |item: &Item| matches!(item.choice.role, ChoiceRole::Allow | ChoiceRole::Always);
@@ -33,7 +37,7 @@ pub(super) fn dialog(rules: &Rules, agent: Agent, menu: Menu, head: &[Row]) -> D
     dialog
 }
 
-pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &[Row]) {
+pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head: &[Row]) {
     dialog.truncated |= head.iter().any(|row| without_arrow(row).text != row.text);
     let head = &head.iter().map(without_arrow).collect::<Vec<_>>();
     let is_cut = |row: &Row| {
@@ -41,7 +45,7 @@ pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &
         rules.menu.cut.is_match(row.trimmed()) || rules.menu.more.is_match(row.trimmed())
     };
     dialog.truncated |= head.iter().any(is_cut);
-    let is_heading = |row: &Row| rules.layout(agent).heading.is_match(row.trimmed());
+    let is_heading = |row: &Row| layout.heading.is_match(row.trimmed());
     let is_fence = |row: &Row| row.is_rule(FENCES) && !row.trimmed().starts_with('─');
     let (first, last) = (head.iter().position(is_fence), head.iter().rposition(is_fence));
     // A part that scrolls may have lost its lower fence, and then ends at a plain rule.
@@ -58,13 +62,11 @@ pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &
         .filter(|row| !is_heading(row) && !is_cut(row) && !row.is_rule("─▔"))
         .map(|row| row.unframed('│'))
         .collect();
-    // A command may hold a question mark. Claude shows it above the question, the others below.
+    // A command may end in a question mark too, so a profile says if the question is below it.
     let asks = |row: &Row| row.text.ends_with('?');
-    let found = match agent {
-        Agent::Claude => text.iter().rposition(asks),
-        _ => text.iter().position(asks),
-    };
-    let found = found.or_else(|| text.iter().position(|row| row.text.contains("? ")));
+    let found = (text.iter().rposition(|row| layout.question.is_match(row.trimmed())))
+        .or_else(|| text.iter().position(asks))
+        .or_else(|| text.iter().position(|row| row.text.contains("? ")));
     let (start, end) = match found {
         Some(at) => {
             let start = text[..at].iter().rposition(Row::is_blank).map_or(0, |blank| blank + 1);
@@ -84,6 +86,11 @@ pub(super) fn describe(rules: &Rules, agent: Agent, dialog: &mut Dialog, head: &
     if last.is_some() {
         dialog.truncated |= first.is_none();
         let title = words(&head[..first.unwrap_or(0)]);
+        // A low pane has no room between the fences, and only the title says what is asked for.
+        if dialog.detail.is_none() && !title.is_empty() {
+            dialog.detail = Some(title.trim_start_matches("? Shell ").to_owned());
+            dialog.truncated = true;
+        }
         dialog.runs = ["Bash", "PowerShell", "? Shell"].iter().any(|tool| title.starts_with(tool))
             || dialog.question.starts_with("Allow execution");
     } else if let Some(at) = text.iter().position(|row| row.trimmed().starts_with("$ ")) {

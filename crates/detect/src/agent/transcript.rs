@@ -1,10 +1,10 @@
 //! Judges a conversation by its last turn, and the footer under it.
 
-use model::{Agent, Status};
+use model::Status;
 
 use super::Chat;
 use crate::{
-    Evidence, Rules, Verdict,
+    Evidence, Verdict,
     page::{Row, gist, is_red, lines, trim_end, words},
     rules::{Layout, Region},
     verdict::{PREVIEW_LINES, Reading, Weight},
@@ -21,14 +21,12 @@ struct Turn<'r, 'a> {
 }
 
 impl<'r, 'a> Turn<'r, 'a> {
-    fn new(layout: &Layout, agent: Agent, rows: &'r [Row<'a>]) -> Self {
-        let has_bar = |row: &Row| agent == Agent::Opencode && row.trimmed().starts_with('┃');
+    fn new(layout: &Layout, rows: &'r [Row<'a>]) -> Self {
+        let has_bar = |row: &Row| layout.panel.is_match(&row.text);
         let same_entry = |above: &Row, row: &Row| {
             !layout.block.is_match(&row.text)
                 && (row.is_blank() || has_bar(above) == has_bar(row))
-                && !(agent == Agent::Opencode
-                    && layout.block.is_match(&above.text)
-                    && row.is_blank())
+                && !(layout.panel.is_set() && layout.block.is_match(&above.text) && row.is_blank())
                 && !(has_bar(above) && row.is_blank())
         };
         let entries = rows.chunk_by(same_entry).map(trim_end).filter(|entry| !entry.is_empty());
@@ -61,8 +59,7 @@ impl<'r, 'a> Turn<'r, 'a> {
     }
 }
 
-pub(super) fn read(rules: &Rules, agent: Agent, chat: &Chat, evidence: &Evidence) -> Reading {
-    let layout = rules.layout(agent);
+pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading {
     let rows = conversation(layout, &chat.transcript);
     let mut rest = &rows[..];
     let (turn, mut reading) = loop {
@@ -70,14 +67,13 @@ pub(super) fn read(rules: &Rules, agent: Agent, chat: &Chat, evidence: &Evidence
         // A message that has scrolled off stays pinned to the first row, over the answer.
         let turn = Turn::new(
             layout,
-            agent,
             &rest[opening.map_or(0, |at| at + usize::from(rest[at].number == 0))..],
         );
         let ruled = by_rules(layout, &turn, chat, evidence);
         match opening.filter(|at| layout.aside.is_match(&rest[*at].text)) {
             Some(at) if ruled.is_none() && turn.answer(layout).is_none() => rest = &rest[..at],
             _ => {
-                let reading = ruled.unwrap_or_else(|| by_shape(layout, agent, &turn, chat));
+                let reading = ruled.unwrap_or_else(|| by_shape(layout, &turn, chat));
                 break (turn, reading);
             }
         }
@@ -135,13 +131,14 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
     })
 }
 
-/// With no rule to go by: an answer is a finished turn, unless something hides the signs of work.
-fn by_shape(layout: &Layout, agent: Agent, turn: &Turn, chat: &Chat) -> Reading {
+/// The verdict when no rule matches. An answer means that the turn has finished, unless a draft or a
+/// narrow pane hides the hint that would show that the agent is still working.
+fn by_shape(layout: &Layout, turn: &Turn, chat: &Chat) -> Reading {
     if turn.answer(layout).is_none() {
         return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"));
     }
     let draft = chat.input.as_ref().and_then(|input| input.draft.as_deref());
-    let typing = agent == Agent::Claude && draft.is_some_and(|draft| !draft.starts_with('/'));
+    let typing = draft.is_some_and(|draft| layout.hiding_draft.is_match(draft));
     let hidden = typing || layout.cut.is_match(&chat.footer) && !chat.footer.contains("? for");
     Reading {
         verdict: Verdict::new(Status::Done, "finished", "agent.answered"),
@@ -164,7 +161,7 @@ fn preview(entry: &[Row], worth_reading: bool) -> Vec<String> {
 }
 
 /// The question that an answer ends with. A list of alternatives may follow it.
-fn question(answer: &[Row]) -> Option<String> {
+pub(crate) fn question(answer: &[Row]) -> Option<String> {
     let lines: Vec<_> = spoken(answer).collect();
     let is_list = |line: &str| {
         let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());

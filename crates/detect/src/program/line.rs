@@ -2,17 +2,21 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use model::PromptKind;
+use model::{PromptKind, Style};
 
+use super::options;
 use crate::{
     Evidence, Rules, Verdict,
-    dialog::{Controls, Dialog, Item},
+    dialog::{Controls, Dialog},
     job::Job,
-    page::{Page, Row},
+    page::{Page, Row, is_faint},
 };
 
 /// How many lines above a question are shown with it.
 const DETAIL_LINES: usize = 12;
+
+/// What ends a question that has half an answer after it.
+const ANSWER_MARKS: [&str; 6] = [": ", "? ", "：", "？", "؟ ", "؟"];
 
 /// The screen down to the cursor, with wrapped rows joined.
 pub(super) struct Lines {
@@ -40,7 +44,22 @@ impl Lines {
             }
         }
         lines.typed.push_str(&page.rows[page.cursor.row].before(page.cursor.column));
+        lines.join_indented_answer(rules);
         lines
+    }
+
+    /// A `(y/n)` may be answered two lines further down, after an indent. That reads as one line.
+    fn join_indented_answer(&mut self, rules: &Rules) {
+        let word = self.typed.trim_start();
+        if let [.., question, gap] = &self.above[..]
+            && gap.is_empty()
+            && word.len() < self.typed.len()
+            && word.chars().all(char::is_alphabetic)
+            && rules.program.yes_no.is_match(question)
+        {
+            self.typed = format!("{question} {word}");
+            self.above.truncate(self.above.len() - 2);
+        }
     }
 }
 
@@ -70,9 +89,14 @@ pub(super) fn ask(
 
     // A script may end its question with a newline, and then read.
     let fresh_line = lines.typed.trim().is_empty();
+    let may_read = reading || job.reading.is_none() && job.only_shells;
+    let asks_for_key = |line: &str| {
+        !job.has_another_terminal
+            && patterns.confirm.find_last(line).is_some_and(|it| it.end() == line.len())
+    };
     let (line, above) = match lines.above.split_last() {
         _ if !fresh_line => (&lines.typed, &lines.above[..]),
-        Some(split) if canonical && (reading || job.reading.is_none() && job.only_shells) => split,
+        Some(split) if may_read && (canonical || asks_for_key(split.0)) => split,
         _ => return None,
     };
     if fresh_line && rules.shell.prompt.is_match(line) && !job.is_shell {
@@ -84,9 +108,23 @@ pub(super) fn ask(
     });
     let label = line.trim_end();
     let looks_asked = patterns.question.is_match(label) && !patterns.progress.is_match(label);
-    let named_secret = patterns.secret.is_match(label) && (hidden || !fresh_line);
+    // A terminal that echoes would show a password, so whatever the words say, this is none.
+    let echoes = evidence.tty.is_some_and(|tty| tty.canonical && tty.echo);
+    let styled = styled_question(page, lines).filter(|_| !canonical && !fresh_line);
+    let names_secret = match styled {
+        Some(end) => {
+            patterns.secret.is_match(&format!("{}:", line[..end].trim_end_matches([' ', ':', '›'])))
+        }
+        None => patterns.secret.is_match(label),
+    };
+    let named_secret = names_secret && !echoes && confirm.is_none() && (hidden || !fresh_line);
     let secret = named_secret && (hidden || !elsewhere)
         || hidden && confirm.is_none() && (reading && !fresh_line || looks_asked && !elsewhere);
+    let select = rules.shell.select.find(line).filter(|_| !fresh_line);
+    // What stands before the cursor of a program that reads is its question, in any language.
+    let is_filter = job.only_shells || job.names.iter().any(|name| patterns.filter.is_match(name));
+    let is_prompt =
+        reading && canonical && (line.ends_with(|c: char| c == ' ' || !c.is_ascii()) || !is_filter);
 
     let own_command = fresh_line && rules.shell.prompt.is_match(line);
     let end = match confirm {
@@ -94,6 +132,8 @@ pub(super) fn ask(
         _ if secret => line.rfind(':').map_or(line.len(), |at| at + 1),
         Some(found) => found.end(),
         None if elsewhere => return None,
+        None if let Some(select) = select => select.end(),
+        None if let Some(end) = styled => end,
         None if fresh_line && job.reading == Some(true) && job.only_shells && !label.is_empty() => {
             line.len()
         }
@@ -101,23 +141,37 @@ pub(super) fn ask(
         None if fresh_line && job.names.contains(&"cat") => return None,
         None if looks_asked => line.len(),
         // Half an answer may stand after the question.
-        None => match [": ", "? "].iter().filter_map(|mark| line.rfind(mark)).max() {
-            Some(at) if reading || !canonical && line.starts_with("? ") => at + 2,
-            None if reading && canonical && line.ends_with(' ') => line.len(),
-            _ => return None,
-        },
+        None => {
+            match ANSWER_MARKS.iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()
+            {
+                Some(end)
+                    if reading
+                        || !canonical
+                            && (line.starts_with("? ") || job.is_shell && job.only_shells) =>
+                {
+                    end
+                }
+                None if is_prompt => line.len(),
+                _ => return None,
+            }
+        }
     };
     let (question, typed) = (line[..end].trim(), line[end..].trim());
+    // With the cursor hidden, what follows a question is its default.
+    let typed = if page.cursor.visible { typed } else { "" };
+    let below: Vec<String> =
+        page.content().iter().skip(page.cursor.row + 1).map(|row| row.text.clone()).collect();
     let (items, listed) = match secret {
         true => (Vec::new(), 0),
-        false => options(rules, question, above),
+        false => options::of(rules, question, above, &below),
     };
     let kind = match items.is_empty() {
         _ if secret => PromptKind::Secret,
         true => PromptKind::Text,
         false => PromptKind::Choice,
     };
-    let controls = if canonical || items.is_empty() { Controls::Line } else { Controls::RawLine };
+    let wants_enter = canonical || items.is_empty() || select.is_some();
+    let controls = if wants_enter { Controls::Line } else { Controls::RawLine };
     let mut dialog = Dialog::new(kind, controls, items);
     dialog.question = question.to_owned();
     dialog.detail = detail(rules, &above[..above.len() - listed]);
@@ -131,52 +185,25 @@ pub(super) fn ask(
     let (rule, certain) = match confirm {
         _ if secret => ("program.secret", true),
         Some(_) => ("program.confirm", true),
-        None => ("program.question", listed > 0),
+        None => ("program.question", !dialog.items.is_empty() || styled.is_some()),
     };
     Some(Ask { verdict: Verdict { draft, ..Verdict::asking(dialog, rule) }, certain })
 }
 
-/// The answers that a question offers, and how many of the lines above it list them.
-fn options(rules: &Rules, question: &str, above: &[String]) -> (Vec<Item>, usize) {
-    let item = |word: &str| Item::new(&rules.menu, word, &word.to_lowercase());
-    if rules.program.implied_yes_no.is_match(question) {
-        return (vec![item("y"), item("n")], 0);
-    }
-    let is_word =
-        |word: &&str| (1..=6).contains(&word.len()) && word.chars().all(char::is_alphabetic);
-    let groups = question.rsplit(['[', ']', '(', ')', ' ']);
-    let mut groups = groups.map(|group| group.trim_end_matches(['?', ':']).split(['/', ',', '|']));
-    let offered = groups.find_map(|words| {
-        let words: Vec<_> = words.filter(is_word).collect();
-        let yes = words.iter().any(|word| rules.menu.allow.is_match(word));
-        (yes && words.len() > 1).then_some(words)
-    });
-    if let Some(words) = offered {
-        // `git add -p` gives `j` and `J` different meanings. Elsewhere a capital marks the default.
-        let exact = |word: &&str| Item::new(&rules.menu, word, word);
-        let items = words.iter().map(|word| if words.len() > 2 { exact(word) } else { item(word) });
-        return (items.collect(), 0);
-    }
-
-    let entries = |line: &str| -> Option<Vec<(u16, String)>> {
-        let cells = line.split(['\t']).flat_map(|cell| cell.split("  ")).map(str::trim);
-        let entry = |cell: &str| {
-            let (number, label) = cell.split_once(") ").or(cell.split_once(". "))?;
-            Some((number.parse().ok()?, label.to_owned()))
-        };
-        let found: Option<Vec<_>> = cells.filter(|cell| !cell.is_empty()).map(entry).collect();
-        found.filter(|found| !found.is_empty())
-    };
-    let rows: Vec<_> = above.iter().rev().map_while(|line| entries(line)).collect();
-    let mut listed = rows.concat();
-    listed.sort();
-    let counts_up = listed.iter().zip(1..).all(|((number, _), expected)| *number == expected);
-    if listed.len() < 2 || !counts_up {
-        return (Vec::new(), 0);
-    }
-    let items =
-        listed.iter().map(|(number, label)| Item::new(&rules.menu, label, &number.to_string()));
-    (items.collect(), rows.len())
+/// Where the question ends on a line that a prompt library drew: `? `, the question in bold, and
+/// perhaps a faint default. What is typed after them has another style.
+fn styled_question(page: &Page, lines: &Lines) -> Option<usize> {
+    let row = &page.rows[page.cursor.row];
+    // The number of an option may be typed in the question's own style.
+    let end = lines.typed.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    let (_, own) = row
+        .glyphs(2)
+        .next()
+        .filter(|_| lines.typed.starts_with("? ") && lines.row == row.number)?;
+    let typed = lines.typed.char_indices().zip(row.styles()).skip(2);
+    let mut typed = typed
+        .filter(|((_, c), style)| *c != ' ' && *c != '›' && *style != own && !is_faint(*style));
+    own.has(Style::BOLD).then(|| typed.next().map_or(end, |((at, _), _)| at))
 }
 
 /// The command that asks, and what it printed last.

@@ -1,6 +1,7 @@
 //! Reads any program that is no agent: shells, tests, builds, and whatever asks a question.
 
 mod line;
+mod options;
 mod outcome;
 pub(crate) mod report;
 mod shell;
@@ -14,8 +15,7 @@ pub(crate) use self::{report::Report, shell::Finished};
 use crate::{
     Evidence, Exit, Rules, Verdict,
     job::Job,
-    menu,
-    page::{Page, Row, gist, trim_end, words},
+    page::{Page, Row, words},
     rules::Region,
     verdict::{PREVIEW_LINES, Reading},
 };
@@ -35,10 +35,14 @@ pub(crate) fn read(
     finished: Option<&Finished>,
 ) -> Reading {
     let lines = Lines::new(rules, page);
-    if shell::is_at_prompt(rules, page, &lines, job, evidence) {
+    let mut reading = if shell::is_searching(rules, page, &lines, job, evidence) {
+        let verdict = Verdict::new(Status::Idle, "a history search is open", "shell.search");
+        Verdict { accepts_text: false, ..verdict }.into()
+    } else if shell::is_at_prompt(rules, page, &lines, job, evidence) {
         return shell::read(rules, page, &lines, evidence, finished);
-    }
-    let mut reading = busy(rules, page, &lines, job, evidence);
+    } else {
+        busy(rules, page, &lines, job, evidence)
+    };
     reading.verdict.preview = preview(page.content());
     reading
 }
@@ -49,11 +53,6 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     let open = |name: &str, rule| Verdict::new(Status::Idle, &format!("{name} is open"), rule);
     if let Some(name) = job.names.iter().find(|name| !canonical && patterns.viewer.is_match(name)) {
         return open(name, "program.viewer").into();
-    }
-    if let Some(verdict) =
-        menu(rules, page).filter(|_| !(canonical && page.cursor.visible && page.cursor.column == 0))
-    {
-        return verdict.into();
     }
     let content = page.content();
     let footer = words(&content[content.len().saturating_sub(FOOTER_ROWS)..]);
@@ -68,11 +67,21 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     match (asked, ruled) {
         (Some(ask), _) if ask.certain => ask.verdict.into(),
         (_, Some(verdict)) => verdict.into(),
-        _ if job.is_shell && rules.shell.continuation.is_match(&lines.typed) => {
-            Verdict::new(Status::Waiting, "the command is not complete", "shell.continuation")
-                .into()
+        _ if job.is_shell
+            && let Some(prompt) = rules.shell.continuation.find(&lines.typed) =>
+        {
+            let verdict =
+                Verdict::new(Status::Waiting, "the command is not complete", "shell.continuation");
+            shell::with_draft(verdict, page, lines, Some(prompt.end())).into()
         }
-        _ if is_repl && page.cursor.visible => open(&job.title, "program.repl").into(),
+        _ if is_repl && page.cursor.visible => {
+            let prompt_end = patterns
+                .repl
+                .find(&lines.typed)
+                .filter(|it| it.as_str().ends_with(' '))
+                .map(|it| it.end());
+            shell::with_draft(open(&job.title, "program.repl"), page, lines, prompt_end).into()
+        }
         _ if page.alternate && !canonical && !job.names.contains(&"watch") => {
             Reading::passing(open(&job.title, "program.full-screen"))
         }
@@ -85,7 +94,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
         }
         // A shell is between a command and its next prompt for a moment.
         (None, _) if job.is_shell => {
-            // The command may start without a word.
+            // The command may start without printing anything, so look again soon.
             running.recheck_in = (evidence.quiet_for < shell::NOTABLE).then_some(DOUBT);
             Reading::passing(running)
         }
@@ -96,36 +105,6 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
             running.into()
         }
     }
-}
-
-/// A menu at the end of the screen that has a selection and names its keys, or follows a question.
-pub(crate) fn menu(rules: &Rules, page: &Page) -> Option<Verdict> {
-    let is_border = |row: &Row| row.is_rule("─╭╮╰╯┌┐└┘") || row.trimmed() == "└";
-    let rows = page.content().iter().filter(|row| !is_border(row));
-    let rows: Vec<_> = rows.map(|row| row.unframed('│').unframed('┃')).collect();
-    let rows = trim_end(&rows);
-    let menu = menu::find(&rules.menu, page, rows)?;
-    let end = menu::hint_start(&rules.menu, rows).unwrap_or(rows.len());
-    let head = trim_end(&rows[..menu.start]);
-    let asked = head.iter().rposition(|row| row.trimmed().starts_with(['?', '◆']));
-    let start = crate::page::last_paragraph(head).max(head.len().saturating_sub(2));
-    let question = words(&head[asked.filter(|at| *at >= start).unwrap_or(start)..]);
-    let at_end = rows[menu.end.min(end)..end].iter().filter(|row| !row.is_blank()).count() <= 1;
-    let holds_keys = !page.cursor.visible || page.cursor.column > 0 || page.alternate;
-    let announced = !menu.hint.is_empty()
-        || rules.menu.hint.is_match(&question)
-        || !page.cursor.visible && (question.starts_with('?') || question.ends_with('?'));
-    if !(at_end && announced && (holds_keys || !menu.hint.is_empty()))
-        || menu.dialog.selected.is_none()
-        || menu.dialog.items.len() < 2
-    {
-        return None;
-    }
-    let mut dialog = menu.dialog;
-    dialog.question = question.trim_start_matches(['?', '◆', ' ']).to_owned();
-    dialog.context = gist(head);
-    dialog.editing = false;
-    Some(Verdict::asking(dialog, "program.menu"))
 }
 
 /// The verdict on a pane whose program has ended.

@@ -7,14 +7,14 @@ use crate::{
     rules::{Region, Rule},
 };
 
-pub(super) struct Outcome<'r> {
+pub(super) struct CommandResult<'r> {
     pub rule: &'r Rule,
     /// Such as `2 of 40`, or the error.
     pub summary: String,
 }
 
 /// `quoting` is set for a command that shows the output of others, such as `cat`.
-pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<Outcome<'r>> {
+pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<CommandResult<'r>> {
     let last_line = output.rfind('\n').map_or(0, |at| at + 1);
     let matched = rules.shell.rules.iter().filter_map(|rule| {
         let from = match rule.region {
@@ -41,5 +41,5 @@ pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<
         (0, _) => format!("{passed} tests"),
         _ => format!("{failed} of {}", count("total").max(passed + failed)),
     };
-    Some(Outcome { rule, summary })
+    Some(CommandResult { rule, summary })
 }

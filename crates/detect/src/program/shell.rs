@@ -8,11 +8,12 @@ use super::{line::Lines, outcome, preview, report::Report};
 use crate::{
     Evidence, Rules, Verdict,
     job::{Job, bare_command, short_command},
-    page::{Page, is_faint},
+    page::{Page, is_faint, is_red},
     verdict::Reading,
 };
 
-/// A quicker success, such as `ls`, is no news unless it is a test or a build.
+/// A command that succeeds sooner than this, such as `ls`, leaves the pane idle and not done, unless
+/// it is a test or a build.
 pub(super) const NOTABLE: Duration = Duration::from_secs(2);
 
 /// What a shell reports for a command that was ended by Ctrl-C, a closed pager, or Ctrl-Z on
@@ -24,6 +25,19 @@ const STOPPED_BY_HAND: [i32; 4] = [130, 141, 146, 148];
 pub(crate) struct Finished {
     pub title: String,
     pub took: Duration,
+}
+
+pub(super) fn is_searching(
+    rules: &Rules,
+    page: &Page,
+    lines: &Lines,
+    job: &Job,
+    evidence: &Evidence,
+) -> bool {
+    let has_history = job.is_shell || job.is_interpreter || job.has_another_terminal;
+    let edits_a_line = evidence.tty.is_some_and(|tty| !tty.canonical) && !page.alternate;
+    let mut rows = page.rows[lines.row..].iter().take(page.cursor.row - lines.row + 2);
+    has_history && edits_a_line && rows.any(|row| rules.shell.search.is_match(&row.text))
 }
 
 pub(super) fn is_at_prompt(
@@ -55,7 +69,7 @@ pub(super) fn is_at_prompt(
         let mut above = lines.above.iter().rev();
         let command = above.clone().find(|line| shell.prompt.is_match(line));
         let reads = command.is_some_and(|command| shell.asking.is_match(command))
-            && line.trim_end().ends_with([':', '?'])
+            && line.split(' ').any(|word| word.ends_with([':', '?']))
             && !shell.loose_prompt.is_match(line);
         let continues = shell.continuation.is_match(line)
             && (above.find(|line| !shell.continuation.is_match(line)))
@@ -80,7 +94,8 @@ pub(super) fn read(
         rules.shell.prompt.find(&lines.typed).or(rules.shell.loose_prompt.find(&lines.typed));
     let prompt = prompt.map(|found| found.as_str());
     let (typed_command, output) = last_command(rules, lines, prompt);
-    // The option outlives its shell, and a shell inside that one may not report.
+    // The pane option stays after its shell has ended, and a nested shell may not set it, so the
+    // report counts only if it names this shell.
     let own = |report: &Report| {
         let same_process = evidence.foreground.as_ref().is_none_or(|job| job.group == report.pid);
         same_process && evidence.command.contains(report.shell)
@@ -101,7 +116,18 @@ pub(super) fn read(
     let main =
         build.or(parts.iter().rfind(|part| !rules.shell.viewer.is_match(part))).or(parts.last());
     let name = main.map_or("the last command".to_owned(), |part| short_command(part));
-    let printed = outcome::read(rules, &output, quoting);
+    // The line above a prompt such as `❯` may be the prompt's own first line, in any wording.
+    let above = lines.row.checked_sub(1).map(|at| &page.rows[at]);
+    let may_be_two_lines = prompt.is_some_and(|prompt| rules.shell.second_line.is_match(prompt))
+        && above.is_some_and(|row| {
+            let is_coloured = row.glyphs(0).next().is_some_and(|(_, style)| style.fg.is_some());
+            output.ends_with(&row.text)
+                && (is_coloured || output.ends_with(&format!("\n\n{}", row.text)))
+        });
+    let printed = outcome::read(rules, &output, quoting).or_else(|| {
+        let (rest, _) = output.rsplit_once('\n').filter(|_| may_be_two_lines)?;
+        outcome::read(rules, rest.trim_end(), quoting)
+    });
 
     let (status, rule) = match (&report, &printed) {
         // A program may catch Ctrl-C, and then exit with any status.
@@ -119,7 +145,10 @@ pub(super) fn read(
             (Status::Idle, "shell.prompt-status")
         }
         (None, Some(printed)) => (printed.rule.status, printed.rule.id.as_str()),
-        (None, None) if command.is_some() && prompt.is_some_and(shows_failure) => {
+        (None, None)
+            if command.is_some()
+                && (prompt.is_some_and(shows_failure) || has_turned_red(page, lines)) =>
+        {
             (Status::Failed, "shell.prompt-status")
         }
         (None, None) if build.is_some() => (Status::Done, "shell.build"),
@@ -143,12 +172,23 @@ pub(super) fn read(
         (_, Some(summary), _) => format!("{name} {summary}"),
         _ => "at the shell prompt".to_owned(),
     };
-    Verdict {
-        draft: prompt.and_then(|prompt| draft(page, &lines.typed[prompt.len()..])),
+    let verdict = Verdict {
         preview: preview(&page.rows[..lines.row]),
         ..Verdict::new(status, &reason, rule)
-    }
-    .into()
+    };
+    with_draft(verdict, page, lines, prompt.map(str::len)).into()
+}
+
+/// Adds what stands typed after a prompt that ends at `prompt_end` of the cursor's line.
+pub(super) fn with_draft(
+    verdict: Verdict,
+    page: &Page,
+    lines: &Lines,
+    prompt_end: Option<usize>,
+) -> Verdict {
+    let after = after_cursor(page);
+    let draft = prompt_end.and_then(|end| draft(&lines.typed[end..], after));
+    Verdict { draft, after_cursor: after.trim_end().chars().count(), ..verdict }
 }
 
 fn by_report(report: &Report, is_build: bool) -> Status {
@@ -167,6 +207,15 @@ fn shows_failure(prompt: &str) -> bool {
     let last = status.and_then(|status| status.rsplit('|').next());
     last.is_some_and(|last| {
         last.starts_with("SIG") || last.parse::<u8>().is_ok_and(|code| code > 0)
+    })
+}
+
+/// starship, Pure and oh-my-zsh colour the prompt's arrow red after a failure.
+fn has_turned_red(page: &Page, lines: &Lines) -> bool {
+    let arrow = |at: usize| page.rows[at].glyphs(0).find(|(c, _)| "❯➜".contains(*c));
+    arrow(lines.row).is_some_and(|(now, style)| {
+        is_red(style)
+            && (0..lines.row).filter_map(arrow).any(|(c, style)| c == now && !is_red(style))
     })
 }
 
@@ -229,15 +278,36 @@ fn parts(command: &str) -> impl Iterator<Item = String> {
         let redirects = std::mem::replace(&mut last, c) == '>';
         quote.is_none() && ";&|".contains(c) && !redirects
     };
-    command.split(separates).map(bare_command).filter(|part| !part.is_empty())
+    command
+        .split(separates)
+        .filter_map(without_keywords)
+        .map(bare_command)
+        .filter(|part| !part.is_empty())
 }
 
-/// What is typed at the prompt. A suggestion after the cursor is faint, and a clock stands apart.
-fn draft(page: &Page, before: &str) -> Option<String> {
+/// The command in one piece of a loop or a condition, as in `do make`. `done` and `for …` have none.
+fn without_keywords(part: &str) -> Option<&str> {
+    let part = part.trim_start();
+    let (first, rest) = part.split_once(' ').unwrap_or((part, ""));
+    match first {
+        "for" | "select" | "case" | "done" | "fi" | "esac" | "end" | "}" | ")" | "break" => None,
+        "do" | "then" | "else" | "elif" | "if" | "while" | "until" | "{" | "(" | "!" => {
+            without_keywords(rest)
+        }
+        _ => Some(part),
+    }
+}
+
+/// What is typed after the cursor. A suggestion is faint, and a clock stands apart.
+fn after_cursor<'p>(page: &'p Page) -> &'p str {
     let row = &page.rows[page.cursor.row];
     let from = row.before(page.cursor.column).chars().count();
     let suggested = row.glyphs(from).next().is_some_and(|(_, style)| is_faint(style));
-    let after = row.after(from).split("  ").next().filter(|_| !suggested).unwrap_or_default();
+    row.after(from).split("  ").next().filter(|_| !suggested).unwrap_or_default()
+}
+
+/// What is typed at the prompt, from its parts around the cursor.
+fn draft(before: &str, after: &str) -> Option<String> {
     // The prompt went on further than its pattern.
     let is_prompt = after.is_empty()
         && ["$ ", "# ", "% ", "❯ ", "> ", "→ ", "» "].iter().any(|end| before.ends_with(end));

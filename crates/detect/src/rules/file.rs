@@ -1,13 +1,14 @@
-//! Reads one rule file into a set of rules.
+//! Reads one file into a set of rules. A profile is a rule file with an `[agent]` table.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use model::Status;
 use regex::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Pattern, Region, Rule, Rules};
+use super::{Agent, Layout, Pattern, Region, Rule, Rules};
+use crate::Profile;
 
 /// The version of the file format that this program reads.
 const FORMAT: u32 = 1;
@@ -38,6 +39,7 @@ struct Version {
 struct File {
     #[serde(rename = "format")]
     _format: u32,
+    agent: Option<Spanned<Profile>>,
     #[serde(default)]
     off: Vec<Spanned<String>>,
     #[serde(default)]
@@ -85,6 +87,10 @@ fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
     }
     let file: File = toml::from_str(text).map_err(syntax)?;
 
+    if let Some(profile) = file.agent {
+        let span = profile.span();
+        add_agent(rules, profile.into_inner()).map_err(|problem| (span, problem))?;
+    }
     for (id, source) in &file.patterns {
         let (group, name) = split(id);
         let slot = rules.group(group).and_then(|(group, _)| group.pattern(name));
@@ -92,6 +98,10 @@ fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
             compile(source, origin)?;
     }
     for id in &file.off {
+        if let Some(at) = rules.agents.iter().position(|it| it.profile.id == *id.get_ref()) {
+            rules.agents.remove(at);
+            continue;
+        }
         let list = rules.group(split(id.get_ref()).0).map(|(group, _)| group.rules());
         let found = list.and_then(|list| {
             list.iter().position(|rule| rule.id == *id.get_ref()).map(|at| list.remove(at))
@@ -105,10 +115,37 @@ fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
     entries.into_iter().try_for_each(|entry| add(rules, entry, origin))
 }
 
+/// Adds an agent, or replaces the profile of one that is known and keeps its patterns and rules.
+fn add_agent(rules: &mut Rules, profile: Profile) -> Result<(), String> {
+    let id = profile.id.clone();
+    if id.is_empty() || !id.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')) {
+        return Err("an agent's id is made of small letters, digits and -".to_owned());
+    }
+    if let Some(known) = rules.agents.iter_mut().find(|agent| agent.profile.id == id) {
+        let start = profile.start.clone().or_else(|| known.profile.start.clone());
+        known.profile = Arc::new(Profile { start, ..profile });
+        return Ok(());
+    }
+    if rules.group(&id).is_some() {
+        return Err(format!("{id} can't be an agent's id, since other rules start with it"));
+    }
+    let mut layout = match &profile.based_on {
+        Some(base) => rules.agent(base).ok_or(format!("there is no agent {base}"))?.layout.clone(),
+        None => Layout::default(),
+    };
+    for rule in &mut layout.rules {
+        rule.id = format!("{id}.{}", split(&rule.id).1);
+    }
+    // Unless its patterns say more, an agent is known only by a program that has its id for a name.
+    (layout.process, layout.signature) = (Pattern::new(&format!("^{id}$")), Pattern::default());
+    rules.agents.push(Agent { profile: Arc::new(profile), layout });
+    Ok(())
+}
+
 fn add(rules: &mut Rules, entry: Entry, origin: Origin) -> Result<(), Problem> {
     let Entry { id, region, pattern, status, reason, keep } = entry;
     let Some((group, regions)) = rules.group(split(id.get_ref()).0) else {
-        let problem = "an id starts with claude., codex., gemini., opencode., program. or shell.";
+        let problem = "an id starts with program., shell., or an agent's id such as claude.";
         return Err((id.span(), problem.to_owned()));
     };
     if !regions.contains(region.get_ref()) {

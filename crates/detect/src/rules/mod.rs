@@ -3,18 +3,19 @@
 mod file;
 mod pattern;
 
-use model::{Agent, Status};
+use std::sync::Arc;
+
+use model::Status;
 use serde::Deserialize;
 
 pub use self::file::RulesError;
 pub(crate) use self::pattern::Pattern;
-use crate::Verdict;
+use crate::{Process, Profile, Verdict, job};
 
-const BUILTIN: [(&str, &str); 6] = [
-    ("claude.toml", include_str!("../../rules/claude.toml")),
-    ("codex.toml", include_str!("../../rules/codex.toml")),
-    ("gemini.toml", include_str!("../../rules/gemini.toml")),
-    ("opencode.toml", include_str!("../../rules/opencode.toml")),
+/// The name and text of each file in `profiles/`.
+const PROFILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
+
+const SHARED: [(&str, &str); 2] = [
     ("programs.toml", include_str!("../../rules/programs.toml")),
     ("shell.toml", include_str!("../../rules/shell.toml")),
 ];
@@ -23,7 +24,7 @@ const BUILTIN: [(&str, &str); 6] = [
 macro_rules! patterns {
     ($(#[$doc:meta])* $group:ident { $($(#[$field_doc:meta])* $field:ident,)* }) => {
         $(#[$doc])*
-        #[derive(Debug, Default)]
+        #[derive(Clone, Debug, Default)]
         pub(crate) struct $group {
             $($(#[$field_doc])* pub $field: Pattern,)*
             pub rules: Vec<Rule>,
@@ -80,43 +81,77 @@ patterns! {
         opening,
         /// Rows of a dialog that are neither question nor detail.
         heading,
+        /// A row that asks. Of several, the last is the question; without this, the first.
+        question,
         /// The hint of a dialog in which a digit chooses.
         digits,
         /// The footer of a view that has no input box.
         viewer,
+        /// The hint of a sheet that is only to be read.
+        page,
         /// A footer that may have lost its hint.
         cut,
+        /// A draft that hides the footer's hint.
+        hiding_draft,
+        /// A row of a panel, which is an entry of its own.
+        panel,
+        /// The command in a dialog's text, as its first group.
+        command,
+        /// An option that ends the turn, so that a reason for it can be the next message.
+        follow_up,
+        /// On the whole screen, a file that the open dialog would edit, as its first group.
+        edited_file,
     }
 }
 
 patterns! {
     /// The parts of a menu, and what its labels mean.
-    MenuPatterns { hint, cut, more, note, submit, key, draft_lock, write, deny, always, allow, }
+    MenuPatterns {
+        hint, choosing_hint, cut, more, note, submit, key, hotkey, escape, shortcuts, radio, draft_lock,
+        write, deny, always, allow, permanent, reason_field, request, command,
+    }
 }
 
 patterns! {
     /// Programs that are no agent: their names, and the text before their cursor.
     ProgramPatterns {
-        shell, launcher, viewer, never_asks,
-        confirm, implied_yes_no, secret, question, progress, repl,
+        shell, launcher, viewer, host, relay, interpreter, filter, never_asks,
+        confirm, implied_yes_no, yes_no, secret, question, progress, repl,
+        chat_prompt, local_chat_prompt, placeholder, user_message, spinner, stop_hint, status_line,
+        error, http_status, interruption, viewer_screen, log_line,
     }
 }
 
 patterns! {
     /// A shell's prompt, and kinds of command.
     ShellPatterns {
-        prompt, loose_prompt, first_line, second_line, continuation, select,
+        prompt, loose_prompt, first_line, second_line, continuation, select, search,
         asking, viewer, build,
     }
 }
 
-/// The patterns that screens are read by.
+impl MenuPatterns {
+    /// The label and the key of an option that names its key, as `[y] Approve` and `(N)o` do.
+    pub fn hotkey_label(&self, text: &str) -> Option<(String, char)> {
+        let found = self.hotkey.captures(text)?;
+        let (key, rest) = (found.name("key")?.as_str(), found.name("rest")?.as_str());
+        let label = rest.strip_prefix(' ').map_or_else(|| format!("{key}{rest}"), str::to_owned);
+        Some((label.trim().to_owned(), key.to_lowercase().chars().next()?))
+    }
+}
+
+/// One agent's profile, with its patterns and rules.
+#[derive(Debug)]
+pub(crate) struct Agent {
+    pub profile: Arc<Profile>,
+    pub layout: Layout,
+}
+
+/// The agents' profiles, and the patterns that screens are read by.
 #[derive(Debug, Default)]
 pub struct Rules {
-    claude: Layout,
-    codex: Layout,
-    gemini: Layout,
-    opencode: Layout,
+    pub(crate) agents: Vec<Agent>,
+    builtin_profiles: Vec<Arc<Profile>>,
     pub(crate) menu: MenuPatterns,
     pub(crate) program: ProgramPatterns,
     pub(crate) shell: ShellPatterns,
@@ -126,53 +161,88 @@ impl Rules {
     /// The rules that ship with the program.
     pub fn builtin() -> Self {
         let mut rules = Self::default();
-        for (name, text) in BUILTIN {
+        // A fork's profile is read after the one that it is based on.
+        let (forks, others): (Vec<_>, Vec<_>) =
+            Self::builtin_files().partition(|(_, text)| text.contains("\nbased-on"));
+        for (name, text) in others.into_iter().chain(forks) {
             file::apply(&mut rules, name, text, file::Origin::Builtin)
                 .expect("a test loads the built-in rules");
         }
+        rules.builtin_profiles = rules.profiles().cloned().collect();
         rules
     }
 
     /// The built-in rules, changed by a user's file. `name` is for error messages.
     pub fn with_overrides(name: &str, text: &str) -> Result<Self, RulesError> {
         let mut rules = Self::builtin();
-        file::apply(&mut rules, name, text, file::Origin::User)?;
+        rules.apply(name, text)?;
         Ok(rules)
     }
 
-    /// The text of the built-in rule files, by name.
-    pub fn builtin_files() -> &'static [(&'static str, &'static str)] {
-        &BUILTIN
+    /// Takes in a user's rule file or profile. `name` is for error messages.
+    pub fn apply(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
+        file::apply(self, name, text, file::Origin::User)
     }
 
-    pub(crate) fn layout(&self, agent: Agent) -> &Layout {
-        match agent {
-            Agent::Claude => &self.claude,
-            Agent::Codex => &self.codex,
-            Agent::Gemini => &self.gemini,
-            Agent::Opencode => &self.opencode,
-        }
+    /// The name and text of each built-in profile and rule file.
+    pub fn builtin_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+        PROFILES.iter().copied().chain(SHARED)
+    }
+
+    /// The profiles as they ship, before any file of the user's replaced one or switched it off.
+    pub fn builtin_profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
+        self.builtin_profiles.iter()
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
+        self.agents.iter().map(|agent| &agent.profile)
+    }
+
+    /// The profile of the agent that `process` is, by its name or that of its script.
+    pub fn profile_of(&self, process: &Process) -> Option<&Arc<Profile>> {
+        Some(&self.agent_named(&job::names(self, process))?.profile)
+    }
+
+    /// The files that an agent's open dialog would edit, as its screen writes them.
+    pub fn edited_files(&self, agent: &str, screen: &str) -> Vec<String> {
+        let Some(agent) = self.agent(agent) else { return Vec::new() };
+        let found = agent.layout.edited_file.all_captures(screen);
+        found.filter_map(|it| Some(it.get(1)?.as_str().trim().to_owned())).collect()
+    }
+
+    /// Whether the program called `name` can run another terminal inside its own.
+    pub fn hosts_terminals(&self, name: &str) -> bool {
+        self.program.host.is_match(name)
+    }
+
+    pub(crate) fn agent(&self, id: &str) -> Option<&Agent> {
+        self.agents.iter().find(|agent| agent.profile.id == id)
+    }
+
+    /// The agent that the first of `names` which is an agent's belongs to. Later names may be
+    /// those of programs that it has started.
+    pub(crate) fn agent_named(&self, names: &[&str]) -> Option<&Agent> {
+        let by_name = |name| self.agents.iter().find(|agent| agent.layout.process.is_match(name));
+        names.iter().copied().find_map(by_name)
     }
 
     /// The group that ids starting with `name` belong to, and the regions that its rules can read.
     fn group(&mut self, name: &str) -> Option<(&mut dyn Group, &'static [Region])> {
         use Region::*;
-        let agent = &[Title, Footer, Placeholder, Turn, Last, Alert, Closing];
         Some(match name {
-            "claude" => (&mut self.claude, agent),
-            "codex" => (&mut self.codex, agent),
-            "gemini" => (&mut self.gemini, agent),
-            "opencode" => (&mut self.opencode, agent),
             "menu" => (&mut self.menu, &[]),
             "program" => (&mut self.program, &[Title, Footer]),
             "shell" => (&mut self.shell, &[Output, Complaint]),
-            _ => return None,
+            _ => {
+                let agent = self.agents.iter_mut().find(|agent| agent.profile.id == name)?;
+                (&mut agent.layout, &[Title, Footer, Placeholder, Turn, Last, Alert, Closing])
+            }
         })
     }
 }
 
 /// Text in one part of the screen that decides a status.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub id: String,
     pub region: Region,
@@ -222,7 +292,7 @@ mod tests {
 
     #[test]
     fn every_builtin_pattern_compiles() {
-        for (name, text) in BUILTIN {
+        for (name, text) in Rules::builtin_files() {
             Rules::with_overrides(name, text).unwrap();
         }
     }

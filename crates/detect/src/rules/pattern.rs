@@ -2,9 +2,9 @@ use std::sync::OnceLock;
 
 use regex::{Captures, Match, Regex};
 
-/// A regular expression, compiled at its first use: few people run all four agents.
+/// A regular expression, compiled at its first use: few people run every agent.
 /// One that no file sets matches nothing.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pattern {
     source: Option<String>,
     compiled: OnceLock<Option<Regex>>,
@@ -17,6 +17,10 @@ impl Pattern {
 
     fn regex(&self) -> Option<&Regex> {
         self.compiled.get_or_init(|| Regex::new(self.source.as_ref()?).ok()).as_ref()
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.source.is_some()
     }
 
     pub fn is_match(&self, text: &str) -> bool {

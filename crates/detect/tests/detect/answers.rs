@@ -25,6 +25,7 @@ fn each_dialog_gets_the_keys_that_it_takes() {
         ("codex-trust-80x24", 0, Move::Commit(enter)),
         ("gemini-approve-edit-80x24", 0, Move::Commit('1'.into())),
         ("opencode-approve-command-80x24", 0, Move::Commit(enter)),
+        ("kilo-approval-80x24", 2, prepare(NamedKey::Right)),
         ("opencode-approve-edit-45x30", 2, prepare(NamedKey::Right)),
     ] {
         assert!(first_move(name, &[choice], None) == Ok(expected), "{name}");
@@ -50,7 +51,7 @@ fn a_prompt_says_when_the_screen_cut_it_short() {
     for (name, recording) in ALL.iter() {
         let Some(prompt) = first_sight(&evidence(recording)).prompt else { continue };
         let scrolls = ["menu-config", "menu-rewind", "codex-menu-model"];
-        let cut = ["long", "big", "-40x12", "perm-bash-24x20", "-cut-"];
+        let cut = ["long", "big", "-40x12", "perm-bash-24x20", "-cut-", "qwen-approval-45x30"];
         if prompt.truncated != cut.iter().chain(&scrolls).any(|part| name.contains(part)) {
             wrong.push(name);
         }

@@ -8,8 +8,13 @@ use detect::{
 
 pub static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
 
-pub static ALL: LazyLock<Vec<(String, Recording)>> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/screens");
+pub static ALL: LazyLock<Vec<(String, Recording)>> = LazyLock::new(|| load("tests/screens"));
+
+/// Agents that have no profile, and prompt libraries.
+pub static GENERAL: LazyLock<Vec<(String, Recording)>> = LazyLock::new(|| load("tests/general"));
+
+fn load(folder: &str) -> Vec<(String, Recording)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let mut all: Vec<_> = (fs::read_dir(folder).unwrap())
         .map(|entry| {
             let path = entry.unwrap().path();
@@ -19,7 +24,7 @@ pub static ALL: LazyLock<Vec<(String, Recording)>> = LazyLock::new(|| {
         .collect();
     all.sort_by(|a, b| a.0.cmp(&b.0));
     all
-});
+}
 
 pub const RAW: Option<TtyMode> = Some(TtyMode { canonical: false, echo: false });
 pub const COOKED: Option<TtyMode> = Some(TtyMode { canonical: true, echo: true });
@@ -28,15 +33,17 @@ pub fn job(command: &str, reading_tty: Option<bool>) -> Option<Foreground> {
     let argv = command.split(' ').map(str::to_owned).collect();
     let group = command.bytes().map(u32::from).sum();
     let processes = vec![Process { pid: group, argv }];
-    Some(Foreground { group, is_root: false, processes, reading_tty })
+    Some(Foreground { group, is_root: false, processes, reading_tty, nested: Vec::new() })
 }
 
 pub fn evidence(recording: &Recording) -> Evidence {
     let mut rows = tmux::ansi::parse(&recording.screen_ansi);
+    let carets = rows.iter().map(model::Line::trailing_caret).collect();
     rows.iter_mut().for_each(model::Line::trim_end);
     Evidence {
         screen: Screen {
             rows,
+            carets,
             width: recording.width,
             cursor: recording.cursor,
             cursor_visible: recording.cursor_visible,
@@ -53,7 +60,7 @@ pub fn evidence(recording: &Recording) -> Evidence {
 }
 
 pub fn recorded(name: &str) -> Evidence {
-    evidence(&ALL.iter().find(|(found, _)| found == name).expect(name).1)
+    evidence(&ALL.iter().chain(GENERAL.iter()).find(|(found, _)| found == name).expect(name).1)
 }
 
 /// An 80-column pane that `command` has printed `text` in.

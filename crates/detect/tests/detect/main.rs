@@ -2,9 +2,13 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
 mod answers;
+mod edited_files;
 mod fixtures;
+mod general;
 mod history;
+mod other_agents;
 mod programs;
 mod properties;
 mod rule_files;
 mod score;
+mod set_ups;

@@ -48,6 +48,43 @@ fn a_finished_command_is_judged_by_its_output() {
 }
 
 #[test]
+fn a_draft_is_found_behind_a_powerline_or_an_arrow() {
+    for prompt in
+        [" me@box \u{e0b0} ~/shop \u{e0b0} ", "➜ ", "➜  shop ", "➜ ~/shop ", "➜ shop git:(main) ✗ "]
+    {
+        let draft =
+            |typed| first_sight(&printed("zsh", RAW, None, &format!("{prompt}{typed}"))).draft;
+        assert_eq!([draft(""), draft("rm")], [None, Some("rm".into())], "{prompt}");
+    }
+}
+
+#[test]
+fn a_menu_that_is_asked_again_further_down_is_a_new_prompt() {
+    let (rules, mut tracker) = (detect::Rules::builtin(), detect::Tracker::default());
+    let mut id = |above: &str, options: &str| {
+        let text = format!("{above}\n? Delete this file? (Use arrow keys)\n{options}");
+        let mut evidence = printed("python3 tidy.py", RAW, None, &text);
+        evidence.screen.cursor_visible = false;
+        tracker.observe(&rules, &evidence).prompt.unwrap().id
+    };
+    let first = id("a.txt", " » Yes\n   No");
+    assert_eq!(id("a.txt", "   Yes\n » No"), first);
+    assert_ne!(id("a.txt\n? Delete this file? No\nb.txt", " » Yes\n   No"), first);
+}
+
+#[test]
+fn a_password_is_known_by_its_words_behind_ssh() {
+    for line in [
+        "Password for 'https://bob@example.com:8443': ",
+        "Enter PEM pass phrase:",
+        "[sudo] Passwort für bob: ",
+    ] {
+        let prompt = first_sight(&printed("ssh box", RAW, None, line)).prompt;
+        assert_eq!(prompt.map(|it| it.kind), Some(model::PromptKind::Secret), "{line}");
+    }
+}
+
+#[test]
 fn a_running_program_waits_only_when_it_asks() {
     let cases = [
         ("cat", COOKED, "error: old\nwatching for changes\n", Running),

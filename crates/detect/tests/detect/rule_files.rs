@@ -42,3 +42,25 @@ fn a_mistake_is_named_with_its_file_and_line() {
         );
     }
 }
+
+#[test]
+fn a_users_profile_adds_a_fork_of_an_agent_in_a_few_lines() {
+    let file = "format = 1\n[agent]\nid = 'fork'\nname = 'Fork'\nbased-on = 'opencode'\n\
+                screen = 'opencode'\nkeys = { submit = 'alt+enter', stop = ['ctrl+c'] }";
+    let rules = Rules::with_overrides("fork.toml", file).unwrap();
+    let evidence = detect::Evidence { command: "fork".into(), ..recorded("opencode-done-80x24") };
+    let verdict = Tracker::default().observe(&rules, &evidence);
+    assert_eq!((&*verdict.agent.unwrap().name, &*verdict.rule), ("Fork", "fork.finished"));
+    let keys = verdict.keys.unwrap();
+    assert!(keys.submit.alt && keys.stop == [model::Keystroke::ctrl('c')]);
+
+    for (wrong, cause) in [
+        (file.replace("ctrl+c", "hyper+c"), "is no key"),
+        (file.replace("on = 'opencode'", "on = 'gone'"), "no agent gone"),
+        (file.replace("'fork'", "'shell'"), "can't be an agent's id"),
+        (file.replace("name =", "nmae ="), "nmae"),
+    ] {
+        let error = Rules::with_overrides("fork.toml", &wrong).unwrap_err().to_string();
+        assert!(error.starts_with("fork.toml, line ") && error.contains(cause), "{error}");
+    }
+}

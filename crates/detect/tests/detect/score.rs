@@ -5,7 +5,7 @@ use model::{Line, Status};
 
 use crate::fixtures::*;
 
-fn mistake(recording: &Recording, verdict: &Verdict) -> Option<String> {
+pub fn mistake(recording: &Recording, verdict: &Verdict) -> Option<String> {
     let options = verdict.prompt.iter().flat_map(|prompt| &prompt.options);
     let labels: Vec<_> = options.map(|option| option.label.as_str()).collect();
     // A trailing key, such as "(y)", is left off.
@@ -31,7 +31,7 @@ fn score(known: &[&str], vary: impl Fn(&mut Evidence)) {
         vary(&mut evidence);
         let verdict = first_sight(&evidence);
         let is_running_agent = recording.command != "bash" && !name.contains("exec");
-        let agent = verdict.agent.map(|agent| agent.name().to_lowercase());
+        let agent = verdict.agent.as_ref().map(|agent| agent.id.clone());
         let misnamed = is_running_agent && agent.as_ref() != Some(&recording.agent);
         let mistake = mistake(recording, &verdict).or(misnamed.then(|| format!("{agent:?}")));
         if mistake.is_some() != known.contains(&name.as_str()) {
@@ -54,8 +54,10 @@ fn an_agent_is_read_without_its_process_name_or_title() {
 
 #[test]
 fn an_agent_is_read_without_styles_either() {
-    // Only its colour tells OpenCode's error from a message of the person's.
-    score(&["opencode-error-400-120x40", "opencode-error-400-80x24"], |evidence| {
+    // Only its colour tells these errors from a message, and which of Crush's buttons is selected.
+    let by_colour = ["opencode-error-400", "kilo-error", "crush-error", "crush-approval"];
+    let known = by_colour.map(|name| ["120x40", "80x24"].map(|size| format!("{name}-{size}")));
+    score(&known.iter().flatten().map(String::as_str).collect::<Vec<_>>(), |evidence| {
         behind_ssh(evidence);
         evidence.screen.rows.iter_mut().for_each(|row| *row = Line::plain(&row.text()));
     });

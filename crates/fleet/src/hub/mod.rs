@@ -1,29 +1,33 @@
-//! The hub: hears its members' reports, and keeps them in the monitor's state.
+//! The hub: receives its members' reports, and keeps their panes in the monitor's state.
 
-mod courier;
 mod peer;
+mod replica;
+mod replicas;
+mod rpc;
+mod translate;
 
 use std::{collections::BTreeMap, future::pending, net::SocketAddr, ops::Bound, sync::Arc};
 
 use async_nats::{Client, Message};
 use futures_util::StreamExt;
 use model::PaneId;
-use monitor::{Monitor, Remotes, Viewers};
+use monitor::{Monitor, Viewers};
 use tokio::{
     sync::watch,
     time::{Instant, MissedTickBehavior, interval},
 };
 
 use self::{
-    courier::Courier,
-    peer::{Heard, Peer},
+    peer::{Peer, Received},
+    replicas::Replicas,
+    rpc::RpcClient,
 };
 use crate::{
     Error, External, Part, ROSTER_INTERVAL, Roster, Status, broker,
-    nats::{self, Dial, Health},
-    parts::Parcel,
+    nats::{self, ConnectionConfig, Health},
+    parts::Payload,
     roster::{self, Role, SERVER_NAME},
-    wire::{HUB_USER, Order, subject},
+    wire::{HUB_USER, HubMessage, subject},
 };
 
 pub async fn run(
@@ -39,21 +43,21 @@ pub async fn run(
         urls: vec![format!("tls://{}", reachable(&own.broker.listen))],
         ca: Some(config.with_file_name("hub.pem")),
     });
-    let dial = Dial {
+    let connection = ConnectionConfig {
         to,
         server_name: external.is_none().then(|| SERVER_NAME.to_owned()),
         user: HUB_USER.to_owned(),
         password: own.broker.password.clone(),
     };
     let (health, failure, reload) =
-        (nats::untried(), watch::Sender::new(None), watch::Sender::new(()));
-    let courier = Arc::new(Courier::default());
+        (nats::initial_health(), watch::Sender::new(None), watch::Sender::new(()));
+    let rpc = Arc::new(RpcClient::default());
     let mut hub = Hub {
-        remotes: monitor.link(courier.clone()),
+        replicas: Replicas::attach(monitor, rpc.clone()),
         monitor,
         roster,
         status,
-        courier,
+        rpc,
         peers: BTreeMap::new(),
         members: BTreeMap::new(),
         client: None,
@@ -69,7 +73,7 @@ pub async fn run(
         }
     };
     tokio::select! {
-        ended = hub.serve(nats::connect(&dial, &health)) => ended,
+        ended = hub.serve(nats::connect(&connection, &health)) => ended,
         () = supervise => Ok(()),
     }
 }
@@ -86,17 +90,17 @@ struct Hub<'a> {
     monitor: &'a Monitor,
     roster: &'a Roster,
     status: &'a watch::Sender<Status>,
-    remotes: Remotes,
-    courier: Arc<Courier>,
+    replicas: Replicas,
+    rpc: Arc<RpcClient>,
     peers: BTreeMap<String, Peer>,
-    /// Their passwords, as NATS last read them.
+    /// The members' passwords, as NATS last read them.
     members: BTreeMap<String, String>,
     client: Option<Client>,
     health: watch::Receiver<Health>,
     /// Why our own NATS is not running.
     failure: watch::Receiver<Option<String>>,
     reload: &'a watch::Sender<()>,
-    /// When the connection last stood, or we started.
+    /// When the connection was last up, or when the hub started.
     connected_at: Instant,
 }
 
@@ -114,20 +118,20 @@ impl Hub<'_> {
         };
         let reports = client.subscribe(subject::reports("*")).await;
         let mut reports = reports.map_err(|error| Error::Refused(error.to_string()))?;
-        self.courier.connect(client.clone());
+        self.rpc.connect(client.clone());
         self.client = Some(client);
-        let (mut viewers, mut health) = (self.remotes.viewers(), self.health.clone());
+        let (mut viewers, mut health) = (self.replicas.viewers(), self.health.clone());
         viewers.mark_changed();
         health.mark_changed();
         loop {
             tokio::select! {
-                Some(message) = reports.next() => self.hear(&message).await,
+                Some(message) = reports.next() => self.on_message(&message).await,
                 Ok(()) = viewers.changed() => {
                     let viewers = viewers.borrow_and_update().clone();
-                    self.show(&viewers).await;
+                    self.send_viewed_panes(&viewers).await;
                 }
                 Ok(()) = health.changed() => {
-                    self.peers.values_mut().for_each(Peer::hurry);
+                    self.peers.values_mut().for_each(Peer::poll_now);
                     self.tick().await;
                 }
                 _ = tick.tick() => self.tick().await,
@@ -135,35 +139,35 @@ impl Hub<'_> {
         }
     }
 
-    async fn hear(&mut self, message: &Message) {
+    async fn on_message(&mut self, message: &Message) {
         let name = message.subject.rsplit('.').next().unwrap_or_default();
         if !self.peers.contains_key(name) {
             self.follow_roster();
         }
         let Some(peer) = self.peers.get_mut(name) else { return };
         let had_problem = peer.status.problem.is_some();
-        match peer.hear(message, Instant::now()) {
-            Heard::Nothing => {}
-            Heard::News(news, clock) => {
-                self.courier.set_clock(name, Some(clock));
+        match peer.on_message(message, Instant::now()) {
+            Received::Nothing => {}
+            Received::Update(update, clock) => {
+                self.rpc.set_clock(name, Some(clock));
                 if had_problem {
-                    self.remotes.set_trouble(name, None);
+                    self.replicas.set_trouble(name, None);
                 }
-                self.remotes.hear(name, news);
+                self.replicas.apply(name, update);
             }
-            Heard::Nonsense(_) if had_problem => {}
-            Heard::Nonsense(problem) => {
+            Received::Invalid(_) if had_problem => {}
+            Received::Invalid(problem) => {
                 tracing::warn!("{problem}");
-                self.courier.set_clock(name, None);
-                self.remotes.set_offline(name, peer.status.seen_at);
-                self.remotes.set_trouble(name, Some(problem));
+                self.rpc.set_clock(name, None);
+                self.replicas.set_offline(name, peer.status.seen_at);
+                self.replicas.set_trouble(name, Some(problem));
             }
         }
-        self.call(Some(name)).await;
+        self.poll(Some(name)).await;
     }
 
     /// Tells each member which of its panes are open, if that has changed.
-    async fn show(&mut self, viewers: &Viewers) {
+    async fn send_viewed_panes(&mut self, viewers: &Viewers) {
         let mut open = BTreeMap::<&str, Vec<PaneId>>::new();
         for (machine, id) in viewers.keys().filter_map(PaneId::split_machine) {
             open.entry(machine).or_default().push(id);
@@ -171,35 +175,37 @@ impl Hub<'_> {
         for (name, peer) in &mut self.peers {
             peer.view(open.remove(name.as_str()).unwrap_or_default());
         }
-        self.call(None).await;
+        self.poll(None).await;
     }
 
     async fn tick(&mut self) {
         self.follow_roster();
         for (name, peer) in &mut self.peers {
-            if peer.falls_silent(Instant::now()) {
-                self.courier.set_clock(name, None);
-                self.remotes.set_offline(name, peer.status.seen_at);
+            if peer.times_out(Instant::now()) {
+                self.rpc.set_clock(name, None);
+                self.replicas.set_offline(name, peer.status.seen_at);
             }
         }
-        self.call(None).await;
+        self.poll(None).await;
         self.publish_status();
     }
 
-    /// Sends the calls that are due, to one member or to all.
-    async fn call(&mut self, only: Option<&str>) {
+    /// Polls the members that are due: one of them, or all.
+    async fn poll(&mut self, only: Option<&str>) {
         let Some(client) = self.client.as_ref().filter(|_| self.health.borrow().is_ok()) else {
             return;
         };
         let bound = only.map_or(Bound::Unbounded, Bound::Included);
         for (name, peer) in self.peers.range_mut::<str, _>((bound, bound)) {
-            if let Some(call) = peer.next_call(Instant::now()) {
-                _ = Parcel::of(&Order::Call(call)).send(client, &subject::orders(name), None).await;
+            if let Some(poll) = peer.next_poll(Instant::now()) {
+                _ = Payload::of(&HubMessage::Poll(poll))
+                    .send(client, &subject::orders(name), None)
+                    .await;
             }
         }
     }
 
-    /// Takes in invites and revocations.
+    /// Applies new invites and revocations from the roster.
     fn follow_roster(&mut self) {
         let Ok(Role::Hub(roster::Hub { members, .. })) = self.roster.role() else { return };
         if members == self.members {
@@ -207,22 +213,22 @@ impl Hub<'_> {
         }
         let ended = |name: &String, _: &mut Peer| members.get(name) != self.members.get(name);
         for (name, _) in self.peers.extract_if(.., ended) {
-            self.courier.set_clock(&name, None);
-            self.remotes.remove(&name);
+            self.rpc.set_clock(&name, None);
+            self.replicas.remove(&name);
         }
         for name in members.keys() {
             if self.monitor.has_name(name) {
                 let problem = format!(
                     "the member {name} has the name of this machine or of one of its tmux servers; revoke it and invite it under another"
                 );
-                self.remotes.set_trouble(name, Some(problem));
+                self.replicas.set_trouble(name, Some(problem));
             } else if !self.peers.contains_key(name) {
                 self.peers.insert(name.clone(), Peer::new(name));
-                self.remotes.set_offline(name, None);
+                self.replicas.set_offline(name, None);
             }
         }
         for name in self.members.keys().filter(|name| !members.contains_key(*name)) {
-            self.remotes.set_trouble(name, None);
+            self.replicas.set_trouble(name, None);
         }
         self.members = members;
         self.reload.send_replace(());
@@ -234,14 +240,14 @@ impl Hub<'_> {
             self.connected_at = Instant::now();
         }
         let cause = health.clone().err().map(|why| self.failure.borrow().clone().unwrap_or(why));
-        // NATS takes a moment to start, which is no news.
-        let lasting = cause.filter(|_| self.connected_at.elapsed() > ROSTER_INTERVAL * 2);
-        let problem = lasting.map(|why| format!("The other machines can't be reached: {why}"));
+        // NATS takes a moment to start, so a brief failure is not reported.
+        let reported = cause.filter(|_| self.connected_at.elapsed() > ROSTER_INTERVAL * 2);
+        let problem = reported.map(|why| format!("The other machines can't be reached: {why}"));
         if let Some(problem) = problem.as_ref().filter(|_| self.status.borrow().problem != problem)
         {
             tracing::warn!("{problem}");
         }
-        self.remotes.set_trouble("", problem.clone());
+        self.replicas.set_trouble("", problem.clone());
         let members = self.peers.values().map(|peer| peer.status.clone()).collect();
         self.status.send_replace(Status {
             part: Part::Hub,

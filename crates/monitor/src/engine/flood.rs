@@ -1,4 +1,4 @@
-//! Thins out a viewed pane that prints faster than anyone can read. Pure.
+//! Throttles a viewed pane that prints faster than anyone can read. It does no I/O.
 //!
 //! Such a pane has a whole new tail at each capture, which would fill a phone's link and its main
 //! thread. So it shows only its last screenful, less often, until it calms down.
@@ -10,7 +10,8 @@ use model::{Cursor, Output, Splice};
 /// How often a flooding pane is captured.
 pub const GAP: Duration = Duration::from_millis(120);
 
-/// Fewer new lines than this between two captures are no flood, however low the pane.
+/// Fewer new lines than this between two captures never count as a flood, however short the pane
+/// is.
 const FEWEST_LINES: usize = 60;
 
 /// A flood that stalls for fewer captures than this, as on a loaded machine, has not ended.
@@ -20,10 +21,11 @@ const CALM_CAPTURES: u8 = 5;
 #[derive(Default)]
 pub struct Flood {
     last: Option<Arc<Output>>,
-    /// How many were mostly new, since it was last calm. One alone is just a long answer.
+    /// How many captures had mostly new lines since the pane was last calm. A single one is just a
+    /// long answer, and not a flood.
     bursts: u8,
-    /// How many in a row were not.
-    lulls: u8,
+    /// How many captures in a row have had few new lines.
+    calm_captures: u8,
 }
 
 impl Flood {
@@ -31,15 +33,15 @@ impl Flood {
         self.bursts > 1
     }
 
-    /// What to show of the newest tail of a pane of `height` rows, if it is viewed.
+    /// Takes the newest output of a pane with `height` rows, and returns the part to show.
     pub fn thin(&mut self, output: Option<Output>, height: usize) -> Option<Arc<Output>> {
         let new = output.map(Arc::new);
         let old = std::mem::replace(&mut self.last, new.clone());
         let burst = old.zip(new.as_ref()).is_some_and(|(old, new)| {
             Splice::between(&old.lines, &new.lines).insert.len() > FEWEST_LINES.max(height)
         });
-        self.lulls = if burst { 0 } else { self.lulls.saturating_add(1) };
-        self.bursts = match new.is_some() && self.lulls < CALM_CAPTURES {
+        self.calm_captures = if burst { 0 } else { self.calm_captures.saturating_add(1) };
+        self.bursts = match new.is_some() && self.calm_captures < CALM_CAPTURES {
             true if burst => self.bursts.saturating_add(1),
             true if self.is_on() => self.bursts,
             _ => 0,

@@ -1,20 +1,20 @@
-//! The way that the rest of the program speaks to an engine.
+//! The handle through which the rest of the program sends requests to an engine.
 
 use std::sync::Arc;
 
-use tap::Heard;
+use terminal_events::PipeEvent;
 use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Engine, signal::Signal};
-use crate::{Config, State, View, Watch};
+use super::{Engine, watcher::Watcher};
+use crate::{Config, State, View, history::HistoryQueue, supervise};
 
 /// What must be fresh in the state before a request is answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
     /// The list of panes, with a first capture of any new one.
     Everything,
-    /// That, and one pane's screen and processes.
+    /// The list of panes, and one pane's screen and processes.
     Listed(u32),
     /// One pane's screen and processes.
     Pane(u32),
@@ -26,19 +26,23 @@ pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
 
 pub enum Request {
     Refresh(Need, Done),
-    Hear(u32, Heard),
+    PipeEvent(u32, PipeEvent),
+    /// A page has opened, or closed.
+    Join,
+    Leave,
     View(u32),
     Unview(u32),
-    /// The pane's prompt has had its answer.
+    /// The pane's prompt has been answered.
     RetirePrompt(u32),
     /// A paste went wrong, and may have left its buffer.
-    Tidy,
+    DeleteStrayBuffers,
 }
 
 pub struct EngineHandle {
     pub scope: String,
     pub tmux: Tmux,
     pub polling: bool,
+    pub history: HistoryQueue,
     requests: mpsc::UnboundedSender<Request>,
 }
 
@@ -49,15 +53,16 @@ impl EngineHandle {
         config: Arc<Config>,
         state: watch::Sender<State>,
     ) -> Self {
-        let signal = (config.watch == Watch::Auto).then(Signal::open).flatten();
         let (requests, inbox) = mpsc::unbounded_channel();
-        let handle = Self { scope, tmux: Tmux::new(socket), polling: signal.is_none(), requests };
-        let engine = Engine::new(handle.scope.clone(), handle.tmux.clone(), config, state, signal);
-        tokio::spawn(engine.run(inbox));
-        handle
+        let tmux = Tmux::new(socket);
+        let watcher = Watcher::start(config.watch, &tmux);
+        let polling = watcher.is_polling();
+        supervise(Engine::new(scope.clone(), tmux.clone(), config, state, watcher, inbox));
+        Self { scope, tmux, polling, history: HistoryQueue::default(), requests }
     }
 
-    /// Returns once the state has what is needed. With no server running, it has: nothing.
+    /// Returns once the shared state has what is needed. It succeeds if no tmux server is running,
+    /// since the state is then rightly empty.
     pub async fn ask(&self, need: Need) -> Result<(), tmux::Error> {
         let (done, answer) = oneshot::channel();
         _ = self.requests.send(Request::Refresh(need, done));
@@ -66,14 +71,22 @@ impl EngineHandle {
             .unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
     }
 
-    pub fn hear(&self, pane: u32, heard: Heard) {
-        _ = self.requests.send(Request::Hear(pane, heard));
+    pub fn on_pipe_event(&self, pane: u32, event: PipeEvent) {
+        _ = self.requests.send(Request::PipeEvent(pane, event));
     }
 
     pub fn view(&self, pane: u32) -> View {
-        _ = self.requests.send(Request::View(pane));
+        self.hold(Request::View(pane), Request::Unview(pane))
+    }
+
+    pub fn view_board(&self) -> View {
+        self.hold(Request::Join, Request::Leave)
+    }
+
+    fn hold(&self, start: Request, end: Request) -> View {
+        _ = self.requests.send(start);
         let requests = self.requests.clone();
-        View::until(move || _ = requests.send(Request::Unview(pane)))
+        View::until(move || _ = requests.send(end))
     }
 
     /// Gives the pane's prompt a new id, so that a second answer to it is stale.
@@ -81,7 +94,7 @@ impl EngineHandle {
         _ = self.requests.send(Request::RetirePrompt(pane));
     }
 
-    pub fn tidy(&self) {
-        _ = self.requests.send(Request::Tidy);
+    pub fn delete_stray_buffers(&self) {
+        _ = self.requests.send(Request::DeleteStrayBuffers);
     }
 }

@@ -8,8 +8,8 @@ use crate::SessionFilter;
 
 /// The visible panes by number, each with its visible places, oldest session first.
 ///
-/// A pane that is in any hidden session is hidden: linking its window elsewhere, or grouping
-/// its session, must not bring it out.
+/// A pane is hidden if any of its sessions is, so that linking its window or grouping its session
+/// can't reveal it.
 pub fn visible(
     listed: Vec<Listed>,
     filter: &SessionFilter,

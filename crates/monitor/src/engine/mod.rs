@@ -1,23 +1,27 @@
 //! Watches one tmux server.
 //!
-//! It sleeps until a pane's terminal is written to, a sweep is due or someone asks, and then runs
+//! It sleeps until a pane has changed, a sweep is due or someone asks, and then runs
 //! one round: a single script lists panes, captures those that are due, or both.
 
-mod errands;
+mod background;
+mod batch;
 mod flood;
 mod handle;
+mod ids;
 mod listing;
-mod pace;
+mod pipes;
+mod poller;
+mod requests;
 mod round;
-mod signal;
+mod schedule;
 mod sweep;
-mod taps;
 mod teams;
-mod watched;
+mod tracked_pane;
+mod tty_watcher;
+mod watcher;
 
 use std::{
     collections::{BTreeMap, HashMap},
-    future::pending,
     sync::Arc,
 };
 
@@ -30,14 +34,16 @@ use tokio::{
 
 pub use self::handle::{EngineHandle, Need};
 use self::{
-    errands::Errands,
+    background::BackgroundJobs,
     handle::{Done, Request},
-    pace::Cause,
-    signal::Signal,
+    poller::Interest,
+    requests::PendingRequest,
+    schedule::Cause,
     sweep::Sweep,
-    watched::Watched,
+    tracked_pane::TrackedPane,
+    watcher::{Change, Watcher},
 };
-use crate::{Config, State};
+use crate::{Config, State, Supervised};
 
 struct Engine {
     scope: String,
@@ -45,21 +51,25 @@ struct Engine {
     surveyor: Surveyor,
     config: Arc<Config>,
     state: watch::Sender<State>,
-    signal: Option<Signal>,
+    watcher: Watcher,
     sweep: Sweep,
-    errands: Errands,
+    jobs: BackgroundJobs,
     /// The visible panes, by number.
-    panes: BTreeMap<u32, Watched>,
+    panes: BTreeMap<u32, TrackedPane>,
     /// How many are viewing each pane.
     viewers: HashMap<u32, usize>,
-    /// When panes that no one is viewing may be captured again.
-    background: Instant,
+    /// How many pages are open.
+    audience: usize,
+    /// When unviewed panes may next be captured because they wrote output.
+    next_output_batch: Instant,
+    /// When unviewed panes may next be captured because the sweep saw a change.
+    next_changed_batch: Instant,
+    inbox: mpsc::UnboundedReceiver<Request>,
     /// Requests that the next round takes on.
-    asked: Vec<(Need, Done)>,
-    /// Requests that wait for these panes' captures.
-    owed: Vec<(Vec<u32>, Done)>,
+    new_requests: Vec<(Need, Done)>,
+    pending_requests: Vec<PendingRequest>,
     /// Whether a paste buffer of ours may be left in tmux.
-    untidy: bool,
+    may_have_stray_buffers: bool,
 }
 
 impl Engine {
@@ -68,7 +78,8 @@ impl Engine {
         tmux: Tmux,
         config: Arc<Config>,
         state: watch::Sender<State>,
-        signal: Option<Signal>,
+        watcher: Watcher,
+        inbox: mpsc::UnboundedReceiver<Request>,
     ) -> Self {
         let now = Instant::now();
         Self {
@@ -77,87 +88,121 @@ impl Engine {
             tmux,
             config,
             state,
-            signal,
+            watcher,
             sweep: Sweep::new(now),
-            errands: Errands::default(),
+            jobs: BackgroundJobs::default(),
             panes: BTreeMap::new(),
             viewers: HashMap::new(),
-            background: now,
-            asked: Vec::new(),
-            owed: Vec::new(),
-            untidy: true,
+            audience: 0,
+            next_output_batch: now,
+            next_changed_batch: now,
+            inbox,
+            new_requests: Vec::new(),
+            pending_requests: Vec::new(),
+            may_have_stray_buffers: true,
         }
     }
 
-    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
+    /// Runs rounds until the monitor is dropped.
+    async fn run_rounds(&mut self) {
         loop {
-            self.run_errands();
+            self.run_background_jobs();
+            self.tell_poller();
             let due = self.panes.keys().filter_map(|&pane| self.due(pane)).map(|(time, _)| time);
-            let wake = due.chain(self.errands.due()).fold(self.sweep.due(), Instant::min);
+            let wake = due.chain(self.jobs.due()).fold(self.sweep.due(), Instant::min);
             if wake > Instant::now() {
                 tokio::select! {
-                    request = inbox.recv() => match request {
+                    request = self.inbox.recv() => match request {
                         Some(request) => self.accept(request),
                         None => return,
                     },
-                    panes = next_signal(&mut self.signal) => self.plan(panes, Cause::Signal),
+                    change = self.watcher.next() => self.note(change),
                     () = sleep_until(wake) => {}
                 }
             }
-            while let Ok(request) = inbox.try_recv() {
+            while let Ok(request) = self.inbox.try_recv() {
                 self.accept(request);
             }
-            while let Some(panes) = next_signal(&mut self.signal).now_or_never() {
-                self.plan(panes, Cause::Signal);
+            while let Some(change) = self.watcher.next().now_or_never() {
+                self.note(change);
             }
             if let Err(error) = self.round().await {
                 self.fail(&error);
                 if error == tmux::Error::Hung {
-                    self.outwait_hang(&mut inbox).await;
+                    self.wait_for_recovery().await;
                 }
             }
+        }
+    }
+
+    fn note(&mut self, change: Change) {
+        match change {
+            Change::Written(panes) => self.plan(panes, Cause::Output),
+            Change::Polled(pane) => self.plan([pane], Cause::Polled),
+            Change::Listing { has_changed } => self.sweep.note_polled(Instant::now(), has_changed),
+        }
+    }
+
+    fn tell_poller(&self) {
+        if let Watcher::Polling(poller) = &self.watcher {
+            let viewed = self.panes.keys().filter(|pane| self.viewers.contains_key(pane));
+            poller.set_interest(Interest {
+                has_panes: !self.panes.is_empty(),
+                has_audience: self.audience > 0,
+                viewed: viewed.copied().collect(),
+            });
         }
     }
 
     fn accept(&mut self, request: Request) {
         match request {
-            Request::Refresh(need, done) => self.asked.push((need, done)),
-            Request::Hear(pane, heard) => self.hear(pane, heard),
+            Request::Refresh(need, done) => self.new_requests.push((need, done)),
+            Request::PipeEvent(pane, event) => self.on_pipe_event(pane, event),
+            Request::Join => self.audience += 1,
+            Request::Leave => self.audience -= 1,
             Request::View(pane) => {
                 *self.viewers.entry(pane).or_default() += 1;
-                self.panes.entry(pane).and_modify(|pane| pane.metadata.freshness.restart(false));
+                self.panes.entry(pane).and_modify(|pane| pane.metadata.refresh.restart(false));
                 self.plan([pane], Cause::Urgent);
             }
             Request::Unview(pane) => {
                 self.viewers.entry(pane).and_modify(|count| *count -= 1);
                 self.viewers.retain(|_, count| *count > 0);
-                // The next capture lets go of its output.
+                // The next capture frees the output that was kept for the viewer.
                 self.plan([pane], Cause::Recheck);
             }
             Request::RetirePrompt(pane) => {
-                self.panes.entry(pane).and_modify(Watched::retire_prompt);
+                self.panes.entry(pane).and_modify(TrackedPane::retire_prompt);
                 self.plan([pane], Cause::Urgent);
             }
-            Request::Tidy => self.untidy = true,
+            Request::DeleteStrayBuffers => self.may_have_stray_buffers = true,
         }
     }
 
     fn plan(&mut self, panes: impl IntoIterator<Item = u32>, cause: Cause) {
         let now = Instant::now();
         for pane in panes {
-            self.panes.entry(pane).and_modify(|pane| pane.pace.plan(now, cause));
+            self.panes.entry(pane).and_modify(|pane| pane.schedule.plan(now, cause));
         }
     }
 
     fn due(&self, pane: u32) -> Option<(Instant, Cause)> {
-        self.panes.get(&pane)?.pace.due(self.viewers.contains_key(&pane), self.background)
+        let viewed = self.viewers.contains_key(&pane);
+        Some(match self.panes.get(&pane)?.schedule.due(viewed, self.next_output_batch)? {
+            (time, Cause::Changed) if !viewed => {
+                (time.max(self.next_changed_batch), Cause::Changed)
+            }
+            due => due,
+        })
     }
 
-    /// Says what is wrong. Panes that can't be looked at keep their last sight, until a sweep works.
+    /// Publishes the error, and refuses waiting requests. Panes keep their last snapshot until a
+    /// listing succeeds.
     fn fail(&mut self, error: &tmux::Error) {
-        self.untidy = true;
+        self.may_have_stray_buffers = true;
+        self.sweep.note_activity(Instant::now());
         self.sweep.done(Instant::now(), None, 0);
-        self.panes.values_mut().for_each(Watched::suspend);
+        self.panes.values_mut().for_each(TrackedPane::suspend);
         let trouble = format!("{error}").replacen("tmux", &self.tmux.socket().to_string(), 1);
         self.state.send_if_modified(|state| {
             let is_news = state.trouble.insert(self.scope.clone(), trouble.clone()).as_ref()
@@ -171,20 +216,21 @@ impl Engine {
     }
 
     fn refuse_all(&mut self, error: &tmux::Error) {
-        let asked = self.asked.drain(..).map(|(_, done)| done);
-        for done in asked.chain(self.owed.drain(..).map(|(_, done)| done)) {
+        let new_requests = self.new_requests.drain(..).map(|(_, done)| done);
+        for done in new_requests.chain(self.pending_requests.drain(..).map(|request| request.done))
+        {
             _ = done.send(Err(error.clone()));
         }
     }
 
     /// Refuses requests at once, and starts no other client, until tmux answers again.
-    async fn outwait_hang(&mut self, inbox: &mut mpsc::UnboundedReceiver<Request>) {
+    async fn wait_for_recovery(&mut self) {
         let tmux = self.tmux.clone();
         let mut recovery = std::pin::pin!(tmux.recovery());
         loop {
             tokio::select! {
                 () = &mut recovery => break,
-                request = inbox.recv() => match request {
+                request = self.inbox.recv() => match request {
                     Some(request) => self.accept(request),
                     None => break,
                 },
@@ -195,9 +241,19 @@ impl Engine {
     }
 }
 
-async fn next_signal(signal: &mut Option<Signal>) -> Vec<u32> {
-    match signal {
-        Some(signal) => signal.next().await,
-        None => pending().await,
+impl Supervised for Engine {
+    const NAME: &str = "the task that watches tmux";
+
+    fn run(&mut self) -> impl Future<Output = ()> + Send {
+        self.run_rounds()
+    }
+
+    /// Forgets every pane, and shows trouble until a listing has found them again.
+    fn reset(&mut self) {
+        self.panes.clear();
+        self.jobs = BackgroundJobs::default();
+        self.state.send_modify(|state| state.panes.retain(|id, _| id.scope() != self.scope));
+        let cause = "Agent Monitor crashed while reading it, and is trying again; see its log";
+        self.fail(&tmux::Error::Failed(cause.to_owned()));
     }
 }

@@ -1,41 +1,50 @@
-//! When to list all panes. That finds new ones, and the changes that no signal reports: writes
-//! to `/dev/tty`, the kernel's echo, resizes and renames.
+//! Decides when to sweep, which is to list all panes. A sweep finds new panes, and the changes that
+//! the watcher misses: writes to `/dev/tty`, the kernel's echo, resizes and renames.
+//!
+//! A sweep is skipped while nothing changes, as tmux's CPU time or the poller's listing shows.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// Keeps a password prompt, or any change when polling, under 1.5 s from being seen.
-const INTERVAL: Duration = Duration::from_millis(900);
+/// With this interval, a password prompt, or any change when polling, is seen within 1.5 s.
+pub const INTERVAL: Duration = Duration::from_millis(900);
 
-/// How long tmux needs to finish with our own client, before its stillness means anything.
+/// How long tmux takes to finish with our own client. Only after that does idle CPU time mean that
+/// nothing has changed.
 const SETTLE: Duration = Duration::from_millis(10);
 
-/// After a change, more is likely, and sweeps are not skipped.
-const LIVELY: Duration = Duration::from_secs(3);
+/// For this long after a change no sweep is skipped, since more changes are likely.
+const ACTIVE_PERIOD: Duration = Duration::from_secs(3);
 
-/// A program can give way to another without tmux waking, so a sweep is never put off for longer
-/// than this; and as long again for each full hundred panes, which make listing dear.
-const LONGEST_SKIP: Duration = Duration::from_secs(5);
+/// A pane's program can change without tmux waking, so sweeps are skipped only for as long as
+/// nothing has changed, within these bounds. Both grow by as much again for every hundred panes,
+/// since listing them costs more.
+const SHORTEST_SKIP: Duration = Duration::from_secs(5);
+const LONGEST_SKIP: Duration = Duration::from_secs(20);
+
+/// If the poller's next listing is this late, tmux may have stalled, and a sweep finds out.
+const POLL_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Sweep {
     due: Instant,
     stage: Stage,
-    lively_until: Instant,
+    active_until: Instant,
     skip_until: Instant,
+    done_at: Option<Instant>,
 }
 
 enum Stage {
     Plain,
     /// Waiting for the server with this pid to go back to sleep.
     Settling(u32),
-    /// Skipping sweeps for as long as the server's pulse reads the same.
-    Still(u32, String),
+    /// Skipping sweeps for as long as the server's CPU time stays the same.
+    Still(u32, u64),
 }
 
 impl Sweep {
     pub fn new(now: Instant) -> Self {
-        Self { due: now, stage: Stage::Plain, lively_until: now, skip_until: now }
+        Self { due: now, stage: Stage::Plain, active_until: now, skip_until: now, done_at: None }
     }
 
     /// When to call [`Self::wanted`] next.
@@ -52,22 +61,36 @@ impl Sweep {
         match &self.stage {
             Stage::Plain => true,
             &Stage::Settling(pid) => {
-                self.stage = pulse(pid).map_or(Stage::Plain, |pulse| Stage::Still(pid, pulse));
+                self.stage =
+                    cpu_time(pid).map_or(Stage::Plain, |cpu_time| Stage::Still(pid, cpu_time));
                 false
             }
-            Stage::Still(pid, then) => now >= self.skip_until || pulse(*pid).as_ref() != Some(then),
+            Stage::Still(pid, then) => now >= self.skip_until || cpu_time(*pid) != Some(*then),
         }
     }
 
     /// Notes that something has changed in tmux.
-    pub fn stir(&mut self, now: Instant) {
-        self.lively_until = now + LIVELY;
+    pub fn note_activity(&mut self, now: Instant) {
+        self.active_until = now + ACTIVE_PERIOD;
+    }
+
+    /// Notes that the poller has listed all panes. That never puts off the first sweep: after a
+    /// stall, only a sweep marks the panes as current again.
+    pub fn note_polled(&mut self, now: Instant, has_changed: bool) {
+        let Some(done_at) = self.done_at else { return };
+        if has_changed {
+            self.due = self.due.min(done_at + INTERVAL);
+            self.note_activity(now);
+        } else if now >= self.active_until {
+            self.due = now + POLL_TIMEOUT;
+        }
     }
 
     /// Notes a sweep. `server` is tmux's pid, if `/proc` may be asked about it.
     pub fn done(&mut self, now: Instant, server: Option<u32>, panes: usize) {
-        self.skip_until = now + LONGEST_SKIP * (1 + panes as u32 / 100);
-        (self.stage, self.due) = match server.filter(|_| now >= self.lively_until) {
+        let skip = now.duration_since(self.active_until).clamp(SHORTEST_SKIP, LONGEST_SKIP);
+        (self.done_at, self.skip_until) = (Some(now), now + skip * (1 + panes as u32 / 100));
+        (self.stage, self.due) = match server.filter(|_| now >= self.active_until) {
             Some(pid) => (Stage::Settling(pid), now + SETTLE),
             None => (Stage::Plain, now + INTERVAL),
         };
@@ -75,9 +98,47 @@ impl Sweep {
 }
 
 /// The process's time on a CPU. It moves whenever tmux wakes, for output or for a command.
-fn pulse(pid: u32) -> Option<String> {
+#[cfg(target_os = "linux")]
+fn cpu_time(pid: u32) -> Option<u64> {
+    let figures = procfs::process::Process::new(pid as i32).ok()?.schedstat().ok()?;
     // A kernel that does not keep these figures shows zeros.
-    std::fs::read_to_string(format!("/proc/{pid}/schedstat"))
-        .ok()
-        .filter(|text| !text.starts_with("0 "))
+    Some(figures.sum_exec_runtime).filter(|time| *time > 0)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cpu_time(_pid: u32) -> Option<u64> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tenths of a second at which there is a sweep, if the poller lists panes as `polled` says.
+    fn sweeps(polled: impl Fn(u64) -> Option<bool>) -> Vec<u64> {
+        let start = Instant::now();
+        let mut sweep = Sweep::new(start);
+        let is_swept = |&tenth: &u64| {
+            let now = start + Duration::from_millis(tenth * 100);
+            polled(tenth).into_iter().for_each(|has_changed| sweep.note_polled(now, has_changed));
+            sweep.wanted(now).then(|| sweep.done(now, None, 1)).is_some()
+        };
+        (0..100).filter(is_swept).collect()
+    }
+
+    #[test]
+    fn the_pollers_listing_stands_in_for_the_sweep_until_it_changes_or_stops() {
+        let is_listed = |tenth| tenth % 9 == 1;
+        assert_eq!(sweeps(|tenth| is_listed(tenth).then_some(false)), [0]);
+        assert_eq!(sweeps(|tenth| is_listed(tenth).then_some(tenth == 28)), [0, 28, 37, 46, 55]);
+        assert_eq!(
+            sweeps(|tenth| (is_listed(tenth) && tenth < 70).then_some(false)),
+            [0, 79, 88, 97]
+        );
+    }
+
+    #[test]
+    fn a_listing_that_comes_just_before_the_first_sweep_does_not_replace_it() {
+        assert_eq!(sweeps(|tenth| (tenth % 9 == 0).then_some(false)), [0]);
+    }
 }

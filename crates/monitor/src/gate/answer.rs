@@ -1,4 +1,4 @@
-//! Answers a prompt: one key at a time, each only while the same showing is on screen.
+//! Answers a prompt: one key at a time, each only while that same prompt is on the screen.
 
 use std::time::Duration;
 
@@ -6,138 +6,221 @@ use detect::{
     Dialog,
     plan::{Move, Plan},
 };
-use model::{Answer, Code, Keystroke, NamedKey, Refusal, Reply, Timestamp};
+use model::{Answer, ChoiceRole, Code, Keystroke, NamedKey, Prompt, Refusal, Reply, Timestamp};
 use tmux::Input;
 use tokio::time::sleep;
 
-use super::{reply, turn::Turn};
-use crate::Sight;
+use super::{
+    echo::Echo,
+    line,
+    lock::PaneLock,
+    paste::{Confirm, ENTER_GAP},
+    reply,
+};
+use crate::PaneSnapshot;
 
 /// Agents drop the keys that come in a dialog's first moments.
 const FRESH_DIALOG: Duration = Duration::from_millis(500);
 
 /// How long a program gets to show what a key did. A loaded machine needs seconds.
-const PATIENCE: Duration = Duration::from_secs(4);
+const REACTION_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// How long a program gets to act on a single letter, before it is taken to want Enter as well.
-const HOTKEY_TIME: Duration = Duration::from_millis(500);
+const HOTKEY_TIMEOUT: Duration = Duration::from_millis(500);
 
-pub async fn give(turn: &mut Turn<'_>, answer: &Answer) -> Result<(), Refusal> {
-    turn.check_takes_input()?;
-    let id = prompt_id(&turn.sight).ok_or_else(gone)?.to_owned();
-    let mut dialog = settled(turn, &id, |_| true).await?;
+pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusal> {
+    let (id, mut dialog) = open_prompt(lock).await?;
     let mut plan = Plan::new(&dialog, answer)?;
-    let age = Timestamp::now().since(turn.sight.pane.since);
-    if !dialog.is_line() && age < FRESH_DIALOG {
-        sleep(FRESH_DIALOG - age).await;
-        turn.look().await?;
-        dialog = settled(turn, &id, |_| true).await?;
-    }
     loop {
         match plan.next(&dialog)? {
             Move::Wait => {}
-            Move::Prepare(key) => turn.press(&[key]).await?,
+            Move::Prepare(key) => lock.press(&[key]).await?,
             Move::Fill(text) => {
-                turn.input(&Input::Paste(reply::unix_lines(&text))).await?;
-                sleep(reply::ENTER_GAP).await;
+                lock.input(&Input::Paste(reply::unix_lines(&text))).await?;
+                sleep(ENTER_GAP).await;
             }
-            Move::Commit(key) => return commit(turn, &id, &dialog, key).await,
+            Move::Commit(key) => {
+                let asked = lock.snapshot.pane.prompt.clone();
+                commit(lock, &id, &dialog, key).await?;
+                let is_denial = |at: &usize| {
+                    asked.as_ref().is_some_and(|it| {
+                        it.options.get(*at).is_some_and(|it| it.role == ChoiceRole::Deny)
+                    })
+                };
+                if answer.choices.iter().any(is_denial) {
+                    finish_denial(lock, String::new()).await?;
+                }
+                return Ok(());
+            }
             Move::CommitThenSay(key, text) => {
-                commit(turn, &id, &dialog, key).await?;
-                return say(turn, text).await;
+                commit(lock, &id, &dialog, key).await?;
+                if finish_denial(lock, text.clone()).await? {
+                    return Ok(());
+                }
+                return say(lock, text).await;
             }
             Move::Line(text) => {
-                reply::type_line(turn, text, true).await?;
-                return confirm(turn, &id, &dialog).await;
+                let unread = lock.snapshot.pane.prompt.clone();
+                line::type_line(lock, text, true, Confirm::OnScreen).await?;
+                return confirm(lock, &id, &dialog, unread).await;
             }
-            Move::Word(word) => return type_word(turn, &id, &dialog, word).await,
+            Move::Word(word) => return type_word(lock, &id, &dialog, word).await,
         }
         let before = dialog;
-        dialog = settled(turn, &id, |now| now.differs_in_state(&before)).await?;
+        dialog = settled(lock, &id, |now| now.differs_in_state(&before)).await?;
     }
 }
 
-fn prompt_id(sight: &Sight) -> Option<&str> {
-    sight.pane.prompt.as_ref().map(|prompt| prompt.id.as_str())
+/// Closes the prompt with Escape, which would stop the agent's turn if the prompt had gone.
+pub async fn cancel(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
+    let (id, dialog) = open_prompt(lock).await?;
+    commit(lock, &id, &dialog, NamedKey::Escape.into()).await
+}
+
+/// The id and dialog of the pane's prompt, once it is old enough to take keys.
+async fn open_prompt(lock: &mut PaneLock<'_>) -> Result<(String, Dialog), Refusal> {
+    lock.check_takes_input()?;
+    let id = prompt_id(&lock.snapshot).ok_or_else(gone)?.to_owned();
+    let mut dialog = settled(lock, &id, |_| true).await?;
+    let age = Timestamp::now().since(lock.snapshot.pane.since);
+    if !dialog.is_line() && age < FRESH_DIALOG {
+        sleep(FRESH_DIALOG - age).await;
+        lock.refresh().await?;
+        dialog = settled(lock, &id, |_| true).await?;
+    }
+    Ok((id, dialog))
+}
+
+/// The id that detection gave. Unlike the public one, it stays while the program reads our keys.
+fn prompt_id(snapshot: &PaneSnapshot) -> Option<&str> {
+    snapshot.verdict.prompt.as_ref().map(|prompt| prompt.id.as_str())
 }
 
 fn gone() -> Refusal {
     Code::Stale.because("that prompt is no longer open; look again")
 }
 
-/// The dialog of showing `id`, once it is drawn whole and is `ready`.
+/// The dialog of prompt `id`, once it is drawn whole and is `ready`.
 async fn settled(
-    turn: &mut Turn<'_>,
+    lock: &mut PaneLock<'_>,
     id: &str,
     ready: impl Fn(&Dialog) -> bool,
 ) -> Result<Dialog, Refusal> {
-    let decided = |sight: &Sight| {
-        prompt_id(sight) != Some(id) || sight.verdict.dialog.as_ref().is_some_and(&ready)
+    let decided = |snapshot: &PaneSnapshot| {
+        prompt_id(snapshot) != Some(id) || snapshot.verdict.dialog.as_ref().is_some_and(&ready)
     };
-    if !decided(&turn.sight) && !turn.wait_for(PATIENCE, decided).await? {
+    if !decided(&lock.snapshot) && !lock.wait_for(REACTION_TIMEOUT, decided).await? {
         return Err(Code::DialogOpen.because("the dialog did not react; look at the pane"));
     }
-    turn.sight
+    lock.snapshot
         .verdict
         .dialog
         .clone()
-        .filter(|_| prompt_id(&turn.sight) == Some(id))
+        .filter(|_| prompt_id(&lock.snapshot) == Some(id))
         .ok_or_else(gone)
 }
 
 async fn commit(
-    turn: &mut Turn<'_>,
+    lock: &mut PaneLock<'_>,
     id: &str,
     dialog: &Dialog,
     key: Keystroke,
 ) -> Result<(), Refusal> {
-    turn.press(&[key]).await?;
-    confirm(turn, id, dialog).await
+    lock.press(&[key]).await?;
+    confirm(lock, id, dialog, None).await
 }
 
 /// Waits for the prompt to go. Nothing is sent again: a late key would answer the next prompt.
-async fn confirm(turn: &mut Turn<'_>, id: &str, dialog: &Dialog) -> Result<(), Refusal> {
-    let answered = |sight: &Sight| {
+///
+/// After a line, `unread` is the public prompt from before it. That gets a new id once the program
+/// has read the line, which tells a question that is asked again from one that was not answered.
+async fn confirm(
+    lock: &mut PaneLock<'_>,
+    id: &str,
+    dialog: &Dialog,
+    unread: Option<Prompt>,
+) -> Result<(), Refusal> {
+    let answered = |snapshot: &PaneSnapshot| {
         let asked_again =
-            sight.verdict.dialog.as_ref().is_some_and(|d| d.has_moved_on_from(dialog));
-        prompt_id(sight) != Some(id) || asked_again
+            snapshot.verdict.dialog.as_ref().is_some_and(|d| d.has_moved_on_from(dialog));
+        let prompts = unread.as_ref().zip(snapshot.pane.prompt.as_ref());
+        let was_read = prompts.is_some_and(|(unread, now)| unread.id != now.id);
+        prompt_id(snapshot) != Some(id) || asked_again || was_read
     };
-    let answered = turn.wait_for(PATIENCE, answered).await;
-    if prompt_id(&turn.sight) == Some(id) {
-        turn.engine.retire_prompt(turn.sight.state.number);
+    let answered = lock.wait_for_effect(REACTION_TIMEOUT, answered).await;
+    if prompt_id(&lock.snapshot) == Some(id) {
+        lock.engine.retire_prompt(lock.snapshot.state.number);
     }
-    match answered {
-        Ok(true) => Ok(()),
-        // The answer ended the program, and the pane with it.
-        Err(refusal) if refusal.code == Code::NotFound => Ok(()),
-        Err(refusal) => Err(refusal),
-        Ok(false) => Err(Code::Unconfirmed
-            .because("the answer went out, but the prompt is still there; look at the pane")),
+    if !answered? {
+        return Err(Code::Unconfirmed
+            .because("the answer went out, but the prompt is still there; look at the pane"));
     }
+    Ok(())
 }
 
+/// Types a word whose first letter may be a hotkey. The rest, and then Enter, follow only while what
+/// was typed stands at the same prompt, unsent.
 async fn type_word(
-    turn: &mut Turn<'_>,
+    lock: &mut PaneLock<'_>,
     id: &str,
     dialog: &Dialog,
     word: String,
 ) -> Result<(), Refusal> {
-    turn.input(&Input::Typed(word)).await?;
-    let taken = turn.wait_for(HOTKEY_TIME, |sight| prompt_id(sight) != Some(id)).await;
-    if taken == Ok(false) {
-        turn.input(&Input::Key(NamedKey::Enter)).await?;
+    let before = lock.snapshot.clone();
+    let unread = before.pane.prompt.clone();
+    // A program that has read its key puts the terminal back, even if it then prints nothing.
+    let was_read = |now: &PaneSnapshot| now.evidence.tty != before.evidence.tty;
+    let is_gone = |now: &PaneSnapshot| prompt_id(now) != Some(id) || was_read(now);
+    let (mut typed, mut has_reacted) = (0, false);
+    for end in [word.ceil_char_boundary(1), word.len()] {
+        lock.input(&Input::Typed(word[typed..end].to_owned())).await?;
+        typed = end;
+        let echo = Echo::new(&word[..end], &before.evidence.screen);
+        let stands = |now: &PaneSnapshot| !is_gone(now) && echo.shows_in(&now.evidence.screen);
+        has_reacted =
+            lock.wait_for(REACTION_TIMEOUT, |now| is_gone(now) || stands(now)).await == Ok(true);
+        // A program may echo a hotkey before it acts on it, so it must stand for a while.
+        let is_unsent = has_reacted
+            && lock.wait_for(HOTKEY_TIMEOUT, |now| !stands(now)).await == Ok(false)
+            && stands(lock.refresh().await?);
+        if !is_unsent {
+            break;
+        }
+        if end == word.len() {
+            lock.input(&Input::Key(NamedKey::Enter)).await?;
+            return confirm(lock, id, dialog, unread).await;
+        }
     }
-    confirm(turn, id, dialog).await
+    if was_read(&lock.snapshot) && prompt_id(&lock.snapshot) == Some(id) {
+        lock.engine.retire_prompt(lock.snapshot.state.number);
+        return Ok(());
+    }
+    // A word that showed and went again was taken, even if the same question follows.
+    confirm(lock, id, dialog, unread.filter(|_| has_reacted)).await
+}
+
+/// Fills in and confirms the field for a reason, if a denial has opened one. Says whether it had.
+async fn finish_denial(lock: &mut PaneLock<'_>, reason: String) -> Result<bool, Refusal> {
+    let field = lock.snapshot.verdict.dialog.clone().filter(Dialog::is_empty_reason_field);
+    let Some((field, id)) = field.zip(prompt_id(&lock.snapshot).map(str::to_owned)) else {
+        return Ok(false);
+    };
+    match reason.is_empty() {
+        true => lock.press(&[NamedKey::Enter.into()]).await?,
+        false => line::type_line(lock, reason, true, Confirm::OnScreen).await?,
+    }
+    confirm(lock, &id, &field, None).await.map(|()| true)
 }
 
 /// Sends the reason for a refusal, once the agent's input box is back.
-async fn say(turn: &mut Turn<'_>, text: String) -> Result<(), Refusal> {
-    let stopped =
-        |sight: &Sight| sight.pane.accepts_text && sight.pane.status != model::Status::Running;
-    let job = turn.sight.pane.job.clone();
-    turn.wait_for(PATIENCE / 2, stopped).await?;
-    if turn.sight.pane.job != job || turn.sight.pane.agent.is_none() {
+async fn say(lock: &mut PaneLock<'_>, text: String) -> Result<(), Refusal> {
+    let stopped = |snapshot: &PaneSnapshot| {
+        snapshot.pane.accepts_text && snapshot.pane.status != model::Status::Running
+    };
+    let job = lock.snapshot.pane.job.clone();
+    lock.wait_for(REACTION_TIMEOUT / 2, stopped).await?;
+    if lock.snapshot.pane.job != job || lock.snapshot.pane.agent.is_none() {
         return Err(Code::Unconfirmed.because("the agent left before it could be told why"));
     }
-    reply::send(turn, &Reply { text, enter: true, draft: None, force: false }).await
+    reply::send(lock, &Reply { text, enter: true, draft: None, force: false }).await
 }

@@ -6,18 +6,18 @@ use std::{
     time::Duration,
 };
 
-use model::{Agent, Code, DraftPolicy, Image, Pane, Refusal, Reply};
+use model::{Code, DraftPolicy, Image, Pane, PaneUid, Refusal, Reply};
 use tmux::Input;
 
-use super::turn::Turn;
-use crate::{Monitor, Sight, images, query::blocking};
+use super::{line, lock::PaneLock, paste::Confirm};
+use crate::{PaneSnapshot, query::blocking};
 
 /// An agent reads and scales the image before it shows it.
-const SHOW_TIME: Duration = Duration::from_secs(7);
+const SHOW_TIMEOUT: Duration = Duration::from_secs(7);
 
-/// The draft that the last image left in a pane, by uid. A reply may join that one unasked.
+/// The draft that the last image left in a pane. A reply may join that one unasked.
 #[derive(Default)]
-pub struct Attached(Mutex<HashMap<String, String>>);
+pub struct Attached(Mutex<HashMap<PaneUid, String>>);
 
 impl Attached {
     pub fn with(&self, pane: &Pane, reply: &Reply) -> Reply {
@@ -29,18 +29,18 @@ impl Attached {
         pane.draft.is_some() && self.all().get(&pane.uid) == pane.draft.as_ref()
     }
 
-    fn all(&self) -> MutexGuard<'_, HashMap<String, String>> {
+    fn all(&self) -> MutexGuard<'_, HashMap<PaneUid, String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub async fn image(monitor: &Monitor, turn: &mut Turn<'_>, image: &Image) -> Result<(), Refusal> {
-    let (before, attached) = (turn.sight.pane.clone(), &monitor.0.gate.attached);
-    turn.check_takes_input()?;
-    if before.agent == Some(Agent::Gemini) {
-        return Err(Code::BadRequest.because(
-            "Gemini CLI reads no image from outside its workspace, so none can be attached",
-        ));
+pub async fn image(lock: &mut PaneLock<'_>, image: &Image) -> Result<(), Refusal> {
+    let monitor = lock.monitor;
+    let (before, attached) = (lock.snapshot.pane.clone(), &monitor.0.gate.attached);
+    lock.check_takes_input()?;
+    if let Some(name) = before.agent_name().filter(|_| !before.abilities().images) {
+        return Err(Code::BadRequest
+            .because(format!("{name} takes no image by a pasted path, so none can be attached")));
     }
     if !before.accepts_text || before.prompt.is_some() {
         return Err(Code::DialogOpen.because("the pane is asking something; answer it first"));
@@ -53,21 +53,22 @@ pub async fn image(monitor: &Monitor, turn: &mut Turn<'_>, image: &Image) -> Res
     let path = blocking(move || images::keep(&folder, &image)).await?;
     images::sweep_later(&monitor.0.config.state_folder);
     let path = path.to_string_lossy().into_owned();
-    let text = match before.agent {
-        Some(_) => path,
-        None => launch::Shell::named(&before.command).line(&[path]) + " ",
-    };
-    turn.input(&Input::Paste(text)).await?;
+    if before.agent.is_some() {
+        lock.input(&Input::Paste(path)).await?;
+    } else {
+        let quoted = launch::Shell::named(&before.command).line(&[path]) + " ";
+        line::type_line(lock, quoted, false, Confirm::OnScreen).await?;
+    }
 
-    let shows =
-        |sight: &Sight| before.agent.is_none() || sight.pane.attachments() > before.attachments();
-    if !turn.wait_for(SHOW_TIME, shows).await? {
+    let shows = |snapshot: &PaneSnapshot| {
+        before.agent.is_none() || snapshot.pane.attachments() > before.attachments()
+    };
+    if !lock.wait_for(SHOW_TIMEOUT, shows).await? {
         return Err(Code::Unconfirmed
             .because("the image's path went in, but the agent was not seen to attach it"));
     }
-    let state = monitor.subscribe().borrow().clone();
     let mut drafts = attached.all();
-    drafts.retain(|uid, _| state.all().any(|pane| pane.uid == *uid));
-    drafts.extend(turn.sight.pane.draft.clone().map(|draft| (before.uid, draft)));
+    monitor.retain_open_panes(&mut drafts);
+    drafts.extend(lock.snapshot.pane.draft.clone().map(|draft| (before.uid, draft)));
     Ok(())
 }

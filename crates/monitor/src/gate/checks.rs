@@ -1,6 +1,6 @@
 //! The checks that every action passes. Pure.
 
-use model::{Action, Code, Deed, Pane, Refusal, Seen, limits};
+use model::{Action, ActionKind, Code, Pane, Preconditions, Refusal, limits};
 
 use super::note;
 
@@ -12,23 +12,40 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
     if action.request_id.as_ref().is_some_and(|id| id.len() > REQUEST_ID_BYTES) {
         return Err(Code::TooLarge.because(format!("requestId is over {REQUEST_ID_BYTES} bytes")));
     }
-    match &action.deed {
-        Deed::Send(_, reply) => typeable(&reply.text),
-        Deed::Answer(..) if !matches!(action.seen.prompt_id, Some(Some(_))) => {
+    match &action.kind {
+        ActionKind::Send(_, reply) => typeable(&reply.text),
+        ActionKind::Schedule(_, reply) => typeable(&reply.text),
+        ActionKind::SendScheduled(_, reply) => typeable(&reply.text),
+        ActionKind::Unschedule(..) => Ok(()),
+        ActionKind::Answer(..) | ActionKind::CancelPrompt(_)
+            if !matches!(action.preconditions.prompt_id, Some(Some(_))) =>
+        {
             Err(Code::BadRequest
                 .because("an answer needs the promptId of the prompt that it answers"))
         }
-        Deed::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
-        Deed::TagPane(_, tags) | Deed::TagSession(_, tags) => note::check_tags(tags),
-        Deed::Progress(_, progress) => progress.as_ref().map_or(Ok(()), note::check_progress),
-        Deed::Notify(_, words) => note::check_notice(words),
-        Deed::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
+        ActionKind::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
+        ActionKind::TagPane(_, tags) | ActionKind::TagSession(_, tags) => note::check_tags(tags),
+        ActionKind::Progress(_, progress) => progress.as_ref().map_or(Ok(()), note::check_progress),
+        ActionKind::Notify(_, words) => note::check_notice(words),
+        ActionKind::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
         }
-        Deed::Image(_, image) => crate::images::check(image).map(drop),
-        Deed::NewSession(wanted) => wanted.text.as_deref().map_or(Ok(()), typeable),
-        Deed::Interrupt(_) | Deed::SwitchMode(_) => Ok(()),
-        Deed::Key(..) | Deed::Keys(..) | Deed::KillPane(_) | Deed::KillSession(_) => Ok(()),
+        ActionKind::Commit(_, commit) => super::commit::check(commit),
+        ActionKind::Push(..) => Ok(()),
+        ActionKind::Image(_, image) => images::check(image).map(drop),
+        ActionKind::NewSession(wanted) => wanted.text.as_deref().map_or(Ok(()), typeable),
+        ActionKind::NewSessionWith(wanted, options) => {
+            super::start::check_options(options)?;
+            wanted.text.as_deref().map_or(Ok(()), typeable)
+        }
+        ActionKind::Restore(_) | ActionKind::Dismiss(_) | ActionKind::RemoveWorktree(_) => Ok(()),
+        ActionKind::CancelPrompt(_) | ActionKind::Interrupt(_) | ActionKind::SwitchMode(_) => {
+            Ok(())
+        }
+        ActionKind::Key(..)
+        | ActionKind::Keys(..)
+        | ActionKind::KillPane(_)
+        | ActionKind::KillSession(_) => Ok(()),
     }
 }
 
@@ -50,24 +67,24 @@ fn typeable(text: &str) -> Result<(), Refusal> {
 }
 
 /// Whether `pane` is still what the sender of `action` saw.
-pub fn still_as_seen(action: &Action, pane: &Pane) -> Result<(), Refusal> {
-    let (seen, now) = (&action.seen, Seen::of(pane));
+pub fn preconditions_hold(action: &Action, pane: &Pane) -> Result<(), Refusal> {
+    let (preconditions, now) = (&action.preconditions, Preconditions::of(pane));
     let stale =
         |what: &str| Err(Code::Stale.because(format!("{what}, so nothing was done; look again")));
-    if seen.uid.is_some() && seen.uid != now.uid {
+    if preconditions.uid.is_some() && preconditions.uid != now.uid {
         return stale("tmux has restarted and this is another pane");
     }
-    match action.deed {
+    match action.kind {
         // Whoever types live is watching, and a key that only cancels is safe anywhere.
-        Deed::Keys(..) => return Ok(()),
-        Deed::Key(_, key) if key.only_cancels() => return Ok(()),
+        ActionKind::Keys(..) => return Ok(()),
+        ActionKind::Key(_, key) if key.only_cancels() => return Ok(()),
         _ => {}
     }
-    if seen.job.is_some() && seen.job != now.job {
+    if preconditions.job.is_some() && preconditions.job != now.job {
         return stale("another program is in this pane now");
     }
-    match (&seen.prompt_id, &pane.prompt) {
-        (seen, _) if seen.is_none() || *seen == now.prompt_id => Ok(()),
+    match (&preconditions.prompt_id, &pane.prompt) {
+        (preconditions, _) if preconditions.is_none() || *preconditions == now.prompt_id => Ok(()),
         (_, Some(_)) => stale("the pane is asking something new"),
         (_, None) => stale("that prompt is no longer open"),
     }

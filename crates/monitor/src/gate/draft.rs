@@ -3,50 +3,78 @@
 use std::time::Duration;
 
 use model::{Code, DraftPolicy, Keystroke, NamedKey, Refusal};
+use tmux::Input;
 
-use super::turn::Turn;
+use super::lock::PaneLock;
 
-/// How long a program gets to show that a line of the draft is gone.
-const ERASE_TIME: Duration = Duration::from_secs(2);
+/// How long a program gets to show what a key did to the draft.
+const KEY_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Makes way for a reply. Returns what must go before its text.
-pub async fn settle(
-    turn: &mut Turn<'_>,
+pub async fn resolve(
+    lock: &mut PaneLock<'_>,
     policy: Option<DraftPolicy>,
 ) -> Result<&'static str, Refusal> {
-    if turn.sight.pane.draft.is_none() {
+    if lock.snapshot.pane.draft.is_none() {
         return Ok("");
     }
     match policy {
         None => Err(Code::DraftPresent
             .because("unsent text stands in the pane; choose to append to it or to replace it")),
-        Some(DraftPolicy::Replace) => erase(turn).await.map(|()| ""),
-        // In fish, going to the end of the line would accept a suggestion.
-        Some(DraftPolicy::Append) if turn.sight.pane.agent.is_none() => Ok(""),
-        Some(DraftPolicy::Append) => turn.press(&[Keystroke::ctrl('e')]).await.map(|()| " "),
+        Some(DraftPolicy::Replace) => erase(lock).await.map(|()| ""),
+        Some(DraftPolicy::Append) if lock.snapshot.verdict.keys.is_none() => {
+            go_to_end(lock).await.map(|()| "")
+        }
+        Some(DraftPolicy::Append) => lock.press(&[Keystroke::ctrl('e')]).await.map(|()| " "),
     }
 }
 
+/// By counted steps: Ctrl-E is text in vi mode, and in fish one step too many accepts a suggestion.
+async fn go_to_end(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
+    let job = lock.snapshot.pane.job.clone();
+    while let steps @ 1.. = lock.snapshot.verdict.after_cursor {
+        let (column, row) = lock.snapshot.evidence.screen.cursor;
+        lock.input(&Input::Repeated(NamedKey::Right, steps)).await?;
+        let is_there = |now: &crate::PaneSnapshot| {
+            let cursor = now.evidence.screen.cursor;
+            now.pane.job == job
+                && cursor != (column, row)
+                && (now.verdict.after_cursor == 0 || cursor.1 != row)
+        };
+        if !lock.wait_for(KEY_TIMEOUT, is_there).await? {
+            return Err(Code::Unconfirmed
+                .because("the cursor would not go to the end of the draft, so nothing was sent"));
+        }
+    }
+    Ok(())
+}
+
 /// Erases a line at a time. Ctrl-C would do it at once, but it also interrupts.
-async fn erase(turn: &mut Turn<'_>) -> Result<(), Refusal> {
+async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let [end, kill] = ['e', 'u'].map(Keystroke::ctrl);
-    let keys = match turn.sight.pane.agent {
-        Some(_) => vec![end, kill, NamedKey::Backspace.into(), NamedKey::Delete.into()],
+    // A busy program may read two keys at once and insert them as text that can't be seen. So the
+    // key that empties the box comes last, and takes such text with it.
+    let keys = match lock.snapshot.verdict.keys {
+        Some(_) => vec![end, NamedKey::Backspace.into(), NamedKey::Delete.into(), kill],
         None => vec![end, kill],
     };
-    let job = turn.sight.pane.job.clone();
-    while let Some(draft) = turn.sight.pane.draft.clone() {
-        turn.press(&keys).await?;
-        let before = (Some(draft), turn.sight.evidence.screen.cursor);
-        let moved = |sight: &crate::Sight| {
-            sight.pane.draft != before.0 || sight.evidence.screen.cursor != before.1
+    let job = lock.snapshot.pane.job.clone();
+    while let Some(draft) = lock.snapshot.pane.draft.clone() {
+        lock.press(&keys).await?;
+        let before = (Some(draft), lock.snapshot.evidence.screen.cursor);
+        // A capture in the middle of a redraw shows no input box, and says nothing yet.
+        let has_moved = |now: &crate::PaneSnapshot| {
+            now.pane.accepts_text
+                && (now.pane.draft != before.0 || now.evidence.screen.cursor != before.1)
         };
-        if !turn.wait_for(ERASE_TIME, moved).await? {
-            return Err(Code::Unconfirmed.because("the draft would not go, so nothing was sent"));
-        }
-        if turn.sight.pane.job != job || !turn.sight.pane.accepts_text {
+        let has_reacted =
+            lock.wait_for(KEY_TIMEOUT, |now| now.pane.job != job || has_moved(now)).await?;
+        if lock.snapshot.pane.job != job || !lock.snapshot.pane.accepts_text {
             return Err(Code::Unconfirmed
                 .because("the pane changed while the draft was erased, so nothing was sent"));
+        }
+        if !has_reacted {
+            return Err(Code::Unconfirmed.because("the draft would not go, so nothing was sent"));
         }
     }
     Ok(())

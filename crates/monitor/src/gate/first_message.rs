@@ -9,23 +9,26 @@ use std::{
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
-use model::{Action, Caller, Code, Deed, FirstMessage, Pane, PaneId, Refusal, Reply, Seen, Status};
+use model::{
+    Action, ActionKind, Caller, Code, FirstMessage, Pane, PaneId, PaneUid, Preconditions, Refusal,
+    Reply, Status,
+};
 use tokio::time::{sleep, timeout};
 
 use crate::{Monitor, no_pane};
 
 /// After this long, a message would come as a surprise.
-const PATIENCE: Duration = Duration::from_secs(600);
+const READY_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// An agent may draw its input box for a moment before a dialog covers it.
 const SETTLE_TIME: Duration = Duration::from_millis(1500);
 
 /// How long an agent that has taken the message gets to begin on it.
-const START_TIME: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// By the pane's uid. One that failed stays, so that its text is not lost, until the next reply.
+/// One that failed stays, so that its text is not lost, until the next reply.
 #[derive(Default)]
-pub struct FirstMessages(Mutex<HashMap<String, FirstMessage>>);
+pub struct FirstMessages(Mutex<HashMap<PaneUid, FirstMessage>>);
 
 impl FirstMessages {
     pub fn of(&self, pane: &Pane) -> Option<FirstMessage> {
@@ -37,7 +40,7 @@ impl FirstMessages {
         self.all().remove(&pane.uid);
     }
 
-    fn all(&self) -> MutexGuard<'_, HashMap<String, FirstMessage>> {
+    fn all(&self) -> MutexGuard<'_, HashMap<PaneUid, FirstMessage>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -51,16 +54,15 @@ pub fn queue(
     plain_shell: bool,
 ) -> Result<(), Refusal> {
     let pane = monitor.pane(id).ok_or_else(|| no_pane(id))?;
-    let state = monitor.subscribe().borrow().clone();
     let mut all = monitor.0.gate.first_messages.all();
-    all.retain(|uid, _| state.all().any(|pane| pane.uid == *uid));
+    monitor.retain_open_panes(&mut all);
     all.insert(pane.uid.clone(), FirstMessage { text, failure: None });
-    tokio::spawn(see_through(monitor.clone(), caller.clone(), pane, plain_shell));
+    tokio::spawn(deliver_or_record_failure(monitor.clone(), caller.clone(), pane, plain_shell));
     Ok(())
 }
 
 /// Boxed, because the gate calls this and this calls the gate.
-fn see_through(
+fn deliver_or_record_failure(
     monitor: Monitor,
     caller: Caller,
     pane: Pane,
@@ -68,7 +70,7 @@ fn see_through(
 ) -> BoxFuture<'static, ()> {
     async move {
         let late = |_| Err("no agent was ready for it within ten minutes".to_owned());
-        let sent = timeout(PATIENCE, deliver(&monitor, &caller, &pane, shell)).await;
+        let sent = timeout(READY_TIMEOUT, deliver(&monitor, &caller, &pane, shell)).await;
         if let Err(failure) = sent.unwrap_or_else(late)
             && let Some(message) = monitor.0.gate.first_messages.all().get_mut(&pane.uid)
         {
@@ -86,7 +88,7 @@ async fn deliver(
     shell: bool,
 ) -> Result<(), String> {
     let mut state = monitor.subscribe();
-    let (mut agent_job, mut was_ready) = (None, false);
+    let (mut had_agent, mut agent_job, mut was_ready) = (false, None, false);
     loop {
         state.mark_unchanged();
         let pane = monitor.pane(&new.id).filter(|pane| pane.uid == new.uid);
@@ -94,28 +96,33 @@ async fn deliver(
         let Some(FirstMessage { text, .. }) = monitor.0.gate.first_messages.of(&pane) else {
             return Ok(());
         };
-        if pane.agent.is_some() {
+        had_agent |= pane.agent.is_some();
+        let awaits_text = pane.status == Status::Idle && pane.accepts_text;
+        // Until it has drawn its screen, a starting agent changes its job with each `exec`.
+        if had_agent && (awaits_text || pane.prompt.is_some()) {
             agent_job.get_or_insert_with(|| pane.job.clone());
         }
-        if agent_job.as_ref().is_some_and(|job| *job != pane.job) || pane.status == Status::Failed {
+        let has_ended = had_agent && pane.agent.is_none()
+            || agent_job.as_ref().is_some_and(|job| *job != pane.job);
+        if has_ended || pane.status == Status::Failed {
             return Err("the program ended or failed before it was ready".to_owned());
         }
         if pane.status == Status::Done {
             return Err("something else was run in the pane first".to_owned());
         }
-        let ready =
-            pane.agent.is_some() != shell && pane.status == Status::Idle && pane.accepts_text;
+        let ready = pane.agent.is_some() != shell && awaits_text;
         if ready && was_ready {
             let reply = Reply { text, enter: true, draft: None, force: false };
-            let (deed, seen) = (Deed::Send(pane.id.clone(), reply), Seen::of(&pane));
-            match monitor.act(caller, Action { deed, seen, request_id: None }).await {
+            let (kind, preconditions) =
+                (ActionKind::Send(pane.id.clone(), reply), Preconditions::of(&pane));
+            match monitor.act(caller, Action { kind, preconditions, request_id: None }).await {
                 Ok(_) => return Ok(()),
                 Err(refusal) if matches!(refusal.code, Code::Stale | Code::DialogOpen) => {}
                 // A Codex that is still starting takes Enter, and submits when it has started.
                 Err(refusal) if refusal.code == Code::Unconfirmed && !shell => {
                     let busy = |it: &Pane| it.uid == new.uid && it.status != Status::Idle;
                     let began = state.wait_for(|state| state.all().any(busy));
-                    timeout(START_TIME, began).await.map(drop).map_err(|_| refusal.error)?;
+                    timeout(START_TIMEOUT, began).await.map(drop).map_err(|_| refusal.error)?;
                     monitor.0.gate.first_messages.forget(new);
                     return Ok(());
                 }

@@ -1,22 +1,25 @@
 //! Ends a pane or a session.
 
 use futures_util::future::join_all;
-use model::{Code, Refusal, Seen};
+use model::{Code, Preconditions, Refusal};
 
 use super::{
-    course::Course,
-    interrupt,
+    context::ActionContext,
+    lock::PaneLock,
     session::{Session, locate, members},
-    turn::Turn,
+    stop,
 };
-use crate::{Monitor, engine::Need};
+use crate::{Monitor, engine::Need, sessions::records::forget_killed};
 
-pub async fn pane(turn: &mut Turn<'_>) -> Result<(), Refusal> {
-    let stopped = interrupt::codex(turn).await;
-    let killed = turn.course.step(turn.engine.tmux.kill_pane(&turn.sight.state)).await;
+pub async fn pane(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
+    let stopped = stop::before_kill(lock).await;
+    let killed = lock.context.step(lock.engine.tmux.kill_pane(&lock.snapshot.state)).await;
     // With its last pane the server leaves too, perhaps before it has answered.
-    match turn.look().await {
-        Err(gone) if gone.code == Code::NotFound => stopped,
+    match lock.refresh().await {
+        Err(gone) if gone.code == Code::NotFound => {
+            forget_killed(lock.monitor, vec![lock.snapshot.pane.uid.clone()]);
+            stopped
+        }
         _ => killed.and(stopped),
     }
 }
@@ -24,31 +27,41 @@ pub async fn pane(turn: &mut Turn<'_>) -> Result<(), Refusal> {
 pub async fn session(
     monitor: &Monitor,
     name: &str,
-    seen: &Seen,
-    course: &Course,
+    preconditions: &Preconditions,
+    context: &ActionContext,
 ) -> Result<(), Refusal> {
-    let session = locate(monitor, name, seen).await?;
-    course.aim(name);
+    let session = locate(monitor, name, preconditions).await?;
+    context.set_target(name);
     let engine = monitor.engine(&session.pane)?;
-    let stopped = stop_turns(monitor, &session, course).await;
-    let killed = course.step(engine.tmux.kill_session(session.server, session.number)).await;
+    let uids = members(monitor, name)
+        .into_iter()
+        .filter(|it| it.server == session.server)
+        .map(|it| it.uid)
+        .collect();
+    let stopped = stop_turns(monitor, &session, context).await;
+    let killed = context.step(engine.tmux.kill_session(session.server, session.number)).await;
     let relisted = engine.ask(Need::Everything).await.is_ok();
+    forget_killed(monitor, uids);
     let same = |other: &Session| (other.server, other.number) == (session.server, session.number);
     if relisted && !members(monitor, name).iter().any(same) { stopped } else { killed.and(stopped) }
 }
 
-/// Interrupts Codex in each pane that will go with the session.
-async fn stop_turns(monitor: &Monitor, session: &Session, course: &Course) -> Result<(), Refusal> {
+/// Stops each turn that would outlive its pane, in the panes that will go with the session.
+async fn stop_turns(
+    monitor: &Monitor,
+    session: &Session,
+    context: &ActionContext,
+) -> Result<(), Refusal> {
     let state = monitor.0.state.borrow().clone();
-    let doomed = state.panes.values().filter(|sight| {
-        let here = sight.places.iter().all(|place| place.session_number == session.number);
-        here && sight.state.server == session.server && interrupt::has_a_turn(sight)
+    let doomed = state.panes.values().filter(|snapshot| {
+        let here = snapshot.places.iter().all(|place| place.session_number == session.number);
+        here && snapshot.state.server == session.server && stop::outlives_pane(snapshot)
     });
-    let ids: Vec<_> = doomed.map(|sight| sight.pane.id.clone()).collect();
+    let ids: Vec<_> = doomed.map(|snapshot| snapshot.pane.id.clone()).collect();
     let stops = ids.into_iter().map(|id| async move {
-        match Turn::take_unchecked(monitor, &id, course).await {
+        match PaneLock::acquire_unchecked(monitor, &id, context).await {
             Err(gone) if gone.code == Code::NotFound => Ok(()),
-            turn => interrupt::codex(&mut turn?).await,
+            lock => stop::before_kill(&mut lock?).await,
         }
     });
     join_all(stops).await.into_iter().collect()

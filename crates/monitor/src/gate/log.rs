@@ -1,38 +1,62 @@
 //! Who did what to which pane. It is kept in memory, and never has what was typed.
 
 use std::{
-    collections::VecDeque,
+    collections::{HashMap, VecDeque},
     sync::{Mutex, PoisonError},
 };
 
-use model::{Caller, Deed, LoggedAction, Refusal, Timestamp};
+use model::{ActionKind, Caller, LoggedAction, PaneId, Refusal, Timestamp};
 
 /// About what a person would scroll through.
 const KEPT: usize = 100;
 
 const LIVE_TYPING: &str = "live typing";
 
+/// How many panes' last input is remembered. Nothing says when a pane closes, so the oldest goes.
+const KEPT_INPUTS: usize = 1000;
+
 #[derive(Default)]
-pub struct Log(Mutex<VecDeque<LoggedAction>>);
+pub struct Log {
+    entries: Mutex<VecDeque<LoggedAction>>,
+    inputs: Mutex<HashMap<PaneId, Timestamp>>,
+}
 
 impl Log {
-    pub fn record(&self, caller: &Caller, deed: &Deed, target: &str, result: &Result<(), Refusal>) {
-        let what = match deed {
-            Deed::Send(..) => "reply".to_owned(),
-            Deed::Key(_, key) => format!("key {}", key.name()),
-            Deed::Keys(..) => LIVE_TYPING.to_owned(),
-            Deed::Answer(..) => "answer".to_owned(),
-            Deed::Image(..) => "image".to_owned(),
-            Deed::Interrupt(_) => "interrupt".to_owned(),
-            Deed::SwitchMode(_) => "switch mode".to_owned(),
-            Deed::NewSession(_) => "new session".to_owned(),
-            Deed::TagPane(..) => "tag pane".to_owned(),
-            Deed::TagSession(..) => "tag session".to_owned(),
-            Deed::Notify(..) => "notify".to_owned(),
+    pub fn record(
+        &self,
+        caller: &Caller,
+        kind: &ActionKind,
+        target: &str,
+        result: &Result<(), Refusal>,
+    ) {
+        if let (Some(pane), Ok(())) = (input_target(kind), result) {
+            self.record_input(pane);
+        }
+        let what = match kind {
+            ActionKind::Send(..) => "reply".to_owned(),
+            ActionKind::Schedule(..) => "schedule reply".to_owned(),
+            ActionKind::Unschedule(..) => "cancel scheduled reply".to_owned(),
+            ActionKind::SendScheduled(..) => "scheduled reply".to_owned(),
+            ActionKind::Key(_, key) => format!("key {}", key.name()),
+            ActionKind::Keys(..) => LIVE_TYPING.to_owned(),
+            ActionKind::Answer(..) => "answer".to_owned(),
+            ActionKind::CancelPrompt(_) => "cancel prompt".to_owned(),
+            ActionKind::Image(..) => "image".to_owned(),
+            ActionKind::Commit(..) => "commit".to_owned(),
+            ActionKind::Push(..) => "push".to_owned(),
+            ActionKind::Interrupt(_) => "interrupt".to_owned(),
+            ActionKind::SwitchMode(_) => "switch mode".to_owned(),
+            ActionKind::NewSession(_) | ActionKind::NewSessionWith(..) => "new session".to_owned(),
+            ActionKind::Restore(_) => "restore".to_owned(),
+            ActionKind::Dismiss(_) => "dismiss".to_owned(),
+            ActionKind::RemoveWorktree(_) => "remove worktree".to_owned(),
+            ActionKind::TagPane(..) => "tag pane".to_owned(),
+            ActionKind::TagSession(..) => "tag session".to_owned(),
+            ActionKind::Notify(..) => "notify".to_owned(),
             // A script may report it every second, which would push out all else.
-            Deed::Progress(..) => return,
-            Deed::KillPane(_) => "kill pane".to_owned(),
-            Deed::KillSession(_) => "kill session".to_owned(),
+            ActionKind::Progress(..) => return,
+            ActionKind::KillPane(_) => "kill pane".to_owned(),
+            ActionKind::KillSession(_) => "kill session".to_owned(),
         };
         let refused = result.as_ref().err().map(|refusal| refusal.code);
         let entry = LoggedAction {
@@ -42,7 +66,7 @@ impl Log {
             target: target.to_owned(),
             refused,
         };
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
         // A run of keystrokes is one entry: their number and timing would tell what they were.
         let continues =
             |last: &LoggedAction| LoggedAction { at: entry.at, ..last.clone() } == entry;
@@ -55,6 +79,49 @@ impl Log {
     }
 
     pub fn recent(&self) -> Vec<LoggedAction> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    pub fn last_input(&self, pane: &PaneId) -> Option<Timestamp> {
+        self.inputs.lock().unwrap_or_else(PoisonError::into_inner).get(pane).copied()
+    }
+
+    fn record_input(&self, pane: &PaneId) {
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        inputs.insert(pane.clone(), Timestamp::now());
+        if inputs.len() > KEPT_INPUTS {
+            let oldest = inputs.values().min().copied();
+            inputs.retain(|_, time| Some(*time) != oldest);
+        }
+    }
+}
+
+/// The pane that an action types in, if it types at all.
+fn input_target(kind: &ActionKind) -> Option<&PaneId> {
+    match kind {
+        ActionKind::Send(pane, _)
+        | ActionKind::SendScheduled(pane, _)
+        | ActionKind::Key(pane, _)
+        | ActionKind::Keys(pane, _)
+        | ActionKind::Answer(pane, _)
+        | ActionKind::CancelPrompt(pane)
+        | ActionKind::Image(pane, _)
+        | ActionKind::Interrupt(pane)
+        | ActionKind::SwitchMode(pane) => Some(pane),
+        ActionKind::NewSession(_)
+        | ActionKind::NewSessionWith(..)
+        | ActionKind::Restore(_)
+        | ActionKind::Dismiss(_)
+        | ActionKind::RemoveWorktree(_)
+        | ActionKind::TagPane(..)
+        | ActionKind::TagSession(..)
+        | ActionKind::Notify(..)
+        | ActionKind::Schedule(..)
+        | ActionKind::Unschedule(..)
+        | ActionKind::Commit(..)
+        | ActionKind::Push(..)
+        | ActionKind::Progress(..)
+        | ActionKind::KillPane(_)
+        | ActionKind::KillSession(_) => None,
     }
 }

@@ -1,36 +1,49 @@
 //! The one gate for actions.
 //!
-//! It checks rights, takes the pane's turn, reads the pane again, compares that with what the
-//! sender saw, delivers, and logs who did what. A new way in adds no checks of its own.
+//! It checks rights, locks the pane, reads it again, compares that with what the sender saw,
+//! delivers, confirms the effect, and logs who did what. A new way in adds no checks of its own.
 
 mod answer;
 mod attach;
 mod checks;
-mod course;
+mod commit;
+mod context;
 mod draft;
+mod echo;
 mod first_message;
-mod interrupt;
+mod idempotency;
+mod keys;
 mod kill;
+mod line;
+mod line_limit;
+mod lock;
 mod log;
+mod message;
+mod mode;
 mod note;
-mod once;
+mod opening;
+mod paste;
 mod reply;
+mod restore;
+mod scheduled;
 mod session;
 mod start;
-mod steer;
-mod turn;
+mod stop;
+#[cfg(test)]
+pub mod tests;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
-use model::{Action, Caller, Code, Deed, PaneId, Refusal, Rights};
+use model::{Action, ActionKind, Caller, Code, PaneId, PaneUid, Refusal, Rights};
 
 use self::{
-    course::Course,
+    context::ActionContext,
+    idempotency::Idempotency,
+    line_limit::OpenLines,
+    lock::{PaneLock, PaneLocks},
     log::Log,
-    once::Once,
-    turn::{Turn, Turns},
 };
-use crate::{Monitor, remote::Addressee};
+use crate::{Monitor, remote::Member};
 
 /// Every action is answered within 10 s.
 pub const ACTION_TIME: Duration = Duration::from_millis(9500);
@@ -38,19 +51,26 @@ pub const ACTION_TIME: Duration = Duration::from_millis(9500);
 #[derive(Default)]
 pub struct Gate {
     pub log: Log,
+    pub git_runs: commit::Runs,
     pub first_messages: first_message::FirstMessages,
     attached: attach::Attached,
-    once: Once,
-    turns: Turns,
+    idempotency: Idempotency,
+    locks: PaneLocks,
+    open_lines: OpenLines,
+    openings: opening::Openings,
+    restoring: tokio::sync::Mutex<()>,
 }
 
-/// Does it within `time`, or never.
-pub async fn act(
-    monitor: &Monitor,
-    caller: &Caller,
-    action: Action,
-    time: Duration,
-) -> Result<Option<PaneId>, Refusal> {
+impl Monitor {
+    /// Drops the entries of a map by uid whose panes have closed.
+    fn retain_open_panes<T>(&self, by_uid: &mut HashMap<PaneUid, T>) {
+        let state = self.0.state.borrow();
+        by_uid.retain(|uid, _| state.all().any(|pane| pane.uid == *uid));
+    }
+}
+
+/// Refuses a caller who may not act.
+pub fn check_rights(monitor: &Monitor, caller: &Caller) -> Result<(), Refusal> {
     if monitor.0.config.read_only {
         return Err(Code::ReadOnly
             .because(format!("the server on {} is in read-only mode", monitor.0.config.machine)));
@@ -60,9 +80,20 @@ pub async fn act(
             Code::ReadOnly.because("this device is read-only; pair it again for full access")
         );
     }
+    Ok(())
+}
+
+/// Does it within `time`, or never.
+pub async fn act(
+    monitor: &Monitor,
+    caller: &Caller,
+    action: Action,
+    time: Duration,
+) -> Result<Option<PaneId>, Refusal> {
+    check_rights(monitor, caller)?;
     checks::well_formed(&action)?;
     let work = perform(monitor.clone(), caller.clone(), action.clone(), time);
-    monitor.0.gate.once.run(caller, &action, work).await
+    monitor.0.gate.idempotency.run(caller, &action, work).await
 }
 
 async fn perform(
@@ -71,49 +102,78 @@ async fn perform(
     mut action: Action,
     time: Duration,
 ) -> Result<Option<PaneId>, Refusal> {
-    let course = Course::start(time);
-    let result = course.limit(deliver(&monitor, &caller, &mut action, &course)).await;
-    if let Some(target) = course.target() {
-        monitor.0.gate.log.record(&caller, &action.deed, target, &result);
+    let context = ActionContext::start(time);
+    let result = context.limit(Box::pin(deliver(&monitor, &caller, &mut action, &context))).await;
+    if let Some(target) = context.target() {
+        monitor.0.gate.log.record(&caller, &action.kind, target, &result);
     }
-    result.map(|()| course.pane_made())
+    result.map(|()| context.pane_made())
 }
 
 async fn deliver(
     monitor: &Monitor,
     caller: &Caller,
     action: &mut Action,
-    course: &Course,
+    context: &ActionContext,
 ) -> Result<(), Refusal> {
-    if let Some(member) = Addressee::of_action(monitor, action)? {
-        let made = member.act(caller, action.clone(), |target| course.aim(target)).await?;
-        made.inspect(|pane| course.made(pane));
+    if !scheduled::stays_here(monitor, &action.kind)
+        && let Some(member) = Member::of_action(monitor, action)?
+    {
+        let made = member.act(caller, action.clone(), |target| context.set_target(target)).await?;
+        made.inspect(|pane| context.made(pane));
         return Ok(());
     }
     let action = &*action;
-    let turn = |pane| Turn::take(monitor, pane, action, course);
-    match &action.deed {
-        Deed::Send(pane, reply) => {
-            let (gate, mut turn) = (&monitor.0.gate, turn(pane).await?);
-            let reply = gate.attached.with(&turn.sight.pane, reply);
-            reply::send(&mut turn, &reply).await?;
-            gate.first_messages.forget(&turn.sight.pane);
+    let lock = |pane| PaneLock::acquire(monitor, pane, action, context);
+    match &action.kind {
+        ActionKind::Send(pane, reply) => {
+            let (gate, mut lock) = (&monitor.0.gate, lock(pane).await?);
+            let reply = gate.attached.with(&lock.snapshot.pane, reply);
+            reply::send(&mut lock, &reply).await?;
+            gate.first_messages.forget(&lock.snapshot.pane);
             Ok(())
         }
-        Deed::Key(pane, key) => turn(pane).await?.press(&[(*key).into()]).await,
-        Deed::Keys(pane, keys) => turn(pane).await?.press(keys).await,
-        Deed::Answer(pane, answer) => answer::give(&mut turn(pane).await?, answer).await,
-        Deed::Image(pane, image) => attach::image(monitor, &mut turn(pane).await?, image).await,
-        Deed::Interrupt(pane) => steer::interrupt(&mut turn(pane).await?).await,
-        Deed::SwitchMode(pane) => steer::switch_mode(&mut turn(pane).await?).await,
-        Deed::NewSession(wanted) => start::session(monitor, caller, wanted, course).await,
-        Deed::TagPane(pane, tags) => note::tags(&mut turn(pane).await?, tags).await,
-        Deed::TagSession(name, tags) => {
-            note::session_tags(monitor, name, tags, &action.seen, course).await
+        ActionKind::Key(pane, key) if key.only_cancels() => {
+            lock(pane).await?.type_live(&[(*key).into()]).await
         }
-        Deed::Progress(pane, new) => note::progress(&mut turn(pane).await?, new.as_ref()).await,
-        Deed::Notify(pane, words) => note::notice(&mut turn(pane).await?, words).await,
-        Deed::KillPane(pane) => kill::pane(&mut turn(pane).await?).await,
-        Deed::KillSession(name) => kill::session(monitor, name, &action.seen, course).await,
+        ActionKind::Key(pane, key) => lock(pane).await?.press(&[(*key).into()]).await,
+        ActionKind::Keys(pane, keys) => lock(pane).await?.type_live(keys).await,
+        ActionKind::Answer(pane, answer) => answer::give(&mut lock(pane).await?, answer).await,
+        ActionKind::CancelPrompt(pane) => answer::cancel(&mut lock(pane).await?).await,
+        ActionKind::Schedule(pane, reply) => {
+            scheduled::add(monitor, caller, action, pane, reply, context).await
+        }
+        ActionKind::Unschedule(pane, id) => scheduled::remove(monitor, pane, id, context),
+        ActionKind::SendScheduled(pane, due) => scheduled::send(&mut lock(pane).await?, due).await,
+        ActionKind::Image(pane, image) => attach::image(&mut lock(pane).await?, image).await,
+        ActionKind::Interrupt(pane) => stop::stop(&mut lock(pane).await?).await,
+        ActionKind::SwitchMode(pane) => mode::switch(&mut lock(pane).await?).await,
+        ActionKind::NewSession(wanted) => {
+            start::session(monitor, caller, wanted, &Default::default(), context).await
+        }
+        ActionKind::NewSessionWith(wanted, options) => {
+            start::session(monitor, caller, wanted, options, context).await
+        }
+        ActionKind::Restore(id) => restore::restore(monitor, id, context).await,
+        ActionKind::Dismiss(id) => restore::dismiss(monitor, id, context).await,
+        ActionKind::RemoveWorktree(path) => start::remove_worktree(monitor, path, context).await,
+        ActionKind::Commit(pane, new) => {
+            commit::run(lock(pane).await?, commit::Request::Commit(new)).await
+        }
+        ActionKind::Push(pane, version) => {
+            commit::run(lock(pane).await?, commit::Request::Push(version)).await
+        }
+        ActionKind::TagPane(pane, tags) => note::tags(&mut lock(pane).await?, tags).await,
+        ActionKind::TagSession(name, tags) => {
+            note::session_tags(monitor, name, tags, &action.preconditions, context).await
+        }
+        ActionKind::Progress(pane, new) => {
+            note::progress(&mut lock(pane).await?, new.as_ref()).await
+        }
+        ActionKind::Notify(pane, words) => note::notice(&mut lock(pane).await?, words).await,
+        ActionKind::KillPane(pane) => kill::pane(&mut lock(pane).await?).await,
+        ActionKind::KillSession(name) => {
+            kill::session(monitor, name, &action.preconditions, context).await
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! Leaves tags, progress or a notice on a pane, or tags on a session.
 
 use futures_util::future::join_all;
-use model::{Announcement, Code, Progress, Refusal, Seen, limits};
+use model::{Announcement, Code, Preconditions, Progress, Refusal, limits};
 use tmux::Note;
 
-use super::{course::Course, session, turn::Turn};
+use super::{context::ActionContext, lock::PaneLock, session};
 use crate::{
     Monitor,
     engine::Need,
@@ -44,21 +44,21 @@ fn fits(what: &str, text: &str, limit: usize) -> Result<(), Refusal> {
     }
 }
 
-pub async fn tags(turn: &mut Turn<'_>, tags: &[String]) -> Result<(), Refusal> {
-    set(turn, Note::Tags, &notes::write_tags(tags)).await
+pub async fn tags(lock: &mut PaneLock<'_>, tags: &[String]) -> Result<(), Refusal> {
+    set(lock, Note::Tags, &notes::write_tags(tags)).await
 }
 
-pub async fn progress(turn: &mut Turn<'_>, progress: Option<&Progress>) -> Result<(), Refusal> {
-    set(turn, Note::Progress, &progress.map(notes::write_progress).unwrap_or_default()).await
+pub async fn progress(lock: &mut PaneLock<'_>, progress: Option<&Progress>) -> Result<(), Refusal> {
+    set(lock, Note::Progress, &progress.map(notes::write_progress).unwrap_or_default()).await
 }
 
-pub async fn notice(turn: &mut Turn<'_>, words: &Announcement) -> Result<(), Refusal> {
+pub async fn notice(lock: &mut PaneLock<'_>, words: &Announcement) -> Result<(), Refusal> {
     let notice = metadata::notice(&words.title, &words.subtitle, &words.body);
-    set(turn, Note::Notice, &notes::write_notice(&notice)).await
+    set(lock, Note::Notice, &notes::write_notice(&notice)).await
 }
 
-async fn set(turn: &mut Turn<'_>, note: Note, value: &str) -> Result<(), Refusal> {
-    let (state, notes) = (&turn.sight.state, &turn.sight.state.notes);
+async fn set(lock: &mut PaneLock<'_>, note: Note, value: &str) -> Result<(), Refusal> {
+    let (state, notes) = (&lock.snapshot.state, &lock.snapshot.state.notes);
     let old = match note {
         Note::Tags => &notes.tags,
         Note::Progress => &notes.progress,
@@ -66,8 +66,8 @@ async fn set(turn: &mut Turn<'_>, note: Note, value: &str) -> Result<(), Refusal
     };
     // Setting an option redraws the desk.
     if old != value {
-        turn.course.step(turn.engine.tmux.set_note(state, note, value)).await?;
-        turn.look().await?;
+        lock.context.step(lock.engine.tmux.set_note(state, note, value)).await?;
+        lock.refresh().await?;
     }
     Ok(())
 }
@@ -76,13 +76,13 @@ pub async fn session_tags(
     monitor: &Monitor,
     name: &str,
     tags: &[String],
-    seen: &Seen,
-    course: &Course,
+    preconditions: &Preconditions,
+    context: &ActionContext,
 ) -> Result<(), Refusal> {
-    let session = session::locate(monitor, name, seen).await?;
-    course.aim(name);
+    let session = session::locate(monitor, name, preconditions).await?;
+    context.set_target(name);
     let (engine, value) = (monitor.engine(&session.pane)?, notes::write_tags(tags));
-    course.step(engine.tmux.set_session_tags(session.server, session.number, &value)).await?;
+    context.step(engine.tmux.set_session_tags(session.server, session.number, &value)).await?;
     let members = session::members(monitor, name);
     join_all(members.iter().map(|member| engine.ask(Need::Listed(member.pane.number())))).await;
     Ok(())

@@ -1,6 +1,6 @@
 //! Finds the session that an action names.
 
-use model::{Code, Refusal, Seen};
+use model::{Code, PaneUid, Preconditions, Refusal};
 
 use crate::{Monitor, engine::Need, unavailable};
 
@@ -9,24 +9,28 @@ pub struct Session {
     pub server: tmux::ServerId,
     pub number: u32,
     pub pane: model::PaneId,
-    uid: String,
+    pub uid: PaneUid,
 }
 
 /// Lists the panes again, and finds the session that an action names.
-pub async fn locate(monitor: &Monitor, name: &str, seen: &Seen) -> Result<Session, Refusal> {
+pub async fn locate(
+    monitor: &Monitor,
+    name: &str,
+    preconditions: &Preconditions,
+) -> Result<Session, Refusal> {
     let mut trouble = None;
     for engine in &monitor.0.engines {
         trouble = engine.ask(Need::Everything).await.err().or(trouble);
     }
-    find(monitor, name, seen, trouble)
+    find(monitor, name, preconditions, trouble)
 }
 
 pub fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
     let state = monitor.0.state.borrow();
-    let member = |sight: &std::sync::Arc<crate::Sight>| {
-        let place = sight.places.iter().find(|place| place.session == name)?;
-        let (pane, uid) = (sight.pane.id.clone(), sight.pane.uid.clone());
-        Some(Session { server: sight.state.server, number: place.session_number, pane, uid })
+    let member = |snapshot: &std::sync::Arc<crate::PaneSnapshot>| {
+        let place = snapshot.places.iter().find(|place| place.session == name)?;
+        let (pane, uid) = (snapshot.pane.id.clone(), snapshot.pane.uid.clone());
+        Some(Session { server: snapshot.state.server, number: place.session_number, pane, uid })
     };
     state.panes.values().filter_map(member).collect()
 }
@@ -35,15 +39,17 @@ pub fn members(monitor: &Monitor, name: &str) -> Vec<Session> {
 fn find(
     monitor: &Monitor,
     name: &str,
-    seen: &Seen,
+    preconditions: &Preconditions,
     trouble: Option<tmux::Error>,
 ) -> Result<Session, Refusal> {
     let mut members = members(monitor, name);
     let exists = !members.is_empty();
-    members.retain(|member| seen.uid.iter().all(|uid| *uid == member.uid));
+    members.retain(|member| preconditions.uid.iter().all(|uid| *uid == member.uid));
     let reachable =
         |member: &Session| !monitor.0.state.borrow().trouble.contains_key(member.pane.scope());
-    if let Some(error) = trouble.filter(|_| seen.uid.is_none() || !members.iter().any(reachable)) {
+    if let Some(error) =
+        trouble.filter(|_| preconditions.uid.is_none() || !members.iter().any(reachable))
+    {
         return Err(unavailable(error));
     }
     members.dedup_by_key(|member| (member.server, member.number));

@@ -1,78 +1,162 @@
-//! Starts a session with a launcher.
+//! Starts a session with a launcher, and removes a worktree that was made for one.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use launch::{Launcher, Session, SessionName};
-use model::{Caller, Code, NewSession, PaneId, Refusal};
+use model::{Caller, Code, NewSession, PaneId, Refusal, StartOptions};
 
-use super::{course::Course, first_message};
+use super::{context::ActionContext, first_message, opening::Opening};
 use crate::{
     Monitor,
     engine::{EngineHandle, Need},
-    query::{blocking, places},
+    query::blocking,
+    sessions::{hidden_name, past, worktrees},
     unavailable,
 };
 
 /// How long the new shell gets to come to its prompt, within the action's 10 s.
-const PROMPT_TIME: Duration = Duration::from_secs(7);
-
+pub const PROMPT_TIMEOUT: Duration = Duration::from_secs(7);
 /// How many sessions one launcher may have in one folder.
-const NAMESAKES: usize = 20;
+const SESSIONS_PER_FOLDER: usize = 20;
+const NAME_CHARS: usize = 64;
+
+pub fn check_options(
+    StartOptions { name, worktree, resume }: &StartOptions,
+) -> Result<(), Refusal> {
+    // tmux would change some other characters, and read others as part of a target.
+    let fits = |c: char| c.is_alphanumeric() || " _-".contains(c);
+    let is_good = |name: &String| {
+        name.starts_with(char::is_alphanumeric)
+            && name.chars().all(fits)
+            && name.chars().count() <= NAME_CHARS
+    };
+    if !name.as_ref().is_none_or(is_good) {
+        return Err(Code::BadRequest.because(format!(
+            "a name has up to {NAME_CHARS} letters, digits, spaces, _ and -, and starts with a letter or digit"
+        )));
+    }
+    if worktree.is_some() && resume.is_some() {
+        return Err(Code::BadRequest.because(
+            "a conversation is resumed in its own folder; give that path, and no worktree",
+        ));
+    }
+    Ok(())
+}
 
 pub async fn session(
     monitor: &Monitor,
     caller: &Caller,
     wanted: &NewSession,
-    course: &Course,
+    options: &StartOptions,
+    context: &ActionContext,
 ) -> Result<(), Refusal> {
     let config = monitor.0.config.clone();
-    let launcher = config.launchers.get(&wanted.launcher).map_err(refusal)?.clone();
+    let mut launcher = config.launchers.get(&wanted.launcher).map_err(refusal)?.clone();
     let path = wanted.path.clone();
-    let folder = blocking(move || places::resolve(&config, &path)).await?;
+    let asked = blocking(move || config.folders().resolve(&path)).await?;
     let no_server = || Code::TmuxUnavailable.because("no tmux server is being watched");
     let engine = monitor.0.engines.first().ok_or_else(no_server)?;
     engine.ask(Need::Everything).await.map_err(unavailable)?;
 
-    let session = create(monitor, engine, &launcher, &folder, course).await?;
+    let mut opening = None;
+    if let Some(id) = &options.resume {
+        launcher = past::launcher(monitor, &asked, &wanted.launcher, id).await?;
+        opening = Some(Opening::begin(monitor, id).await?);
+    }
+    let name = options.name.as_deref();
+    let folder = match &options.worktree {
+        Some(branch) => {
+            let plan = worktrees::Plan::new(&asked, branch).await?;
+            if !plan.exists {
+                // No worktree is made for a session that will be refused.
+                check_name(monitor, engine, &launcher, &plan.folder(), name)?;
+                plan.make(monitor).await?;
+                context.mark_acted();
+            }
+            plan.folder()
+        }
+        None => asked.clone(),
+    };
+
+    let session = create(monitor, engine, &launcher, &folder, name, context).await?;
     let (pane, command) = (PaneId::new(&engine.scope, session.pane), launcher.command(&[]));
-    course.made(&pane);
-    session.run(&engine.tmux, &command, PROMPT_TIME).await.map_err(refusal)?;
+    context.made(&pane);
+    session.run(&engine.tmux, &command, PROMPT_TIMEOUT).await.map_err(refusal)?;
+    if let Some(opening) = opening {
+        opening.finish(&pane).await;
+    }
     engine.ask(Need::Everything).await.map_err(unavailable)?;
     if let Some(text) = wanted.text.clone().filter(|text| !text.trim().is_empty()) {
         first_message::queue(monitor, caller, &pane, text, command.is_empty())?;
     }
     let config = monitor.0.config.clone();
-    tokio::task::spawn_blocking(move || places::remember(&config, folder));
+    tokio::task::spawn_blocking(move || config.folders().remember(asked));
     Ok(())
 }
 
-/// The first has the name that `agent-monitor cc` looks for, and any other a number after that.
+pub async fn remove_worktree(
+    monitor: &Monitor,
+    path: &str,
+    context: &ActionContext,
+) -> Result<(), Refusal> {
+    let found = worktrees::removable(monitor, path).await?;
+    context.set_target(path);
+    worktrees::remove(monitor, found).await
+}
+
+fn check_name(
+    monitor: &Monitor,
+    engine: &EngineHandle,
+    launcher: &Launcher,
+    folder: &Path,
+    name: Option<&str>,
+) -> Result<(), Refusal> {
+    let first =
+        name.map_or_else(|| SessionName::new(&launcher.name, folder).to_string(), str::to_owned);
+    if !monitor.shows_session(&first) {
+        return Err(hidden_name(&first));
+    }
+    let is_taken =
+        super::session::members(monitor, &first).iter().any(|it| it.pane.scope() == engine.scope);
+    if name.is_some() && is_taken { Err(taken(&first)) } else { Ok(()) }
+}
+
+/// Without a name of its own, the first has the one that `agent-monitor cc` looks for, and any
+/// other a number after that.
 async fn create(
     monitor: &Monitor,
     engine: &EngineHandle,
     launcher: &Launcher,
-    folder: &std::path::Path,
-    course: &Course,
+    folder: &Path,
+    own_name: Option<&str>,
+    context: &ActionContext,
 ) -> Result<Session, Refusal> {
-    let first = SessionName::new(&launcher.name, folder).to_string();
-    let others = (2..=NAMESAKES).map(|number| format!("{first}_{number}"));
+    let first = own_name
+        .map_or_else(|| SessionName::new(&launcher.name, folder).to_string(), str::to_owned);
+    let others = (2..=SESSIONS_PER_FOLDER).map(|number| format!("{first}_{number}"));
     for name in [first.clone()].into_iter().chain(others) {
-        if !monitor.0.config.sessions.shows(&name) {
-            return Err(Code::BadRequest.because(format!(
-                "the session would be called {name}, which the `sessions` or `hide_sessions` setting hides"
-            )));
+        if !monitor.shows_session(&name) {
+            return Err(hidden_name(&name));
         }
-        let created = course.attempt(launcher.create(&engine.tmux, folder, &name)).await;
+        let created = context.attempt(launcher.create(&engine.tmux, folder, &name)).await;
         if let Some(session) = created.map_err(refusal)? {
-            course.aim(&name);
+            context.set_target(&name);
             return Ok(session);
         }
+        if own_name.is_some() {
+            return Err(taken(&name));
+        }
     }
-    Err(Code::TooLarge
-        .because(format!("this launcher has {NAMESAKES} sessions in that folder; kill one first")))
+    Err(Code::TooLarge.because(format!(
+        "this launcher has {SESSIONS_PER_FOLDER} sessions in that folder; kill one first"
+    )))
 }
 
-fn refusal(error: launch::Error) -> Refusal {
+fn taken(name: &str) -> Refusal {
+    Code::BadRequest.because(format!("there is a session called {name} already; pick another name"))
+}
+
+pub fn refusal(error: launch::Error) -> Refusal {
     match error {
         launch::Error::Tmux(error) => unavailable(error),
         error => Code::BadRequest.because(error.to_string()),

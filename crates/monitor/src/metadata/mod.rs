@@ -1,9 +1,9 @@
 //! What is known of a pane besides its screen: tags, progress, notices, events, git and ports.
 
-mod freshness;
-mod journal;
+mod event_log;
 pub mod notes;
 pub mod ports;
+mod refresh;
 
 use std::{
     path::{Path, PathBuf},
@@ -12,41 +12,43 @@ use std::{
 
 use detect::Evidence;
 use model::{EventKind, Git, Notice, Pane, Progress, Status, Timestamp};
-use tap::Sequence;
+use terminal_events::Sequence;
 use tmux::{PaneState, Place};
 use tokio::time::Instant;
 
-pub use self::freshness::Look;
+pub use self::refresh::Refresh;
 use self::{
-    freshness::Freshness,
-    journal::{Journal, Run},
+    event_log::{CommandInfo, EventLog},
+    refresh::RefreshSchedule,
 };
-use crate::{Sight, redact};
+use crate::{PaneSnapshot, Secrets, redact};
 
-/// One of these with a line editor open is at its prompt, and no command.
+/// When one of these has its line editor open, it is at a prompt and is not running a command.
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "ksh", "nu", "tcsh"];
 
 /// One pane's metadata.
 #[derive(Default)]
 pub struct Metadata {
-    pub freshness: Freshness,
+    pub refresh: RefreshSchedule,
     /// The top of its repository.
     pub root: Option<PathBuf>,
     pub git: Option<Git>,
-    pub ports: Vec<u16>,
-    /// Whether we hear its raw stream.
-    pub tapped: bool,
-    /// When we last asked for that, or lost it.
-    pub tapped_at: Option<Instant>,
-    journal: Journal,
+    /// Each with the process that listens on it.
+    pub ports: Vec<(u16, u32)>,
+    /// Whether our `pipe-pane` is open.
+    pub pipe_open: bool,
+    /// When we last asked for the pipe, or when it closed.
+    pub pipe_requested_at: Option<Instant>,
+    event_log: EventLog,
     /// The foreground group and its program, unless the shell has the terminal.
     job: Option<(u32, String)>,
-    /// From the raw stream, as against the pane's options.
+    /// The progress and notice from the pane's raw output. Those from commands are in its tmux
+    /// options.
     progress: Option<Progress>,
     notice: Option<Notice>,
 }
 
-/// A notice of this moment.
+/// Makes a notice with the current time and a new id.
 pub fn notice(title: &str, subtitle: &str, body: &str) -> Notice {
     let now = SystemTime::now();
     let id = format!("{:x}", now.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos());
@@ -55,17 +57,17 @@ pub fn notice(title: &str, subtitle: &str, body: &str) -> Notice {
 }
 
 impl Metadata {
-    /// Takes in a sequence from the raw stream.
-    pub fn hear(&mut self, sequence: Sequence) {
-        let (journal, now) = (&mut self.journal, Timestamp::now());
+    /// Applies an escape sequence from the pane's raw output.
+    pub fn on_pipe_event(&mut self, sequence: Sequence) {
+        let (event_log, now) = (&mut self.event_log, Timestamp::now());
         match sequence {
-            Sequence::Bell => journal.note(EventKind::Bell, "Bell".into(), now),
-            Sequence::Start => journal.command(EventKind::Start, Run::default(), now),
+            Sequence::Bell => event_log.note(EventKind::Bell, "Bell".into(), now),
+            Sequence::Start => event_log.command(EventKind::Start, CommandInfo::default(), now),
             Sequence::Stop(status) => {
-                journal.command(EventKind::Stop, Run { name: None, status }, now);
+                event_log.command(EventKind::Stop, CommandInfo { name: None, status }, now);
             }
             Sequence::State(state) => {
-                journal.note(EventKind::State, format!("Reports: {state}"), now);
+                event_log.note(EventKind::State, format!("Reports: {state}"), now);
             }
             Sequence::Notice(title, body) => self.notice = Some(notice(&title, "", &body)),
             Sequence::Progress(progress) => {
@@ -74,60 +76,69 @@ impl Metadata {
         }
     }
 
-    /// Notes what has happened between two sights, and writes all that it knows on the new one.
-    pub fn observe(&mut self, old: Option<&Sight>, new: &mut Sight, secrets: &[String]) {
+    /// Records the events between two snapshots, and adds all the metadata to the new one.
+    pub fn observe(
+        &mut self,
+        old: Option<&PaneSnapshot>,
+        new: &mut PaneSnapshot,
+        secrets: &Secrets,
+    ) {
         let now = job(&new.evidence, self.job.as_ref());
         let job = std::mem::replace(&mut self.job, now);
         if let Some(old) = old {
             self.note_events(old, new, job);
         }
-        let same_work = |old: &&Sight| {
+        let same_work = |old: &&PaneSnapshot| {
             let (old, new) = (&old.pane, &new.pane);
             (&old.job, old.status, &old.path) == (&new.job, new.status, &new.path)
         };
         match old.filter(same_work) {
             Some(old) if old.pane.updated_at == new.pane.updated_at => {}
-            Some(_) => self.freshness.stir(),
-            None => self.freshness.restart(new.pane.status == Status::Running),
+            Some(_) => self.refresh.note_activity(),
+            None => self.refresh.restart(new.pane.status == Status::Running),
         }
         if self.root.take_if(|root| !Path::new(&new.state.path).starts_with(root)).is_some() {
             self.git = None;
         }
         self.describe(&mut new.pane, &new.state, &new.places);
+        let job = new.evidence.foreground.iter().filter(|_| new.pane.agent.is_some());
+        let is_agents = |pid| job.clone().flat_map(|job| &job.processes).any(|it| it.pid == pid);
+        new.pane.agent_ports =
+            self.ports.iter().filter(|(_, pid)| is_agents(*pid)).map(|(port, _)| *port).collect();
         mask(&mut new.pane, secrets);
     }
 
-    fn note_events(&mut self, old: &Sight, new: &Sight, job: Option<(u32, String)>) {
-        let (journal, now) = (&mut self.journal, Timestamp::now());
+    fn note_events(&mut self, old: &PaneSnapshot, new: &PaneSnapshot, job: Option<(u32, String)>) {
+        let (event_log, now) = (&mut self.event_log, Timestamp::now());
         let group = |job: &Option<(u32, String)>| job.as_ref().map(|(group, _)| *group);
-        let named = |name: &str| Run { name: Some(name.to_owned()), status: None };
+        let named = |name: &str| CommandInfo { name: Some(name.to_owned()), status: None };
         let job_changed = group(&job) != group(&self.job);
         // A job that is caught just as it starts still has its shell's name.
         if let Some(((_, before), (_, name))) = job.as_ref().zip(self.job.as_ref())
             && !job_changed
             && before != name
         {
-            journal.rename(name);
+            event_log.rename(name);
         }
         if let Some((_, name)) = job.filter(|_| job_changed) {
-            journal.command(EventKind::Stop, named(&name), now);
-            // A program that was killed could not remove it.
+            event_log.command(EventKind::Stop, named(&name), now);
+            // A program that was killed had no chance to remove its progress bar.
             self.progress = None;
         }
         if old.state.shell_report != new.state.shell_report {
             let status = detect::reported_status(&new.state.shell_report);
-            journal.command(EventKind::Stop, Run { name: None, status }, now);
+            event_log.command(EventKind::Stop, CommandInfo { name: None, status }, now);
         }
         if old.state.path != new.state.path && !new.state.path.is_empty() {
-            journal.note(EventKind::Directory, format!("Moved to {}", new.state.path), now);
+            event_log.note(EventKind::Directory, format!("Moved to {}", new.state.path), now);
         }
         if let Some((_, name)) = self.job.as_ref().filter(|_| job_changed) {
-            journal.command(EventKind::Start, named(name), now);
+            event_log.command(EventKind::Start, named(name), now);
         }
-        // tmux knows only the window.
-        let rang = |sight: &Sight| sight.places.iter().any(|place| place.bell);
-        if rang(new) && !rang(old) && new.pane.active && !self.tapped {
-            journal.note(EventKind::Bell, "Bell".into(), now);
+        // tmux flags a bell on the window, so it is put down to the active pane.
+        let rang = |snapshot: &PaneSnapshot| snapshot.places.iter().any(|place| place.bell);
+        if rang(new) && !rang(old) && new.pane.active && !self.pipe_open {
+            event_log.note(EventKind::Bell, "Bell".into(), now);
         }
     }
 
@@ -136,15 +147,17 @@ impl Metadata {
         pane.session_tags = distinct(inherited());
         pane.tags = distinct(notes::tags(&state.notes.tags).chain(inherited()));
         pane.git = self.git.clone();
-        pane.ports = self.ports.clone();
+        pane.task = pane.tags.first().filter(|_| pane.agent.is_some()).cloned();
+        pane.ports = self.ports.iter().map(|(port, _)| *port).collect();
         pane.progress = self.progress.clone().or_else(|| notes::progress(&state.notes.progress));
         let notices = notes::notice(&state.notes.notice).into_iter().chain(self.notice.clone());
         pane.notice = notices.max_by_key(|notice| notice.time);
-        pane.events = self.journal.events.clone();
+        pane.events = self.event_log.events.clone();
     }
 }
 
-/// A job that has no name at this moment is the one from `before`, or has not started yet.
+/// The foreground job's group and name. A process has no name while it starts or exits, and then
+/// the name from `before` is kept.
 fn job(evidence: &Evidence, before: Option<&(u32, String)>) -> Option<(u32, String)> {
     let at_prompt = SHELLS.contains(&evidence.command.as_str())
         && evidence.tty.is_some_and(|tty| !tty.canonical);
@@ -163,8 +176,8 @@ fn distinct(tags: impl Iterator<Item = String>) -> Vec<String> {
     distinct
 }
 
-/// A script may pass on anything, our own token too.
-fn mask(pane: &mut Pane, secrets: &[String]) {
+/// Masks our credentials, since a script can put any text in a notice or a label.
+fn mask(pane: &mut Pane, secrets: &Secrets) {
     let notice =
         pane.notice.iter_mut().flat_map(|it| [&mut it.title, &mut it.subtitle, &mut it.body]);
     for text in notice.chain(pane.progress.iter_mut().map(|progress| &mut progress.label)) {

@@ -1,5 +1,5 @@
-//! The values of our tmux options. Each is a query string, which no version of tmux alters, and
-//! starts with its format.
+//! Encodes and decodes the values of our tmux options. Each is a URL query string, which no version
+//! of tmux alters, and starts with a format version.
 
 use model::{Notice, Progress, Timestamp, limits};
 use url::form_urlencoded::{Serializer, parse};
@@ -18,7 +18,8 @@ fn values<'a>(value: &'a str, name: &'a str) -> impl Iterator<Item = String> + '
     pairs.filter(move |(key, _)| key == name).map(|(_, text)| printable(&text))
 }
 
-/// Words from a pane may end up in another terminal, as with `tree`.
+/// Replaces control characters, since text from a pane may be printed in another terminal by
+/// `tree`.
 pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n', " ")
 }
@@ -54,7 +55,8 @@ pub fn notice(value: &str) -> Option<Notice> {
         title: field("title")?,
         subtitle: field("subtitle")?,
         body: field("body")?,
-        // Anyone at the desk can set an option, and a far later time could not be written out.
+        // Anyone at the desk can set the option, and a time far in the future could not be
+        // serialized.
         time: Timestamp(field("time")?.parse().ok()?).min(Timestamp::now()),
     })
 }

@@ -1,70 +1,82 @@
-//! Finds a pane's transcript anew for each read, since `/clear` starts another.
+//! Reads a page of a pane's conversation, and adds what only its screen shows.
 
 use std::sync::Arc;
 
-use model::{Agent, Code, Conversation, Refusal, Stretch};
-use transcript::find::{self, Found};
+use detect::TranscriptFormat;
+use model::{Code, Conversation, Message, PageCursor, Refusal, Role, Status, Tone};
+use transcript::find::Found;
 
-use super::{blocking, open_files};
-use crate::{Config, Monitor, Sight};
+use super::blocking;
+use crate::{Monitor, PaneSnapshot, work};
 
-/// An agent leads its job, or comes right under a wrapper or two.
-const CANDIDATES: usize = 3;
+/// Past any place in a transcript, and still exact as a JavaScript number.
+const ON_SCREEN: u64 = 1 << 50;
 
 pub async fn read(
     monitor: &Monitor,
-    sight: Arc<Sight>,
-    stretch: Stretch,
+    snapshot: Arc<PaneSnapshot>,
+    cursor: PageCursor,
 ) -> Result<Conversation, Refusal> {
-    let first_message = monitor.0.gate.first_messages.of(&sight.pane);
+    let first_message = monitor.0.gate.first_messages.of(&snapshot.pane);
+    let dropped = monitor.annotations(&snapshot.pane).work.and_then(|work| work.dropped_note);
     let config = monitor.0.config.clone();
-    let conversation = blocking(move || match identify(&config, &sight) {
-        Found::Certain(transcript) => transcript.read(&stretch).map_err(|error| {
-            Code::Storage.because(format!("can't read the agent's transcript: {error}"))
-        }),
+    let conversation = blocking(move || match work::identify(&config, &snapshot) {
+        Found::Certain(transcript) => {
+            let mut page = transcript.read(&cursor).map_err(|error| {
+                Code::Storage.because(format!("can't read the agent's transcript: {error}"))
+            })?;
+            if cursor.before.is_none() {
+                add_from_screen(&mut page.messages, &snapshot, dropped);
+            }
+            Ok(page)
+        }
         Found::NotYet => Ok(Conversation::default()),
         Found::Unknown => {
-            Ok(Conversation { unavailable: Some(advice(&sight).into()), ..Conversation::default() })
+            Ok(Conversation { unavailable: Some(advice(&snapshot)), ..Conversation::default() })
         }
     });
     Ok(Conversation { first_message, ..conversation.await? })
 }
 
-fn identify(config: &Config, sight: &Sight) -> Found {
-    let job = sight.evidence.foreground.iter();
-    let mut processes = job.flat_map(|job| &job.processes).take(CANDIDATES);
-    let known = |found: Found| Some(found).filter(|found| *found != Found::Unknown);
-    let found = match sight.pane.agent {
-        Some(Agent::Claude) => {
-            let (folder, state) = (&config.claude_folder, &sight.state);
-            match sight.pane.team.as_ref().filter(|_| sight.pane.lead().is_some()) {
-                Some(team) => Some(find::teammate(folder, &team.name, &team.member, &state.path)),
-                None => processes.find_map(|it| known(find::claude(folder, it.pid, state.number))),
-            }
-        }
-        Some(Agent::Codex) => known(find::codex_by_title(&config.codex_folder, &sight.state.title))
-            .or_else(|| {
-                // The shared daemon has every pane's transcript open.
-                let own = processes.filter(|it| !it.argv.iter().any(|word| word == "app-server"));
-                own.map(|it| find::codex_by_files(&open_files::of(it.pid))).find_map(known)
-            }),
-        _ => None,
-    };
-    found.unwrap_or(Found::Unknown)
+fn add_from_screen(messages: &mut Vec<Message>, snapshot: &PaneSnapshot, dropped: Option<String>) {
+    if !matches!(snapshot.pane.status, Status::Running | Status::Waiting) {
+        // An agent at rest has no queue, whatever an earlier run of it left in the transcript.
+        messages.retain(|message| !message.queued);
+        messages
+            .extend(dropped.map(|note| Message::new(ON_SCREEN, Role::Assistant, Tone::Note, note)));
+    } else if !messages.iter().any(|message| message.queued) {
+        let queued = (ON_SCREEN..).zip(detect::hints::queued(&snapshot.evidence.screen));
+        messages.extend(queued.map(|(at, text)| Message {
+            queued: true,
+            ..Message::new(at, Role::User, Tone::Normal, text)
+        }));
+    }
 }
 
-fn advice(sight: &Sight) -> &'static str {
-    match sight.pane.agent {
-        Some(Agent::Claude) => {
-            "Claude Code has not said which conversation is this pane's. It does so once it has \
-             started, if it runs on this machine and has the same `CLAUDE_CONFIG_DIR` as Agent Monitor."
-        }
-        Some(Agent::Codex) => {
-            "Codex's shared daemon does not say which conversation is this pane's. Start Codex with \
+fn advice(snapshot: &PaneSnapshot) -> String {
+    let Some(profile) = &snapshot.verdict.agent else {
+        return "No agent is running in this pane.".to_owned();
+    };
+    let name = &profile.name;
+    let place = profile.folder.as_ref().map_or_else(String::new, |folder| {
+        let named =
+            folder.variable.as_ref().map(|variable| format!("its `{variable}`, or else in "));
+        format!("{}`~/{}`", named.unwrap_or_default(), folder.default.display())
+    });
+    match profile.transcript {
+        Some(TranscriptFormat::Codex) => format!(
+            "{name}'s shared daemon does not say which conversation is this pane's. Start it with \
              `cx` or `codex --no-daemon`, or add `thread-id` to `terminal_title` under `[tui]` in its \
              `config.toml`."
-        }
-        Some(_) => "Only the conversations of Claude Code and Codex can be read.",
-        None => "No agent is running in this pane.",
+        ),
+        Some(TranscriptFormat::Gemini) => format!(
+            "{name} does not say which conversation is this pane's. It is known only for a new one, \
+             while no other has been used in the same folder since."
+        ),
+        Some(_) => format!(
+            "{name} has not said which conversation is this pane's. It does so once it has \
+             started, if it runs on this machine as the same user. Its files are looked for in {place}."
+        ),
+        None => format!("{name}'s conversations can't be read."),
     }
 }

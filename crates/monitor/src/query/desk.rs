@@ -1,4 +1,5 @@
-//! Which panes are in use at the desk. It is asked for, so a key there costs nothing here.
+//! Finds the panes that are in use at the desk. tmux is asked only on demand, so typing there costs
+//! us nothing.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +13,8 @@ pub async fn read(monitor: &Monitor, id: &PaneId) -> Result<DeskUse, Refusal> {
         return Err(unavailable(tmux::Error::Hung));
     }
     let mut keys = monitor.engine(id)?.tmux.last_keys().await.map_err(unavailable)?;
-    keys.retain(|(number, _)| monitor.sight(&PaneId::new(id.scope(), *number)).is_some());
-    // Of several clients on one pane, the latest key comes last, and stays.
+    keys.retain(|(number, _)| monitor.snapshot(&PaneId::new(id.scope(), *number)).is_some());
+    // If several clients show one pane, sorting lets the latest key press win.
     keys.sort();
     let (latest, now) = (BTreeMap::from_iter(keys), Timestamp::now().0);
     let idle = |(number, key): (u32, u64)| (number, now.saturating_sub(key * 1000));

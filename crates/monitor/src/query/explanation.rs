@@ -3,13 +3,13 @@
 use detect::{Verdict, recording};
 use model::Explanation;
 
-use crate::Sight;
+use crate::PaneSnapshot;
 
-pub fn of(sight: &Sight) -> Explanation {
+pub fn of(snapshot: &PaneSnapshot) -> Explanation {
     // Only the pane's own reason has had our credentials masked.
-    let verdict = Verdict { reason: sight.pane.reason.clone(), ..sight.verdict.clone() };
+    let verdict = Verdict { reason: snapshot.pane.reason.clone(), ..snapshot.verdict.clone() };
     let recording::Explanation { facts, recording } =
-        recording::Explanation::of(&sight.evidence, &verdict);
+        recording::Explanation::of(&snapshot.evidence, &verdict);
     let recording = serde_json::to_string_pretty(&recording).expect("a recording is plain data");
     Explanation { facts, recording }
 }

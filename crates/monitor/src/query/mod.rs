@@ -1,62 +1,139 @@
 //! Answers a [`Query`], for visible panes only and with our own credentials masked.
 
+mod changes;
+mod completions;
 mod conversation;
-mod desk;
+pub mod desk;
 mod explanation;
-mod open_files;
-pub mod places;
+mod files;
+mod places;
 
-use model::{Area, Caller, Code, Diff, Finding, Query, Refusal, Rights};
+use std::sync::Arc;
 
-use crate::{Monitor, no_pane, redact, remote::Addressee};
+use git::with_timeout;
+use model::{Caller, Code, Comparison, DiffPage, Query, QueryResult, Refusal, Rights};
+
+use crate::{Monitor, engine::Need, no_pane, redact, remote::Member, unavailable};
+
+/// Reads one pane's repository for one caller.
+struct Reader<'a> {
+    monitor: &'a Monitor,
+    snapshot: Arc<crate::PaneSnapshot>,
+    secrets: &'a crate::Secrets,
+    may_act: bool,
+}
 
 impl Monitor {
-    /// Reads what `caller` asks for, or says why not. It answers within 10 s.
-    pub async fn query(&self, caller: &Caller, mut query: Query) -> Result<Finding, Refusal> {
-        if let Some(member) = Addressee::of_query(self, &mut query)? {
+    /// Answers a query, or refuses it, within 10 s.
+    pub async fn query(&self, caller: &Caller, query: Query) -> Result<QueryResult, Refusal> {
+        Box::pin(self.answer(caller, query)).await
+    }
+
+    async fn answer(&self, caller: &Caller, mut query: Query) -> Result<QueryResult, Refusal> {
+        if let Some(member) = Member::of_query(self, &mut query)? {
             return member.query(caller, query).await;
         }
-        let sight = |id| self.sight(id).ok_or_else(|| no_pane(id));
+        // The pane's session may have taken a hidden name since it was last seen.
+        if let Some(id) = query.pane_mut().filter(|_| !self.0.config.sessions.shows_all()) {
+            self.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
+        }
+        let snapshot = |id| self.snapshot(id).ok_or_else(|| no_pane(id));
         let secrets = (self.0.config.secrets)();
         let may_act = caller.rights == Rights::Full && !self.0.config.read_only;
+        let reader = |id| {
+            snapshot(id).map(|snapshot| Reader {
+                monitor: self,
+                snapshot,
+                secrets: &secrets,
+                may_act,
+            })
+        };
+        let uncommitted = Comparison::default();
         Ok(match &query {
-            Query::Conversation(id, stretch) => {
-                let mut found = conversation::read(self, sight(id)?, stretch.clone()).await?;
+            Query::Conversation(id, cursor) => {
+                let mut found = conversation::read(self, snapshot(id)?, cursor.clone()).await?;
                 found.texts_mut().for_each(|text| redact::prose(text, &secrets));
-                Finding::Conversation(found)
+                QueryResult::Conversation(found)
             }
-            Query::Explanation(id) => Finding::Explanation(explanation::of(&*sight(id)?)),
-            Query::Changes(id) => Finding::Changes(changes::list(&sight(id)?.state.path).await?),
+            Query::CurrentConversation(_) | Query::Completions(..) | Query::ReplyExpected(_)
+                if !may_act =>
+            {
+                let machine = &self.0.config.machine;
+                return Err(Code::ReadOnly.because(format!("access to {machine} is read-only")));
+            }
+            Query::CurrentConversation(id) => {
+                self.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
+                QueryResult::CurrentConversation(current_conversation(self, snapshot(id)?).await?)
+            }
+            Query::ReplyExpected(id) => {
+                snapshot(id)?;
+                self.0.scheduler.note_reminder();
+                QueryResult::ReplyExpected(model::ReplyExpected)
+            }
+            Query::Completions(id, word) => {
+                let mut found = completions::list(self, snapshot(id)?, word.clone()).await?;
+                let descriptions = found.completions.iter_mut().flat_map(|it| &mut it.description);
+                descriptions.for_each(|text| redact::text(text, &secrets));
+                QueryResult::Completions(found)
+            }
+            Query::Explanation(id) => QueryResult::Explanation(explanation::of(&*snapshot(id)?)),
+            Query::Changes(id) => {
+                QueryResult::Changes(with_timeout(reader(id)?.changes(&uncommitted, 0)).await?)
+            }
+            Query::ChangesPage(id, comparison, from) => {
+                QueryResult::Changes(with_timeout(reader(id)?.changes(comparison, *from)).await?)
+            }
             Query::Diff(id, path, area) => {
-                let file = changes::find(&sight(id)?.state.path, path, *area).await?;
-                // Where the home folder is a repository, its untracked files include keys.
-                let mut diff = if file.area() == Area::Untracked && !may_act {
-                    let summary = "A read-only device is not shown what an untracked file holds.";
-                    Diff { summary: Some(summary.to_owned()), ..Diff::default() }
-                } else {
-                    file.diff().await?
-                };
-                redact::prose(&mut diff.text, &secrets);
-                Finding::Diff(diff)
+                let page = DiffPage { path: path.clone(), area: *area, ..DiffPage::default() };
+                QueryResult::Diff(with_timeout(reader(id)?.diff(&uncommitted, &page)).await?)
             }
-            Query::DeskUse(id) => Finding::DeskUse(desk::read(self, id).await?),
-            Query::Places { .. } if !may_act => {
+            Query::DiffPage(id, comparison, page) => {
+                QueryResult::Diff(with_timeout(reader(id)?.diff(comparison, page)).await?)
+            }
+            Query::File(id, page) => QueryResult::File(with_timeout(reader(id)?.file(page)).await?),
+            Query::Folder(id, path, from) => {
+                QueryResult::Folder(with_timeout(reader(id)?.folder(path, *from)).await?)
+            }
+            Query::DeskUse(id) => QueryResult::DeskUse(desk::read(self, id).await?),
+            Query::Restorable { .. } => {
+                QueryResult::Restorable(crate::sessions::lost::list(self).await?)
+            }
+            Query::Places { .. } | Query::PastConversations { .. } | Query::OwnWorktrees { .. }
+                if !may_act =>
+            {
                 return Err(Code::ReadOnly.because("read-only access can't start a session"));
             }
             Query::Places { folder, .. } => {
-                let (monitor, folder) = (self.clone(), folder.clone());
-                Finding::Places(blocking(move || places::list(&monitor, folder.as_deref())).await?)
+                QueryResult::Places(places::list(self, folder.clone()).await?)
+            }
+            Query::PastConversations { folder, search, .. } => QueryResult::PastConversations(
+                crate::sessions::past::list(self, folder, search).await?,
+            ),
+            Query::OwnWorktrees { .. } => {
+                QueryResult::OwnWorktrees(crate::sessions::worktrees::list(self).await?)
             }
         })
     }
+}
+
+/// Looks for the pane's transcript afresh, since `/clear` may have started another a moment ago.
+pub async fn current_conversation(
+    monitor: &Monitor,
+    snapshot: std::sync::Arc<crate::PaneSnapshot>,
+) -> Result<model::CurrentConversation, Refusal> {
+    let config = monitor.0.config.clone();
+    let id = blocking(move || {
+        Ok(crate::work::conversation_id(&crate::work::identify(&config, &snapshot), &snapshot))
+    });
+    Ok(model::CurrentConversation(id.await?))
 }
 
 /// Runs work that reads or writes files, which may be on a disk that is slow or gone.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(8);
-    match tokio::time::timeout(PATIENCE, tokio::task::spawn_blocking(work)).await {
+    const DISK_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(8);
+    match tokio::time::timeout(DISK_TIMEOUT, tokio::task::spawn_blocking(work)).await {
         Ok(Ok(result)) => result,
         Ok(Err(crash)) => Err(Code::Storage.because(crash.to_string())),
         Err(_) => Err(Code::Storage.because("the disk did not answer in time")),

@@ -6,13 +6,13 @@
 mod badge;
 pub mod roster;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use model::{Agent, ChoiceRole, Status, Team, Teammate};
+use model::{ChoiceRole, Status, Team, Teammate};
 
 pub use self::badge::Badge;
 use self::roster::{Member, Roster};
-use crate::Sight;
+use crate::PaneSnapshot;
 
 /// What Claude Code calls a lead.
 const LEAD: &str = "team-lead";
@@ -22,16 +22,20 @@ const URGENCY: [Status; 5] =
     [Status::Waiting, Status::Failed, Status::Running, Status::Done, Status::Idle];
 
 /// A pane that runs Claude Code, with its badge if it is a teammate.
-pub type Candidate<'a> = (&'a Sight, Option<&'a Badge>);
+pub type Candidate<'a> = (&'a PaneSnapshot, Option<&'a Badge>);
 
-/// The processes that may lead a team.
-pub fn pids(sight: &Sight) -> impl Iterator<Item = u32> {
-    let job = sight.evidence.foreground.iter().filter(|_| is_claude(sight));
+/// The processes that may lead a team, each with the folder that its team's files would be in.
+pub fn possible_leads(snapshot: &PaneSnapshot) -> impl Iterator<Item = (PathBuf, u32)> {
+    pids(snapshot).filter_map(|pid| Some((snapshot.evidence.agent_folder.clone()?, pid)))
+}
+
+fn pids(snapshot: &PaneSnapshot) -> impl Iterator<Item = u32> {
+    let job = snapshot.evidence.foreground.iter().filter(|_| forms_teams(snapshot));
     job.flat_map(|job| &job.processes).map(|process| process.pid)
 }
 
-pub fn is_claude(sight: &Sight) -> bool {
-    sight.pane.agent == Some(Agent::Claude)
+pub fn forms_teams(snapshot: &PaneSnapshot) -> bool {
+    snapshot.verdict.agent.as_ref().is_some_and(|agent| agent.teams)
 }
 
 /// Each member's place in its team, by its pane's number.
@@ -43,21 +47,23 @@ pub fn find(panes: &[Candidate], rosters: &[Roster]) -> BTreeMap<u32, Team> {
 }
 
 fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(u32, Team)>> {
-    let mut mates: Vec<(&Sight, Badge)> = (panes.iter())
-        .filter_map(|&(sight, badge)| Some((sight, badge.filter(|it| it.team == name)?.clone())))
+    let mut mates: Vec<(&PaneSnapshot, Badge)> = (panes.iter())
+        .filter_map(|&(snapshot, badge)| {
+            Some((snapshot, badge.filter(|it| it.team == name)?.clone()))
+        })
         .collect();
-    let plain = || panes.iter().filter(|(_, badge)| badge.is_none()).map(|&(sight, _)| sight);
-    let lead = plain().find(|sight| match roster {
-        Some(roster) => pids(sight).any(|pid| pid == roster.lead_process.pid),
-        None => mates.iter().any(|(mate, _)| same_window(mate, sight)),
+    let plain = || panes.iter().filter(|(_, badge)| badge.is_none()).map(|&(snapshot, _)| snapshot);
+    let lead = plain().find(|snapshot| match roster {
+        Some(roster) => pids(snapshot).any(|pid| pid == roster.lead_process.pid),
+        None => mates.iter().any(|(mate, _)| same_window(mate, snapshot)),
     })?;
 
     let members = || roster.into_iter().flat_map(|roster| &roster.members);
-    for sight in plain().filter(|it| it.pane.id != lead.pane.id && same_window(it, lead)) {
-        let id = format!("%{}", sight.state.number);
+    for snapshot in plain().filter(|it| it.pane.id != lead.pane.id && same_window(it, lead)) {
+        let id = format!("%{}", snapshot.state.number);
         mates.extend(members().find(|member| member.tmux_pane_id == id).map(|member| {
             let Teammate { name: member, color, .. } = teammate(member, lead);
-            (sight, Badge { team: name.to_owned(), name: member, color })
+            (snapshot, Badge { team: name.to_owned(), name: member, color })
         }));
     }
     let mut in_process: Vec<_> = members()
@@ -74,12 +80,12 @@ fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(
         mate.status = Some(Status::Waiting);
     }
 
-    let place = |sight: &Sight, member: &str, color: &str| Team {
+    let place = |snapshot: &PaneSnapshot, member: &str, color: &str| Team {
         name: name.to_owned(),
         member: member.to_owned(),
         lead: lead.pane.id.clone(),
         color: color.to_owned(),
-        corner: same_window(sight, lead).then_some(sight.state.corner),
+        corner: same_window(snapshot, lead).then_some(snapshot.state.corner),
         status: None,
         in_process: Vec::new(),
         asker: String::new(),
@@ -91,14 +97,14 @@ fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(
     let tasks = roster.and_then(|roster| roster.tasks);
     let leads =
         (lead.state.number, Team { status, in_process, asker, tasks, ..place(lead, LEAD, "") });
-    let follows = |(sight, badge): &(&Sight, Badge)| {
-        (sight.state.number, place(sight, &badge.name, &badge.color))
+    let follows = |(snapshot, badge): &(&PaneSnapshot, Badge)| {
+        (snapshot.state.number, place(snapshot, &badge.name, &badge.color))
     };
     Some(mates.iter().map(follows).chain([leads]).collect())
 }
 
 /// The lead lists those that run inside it under its input box, as `◯ builder  …  idle`.
-fn teammate(member: &Member, lead: &Sight) -> Teammate {
+fn teammate(member: &Member, lead: &PaneSnapshot) -> Teammate {
     let rows = lead.evidence.screen.rows.iter().rev().map(|row| row.text());
     let listed = rows.take_while(|row| !row.starts_with('─')).find_map(|row| {
         let words: Vec<&str> = row.trim_start_matches([' ', '❯']).split_whitespace().collect();
@@ -113,13 +119,18 @@ fn teammate(member: &Member, lead: &Sight) -> Teammate {
     }
 }
 
-fn same_window(one: &Sight, other: &Sight) -> bool {
-    let window = |sight: &Sight| (sight.places[0].session_number, sight.places[0].window_index);
+fn same_window(one: &PaneSnapshot, other: &PaneSnapshot) -> bool {
+    let window = |snapshot: &PaneSnapshot| {
+        (snapshot.places[0].session_number, snapshot.places[0].window_index)
+    };
     window(one) == window(other)
 }
 
 /// A permission dialog's first row ends in `· from the builder agent`, or wraps after the name.
-fn named_asker<'a>(lead: &Sight, mut names: impl Iterator<Item = &'a String>) -> Option<String> {
+fn named_asker<'a>(
+    lead: &PaneSnapshot,
+    mut names: impl Iterator<Item = &'a String>,
+) -> Option<String> {
     lead.pane.prompt.as_ref()?;
     let rows: Vec<String> = lead.evidence.screen.rows.iter().map(|row| row.text()).collect();
     let titles = rows.windows(2).filter(|pair| pair[0].starts_with("────"));
@@ -128,10 +139,11 @@ fn named_asker<'a>(lead: &Sight, mut names: impl Iterator<Item = &'a String>) ->
 }
 
 /// A question does not say whose it is, but the teammate shows that it waits for the lead.
-fn sole_asker(lead: &Sight, mates: &[(&Sight, Badge)]) -> Option<String> {
+fn sole_asker(lead: &PaneSnapshot, mates: &[(&PaneSnapshot, Badge)]) -> Option<String> {
     let options = &lead.pane.prompt.as_ref()?.options;
     let is_question = options.iter().all(|option| option.role != ChoiceRole::Allow);
-    let waits = |mate: &Sight| mate.pane.status == Status::Waiting && mate.pane.prompt.is_none();
+    let waits =
+        |mate: &PaneSnapshot| mate.pane.status == Status::Waiting && mate.pane.prompt.is_none();
     let mut waiting = mates.iter().filter(|(mate, _)| waits(mate));
     let (_, badge) = waiting.next()?;
     (is_question && waiting.next().is_none()).then(|| badge.name.clone())

@@ -1,6 +1,10 @@
 //! Claude Code's own files about its teams: `teams/NAME/config.json` and `tasks/NAME/N.json`.
 
-use std::{fs, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -37,16 +41,19 @@ struct Task {
 }
 
 /// The teams that have a teammate and are led by one of `leads`, by name. It blocks.
-pub fn read(folder: &Path, leads: &[u32]) -> Vec<Roster> {
-    let one = |team: fs::DirEntry| {
+pub fn read(leads: &[(PathBuf, u32)]) -> Vec<Roster> {
+    let one = |folder: &Path, team: fs::DirEntry| {
         let roster: Roster = json(&team.path().join("config.json"))?;
-        let living = roster.members.len() > 1 && leads.contains(&roster.lead_process.pid);
-        living.then(|| Roster {
+        let lead = (folder.to_owned(), roster.lead_process.pid);
+        (roster.members.len() > 1 && leads.contains(&lead)).then(|| Roster {
             tasks: tasks(&folder.join("tasks").join(team.file_name())),
             ..roster
         })
     };
-    let mut rosters: Vec<_> = entries(&folder.join("teams")).filter_map(one).collect();
+    let folders: BTreeSet<&Path> = leads.iter().map(|(folder, _)| folder.as_path()).collect();
+    let in_folder =
+        |folder| entries(&Path::join(folder, "teams")).filter_map(move |it| one(folder, it));
+    let mut rosters: Vec<_> = folders.into_iter().flat_map(in_folder).collect();
     rosters.sort_by(|one, other| one.name.cmp(&other.name));
     rosters
 }

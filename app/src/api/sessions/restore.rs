@@ -1,0 +1,40 @@
+//! What the Restore page reads and posts.
+
+use leptos::prelude::*;
+use model::LostAgent;
+#[cfg(feature = "ssr")]
+use {
+    crate::server::{authenticated, redirect_plain_form},
+    model::{ActionKind, Code, Refusal, Rights},
+};
+
+use crate::api::ApiError;
+
+#[server(prefix = "/fn", endpoint = "list_restorable")]
+pub async fn list_restorable() -> Result<Vec<LostAgent>, ApiError> {
+    let (services, caller) = authenticated()?;
+    if caller.rights != Rights::Full {
+        return Err(Code::ReadOnly.because("read-only access can't restore an agent").into());
+    }
+    Ok(services.monitor.restorable(&caller).await?.sessions)
+}
+
+/// Restores the agents with these ids, or dismisses them. It fails if any of them does.
+#[server(prefix = "/fn", endpoint = "restore_agents")]
+pub async fn restore_agents(
+    request: String,
+    #[server(default)] ids: Vec<String>,
+    #[server(default)] dismiss: bool,
+) -> Result<(), ApiError> {
+    let (services, caller) = authenticated()?;
+    let kind = if dismiss { ActionKind::Dismiss } else { ActionKind::Restore };
+    let results = services.monitor.act_on_lost(&caller, &ids, kind, Some(&request)).await?;
+    let refusals: Vec<Refusal> = results.into_iter().filter_map(Result::err).collect();
+    if let Some(first) = refusals.first() {
+        let reasons: Vec<&str> = refusals.iter().map(|refusal| refusal.error.as_str()).collect();
+        let summary = format!("{} of {} failed: {}", refusals.len(), ids.len(), reasons.join("; "));
+        return Err(first.code.because(summary).into());
+    }
+    redirect_plain_form("/");
+    Ok(())
+}

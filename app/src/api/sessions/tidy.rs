@@ -1,0 +1,166 @@
+//! What the Tidy up page reads and posts.
+
+use leptos::prelude::*;
+use model::{OwnWorktrees, Pane, Timestamp};
+use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use {
+    crate::server::{act, action, authenticated, redirect_plain_form},
+    futures_util::future::join_all,
+    model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Rights},
+    std::{
+        collections::BTreeMap,
+        hash::{DefaultHasher, Hash, Hasher},
+    },
+};
+
+use crate::api::ApiError;
+
+/// Starts the key of a session whose first pane is in another too, and so may outlive it.
+#[cfg(feature = "ssr")]
+const SHARED: &str = "shared-";
+
+/// One tmux session.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SessionSummary {
+    /// Names the session as it is now. Another pane, program or turn of work in it changes the key.
+    pub key: String,
+    /// With its machine or tmux server, unless that is the first.
+    pub name: String,
+    /// Its name in tmux.
+    pub session: String,
+    /// There is at least one.
+    pub panes: Vec<Pane>,
+}
+
+impl SessionSummary {
+    pub fn last_output(&self) -> Timestamp {
+        self.panes.iter().map(|pane| pane.updated_at).max().unwrap_or_default()
+    }
+
+    /// The part of a key that names the session whatever runs in it.
+    pub fn identity(key: &str) -> &str {
+        key.split_once(':').map_or(key, |(_hash, rest)| rest)
+    }
+
+    pub fn is_busy(pane: &Pane) -> bool {
+        matches!(pane.status, model::Status::Running | model::Status::Waiting)
+    }
+}
+
+/// The sessions with these keys that have not ended yet, or every session if no key is given.
+#[server(prefix = "/fn", endpoint = "list_sessions")]
+pub async fn list_sessions(
+    #[server(default)] keys: Vec<String>,
+) -> Result<Vec<SessionSummary>, ApiError> {
+    let board = board_for_killing()?;
+    Ok(if keys.is_empty() { summarise(&board) } else { select(&board, &keys)? })
+}
+
+/// Kills the sessions with these keys, unless one of them has changed.
+#[server(prefix = "/fn", endpoint = "kill_sessions")]
+pub async fn kill_sessions(
+    request: String,
+    #[server(default)] keys: Vec<String>,
+) -> Result<(), ApiError> {
+    let (services, caller) = authenticated()?;
+    let to_the_list = |refusal| ApiError::from(refusal).returning_to("/tidy".to_owned(), None);
+    let kill = |SessionSummary { key, name, session, panes }| {
+        let kind = ActionKind::KillSession(session);
+        let same_session = Preconditions { uid: Some(panes[0].uid.clone()), ..Default::default() };
+        let killed = services.monitor.act(&caller, action(kind, same_session, &(key + &request)));
+        async move { killed.await.err().map(|it| it.code.because(format!("{name}: {it}"))) }
+    };
+    let sessions = select(&board_for_killing()?, &keys).map_err(to_the_list)?;
+    let kills: Vec<_> = sessions.into_iter().map(kill).collect();
+    let refusals = join_all(kills).await.into_iter().flatten();
+    if let Some(all) = refusals.reduce(|all, next| all.code.because(format!("{all}; {next}"))) {
+        return Err(to_the_list(all));
+    }
+    redirect_plain_form("/");
+    Ok(())
+}
+
+/// The worktrees that New session has made, on every machine.
+#[server(prefix = "/fn", endpoint = "list_worktrees")]
+pub async fn list_worktrees() -> Result<OwnWorktrees, ApiError> {
+    let (services, caller) = authenticated()?;
+    Ok(services.monitor.own_worktrees(&caller).await?)
+}
+
+#[server(prefix = "/fn", endpoint = "remove_worktree")]
+pub async fn remove_worktree(
+    request: String,
+    machine: crate::api::OptionalText,
+    path: String,
+) -> Result<(), ApiError> {
+    let machine = machine.0;
+    let request = format!("{request}{machine:?}");
+    act(ActionKind::RemoveWorktree(path), Preconditions { machine, ..Default::default() }, &request)
+        .await
+}
+
+#[cfg(feature = "ssr")]
+fn board_for_killing() -> Result<Board, ApiError> {
+    let (services, caller) = authenticated()?;
+    match caller.rights {
+        Rights::Full => Ok(services.monitor.board()),
+        Rights::ReadOnly => {
+            Err(Code::ReadOnly.because("read-only access can't kill a session").into())
+        }
+    }
+}
+
+/// Every session, the longest quiet first.
+#[cfg(feature = "ssr")]
+fn summarise(board: &Board) -> Vec<SessionSummary> {
+    let mut grouped = BTreeMap::<_, Vec<Pane>>::new();
+    for pane in &board.panes {
+        for session in pane.sessions() {
+            grouped.entry((pane.id.scope(), session)).or_default().push(pane.clone());
+        }
+    }
+    let summary = |((scope, session), panes): ((&str, &String), Vec<Pane>)| {
+        let mut hasher = DefaultHasher::new();
+        for pane in &panes {
+            (&pane.uid, &pane.job, SessionSummary::is_busy(pane)).hash(&mut hasher);
+            // Whether it ends with the session depends on these.
+            (&pane.session, &pane.other_sessions).hash(&mut hasher);
+        }
+        let shared = if panes[0].other_sessions.is_empty() { "" } else { SHARED };
+        let key = format!("{shared}{:x}:{}:{session}", hasher.finish(), panes[0].id);
+        let name = if scope.is_empty() { session.clone() } else { format!("{session} on {scope}") };
+        SessionSummary { key, name, session: session.clone(), panes }
+    };
+    let mut sessions: Vec<_> = grouped.into_iter().map(summary).collect();
+    sessions.sort_by_key(SessionSummary::last_output);
+    sessions
+}
+
+/// The sessions with these keys that have not ended, unless one is no longer as it was shown.
+#[cfg(feature = "ssr")]
+fn select(board: &Board, keys: &[String]) -> Result<Vec<SessionSummary>, Refusal> {
+    let mut sessions = summarise(board);
+    sessions.retain(|session| keys.contains(&session.key));
+    let ended = keys.iter().filter(|key| has_ended(board, key)).count();
+    let problem = match keys.len().saturating_sub(sessions.len() + ended) {
+        0 => return Ok(sessions),
+        _ if ended > 0 => "some of those sessions have ended, and one has changed; look again",
+        _ => "one of those sessions has changed, so none was killed; look again",
+    };
+    Err(Code::Stale.because(problem))
+}
+
+/// Whether the session that `key` names is gone, as it is when the form is posted a second time.
+#[cfg(feature = "ssr")]
+fn has_ended(board: &Board, key: &str) -> bool {
+    let [_hash, id, name] = key.splitn(3, ':').collect::<Vec<_>>()[..] else { return false };
+    let Ok(id) = id.parse::<PaneId>() else { return false };
+    let machine = id.split_machine().map(|(machine, _)| machine);
+    let is_offline = board.machines.iter().any(|it| !it.online && Some(&*it.name) == machine);
+    let remains = |it: &Pane| it.id.scope() == id.scope() && it.sessions().any(|own| own == name);
+    // A pane that had no other session is still there only if its session was renamed.
+    let is_renamed = |it: &Pane| it.id == id && !key.starts_with(SHARED);
+    let remains = |it: &Pane| remains(it) || is_renamed(it);
+    !is_offline && !board.panes.iter().any(remains)
+}

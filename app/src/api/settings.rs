@@ -1,0 +1,122 @@
+//! What the Settings page shows, and the pairing and revoking of devices.
+
+use leptos::prelude::*;
+use model::{Device, LoggedAction, Rights};
+use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use {
+    crate::{
+        server::{authenticated, flash, is_plain_form, redirect_plain_form, request_origin},
+        state::Flash,
+    },
+    model::{Address, Reach},
+    qrcode::{QrCode, render::svg},
+    url::{Host, Url},
+};
+
+use super::{ApiError, notifications::NotificationStatus};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub notifications: NotificationStatus,
+    /// This device comes first. One that is read-only sees only itself.
+    pub devices: Vec<Device>,
+    /// The id of this device. A caller that has the token is none.
+    pub own_device: Option<String>,
+    /// Empty for a read-only device.
+    pub recent_actions: Vec<LoggedAction>,
+}
+
+#[server(prefix = "/fn", endpoint = "read_settings")]
+pub async fn read_settings() -> Result<Settings, ApiError> {
+    let (services, caller) = authenticated()?;
+    let may_act = caller.rights == Rights::Full;
+    let is_own = |device: &Device| caller.device.as_ref() == Some(&device.id);
+    let mut devices = services.access.devices().unwrap_or_default();
+    devices.retain(|device| may_act || is_own(device));
+    devices.sort_by_key(|device| !is_own(device));
+    Ok(Settings {
+        notifications: NotificationStatus::read(&services, &caller),
+        devices,
+        recent_actions: if may_act { services.monitor.recent_actions() } else { Vec::new() },
+        own_device: caller.device,
+    })
+}
+
+/// A new pairing code, to type or to scan.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Invitation {
+    pub code: String,
+    pub rights: Rights,
+    pub valid_minutes: u64,
+    /// One for each address that a phone may reach.
+    pub qr_codes: Vec<QrImage>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct QrImage {
+    pub address: String,
+    pub svg: String,
+}
+
+/// `answer` is a challenge signed with the passkey, which a device that has a lock must send.
+#[server(prefix = "/fn", endpoint = "invite_device")]
+pub async fn invite_device(rights: Rights, answer: Option<String>) -> Result<Invitation, ApiError> {
+    let (services, caller) = authenticated()?;
+    let proof = answer.map(|answer| super::lock::prove(&services, &caller, &answer)).transpose()?;
+    let code = services.access.invite(rights, &caller, proof)?;
+    let draw = |address: String| {
+        let document = QrCode::new(code.link(&address)).ok()?.render::<svg::Color>().build();
+        Some(QrImage { address, svg: document[document.find("<svg")?..].to_owned() })
+    };
+    let addresses = reachable_addresses(request_origin(), &services.addresses.all());
+    let invitation = Invitation {
+        qr_codes: addresses.into_iter().filter_map(draw).collect(),
+        valid_minutes: access::CODE_LIFETIME.as_secs() / 60,
+        code: code.code,
+        rights,
+    };
+    if with_context(is_plain_form) == Some(true) {
+        let shown = Flash { invitation: Some(invitation.clone()), ..Flash::default() };
+        redirect_plain_form(&flash::attach("/settings", caller, shown));
+    }
+    Ok(invitation)
+}
+
+#[server(prefix = "/fn", endpoint = "rename_device")]
+pub async fn rename_device(device: String, name: String) -> Result<(), ApiError> {
+    let (services, caller) = authenticated()?;
+    Ok(services.access.rename(&device, &name, Some(&caller))?)
+}
+
+/// Signs a device out, which may be this one. With `paired_too`, those that it let in go as well.
+#[server(prefix = "/fn", endpoint = "revoke_device")]
+pub async fn revoke_device(
+    device: String,
+    #[server(default)] paired_too: bool,
+) -> Result<(), ApiError> {
+    let (services, caller) = authenticated()?;
+    services.access.revoke(&device, paired_too, Some(&caller))?;
+    if caller.device == Some(device) {
+        redirect_plain_form("/pair");
+    }
+    Ok(())
+}
+
+/// `origin` is where the asking browser has the app. It is known to work, and so comes first.
+#[cfg(feature = "ssr")]
+fn reachable_addresses(origin: Option<String>, addresses: &[Address]) -> Vec<String> {
+    let origin = origin.filter(|origin| !is_loopback(origin));
+    let is_other = |it: &&Address| it.reach != Reach::Loopback && Some(&it.url) != origin.as_ref();
+    let others = addresses.iter().filter(is_other).map(|address| address.url.clone());
+    origin.clone().into_iter().chain(others).collect()
+}
+
+#[cfg(feature = "ssr")]
+fn is_loopback(origin: &str) -> bool {
+    Url::parse(origin).is_ok_and(|url| match url.host() {
+        Some(Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    })
+}

@@ -1,0 +1,19 @@
+//! Closes a menu at a tap outside it, which iOS does by itself only from version 18.3.
+
+use leptos::prelude::document;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+use super::{closest, listen};
+
+/// It listens on `app`, because iOS sends a tap only to an element that has a listener.
+pub fn start(app: &Element) {
+    listen(app, "pointerdown", |event| {
+        // A menu's own button closes it with the click, and would open it again if it were closed.
+        if closest(&event, "[popover], [popovertarget], dialog").is_none()
+            && let Ok(Some(open)) = document().query_selector(":popover-open")
+        {
+            _ = open.unchecked_into::<HtmlElement>().hide_popover();
+        }
+    });
+}

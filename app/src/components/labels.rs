@@ -1,0 +1,145 @@
+//! How a pane is named and described.
+
+use leptos::prelude::*;
+use model::{Pane, Status, Timestamp, Turn};
+
+use super::Icon;
+use crate::state::use_app_state;
+
+pub fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Waiting => "Waiting",
+        Status::Failed => "Failed",
+        Status::Done => "Done",
+        Status::Running => "Running",
+        Status::Idle => "Idle",
+    }
+}
+
+/// What people call the program in the pane.
+pub fn program(pane: &Pane) -> String {
+    pane.agent_name().unwrap_or(&pane.command).to_owned()
+}
+
+/// The time since `then`, in its largest unit. Seconds would only make the page restless.
+pub fn age(now: Timestamp, then: Timestamp) -> String {
+    match now.since(then).as_secs() / 60 {
+        0 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..2880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+/// The same as a phrase, such as "5m ago".
+pub fn ago(now: Timestamp, then: Timestamp) -> String {
+    match age(now, then) {
+        age if age == "now" => "just now".into(),
+        age => format!("{age} ago"),
+    }
+}
+
+/// How long a turn took, such as `48s` or `2m 10s`.
+pub fn duration(turn: &Turn) -> Option<String> {
+    Some(match turn.ended_at?.since(turn.started_at?).as_secs().max(1) {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
+    })
+}
+
+/// What a running agent is doing. Its screen may know better than its transcript, as when it retries.
+pub fn doing(pane: &Pane) -> String {
+    pane.activity.as_ref().filter(|_| pane.reason == "working").unwrap_or(&pane.reason).clone()
+}
+
+/// An agent's task, or else the session and window as in tmux's status line. The machine comes first
+/// if there are several.
+#[component]
+pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
+    let board = use_app_state().board;
+    let detail = move || {
+        let pane = pane.read();
+        let Pane { window_index, pane_index, window_name, session, .. } = &*pane;
+        let session = if pane.name() == session { String::new() } else { format!("{session} ") };
+        match pane_index.as_str() {
+            // Only its number tells an agent from another with the same task in the same place.
+            _ if pane.agent.is_some() && board.has_namesake(&pane) => {
+                format!("#{}", pane.id.number())
+            }
+            _ if pane.agent.is_some() => String::new(),
+            "0" => format!("{session}{window_index}:{window_name}"),
+            _ => format!("{session}{window_index}.{pane_index}:{window_name}"),
+        }
+    };
+    let machine = move || {
+        let name = (!board.machines.read().is_empty()).then(|| pane.read().machine.clone())?;
+        Some(view! { <bdi class="machine">{name}</bdi> " " })
+    };
+    view! {
+        {machine}
+        <bdi class=move || if pane.with(is_named_by_transcript) { "task" } else { "session" }>
+            {move || pane.read().name().to_owned()}
+        </bdi>
+        " "
+        <bdi class="window">{detail}</bdi>
+    }
+    .into_any()
+}
+
+pub fn is_named_by_transcript(pane: &Pane) -> bool {
+    pane.task.is_some() && pane.tags.is_empty() && pane.lead().is_none()
+}
+
+/// A status by shape, colour and word.
+#[component]
+pub fn StatusBadge(status: Status) -> impl IntoView {
+    view! { <b class="status" data-status=status.as_str()><Icon name="status" /> {status_word(status)}</b> }
+        .into_any()
+}
+
+/// The status by shape and word, with its reason and age.
+#[component]
+pub fn StatusLine(
+    pane: RwSignal<Pane>,
+    /// Whether a lead shows the status of its whole team.
+    #[prop(optional)]
+    for_team: bool,
+) -> impl IntoView {
+    let now = use_app_state().board.now;
+    let status = move || pane.with(|pane| if for_team { pane.team_status() } else { pane.status });
+    let reason = move || match pane.read() {
+        pane if pane.status != status() => "in a teammate's pane".to_owned(),
+        // The prompt, just below, asks the question.
+        pane if pane.prompt.as_ref().is_some_and(|it| !it.question.is_empty()) => String::new(),
+        pane if pane.status == Status::Running => doing(&pane),
+        pane => match pane.last_turn.as_ref().and_then(duration) {
+            Some(time) if pane.reason == "finished" => format!("in {time}"),
+            _ => pane.reason.clone(),
+        },
+    };
+    view! {
+        <p class="status-line">
+            <b class="status"><Icon name="status" /> {move || status_word(status())}</b>
+            {move || pane.read().question.then(|| view! { <b class="tag question">"Question"</b> })}
+            {move || pane.read().unread.then(|| view! { <b class="tag unread">"Unread"</b> })}
+            {move || pane.read().muted.then(|| view! { <span class="tag">"Muted"</span> })}
+            <bdi class="reason">{reason}</bdi>
+            <span class="age">{move || age(now.get(), pane.read().since)}</span>
+        </p>
+    }
+    .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_age_is_given_in_its_largest_unit() {
+        let after = |seconds: u64| age(Timestamp(seconds * 1000), Timestamp(0));
+        let ages = [59, 60, 3599, 3600, 47 * 3600, 48 * 3600].map(after);
+        assert_eq!(ages, ["now", "1m", "59m", "1h", "47h", "2d"]);
+        assert_eq!(age(Timestamp(0), Timestamp(90_000)), "now");
+    }
+}

@@ -1,0 +1,44 @@
+//! What several pages share.
+
+mod clock_time;
+mod fields;
+mod keyed;
+mod labels;
+mod metadata;
+mod notices;
+mod page;
+mod prompt;
+mod receipt;
+pub mod reply;
+mod scheduled;
+mod scroll_pin;
+mod server_form;
+mod team;
+mod terminal;
+mod unread;
+
+use leptos::prelude::*;
+
+pub use self::{
+    clock_time::ClockTime,
+    fields::{as_textarea_markup, is_composing, keep_focus, no_autocorrect},
+    keyed::Keyed,
+    labels::{PaneName, StatusBadge, StatusLine, age, ago, doing, program, status_word},
+    metadata::{LastNotification, Metadata, ProgressBar, low_context},
+    notices::{Banners, Notice},
+    page::{Loaded, Row, Section, SubPage, set_response_status},
+    prompt::{Placement, PromptPanel},
+    receipt::{Receipt, ShortReceipt, describe_usage},
+    scheduled::{RepliesWithoutPane, Scheduled},
+    scroll_pin::ScrollPin,
+    server_form::{FormAction, ServerForm},
+    team::{InProcessMembers, TaskProgress, TeamSummary, use_team_members},
+    terminal::{Terminal, line::condensed},
+    unread::NextUnread,
+};
+
+/// A decorative icon, by its name in `style/icons.svg`.
+#[component]
+pub fn Icon(name: &'static str) -> impl IntoView {
+    view! { <i class="icon" data-icon=name aria-hidden="true"></i> }.into_any()
+}

@@ -1,0 +1,38 @@
+//! The messages that stand over any page.
+
+use leptos::prelude::*;
+
+use super::Icon;
+use crate::state::{Connection, use_app_state};
+
+/// Says so whenever what is on screen may be out of date.
+#[component]
+pub fn Banners() -> impl IntoView {
+    let state = use_app_state();
+    let banners = move || {
+        let mut messages = state.board.trouble.get();
+        if state.connection.get() == Connection::Lost {
+            messages.insert(0, "Out of date: no connection to the server. Trying again…".into());
+        }
+        let banner = |message| view! { <p class="banner"><Icon name="warning" /> <span>{message}</span></p> };
+        messages.into_iter().map(banner).collect_view()
+    };
+    view! { <div role="status">{banners}</div> }.into_any()
+}
+
+/// Why the last action was refused. It outlives the form that sent it, which may be gone by now.
+#[component]
+pub fn Notice() -> impl IntoView {
+    let notice = use_app_state().notice;
+    let body = move |message: String| {
+        view! {
+            <Icon name="warning" />
+            <p>{message}</p>
+            <button class="tool" aria-label="Dismiss" on:click=move |_| notice.set(None)>
+                <Icon name="close" />
+            </button>
+        }
+    };
+    view! { <div class="notice" role="alert" data-overlay>{move || notice.get().map(body)}</div> }
+        .into_any()
+}

@@ -1,0 +1,192 @@
+//! The controls that answer a prompt.
+
+use leptos::{html::Input, prelude::*};
+use model::{Choice, ChoiceRole, Prompt, PromptKind};
+
+use super::{Placement, choices::OneOf, words::StoredWords};
+use crate::{
+    api::{
+        Target, field,
+        prompts::{AnswerPassword, AnswerText, CancelPrompt, ChooseMany},
+    },
+    browser::{after, focus, tap_guard::GUARD_TIME},
+    components::{
+        FormAction, ServerForm, no_autocorrect, reply::ReplyField, server_form::FormFunction,
+    },
+};
+
+/// What the forms of one prompt share.
+#[derive(Clone, Copy)]
+pub struct Answering {
+    pub placement: Placement,
+    /// Whether it is an agent's menu with no option that declines. Escape closes those.
+    pub offers_cancel: bool,
+    pub words: StoredWords,
+    target: Signal<Target>,
+    /// An answered prompt stays until the socket says otherwise, and must take no second tap.
+    enabled: RwSignal<bool>,
+    on_answered: Callback<()>,
+}
+
+impl Answering {
+    pub fn action<F: FormFunction>(self) -> FormAction {
+        let erase_words = self.words.eraser();
+        FormAction::on_success::<F>(move |_| {
+            erase_words();
+            self.enabled.try_set(false);
+            after(GUARD_TIME, move || _ = self.enabled.try_set(true));
+            self.on_answered.try_run(());
+        })
+    }
+}
+
+#[component]
+pub fn Answers(
+    prompt: Prompt,
+    target: Target,
+    placement: Placement,
+    is_agent: bool,
+    /// Whether a reply box is there to take a line of text.
+    has_reply_box: bool,
+    on_answered: Callback<()>,
+) -> impl IntoView {
+    let words = StoredWords::new(&target.uid, &prompt);
+    let (target, enabled, options) = (Signal::stored(target), RwSignal::new(true), prompt.options);
+    let offers_cancel = is_agent
+        && matches!(prompt.kind, PromptKind::Choice | PromptKind::Multi)
+        && options.iter().all(|choice| choice.role != ChoiceRole::Deny);
+    let answering = Answering { placement, offers_cancel, words, target, enabled, on_answered };
+    match prompt.kind {
+        PromptKind::Text if !has_reply_box => {
+            view! { <OneOf answering options /> <TextAnswer answering /> }.into_any()
+        }
+        PromptKind::Text | PromptKind::Choice => view! { <OneOf answering options /> }.into_any(),
+        PromptKind::Multi => view! { <AnyOf answering options /> }.into_any(),
+        PromptKind::Secret => view! { <Password answering /> }.into_any(),
+    }
+}
+
+#[component]
+pub fn AnswerForm(
+    answering: Answering,
+    action: FormAction,
+    class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let Answering { target, enabled, .. } = answering;
+    view! { <ServerForm action target class enabled=enabled.into() children /> }
+}
+
+/// A button that presses Escape, if the prompt has no other way out.
+#[component]
+pub fn Cancel(answering: Answering) -> impl IntoView {
+    let form = move || {
+        view! {
+            <AnswerForm answering action={answering.action::<CancelPrompt>()} class="answers">
+                <button class="answer deny">"Cancel"</button>
+            </AnswerForm>
+        }
+    };
+    answering.offers_cancel.then(form).into_any()
+}
+
+/// A check box for each option, and Submit.
+#[component]
+fn AnyOf(answering: Answering, options: Vec<Choice>) -> impl IntoView {
+    let input = NodeRef::<Input>::new();
+    if let Some(index) = options.iter().position(|choice| choice.role == ChoiceRole::Write) {
+        answering.words.restore(index, input, || ());
+    }
+    let option = move |(index, choice): (usize, Choice)| match choice.role {
+        ChoiceRole::Write => view! {
+            <input type="hidden" name=field!(ChooseMany.text_choice) value=index.to_string() />
+            <input
+                node_ref=input
+                on:input=move |event| answering.words.save(index, &event_target_value(&event))
+                class="field"
+                name=field!(ChooseMany.text)
+                placeholder=choice.label.clone()
+                aria-label=choice.label
+                autocapitalize="none"
+                {..no_autocorrect()}
+            />
+        }
+        .into_any(),
+        _ => {
+            let checked = choice.checked;
+            view! {
+                <label class="answer">
+                    <input type="checkbox" name=field!(ChooseMany.choices) value=index.to_string() checked=checked />
+                    <Label choice />
+                </label>
+            }
+            .into_any()
+        }
+    };
+    view! {
+        <AnswerForm answering action={answering.action::<ChooseMany>()} class="answers">
+            {options.into_iter().enumerate().map(option).collect_view()}
+            <button class="answer main">"Submit"</button>
+        </AnswerForm>
+        <Cancel answering />
+    }
+    .into_any()
+}
+
+/// A field for one line. It may stay empty, to take the prompt's default.
+#[component]
+fn TextAnswer(answering: Answering) -> impl IntoView {
+    view! {
+        <AnswerForm answering action={answering.action::<AnswerText>()} class="line">
+            <input
+                class="field"
+                name=field!(AnswerText.text)
+                placeholder="Answer"
+                aria-label="Answer"
+                autocapitalize="none"
+                {..no_autocorrect()}
+            />
+            <button class="button main">"Send"</button>
+        </AnswerForm>
+    }
+    .into_any()
+}
+
+#[component]
+fn Password(answering: Answering) -> impl IntoView {
+    let (input, reply) = (NodeRef::<Input>::new(), use_context::<ReplyField>());
+    // Someone who has sent `sudo …` from the reply box types on, and that must land here.
+    Effect::new(move || {
+        if let (Some(input), Some(reply)) = (input.get(), reply) {
+            focus::take_over(&input, reply.element().as_deref().map(AsRef::as_ref));
+        }
+    });
+    view! {
+        <AnswerForm answering action={answering.action::<AnswerPassword>()} class="line">
+            <input
+                node_ref=input
+                class="field"
+                type="password"
+                name=field!(AnswerPassword.password)
+                placeholder="Password"
+                aria-label="Password"
+                autocomplete="off"
+            />
+            <button class="button main">"Send"</button>
+        </AnswerForm>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Label(choice: Choice) -> impl IntoView {
+    let is_always = choice.role == ChoiceRole::Always;
+    view! {
+        <span class="label">
+            {choice.label}
+            {choice.description.map(|text| view! { " " <small>{text}</small> })}
+        </span>
+        {is_always.then(|| view! { " " <b class="tag">"Always"</b> })}
+    }
+    .into_any()
+}

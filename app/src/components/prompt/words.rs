@@ -1,0 +1,69 @@
+//! Keeps the words that go with an answer, such as a reason to deny, until they are sent.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use leptos::{html::Input, prelude::*};
+use model::{PaneUid, Prompt};
+
+use crate::{
+    browser::{focus, storage},
+    state::use_app_state,
+};
+
+/// The unsent words of one prompt, as a stored draft for each option.
+#[derive(Clone, Copy)]
+pub struct StoredWords {
+    uid: StoredValue<PaneUid>,
+    /// Stands for the question. A prompt's id would not do, since it changes when the pane is
+    /// resized or the server restarts.
+    question: u64,
+    options: usize,
+    changed: Trigger,
+}
+
+impl StoredWords {
+    pub fn new(uid: &PaneUid, prompt: &Prompt) -> Self {
+        let mut hasher = DefaultHasher::new();
+        let text = prompt.question.chars().chain(prompt.detail.iter().flat_map(|it| it.chars()));
+        // Spaces and borders depend on where the lines wrap.
+        text.filter(|c| c.is_alphanumeric()).for_each(|c| c.hash(&mut hasher));
+        Self {
+            uid: StoredValue::new(uid.clone()),
+            question: hasher.finish(),
+            options: prompt.options.len(),
+            changed: use_app_state().draft_stored,
+        }
+    }
+
+    /// Keeps `input` filled with an option's words, which the pane's card and page share. It calls
+    /// `on_restored` when it has put some in.
+    pub fn restore(self, option: usize, input: NodeRef<Input>, on_restored: impl Fn() + 'static) {
+        Effect::new(move || {
+            self.changed.track();
+            let field = input.get().filter(|field| !focus::is_typing_in(field));
+            let draft = storage::draft(&key(&self.uid.read_value(), option));
+            if let (Some(field), Some(draft)) = (field, draft)
+                && draft.job.as_str() == self.question.to_string()
+                && draft.text != field.value()
+            {
+                field.set_value(&draft.text);
+                on_restored();
+            }
+        });
+    }
+
+    pub fn save(self, option: usize, text: &str) {
+        storage::save_draft(&key(&self.uid.read_value(), option), &self.question.to_string(), text);
+        self.changed.notify();
+    }
+
+    /// A function that drops all of them. It still works once the prompt has left the page.
+    pub fn eraser(self) -> impl Fn() + Send + Sync + 'static {
+        let (uid, options) = (self.uid.get_value(), self.options);
+        move || (0..options).for_each(|option| storage::save_draft(&key(&uid, option), "", ""))
+    }
+}
+
+fn key(uid: &PaneUid, option: usize) -> String {
+    format!("{uid} option {option}")
+}

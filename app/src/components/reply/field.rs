@@ -1,0 +1,48 @@
+//! A handle to the reply box's text area.
+
+use leptos::{html::Textarea, prelude::*};
+use web_sys::{Event, HtmlTextAreaElement};
+
+/// It is context for the controls around one pane's reply box, such as quick replies.
+#[derive(Clone, Copy)]
+pub struct ReplyField(pub(super) NodeRef<Textarea>);
+
+impl ReplyField {
+    pub fn provide() {
+        provide_context(Self(NodeRef::new()));
+    }
+
+    /// `None` on the server, on a read-only device, and once the box has left the page.
+    pub fn element(self) -> Option<HtmlTextAreaElement> {
+        self.0.try_get_untracked()?
+    }
+
+    pub fn focus(self) {
+        self.element().map(|area| area.focus());
+    }
+
+    /// Puts `text` at the caret, as if it had been typed. It opens no keyboard.
+    pub fn insert(self, text: &str) {
+        let Some(area) = self.element() else { return };
+        let start = area.selection_start().ok().flatten().unwrap_or_default();
+        let caret = start + text.encode_utf16().count() as u32;
+        _ = area.set_range_text(text);
+        _ = area.set_selection_range(caret, caret);
+        _ = Event::new("input").map(|event| area.dispatch_event(&event));
+    }
+
+    /// The same, but as a paragraph after whatever is there.
+    pub fn append(self, text: &str) {
+        let Some(area) = self.element() else { return };
+        let end = area.text_length();
+        _ = area.set_selection_range(end, end);
+        self.insert(&format!("{}{text}", if end == 0 { "" } else { "\n\n" }));
+    }
+
+    /// Inserts, with a space between `words` and any that are there.
+    pub fn insert_words(self, words: &str) {
+        let text = self.element().map(|area| area.value()).unwrap_or_default();
+        let space = if text.ends_with(|c: char| !c.is_whitespace()) { " " } else { "" };
+        self.insert(&format!("{space}{words}"));
+    }
+}

@@ -1,0 +1,214 @@
+//! The reply box. The text area itself holds the text, and nothing writes to it while a person
+//! types, so autocorrect, dictation and input methods work as they do anywhere else.
+
+mod attachments;
+mod completions;
+mod draft;
+mod field;
+mod later;
+pub mod recent;
+
+use leptos::{
+    attr::custom::custom_attribute,
+    ev::{ClipboardEvent, KeyboardEvent},
+    prelude::*,
+};
+use model::{Code, Pane, PromptKind};
+use web_sys::HtmlTextAreaElement;
+
+pub use self::field::ReplyField;
+use self::{
+    attachments::{AttachButton, Attachments, Uploads},
+    completions::{Completer, CompletionList},
+    draft::ReplyDraft,
+    later::{LaterButton, LaterChoices, LaterSheet},
+};
+use super::{FormAction, Icon, ServerForm, as_textarea_markup, is_composing, keep_focus, program};
+use crate::{
+    api::{Target, field, input::SendReply},
+    browser::{
+        after, before_paint, focus,
+        shortcuts::{Shortcut, use_shortcut},
+        tap_guard::GUARD_TIME,
+    },
+    state::{OutputView, use_app_state},
+};
+
+/// The pane as the person has had time to see it. A prompt counts only after a moment on screen, so
+/// an Enter that was already on its way down is `stale` and approves nothing.
+pub fn use_seen_target(pane: RwSignal<Pane>) -> Signal<Target> {
+    let shown = Memo::new(move |_| Target::of(&pane.read()));
+    let seen_prompt = RwSignal::new(shown.read_untracked().prompt.clone());
+    Effect::new(move || match shown.get().prompt {
+        None => seen_prompt.set(None),
+        prompt => after(GUARD_TIME, move || _ = seen_prompt.try_set(prompt)),
+    });
+    Signal::derive(move || match shown.get() {
+        target if target.prompt.is_none() => target,
+        target => Target { prompt: seen_prompt.get(), ..target },
+    })
+}
+
+/// Needs a [`ReplyField`] and an [`OutputView`] as context.
+#[component]
+pub fn ReplyBox(
+    pane: RwSignal<Pane>,
+    target: Signal<Target>,
+    /// The form's id, for a button that stands outside it.
+    #[prop(optional, into)]
+    id: Option<String>,
+    /// Called when the program was not seen to take a reply, so that keys may be needed.
+    #[prop(optional)]
+    on_unconfirmed: Option<Callback<()>>,
+) -> impl IntoView {
+    let (field, output) = (expect_context::<ReplyField>(), expect_context::<OutputView>());
+    let refused = use_app_state().flash.write_value().draft.take();
+    let markup = refused.as_ref().map(|draft| as_textarea_markup(&draft.text)).unwrap_or_default();
+    let draft = ReplyDraft::new(pane, field, refused.map(|draft| draft.job));
+    let uploads = Uploads::new(target);
+    let (completer, sheet) = (Completer::new(pane, field), LaterSheet::new());
+    use_shortcut(Shortcut::REPLY, move || field.focus());
+    regain_focus_after_password(pane, field);
+
+    let is_agent = Memo::new(move |_| pane.read().agent.is_some());
+    let send = FormAction::on_result::<SendReply>(move |reply, result| match result {
+        Ok(()) => {
+            draft.remove_sent(&reply.target.uid, &reply.text);
+            completer.close();
+            output.following.try_set(true);
+            // What is typed into a shell may be a password.
+            if is_agent.try_get_untracked() == Some(true) {
+                recent::add(&reply.text);
+            }
+        }
+        Err(error) if error.code == Code::Unconfirmed => {
+            on_unconfirmed.map(|callback| callback.try_run(()));
+        }
+        Err(_) => {}
+    });
+    let written_to = Signal::derive(move || match draft.job.get() {
+        Some(job) => Target { job, ..target.get() },
+        None => target.get(),
+    });
+    let program_changed = Memo::new(move |_| written_to.read().job != target.read().job);
+    let has_images = Memo::new(move |_| pane.read().attachments() > 0);
+    let desk_draft = Memo::new(move |_| pane.read().draft.clone().filter(|_| !has_images.get()));
+    let caution = move || match (program_changed.get(), desk_draft.get()) {
+        (true, _) => view! { <ProgramChanged pane draft /> }.into_any(),
+        (_, Some(text)) => view! { <DeskDraft text /> }.into_any(),
+        _ => ().into_any(),
+    };
+    let on_paste = move |event: ClipboardEvent| {
+        if pane.read_untracked().abilities().images && uploads.send_pasted(&event) {
+            event.prevent_default();
+        }
+    };
+    let for_agent = move |yes, no| move || if is_agent.get() { yes } else { no };
+    view! {
+        <Attachments pane uploads />
+        <ServerForm
+            action=send
+            target=written_to
+            nostrip:id=id
+            class="reply"
+            draft_key=pane.read_untracked().uid.to_string()
+            // The words must not leave without their image.
+            enabled=Signal::derive(move || !uploads.busy.get())
+        >
+            <input type="hidden" name=field!(SendReply.draft) value="append" disabled=move || !has_images.get() />
+            <Show when=move || draft.unanswered.get()>
+                <div class="aside">
+                    <p role="status">"This reply may have been sent already. Look at the pane before you send it again."</p>
+                </div>
+            </Show>
+            {caution}
+            <div class="compose">
+                <CompletionList completer />
+                <AttachButton pane uploads />
+                <textarea
+                    node_ref=field.0
+                    name=field!(SendReply.text)
+                    rows="1"
+                    required=move || !has_images.get()
+                    aria-label="Reply"
+                    placeholder=move || placeholder(&pane.read())
+                    autocapitalize=for_agent("sentences", "none")
+                    spellcheck=for_agent("true", "false")
+                    enterkeyhint="send"
+                    {..custom_attribute("autocorrect", for_agent("on", "off"))}
+                    inner_html=markup
+                    on:input=move |_| {
+                        draft.edited();
+                        completer.update();
+                    }
+                    on:click=move |_| completer.update()
+                    on:blur=move |_| completer.close()
+                    on:paste=on_paste
+                    on:keydown=move |event| _ = (!completer.takes_key(&event)).then(|| send_on_enter(event))
+                ></textarea>
+                <LaterButton pane draft sheet />
+                <button class="send" aria-label="Send" on:mousedown=keep_focus><Icon name="send" /></button>
+            </div>
+        </ServerForm>
+        <LaterChoices pane target=written_to draft sheet />
+    }
+    .into_any()
+}
+
+fn placeholder(pane: &Pane) -> String {
+    match &pane.team {
+        _ if !pane.accepts_text => "Answer the dialog first".to_owned(),
+        Some(team) => format!("Reply to {}", team.member),
+        None if pane.agent.is_some() => format!("Reply to {}", program(pane)),
+        None => format!("Type into {}", pane.command),
+    }
+}
+
+fn send_on_enter(event: KeyboardEvent) {
+    if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
+        event.prevent_default();
+        let area = event_target::<HtmlTextAreaElement>(&event);
+        area.form().filter(|_| area.check_validity()).map(|form| form.request_submit());
+    }
+}
+
+/// The masked field has the focus while a password is asked for. Afterwards, typing goes on here.
+fn regain_focus_after_password(pane: RwSignal<Pane>, field: ReplyField) {
+    let is_secret = Memo::new(move |_| {
+        pane.read().prompt.as_ref().is_some_and(|prompt| prompt.kind == PromptKind::Secret)
+    });
+    let take_over = move || _ = field.element().inspect(|area| focus::take_over(area, None));
+    Effect::watch(
+        move || is_secret.get(),
+        // The box is shown again only by the next frame.
+        move |&is_secret, _, _| _ = (!is_secret).then(|| before_paint(take_over)),
+        false,
+    );
+}
+
+/// The reply stays `stale` until the person says that it is meant for the new program too.
+#[component]
+fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
+    let name = move || program(&pane.read());
+    let confirm = move |_| draft.job.set(Some(pane.read_untracked().job.clone()));
+    view! {
+        <div class="aside">
+            <p>{move || format!("The program changed while you were writing. It is {} now.", name())}</p>
+            <button type="button" class="button" data-acts on:click=confirm>
+                {move || format!("Write to {}", name())}
+            </button>
+        </div>
+    }
+}
+
+/// Text that stands unsent in the pane. Send is refused until the person picks what becomes of it.
+#[component]
+fn DeskDraft(text: String) -> impl IntoView {
+    view! {
+        <div class="aside">
+            <p>"Unsent at the desk" <q tabindex="0">{text}</q></p>
+            <button class="button" name=field!(SendReply.draft) value="append">"Append"</button>
+            <button class="button" name=field!(SendReply.draft) value="replace">"Replace"</button>
+        </div>
+    }
+}

@@ -1,0 +1,227 @@
+//! The form behind every action. The browser posts it by itself until the wasm has loaded. After
+//! that, its fields become a typed call of the same server function.
+//!
+//! It is Leptos's `ActionForm`, with what typing into a pane needs besides:
+//!
+//! - a second tap does nothing while the first is under way, or else keeps its order;
+//! - a submission that got no answer is tried again under the same request id, and so is done once;
+//! - the result is handled even if the form has left the page, as a prompt's does when it is answered.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::future::LocalBoxFuture;
+use leptos::{
+    ev::SubmitEvent, form::FromFormData, prelude::*, server_fn::ServerFn, task::spawn_local,
+};
+use model::Code;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsCast;
+use web_sys::FormData;
+
+use crate::{
+    api::{ApiError, Target, with_timeout},
+    browser::{self, storage},
+    state::use_app_state,
+};
+
+/// Within this time, the same submission after a lost answer is a retry. Later it is meant anew.
+const RETRY_WINDOW: Duration = Duration::from_secs(60);
+
+/// A call of a server function. Nothing is sent until it is polled.
+type Call = LocalBoxFuture<'static, Result<(), ApiError>>;
+
+/// The server function that a [`ServerForm`] calls, and what is done with its result.
+#[derive(Clone)]
+pub struct FormAction {
+    url: &'static str,
+    call: Arc<dyn Fn(&FormData) -> Call + Send + Sync>,
+}
+
+/// A server function that a form can call.
+pub trait FormFunction: ServerFn<Error = ApiError> + DeserializeOwned + Clone + 'static {}
+impl<F: ServerFn<Error = ApiError> + DeserializeOwned + Clone + 'static> FormFunction for F {}
+
+impl FormAction {
+    pub fn new<F: FormFunction>() -> Self {
+        Self::on_result::<F>(|_, _| ())
+    }
+
+    /// `then` may run after the form's component is gone, and so must use signals by `try_…`.
+    pub fn on_success<F: FormFunction>(then: impl Fn(F::Output) + Send + Sync + 'static) -> Self {
+        Self::on_result::<F>(move |_, result| _ = result.map(&then))
+    }
+
+    /// The same, for any result. `then` gets the arguments too.
+    pub fn on_result<F: FormFunction>(
+        then: impl Fn(F, Result<F::Output, ApiError>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::with_handler(Arc::new(then))
+    }
+
+    #[expect(clippy::type_complexity, reason = "it is the closure of `on_result`, boxed")]
+    fn with_handler<F: FormFunction>(
+        then: Arc<dyn Fn(F, Result<F::Output, ApiError>) + Send + Sync>,
+    ) -> Self {
+        let call = move |fields: &FormData| -> Call {
+            let (arguments, then) = (F::from_form_data(fields), then.clone());
+            Box::pin(async move {
+                let arguments = arguments.map_err(|it| Code::BadRequest.because(it.to_string()))?;
+                let result = with_timeout(arguments.clone().run_on_client()).await;
+                let outcome = result.as_ref().map(drop).map_err(ApiError::clone);
+                then(arguments, result);
+                outcome
+            })
+        };
+        Self { url: F::url(), call: Arc::new(call) }
+    }
+}
+
+/// A form that calls a server function. Name its fields with [`crate::api::field`]. It fills in the
+/// function's `request` argument itself, and shows a refusal in the page's notice.
+#[component]
+pub fn ServerForm(
+    action: FormAction,
+    /// Fills in the function's `target` argument.
+    #[prop(optional)]
+    target: Option<Signal<Target>>,
+    #[prop(optional)] class: Option<&'static str>,
+    #[prop(optional, into)] id: Option<String>,
+    /// While this is false, submitting does nothing.
+    #[prop(optional)]
+    enabled: Option<Signal<bool>>,
+    /// Whether submissions in quick succession are all meant, as taps on a key are.
+    #[prop(optional)]
+    repeatable: bool,
+    /// The key of the stored draft that this form sends. An unanswered request's id is then stored
+    /// beside that draft, and so outlasts a reload.
+    #[prop(optional, into)]
+    draft_key: Option<String>,
+    children: Children,
+) -> impl IntoView {
+    let (state, busy, url) = (use_app_state(), RwSignal::new(false), action.url);
+    let sender = Rc::new(Sender {
+        action,
+        repeatable,
+        draft_key,
+        busy,
+        notice: state.notice,
+        queue: RefCell::default(),
+        unanswered: Cell::default(),
+    });
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        if enabled.is_none_or(|enabled| enabled.get_untracked()) {
+            sender.submit(&event);
+        }
+    };
+    view! {
+        <form
+            id=id
+            class=class
+            method="post"
+            action=url
+            autocomplete="off"
+            aria-busy=move || busy.get().then_some("true")
+            on:submit=on_submit
+        >
+            <input type="hidden" name="request" value=state.request_id.get_value() />
+            {target.map(|target| view! { <TargetFields target /> })}
+            {children()}
+        </form>
+    }
+    .into_any()
+}
+
+#[component]
+fn TargetFields(target: Signal<Target>) -> impl IntoView {
+    move || {
+        let Target { pane, uid, job, prompt } = target.get();
+        view! {
+            <input type="hidden" name="target[pane]" value=pane.to_string() />
+            <input type="hidden" name="target[uid]" value=uid.to_string() />
+            <input type="hidden" name="target[job]" value=job.to_string() />
+            <input type="hidden" name="target[prompt]" value=prompt.unwrap_or_default() />
+        }
+    }
+}
+
+/// Sends one form's submissions, one at a time.
+struct Sender {
+    action: FormAction,
+    repeatable: bool,
+    draft_key: Option<String>,
+    busy: RwSignal<bool>,
+    notice: RwSignal<Option<String>>,
+    /// The calls that wait for the one under way.
+    queue: RefCell<VecDeque<Call>>,
+    /// The id of a request that may or may not have arrived, and when it was sent.
+    unanswered: Cell<Option<(String, u64)>>,
+}
+
+impl Sender {
+    fn submit(self: &Rc<Self>, event: &SubmitEvent) {
+        let is_busy = self.busy.get_untracked();
+        let Some(fields) = fields_of(event).filter(|_| self.repeatable || !is_busy) else { return };
+        let request = self.unanswered_request().unwrap_or_else(browser::new_request_id);
+        _ = fields.set_with_str("request", &request);
+        self.set_unanswered_request(Some(request).filter(|_| !self.repeatable));
+        self.queue.borrow_mut().push_back((self.action.call)(&fields));
+        self.notice.set(None);
+        if !is_busy {
+            self.busy.set(true);
+            spawn_local(self.clone().send_queued());
+        }
+    }
+
+    async fn send_queued(self: Rc<Self>) {
+        while let Some(call) = self.next_call() {
+            let result = call.await;
+            if !result.as_ref().is_err_and(ApiError::is_no_answer) {
+                self.set_unanswered_request(None);
+            }
+            if let Err(error) = result {
+                // What was queued behind a refusal is dropped: nothing is sent later by itself.
+                self.queue.borrow_mut().clear();
+                self.notice.set(Some(error.message));
+            }
+        }
+        self.busy.try_set(false);
+    }
+
+    fn next_call(&self) -> Option<Call> {
+        self.queue.borrow_mut().pop_front()
+    }
+
+    fn unanswered_request(&self) -> Option<String> {
+        if let Some(key) = self.draft_key.as_ref().filter(|_| storage::is_available()) {
+            return storage::unanswered_request(key);
+        }
+        let (request, sent_at) = self.unanswered.take()?;
+        let age = Duration::from_millis(browser::now().saturating_sub(sent_at));
+        (age < RETRY_WINDOW).then_some(request)
+    }
+
+    fn set_unanswered_request(&self, request: Option<String>) {
+        if let Some(key) = &self.draft_key {
+            storage::save_unanswered_request(key, request.as_deref());
+        }
+        self.unanswered.set(request.map(|request| (request, browser::now())));
+    }
+}
+
+/// What the browser would have posted: the form's fields, and that of the button that was pressed.
+fn fields_of(event: &SubmitEvent) -> Option<FormData> {
+    let fields = FormData::new_with_form(event.target()?.unchecked_ref()).ok()?;
+    if let Some(button) = event.submitter()
+        && let Some(name) = button.get_attribute("name")
+    {
+        fields.set_with_str(&name, &button.get_attribute("value")?).ok()?;
+    }
+    Some(fields)
+}

@@ -1,0 +1,20 @@
+//! The one control that steps through unread turns.
+
+use leptos::prelude::*;
+
+use crate::state::use_app_state;
+
+/// Opening a pane marks it as read, so the same link then leads to the next.
+#[component]
+pub fn NextUnread() -> impl IntoView {
+    let state = use_app_state();
+    let unread = Memo::new(move |_| state.unread());
+    let link = move || {
+        let (next, count) = unread.with(|all| Some((all.first()?.page(), all.len())))?;
+        let label = format!("{count} unread");
+        Some(
+            view! { <a class="next-unread" href=next title="Open the next unread turn"><span>{label}</span></a> },
+        )
+    };
+    link.into_any()
+}

@@ -1,0 +1,132 @@
+//! The address of a view of a pane's repository.
+
+use model::{Area, Comparison, PaneId, Scope, files::Side};
+
+use super::escape::exact;
+use crate::urls::{QueryString, with_query};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Changes,
+    Commit,
+    Files,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub pane: PaneId,
+    pub view: View,
+    /// Without one, the first that has something in it is shown.
+    pub scope: Option<Scope>,
+    pub base: Option<String>,
+    /// A changed file; or among the files, a file or a folder, which ends in a slash.
+    pub file: Option<String>,
+    pub area: Option<Area>,
+    /// How many files or lines are skipped.
+    pub from: usize,
+    pub context: Option<u32>,
+    /// The line that is scrolled to. For Markdown, it asks for the source.
+    pub line: Option<u64>,
+}
+
+impl Address {
+    pub fn new(pane: PaneId, view: View) -> Self {
+        Self {
+            pane,
+            view,
+            scope: None,
+            base: None,
+            file: None,
+            area: None,
+            from: 0,
+            context: None,
+            line: None,
+        }
+    }
+
+    pub fn parse(pane: PaneId, query: &QueryString) -> Option<Self> {
+        let view = match query.get("view")?.as_str() {
+            "changes" => View::Changes,
+            "commit" => View::Commit,
+            "files" => View::Files,
+            _ => return None,
+        };
+        let is = |name, value| query.get(name).as_deref() == Some(value);
+        Some(Self {
+            pane,
+            view,
+            scope: Scope::ALL.into_iter().find(|scope| is("scope", scope.as_str())),
+            base: query.get("base"),
+            file: query.get("file"),
+            area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
+            from: query.get("from").and_then(|it| it.parse().ok()).unwrap_or(0),
+            context: query.get("context").and_then(|it| it.parse().ok()),
+            line: query.get("line").and_then(|it| it.parse().ok()),
+        })
+    }
+
+    /// A file or folder among the files of `pane`.
+    pub fn of_file(pane: &PaneId, path: &str) -> Self {
+        Self { file: Some(path.to_owned()), ..Self::new(pane.clone(), View::Files) }
+    }
+
+    /// The first page of the changes in the same scope.
+    pub fn list(&self) -> Self {
+        Self {
+            scope: self.scope,
+            base: self.base.clone(),
+            ..Self::new(self.pane.clone(), View::Changes)
+        }
+    }
+
+    pub fn comparison(&self) -> Comparison {
+        let scope = self.scope.unwrap_or_default();
+        Comparison { scope, base: self.base.clone().filter(|_| scope == Scope::Branch) }
+    }
+
+    pub fn query(&self) -> String {
+        let view = match self.view {
+            View::Changes => "changes",
+            View::Commit => "commit",
+            View::Files => "files",
+        };
+        let number = |number: Option<u64>| number.map(|it| it.to_string()).unwrap_or_default();
+        let parameters = [
+            ("view", view),
+            ("scope", self.scope.map_or("", Scope::as_str)),
+            ("base", self.base.as_deref().unwrap_or_default()),
+            ("file", self.file.as_deref().unwrap_or_default()),
+            ("area", self.area.map_or("", Area::as_str)),
+            ("from", &number((self.from > 0).then_some(self.from as u64))),
+            ("context", &number(self.context.map(u64::from))),
+            ("line", &number(self.line)),
+        ];
+        with_query("", &parameters).trim_start_matches('?').to_owned()
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}?{}", self.pane.page(), self.query())
+    }
+
+    /// The attribute that leads here.
+    pub(super) fn href(&self) -> String {
+        format!(r#"href="{}""#, exact(&self.url()))
+    }
+
+    /// An element that shows its file, or one side of that, as an image.
+    pub(super) fn image(&self, side: Option<Side>, description: &str) -> String {
+        let (pane, Comparison { scope, base }) = (self.pane.to_string(), self.comparison());
+        let mut parameters =
+            vec![("paneId", &*pane), ("path", self.file.as_deref().unwrap_or_default())];
+        if let Some(side) = side {
+            parameters.extend([
+                ("side", if side == Side::Before { "before" } else { "after" }),
+                ("scope", scope.as_str()),
+                ("base", base.as_deref().unwrap_or_default()),
+                ("area", self.area.map_or("", Area::as_str)),
+            ]);
+        }
+        let source = exact(&with_query("/api/pane/file", &parameters));
+        format!(r#"<img src="{source}" alt="{}" loading="lazy">"#, exact(description))
+    }
+}

@@ -1,0 +1,140 @@
+//! Syntax colours, as classes that the style sheet fills in.
+
+use std::{
+    cell::{Cell, OnceCell},
+    ops::Range,
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+
+use super::escape::text;
+
+/// It is loaded when the first code is shown, and each language's rules when that is first met.
+static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+
+/// The class of each kind of scope. The first that fits is taken.
+static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
+    let kinds = [
+        ("comment", "comment"),
+        ("constant support.constant entity.other.attribute-name markup.raw", "constant"),
+        ("string", "string"),
+        ("keyword storage variable.language markup.heading", "keyword"),
+        ("entity.name.function support.function variable.function", "function"),
+        ("entity.name entity.other.inherited-class support.type support.class", "type"),
+    ];
+    let scopes = |(names, class): (&'static str, _)| {
+        names.split(' ').filter_map(move |name| Some((Scope::new(name).ok()?, class)))
+    };
+    kinds.into_iter().flat_map(scopes).collect()
+});
+
+/// A longer line is data or minified, and could take the parser very long.
+pub const LONGEST_LINE: usize = 600;
+
+/// The first lines pay for loading their language, so the clock starts after them.
+const FREE_LINES: usize = 60;
+const PAGE_TIME: Duration = Duration::from_millis(1200);
+
+/// The time that one page may spend on colours. The rest of its code is plain.
+#[derive(Default)]
+pub struct Budget {
+    lines: Cell<usize>,
+    started: OnceCell<Instant>,
+}
+
+impl Budget {
+    fn allows_line(&self) -> bool {
+        self.lines.set(self.lines.get() + 1);
+        self.lines.get() <= FREE_LINES
+            || self.started.get_or_init(Instant::now).elapsed() < PAGE_TIME
+    }
+}
+
+/// Colours consecutive lines of one text.
+pub struct Highlighter<'a> {
+    syntax: Option<&'static SyntaxReference>,
+    state: Option<(ParseState, ScopeStack)>,
+    budget: &'a Budget,
+}
+
+impl<'a> Highlighter<'a> {
+    /// `name` is a file's path, or a language as a code fence names it. It may be empty.
+    pub fn new(name: &str, budget: &'a Budget) -> Self {
+        let file = name.rsplit('/').next().unwrap_or_default();
+        let names = [file, file.rsplit('.').next().unwrap_or_default()];
+        let find = |name: &str| SYNTAXES.find_syntax_by_token(name.replace("shell", "sh").as_str());
+        let syntax = names.into_iter().filter(|name| !name.is_empty()).find_map(find);
+        Self { syntax, state: None, budget }
+    }
+
+    /// Says that the next line does not follow on from the last.
+    pub fn restart(&mut self) {
+        self.state = None;
+    }
+
+    /// The next line as HTML, with the `changed` parts of it marked.
+    pub fn line(&mut self, line: &str, changed: &[Range<usize>]) -> String {
+        let classes = self.classes(line).unwrap_or_default();
+        if classes.is_empty() && changed.is_empty() {
+            return text(line);
+        }
+        let look = |at: usize| {
+            let class =
+                classes.iter().rfind(|(start, _)| *start <= at).and_then(|(_, class)| *class);
+            (class, changed.iter().any(|range| range.contains(&at)))
+        };
+        let looks: Vec<_> = line.char_indices().map(|(at, c)| (look(at), c)).collect();
+        let run = |run: &[((Option<&str>, bool), char)]| {
+            let (mut html, (class, is_changed)) =
+                (text(&String::from_iter(run.iter().map(|it| it.1))), run[0].0);
+            if let Some(class) = class {
+                html = format!(r#"<span class="syntax-{class}">{html}</span>"#);
+            }
+            if is_changed { format!("<mark>{html}</mark>") } else { html }
+        };
+        looks.chunk_by(|a, b| a.0 == b.0).map(run).collect()
+    }
+
+    /// Where in the line each class starts.
+    fn classes(&mut self, line: &str) -> Option<Vec<(usize, Option<&'static str>)>> {
+        let (syntax, state) = (self.syntax?, self.state.take());
+        if line.len() > LONGEST_LINE || !self.budget.allows_line() {
+            return None;
+        }
+        let (mut parser, mut stack) =
+            state.unwrap_or_else(|| (ParseState::new(syntax), ScopeStack::new()));
+        let mut classes = vec![(0, class_of(&stack))];
+        for (at, operation) in parser.parse_line(&format!("{line}\n"), &SYNTAXES).ok()? {
+            stack.apply(&operation).ok()?;
+            classes.push((at, class_of(&stack)));
+        }
+        self.state = Some((parser, stack));
+        Some(classes)
+    }
+}
+
+fn class_of(stack: &ScopeStack) -> Option<&'static str> {
+    let of_scope = |scope: &Scope| CLASSES.iter().find(|(kind, _)| kind.is_prefix_of(*scope));
+    stack.as_slice().iter().rev().find_map(of_scope).map(|(_, class)| *class)
+}
+
+/// A block of code, for a `pre`.
+pub fn block(name: &str, code: &str, budget: &Budget) -> String {
+    let mut highlighter = Highlighter::new(name, budget);
+    code.split('\n').map(|line| highlighter.line(line, &[])).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_keeps_its_colour_over_lines_and_an_unknown_language_has_none() {
+        let (code, budget) = ("/* a\n<b> */ c", Budget::default());
+        let html = block("src/cart.rs", code, &budget);
+        assert!(html.ends_with("\n<span class=\"syntax-comment\">&lt;b&gt; */</span> c"), "{html}");
+        assert_eq!(block("unheard-of", code, &budget), "/* a\n&lt;b&gt; */ c");
+    }
+}

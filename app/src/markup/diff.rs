@@ -1,0 +1,170 @@
+//! A diff as rows that wrap. Signs and line numbers are drawn by the style sheet, so a selection
+//! holds only code.
+
+use super::{
+    Address,
+    colour::{Budget, Highlighter},
+    escape::text,
+    words,
+};
+
+/// The unchanged lines around a change after one tap, and after two, which is the whole file.
+const MORE_CONTEXT: [u32; 2] = [25, 1_000_000];
+
+struct Row<'a> {
+    class: &'static str,
+    /// For a hunk's heading, that of its first line.
+    number: Option<u64>,
+    text: &'a str,
+}
+
+/// The rows of a diff of the file `path`. With the diff's own `address`, headings lead to more context.
+pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) -> String {
+    let mut rows = parse(diff);
+    let shows_returns = !changed_line_ends(diff).is_empty();
+    for row in rows.iter_mut().filter(|row| row.class == "same" || !shows_returns) {
+        row.text = row.text.trim_end_matches('\r');
+    }
+    let (mut old, mut new) = (Highlighter::new(path, budget), Highlighter::new(path, budget));
+    let mut html = String::new();
+    for (index, Row { class, number, text: line }) in rows.iter().enumerate() {
+        let shown = line.trim_end_matches('\r');
+        let words = |side: usize| {
+            let other = counterpart(&rows, index).map(|it| it.trim_end_matches('\r'));
+            let pair = other.map(|other| if side == 0 { [shown, other] } else { [other, shown] });
+            pair.map(|[old, new]| words::changed(old, new)[side].clone()).unwrap_or_default()
+        };
+        let code = match *class {
+            "removed" => old.line(shown, &words(0)),
+            "added" => new.line(shown, &words(1)),
+            "same" => {
+                old.line(shown, &[]);
+                new.line(shown, &[])
+            }
+            "hunk" => {
+                old.restart();
+                new.restart();
+                html += &heading(shown, *number, address);
+                continue;
+            }
+            _ => text(shown),
+        };
+        let end = if shown.len() < line.len() { "<mark>␍</mark>" } else { "" };
+        let number = number.map(|number| number.to_string()).unwrap_or_default();
+        html += &format!(r#"<div class="{class}" data-n="{number}">{code}{end}</div>"#);
+    }
+    // The last heading leads to what is below the last hunk.
+    if let Some(address) = address.filter(|it| !rows.is_empty() && more_context(it).is_some()) {
+        html += &heading("", rows.iter().rev().find_map(|row| row.number), Some(address));
+    }
+    html
+}
+
+fn more_context(address: &Address) -> Option<u32> {
+    MORE_CONTEXT.into_iter().find(|lines| Some(*lines) > address.context)
+}
+
+fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> String {
+    let Some((address, context)) = address.and_then(|it| Some((it, more_context(it)?))) else {
+        return format!(r#"<div class="hunk" data-n="">{}</div>"#, text(function));
+    };
+    let href = Address { context: Some(context), line, from: 0, ..address.clone() }.href();
+    let label = if context == MORE_CONTEXT[0] { "More context" } else { "Whole file" };
+    format!(r#"<div class="hunk" data-n=""><a {href}><b>{label}</b>{}</a></div>"#, text(function))
+}
+
+fn parse(diff: &str) -> Vec<Row<'_>> {
+    // The next line's number before and after the change, where a hunk's heading has said.
+    let (mut old, mut new) = (None, None);
+    let take = |next: &mut Option<u64>| next.inspect(|number| *next = number.checked_add(1));
+    let mut rows = Vec::new();
+    for line in diff.split_terminator('\n') {
+        let (class, number, text) = match line.split_at_checked(1) {
+            Some(("+", rest)) => ("added", take(&mut new), rest),
+            Some(("-", rest)) => ("removed", take(&mut old), rest),
+            Some((" ", rest)) => ("same", take(&mut old).and(take(&mut new)), rest),
+            Some(("\\", rest)) => ("remark", None, rest),
+            Some(("@", _)) => {
+                let first = |sign| line.split_once(sign)?.1.split([',', ' ']).next()?.parse().ok();
+                (old, new) = (first(" -"), first(" +"));
+                ("hunk", new, line.splitn(3, "@@").nth(2).unwrap_or_default())
+            }
+            _ => {
+                (old, new) = (None, None);
+                ("remark", None, line)
+            }
+        };
+        rows.push(Row { class, number, text });
+    }
+    rows
+}
+
+/// The line at the same place in the run of added lines after a run of removed ones, or the reverse.
+fn counterpart<'a>(rows: &[Row<'a>], index: usize) -> Option<&'a str> {
+    /// In a longer run, lines at the same place seldom belong together.
+    const LONGEST_RUN: usize = 50;
+    let class = rows[index].class;
+    let before = |end: usize, class| {
+        rows[..end].iter().rev().take(LONGEST_RUN).take_while(|row| row.class == class).count()
+    };
+    let after = |start: usize, class| {
+        rows[start..].iter().take(LONGEST_RUN).take_while(|row| row.class == class).count()
+    };
+    let place = before(index, class);
+    let (start, length) = match class {
+        "removed" => {
+            let start = index + after(index, class);
+            (start, after(start, "added"))
+        }
+        _ => {
+            let length = before(index - place, "removed");
+            (index - place - length, length)
+        }
+    };
+    (place < length && length < LONGEST_RUN).then(|| rows[start + place].text)
+}
+
+/// Words for a diff whose changed lines don't all end alike. They are empty for any other.
+pub fn changed_line_ends(diff: &str) -> &'static str {
+    let has = |sign, is_crlf| {
+        diff.split_terminator('\n').any(|it| it.starts_with(sign) && it.ends_with('\r') == is_crlf)
+    };
+    match (has('-', false), has('-', true), has('+', false), has('+', true)) {
+        (true, false, false, true) => "Line ends changed from LF to CRLF.",
+        (false, true, true, false) => "Line ends changed from CRLF to LF.",
+        (_, false, _, false) | (false, _, false, _) => "",
+        _ => "Line ends are mixed. ␍ marks CRLF.",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn html(diff: &str) -> String {
+        super::rows(diff, "", None, &super::Budget::default())
+    }
+
+    #[test]
+    fn lines_are_numbered_from_their_hunk() {
+        let html = html("@@ -9,2 +19,2 @@ fn a\n b\n--c\n+=d\n");
+        let rows = [
+            ("hunk", "", " fn a"),
+            ("same", "19", "b"),
+            ("removed", "10", "-c"),
+            ("added", "20", "=d"),
+        ];
+        let row = |(class, n, text)| format!(r#"<div class="{class}" data-n="{n}">{text}</div>"#);
+        assert_eq!(html, rows.map(row).concat());
+    }
+
+    #[test]
+    fn changed_words_and_line_ends_are_marked() {
+        let words = html("-let é = old;\n+let é = new;\n+another line\n");
+        assert!(
+            words.contains("let é = <mark>old</mark>;")
+                && words.contains("let é = <mark>new</mark>;")
+        );
+        assert_eq!(words.matches("<mark>").count(), 2);
+        assert!(html("-a\n+a\r\n").contains(">a<mark>␍</mark>"));
+        assert!(!html("-a\r\n+b\r\n").contains('␍'), "the file had CRLF all along");
+    }
+}

@@ -1,0 +1,195 @@
+//! Turns conversations, diffs and files into HTML on the server, so that the browser needs no parser.
+//!
+//! Every tag and attribute name is a literal in this module. Whatever came from an agent or a
+//! repository passes through `escape`, and can only be text.
+
+mod address;
+mod changed_file;
+mod changes;
+mod colour;
+mod context;
+mod conversation;
+mod diff;
+mod escape;
+mod files;
+mod markdown;
+mod named;
+mod parts;
+mod words;
+
+pub use self::{
+    address::{Address, View},
+    changed_file::changed_file,
+    changes::{changes, commit_choice},
+    context::Context,
+    conversation::{first_message, message, remark},
+    files::{file, folder},
+    named::{named_files, named_image, named_plan},
+    parts::counted,
+};
+
+/// Says `why` an address shows nothing, under the links that lead on from there.
+pub fn nothing(address: &Address, why: &str) -> String {
+    let links = match address.view {
+        View::Files => files::bar(address, address.file.as_deref().unwrap_or_default()),
+        _ => changes::scopes(&Address { base: None, ..address.clone() }),
+    };
+    let (first, rest) = why.split_at_checked(1).unwrap_or(("", why));
+    links + &parts::note(&format!("{}{rest}.", first.to_uppercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use model::{
+        Area, Change, ChangedFile, Changes, Commit, Diff, InputFormat, Message, Role, Scope, Tone,
+        ToolCall,
+        files::{Content, File, Folder},
+    };
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const PIECES: &[&str] = &[
+        "<evil>",
+        "<evil ",
+        "</pre>",
+        "\" evil=\"",
+        "' evil='",
+        "&lt;evil&gt;",
+        "<!--",
+        "[a](",
+        "![a](",
+        "javascript:evil",
+        "https://a.example/",
+        ")",
+        "<",
+        ">",
+        "```",
+        "`",
+        "\n",
+        "\n\n",
+        "|a|\n|-|\n|",
+        "- [x] ",
+        "# ",
+        "@@ -1 +1 @@",
+        "+",
+        " ",
+        "/",
+        "[a]: ",
+        "[a]",
+        "\u{202e}",
+        ".png",
+        ".md",
+        "```js\n",
+    ];
+
+    fn everywhere(text: &str) -> String {
+        let pane = "%4".parse().unwrap();
+        let context = Context::of_conversation(&pane, text);
+        let said = |role, tool| {
+            message(
+                &Message {
+                    at: 0,
+                    role,
+                    tone: Tone::Normal,
+                    text: text.into(),
+                    tool,
+                    queued: false,
+                },
+                true,
+                &context,
+            )
+        };
+        let called = [InputFormat::Text, InputFormat::Diff, InputFormat::Markdown].map(|format| {
+            let (name, input, output) = (text.into(), text.into(), Some(text.into()));
+            said(
+                Role::Tool,
+                Some(ToolCall {
+                    name,
+                    input,
+                    format,
+                    output,
+                    status: None,
+                    path: Some(text.into()),
+                }),
+            )
+        });
+        let given = || Some(text.to_owned());
+        let (area, change, path) = (Area::Staged, Change::Renamed, text.into());
+        let changed = ChangedFile {
+            path,
+            area,
+            change,
+            from: given(),
+            added: None,
+            removed: None,
+            version: text.into(),
+        };
+        let commit =
+            Commit { id: text.into(), subject: text.into(), author: text.into(), pushed: false };
+        let all = Changes {
+            root: given(),
+            branch: given(),
+            files: vec![changed.clone(); 3],
+            base: given(),
+            bases: vec![text.into()],
+            commits: vec![commit],
+            dirty_submodules: vec![text.into()],
+            ..Changes::default()
+        };
+        let (notes, following) = (vec![text.into()], Some(changed.clone()));
+        let diff = Diff {
+            text: text.into(),
+            summary: given(),
+            notes,
+            following,
+            file: Some(changed),
+            ..Diff::default()
+        };
+        let at =
+            Address { scope: Some(Scope::Branch), base: given(), ..Address::of_file(&pane, text) };
+        let opened = File {
+            path: text.into(),
+            size: 1,
+            content: Content::Text { text: text.into(), next: None },
+        };
+        let listed = Folder { path: text.into(), entries: vec![text.into()], ..Folder::default() };
+        let first = first_message(&model::FirstMessage { text: text.into(), failure: given() });
+        let rest = [
+            changes(&at, &all, None, true),
+            commit_choice(&at, &all, &all),
+            changed_file(&at, &diff),
+            file(&at, &opened, 0),
+            folder(&at, &listed),
+            named_plan(&at, &opened),
+            named_image(&at),
+            nothing(&at, text),
+            remark(text),
+            first,
+        ];
+        [said(Role::User, None), said(Role::Assistant, None), called.concat(), rest.concat()]
+            .concat()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), cases: 1000, failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn hostile_text_makes_no_tag_attribute_or_script_link(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 1..12),
+        ) {
+            let html = everywhere(&pieces.concat());
+            for tag in html.split('<').skip(1) {
+                let (tag, _) = tag.split_once('>').expect("every tag ends");
+                let mut outside_values = tag.split('"').step_by(2);
+                prop_assert!(!outside_values.any(|part| part.contains("evil")), "{tag}");
+                prop_assert!(!tag.starts_with('!'), "{tag}");
+                let is_ours = tag.starts_with("img src=\"/api/pane/file?paneId=%254");
+                prop_assert!(!tag.starts_with("img") || is_ours, "{tag}");
+                let is_safe = |url: &str| url.starts_with("https://") || url.starts_with("/pane/4?view=");
+                prop_assert!(tag.split(" href=\"").skip(1).all(is_safe), "{tag}");
+            }
+            prop_assert_eq!(html.matches("<pre").count(), html.matches("</pre>").count());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The cards and rows, under the headings of their groups.
+
+use std::collections::HashSet;
+
+use leptos::{html::Div, prelude::*};
+
+use super::{
+    card::{Card, QuietRow},
+    filters::Grouping,
+    order_freeze::OrderFreeze,
+};
+use crate::{
+    components::{Icon, NextUnread},
+    pages::restore::RestoreOffer,
+    state::{AppState, Entry, Group, repository_heading, use_app_state},
+};
+
+/// How many more panes are drawn at each request. Those that need a person come first.
+const PAGE_SIZE: usize = 100;
+
+/// How many panes are drawn at first on a single machine, which as a rule is all of them. A fleet's
+/// thousands change places too often for that, so a fleet starts with one page.
+const SINGLE_MACHINE_SIZE: usize = 500;
+
+#[derive(Clone)]
+enum Item {
+    Heading(String),
+    Pane(Group, Entry),
+}
+
+#[component]
+pub fn List() -> impl IntoView {
+    let (state, cards) = (use_app_state(), NodeRef::<Div>::new());
+    let freeze = OrderFreeze::new(cards);
+    let is_fleet = !state.board.machines.read_untracked().is_empty();
+    let drawn = RwSignal::new(if is_fleet { PAGE_SIZE } else { SINGLE_MACHINE_SIZE });
+    let items = move || {
+        let by_repository = state.filter.read().by_repository;
+        if by_repository {
+            state.board.recount.track();
+        }
+        freeze.listed.with(|all| with_headings(&all[..all.len().min(drawn.get())], by_repository))
+    };
+    let undrawn = Memo::new(move |_| freeze.listed.read().len().saturating_sub(drawn.get()));
+    let is_empty = Memo::new(move |_| freeze.listed.read().is_empty());
+    // A card and a row are different elements, but a card keeps its own from group to group.
+    let key = |item: &Item| match item {
+        Item::Pane(group, entry) => format!("{} {}", entry.key, *group == Group::Quiet),
+        Item::Heading(text) => format!("heading {text}"),
+    };
+    let children = |item: Item| match item {
+        Item::Heading(text) => view! { <h2 class="group">{text}</h2> }.into_any(),
+        Item::Pane(Group::Quiet, entry) => view! { <QuietRow entry /> }.into_any(),
+        Item::Pane(_, entry) => view! { <Card entry /> }.into_any(),
+    };
+    view! {
+        <div
+            class="list"
+            on:pointerdown=move |event| freeze.press(&event)
+            on:pointermove=move |_| freeze.extend()
+            on:focusin=move |_| freeze.extend()
+            on:scroll=move |_| freeze.extend()
+        >
+            <RestoreOffer />
+            <div class="list-tools"><NextUnread /> <Grouping /></div>
+            <div node_ref=cards class="cards"><For each=items key children /></div>
+            <button class="button more" hidden=move || undrawn.get() == 0 on:click=move |_| *drawn.write() += PAGE_SIZE>
+                {move || format!("Show more ({} left)", undrawn.get())}
+            </button>
+            <Show when=move || is_empty.get()><Empty /></Show>
+            <p class="list-footer" hidden=move || !state.may_act || (is_empty.get() && !state.board.entries.read().is_empty())>
+                <a class="button" href="/tidy">"Tidy up sessions"</a>
+            </p>
+        </div>
+    }
+    .into_any()
+}
+
+fn with_headings(listed: &[(Group, Entry)], by_repository: bool) -> Vec<Item> {
+    let (mut items, mut headings) = (Vec::new(), HashSet::new());
+    for (group, entry) in listed.iter().cloned() {
+        let pane = entry.pane.read_untracked();
+        let heading = if by_repository { repository_heading(&pane) } else { group.heading() };
+        if headings.insert(heading.to_owned()) {
+            items.push(Item::Heading(heading.to_owned()));
+        }
+        items.push(Item::Pane(group, entry));
+    }
+    items
+}
+
+/// Why the list is empty, and what to do about it.
+#[component]
+fn Empty() -> impl IntoView {
+    let AppState { board, filter, may_act, .. } = use_app_state();
+    let no_panes = Memo::new(move |_| board.entries.read().is_empty());
+    let explanation = move || match no_panes.get() {
+        true => view! {
+            <h2>"No tmux panes yet"</h2>
+            <p>"Each agent, test or build that runs in tmux shows up here by itself."</p>
+            {may_act.then(|| view! { <a class="button main" href="/new">"New session"</a> })}
+        }
+        .into_any(),
+        false => view! {
+            <h2>"No pane matches"</h2>
+            <a class="button" href="/" on:click=move |_| filter.set(Default::default())>
+                "Show all panes"
+            </a>
+        }
+        .into_any(),
+    };
+    view! { <div class="empty"><Icon name="terminal" /> {explanation}</div> }.into_any()
+}

@@ -1,0 +1,87 @@
+//! The first step: where the session is to run.
+
+use leptos::prelude::*;
+use leptos_router::components::Form;
+use model::{Machine, Places};
+
+use super::Picked;
+use crate::{
+    components::{Icon, Section, no_autocorrect},
+    state::use_app_state,
+    urls::with_query,
+};
+
+/// The machines of a fleet that are online. The first is the hub itself.
+#[component]
+pub fn MachinePicker(current: Option<String>) -> impl IntoView {
+    let machines = use_app_state().board.machines.get_untracked();
+    let link = |(index, Machine { name, .. })| {
+        let is_current = current.as_ref().map_or(index == 0, |current| *current == name);
+        let href = with_query("/new", &[("machine", &name)]);
+        view! { <a class="button" href=href aria-current=is_current.then_some("true")>{name}</a> }
+    };
+    let links: Vec<_> = machines.into_iter().filter(|it| it.online).enumerate().map(link).collect();
+    (!links.is_empty())
+        .then(|| view! { <nav class="choices" aria-label="Machine">{links}</nav> })
+        .into_any()
+}
+
+#[component]
+pub fn FolderPicker(picked: Picked, places: Places) -> impl IntoView {
+    let Places { recent, folder, folders, more, .. } = places;
+    let recent_link = |path: &String| {
+        let name = path.rsplit('/').next().filter(|name| *name != "~").unwrap_or("Home folder");
+        view! { <FolderLink href=picked.link("path", path) icon="clock" name note=path.clone() /> }
+    };
+    let recent: Vec<_> =
+        recent.iter().filter(|_| picked.browse.is_none()).map(recent_link).collect();
+    let here = picked.link("path", &folder);
+    let up = folder.rsplit_once('/').map(|(above, _)| picked.link("browse", above));
+    let inner_link = |name: String| {
+        let href = picked.link("browse", &format!("{folder}/{name}"));
+        view! { <FolderLink href icon="folder" name /> }
+    };
+    let inside = folders.into_iter().map(inner_link).collect_view();
+    view! {
+        {(!recent.is_empty()).then(|| view! { <Section title="Recent folders">{recent}</Section> })}
+        <Form action="/new" attr:class="line">
+            <input type="hidden" name="machine" value=picked.machine />
+            <input
+                class="field"
+                name="path"
+                value=picked.path
+                aria-label="Folder"
+                placeholder="Type a path, such as ~/shop"
+                required
+                autocapitalize="none"
+                autocomplete="off"
+                spellcheck="false"
+                {..no_autocorrect()}
+            />
+            <button class="button">"Next"</button>
+        </Form>
+        <Section title="Browse">
+            <FolderLink href=here icon="plus" name="Start here" note=folder />
+            {up.map(|href| view! { <FolderLink href icon="up" name="Up" /> })}
+            {inside}
+            {more.then(|| view! { <p class="setting hint">"It has more folders. Type a path above."</p> })}
+        </Section>
+    }
+    .into_any()
+}
+
+#[component]
+fn FolderLink(
+    href: String,
+    icon: &'static str,
+    #[prop(into)] name: String,
+    #[prop(optional)] note: Option<String>,
+) -> impl IntoView {
+    view! {
+        <a class="setting" href=href>
+            <Icon name=icon />
+            <span><bdi>{name}</bdi> " " <small>{note}</small></span>
+        </a>
+    }
+    .into_any()
+}

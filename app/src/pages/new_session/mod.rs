@@ -1,0 +1,87 @@
+//! New session: first a folder, and then a launcher and a first message.
+
+mod folders;
+mod launch;
+mod place;
+
+use leptos::prelude::*;
+
+use self::{
+    folders::{FolderPicker, MachinePicker},
+    launch::{LaunchForm, RefusedMessage},
+};
+use crate::{
+    api::{
+        self,
+        sessions::{FolderListing, list_folder},
+    },
+    components::{Loaded, SubPage},
+    urls::{use_query_string, with_query},
+};
+
+/// What has been picked so far. It is kept in the address, so that Back undoes one step.
+#[derive(Clone, PartialEq)]
+struct Picked {
+    /// `None` for the machine that serves the page.
+    machine: Option<String>,
+    /// The folder that is being browsed.
+    browse: Option<String>,
+    /// The folder that has been chosen.
+    path: Option<String>,
+    /// These three are those of a plain form that was refused.
+    launcher: Option<String>,
+    name: Option<String>,
+    worktree: Option<String>,
+}
+
+impl Picked {
+    /// The address of this page on the same machine, with one more parameter.
+    fn link(&self, name: &str, value: &str) -> String {
+        with_query(
+            "/new",
+            &[("machine", self.machine.as_deref().unwrap_or_default()), (name, value)],
+        )
+    }
+}
+
+#[component]
+pub fn NewSessionPage() -> impl IntoView {
+    let query = use_query_string();
+    let picked = Memo::new(move |_| {
+        let [machine, browse, path, launcher, name, worktree] =
+            ["machine", "browse", "path", "launcher", "name", "worktree"]
+                .map(|name| query.read().get(name));
+        Picked {
+            machine,
+            browse,
+            path: path.map(|path| path.trim().to_owned()),
+            launcher,
+            name,
+            worktree,
+        }
+    });
+    let listing =
+        api::resource(move || picked.get(), |it| list_folder(it.machine, it.path.or(it.browse)));
+    let back = move || picked.with(|it| it.path.as_ref().map_or("/".into(), |_| it.link("", "")));
+    let content = move |FolderListing { places, problem }| match (picked.get(), problem) {
+        (picked, None) if picked.path.is_some() => {
+            view! { <LaunchForm picked places /> }.into_any()
+        }
+        (picked, problem) => view! {
+            {problem.map(|text: String| view! { <p class="refusal" role="alert">{text}</p> })}
+            <RefusedMessage />
+            <MachinePicker current=picked.machine.clone() />
+            <FolderPicker picked places />
+        }
+        .into_any(),
+    };
+    let on_error = move || {
+        view! { <RefusedMessage /> <MachinePicker current=picked.get_untracked().machine /> }
+    };
+    view! {
+        <SubPage title="New session" back=Signal::derive(back) class="settings sessions">
+            <Loaded resource=listing view=content on_error />
+        </SubPage>
+    }
+    .into_any()
+}

@@ -1,0 +1,144 @@
+//! The forms that commit and push, and the line that says how that went.
+
+use leptos::{html::Textarea, prelude::*};
+use leptos_router::{NavigateOptions, hooks::use_navigate};
+use model::{Code, GitCommand, GitRun, Pane, PaneId, RunState};
+
+use super::{
+    fill,
+    loader::Loader,
+    notes::{Notes, ReviewNotes},
+};
+use crate::{
+    api::{
+        Target, field,
+        review::{CommitFiles, PushBranch, branch_page},
+    },
+    components::{FormAction, Icon, Keyed, ServerForm, as_textarea_markup},
+};
+
+#[component]
+pub fn CommitForm(
+    pane: RwSignal<Pane>,
+    loader: Loader,
+    notes: ReviewNotes,
+    /// The message of a plain form that was refused.
+    refused: Option<String>,
+) -> impl IntoView {
+    let (area, navigate, on_page) =
+        (NodeRef::<Textarea>::new(), use_navigate(), StoredValue::new(()));
+    let commit = FormAction::on_result::<CommitFiles>(move |sent, result| match result {
+        Ok(()) => {
+            notes.change_of(&sent.target.uid, Notes::finish_commit);
+            if on_page.try_get_value().is_some() {
+                navigate(
+                    &branch_page(&sent.target.pane),
+                    NavigateOptions { replace: true, ..Default::default() },
+                );
+            }
+        }
+        Err(error) => {
+            // How an earlier commit went says nothing of this one.
+            loader.run.try_set(None);
+            notes.change_of(&sent.target.uid, |notes| {
+                notes.committing = error.code == Code::Unconfirmed && !error.is_no_answer()
+            });
+            loader.reload();
+        }
+    });
+    let save = move |message| notes.change(|notes| notes.message = message);
+    Effect::new(move |filled: Option<bool>| {
+        let (Some(area), message) = (area.get(), notes.with(|it| it.message.clone())) else {
+            return false;
+        };
+        // Text that was typed before hydration is newer than any that is stored.
+        if filled != Some(true) && !area.value().is_empty() {
+            save(area.value())
+        } else {
+            fill(&area, &message)
+        }
+        true
+    });
+    let target = Signal::derive(move || Target::of(&pane.read()));
+    // New files to choose from get a new form, which the tap guard sees appear.
+    let key = Memo::new(move |_| Some(loader.page.read().hash.to_string()));
+    let markup = refused.as_deref().map(as_textarea_markup).unwrap_or_default();
+    view! {
+        <ServerForm action=commit target class="commit">
+            <div inner_html=move || loader.page.read().html.clone()></div>
+            <input type="hidden" name=field!(CommitFiles.version) value=move || loader.page.read().version.clone() />
+            <div class="finish">
+                <textarea
+                    node_ref=area
+                    class="field"
+                    name=field!(CommitFiles.message)
+                    rows="2"
+                    required
+                    aria-label="Commit message"
+                    placeholder="Commit message"
+                    inner_html=markup
+                    on:input=move |event| save(event_target_value(&event))
+                ></textarea>
+                <Keyed key><button class="button main">"Commit"</button></Keyed>
+            </div>
+        </ServerForm>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn PushForm(pane: RwSignal<Pane>, loader: Loader) -> impl IntoView {
+    let target = Signal::derive(move || Target::of(&pane.read()));
+    // A new commit gets a new button, which the tap guard sees appear.
+    let key = Memo::new(move |_| {
+        loader.page.with(|page| page.push.as_ref().map(|_| page.version.clone()))
+    });
+    view! {
+        <Keyed key>
+            <ServerForm action={FormAction::on_result::<PushBranch>(move |_, _| loader.reload())} target class="push">
+                <input type="hidden" name=field!(PushBranch.version) value=key.get_untracked() />
+                <button class="button main">{move || loader.page.read().push.clone()}</button>
+            </ServerForm>
+        </Keyed>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn GitRunLine(pane: RwSignal<Pane>, loader: Loader, notes: ReviewNotes) -> impl IntoView {
+    let run = Memo::new(move |_| loader.run.get());
+    // A commit that outlasted its request still takes its message with it.
+    Effect::new(move || {
+        let state = run.get().filter(|run| run.command == GitCommand::Commit).map(|run| run.state);
+        match state.filter(|_| notes.with(|notes| notes.committing)) {
+            Some(RunState::Done) => notes.change(Notes::finish_commit),
+            Some(RunState::Failed) => notes.change(|notes| notes.committing = false),
+            _ => {}
+        }
+    });
+    let line = move || {
+        let GitRun { command, state, pane_number, link } = run.get()?;
+        let (status, words) = match state {
+            RunState::Running => ("running", format!("{} is running", command.name())),
+            RunState::Failed => {
+                ("failed", pane_number.map(|_| format!("{} failed", command.name()))?)
+            }
+            RunState::Done if command == GitCommand::Push && loader.page.read().push.is_none() => {
+                ("done", "Pushed".to_owned())
+            }
+            RunState::Done => return None,
+        };
+        let own_page = |number| PaneId::new(pane.read_untracked().id.scope(), number).page();
+        let page = pane_number.filter(|_| state != RunState::Done).map(own_page);
+        let link = link.filter(|link| link.starts_with("https://") || link.starts_with("http://"));
+        Some(view! {
+            <div class="git-run" data-status=status>
+                <Icon name="status" />
+                <p role="status">{words}</p>
+                {page.map(|page| view! { <a class="button" href=page>"Open its pane"</a> })}
+                {link.map(|link| view! { <a class="button main" href=link target="_blank" rel="noopener noreferrer">"Open a pull request"</a> })}
+            </div>
+        })
+    };
+    line.into_any()
+}

@@ -1,0 +1,107 @@
+//! The Changes and Files tabs. The page's address says what they show, and the server renders that.
+
+mod comments;
+mod commit;
+mod loader;
+mod notes;
+mod ticks;
+
+use leptos::{ev::MouseEvent, html::Div, prelude::*};
+use model::Pane;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlTextAreaElement};
+
+use self::{
+    comments::Comments,
+    commit::{CommitForm, GitRunLine, PushForm},
+    loader::Loader,
+    notes::ReviewNotes,
+};
+use super::tabs::{Tab, Tabs};
+use crate::{
+    browser::{before_paint, copy_on_click},
+    state::use_app_state,
+};
+
+#[component]
+pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
+    let (state, scroller) = (use_app_state(), NodeRef::<Div>::new());
+    let (loader, notes) = (Loader::new(pane, tabs, scroller), ReviewNotes::new(pane));
+    let page = loader.page;
+    let is_commit_form = Memo::new(move |_| page.read().is_commit_form);
+    // What a plain form was refused is a commit's message here, and no reply.
+    let refused = is_commit_form.get_untracked().then(|| state.flash.write_value().draft.take());
+    let refused = StoredValue::new(refused.flatten().map(|draft| draft.text));
+
+    Effect::new(move || {
+        page.track();
+        before_paint(move || {
+            _ = scroller.try_get_untracked().flatten().map(|it| ticks::note_shown(&it, notes))
+        });
+    });
+    Effect::new(move || {
+        page.track();
+        notes.track();
+        before_paint(move || {
+            if let (Some(Some(scroller)), Some(notes)) =
+                (scroller.try_get_untracked(), notes.current())
+            {
+                ticks::draw(&scroller, &notes);
+                comments::draw(&scroller, &notes);
+            }
+        });
+    });
+    let on_click = move |event: MouseEvent| {
+        copy_on_click(&event);
+        ticks::on_click(&event, notes);
+        if let Some(scroller) = scroller.get_untracked().filter(|_| state.may_act) {
+            comments::on_click(&event, &scroller, notes);
+        }
+    };
+    let body = move || match is_commit_form.get() {
+        true => view! { <CommitForm pane loader notes refused=refused.write_value().take() /> }
+            .into_any(),
+        false => view! { <div inner_html=move || page.read().html.clone()></div> }.into_any(),
+    };
+    view! {
+        <div class="changes">
+            <div
+                node_ref=scroller
+                class="view"
+                role="region"
+                aria-label=move || if tabs.shown.get() == Tab::Files { "Files" } else { "Changes" }
+                aria-busy=move || loader.is_loading().then_some("true")
+                tabindex="0"
+                on:click=on_click
+            >
+                <p class="refusal">{move || loader.problem.get()}</p>
+                {body}
+            </div>
+            <div class="aside" hidden=move || loader.newer.read().is_none()>
+                <p role="status">"This has changed since you opened it."</p>
+                <button class="button" on:click=move |_| loader.show_newer()>"Show it now"</button>
+            </div>
+            <GitRunLine pane loader notes />
+            <PushForm pane loader />
+            {state.may_act.then(|| view! { <Comments pane notes /> })}
+        </div>
+    }
+    .into_any()
+}
+
+/// The elements in `root` that match `selector`. The server rendered them, so no component has them.
+fn select_all(root: &Element, selector: &str) -> Vec<Element> {
+    let Ok(all) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..all.length()).filter_map(|index| all.get(index)).map(JsCast::unchecked_into).collect()
+}
+
+fn attribute(element: &Element, name: &str) -> String {
+    element.get_attribute(name).unwrap_or_default()
+}
+
+/// Writes only a text that differs, since writing moves the caret.
+fn fill(area: &HtmlTextAreaElement, text: &str) {
+    if area.value() != text {
+        area.set_value(text);
+    }
+}

@@ -1,0 +1,104 @@
+//! What a person notes while reviewing one pane. It is kept in this browser.
+
+use leptos::prelude::*;
+use model::{Pane, PaneUid};
+use serde::{Deserialize, Serialize};
+
+use crate::browser::{listen_while_mounted, storage};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    pub comments: Vec<Comment>,
+    /// The comment that is open in the box.
+    pub writing: Option<Comment>,
+    /// The `data-file` and `data-version` of each diff that is ticked as seen, oldest first.
+    pub seen: Vec<(String, String)>,
+    /// The paths that were ticked or unticked by hand in the commit form. A tick is for one version.
+    pub chosen: Vec<(String, Option<String>)>,
+    pub message: String,
+    /// Whether a commit with that message was still running when its request was answered.
+    pub committing: bool,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Comment {
+    pub path: String,
+    /// The numbers of its first and last row. A removed line's has a minus sign.
+    pub first: String,
+    pub last: String,
+    /// Its path and lines in words, such as `cart.js:12-14`.
+    pub place: String,
+    /// The rows, each behind its sign.
+    pub quote: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct ReviewNotes {
+    notes: RwSignal<Notes>,
+    uid: StoredValue<PaneUid>,
+}
+
+impl ReviewNotes {
+    pub fn new(pane: RwSignal<Pane>) -> Self {
+        let (notes, uid) =
+            (RwSignal::default(), StoredValue::new(pane.read_untracked().uid.clone()));
+        let restore = move || _ = stored(&uid.read_value()).map(|stored| notes.set(stored));
+        Effect::new(restore);
+        listen_while_mounted("storage", move |_| restore());
+        Self { notes, uid }
+    }
+
+    pub fn track(self) {
+        self.notes.track();
+    }
+
+    pub fn with<T>(self, read: impl FnOnce(&Notes) -> T) -> T {
+        self.notes.with(read)
+    }
+
+    /// `None` once the page has gone.
+    pub fn current(self) -> Option<Notes> {
+        self.notes.try_get_untracked()
+    }
+
+    /// It does nothing once the page has gone.
+    pub fn change(self, change: impl FnOnce(&mut Notes)) {
+        self.uid.try_get_value().inspect(|uid| self.change_of(uid, change));
+    }
+
+    /// For the answer to a request, which may come when the page of the pane `uid` has gone.
+    pub fn change_of(self, uid: &PaneUid, change: impl FnOnce(&mut Notes)) {
+        if let Some(mut notes) = self.current().or_else(|| stored(uid)) {
+            change(&mut notes);
+            storage::save_review(uid, &serde_json::to_string(&notes).unwrap_or_default());
+            self.notes.try_set(notes);
+        }
+    }
+}
+
+fn stored(uid: &PaneUid) -> Option<Notes> {
+    crate::api::json::parse(&storage::review(uid)?).ok()
+}
+
+impl Notes {
+    /// Closes the box, and keeps its comment if that has words.
+    pub fn finish_comment(&mut self) {
+        self.comments.extend(self.writing.take().filter(|it| !it.text.trim().is_empty()));
+    }
+
+    /// Drops what was meant for a commit that has been made.
+    pub fn finish_commit(&mut self) {
+        (self.message, self.chosen, self.committing) = Default::default();
+    }
+
+    /// All comments as one message.
+    pub fn reply(&self) -> String {
+        let paragraph = |Comment { place, quote, text, .. }: &Comment| {
+            let quote: String = quote.lines().map(|line| format!("> {line}\n")).collect();
+            format!("{place}\n{quote}{}", text.trim())
+        };
+        self.comments.iter().map(paragraph).collect::<Vec<_>>().join("\n\n")
+    }
+}

@@ -1,0 +1,162 @@
+//! An agent's conversation: pinned to its end, with older turns loaded as they are scrolled to.
+
+use std::time::Duration;
+
+use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
+use model::{Code, PageCursor, Pane, Status};
+
+use super::{
+    refetch::refetch_on_change,
+    tabs::{Tab, Tabs},
+};
+use crate::{
+    api::{ApiError, output::read_conversation, with_timeout},
+    browser::{before_paint, closest, copy_on_click, speech},
+    components::{Icon, Receipt, ScrollPin, doing, program},
+    state::{OutputView, RenderedConversation, RenderedMessage},
+};
+
+/// The time between two reads of a transcript, while the screen keeps changing.
+const REFETCH_GAP: Duration = Duration::from_millis(600);
+
+/// Older turns are fetched when the top is within this many pixels.
+const PRELOAD_DISTANCE: i32 = 600;
+
+#[component]
+pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
+    let (following, conversation) = (expect_context::<OutputView>().following, tabs.conversation);
+    let problem = keep_up_to_date(pane, tabs);
+
+    let (pin, loading) = (ScrollPin::new(NodeRef::new(), following), StoredValue::new(false));
+    let on_scroll = move || {
+        let (top, before) = (pin.note_scroll()?, conversation.read_untracked().start);
+        if top < PRELOAD_DISTANCE && before > 0 && !loading.get_value() {
+            loading.set_value(true);
+            let older = read_page(pane, conversation, Some(before));
+            spawn_local(async move {
+                if let Ok(Some(older)) = older.await {
+                    pin.keep_place();
+                    conversation.try_update(|it| it.prepend(before, older));
+                }
+                loading.try_set_value(false);
+            });
+        }
+        Some(())
+    };
+    let settle = move || {
+        pin.settle();
+        on_scroll();
+    };
+    Effect::new(move || _ = pin.start(Box::new(settle)));
+    // A page of lines that are all skipped changes no size, and the next must still be fetched.
+    let start = Memo::new(move |_| conversation.read().start);
+    Effect::new(move || {
+        following.track();
+        start.track();
+        before_paint(settle);
+    });
+
+    speech::use_speech();
+    let on_click = move |event: MouseEvent| {
+        copy_on_click(&event);
+        speech::speak_on_click(&event);
+        // A tool call that is being opened stays under the finger.
+        if closest(&event, "summary").is_some() {
+            following.set(false);
+        }
+    };
+    let key = |message: &RenderedMessage| (message.at, message.hash);
+    view! {
+        <div class="conversation">
+            <div
+                node_ref=pin.scroller
+                class="turns"
+                role="region"
+                aria-label="Conversation"
+                tabindex="0"
+                on:scroll=move |_| _ = on_scroll()
+                on:click=on_click
+            >
+                <div class="page">
+                    <div>
+                        <For each=move || conversation.read().messages.clone() key let:message>
+                            <div inner_html=message.html></div>
+                        </For>
+                    </div>
+                    <Activity pane conversation problem />
+                    <Receipt pane />
+                </div>
+            </div>
+            <button class="latest" hidden=move || following.get() on:click=move |_| following.set(true)>
+                <Icon name="down" /> "Latest"
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+/// Reads what is new whenever the pane changes. It gives why the transcript can't be read, if so.
+fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>> {
+    let (conversation, problem) = (tabs.conversation, RwSignal::new(None));
+    // Any pane is asked once: it may hold a first message for an agent that did not start.
+    let wanted = Memo::new(move |_| {
+        let is_due = conversation.with(|it| it.hash == 0 || !it.first_message.is_empty());
+        is_due || tabs.chosen.get() == Tab::Conversation
+    });
+    refetch_on_change(pane, wanted.into(), REFETCH_GAP, move || async move {
+        let newer = read_page(pane, conversation, None).await;
+        let failure = newer.as_ref().err().filter(|error| error.code == Code::Storage);
+        problem.try_set(failure.map(|error| error.message.clone()));
+        if let Ok(Some(newer)) = newer {
+            conversation.try_update(|it| it.append(newer));
+        }
+    });
+    problem
+}
+
+/// Reads the page `before` a place in the transcript, or else what is new.
+fn read_page(
+    pane: RwSignal<Pane>,
+    conversation: RwSignal<RenderedConversation>,
+    before: Option<u64>,
+) -> impl Future<Output = Result<Option<RenderedConversation>, ApiError>> {
+    let known = conversation.read_untracked();
+    let since = before.is_none().then_some(known.resume);
+    let cursor = PageCursor { id: Some(known.id.clone()), before, since };
+    with_timeout(read_conversation(pane.read_untracked().id.clone(), cursor, Some(known.hash)))
+}
+
+/// The line after the last message, which says what the agent is doing.
+#[component]
+fn Activity(
+    pane: RwSignal<Pane>,
+    conversation: RwSignal<RenderedConversation>,
+    problem: RwSignal<Option<String>>,
+) -> impl IntoView {
+    let activity = Memo::new(move |_| {
+        let (pane, conversation) = (pane.read(), conversation.read());
+        Some(match problem.get() {
+            Some(problem) => (Status::Failed, problem),
+            None if !pane.accepts_text && pane.prompt.is_none() => {
+                (Status::Idle, "No input box is showing. The Terminal tab has what is.".into())
+            }
+            None if pane.status == Status::Running => match doing(&pane) {
+                doing if doing == "working" => {
+                    (Status::Running, format!("{} is working", program(&pane)))
+                }
+                doing => (Status::Running, doing),
+            },
+            None if conversation.messages.is_empty() && conversation.hash != 0 => {
+                (Status::Idle, "No messages yet".into())
+            }
+            None => return None,
+        })
+    });
+    let status = move || activity.get().map_or("", |(status, _)| status.as_str());
+    view! {
+        <p class="activity" role="status" data-status=status>
+            <Icon name="status" /> {move || activity.get().map(|(_, text)| text)}
+        </p>
+    }
+    .into_any()
+}

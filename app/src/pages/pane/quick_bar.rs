@@ -1,0 +1,115 @@
+//! The row above an agent's reply box: Stop, its mode, and replies that need no typing.
+
+use leptos::{html::Div, prelude::*};
+use model::{Pane, Status};
+
+use crate::{
+    api::{
+        Target,
+        input::{Interrupt, SwitchMode},
+    },
+    browser::storage,
+    components::{
+        FormAction, Icon, ServerForm, keep_focus,
+        reply::{ReplyField, recent},
+    },
+    state::OutputView,
+};
+
+const SHEET_ID: &str = "replies";
+
+/// One to a line, until the person edits them.
+const DEFAULT_QUICK_REPLIES: &str = "Continue\nYes\nRun the tests\nCommit this";
+
+/// How an agent's footer names a mode, and what the button then says.
+const MODES: [(&str, &str); 6] = [
+    ("manual mode on", "Manual"),
+    ("accept edits on", "Accept edits"),
+    ("plan mode on", "Plan"),
+    ("auto mode on", "Auto"),
+    ("bypass permissions on", "Bypass"),
+    ("Plan mode", "Plan"),
+];
+
+#[component]
+pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
+    let (field, output) = (expect_context::<ReplyField>(), expect_context::<OutputView>());
+    let quick = RwSignal::new(DEFAULT_QUICK_REPLIES.to_owned());
+    Effect::new(move || _ = storage::setting("quick").map(|stored| quick.set(stored)));
+    let quick_replies = Signal::derive(move || quick.read().lines().map(str::to_owned).collect());
+    let mode = Memo::new(move |_| {
+        let footer = output.scrollback.read().footer();
+        let mode = MODES.iter().find(|(words, _)| footer.contains(words));
+        mode.map_or_else(|| "Mode".to_owned(), |(_, name)| format!("Mode: {name}"))
+    });
+    let can_stop =
+        move || pane.with(|pane| pane.status == Status::Running && pane.abilities().stop);
+    view! {
+        <div class="quick" on:mousedown=keep_focus>
+            <div class="strip">
+                <ServerForm action={FormAction::new::<SwitchMode>()} target class="mode">
+                    <button class="key" hidden=move || !pane.read().abilities().mode>{move || mode.get()}</button>
+                </ServerForm>
+                <Replies replies=quick_replies on_pick=Callback::new(move |it: String| field.insert_words(&it)) />
+            </div>
+            // Far from Mode: a tap that comes just as the turn ends must not land on that.
+            <ServerForm action={FormAction::new::<Interrupt>()} target class="stop">
+                <button class="key" hidden=move || !can_stop()><Icon name="stop" /> "Stop"</button>
+            </ServerForm>
+            <button class="key" popovertarget=SHEET_ID aria-label="Recent and quick replies">
+                <Icon name="clock" />
+            </button>
+        </div>
+        <RepliesSheet quick />
+    }
+    .into_any()
+}
+
+/// The recent replies, and the list of quick ones to edit.
+#[component]
+fn RepliesSheet(quick: RwSignal<String>) -> impl IntoView {
+    let (field, sheet) = (expect_context::<ReplyField>(), NodeRef::<Div>::new());
+    let replies = RwSignal::new(Vec::new());
+    let on_pick = Callback::new(move |reply: String| {
+        sheet.get_untracked().map(|sheet| sheet.hide_popover());
+        field.insert_words(&reply);
+    });
+    let forget = move |_| {
+        recent::clear();
+        replies.set(Vec::new());
+    };
+    let edit = move |event| {
+        quick.set(event_target_value(&event));
+        storage::save_setting("quick", &quick.read_untracked());
+    };
+    view! {
+        <div node_ref=sheet id=SHEET_ID class="sheet" popover="auto" on:beforetoggle=move |_: web_sys::ToggleEvent| replies.set(recent::all())>
+            <h2>"Recent replies"</h2>
+            <div class="recent"><Replies replies=replies.into() on_pick /></div>
+            <button class="button" hidden=move || replies.read().is_empty() on:click=forget>"Forget these"</button>
+            <h2>"Quick replies"</h2>
+            <textarea class="field" rows="5" aria-label="Quick replies, one to a line" prop:value=quick on:input=edit></textarea>
+            <p>"One to a line. Both lists stay in this browser."</p>
+        </div>
+    }
+    .into_any()
+}
+
+/// A button for each reply. A tap puts its words in the reply box, and never sends them.
+#[component]
+fn Replies(replies: Signal<Vec<String>>, on_pick: Callback<String>) -> impl IntoView {
+    let button = move |reply: &str| {
+        let (label, words) = (reply.to_owned(), reply.to_owned());
+        view! { <button class="key words" on:click=move |_| on_pick.run(words.clone())>{label}</button> }
+    };
+    let buttons = move || {
+        replies
+            .read()
+            .iter()
+            .map(|it| it.trim())
+            .filter(|it| !it.is_empty())
+            .map(button)
+            .collect_view()
+    };
+    buttons.into_any()
+}

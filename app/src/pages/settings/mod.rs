@@ -1,0 +1,87 @@
+//! The Settings page.
+
+mod channels;
+mod device_row;
+mod devices;
+mod installation;
+mod lock;
+mod mutes;
+mod push;
+
+use leptos::{prelude::*, task::spawn_local};
+
+use self::{
+    channels::Channels,
+    devices::{Devices, NewDevice, RecentActions},
+    installation::AppSettings,
+    lock::LockSettings,
+    mutes::Mutes,
+    push::PushSettings,
+};
+pub use self::{installation::ADD_TO_HOME, push::Obstacle};
+use crate::{
+    api::{
+        self,
+        settings::{Settings, read_settings},
+        with_timeout,
+    },
+    components::{Loaded, SubPage},
+    state::use_app_state,
+};
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    let settings = api::resource(|| (), |()| read_settings());
+    view! {
+        <SubPage title="Settings" back="/".to_owned() class="settings">
+            <Loaded resource=settings view={|loaded| view! { <Sections loaded /> }.into_any()} />
+        </SubPage>
+    }
+    .into_any()
+}
+
+/// The settings as the server last gave them.
+#[derive(Clone, Copy)]
+struct CurrentSettings(RwSignal<Settings>);
+
+impl CurrentSettings {
+    /// One part of them, which notifies only when that part changes.
+    fn part<T>(self, of: fn(&Settings) -> T) -> Memo<T>
+    where
+        T: PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| self.0.with(of))
+    }
+
+    /// Reads them again after a change. The page is updated in place, and keeps its focus.
+    fn reload(self) {
+        spawn_local(async move {
+            if let Ok(settings) = with_timeout(read_settings()).await {
+                self.0.try_set(settings);
+            }
+        });
+    }
+}
+
+#[component]
+fn Sections(loaded: Settings) -> impl IntoView {
+    let state = use_app_state();
+    let is_device = loaded.own_device.is_some();
+    let settings = CurrentSettings(RwSignal::new(loaded));
+    let invitation = RwSignal::new(state.flash.read_value().invitation.clone());
+    let trouble = settings.part(|it| it.notifications.trouble.clone());
+    let alert = |text| view! { <p class="refusal" role="alert">{text}</p> };
+    view! {
+        {move || trouble.get().into_iter().map(alert).collect_view()}
+        {move || invitation.get().map(|invitation| view! { <NewDevice invitation /> })}
+        {is_device.then(|| view! { <PushSettings settings /> })}
+        <Channels settings />
+        <Mutes settings />
+        <AppSettings />
+        {is_device.then(|| view! { <LockSettings settings /> })}
+        <Devices settings invitation />
+        {state.may_act.then(|| view! { <RecentActions settings /> })}
+        <p class="hint">{concat!("Agent Monitor ", env!("CARGO_PKG_VERSION"))}</p>
+    }
+    .into_any()
+}

@@ -1,0 +1,99 @@
+//! The panes and sessions that notify no one.
+
+use leptos::{html::Select, prelude::*};
+use model::PaneUid;
+
+use super::CurrentSettings;
+use crate::{
+    api::{
+        field,
+        notifications::{Mute, SetMuted, UnmuteSession},
+    },
+    components::{FormAction, Row, Section, ServerForm},
+    urls::use_query_string,
+};
+
+#[component]
+pub fn Mutes(settings: CurrentSettings) -> impl IntoView {
+    let mutes = settings.part(|it| it.notifications.mutes.clone());
+    let has_panes = settings.part(|it| !it.notifications.panes.is_empty());
+    view! {
+        <Show when=move || has_panes.get() || !mutes.read().is_empty()>
+            <Section id="muted" title="Muted, for every device">
+                <For each=move || mutes.get() key=Mute::clone let:mute>
+                    <MuteRow settings mute />
+                </For>
+                <Show when=move || has_panes.get()><MuteForm settings /></Show>
+            </Section>
+        </Show>
+    }
+    .into_any()
+}
+
+fn set_muted(settings: CurrentSettings) -> FormAction {
+    FormAction::on_success::<SetMuted>(move |()| settings.reload())
+}
+
+#[component]
+fn MuteRow(settings: CurrentSettings, mute: Mute) -> impl IntoView {
+    match mute {
+        Mute::Pane { uid, label } => view! {
+            <Row title=label note="One pane".to_owned()>
+                <ServerForm action=set_muted(settings)>
+                    <input type="hidden" name=field!(SetMuted.uid) value=uid.to_string() />
+                    <input type="hidden" name=field!(SetMuted.whole_session) value="false" />
+                    <button class="button" name=field!(SetMuted.muted) value="false">"Unmute"</button>
+                </ServerForm>
+            </Row>
+        }
+        .into_any(),
+        Mute::Session { scope, name, label, is_running } => {
+            let note = if is_running { "The whole session" } else { "Any session of this name" };
+            let action = FormAction::on_success::<UnmuteSession>(move |()| settings.reload());
+            view! {
+                <Row title=label note=note.to_owned()>
+                    <ServerForm action>
+                        <input type="hidden" name=field!(UnmuteSession.scope) value=scope />
+                        <button class="button" name=field!(UnmuteSession.session) value=name>"Unmute"</button>
+                    </ServerForm>
+                </Row>
+            }
+            .into_any()
+        }
+    }
+}
+
+#[component]
+fn MuteForm(settings: CurrentSettings) -> impl IntoView {
+    let panes = settings.part(|it| it.notifications.panes.clone());
+    // A pane's menu links here, with that pane's uid.
+    let offered = use_query_string().read_untracked().get("mute").map(PaneUid::from);
+    let (select, is_offered) = (NodeRef::<Select>::new(), offered.is_some());
+    Effect::new(move || _ = select.get().filter(|_| is_offered).map(|it| it.scroll_into_view()));
+    let first = panes.read_untracked().first().map(|(uid, _)| uid.clone());
+    let chosen = RwSignal::new(offered.or(first).unwrap_or_default());
+    // The chosen pane stays in the list once it has closed, or the browser would choose another.
+    let options = move || {
+        let (mut options, chosen) = (panes.get(), chosen.get());
+        if options.iter().all(|(uid, _)| *uid != chosen) {
+            options.insert(0, (chosen, "That pane has closed".to_owned()));
+        }
+        options
+    };
+    let option = move |(uid, label): (PaneUid, String)| {
+        let selected = *chosen.read_untracked() == uid;
+        view! { <option value=uid.to_string() selected=selected>{label}</option> }
+    };
+    view! {
+        <ServerForm action=set_muted(settings) class="setting mute">
+            <input type="hidden" name=field!(SetMuted.muted) value="true" />
+            <select node_ref=select class="field" name=field!(SetMuted.uid) aria-label="Pane to mute" required
+                on:change=move |event| chosen.set(event_target_value(&event).into())>
+                <For each=options key=Clone::clone children=option />
+            </select>
+            <button class="button" name=field!(SetMuted.whole_session) value="false">"Mute pane"</button>
+            <button class="button" name=field!(SetMuted.whole_session) value="true">"Mute session"</button>
+        </ServerForm>
+    }
+    .into_any()
+}

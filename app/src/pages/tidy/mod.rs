@@ -1,0 +1,124 @@
+//! Kills several sessions: a list to tick, and then one confirmation that shows what runs in them.
+//!
+//! Neither follows the live socket. What is killed must be what the person has read.
+
+mod confirmation;
+mod worktrees;
+
+use leptos::prelude::*;
+use leptos_router::components::Form;
+use model::Pane;
+
+use self::{confirmation::Confirmation, worktrees::Worktrees};
+use crate::{
+    api::{
+        self,
+        sessions::{SessionSummary, list_sessions},
+    },
+    components::{Loaded, Section, StatusBadge, SubPage, age, program},
+    state::use_app_state,
+    urls::{use_query_string, with_query},
+};
+
+/// The query parameter that holds the key of each session to confirm.
+const SELECTED: &str = "session";
+/// The same for each session that the list starts with ticked.
+const TICKED: &str = "ticked";
+
+#[component]
+pub fn TidyPage() -> impl IntoView {
+    let query = use_query_string();
+    let selected = Memo::new(move |_| query.read().get_all(SELECTED));
+    // The browser's Back leads to an address without ticks, so the last ones are remembered too.
+    let ticked = Memo::new(move |before: Option<&Vec<String>>| {
+        let now = [selected.get(), query.read().get_all(TICKED)].concat();
+        if now.is_empty() { before.cloned().unwrap_or_default() } else { now }
+    });
+    let sessions = api::resource(move || selected.get(), list_sessions);
+    let is_list = Memo::new(move |_| selected.read().is_empty());
+    let list_page = move || {
+        let ticked = ticked.get();
+        with_query("/tidy", &ticked.iter().map(|key| (TICKED, key.as_str())).collect::<Vec<_>>())
+    };
+    let title = move || if is_list.get() { "Tidy up sessions" } else { "Kill these sessions?" };
+    let back = move || if is_list.get() { "/".to_owned() } else { list_page() };
+    let content = move |sessions: Vec<SessionSummary>| match (is_list.get(), sessions.is_empty()) {
+        (true, true) => view! { <p class="hint">"There are no sessions."</p> }.into_any(),
+        (true, false) => view! { <SessionList sessions ticked=ticked.get() /> }.into_any(),
+        (false, false) => view! { <Confirmation sessions list_page=list_page() /> }.into_any(),
+        // The person has come Back to the confirmation.
+        (false, true) => view! {
+            <p role="status">"Those sessions have ended."</p>
+            <a class="button" href="/tidy">"Show the other sessions"</a>
+        }
+        .into_any(),
+    };
+    view! {
+        <SubPage title=Signal::derive(title) back=Signal::derive(back) class="settings sessions">
+            <Loaded resource=sessions view=content />
+            {move || is_list.get().then(|| view! { <Worktrees /> })}
+        </SubPage>
+    }
+    .into_any()
+}
+
+#[component]
+fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoView {
+    let now = use_app_state().board.now.get_untracked();
+    let row = move |session: SessionSummary| {
+        let programs = session.panes.iter().map(program).collect::<Vec<_>>().join(", ");
+        let note = match age(now, session.last_output()).as_str() {
+            "now" => programs,
+            age => format!("{programs} · quiet for {age}"),
+        };
+        let others = distinct(
+            session.panes.iter().flat_map(Pane::sessions).filter(|it| **it != session.session),
+        );
+        let shared = (!others.is_empty())
+            .then(|| view! { <small>{format!("Shares panes with {}", others.join(", "))}</small> });
+        let urgency = |pane: &&Pane| (!SessionSummary::is_busy(pane), pane.status);
+        let status = session.panes.iter().min_by_key(urgency).map(|pane| pane.status);
+        let checked = ticked
+            .iter()
+            .any(|key| SessionSummary::identity(key) == SessionSummary::identity(&session.key));
+        view! {
+            <label class="setting">
+                <input type="checkbox" name=SELECTED value=session.key checked=checked />
+                <span><bdi>{session.name}</bdi> " " {tags_and_tasks(&session.panes)} <small>{note}</small> {shared}</span>
+                {status.map(|status| view! { <StatusBadge status /> })}
+            </label>
+        }
+    };
+    view! {
+        <Form action="/tidy">
+            <Section title="Longest quiet first">{sessions.into_iter().map(row).collect_view()}</Section>
+            <button class="button danger">"Kill selected…"</button>
+        </Form>
+    }
+    .into_any()
+}
+
+/// What people know these panes by.
+fn tags_and_tasks(panes: &[Pane]) -> AnyView {
+    let tags =
+        distinct(panes.iter().flat_map(|pane| &pane.tags)).into_iter().map(|tag| format!("#{tag}"));
+    let tags = Some(tags.collect::<Vec<_>>().join(" ")).filter(|tags| !tags.is_empty());
+    // A tagged pane has its first tag for a task.
+    let tasks =
+        panes.iter().flat_map(|pane| pane.task.as_ref().filter(|it| !pane.tags.contains(it)));
+    let lines = tags.into_iter().chain(distinct(tasks));
+    lines
+        .map(|line| view! { <small class="about"><bdi>{line}</bdi></small> })
+        .collect_view()
+        .into_any()
+}
+
+fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut distinct = Vec::new();
+    for text in texts {
+        if !distinct.contains(text) {
+            distinct.push(text.clone());
+        }
+    }
+    distinct
+}

@@ -1,0 +1,47 @@
+//! The worktrees that New session has made, and removing those that are finished with.
+
+use leptos::prelude::*;
+use model::{OwnWorktree, OwnWorktrees};
+
+use crate::{
+    api::{
+        self, field,
+        sessions::{RemoveWorktree, list_worktrees},
+    },
+    components::{FormAction, Icon, Loaded, Section, ServerForm},
+};
+
+#[component]
+pub fn Worktrees() -> impl IntoView {
+    let changed = Trigger::new();
+    let resource = api::resource(|| (), |()| list_worktrees());
+    Effect::watch(move || changed.track(), move |_, _, _| resource.refetch(), false);
+    let row = move |OwnWorktree { machine, branch, path, obstacle, .. }| {
+        let place = machine.as_ref().map_or(path.clone(), |machine| format!("{path} on {machine}"));
+        let about = view! { <Icon name="branch" /> <span><bdi>{branch}</bdi> " " <small>{place}</small> <small>{obstacle.as_ref().map_or("Clean and merged".to_owned(), |why| format!("Kept: {why}"))}</small></span> };
+        if obstacle.is_some() {
+            return view! { <div class="setting">{about}</div> }.into_any();
+        }
+        let action = FormAction::on_result::<RemoveWorktree>(move |_, _| changed.notify());
+        view! {
+            <details>
+                <summary class="setting">{about} <b class="failure">"Remove…"</b></summary>
+                <ServerForm action class="setting">
+                    <input type="hidden" name=field!(RemoveWorktree.machine) value=machine />
+                    <input type="hidden" name=field!(RemoveWorktree.path) value=path />
+                    <p><small>"This deletes its folder, with the files that git ignores. The branch stays."</small></p>
+                    <button class="button destroy">"Remove"</button>
+                </ServerForm>
+            </details>
+        }
+        .into_any()
+    };
+    let content = move |OwnWorktrees { worktrees, problems }| {
+        let is_any = !(worktrees.is_empty() && problems.is_empty());
+        let problem = |text: String| view! { <p class="setting hint">{text}</p> };
+        let problems = problems.into_iter().map(problem).collect_view();
+        let rows = worktrees.into_iter().map(row).collect_view();
+        is_any.then(|| view! { <Section title="Worktrees">{rows} {problems}</Section> }).into_any()
+    };
+    view! { <Loaded resource view=content /> }.into_any()
+}

@@ -1,0 +1,113 @@
+//! The HTML document around the app.
+
+use axum::http::{HeaderValue, header};
+use leptos::{attr::custom::custom_attribute, nonce::use_nonce, prelude::*};
+use leptos_axum::ResponseOptions;
+use leptos_router::location::RequestUrl;
+
+use crate::{App, pages::SignInForm};
+
+/// The offline page's Content-Security-Policy, which lets it ask whether the server is back.
+pub const OFFLINE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+     img-src 'self'; manifest-src 'self'; connect-src 'self'; base-uri 'none'; \
+     frame-ancestors 'none'";
+
+/// The document of a signed-in device, which hydrates.
+pub fn shell(options: LeptosOptions) -> impl IntoView {
+    set_policy();
+    let assets = options.site_pkg_dir.to_string();
+    view! {
+        <Document assets=assets.clone()>
+            <script type="module" nonce=use_nonce() inner_html=boot_script(&assets)></script>
+            <AutoReload options />
+        </Document>
+    }
+}
+
+/// What a signed-out browser gets, at whatever address it asked for. It has no script.
+pub fn sign_in_page(build: &str, form: SignInForm) -> String {
+    render_route("/pair", || {
+        provide_context(form);
+        view! { <Document assets=format!("pkg/{build}") /> }.into_any()
+    })
+}
+
+/// What the service worker keeps, and shows for a page that can't be reached.
+pub fn offline_page(build: &str) -> String {
+    let (assets, script) = (format!("pkg/{build}"), format!("/pkg/{build}/offline.js"));
+    render_route("/offline", || {
+        view! { <Document assets><script type="module" src=script></script></Document> }.into_any()
+    })
+}
+
+/// Renders the route at `path` with no request and no services, so that it can show no data.
+fn render_route(path: &str, document: impl FnOnce() -> AnyView) -> String {
+    let owner = Owner::new_root(None);
+    let html = owner.with(|| {
+        provide_context(RequestUrl::new(path));
+        document().to_html()
+    });
+    owner.unset_with_forced_cleanup();
+    html
+}
+
+/// `assets` is the folder of this build's files. The children are the head's scripts.
+#[component]
+fn Document(assets: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    let scheme = |name| custom_attribute("media", format!("(prefers-color-scheme: {name})"));
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta
+                    name="viewport"
+                    content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content"
+                />
+                <meta name="color-scheme" content="dark light" />
+                <meta name="theme-color" content="#111318" {..scheme("dark")} />
+                <meta name="theme-color" content="#f4f5f7" {..scheme("light")} />
+                <title>"Agent Monitor"</title>
+                <link rel="icon" href="/icon.svg" />
+                <link rel="apple-touch-icon" href="/apple-touch-icon.png" />
+                // Without its cookie, a proxy such as Cloudflare Access refuses the manifest.
+                <link rel="manifest" href="/manifest.webmanifest" crossorigin="use-credentials" />
+                <link rel="stylesheet" href=format!("/{assets}/agent-monitor.css") />
+                {children.map(|scripts| scripts())}
+            </head>
+            <body><App /></body>
+        </html>
+    }
+}
+
+/// Loads the wasm. Leptos's `HydrationScripts` preloads it, which on a slow link holds up the style
+/// sheet and so the first view. A module runs only once that has come.
+///
+/// A browser offers to install the app once, and may do so before the wasm is there to hear it.
+fn boot_script(assets: &str) -> String {
+    // cargo-leptos gives the file another name.
+    let suffix = if option_env!("LEPTOS_OUTPUT_NAME").is_some() { "" } else { "_bg" };
+    format!(
+        "import init, {{ hydrate }} from '/{assets}/agent-monitor.js'; \
+         addEventListener('beforeinstallprompt', (event) => (window.installPrompt = event)); \
+         init({{ module_or_path: '/{assets}/agent-monitor{suffix}.wasm' }}).then(() => hydrate());"
+    )
+}
+
+fn set_policy() {
+    let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), use_nonce()) else {
+        return;
+    };
+    // `cargo leptos watch` announces a rebuild on a socket of its own.
+    let reload = if std::env::var_os("LEPTOS_WATCH").is_some() { " ws:" } else { "" };
+    // Style attributes carry the terminal's colours, and `data:` images are the icons.
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
+         style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
+         manifest-src 'self'; connect-src 'self'{reload}; form-action 'self'; \
+         base-uri 'none'; frame-ancestors 'none'"
+    );
+    if let Ok(policy) = HeaderValue::try_from(policy) {
+        response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
+    }
+}

@@ -1,0 +1,71 @@
+//! Renders a conversation's messages, with the images and plans that they name.
+
+use futures_util::future::join_all;
+use model::{
+    Caller, Message, PaneId, Query, Refusal, Status,
+    files::{File, FilePage, is_image},
+};
+use monitor::Monitor;
+
+use super::off_thread;
+use crate::{
+    api::output::hash_of,
+    markup::{self, Address, Context},
+    state::RenderedMessage,
+};
+
+/// Each one is a request to the pane's machine.
+const PLANS_PER_PAGE: usize = 3;
+
+pub async fn render(
+    monitor: &Monitor,
+    caller: &Caller,
+    id: PaneId,
+    messages: Vec<Message>,
+) -> Result<Vec<RenderedMessage>, Refusal> {
+    let pane = monitor.pane(&id).ok_or_else(|| monitor::no_pane(&id))?;
+    let named = last_mentions(&messages, &Context::of_conversation(&id, &pane.path));
+    let read = |path: &String| {
+        let (id, path) = (id.clone(), path.clone());
+        async move {
+            let page = FilePage { path: path.clone(), ..FilePage::default() };
+            let file = File::try_from(monitor.query(caller, Query::File(id, page)).await.ok()?);
+            Some((path, file.ok()?))
+        }
+    };
+    let plans = named.iter().map(|(_, path)| path).filter(|path| !is_image(path));
+    let reads: Vec<_> = plans.rev().take(PLANS_PER_PAGE).map(read).collect();
+    let plans: Vec<(String, File)> = join_all(reads).await.into_iter().flatten().collect();
+    off_thread(move || {
+        let context = Context::of_conversation(&id, &pane.path);
+        let shown = |(_, path): &(u64, String)| {
+            let address = Address::of_file(&id, path);
+            match plans.iter().find(|(plan, _)| plan == path) {
+                Some((_, file)) => Some(markup::named_plan(&address, file)),
+                None => is_image(path).then(|| markup::named_image(&address)),
+            }
+        };
+        let render = |message: &Message| {
+            let mut html = markup::message(message, pane.status == Status::Waiting, &context);
+            html.extend(named.iter().filter(|(at, _)| *at == message.at).filter_map(shown));
+            RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
+        };
+        // The latest are on screen, so they get their colours first.
+        let mut rendered: Vec<_> = messages.iter().rev().map(render).collect();
+        rendered.reverse();
+        rendered
+    })
+    .await
+}
+
+/// Each image and plan, with the place of the last message that names it.
+fn last_mentions(messages: &[Message], context: &Context) -> Vec<(u64, String)> {
+    let mut named: Vec<(u64, String)> = Vec::new();
+    for message in messages {
+        for path in markup::named_files(message, context) {
+            named.retain(|(_, earlier)| *earlier != path);
+            named.push((message.at, path));
+        }
+    }
+    named
+}

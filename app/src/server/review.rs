@@ -1,0 +1,189 @@
+//! Reads what an address in the Changes or Files tab asks for, and renders it.
+
+use model::{
+    Caller, Changes, Code, Diff, DiffPage, Query, QueryResult, Refusal, Rights, Scope,
+    files::{File, FilePage, Folder},
+};
+use monitor::Monitor;
+use serde::Serialize;
+
+use super::off_thread;
+use crate::{
+    api::{
+        output::hash_of,
+        review::{Review, ReviewPage},
+    },
+    markup::{self, Address, View},
+};
+
+/// How many lines of a file stand above the one that a link leads to.
+const LINES_ABOVE: usize = 300;
+
+#[derive(Serialize)]
+enum Found {
+    /// Under the last turn, with all that is uncommitted.
+    List(Changes, Option<Changes>),
+    /// With the last turn's files, if the form was opened from those.
+    CommitChoice(Changes, Option<Changes>),
+    Diff(Diff),
+    /// With the number of lines that were skipped.
+    File(File, usize),
+    Folder(Folder),
+    /// Why the address leads nowhere.
+    Nothing(String),
+}
+
+/// The page is left out if it still has `known_hash`.
+pub async fn render(
+    monitor: &Monitor,
+    caller: &Caller,
+    mut address: Address,
+    known_hash: Option<u32>,
+) -> Result<Review, Refusal> {
+    let is_read_only = monitor.pane(&address.pane).is_some_and(|pane| pane.read_only);
+    let may_act = caller.rights == Rights::Full && !is_read_only;
+    let mut found = match (Reader { monitor, caller }).find(&mut address, may_act).await {
+        Err(refusal) if matches!(refusal.code, Code::NotFound | Code::BadRequest) => {
+            Found::Nothing(refusal.error)
+        }
+        found => found?,
+    };
+    let run = match &mut found {
+        Found::List(changes, other) | Found::CommitChoice(changes, other) => {
+            other.iter_mut().for_each(|other| other.run = None);
+            changes.run.take()
+        }
+        _ => None,
+    };
+    // Colours take time and can run out of it, so the hash is of what they are made from.
+    let hash = match &found {
+        Found::Diff(it) => hash_of(&(&it.text, &it.notes, it.file.as_ref().map(|it| &it.version))),
+        found => hash_of(&serde_json::to_string(found).ok()),
+    };
+    if known_hash == Some(hash) {
+        return Ok(Review { page: None, run });
+    }
+    let page = off_thread(move || ReviewPage { hash, ..page(&address, found, may_act) }).await?;
+    Ok(Review { page: Some(page), run })
+}
+
+fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
+    let mut page = ReviewPage { query: address.query(), ..ReviewPage::default() };
+    page.follows = matches!(found, Found::List(..) | Found::Folder(_) | Found::Nothing(_));
+    let html = match found {
+        Found::List(changes, uncommitted) => {
+            let is_offered = may_act && address.scope == Some(Scope::Branch);
+            let push =
+                changes.push.as_ref().filter(|it| is_offered && (it.unpushed > 0 || !it.exists));
+            page.push = push.map(|push| match push.unpushed {
+                0 => format!("Push the branch to {}", push.remote),
+                count => format!("Push {} to {}", markup::counted(count, "commit"), push.remote),
+            });
+            page.version.clone_from(&changes.version);
+            markup::changes(address, &changes, uncommitted.as_ref(), may_act)
+        }
+        Found::CommitChoice(changes, turn) => {
+            (page.is_commit_form, page.version) = (true, changes.version.clone());
+            markup::commit_choice(address, &changes, turn.as_ref().unwrap_or(&changes))
+        }
+        Found::Diff(diff) => markup::changed_file(address, &diff),
+        Found::File(file, from) => markup::file(address, &file, from),
+        Found::Folder(folder) => markup::folder(address, &folder),
+        Found::Nothing(why) => markup::nothing(address, &why),
+    };
+    ReviewPage { html: html.into(), ..page }
+}
+
+struct Reader<'a> {
+    monitor: &'a Monitor,
+    caller: &'a Caller,
+}
+
+impl Reader<'_> {
+    async fn ask<T: TryFrom<QueryResult, Error = Refusal>>(
+        &self,
+        query: Query,
+    ) -> Result<T, Refusal> {
+        self.monitor.query(self.caller, query).await?.try_into()
+    }
+
+    /// Changes `address` to that of what was found.
+    async fn find(&self, address: &mut Address, may_act: bool) -> Result<Found, Refusal> {
+        if address.view == View::Files {
+            return self.file_or_folder(address).await;
+        }
+        if address.view == View::Commit {
+            let changes: Changes = self.ask(Query::Changes(address.pane.clone())).await?;
+            if may_act && !changes.files.is_empty() {
+                return Ok(Found::CommitChoice(changes, self.if_turn(address, Scope::Turn).await?));
+            }
+            *address = Address::new(address.pane.clone(), View::Changes);
+        }
+        if let Some(path) = address.file.clone() {
+            let Address { area, from, context, line, .. } = *address;
+            let page = DiffPage { path, area, from, context, line };
+            match self.ask(Query::diff(address.pane.clone(), address.comparison(), page)).await {
+                // A file that has been committed meanwhile gives way to the list.
+                Err(refusal) if refusal.code == Code::NotFound => *address = address.list(),
+                diff => return diff.map(Found::Diff),
+            }
+        }
+        let changes = self.list(address).await?;
+        Ok(Found::List(changes, self.if_turn(address, Scope::Uncommitted).await?))
+    }
+
+    /// The first page of `scope`, if `address` is about the last turn.
+    async fn if_turn(&self, address: &Address, scope: Scope) -> Result<Option<Changes>, Refusal> {
+        if address.scope != Some(Scope::Turn) {
+            return Ok(None);
+        }
+        self.list_at(&Address { scope: Some(scope), ..address.list() }).await.map(Some)
+    }
+
+    /// Without a scope, it is the first that has something in it.
+    async fn list(&self, address: &mut Address) -> Result<Changes, Refusal> {
+        if address.scope.is_some() {
+            return self.list_at(address).await;
+        }
+        let turn = self.monitor.pane(&address.pane).and_then(|pane| pane.last_turn);
+        if turn.is_some_and(|turn| turn.committed || !turn.files.is_empty()) {
+            address.scope = Some(Scope::Turn);
+            if let Some(changes) = self.list_at(address).await.ok().filter(|it| it.total > 0) {
+                return Ok(changes);
+            }
+        }
+        address.scope = Some(Scope::Uncommitted);
+        let uncommitted = self.list_at(address).await?;
+        // A member of the first release gives no version, and has no other scope.
+        if uncommitted.files.is_empty() && !uncommitted.version.is_empty() {
+            let branch = Address { scope: Some(Scope::Branch), ..address.clone() };
+            let has_work =
+                |it: &Changes| it.total > 0 || it.push.as_ref().is_some_and(|it| it.unpushed > 0);
+            if let Some(changes) = self.list_at(&branch).await.ok().filter(has_work) {
+                *address = branch;
+                return Ok(changes);
+            }
+        }
+        Ok(uncommitted)
+    }
+
+    async fn list_at(&self, address: &Address) -> Result<Changes, Refusal> {
+        self.ask(Query::changes(address.pane.clone(), address.comparison(), address.from)).await
+    }
+
+    async fn file_or_folder(&self, address: &Address) -> Result<Found, Refusal> {
+        let (pane, path) = (&address.pane, address.file.clone().unwrap_or_default());
+        let folder = Query::Folder(pane.clone(), path.clone(), address.from);
+        if path.is_empty() || path.ends_with('/') {
+            return self.ask(folder).await.map(Found::Folder);
+        }
+        let from =
+            address.line.map_or(address.from, |line| (line as usize).saturating_sub(LINES_ABOVE));
+        match self.ask(Query::File(pane.clone(), FilePage { path, from, side: None })).await {
+            Err(refusal) if refusal.code == Code::NotFound => {
+                self.ask(folder).await.map(Found::Folder).or(Err(refusal))
+            }
+            file => file.map(|file| Found::File(file, from)),
+        }
+    }
+}

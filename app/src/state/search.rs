@@ -1,0 +1,36 @@
+//! What the search box looks through.
+
+use model::Pane;
+
+use crate::components::low_context;
+
+/// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
+pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
+    let mut text = format!("{} {}", pane.team_status(), pane.agent_name().unwrap_or_default());
+    let mut add =
+        |parts: &mut dyn Iterator<Item = &String>| parts.for_each(|it| text.extend(["\n", it]));
+    let Pane { target, window_name, command, path, title, reason, machine, .. } = pane;
+    add(&mut [target, window_name, command, path, title, reason, machine].into_iter());
+    add(&mut pane.task.iter().chain(&pane.activity).chain(&pane.tags).chain(preview));
+    add(&mut pane.git.iter().flat_map(|git| [&git.branch, &git.repository]));
+    add(&mut pane.progress.iter().map(|progress| &progress.label));
+    add(&mut pane.notice.iter().flat_map(|it| [&it.title, &it.subtitle, &it.body]));
+    add(&mut pane.scheduled.iter().map(|reply| &reply.text));
+    if let Some(team) = &pane.team {
+        add(&mut team.in_process.iter().map(|it| &it.name).chain([&team.member]));
+    }
+    if let Some(prompt) = &pane.prompt {
+        add(&mut prompt.detail.iter().chain([&prompt.question]));
+        add(&mut prompt.options.iter().flat_map(|it| it.description.iter().chain([&it.label])));
+    }
+    if let Some(turn) = &pane.last_turn {
+        add(&mut [&turn.request, &turn.answer, &turn.summary()].into_iter());
+        add(&mut turn.files.iter().map(|file| &file.path));
+    }
+    text.extend(pane.ports.iter().map(|port| format!("\n:{port}")));
+    text.extend(low_context(pane).map(|words| format!("\n{words}")));
+    let marks = [(pane.unread, "\nunread"), (pane.question, "\nquestion"), (pane.muted, "\nmuted")];
+    text.extend(marks.into_iter().filter(|(is, _)| *is).map(|(_, word)| word));
+    let text = text.to_lowercase();
+    words.iter().all(|word| text.contains(word))
+}

@@ -1,0 +1,232 @@
+//! The general reading, for an interactive program that no code was written for.
+//!
+//! It relies only on what such programs have in common: an input box, options with one of them
+//! highlighted, and a screen that moves while they work. A profile can add patterns and rules.
+
+mod activity;
+mod buttons;
+mod dialog;
+mod fields;
+mod frame;
+mod highlight;
+mod input;
+mod options;
+mod question;
+mod turn;
+
+use std::time::Duration;
+
+use model::{Keystroke, NamedKey, Status};
+
+pub(crate) use self::{
+    activity::Activity, dialog::find as dialog, fields::reason_field, highlight::selected,
+};
+use self::{activity::Scene, input::InputBox, turn::Turn};
+use crate::{
+    Evidence, Keys, Rules, Verdict,
+    job::Job,
+    page::{Page, Row, lines, words},
+    program,
+    rules::{Agent, Layout, Region},
+    verdict::Reading,
+};
+
+/// How long the screen of an agent that has shown no input box yet may stand still while it starts.
+const START_UP: Duration = Duration::from_secs(15);
+
+/// How many lines that start like a log's make a full-screen program a log viewer.
+const LOG_LINES: usize = 3;
+
+/// One look at a program, with all that is known about it.
+pub(crate) struct Look<'a> {
+    pub rules: &'a Rules,
+    pub agent: Option<&'a Agent>,
+    pub page: &'a Page<'a>,
+    pub job: &'a Job<'a>,
+    pub evidence: &'a Evidence,
+}
+
+impl Look<'_> {
+    fn layout(&self) -> Option<&Layout> {
+        self.agent.map(|agent| &agent.layout)
+    }
+
+    fn is_raw(&self) -> bool {
+        self.evidence.tty.is_none_or(|tty| !tty.canonical)
+    }
+
+    /// Whether the screen is an editor's, a pager's or a monitor's, whatever the program is called.
+    fn shows_a_viewer(&self) -> bool {
+        let (patterns, rows) = (&self.rules.program, self.page.content());
+        let logs = || rows.iter().filter(|row| patterns.log_line.is_match(&row.text)).count();
+        self.agent.is_none()
+            && self.page.alternate
+            && (patterns.viewer_screen.is_match(&lines(rows)) || logs() >= LOG_LINES)
+    }
+}
+
+/// The input box, if it shows that it has the keyboard.
+pub(crate) fn input_box(look: &Look) -> Option<InputBox> {
+    input::find(look).filter(|input| input.has_caret)
+}
+
+/// Reads the screen. `plain` gives its reading as that of an ordinary program, which stands unless
+/// there is a reason to take the program for one that converses.
+pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Reading) -> Reading {
+    let Look { rules, agent, page, .. } = *look;
+    let input = (input::find(look).or_else(|| activity.find_input_again(look)))
+        .filter(|input| input.is_framed || activity.has_input_box() || !look.shows_a_viewer());
+    let converses = agent.is_some() || activity.has_input_box();
+    let mut reading = match dialog::over(look, input.as_ref(), converses) {
+        Some(verdict) => {
+            activity.pause();
+            verdict.into()
+        }
+        None => match &input {
+            Some(input) if !asks_at_the_cursor(input, &plain) => with_input(look, activity, input),
+            _ => without_input(look, activity, plain(), converses),
+        },
+    };
+    activity.note_seen();
+    reading.verdict.agent = agent.map(|agent| agent.profile.clone());
+    if agent.is_none() && activity.has_input_box() && look.is_raw() {
+        let stop = stop_key(rules, page).into_iter().collect();
+        reading.verdict.keys = Some(Keys { stop, ..Keys::default() });
+    }
+    reading
+}
+
+/// Some programs ask `[y/N]` on the very line that takes their messages.
+fn asks_at_the_cursor(input: &InputBox, plain: impl Fn() -> Reading) -> bool {
+    !input.is_framed && !input.starts_with_mark && plain().verdict.rule == "program.confirm"
+}
+
+/// The key that the screen names for interrupting.
+fn stop_key(rules: &Rules, page: &Page) -> Option<Keystroke> {
+    let hint = page.rows.iter().rev().find_map(|row| rules.program.stop_hint.find(&row.text))?;
+    let is_escape = hint.as_str().to_lowercase().starts_with("esc");
+    Some(if is_escape { NamedKey::Escape.into() } else { Keystroke::ctrl('c') })
+}
+
+fn with_input(look: &Look, activity: &mut Activity, input: &InputBox) -> Reading {
+    let rows = look.page.content();
+    let above = &rows[..input.rows.start.min(rows.len())];
+    let below = &rows[input.rows.end.min(rows.len())..];
+    let mut reading = judge(look, activity, above, below, Some(input));
+    reading.verdict.draft = input.draft.clone();
+    reading
+}
+
+fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses: bool) -> Reading {
+    let Look { page, evidence, .. } = *look;
+    if plain.verdict.status == Status::Waiting {
+        activity.pause();
+        return if converses { about_the_turn(look, activity, plain) } else { plain };
+    }
+    if !converses {
+        // A full-screen program may work in turns too, though we see no place to type in it.
+        if plain.verdict.rule != "program.full-screen" || look.shows_a_viewer() {
+            return plain;
+        }
+        let mut reading = judge(look, activity, page.content(), &[], None);
+        reading.verdict.preview = plain.verdict.preview.clone();
+        return if reading.verdict.status == Status::Idle { plain } else { reading };
+    }
+    let mut reading = judge(look, activity, page.content(), &[], None);
+    let verdict = &mut reading.verdict;
+    // What is typed now would go to whatever it shows next, which may be a question.
+    verdict.accepts_text = look.agent.is_none() && !activity.is_agent_like();
+    if !activity.has_input_box() && verdict.status != Status::Running {
+        let left = START_UP.saturating_sub(evidence.quiet_for);
+        let starting = !page.alternate || !left.is_zero();
+        let status = if starting { Status::Running } else { Status::Idle };
+        *verdict = Verdict {
+            accepts_text: false,
+            recheck_in: Some(left).filter(|left| !left.is_zero()),
+            preview: program::preview(page.content()),
+            ..Verdict::new(status, "shows no input box", "agent.unread")
+        };
+    }
+    reading
+}
+
+/// Gives a question on one line the whole turn for its detail, since that holds what it is about.
+fn about_the_turn(look: &Look, activity: &Activity, plain: Reading) -> Reading {
+    let Some(mut asked) = plain.verdict.dialog.clone().filter(|it| !it.items.is_empty()) else {
+        return plain;
+    };
+    let rows = look.page.content();
+    let question =
+        rows.iter().rposition(|row| asked.question.starts_with(row.trimmed()) && !row.is_blank());
+    let above = &rows[..question.unwrap_or(look.page.cursor.row).min(rows.len())];
+    let turn = Turn::last(look, above, activity.message());
+    asked.detail = frame::text(&turn.rows);
+    asked.truncated |= !turn.has_message && look.evidence.screen.scrolled > 0;
+    let reason = question::reason(look, &asked);
+    Verdict {
+        reason: Verdict::new(Status::Waiting, &reason, "").reason,
+        dialog: Some(asked),
+        ..plain.verdict
+    }
+    .into()
+}
+
+/// The status by the rows `above` and `below` the input box, and by how they have changed.
+fn judge(
+    look: &Look,
+    activity: &mut Activity,
+    above: &[Row],
+    below: &[Row],
+    input: Option<&InputBox>,
+) -> Reading {
+    activity.note_draft(input, look.evidence.clock);
+    let conversation = activity.without_label(look, above, input);
+    let turn = Turn::last(look, conversation, activity.message());
+    let ruled = by_rules(look, &turn, below, input);
+    let sign = match &ruled {
+        Some(ruled) if ruled.status == Status::Running => Some(turn::Sign::Rule),
+        _ => turn.sign_of_work(look, below, input),
+    };
+    let ending = turn.ending(look);
+    let scene = Scene { look, above, below, input, turn: &turn, sign, ending: ending.as_ref() };
+    let state = activity.observe(&scene);
+
+    let mut verdict = match (ruled, ending) {
+        (Some(ruled), _) if matches!(ruled.status, Status::Running | Status::Waiting) => ruled,
+        _ if state.is_working => Verdict::new(Status::Running, "working", "general.working"),
+        (Some(ruled), _) => ruled,
+        _ if !state.has_had_a_turn => Verdict::new(Status::Idle, "ready", "general.ready"),
+        // A bar may mark the answer too, which then passes for a message with nothing after it.
+        (_, None)
+            if state.notice.is_none() && !turn.is_after_sent && turn.entries().next().is_some() =>
+        {
+            Verdict::new(Status::Done, "finished", "general.finished")
+        }
+        (_, ending) => (state.notice.or(ending))
+            .unwrap_or_else(|| Verdict::new(Status::Idle, "stopped", "general.stopped")),
+    };
+    verdict.recheck_in = state.recheck_in;
+    verdict.accepts_text = verdict.status != Status::Waiting;
+    if verdict.preview.is_empty() && state.has_had_a_turn {
+        verdict.preview = turn.preview(look);
+    }
+    match verdict.status {
+        Status::Running if input.is_some() => verdict.into(),
+        _ => Reading::passing(verdict),
+    }
+}
+
+/// The first of the profile's rules that matches.
+fn by_rules(look: &Look, turn: &Turn, below: &[Row], input: Option<&InputBox>) -> Option<Verdict> {
+    look.layout()?.rules.iter().find_map(|rule| {
+        rule.judge(&match rule.region {
+            Region::Title => look.evidence.title.clone(),
+            Region::Footer => words(below),
+            Region::Placeholder => input?.placeholder.clone(),
+            Region::Turn => lines(&turn.rows),
+            Region::Last | Region::Closing => words(turn.entries().next_back()?),
+            Region::Alert => words(turn.entries().next_back().filter(|it| turn::is_red_entry(it))?),
+            Region::Output | Region::Complaint => return None,
+        })
+    })
+}

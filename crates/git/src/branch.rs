@@ -1,0 +1,206 @@
+//! A branch's base, its commits, and where it is pushed to.
+
+use model::{Code, Commit, PushTarget, Refusal};
+
+use crate::{Repository, output::text};
+
+/// How many commits are listed, and how many other branches are offered as a base.
+const LISTED: usize = 50;
+
+pub struct Base {
+    pub name: String,
+    /// The last commit that it shares with the head.
+    pub commit: String,
+}
+
+impl Repository {
+    /// The base that a person has named.
+    pub(crate) async fn named_base(&self, name: &str) -> Result<Base, Refusal> {
+        self.base_at(name).await.ok_or_else(|| {
+            Code::BadRequest.because(format!(
+                "{name:?} is no branch, tag or commit that shares history with this one"
+            ))
+        })
+    }
+
+    /// The nearest of the branches that this one may have been made from, or else its own upstream.
+    /// The first of them is not always right: a rebase moves a branch to another base.
+    pub(crate) async fn find_base(&self) -> Option<Base> {
+        let (made_from, default) = (self.made_from().await, self.default_branch().await);
+        let candidates = match made_from {
+            Some(name) => [self.base_at(&name).await, default],
+            None if default.is_some() => [default, self.main_checkouts_branch().await],
+            None => [None, None],
+        };
+        let mut bases = Vec::new();
+        for base in candidates.into_iter().flatten() {
+            let base = self.or_newer_upstream(base).await;
+            let since = format!("{}..HEAD", base.commit);
+            let count = self.ask(&["rev-list", "--count", &since, "--"]).await?;
+            bases.push((count.parse::<u64>().ok()?, base));
+        }
+        match bases.into_iter().min_by_key(|(count, _)| *count) {
+            Some((_, base)) => Some(base),
+            None => self.base_at(&self.short_name("@{upstream}").await?).await,
+        }
+    }
+
+    /// The default branch, unless it is this one. That has no base but what has been pushed of it.
+    async fn default_branch(&self) -> Option<Base> {
+        let named = self.ask(&["symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD"]).await;
+        let usual = ["main", "master", "origin/main", "origin/master"];
+        for name in named.as_deref().into_iter().chain(usual) {
+            if let Some(name) = self.short_name(name).await
+                && let Some(base) = self.base_at(&name).await
+            {
+                return (!self.is_own(&name).await).then_some(base);
+            }
+        }
+        None
+    }
+
+    /// git does not write down which branch a worktree that was added by hand started from. That of
+    /// the main checkout fits, unless it has taken commits from this one since.
+    async fn main_checkouts_branch(&self) -> Option<Base> {
+        let name = self.short_name("main-worktree/HEAD").await.filter(|name| name != "HEAD")?;
+        let reference = format!("refs/heads/{}", self.branch.as_ref()?);
+        let entries = self.lines(&["log", "-g", "--format=%H %gs", &reference, "--"]).await.ok()?;
+        let start = entries.last()?.strip_suffix(" branch: Created from HEAD")?;
+        let base = self.base_at(&name).await.filter(|base| base.commit == start)?;
+        (!self.is_own(&name).await).then_some(base)
+    }
+
+    /// What git wrote down when the branch was created.
+    async fn made_from(&self) -> Option<String> {
+        let branch = self.branch.as_ref()?;
+        let reference = format!("refs/heads/{branch}");
+        let name = match self.oldest_note(&reference, "branch: Created from ", "").await? {
+            name if name == "HEAD" => {
+                self.oldest_note("HEAD", "checkout: moving from ", &format!(" to {branch}")).await?
+            }
+            name => name,
+        };
+        let name = self.short_name(&name).await?;
+        (!self.is_own(&name).await).then_some(name)
+    }
+
+    /// What stands between `start` and `end` in the oldest such entry of a reflog.
+    async fn oldest_note(&self, reference: &str, start: &str, end: &str) -> Option<String> {
+        let mut notes = self.start(&["log", "-g", "--format=%gs", reference, "--"]).ok()?;
+        let mut oldest = None;
+        while let Some(note) = notes.next(b'\n').await.ok()? {
+            let note = text(&note);
+            let middle = note.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+            oldest = middle.map(str::to_owned).or(oldest);
+        }
+        oldest
+    }
+
+    /// The short name of a branch or tag that exists.
+    async fn short_name(&self, name: &str) -> Option<String> {
+        if name.starts_with('-') {
+            return None;
+        }
+        self.ask(&["rev-parse", "-q", "--verify", "--abbrev-ref", name]).await
+    }
+
+    /// Whether `name` is this branch, here or on a remote.
+    async fn is_own(&self, name: &str) -> bool {
+        let Some(prefix) = self.branch.as_ref().and_then(|it| name.strip_suffix(it.as_str()))
+        else {
+            return false;
+        };
+        let is_remote = |remote: &String| prefix.strip_suffix('/') == Some(remote);
+        prefix.is_empty() || self.lines(&["remote"]).await.unwrap_or_default().iter().any(is_remote)
+    }
+
+    /// After a rebase on `origin/main`, a `main` that lags behind would add other people's commits.
+    async fn or_newer_upstream(&self, base: Base) -> Base {
+        let newer = async {
+            let name = self.short_name(&format!("{}@{{upstream}}", base.name)).await?;
+            let upstream = self.base_at(&name).await.filter(|it| it.commit != base.commit)?;
+            let shared = self.ask(&["merge-base", &base.commit, &upstream.commit]).await?;
+            (shared == base.commit).then_some(upstream)
+        };
+        newer.await.unwrap_or(base)
+    }
+
+    async fn base_at(&self, name: &str) -> Option<Base> {
+        let commit =
+            self.ask(&["merge-base", &self.commit(name).await?, self.head.as_ref()?]).await?;
+        Some(Base { name: name.to_owned(), commit })
+    }
+
+    /// The other branches, the latest first.
+    pub(crate) async fn other_branches(&self) -> Result<Vec<String>, Refusal> {
+        let (count, format) = (
+            format!("--count={LISTED}"),
+            "--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)",
+        );
+        let arguments =
+            ["for-each-ref", "--sort=-committerdate", &count, format, "refs/heads", "refs/remotes"];
+        let mut names = self.lines(&arguments).await?;
+        names.retain(|name| !name.is_empty() && Some(name) != self.branch.as_ref());
+        Ok(names)
+    }
+
+    /// The latest commits after `start`, and whether there are more.
+    pub(crate) async fn commits(
+        &self,
+        start: Option<&str>,
+        push: Option<&PushTarget>,
+    ) -> Result<(Vec<Commit>, bool), Refusal> {
+        let Some(head) = &self.head else { return Ok(Default::default()) };
+        let range = start.map_or(head.clone(), |start| format!("{start}..{head}"));
+        let count = format!("-{}", LISTED + 1);
+        let format = "--format=%H%x00%h%x00%an%x00%s";
+        let lines = self.lines(&["log", &count, format, &range, "--"]).await?;
+        let unpushed =
+            self.lines(&["rev-list", &count, &range, "--not", &self.pushed(push), "--"]).await?;
+        let commit = |line: &String| {
+            let mut fields = line.splitn(4, '\0').map(str::to_owned);
+            let pushed = !unpushed.contains(&fields.next()?);
+            Some(Commit {
+                id: fields.next()?,
+                author: fields.next()?,
+                subject: fields.next()?,
+                pushed,
+            })
+        };
+        Ok((lines.iter().take(LISTED).filter_map(commit).collect(), lines.len() > LISTED))
+    }
+
+    /// The remote that `git push` would take.
+    pub(crate) async fn remote(&self) -> Option<String> {
+        let (branch, remotes) = (self.branch.as_ref()?, self.lines(&["remote"]).await.ok()?);
+        if remotes.len() <= 1 {
+            return remotes.into_iter().next();
+        }
+        let of_branch = |key| format!("branch.{branch}.{key}");
+        for key in [of_branch("pushRemote"), "remote.pushDefault".to_owned(), of_branch("remote")] {
+            if let Some(name) = self.ask(&["config", &key]).await.filter(|it| remotes.contains(it))
+            {
+                return Some(name);
+            }
+        }
+        remotes.into_iter().find(|name| name == "origin")
+    }
+
+    pub(crate) async fn push_target(&self, remote: Option<String>) -> Option<PushTarget> {
+        let (remote, head, branch) = (remote?, self.head.as_ref()?, self.branch.as_ref()?);
+        let exists = self.commit(&format!("refs/remotes/{remote}/{branch}")).await.is_some();
+        let target = PushTarget { remote, exists, unpushed: 0 };
+        let count = self
+            .ask(&["rev-list", "--count", head, "--not", &self.pushed(Some(&target)), "--"])
+            .await;
+        Some(PushTarget { unpushed: count?.parse().ok()?, ..target })
+    }
+
+    /// An argument that stands for the commits that have been pushed.
+    fn pushed(&self, target: Option<&PushTarget>) -> String {
+        match target.filter(|target| target.exists).zip(self.branch.as_ref()) {
+            Some((target, branch)) => format!("refs/remotes/{}/{branch}", target.remote),
+            None => "--remotes".to_owned(),
+        }
+    }
+}

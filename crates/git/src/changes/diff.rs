@@ -1,0 +1,173 @@
+//! One changed file: its diff, and what it held before and after.
+
+use std::path::Path;
+
+use model::{Area, Change, ChangedFile, Diff, DiffPage, Refusal, files::Side};
+
+use super::{
+    Entry, Range,
+    pager::{PAGE_BYTES, Pager},
+    version::SUBMODULE,
+};
+use crate::output::{Output, text};
+
+const LINK: &str = "120000";
+const EXECUTABLE: &str = "100755";
+const ABSENT: &str = "000000";
+
+/// More lines than a file that git compares can have. A larger number overflows in git.
+const MOST_CONTEXT: u32 = 10_000_000;
+
+pub struct File<'a> {
+    pub(super) range: Range<'a>,
+    pub(super) entry: Entry,
+    pub(super) preceding: Option<ChangedFile>,
+    pub(super) following: Option<ChangedFile>,
+    pub(super) index: usize,
+}
+
+impl File<'_> {
+    pub fn area(&self) -> Area {
+        self.entry.file.area
+    }
+
+    /// Its place in the list, with these words in place of its lines.
+    pub fn summarised(&self, summary: &str) -> Diff {
+        self.placed(Diff { summary: Some(summary.to_owned()), ..Diff::default() })
+    }
+
+    pub async fn diff(&self, page: &DiffPage) -> Result<Diff, Refusal> {
+        let (Entry { file, paths, modes, .. }, mut pager) = (&self.entry, Pager::new(page));
+        if file.path.ends_with('/') {
+            return Ok(self.summarised("A repository of its own."));
+        }
+        // git would follow a link to a folder, and show a file from wherever that is.
+        if file.area == Area::Untracked
+            && let Ok(target) = self.range.repository.root.join(&paths[0]).read_link()
+        {
+            _ = new_link(&target).into_iter().all(|line| pager.take(line));
+            return Ok(Diff { notes: vec!["It is a link.".into()], ..self.placed(pager.finish()) });
+        }
+        let mut output = self.start(page.context.unwrap_or(3).min(MOST_CONTEXT)).await?;
+        // A file that became a link is two patches. Any more are of a folder that took its name.
+        let mut patches_left = if kind(&modes[0]) == kind(&modes[1]) { 1 } else { 2 };
+        if matches!(file.change, Change::Added | Change::Deleted) {
+            patches_left = 1;
+        }
+        let (mut in_hunks, mut has_lines, mut is_binary) = (false, false, false);
+        while let Some(line) = output.next(b'\n').await? {
+            if line.starts_with(b"diff --git ") {
+                if patches_left == 0 {
+                    break;
+                }
+                (in_hunks, patches_left) = (false, patches_left - 1);
+            }
+            in_hunks |= line.starts_with(b"@@ ");
+            has_lines |= in_hunks;
+            is_binary |= line.starts_with(b"Binary files ");
+            if in_hunks && !pager.take(text(&line)) {
+                break;
+            }
+        }
+        let diff = pager.finish();
+        let summary = match (has_lines, diff.from, diff.next) {
+            (false, ..) => Some(self.why_no_lines(is_binary)),
+            (_, 0, Some(_)) => {
+                Some(format!("Only the first {} KiB of this diff are shown.", PAGE_BYTES / 1024))
+            }
+            _ => diff.summary,
+        };
+        Ok(self.placed(Diff { summary, notes: notes(&self.entry), ..diff }))
+    }
+
+    /// Up to `limit` bytes of one side. `None` means that it is the file in the work tree.
+    pub async fn side(&self, side: Side, limit: u64) -> Result<Option<Vec<u8>>, Refusal> {
+        let object = match side {
+            Side::After if self.area() != Area::Staged => return Ok(None),
+            Side::After => &self.entry.objects[1],
+            Side::Before => &self.entry.objects[0],
+        };
+        if object.bytes().all(|digit| digit == b'0') {
+            return Err(model::Code::NotFound.because("the file has no such side"));
+        }
+        self.range.repository.start(&["cat-file", "blob", object])?.bytes(limit).await.map(Some)
+    }
+
+    async fn start(&self, context: u32) -> Result<Output, Refusal> {
+        let Entry { file, paths, .. } = &self.entry;
+        let mut git = match file.area {
+            Area::Untracked => self.range.repository.diff().await?,
+            area => self.range.diff(area).await?,
+        };
+        git.arg(format!("-U{context}")).args(match file.area {
+            Area::Untracked => &["--no-index", "--", "/dev/null"][..],
+            _ if file.change == Change::Conflicted && self.range.start.is_none() => {
+                &["--ours", "--"]
+            }
+            _ => &["--"],
+        });
+        // The dot keeps a file called `-` from meaning standard input.
+        Output::of(git.args(paths.iter().map(|path| Path::new(".").join(path))))
+    }
+
+    fn placed(&self, diff: Diff) -> Diff {
+        Diff {
+            file: Some(self.entry.file.clone()),
+            preceding: self.preceding.clone(),
+            following: self.following.clone(),
+            index: self.index,
+            ..diff
+        }
+    }
+
+    fn why_no_lines(&self, is_binary: bool) -> String {
+        let Entry { file, paths, modes, .. } = &self.entry;
+        let size =
+            crate::files::open(&self.range.repository.root, &paths[0]).and_then(|it| it.metadata());
+        let size = size.map(|it| format!(" of {} KiB", it.len().div_ceil(1024)));
+        match file.change {
+            _ if is_binary => format!("A binary or huge file{}.", size.unwrap_or_default()),
+            Change::Added | Change::Deleted => "An empty file.".into(),
+            Change::Modified if modes[0] != modes[1] => "Only its permissions changed.".into(),
+            _ => "No lines changed.".into(),
+        }
+    }
+}
+
+fn kind(mode: &str) -> &'static str {
+    match mode {
+        LINK => "a link",
+        SUBMODULE => "a submodule",
+        _ => "a file",
+    }
+}
+
+/// What git says in a patch's header, in words.
+fn notes(Entry { file, modes: [old, new], .. }: &Entry) -> Vec<String> {
+    let is_there = |mode: &str| !mode.is_empty() && mode != ABSENT;
+    let mode = if is_there(new) { new } else { old };
+    let both = is_there(old) && is_there(new);
+    let note = match mode.as_str() {
+        _ if file.change == Change::Conflicted => "It has a conflict that is not resolved.".into(),
+        _ if both && kind(old) != kind(new) => {
+            format!("It was {}, and is {} now.", kind(old), kind(new))
+        }
+        _ if both && old != new => {
+            let now = if new == EXECUTABLE { "executable now" } else { "no longer executable" };
+            format!("Its mode changed from {old} to {new}: it is {now}.")
+        }
+        LINK | SUBMODULE => format!("It is {}.", kind(mode)),
+        EXECUTABLE if file.change == Change::Added => "It is executable.".into(),
+        _ => return Vec::new(),
+    };
+    vec![note]
+}
+
+/// The diff that git gives for a new link to a file: the link's target, as its text.
+fn new_link(target: &Path) -> Vec<String> {
+    let mut lines: Vec<_> = target.to_string_lossy().lines().map(|it| format!("+{it}")).collect();
+    let range = if lines.len() == 1 { "1".to_owned() } else { format!("1,{}", lines.len()) };
+    lines.insert(0, format!("@@ -0,0 +{range} @@"));
+    lines.push("\\ No newline at end of file".to_owned());
+    lines
+}

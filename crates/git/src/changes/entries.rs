@@ -1,0 +1,123 @@
+//! Reads the changed files from `git diff --raw`, and their line counts from `--numstat`.
+
+use std::{collections::HashSet, ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
+
+use model::{Area, Change, ChangedFile, Refusal};
+
+use super::Range;
+use crate::output::{Output, failed, text};
+
+pub struct Entry {
+    pub file: ChangedFile,
+    /// Its exact path, followed by its old path if it was renamed.
+    pub paths: Vec<PathBuf>,
+    /// Before and after, as git writes them. They are empty for an untracked file.
+    pub modes: [String; 2],
+    pub objects: [String; 2],
+}
+
+impl Entry {
+    fn new(area: Area, change: Change, path: &[u8], from: Option<&[u8]>) -> Self {
+        let paths = [path].into_iter().chain(from).map(|it| OsStr::from_bytes(it).into()).collect();
+        let (path, from, version) = (text(path), from.map(text), String::new());
+        let file = ChangedFile { path, area, change, from, added: None, removed: None, version };
+        Self { file, paths, modes: Default::default(), objects: Default::default() }
+    }
+
+    /// The next of the records `:MODE MODE OBJECT OBJECT LETTER`, each with one path or two.
+    async fn read(output: &mut Output, area: Area) -> Result<Option<Self>, Refusal> {
+        let Some(record) = output.next(0).await? else { return Ok(None) };
+        let (record, unreadable) = (text(&record), || failed("its list of changes can't be read"));
+        let fields: Vec<&str> = record.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old, new, letter] = fields[..] else { return Err(unreadable()) };
+        let change = match letter.as_bytes().first() {
+            Some(b'A') => Change::Added,
+            Some(b'D') => Change::Deleted,
+            Some(b'R') => Change::Renamed,
+            Some(b'U') => Change::Conflicted,
+            _ => Change::Modified,
+        };
+        let from = if change == Change::Renamed { output.next(0).await? } else { None };
+        let path = output.next(0).await?.ok_or_else(unreadable)?;
+        Ok(Some(Self {
+            modes: [old_mode, new_mode].map(str::to_owned),
+            objects: [old, new].map(str::to_owned),
+            ..Self::new(area, change, &path, from.as_deref())
+        }))
+    }
+}
+
+impl Range<'_> {
+    /// Hands over each changed file in turn, by area.
+    pub(crate) async fn each_entry(&self, mut take: impl FnMut(Entry)) -> Result<(), Refusal> {
+        let mut offer = |entry: Entry| {
+            if self.only.as_ref().is_none_or(|only| entry.paths.iter().any(|it| only.contains(it)))
+            {
+                take(entry);
+            }
+        };
+        let conflicts = self.conflicts().await?;
+        for area in [Area::Staged, Area::Changed] {
+            if area == Area::Staged && self.start.is_some() {
+                continue;
+            }
+            let mut git = self.diff(area).await?;
+            // Without this, a conflict is listed once more, as a change from our side.
+            git.args((area == Area::Changed && self.start.is_none()).then_some("-0"));
+            let mut output = Output::of(git.args(["--raw", "--no-abbrev", "-z", "--"]))?;
+            while let Some(mut entry) = Entry::read(&mut output, area).await? {
+                if conflicts.contains(&entry.file.path) {
+                    entry.file.change = Change::Conflicted;
+                }
+                if (area, entry.file.change) != (Area::Staged, Change::Conflicted) {
+                    offer(entry);
+                }
+            }
+        }
+        let mut untracked =
+            self.repository.start(&["ls-files", "-z", "-o", "--exclude-standard"])?;
+        while let Some(path) = untracked.next(0).await? {
+            offer(Entry::new(Area::Untracked, Change::Added, &path, None));
+        }
+        Ok(())
+    }
+
+    /// Against a commit, git lists a file with a conflict as any other change.
+    async fn conflicts(&self) -> Result<HashSet<String>, Refusal> {
+        let mut paths = HashSet::new();
+        if self.start.is_some() {
+            let mut unmerged = self.repository.start(&["ls-files", "-z", "--unmerged"])?;
+            while let Some(record) = unmerged.next(0).await? {
+                paths.extend(text(&record).split_once('\t').map(|(_, path)| path.to_owned()));
+            }
+        }
+        Ok(paths)
+    }
+
+    pub(super) async fn count_lines(&self, entries: &mut [Entry]) -> Result<(), Refusal> {
+        let areas: Vec<_> = entries.chunk_by_mut(|a, b| a.file.area == b.file.area).collect();
+        for entries in areas {
+            if entries[0].file.area == Area::Untracked {
+                continue;
+            }
+            let mut git = self.diff(entries[0].file.area).await?;
+            git.args(["--numstat", "-z", "--"]).args(entries.iter().flat_map(|it| &it.paths));
+            let mut output = Output::of(&mut git)?;
+            while let Some(record) = output.next(0).await? {
+                let mut fields = record.splitn(3, |&byte| byte == b'\t');
+                let mut number = || str::from_utf8(fields.next()?).ok()?.parse().ok();
+                let lines: (Option<u32>, Option<u32>) = (number(), number());
+                let mut path = fields.next().unwrap_or_default().to_vec();
+                // A renamed file's two paths follow as records of their own.
+                if path.is_empty() && output.next(0).await?.is_some() {
+                    path = output.next(0).await?.unwrap_or_default();
+                }
+                let is_it = |entry: &&mut Entry| entry.paths[0].as_os_str().as_bytes() == path;
+                if let Some(Entry { file, .. }) = entries.iter_mut().find(is_it) {
+                    (file.added, file.removed) = lines;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! A repository's changed files and their diffs, a page at a time.
+//!
+//! A diff is made only of a file that git lists as changed, so no path can lead out of the
+//! repository or to a file that it ignores.
+
+mod diff;
+mod entries;
+mod pager;
+mod range;
+mod version;
+
+use std::time::Duration;
+
+use model::{Area, Changes, Code, Comparison, FILES_PER_PAGE, Refusal, Scope};
+use tokio::time::timeout;
+
+pub use self::{
+    diff::File,
+    range::{Range, Turn},
+};
+pub(crate) use self::{entries::Entry, version::add_versions};
+use crate::{Repository, output::text};
+
+/// If they take longer, the list is still useful without its line counts or submodules.
+const EXTRAS_TIMEOUT: Duration = Duration::from_millis(2400);
+
+impl Repository {
+    /// The changed files after the first `from`. `turn` is the agent's last, if it has had one.
+    pub async fn changes(
+        &self,
+        comparison: &Comparison,
+        turn: Option<Turn>,
+        from: usize,
+    ) -> Result<Changes, Refusal> {
+        let range = Range::of(self, comparison, turn).await?;
+        let (mut page, mut total) = (Vec::new(), 0_usize);
+        range
+            .each_entry(|entry| {
+                if total >= from && page.len() < FILES_PER_PAGE {
+                    page.push(entry);
+                }
+                total += 1;
+            })
+            .await?;
+        let mut page = add_versions(self, page).await?;
+        let (_, dirty_submodules) = tokio::join!(
+            timeout(EXTRAS_TIMEOUT, Box::pin(range.count_lines(&mut page))),
+            timeout(EXTRAS_TIMEOUT, Box::pin(self.dirty_submodules())),
+        );
+
+        let remote = self.remote().await;
+        let version = self.version(remote.as_deref());
+        let push = self.push_target(remote).await;
+        let (commits, more_commits) = match range.has_commits {
+            true => self.commits(range.first_commit.as_deref(), push.as_ref()).await?,
+            false => Default::default(),
+        };
+        let is_branch = comparison.scope == Scope::Branch;
+        Ok(Changes {
+            root: Some(self.root.display().to_string()),
+            branch: self.branch.clone(),
+            more: from.saturating_add(page.len()) < total,
+            files: page.into_iter().map(|entry| entry.file).collect(),
+            total,
+            version,
+            base: range.base,
+            bases: if is_branch { self.other_branches().await? } else { Vec::new() },
+            commits,
+            more_commits,
+            dirty_submodules: dirty_submodules.ok().flatten().unwrap_or_default(),
+            push,
+            run: None,
+        })
+    }
+
+    /// Each is asked by itself, so that its own filters are switched off.
+    async fn dirty_submodules(&self) -> Option<Vec<String>> {
+        self.root.join(".gitmodules").symlink_metadata().ok()?;
+        let (mut index, mut dirty) = (self.start(&["ls-files", "-z", "--stage"]).ok()?, Vec::new());
+        while let Some(record) = index.next(0).await.ok()? {
+            let Some(entry) = record.strip_prefix(b"160000 ").map(text) else { continue };
+            let (_, path) = entry.split_once('\t')?;
+            let folder = self.root.join(path);
+            if Self::of(&folder).await.is_ok_and(|it| it.is_some_and(|it| it.root == folder))
+                && crate::summary(&folder).await.is_some_and(|(_, is_dirty)| is_dirty)
+            {
+                dirty.push(path.to_owned());
+            }
+        }
+        dirty.dedup();
+        Some(dirty)
+    }
+
+    /// Finds the file that is listed as `path`. Without an area, the last that has it is used.
+    pub async fn changed_file(
+        &self,
+        comparison: &Comparison,
+        turn: Option<Turn>,
+        path: &str,
+        area: Option<Area>,
+    ) -> Result<File<'_>, Refusal> {
+        let range = Range::of(self, comparison, turn).await?;
+        let (mut found, mut last, mut following, mut count) = (None, None, None, 0);
+        range
+            .each_entry(|entry| {
+                let file = entry.file.clone();
+                if file.path == path && area.is_none_or(|area| area == file.area) {
+                    (found, following) = (Some((entry, last.take(), count)), None);
+                } else if found.is_some() && following.is_none() {
+                    following = Some(file.clone());
+                }
+                (last, count) = (Some(file), count + 1);
+            })
+            .await?;
+        let (entry, preceding, index) = found.ok_or_else(|| {
+            Code::NotFound.because("that is not a changed file of the pane's repository")
+        })?;
+        let entry = add_versions(self, vec![entry]).await?.remove(0);
+        Ok(File { range, entry, preceding, following, index })
+    }
+}

@@ -1,0 +1,121 @@
+//! Works out what a scope compares the work tree with.
+
+use std::{
+    collections::HashSet,
+    ffi::OsString,
+    os::unix::ffi::OsStringExt,
+    path::{Path, PathBuf},
+};
+
+use model::{Area, Comparison, Refusal, Scope, Timestamp};
+use tokio::process::Command;
+
+use crate::{Repository, output::failed};
+
+/// What an agent's transcript says of a turn.
+pub struct Turn {
+    pub started_at: Timestamp,
+    /// The files that it edited, by their absolute paths.
+    pub files: Vec<PathBuf>,
+    pub committed: bool,
+}
+
+pub struct Range<'a> {
+    pub(super) repository: &'a Repository,
+    /// The commit or tree that the work tree is compared with. Without one, the index is compared
+    /// with the head, and the work tree with the index.
+    pub(super) start: Option<String>,
+    /// The only paths that count, if not all do.
+    pub(super) only: Option<HashSet<PathBuf>>,
+    pub(super) base: Option<String>,
+    /// Whether commits are listed, and the one after which they begin.
+    pub(super) has_commits: bool,
+    pub(super) first_commit: Option<String>,
+}
+
+impl<'a> Range<'a> {
+    pub(crate) fn uncommitted(repository: &'a Repository) -> Self {
+        Self {
+            repository,
+            start: None,
+            only: None,
+            base: None,
+            has_commits: false,
+            first_commit: None,
+        }
+    }
+
+    pub(super) async fn of(
+        repository: &'a Repository,
+        comparison: &Comparison,
+        turn: Option<Turn>,
+    ) -> Result<Self, Refusal> {
+        let plain = Self::uncommitted(repository);
+        match (comparison.scope, turn) {
+            (Scope::Uncommitted, _) => Ok(plain),
+            (Scope::Turn, None) => Ok(Self { only: Some(HashSet::new()), ..plain }),
+            (Scope::Turn, Some(turn)) => Self::of_turn(repository, turn).await,
+            (Scope::Branch, _) => {
+                let base = match &comparison.base {
+                    Some(name) => Some(repository.named_base(name).await?),
+                    None => repository.find_base().await,
+                };
+                let (base, first_commit) = base.map(|base| (base.name, base.commit)).unzip();
+                let start =
+                    or_nothing(repository, first_commit.clone().or(repository.head.clone()));
+                Ok(Self {
+                    start: Some(start.await?),
+                    base,
+                    has_commits: true,
+                    first_commit,
+                    ..plain
+                })
+            }
+        }
+    }
+
+    async fn of_turn(repository: &'a Repository, turn: Turn) -> Result<Self, Refusal> {
+        // Commits are dated to the second. One in the turn's first second is the turn's own only
+        // if the turn is known to have committed.
+        let second = (turn.started_at.0 / 1000).saturating_sub(turn.committed.into());
+        let before = format!("--min-age={second}");
+        let first_commit =
+            repository.ask(&["rev-list", "-1", "--first-parent", &before, "HEAD", "--"]).await;
+        let start = or_nothing(repository, first_commit.clone()).await?;
+        let inside = |path: &PathBuf| within(&repository.root, path);
+        let mut only: HashSet<PathBuf> = turn.files.iter().filter_map(inside).collect();
+        if let Some(head) = repository.head.as_ref().filter(|_| turn.committed) {
+            let mut paths =
+                repository.start(&["diff-tree", "-r", "--name-only", "-z", &start, head])?;
+            while let Some(path) = paths.next(0).await? {
+                only.insert(OsString::from_vec(path).into());
+            }
+        }
+        let (start, only, has_commits) = (Some(start), Some(only), turn.committed);
+        Ok(Self { repository, start, only, base: None, has_commits, first_commit })
+    }
+
+    /// The `git diff` that shows the tracked files of `area`.
+    pub(super) async fn diff(&self, area: Area) -> Result<Command, Refusal> {
+        let mut git = self.repository.diff().await?;
+        git.args((area == Area::Staged).then_some("--cached")).args(&self.start);
+        Ok(git)
+    }
+}
+
+/// `commit`, or else the empty tree.
+async fn or_nothing(repository: &Repository, commit: Option<String>) -> Result<String, Refusal> {
+    match commit {
+        Some(commit) => Ok(commit),
+        None => {
+            let tree = repository.ask(&["hash-object", "-t", "tree", "--stdin"]).await;
+            tree.ok_or_else(|| failed("it gave no name for the empty tree"))
+        }
+    }
+}
+
+/// An absolute path, from `root`. An agent may have reached the repository through a link.
+fn within(root: &Path, path: &Path) -> Option<PathBuf> {
+    let is_root = |above: &&Path| *above == root || above.canonicalize().is_ok_and(|it| it == root);
+    Some(path.strip_prefix(path.ancestors().find(is_root)?).ok()?.to_owned())
+}

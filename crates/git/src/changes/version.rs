@@ -1,0 +1,47 @@
+//! Names the state of a file in the work tree, so that a commit can be bound to what was shown.
+
+use std::{io::Read, os::unix::fs::MetadataExt, path::Path};
+
+use model::Refusal;
+
+use super::Entry;
+use crate::{Repository, files, output::failed, repository::digest};
+
+/// A larger file is known by its size and time, since a list would take too long to read them all.
+const READ_BYTES: u64 = 256 * 1024;
+
+pub const SUBMODULE: &str = "160000";
+
+pub async fn add_versions(
+    repository: &Repository,
+    mut entries: Vec<Entry>,
+) -> Result<Vec<Entry>, Refusal> {
+    let root = repository.root.clone();
+    let read = tokio::task::spawn_blocking(move || {
+        for entry in &mut entries {
+            entry.file.version = version(&root, &entry.paths[0]);
+        }
+        entries
+    });
+    let mut entries = read.await.map_err(failed)?;
+    for Entry { file, modes, .. } in &mut entries {
+        if modes[1] == SUBMODULE {
+            file.version = digest(repository.ask(&["-C", &file.path, "rev-parse", "HEAD"]).await);
+        }
+    }
+    Ok(entries)
+}
+
+fn version(root: &Path, path: &Path) -> String {
+    let contents = || {
+        let file = files::open(root, path).ok()?;
+        let (facts, mut bytes) = (file.metadata().ok()?, Vec::new());
+        let is_large = facts.len() > READ_BYTES;
+        if !is_large {
+            file.take(READ_BYTES).read_to_end(&mut bytes).ok()?;
+        }
+        let time = is_large.then(|| (facts.ctime(), facts.ctime_nsec()));
+        Some((facts.mode() & 0o100, facts.len(), time, bytes))
+    };
+    digest((contents(), root.join(path).read_link().ok()))
+}

@@ -1,0 +1,115 @@
+//! Checks a commit or a push against what a person saw, and says what git must be told.
+//!
+//! Nothing here runs it: that starts hooks, so it happens in a tmux window.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+};
+
+use model::{Area, Change, Code, NewCommit, Refusal};
+
+use crate::{
+    Repository,
+    changes::{Entry, Range, add_versions},
+};
+
+#[derive(Clone, PartialEq)]
+pub enum Plan {
+    Commit {
+        /// With the old paths of renamed files.
+        paths: BTreeSet<PathBuf>,
+        /// Those of them that git does not know yet.
+        untracked: BTreeSet<PathBuf>,
+    },
+    Push {
+        remote: String,
+        /// The branch's whole name on both sides, which no setting can turn into a forced push.
+        refspec: String,
+        set_upstream: bool,
+    },
+}
+
+impl Repository {
+    pub async fn plan_commit(&self, commit: &NewCommit) -> Result<Plan, Refusal> {
+        self.check_version(&commit.version).await?;
+        let chosen: HashMap<&str, &str> =
+            commit.files.iter().map(|file| (&*file.path, &*file.version)).collect();
+        let (mut entries, mut swept_along) = (Vec::new(), None);
+        Range::uncommitted(self)
+            .each_entry(|entry| {
+                let mut folders = Path::new(&entry.file.path).ancestors().filter_map(Path::to_str);
+                if chosen.contains_key(&*entry.file.path) {
+                    entries.push(entry);
+                } else if entry.file.area != Area::Untracked
+                    && folders.any(|it| chosen.contains_key(it))
+                {
+                    swept_along = Some(entry.file.path);
+                }
+            })
+            .await?;
+        let entries = add_versions(self, entries).await?;
+        let current: HashMap<&str, &str> =
+            entries.iter().map(|it| (&*it.file.path, &*it.file.version)).collect();
+        if let Some(file) =
+            commit.files.iter().find(|it| current.get(&*it.path) != Some(&&*it.version))
+        {
+            return Err(stale(&format!("{} has changed", file.path)));
+        }
+        if let Some(path) = swept_along {
+            return Err(Code::BadRequest.because(format!(
+                "{path} is in a folder that replaces a chosen file, so it must be chosen too"
+            )));
+        }
+        entries.iter().try_for_each(|entry| self.check_committable(entry))?;
+        let untracked = entries.iter().filter(|entry| entry.file.area == Area::Untracked);
+        Ok(Plan::Commit {
+            untracked: untracked.map(|entry| entry.paths[0].clone()).collect(),
+            paths: entries.into_iter().flat_map(|entry| entry.paths).collect(),
+        })
+    }
+
+    pub async fn plan_push(&self, version: &str) -> Result<Plan, Refusal> {
+        let remote = self.check_version(version).await?;
+        let Some(branch) = self.branch.as_ref().filter(|_| self.head.is_some()) else {
+            return Err(Code::BadRequest.because("no branch with a commit is checked out"));
+        };
+        let no_remote = || Code::BadRequest.because("the repository has no remote for this branch");
+        Ok(Plan::Push {
+            remote: remote.ok_or_else(no_remote)?,
+            refspec: format!("refs/heads/{branch}:refs/heads/{branch}"),
+            set_upstream: self.ask(&["config", &format!("branch.{branch}.merge")]).await.is_none(),
+        })
+    }
+
+    /// Gives the remote, which is part of the version.
+    async fn check_version(&self, version: &str) -> Result<Option<String>, Refusal> {
+        let remote = self.remote().await;
+        match self.version(remote.as_deref()) == version {
+            true => Ok(remote),
+            false => Err(stale("the branch or its last commit is another now")),
+        }
+    }
+
+    /// Refuses a file for which git would commit something other than its diff shows.
+    fn check_committable(&self, Entry { file, paths, .. }: &Entry) -> Result<(), Refusal> {
+        let removed = if file.change == Change::Deleted { paths.first() } else { paths.get(1) };
+        // git would also find it behind a link that has taken its folder's place.
+        let found =
+            |path: &PathBuf| Some((path.clone(), self.root.join(path).symlink_metadata().ok()?));
+        let why = match removed.and_then(found) {
+            Some((path, it)) if it.is_dir() => format!("{} has become a folder", path.display()),
+            Some((path, _)) => {
+                format!("{} is listed as removed but is still there", path.display())
+            }
+            None if file.change == Change::Conflicted => format!("{} has a conflict", file.path),
+            None if file.path.ends_with('/') => format!("{} is a repository of its own", file.path),
+            None => return Ok(()),
+        };
+        Err(Code::BadRequest.because(format!("{why}; leave it out, or commit it in a terminal")))
+    }
+}
+
+fn stale(what: &str) -> Refusal {
+    Code::Stale.because(format!("{what}, so nothing was done; look again"))
+}

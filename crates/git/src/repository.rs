@@ -1,0 +1,147 @@
+//! One repository, for the time of one request.
+
+use std::{
+    ffi::OsStr,
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use model::{Code, Refusal};
+use tempfile::TempDir;
+use tokio::{process::Command, sync::OnceCell};
+
+use crate::output::{Output, failed, text};
+
+/// It fits in the time that a member has to answer.
+const TIMEOUT: Duration = Duration::from_secs(8);
+
+const DIFF_SETTINGS: &[&str] = &[
+    // git treats a larger file as binary, and so never loads it to compare lines.
+    "core.bigFileThreshold=4m",
+    "diff.suppressBlankEmpty=false",
+    // Without this, a file that was only touched is listed too. See `copy_index`.
+    "diff.autoRefreshIndex=true",
+];
+
+pub struct Repository {
+    pub root: PathBuf,
+    /// `None` if the head is detached.
+    pub branch: Option<String>,
+    /// `None` before the first commit.
+    pub head: Option<String>,
+    index_copy: OnceCell<TempDir>,
+}
+
+impl Repository {
+    /// The repository that `folder` is in, if any.
+    pub async fn of(folder: impl AsRef<Path>) -> Result<Option<Self>, Refusal> {
+        // We find the root ourselves, because `core.worktree` can point git's answer at any folder.
+        let Some(root) = crate::root(folder.as_ref()) else { return Ok(None) };
+        let mut repository = Self { root, branch: None, head: None, index_copy: OnceCell::new() };
+        if repository.path(&["--show-toplevel"]).await? != repository.root {
+            return Err(
+                Code::BadRequest.because("this repository keeps its files in another folder")
+            );
+        }
+        let branch = repository.ask(&["symbolic-ref", "-q", "HEAD"]).await;
+        repository.branch = branch.and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned()));
+        repository.head = repository.commit("HEAD").await;
+        Ok(Some(repository))
+    }
+
+    /// The same, where there must be one.
+    pub async fn required(folder: impl AsRef<Path>) -> Result<Self, Refusal> {
+        let none = || Code::NotFound.because("this pane's folder is not in a git repository");
+        Self::of(folder).await?.ok_or_else(none)
+    }
+
+    /// See [`model::Changes::version`].
+    pub(crate) fn version(&self, remote: Option<&str>) -> String {
+        digest((&self.root, &self.branch, &self.head, remote))
+    }
+
+    /// Starts a command that reads no file of the work tree, and so needs no filter switched off.
+    pub(crate) fn start(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Refusal> {
+        Output::of(crate::base(&self.root).args(arguments))
+    }
+
+    /// The first line that such a command prints, if it prints one.
+    pub(crate) async fn ask(&self, arguments: &[&str]) -> Option<String> {
+        let line = self.start(arguments).ok()?.next(b'\n').await.ok()??;
+        Some(text(&line)).filter(|line| !line.is_empty())
+    }
+
+    /// All lines of a short answer.
+    pub(crate) async fn lines(&self, arguments: &[&str]) -> Result<Vec<String>, Refusal> {
+        let (mut output, mut lines) = (self.start(arguments)?, Vec::new());
+        while let Some(line) = output.next(b'\n').await? {
+            lines.push(text(&line));
+        }
+        Ok(lines)
+    }
+
+    /// The id of the commit that `name` stands for.
+    pub(crate) async fn commit(&self, name: &str) -> Option<String> {
+        if name.starts_with(['-', '^']) {
+            return None;
+        }
+        self.ask(&["rev-parse", "-q", "--verify", &format!("{name}^{{commit}}")])
+            .await
+            .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()) && !name.contains(".."))
+    }
+
+    /// `git diff`, for the caller to add arguments to.
+    pub(crate) async fn diff(&self) -> Result<Command, Refusal> {
+        let copy = self.index_copy.get_or_try_init(|| async {
+            let index = self.root.join(self.path(&["--git-path", "index"]).await?);
+            let copied = tokio::task::spawn_blocking(move || copy_index(&index)).await;
+            copied.map_err(failed)?.map_err(failed)
+        });
+        let index = copy.await?.path().join("index");
+        let mut git =
+            crate::command_with(&self.root, DIFF_SETTINGS, "diff").await.map_err(failed)?;
+        git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]);
+        Ok(git)
+    }
+
+    async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
+        // A path may have a line end in it, so all of the output is read as one record.
+        let printed = self.start(&[&["rev-parse"], flags].concat())?.next(0).await?;
+        let printed = printed.unwrap_or_default();
+        Ok(OsStr::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed)).into())
+    }
+}
+
+/// `git diff` leaves out files that were only touched just when it may also write the index, and
+/// its lock could make the agent's own git fail. So it gets a copy, which is locked already.
+fn copy_index(index: &Path) -> io::Result<TempDir> {
+    let folder = tempfile::tempdir()?;
+    fs::File::create(folder.path().join("index.lock"))?;
+    match index.metadata() {
+        Ok(original) if original.is_file() => {
+            let mut copy = fs::File::create(folder.path().join("index"))?;
+            io::copy(&mut fs::File::open(index)?, &mut copy)?;
+            // git trusts a file's times only if they are older than the index's.
+            copy.set_modified(original.modified()?)?;
+        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    Ok(folder)
+}
+
+pub(crate) fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// Gives up on reading a repository when a request's time is up.
+pub async fn with_timeout<T>(work: impl Future<Output = Result<T, Refusal>>) -> Result<T, Refusal> {
+    let slow = |_| Code::TooLarge.because("git took too long over this repository; try again");
+    tokio::time::timeout(TIMEOUT, work).await.map_err(slow)?
+}

@@ -1,0 +1,308 @@
+//! An agent's command line: the one that asks before it acts, and the one that starts it again.
+//!
+//! A command line may hold a prompt or a key, so only the flags that the profile lists are kept.
+
+use std::{
+    env,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use detect::{Profile, Start};
+
+/// A service's PATH lacks what the user's shell adds. These are relative to the home folder.
+const USUAL_FOLDERS: [&str; 10] = [
+    ".local/bin",
+    "bin",
+    ".npm-global/bin",
+    ".bun/bin",
+    ".volta/bin",
+    ".opencode/bin",
+    ".local/share/mise/shims",
+    ".asdf/shims",
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+];
+/// Longer than any model's name or folder's path that people type.
+const VALUE_BYTES: usize = 200;
+
+/// Whether the user's shell is likely to find `program`. It reads the disk.
+pub fn is_installed(program: &str, home: &Path) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let node_versions = home.join(".nvm/versions/node").read_dir().into_iter().flatten().flatten();
+    let mut folders = env::split_paths(&path)
+        .chain(USUAL_FOLDERS.map(|folder| home.join(folder)))
+        .chain(node_versions.map(|version| version.path().join("bin")));
+    folders.any(|folder: PathBuf| {
+        let file = folder.join(program).metadata();
+        file.is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    })
+}
+
+/// The words that start an agent, in `conversation` if it can go back to one.
+///
+/// They begin with `env`, so that no alias or function of the shell can add a flag to them.
+pub fn command(
+    start: &Start,
+    variables: &[String],
+    program: &str,
+    conversation: Option<&str>,
+    arguments: &[String],
+) -> Vec<String> {
+    let resume =
+        conversation.iter().flat_map(|id| start.resume.iter().map(|it| it.replace("{id}", id)));
+    let variables = variables.iter().chain(&start.asking_variables).cloned();
+    let before = ["env".to_owned()].into_iter().chain(variables).chain([program.to_owned()]);
+    before.chain(resume).chain(arguments.iter().cloned()).collect()
+}
+
+/// A command as people read it, which is without its `env`.
+pub fn shown(command: &[String]) -> String {
+    let words = command.iter().skip_while(|word| *word == "env").cloned();
+    crate::Shell::Bash.line(&words.collect::<Vec<_>>())
+}
+
+/// Whether `command` starts this agent with a flag that makes it act without asking.
+pub fn skips_permissions(profile: &Profile, command: &[String]) -> bool {
+    let Some(at) = command.iter().position(|word| Path::new(word).ends_with(profile.program()))
+    else {
+        return false;
+    };
+    let line = format!("{} ", command[at..].join(" ").replace('=', " "));
+    profile
+        .start
+        .iter()
+        .flat_map(|start| &start.skipping)
+        .any(|flag| line.contains(&format!(" {flag} ")))
+}
+
+/// What is known of a running agent besides its arguments.
+#[derive(Clone, Copy, Default)]
+pub struct RunningState {
+    /// It runs under another program, which may have limited it.
+    pub is_wrapped: bool,
+    /// It asks before it acts now, however it was started.
+    pub asks_now: bool,
+    /// It is in its strictest mode now.
+    pub is_planning: bool,
+}
+
+/// The arguments with which an agent may be started again.
+#[derive(Debug, PartialEq)]
+pub struct Remembered {
+    pub arguments: Vec<String>,
+    /// Something was left out that may have limited it, so these are of its strictest mode.
+    pub is_reduced: bool,
+}
+
+/// What to keep of an agent's `arguments`. Nothing, if it was started for one job.
+pub fn remember(start: &Start, arguments: &[String], known: RunningState) -> Option<Remembered> {
+    let is_one_off = |(at, word): (usize, &String)| {
+        start.one_off.contains(word) && (at == 0 || word.starts_with('-'))
+    };
+    if arguments.iter().enumerate().take_while(|(_, word)| **word != "--").any(is_one_off) {
+        return None;
+    }
+    let (mut flags, is_whole) = listed_flags(start, arguments);
+    let is_reduced = !is_whole || known.is_wrapped;
+    let sets_permissions = |flag: &Flag| find(&start.permissions, flag.name).is_some();
+    let strictest = start.strictest.as_ref().unwrap_or(&start.asking);
+    let is_strict = |flag: &Flag| {
+        let words = flag.words();
+        [&start.asking, strictest]
+            .iter()
+            .any(|mode| mode.windows(words.len()).any(|it| it == words))
+    };
+    let is_loosened = flags.iter().any(|flag| sets_permissions(flag) && !is_strict(flag));
+    // A conversation that is resumed has its own mode. A new one would have that of the settings.
+    let lacks_mode = start.resume.is_empty() && !flags.iter().any(sets_permissions);
+
+    let mode = match () {
+        () if is_reduced || known.is_planning => Some(strictest),
+        () if lacks_mode || (known.asks_now && is_loosened) => Some(&start.asking),
+        () => None,
+    };
+    if let Some(mode) = mode {
+        flags.retain(|flag| !sets_permissions(flag) && !mode.iter().any(|word| word == flag.name));
+    }
+    let arguments = flags.iter().flat_map(Flag::words).chain(mode.into_iter().flatten().cloned());
+    Some(Remembered { arguments: arguments.collect(), is_reduced })
+}
+
+/// The id of the conversation that `arguments` go back to, if they name one as [`command`] does.
+pub fn resumed(start: &Start, arguments: &[String]) -> Option<String> {
+    const UUID_CHARS: usize = 36;
+    let line = |words: &[String]| format!(" {}", words.join(" ").replace('=', " "));
+    let (template, arguments) = (line(&start.resume), line(arguments));
+    let id = arguments.strip_prefix(template.split_once("{id}")?.0)?.split(' ').next()?;
+    let is_uuid = id.len() == UUID_CHARS && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    is_uuid.then(|| id.to_owned())
+}
+
+struct Flag<'a> {
+    name: &'a str,
+    value: Option<&'a str>,
+}
+
+impl Flag<'_> {
+    fn words(&self) -> Vec<String> {
+        [self.name].into_iter().chain(self.value).map(str::to_owned).collect()
+    }
+}
+
+/// What follows `name` in its entry of `list`: nothing, `VALUE` or `[VALUE]`.
+fn find<'a>(list: &'a [String], name: &str) -> Option<&'a str> {
+    let mut entries = list.iter().map(|entry| entry.split_once(' ').unwrap_or((entry, "")));
+    entries.find(|(listed, _)| *listed == name).map(|(_, value)| value)
+}
+
+/// The flags to keep, and whether every flag was understood.
+fn listed_flags<'a>(start: &Start, arguments: &'a [String]) -> (Vec<Flag<'a>>, bool) {
+    let mut words = arguments.iter().map(String::as_str).peekable();
+    let (mut flags, mut expects_id) = (Vec::new(), false);
+    while let Some(word) = words.next() {
+        if !word.starts_with('-') || word == "--" {
+            let is_subcommand = start.resume.first().is_some_and(|it| it == word) && !expects_id;
+            let is_id = expects_id && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+            if is_subcommand || (is_id && word != "--") {
+                expects_id = true;
+                continue;
+            }
+            // `ps` splits a path at its spaces too, and its first part may be another folder.
+            let is_path =
+                |flag: &mut Flag| flag.value.is_some_and(|it| it.starts_with(['/', '.', '~']));
+            if word != "--" && !word.contains(' ') && flags.pop_if(is_path).is_some() {
+                return (flags, false);
+            }
+            // This is the prompt. `ps` splits it at its spaces, so a flag after it may be part of it.
+            return (flags, word == "--" || !words.any(|word| word.starts_with('-')));
+        }
+        let (name, attached) =
+            word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+        let kept = find(&start.permissions, name).or(find(&start.kept, name));
+        let value = match kept.or(find(&start.ignored, name)) {
+            None => return (flags, false),
+            Some("") if attached.is_some() => return (flags, false),
+            Some("") => None,
+            Some(_) => attached.or_else(|| words.next_if(|next| !next.starts_with('-'))),
+        };
+        match kept {
+            Some("VALUE") if value.is_none() => return (flags, false),
+            Some(_) if !value.is_none_or(is_plain) => return (flags, false),
+            Some(_) => flags.push(Flag { name, value }),
+            None => {}
+        }
+    }
+    (flags, true)
+}
+
+/// Whether a value is a name or a path. An address or a setting may hold a secret.
+fn is_plain(value: &str) -> bool {
+    let fits = |c: char| c.is_alphanumeric() || "_-./:,[]".contains(c);
+    (1..=VALUE_BYTES).contains(&value.len()) && value.chars().all(fits) && !value.contains("://")
+}
+
+#[cfg(test)]
+mod tests {
+    use detect::Rules;
+
+    use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        line.split(' ').map(str::to_owned).collect()
+    }
+
+    fn profile(line: &str) -> std::sync::Arc<Profile> {
+        Rules::builtin().profiles().find(|it| line.starts_with(&it.id)).unwrap().clone()
+    }
+
+    fn remembered(line: &str, known: RunningState) -> Option<(String, bool)> {
+        let found = remember(profile(line).start.as_ref().unwrap(), &words(line)[1..], known)?;
+        Some((found.arguments.join(" "), found.is_reduced))
+    }
+
+    const CODEX_ASKING: &str = "--no-daemon --ask-for-approval on-request --sandbox read-only";
+
+    #[test]
+    fn listed_flags_are_kept_and_a_prompt_is_not() {
+        for (line, kept) in [
+            ("claude", ""),
+            ("claude --dangerously-skip-permissions fix it", "--dangerously-skip-permissions"),
+            ("claude --resume 1f --model=opus[1m] -c", "--model opus[1m]"),
+            ("claude --resume --permission-mode plan -- -p", "--permission-mode plan"),
+            ("codex --yolo resume 01a2-ff --no-daemon go on", "--yolo --no-daemon"),
+            ("cline", "--auto-approve false"),
+        ] {
+            assert_eq!(remembered(line, Default::default()), Some((kept.into(), false)), "{line}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_understood_leads_to_the_strictest_mode() {
+        for (line, kept) in [
+            (
+                "claude --dangerously-skip-permissions --disallowedTools Bash",
+                "--permission-mode plan",
+            ),
+            ("claude explain --dangerously-skip-permissions", "--permission-mode plan"),
+            ("claude --model opus --settings {\"key\":1}", "--model opus --permission-mode plan"),
+            ("claude --add-dir /Users/me/Projects Archive", "--permission-mode plan"),
+            ("claude --model https://me:secret@host", "--permission-mode plan"),
+            ("claude --dangerously-skip-permissions=false", "--permission-mode plan"),
+            ("codex --no-daemon --yolo -c key=secret", CODEX_ASKING),
+        ] {
+            assert_eq!(remembered(line, Default::default()), Some((kept.into(), true)), "{line}");
+        }
+        let wrapped = RunningState { is_wrapped: true, ..Default::default() };
+        assert_eq!(remembered("codex --yolo", wrapped), Some((CODEX_ASKING.into(), true)));
+    }
+
+    #[test]
+    fn an_agent_that_asks_by_now_goes_on_asking() {
+        let asks = RunningState { asks_now: true, ..Default::default() };
+        for (line, kept) in [
+            ("claude --dangerously-skip-permissions", "--permission-mode default"),
+            ("claude --permission-mode plan", "--permission-mode plan"),
+            ("codex --yolo --no-daemon", CODEX_ASKING),
+        ] {
+            assert_eq!(remembered(line, asks), Some((kept.into(), false)), "{line}");
+        }
+    }
+
+    #[test]
+    fn an_agent_that_plans_by_now_goes_on_planning() {
+        let plans = RunningState { is_planning: true, ..Default::default() };
+        let kept = remembered("claude --permission-mode default", plans);
+        assert_eq!(kept, Some(("--permission-mode plan".into(), false)));
+    }
+
+    #[test]
+    fn the_conversation_is_read_back_from_a_restored_command() {
+        let id = "01a2b32e-4807-7f42-b571-f05852d8ebb9";
+        for agent in ["codex", "copilot", "gemini"] {
+            let start = profile(agent).start.clone().unwrap();
+            let restored = command(&start, &[], agent, Some(id), &start.asking);
+            assert_eq!(resumed(&start, &restored[2..]).as_deref(), Some(id), "{agent}");
+            assert_eq!(resumed(&start, &words(&format!("--key {id}"))), None);
+        }
+    }
+
+    #[test]
+    fn a_single_job_is_not_remembered() {
+        for line in ["claude --model opus -p hello", "codex exec hello"] {
+            assert_eq!(remembered(line, Default::default()), None);
+        }
+    }
+
+    #[test]
+    fn a_command_that_skips_permissions_is_known() {
+        for (line, skips) in [
+            ("claude --permission-mode=bypassPermissions", true),
+            ("claude --allow-dangerously-skip-permissions", false),
+            ("codex -a never", true),
+            ("codex -a on-request", false),
+        ] {
+            assert_eq!(skips_permissions(&profile(line), &words(line)), skips, "{line}");
+        }
+    }
+}

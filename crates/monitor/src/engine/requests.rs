@@ -1,0 +1,66 @@
+//! Keeps track of the requests that wait for captures, and answers each once it has them all.
+
+use super::{Engine, Need, handle::Done, schedule::Cause};
+
+pub struct PendingRequest {
+    need: Need,
+    /// The panes that have not been captured since it came.
+    panes: Vec<u32>,
+    /// Whether it still has to take on the new panes that its listing finds.
+    awaits_listing: bool,
+    pub done: Done,
+}
+
+impl PendingRequest {
+    /// An action reads one pane, and must not wait behind a request for hundreds.
+    fn cause(&self) -> Cause {
+        match self.need {
+            Need::Pane(_) | Need::Listed(_) => Cause::Requested,
+            Need::Everything | Need::Tails => Cause::Urgent,
+        }
+    }
+}
+
+impl Engine {
+    /// Plans the captures that new requests need. Returns whether they need a listing too.
+    pub(super) fn take_requests(&mut self) -> bool {
+        // Only a listing can show that trouble is over.
+        let mut list =
+            !self.new_requests.is_empty() && self.state.borrow().trouble.contains_key(&self.scope);
+        for (need, done) in std::mem::take(&mut self.new_requests) {
+            list |= matches!(need, Need::Everything | Need::Listed(_));
+            let panes = match need {
+                Need::Everything => Vec::new(),
+                Need::Listed(pane) | Need::Pane(pane) => vec![pane],
+                Need::Tails => {
+                    self.panes.values_mut().for_each(|pane| pane.wants_tail = !pane.has_tail());
+                    let wanting = self.panes.iter().filter(|(_, pane)| pane.wants_tail);
+                    wanting.map(|(&number, _)| number).collect()
+                }
+            };
+            let awaits_listing = need == Need::Everything;
+            let request = PendingRequest { need, panes, awaits_listing, done };
+            self.plan(request.panes.iter().copied(), request.cause());
+            self.pending_requests.push(request);
+        }
+        list
+    }
+
+    /// Answers the requests whose panes are all gone or among those just `captured`.
+    pub(super) fn answer_requests(&mut self, captured: &[u32]) {
+        for mut request in std::mem::take(&mut self.pending_requests) {
+            request.panes.retain(|pane| self.panes.contains_key(pane) && !captured.contains(pane));
+            if std::mem::take(&mut request.awaits_listing) {
+                let unseen = self.panes.iter().filter(|(_, pane)| pane.snapshot.is_none());
+                request.panes.extend(unseen.map(|(&number, _)| number));
+            }
+            if request.panes.is_empty() {
+                _ = request.done.send(Ok(()));
+            } else {
+                // This covers a pane that the listing has only just found.
+                self.plan(request.panes.iter().copied(), request.cause());
+                self.pending_requests.push(request);
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Decides when each pane is captured next. It does no I/O, and takes the time as an argument.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// A pane that someone is looking at is captured up to 30 times a second.
+const VIEWED_GAP: Duration = Duration::from_millis(33);
+
+/// The same when polling, where each capture starts a tmux client and `ps`.
+const POLLED_GAP: Duration = Duration::from_millis(100);
+
+/// Unviewed panes are captured in one batch, at most this often. A new prompt is still seen well
+/// within 500 ms.
+pub const BACKGROUND_GAP: Duration = Duration::from_millis(250);
+
+/// inotify can fire before tmux has parsed the output, so the pane is captured again after this
+/// delay.
+const SETTLE: Duration = Duration::from_millis(60);
+
+/// Why a pane is to be captured, from the weakest reason to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// An earlier capture or verdict may not have been final.
+    Recheck,
+    /// Polling saw a change.
+    Polled,
+    /// Its program wrote to it.
+    Output,
+    /// The sweep saw a change.
+    Changed,
+    /// Someone is waiting for it, perhaps along with many others.
+    Urgent,
+    /// Someone is waiting for this pane alone, as an action does.
+    Requested,
+}
+
+/// One pane's next capture.
+#[derive(Debug, Default)]
+pub struct Schedule {
+    next: Option<(Instant, Cause)>,
+    /// If the pane is viewed, new output may cause a capture from this time on.
+    next_allowed: Option<Instant>,
+}
+
+impl Schedule {
+    /// Asks for a capture at `time`, unless one comes sooner.
+    pub fn plan(&mut self, time: Instant, cause: Cause) {
+        let (known_time, known_cause) = self.next.unwrap_or((time, cause));
+        self.next = Some((time.min(known_time), cause.max(known_cause)));
+    }
+
+    /// When and why to capture, given when the next background batch may go.
+    pub fn due(&self, viewed: bool, background: Instant) -> Option<(Instant, Cause)> {
+        let (time, cause) = self.next?;
+        let earliest = match cause {
+            Cause::Changed | Cause::Urgent | Cause::Requested => None,
+            _ if viewed => self.next_allowed,
+            _ => Some(background),
+        };
+        Some((time.max(earliest.unwrap_or(time)), cause))
+    }
+
+    /// Whether a capture of new output is only waiting for its turn.
+    pub fn has_output(&self) -> bool {
+        matches!(self.next, Some((_, Cause::Output | Cause::Polled)))
+    }
+
+    /// Notes that a capture starts now.
+    pub fn start(&mut self, now: Instant) {
+        match self.next.take() {
+            Some((_, Cause::Output)) => {
+                self.next_allowed = Some(now + VIEWED_GAP);
+                self.plan(now + SETTLE, Cause::Recheck);
+            }
+            Some((_, Cause::Polled)) => self.next_allowed = Some(now + POLLED_GAP),
+            _ => {}
+        }
+    }
+
+    /// Plans a capture of a viewed pane at `time`, and stops new output from causing one sooner.
+    pub fn hold(&mut self, time: Instant) {
+        self.next_allowed = Some(time);
+        self.plan(time, Cause::Recheck);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signal_is_captured_at_once_and_once_more_and_then_left_alone() {
+        let (now, mut schedule) = (Instant::now(), Schedule::default());
+        schedule.plan(now, Cause::Output);
+        assert_eq!(schedule.due(true, now), Some((now, Cause::Output)));
+        schedule.start(now);
+        assert_eq!(schedule.due(true, now), Some((now + SETTLE, Cause::Recheck)));
+        schedule.start(now + SETTLE);
+        assert_eq!(schedule.due(true, now), None);
+    }
+
+    #[test]
+    fn a_flood_waits_its_turn_and_a_person_does_not() {
+        let (now, mut schedule) = (Instant::now(), Schedule::default());
+        let batch = now + BACKGROUND_GAP;
+        schedule.plan(now, Cause::Output);
+        schedule.start(now);
+        schedule.plan(now, Cause::Output);
+        assert_eq!(schedule.due(true, batch), Some((now + VIEWED_GAP, Cause::Output)));
+        assert_eq!(schedule.due(false, batch), Some((batch, Cause::Output)));
+        schedule.plan(now, Cause::Urgent);
+        assert_eq!(schedule.due(false, batch), Some((now, Cause::Urgent)));
+    }
+}

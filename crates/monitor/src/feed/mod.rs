@@ -1,0 +1,184 @@
+//! Works out the messages that bring one listener, a page or a fleet's hub, up to date.
+
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    future::pending,
+    sync::Arc,
+    time::Duration,
+};
+
+use model::{Output, Pane, PaneId, ServerMessage, Splice};
+use tokio::time::{Instant, sleep_until};
+
+use crate::State;
+
+/// A card's last lines change at once, and then no more often than this. No one reads them faster.
+const PREVIEW_GAP: Duration = Duration::from_secs(1);
+
+/// What a listener has been sent. Each update goes from there to the newest state, so nothing
+/// queues up.
+pub struct Feed {
+    sent: State,
+    /// The viewed panes, each with the output that it was last sent.
+    viewed: BTreeMap<PaneId, Option<Arc<Output>>>,
+    /// The panes whose preview was sent a moment ago.
+    throttled: HashMap<PaneId, Throttle>,
+}
+
+struct Throttle {
+    until: Instant,
+    /// The pane as the listener has it, if a newer preview is being held back.
+    held_back: Option<Pane>,
+}
+
+impl Feed {
+    /// For a listener that has been sent the board of `state`.
+    pub fn new(state: State) -> Self {
+        Self { sent: state, viewed: BTreeMap::new(), throttled: HashMap::new() }
+    }
+
+    /// Sets the panes whose output is sent. A pane that is new in the list is first sent in full.
+    pub fn view(&mut self, panes: impl IntoIterator<Item = PaneId>) {
+        let mut before = std::mem::take(&mut self.viewed);
+        let with_output = |id| before.remove_entry(&id).unwrap_or((id, None));
+        self.viewed = panes.into_iter().map(with_output).collect();
+    }
+
+    /// Resolves when a held-back preview may be sent, so that [`Self::update`] should be called
+    /// even though the state has not changed.
+    pub fn due(&self) -> impl Future<Output = ()> + use<> {
+        let held = self.throttled.values().filter(|rest| rest.held_back.is_some());
+        let first = held.map(|rest| rest.until).min();
+        async move {
+            match first {
+                Some(time) => sleep_until(time).await,
+                None => pending().await,
+            }
+        }
+    }
+
+    /// The messages that bring the listener up to `state`, except for previews that are throttled.
+    pub fn update(&mut self, state: State) -> Vec<ServerMessage> {
+        self.update_at(state, Instant::now())
+    }
+
+    fn update_at(&mut self, state: State, now: Instant) -> Vec<ServerMessage> {
+        let sent = std::mem::take(&mut self.sent);
+        let (gone, changed) = differences(&sent, &state);
+        gone.iter().for_each(|id| _ = self.throttled.remove(*id));
+        let mut messages: Vec<_> = gone.into_iter().cloned().map(ServerMessage::Gone).collect();
+        messages
+            .extend(changed.into_iter().filter_map(|(old, new)| self.pane_message(old, new, now)));
+        let next_allowed: Vec<_> = self.throttled.extract_if(|_, rest| rest.until <= now).collect();
+        for (id, Throttle { held_back, .. }) in next_allowed {
+            let held = held_back.as_ref().zip(state.pane(&id));
+            messages.extend(held.and_then(|(old, new)| self.pane_message(Some(old), new, now)));
+        }
+        if state.trouble != sent.trouble {
+            messages.push(ServerMessage::Trouble(state.trouble.values().cloned().collect()));
+        }
+        if state.restorable_count() != sent.restorable_count() {
+            messages.push(ServerMessage::Restorable(state.restorable_count()));
+        }
+        if !state.members().eq(sent.members()) {
+            messages.push(ServerMessage::Machines(state.machines()));
+        }
+        for (id, sent) in &mut self.viewed {
+            messages.extend(redraw(id, sent, state.output(id)));
+        }
+        self.sent = state;
+        messages
+    }
+
+    fn pane_message(
+        &mut self,
+        old: Option<&Pane>,
+        new: &Pane,
+        now: Instant,
+    ) -> Option<ServerMessage> {
+        let held_back = self.throttled.get_mut(&new.id).and_then(|rest| rest.held_back.take());
+        let old = held_back.as_ref().or(old);
+        let message = change(old, new)?;
+        if matches!(message, ServerMessage::Activity { .. }) {
+            if let Some(rest) = self.throttled.get_mut(&new.id).filter(|rest| rest.until > now) {
+                rest.held_back = old.cloned();
+                return None;
+            }
+            self.throttled
+                .insert(new.id.clone(), Throttle { until: now + PREVIEW_GAP, held_back: None });
+        }
+        Some(message)
+    }
+}
+
+fn redraw(
+    id: &PaneId,
+    sent: &mut Option<Arc<Output>>,
+    output: Option<&Arc<Output>>,
+) -> Option<ServerMessage> {
+    // The listener drops a pane's output when the pane goes, so one that comes back is sent in
+    // full.
+    let old = std::mem::replace(sent, output.cloned());
+    let (id, output) = (id.clone(), output?);
+    match old {
+        None => Some(ServerMessage::Output { id, output: Output::clone(output) }),
+        Some(old) if Arc::ptr_eq(&old, output) || old == *output => None,
+        Some(old) => Some(ServerMessage::Redraw {
+            id,
+            lines: Splice::between(&old.lines, &output.lines),
+            cursor: output.cursor,
+            more: output.more,
+        }),
+    }
+}
+
+/// The ids of the panes that have gone, and the old and new version of each that may have changed.
+type Differences<'a> = (Vec<&'a PaneId>, Vec<(Option<&'a Pane>, &'a Pane)>);
+
+fn differences<'a>(old: &'a State, new: &'a State) -> Differences<'a> {
+    static NONE: BTreeMap<PaneId, Arc<Pane>> = BTreeMap::new();
+    let mut found = Differences::default();
+    compare(&old.panes, &new.panes, |snapshot| &snapshot.pane, &mut found);
+    for (_, left) in old.remotes.iter().filter(|(name, _)| !new.remotes.contains_key(*name)) {
+        found.0.extend(left.panes.keys());
+    }
+    for (name, new) in &new.remotes {
+        let old = old.remotes.get(name);
+        if old.is_none_or(|old| !Arc::ptr_eq(old, new)) {
+            compare(old.map_or(&NONE, |old| &old.panes), &new.panes, |pane| pane, &mut found);
+        }
+    }
+    found
+}
+
+fn compare<'a, T>(
+    old: &'a BTreeMap<PaneId, Arc<T>>,
+    new: &'a BTreeMap<PaneId, Arc<T>>,
+    pane: impl Fn(&T) -> &Pane,
+    (gone, changed): &mut Differences<'a>,
+) {
+    gone.extend(old.keys().filter(|id| !new.contains_key(id)));
+    for (id, new) in new {
+        match old.get(id) {
+            Some(old) if Arc::ptr_eq(old, new) => {}
+            old => changed.push((old.map(|old| pane(old)), pane(new))),
+        }
+    }
+}
+
+fn change(old: Option<&Pane>, new: &Pane) -> Option<ServerMessage> {
+    let only_activity = |old: &Pane| {
+        *new == Pane { preview: new.preview.clone(), updated_at: new.updated_at, ..old.clone() }
+    };
+    match old {
+        Some(old) if old == new => None,
+        Some(old) if only_activity(old) => {
+            let preview = Splice::between(&old.preview, &new.preview);
+            Some(ServerMessage::Activity { id: new.id.clone(), at: new.updated_at, preview })
+        }
+        _ => Some(ServerMessage::Pane(Box::new(new.clone()))),
+    }
+}

@@ -1,0 +1,145 @@
+//! Refuses text that the kernel would drop.
+//!
+//! In canonical mode it collects a line for the program, up to a limit, and does not tell how much
+//! of one it holds. So that is worked out from what we typed, and from the echo on the screen.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::SystemTime,
+};
+
+use model::{Code, JobId, NamedKey, PaneUid, Refusal};
+use tmux::{CANONICAL_LINE_BYTES, Input};
+
+use super::lock::PaneLock;
+use crate::{Monitor, PaneSnapshot};
+
+/// The line that we have begun in each pane and not ended.
+#[derive(Default)]
+pub struct OpenLines(Mutex<HashMap<PaneUid, OpenLine>>);
+
+struct OpenLine {
+    bytes: usize,
+    job: JobId,
+    /// If the program has read since, the line was ended at the desk.
+    input_stamp: Option<SystemTime>,
+}
+
+impl OpenLines {
+    pub fn check(&self, snapshot: &PaneSnapshot, input: &Input) -> Result<(), Refusal> {
+        match input {
+            Input::Paste(text) | Input::Typed(text) if is_canonical(snapshot) => {
+                fits(self.bytes(snapshot), text)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes an input that has gone out.
+    pub fn record(&self, monitor: &Monitor, snapshot: &PaneSnapshot, input: &Input) {
+        let bytes = if is_canonical(snapshot) { after(self.bytes(snapshot), input) } else { 0 };
+        let mut lines = self.all();
+        if bytes == 0 {
+            lines.remove(&snapshot.pane.uid);
+            return;
+        }
+        monitor.retain_open_panes(&mut lines);
+        let (job, input_stamp) = (snapshot.pane.job.clone(), snapshot.state.input_stamp());
+        lines.insert(snapshot.pane.uid.clone(), OpenLine { bytes, job, input_stamp });
+    }
+
+    fn bytes(&self, snapshot: &PaneSnapshot) -> usize {
+        let is_open = |line: &&OpenLine| {
+            line.job == snapshot.pane.job && line.input_stamp == snapshot.state.input_stamp()
+        };
+        self.all().get(&snapshot.pane.uid).filter(is_open).map_or(0, |line| line.bytes)
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<PaneUid, OpenLine>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Whether the kernel collects lines for the program.
+pub fn is_canonical(snapshot: &PaneSnapshot) -> bool {
+    snapshot.evidence.tty.is_some_and(|tty| tty.canonical)
+}
+
+/// Refuses text that would not fit even in an empty line.
+pub fn check_alone(snapshot: &PaneSnapshot, text: &str) -> Result<(), Refusal> {
+    if is_canonical(snapshot) { fits(0, text) } else { Ok(()) }
+}
+
+/// Refuses text that would not fit behind the cursor's line, which may have been typed at the desk.
+pub async fn check_behind_echo(lock: &PaneLock<'_>, text: &str) -> Result<(), Refusal> {
+    let PaneSnapshot { pane, state, evidence, .. } = &*lock.snapshot;
+    if !evidence.tty.is_some_and(|tty| tty.canonical && tty.echo) || state.cursor.0 == 0 {
+        return Ok(());
+    }
+    let rows = CANONICAL_LINE_BYTES / usize::from(state.width.max(1)) + 1;
+    let output = lock.monitor.history(&pane.id, rows).await?;
+    let line = output.cursor.and_then(|cursor| output.lines.get(cursor.line));
+    // A longer line than the kernel can hold is output.
+    let echoed = line.map(|line| line.text().len()).filter(|bytes| *bytes <= CANONICAL_LINE_BYTES);
+    fits(echoed.unwrap_or(0), text)
+}
+
+fn fits(open: usize, text: &str) -> Result<(), Refusal> {
+    let limit = format!("this program's terminal would cut a line at {CANONICAL_LINE_BYTES} bytes");
+    if text.lines().any(|line| line.len() > CANONICAL_LINE_BYTES) {
+        return Err(Code::TooLarge.because(limit));
+    }
+    if open + text.lines().next().map_or(0, str::len) > CANONICAL_LINE_BYTES {
+        return Err(Code::TooLarge.because(format!(
+            "{limit}, and {open} stand in it already; end it with Enter, or clear it with Ctrl-U"
+        )));
+    }
+    Ok(())
+}
+
+/// How long a line of `open` bytes is after `input`.
+fn after(open: usize, input: &Input) -> usize {
+    use NamedKey::*;
+    let key = |key: &NamedKey, times: usize| match key {
+        Enter | CtrlC | CtrlD | CtrlU => 0,
+        Backspace => open.saturating_sub(times),
+        _ => open + times,
+    };
+    match input {
+        Input::Paste(text) | Input::Typed(text) => {
+            text.rsplit_once('\n').map_or(open + text.len(), |(_, last)| last.len())
+        }
+        Input::Key(name) => key(name, 1),
+        Input::Repeated(name, times) => key(name, *times),
+        // Ctrl with C, D, J, M or U.
+        Input::Chord(bytes) if matches!(bytes[..], [3 | 4 | 10 | 13 | 21]) => 0,
+        Input::Chord(bytes) => open + bytes.len(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_line_of_a_text_joins_the_open_one() {
+        let half = "x".repeat(CANONICAL_LINE_BYTES / 2 + 1);
+        assert_eq!(fits(half.len(), &half).unwrap_err().code, Code::TooLarge);
+        assert_eq!(fits(half.len(), &half[1..]), Ok(()));
+        assert_eq!(fits(half.len(), &format!("\n{half}\n{half}")), Ok(()));
+    }
+
+    #[test]
+    fn a_line_grows_with_text_and_ends_with_enter_or_an_erasing_key() {
+        for (input, expected) in [
+            (Input::Typed("abc".into()), 13),
+            (Input::Typed("abc\nde".into()), 2),
+            (Input::Repeated(NamedKey::Backspace, 6), 4),
+            (Input::Key(NamedKey::Enter), 0),
+            (Input::Chord(vec![21]), 0),
+        ] {
+            assert_eq!(after(10, &input), expected);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Finds where input goes when a pane's program is another tmux.
+
+use std::{path::Path, sync::Arc};
+
+use detect::Evidence;
+use tmux::{NestedClient, PaneState};
+
+use super::agent::{variables, working_folder};
+use crate::Config;
+
+/// A name for the inner pane and its program, which differs once input would go elsewhere.
+pub async fn nested_target(
+    config: &Arc<Config>,
+    pane: &PaneState,
+    evidence: &Evidence,
+) -> Option<String> {
+    // An attached client puts the terminal in raw mode. A script's `tmux send-keys` does not.
+    let is_raw = evidence.tty.is_some_and(|tty| !tty.canonical);
+    let foreground = evidence.foreground.as_ref().filter(|_| is_raw)?;
+    let is_tmux = |program: &String| Path::new(program).ends_with("tmux");
+    let process = foreground.processes.iter().find(|it| it.argv.first().is_some_and(is_tmux))?;
+    let (config, pid, argv) = (config.clone(), process.pid, process.argv.clone());
+    let client = tokio::task::spawn_blocking(move || {
+        let environment = variables(&config, pid, &NestedClient::VARIABLES).map(|values| {
+            let pairs = NestedClient::VARIABLES.into_iter().zip(values);
+            pairs.filter_map(|(name, value)| Some((name, value?))).collect()
+        });
+        let folder = working_folder(&config, pid).filter(|folder| folder.is_dir());
+        NestedClient { argv, environment, folder }
+    });
+    client.await.ok()?.target(&pane.tty).await
+}

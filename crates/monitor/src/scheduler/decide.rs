@@ -1,0 +1,203 @@
+//! Decides what becomes of a scheduled reply at one moment. Pure.
+
+use std::time::Duration;
+
+use model::{Code, Pane, Refusal, Timestamp};
+
+use super::{
+    LONGEST_WAIT,
+    file::{Progress, Record},
+};
+
+/// After this long, as when the machine was asleep or off, a reply would come as a surprise.
+const TOO_LATE: Duration = Duration::from_secs(60 * 60);
+
+/// An agent can look finished for a moment between two steps of a turn.
+const SETTLE_TIME: Duration = Duration::from_secs(2);
+
+/// A pane can be missing for a moment while a member sends its panes again, and its agent when `ps` fails.
+const ABSENCE_TIME: Duration = Duration::from_secs(2);
+
+/// The pause after a refusal that may pass. The reply can be cancelled meanwhile.
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+
+/// Every action ends within 10 s. A reply that has been on its way for longer was left by a server
+/// that stopped, and not by another that shares the file.
+const SENDING_TIME: Duration = Duration::from_secs(12);
+
+pub const AGENT_ENDED: &str = "the agent that it was written to had ended";
+const PANE_CLOSED: &str = "its pane had closed";
+
+/// What is known of a reply's pane.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PaneCondition {
+    /// Its machine is offline, or its tmux does not answer.
+    Unreachable,
+    Missing,
+    /// Another program is in it.
+    Replaced,
+    /// Its agent is running or waiting.
+    Working,
+    Resting,
+}
+
+/// What this server has seen of a reply's pane.
+#[derive(Clone, Copy)]
+pub struct Observation {
+    pub condition: PaneCondition,
+    /// How long that has been the same, with no reply on its way to the pane.
+    pub lasted: Duration,
+    /// When its agent was last seen to work or to be sent a reply.
+    pub active_at: Option<Timestamp>,
+    /// Whether this reply has been on its way before, and was refused for a reason that may pass.
+    pub was_refused: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    Wait,
+    /// It is due, but pauses before its next try. Later replies to its pane wait for it.
+    Pause,
+    Send,
+    /// With the sentence that the person is told.
+    Fail(String),
+}
+
+/// `pane` is given if it can be reached.
+pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Timestamp) -> Decision {
+    let Observation { condition, lasted, .. } = seen;
+    match record.progress {
+        Progress::Waiting => {}
+        Progress::Sending { since } if now.since(since).max(since.since(now)) > SENDING_TIME => {
+            return Decision::Fail(uncertain("the server stopped while it was sending it"));
+        }
+        _ => return Decision::Wait,
+    }
+    let fail = |reason| Decision::Fail(not_sent(reason));
+    if condition == PaneCondition::Missing && lasted >= ABSENCE_TIME {
+        return fail(PANE_CLOSED);
+    }
+    let due = match (record.at, pane) {
+        (Some(at), _) => at,
+        (None, Some(pane)) if lasted >= SETTLE_TIME && condition != PaneCondition::Working => {
+            // A pane's `since` can't tell of a turn that ended while no server was looking.
+            let ended_at = pane.last_turn.as_ref().and_then(|turn| turn.ended_at);
+            seen.active_at.max(ended_at).unwrap_or_default().max(record.scheduled_at).min(now)
+        }
+        _ if now.since(record.scheduled_at) > LONGEST_WAIT => return fail("the turn never ended"),
+        _ => return Decision::Wait,
+    };
+    match pane {
+        _ if now < due => Decision::Wait,
+        _ if now.since(due) > TOO_LATE => {
+            fail("it was over an hour late, because a machine was asleep, off or out of reach")
+        }
+        None => Decision::Wait,
+        Some(_) if condition == PaneCondition::Replaced && lasted < ABSENCE_TIME => Decision::Wait,
+        Some(_) if condition == PaneCondition::Replaced => fail(AGENT_ENDED),
+        Some(_) if seen.was_refused && lasted < RETRY_DELAY => Decision::Pause,
+        Some(_) => Decision::Send,
+    }
+}
+
+/// What the person is told of a refusal. `None` if nothing was typed and a later try may work.
+pub fn failure_of(refusal: &Refusal) -> Option<String> {
+    match refusal.code {
+        Code::MachineOffline | Code::TmuxUnavailable | Code::RateLimited => None,
+        Code::Unconfirmed => Some(uncertain(&refusal.error)),
+        Code::NotFound => Some(not_sent(PANE_CLOSED)),
+        _ => Some(not_sent(&refusal.error)),
+    }
+}
+
+pub fn not_sent(reason: &str) -> String {
+    format!("Not sent: {reason}.")
+}
+
+fn uncertain(reason: &str) -> String {
+    format!("It may or may not have been sent: {reason}.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PaneCondition::*, *};
+    use crate::scheduler::file::ScheduleFile;
+
+    const HOUR: u64 = 3_600_000;
+
+    /// The decision in a word, `after` milliseconds from the scheduling of a reply that is due `at`.
+    fn decided(at: Option<u64>, condition: PaneCondition, lasted: u64, after: u64) -> String {
+        decided_if(at, condition, lasted, after, |_, _, _| {})
+    }
+
+    /// The same, after `change` has been given what was seen, the pane and the present time.
+    fn decided_if(
+        at: Option<u64>,
+        condition: PaneCondition,
+        lasted: u64,
+        after: u64,
+        change: impl Fn(&mut Observation, &mut Pane, Timestamp),
+    ) -> String {
+        let file = include_str!("../../../../tests/integration/fixtures/scheduled-1.json");
+        let mut record = serde_json::from_str::<ScheduleFile>(file).unwrap().replies.remove(0);
+        let start = record.scheduled_at.0;
+        record.at = at.map(|at| Timestamp(start + at));
+        let (lasted, now) = (Duration::from_secs(lasted), Timestamp(start + after));
+        let mut seen = Observation { condition, lasted, active_at: None, was_refused: false };
+        let mut pane = crate::gate::tests::pane();
+        change(&mut seen, &mut pane, now);
+        let pane = Some(&pane).filter(|_| ![Unreachable, Missing].contains(&condition));
+        format!("{:?}", decide(&record, pane, seen, now))
+    }
+
+    #[test]
+    fn a_timed_reply_is_sent_from_its_time_until_an_hour_later() {
+        let at = Some(HOUR);
+        assert_eq!(decided(at, Resting, 9, HOUR - 1), "Wait");
+        assert_eq!(decided(at, Working, 0, HOUR), "Send");
+        assert_eq!(decided(at, Unreachable, 9, 2 * HOUR), "Wait");
+        assert_eq!(decided(at, Resting, 0, 2 * HOUR), "Send");
+        for condition in [Resting, Unreachable] {
+            assert!(decided(at, condition, 9, 2 * HOUR + 1).contains("over an hour late"));
+        }
+    }
+
+    #[test]
+    fn a_turn_has_ended_only_once_the_agent_has_rested_for_a_moment() {
+        assert_eq!(decided(None, Working, 9, 5 * HOUR), "Wait");
+        assert_eq!(decided(None, Resting, 1, 5000), "Wait");
+        assert_eq!(decided(None, Resting, 2, 5000), "Send");
+        assert!(decided(None, Resting, 2, 2 * HOUR).contains("over an hour late"));
+        assert!(decided(None, Working, 9, 15 * 24 * HOUR).contains("never ended"));
+    }
+
+    #[test]
+    fn a_long_turn_has_just_ended_only_if_that_was_seen_or_its_transcript_says_so() {
+        let late = |change: fn(&mut Observation, &mut Pane, Timestamp)| {
+            decided_if(None, Resting, 2, 48 * HOUR, change)
+        };
+        assert!(late(|_, pane, now| pane.since = now).contains("over an hour late"));
+        assert_eq!(late(|seen, _, now| seen.active_at = Some(now)), "Send");
+        let written = late(|_, pane, now| {
+            pane.last_turn = Some(model::Turn { ended_at: Some(now), ..Default::default() });
+        });
+        assert_eq!(written, "Send");
+    }
+
+    #[test]
+    fn a_refused_reply_is_tried_again_after_a_pause() {
+        let retried =
+            |lasted| decided_if(Some(0), Resting, lasted, 0, |seen, _, _| seen.was_refused = true);
+        assert_eq!([retried(1), retried(2)], ["Pause", "Send"]);
+    }
+
+    #[test]
+    fn a_closed_pane_fails_at_once_and_another_program_only_when_the_reply_is_due() {
+        assert_eq!(decided(Some(HOUR), Missing, 1, 0), "Wait");
+        assert!(decided(Some(HOUR), Missing, 2, 0).contains(PANE_CLOSED));
+        assert_eq!(decided(Some(HOUR), Replaced, 9, 0), "Wait");
+        assert_eq!(decided(Some(HOUR), Replaced, 1, HOUR), "Wait");
+        assert!(decided(Some(HOUR), Replaced, 9, HOUR).contains(AGENT_ENDED));
+        assert!(decided(None, Replaced, 9, 0).contains(AGENT_ENDED));
+    }
+}

@@ -1,0 +1,162 @@
+//! A folder's past conversations: listing them, and finding the one to resume.
+
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use detect::{Profile, TranscriptFormat};
+use launch::Launcher;
+use model::{Code, PastConversation, PastConversations, Refusal};
+use transcript::{
+    find::Found,
+    history::{self, Past},
+};
+
+use super::all_panes;
+use crate::{Config, Monitor, PaneSnapshot, probe, query::blocking, redact, work};
+
+/// More than anyone scrolls through. A search finds the older ones.
+const LISTED: usize = 30;
+const TITLE_CHARS: usize = 120;
+/// A search stops after this long, and says that there is more.
+const SEARCH_TIME: Duration = Duration::from_secs(4);
+
+/// The conversations in `folder` whose title or first request has every word of `search`.
+pub async fn list(
+    monitor: &Monitor,
+    folder: &str,
+    search: &str,
+) -> Result<PastConversations, Refusal> {
+    let (config, folder) = (monitor.0.config.clone(), folder.to_owned());
+    let folder = blocking(move || config.folders().resolve(&folder)).await?;
+    let (all, config, search) = (
+        in_folder(monitor, folder.clone()).await?,
+        monitor.0.config.clone(),
+        search.to_lowercase(),
+    );
+    blocking(move || {
+        let (started, secrets) = (Instant::now(), (config.secrets)());
+        let (folder, mut conversations) = (folder.to_string_lossy().into_owned(), Vec::new());
+        for (profile, past) in all {
+            if conversations.len() == LISTED || started.elapsed() > SEARCH_TIME {
+                return Ok(PastConversations { folder, conversations, more: true });
+            }
+            let mut texts: Vec<String> = past.transcript.title().into_iter().collect();
+            if texts.is_empty() || !search.is_empty() {
+                texts.extend(past.first_request());
+            }
+            // They are masked before the search, which would otherwise give a credential away.
+            texts.iter_mut().for_each(|text| redact::prose(text, &secrets));
+            let whole = texts.join(" ").to_lowercase();
+            if let Some(title) =
+                texts.first().filter(|_| search.split_whitespace().all(|word| whole.contains(word)))
+            {
+                let (agent, agent_name) = (profile.id.clone(), profile.name.clone());
+                let Past { id, updated_at, .. } = past;
+                conversations.push(PastConversation {
+                    id,
+                    agent,
+                    agent_name,
+                    title: one_line(title),
+                    updated_at,
+                });
+            }
+        }
+        Ok(PastConversations { folder, conversations, more: false })
+    })
+    .await
+}
+
+/// The launcher that resumes `agent`'s conversation `id`, which must be one of `folder`'s.
+///
+/// Without the flags of the mode that asks, an agent would go back to the mode that it last had.
+pub async fn launcher(
+    monitor: &Monitor,
+    folder: &Path,
+    agent: &str,
+    id: &str,
+) -> Result<Launcher, Refusal> {
+    let all = in_folder(monitor, folder.to_owned()).await?;
+    let found = all.iter().find(|(profile, past)| profile.id == agent && past.id == id);
+    let launcher = found.and_then(|(profile, _)| Launcher::asking(profile, Some(id)));
+    launcher.ok_or_else(not_found)
+}
+
+pub fn not_found() -> Refusal {
+    Code::NotFound.because("that agent has no such conversation in that folder")
+}
+
+/// Refuses a conversation that is open in a pane, since two agents would write to one transcript.
+pub async fn check_closed(monitor: &Monitor, id: &str) -> Result<(), Refusal> {
+    let panes: Vec<_> = monitor.0.state.borrow().panes.values().cloned().collect();
+    let (config, id) = (monitor.0.config.clone(), id.to_owned());
+    let has_it = move |snapshot: &&Arc<PaneSnapshot>| match work::identify(&config, snapshot) {
+        Found::Certain(transcript) => transcript.conversation_id() == id,
+        // An agent that is still starting has it only on its command line.
+        _ => {
+            let processes = snapshot.evidence.foreground.iter().flat_map(|job| &job.processes);
+            snapshot.pane.agent.is_some()
+                && processes.flat_map(|it| &it.argv).any(|word| word.contains(&id))
+        }
+    };
+    blocking(move || match panes.iter().find(has_it) {
+        Some(open) => Err(Code::Stale
+            .because(format!("that conversation is open already, in {}", open.pane.target))),
+        None => Ok(()),
+    })
+    .await
+}
+
+/// Every agent's conversations in `folder`, the latest first.
+async fn in_folder(
+    monitor: &Monitor,
+    folder: PathBuf,
+) -> Result<Vec<(Arc<Profile>, Past)>, Refusal> {
+    let config = monitor.0.config.clone();
+    if !config.sessions.shows_all() {
+        // Any of them may be that of a hidden pane.
+        let is_hidden = |row: &tmux::Listed| {
+            Path::new(&row.state.path) == folder && !config.sessions.shows(&row.place.session)
+        };
+        if all_panes(monitor).await?.iter().any(is_hidden) {
+            return Ok(Vec::new());
+        }
+    }
+    blocking(move || {
+        let of_agent = |profile: &Arc<Profile>| {
+            let found = of_agent(&config, profile, &folder).unwrap_or_default();
+            found.into_iter().map(|past| (profile.clone(), past)).collect::<Vec<_>>()
+        };
+        let mut all: Vec<_> = config.rules.profiles().flat_map(of_agent).collect();
+        all.sort_by_key(|(_, past)| Reverse(past.updated_at));
+        // A conversation that was resumed may have a second file.
+        let mut seen = HashSet::new();
+        all.retain(|(_, past)| seen.insert(past.id.clone()));
+        Ok(all)
+    })
+    .await
+}
+
+fn of_agent(config: &Config, profile: &Profile, directory: &Path) -> Option<Vec<Past>> {
+    profile.start.as_ref().filter(|start| !start.resume.is_empty())?;
+    let folder = probe::servers_folder(config, profile.folder.as_ref()?);
+    Some(match profile.transcript? {
+        TranscriptFormat::Claude => history::claude(&folder, directory),
+        TranscriptFormat::Codex => history::codex(&folder, directory),
+        TranscriptFormat::Copilot => history::copilot(&folder, directory),
+        TranscriptFormat::Qwen => history::qwen(&folder, directory),
+        TranscriptFormat::Gemini => history::gemini(&folder, directory),
+    })
+}
+
+fn one_line(text: &str) -> String {
+    let mut line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = line.char_indices().nth(TITLE_CHARS) {
+        line.replace_range(end.., "…");
+    }
+    line
+}

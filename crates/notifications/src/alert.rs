@@ -1,0 +1,106 @@
+//! What a notification is about, and whom it goes to.
+
+use model::{Pane, Status};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Services, digest};
+
+/// Whom a notification goes to. Each audience has one [`crate::Channel`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Audience {
+    /// A paired device, by its id.
+    Device(String),
+    /// One of the [`Services`], such as `ntfy`.
+    Service(String),
+}
+
+impl From<String> for Audience {
+    fn from(id: String) -> Self {
+        let services = Services::default();
+        let mut known = services.all().into_iter().map(|channel| channel.audience());
+        known.find(|audience| audience.id() == id).unwrap_or(Self::Device(id))
+    }
+}
+
+impl Audience {
+    /// Its name in the API and in stored files.
+    pub fn id(&self) -> &str {
+        let (Self::Device(id) | Self::Service(id)) = self;
+        id
+    }
+}
+
+impl From<Audience> for String {
+    fn from(audience: Audience) -> Self {
+        audience.id().to_owned()
+    }
+}
+
+/// What a notification is for, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Waiting,
+    Failed,
+    Done,
+    /// What a program has sent itself, with `agent-monitor notify` or an escape sequence.
+    Notice,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Waiting, Self::Failed, Self::Done, Self::Notice];
+
+    /// The notification that a status calls for, if any.
+    pub fn of(status: Status) -> Option<Self> {
+        match status {
+            Status::Waiting => Some(Self::Waiting),
+            Status::Failed => Some(Self::Failed),
+            Status::Done => Some(Self::Done),
+            Status::Running | Status::Idle => None,
+        }
+    }
+
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Failed => "failed",
+            Self::Done => "done",
+            Self::Notice => "notice",
+        }
+    }
+}
+
+/// One thing to notify about one pane.
+#[derive(Clone, Debug)]
+pub struct Alert {
+    pub kind: Kind,
+    pub pane: Pane,
+}
+
+impl Alert {
+    /// Identifies it across a restart, which changes a prompt's id. Whitespace is ignored, so that
+    /// a resize does not make a prompt a new one.
+    pub(crate) fn fingerprint(&self) -> String {
+        let mut text = self.pane.job.to_string();
+        if let Some(notice) = self.pane.notice.as_ref().filter(|_| self.kind == Kind::Notice) {
+            text.clone_from(&notice.id);
+        } else if let Some(prompt) = &self.pane.prompt {
+            text.extend([&prompt.question].into_iter().chain(&prompt.detail).map(String::as_str));
+        }
+        text.retain(|c| !c.is_whitespace());
+        digest(&text)
+    }
+
+    /// Whether it is still true, given the pane's current state.
+    pub fn holds_for(&self, pane: &Pane) -> bool {
+        let unchanged = pane.status == self.pane.status && prompt_id(pane) == prompt_id(&self.pane);
+        pane.uid == self.pane.uid && (unchanged || self.kind == Kind::Notice)
+    }
+}
+
+pub(crate) fn prompt_id(pane: &Pane) -> Option<&str> {
+    pane.prompt.as_ref().map(|prompt| prompt.id.as_str())
+}

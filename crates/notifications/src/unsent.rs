@@ -1,0 +1,53 @@
+//! Tells people that a scheduled reply was not sent.
+
+use std::time::Duration;
+
+use model::{AddressedReply, Caller, Refusal};
+use tokio::time::sleep;
+
+use crate::{
+    Alert, Audience, Kind, Notifier,
+    channel::{Failure, Notification},
+    deliver::RETRY_DELAYS,
+    text::Message,
+};
+
+impl monitor::SchedulerHooks for Notifier {
+    fn credential(&self, caller: &Caller) -> Result<Option<String>, Refusal> {
+        self.0.access.credential_name(caller)
+    }
+
+    /// The person counts on that reply, so no mute or preference holds this back.
+    fn report_failure(&self, failed: AddressedReply) {
+        for audience in self.audiences() {
+            tokio::spawn(self.clone().deliver_failure(audience, failed.clone()));
+        }
+    }
+}
+
+impl Notifier {
+    async fn deliver_failure(self, audience: Audience, failed: AddressedReply) {
+        for delay in [0].into_iter().chain(RETRY_DELAYS) {
+            sleep(Duration::from_secs(delay)).await;
+            let Some(notification) = self.compose_failure(&audience, &failed) else { break };
+            if !matches!(self.send(&audience, &notification).await, Err(Failure::Temporary(_))) {
+                break;
+            }
+        }
+    }
+
+    fn compose_failure(
+        &self,
+        audience: &Audience,
+        failed: &AddressedReply,
+    ) -> Option<Notification> {
+        let options = self.text_options(self.channels().to(audience)?);
+        let pane = self.0.monitor.pane(&failed.pane_id).filter(|pane| pane.uid == failed.uid);
+        Some(Notification {
+            message: Message::unsent(failed, pane.as_ref(), options),
+            buttons: Vec::new(),
+            alerts: pane.into_iter().map(|pane| Alert { kind: Kind::Notice, pane }).collect(),
+            address: self.0.config.addresses.best_url(),
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! Keeps the user's `after-*` hooks out of a sequence of commands that must be one step.
+//!
+//! A hook runs right behind its command. It can take any time, and if it prints, tmux puts a pane
+//! in view mode, which swallows keys.
+
+use crate::{
+    client::{print, quote},
+    guard::{branch, refuse},
+};
+
+/// tmux accepts this hook and never fires it, since it has no `queue` command.
+const UNUSED_HOOK: &str = "after-queue";
+
+/// A format that is empty unless one of `commands` has a hook.
+pub(crate) fn any_on(commands: &[&str]) -> String {
+    commands.iter().map(|command| format!("#{{?after-{command}[0],1,}}")).collect()
+}
+
+/// A command that runs `commands` with no hook between them, by running them as a hook themselves.
+///
+/// That sets a session option for a moment, which redraws the desk, so it is for when it is needed.
+pub(crate) fn suppressed(target: &str, nonce: &str, commands: &str) -> String {
+    let set_hook = |flag: &str| format!("set-hook {flag} -t {} {UNUSED_HOOK}", quote(target));
+    let hook = format!("{} ; {} ; {commands}", set_hook("-u"), print(nonce));
+    // During a slow `after-set-hook`, another client of ours may have put its own commands there.
+    let is_ours = format!("#{{m:*{nonce}*,#{{{UNUSED_HOOK}[0]}}}}");
+    let run = branch(target, &is_ours, &set_hook("-R"), &refuse());
+    format!("{} {} ; {run}", set_hook(""), quote(&hook))
+}

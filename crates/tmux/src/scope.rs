@@ -1,0 +1,21 @@
+//! Keeps a tmux server that we start from depending on our own systemd unit.
+//!
+//! From tmux 3.7, each pane gets a systemd scope that is `PartOf=` the unit that the tmux server
+//! runs in. If that were our service, stopping it would kill every pane, whatever its `KillMode`.
+
+use std::{env, process};
+
+use tokio::process::Command;
+
+/// A `tmux` command for a client that may start the server. Under a systemd user service, it runs in
+/// a scope of its own, which lasts for as long as that server does.
+pub(crate) fn command() -> Command {
+    // Children inherit the first variable, so it must name this very process.
+    let is_service = env::var("SYSTEMD_EXEC_PID") == Ok(process::id().to_string());
+    if !is_service || env::var_os("XDG_RUNTIME_DIR").is_none() {
+        return Command::new("tmux");
+    }
+    let mut command = Command::new("systemd-run");
+    command.args(["--user", "--scope", "--quiet", "--collect", "--description=tmux", "tmux"]);
+    command
+}

@@ -1,0 +1,39 @@
+//! Runs a program in a window of its own, which no one is taken to.
+
+use crate::{GuardedResult, ServerId, Tmux, client::quote, guard::Guard};
+
+/// Tells our own line from whatever a user's hook prints.
+const MARK: &str = "agent-monitor-pane-";
+
+impl Tmux {
+    /// Adds a window to a session, and gives the digits of its pane's id. The window closes when
+    /// `program`, which is run by no shell, succeeds. If that fails, its pane stays to be read.
+    ///
+    /// `program` must have arguments, and must not end at once: the pane is told to stay only
+    /// after it has started.
+    pub async fn run_in_window(
+        &self,
+        server: ServerId,
+        session: u32,
+        name: &'static str,
+        program: &[&str],
+    ) -> Result<u32, GuardedResult> {
+        let words: Vec<String> = program.iter().map(|word| quote(word)).collect();
+        let create = format!(
+            "new-window -d -t '${session}:' -n {} -P -F '{MARK}#{{pane_id}}' {}",
+            quote(name),
+            words.join(" ")
+        );
+        let guard = Guard::session(server, session);
+        let output = self.script(&guard.around(&create)).await;
+        let number = |line: &str| line.strip_prefix(MARK)?.strip_prefix('%')?.parse::<u32>().ok();
+        let Some(pane) = output.as_ref().ok().and_then(|it| it.lines().find_map(number)) else {
+            return Err(GuardedResult::read(output));
+        };
+        let keep = format!("set-option -p -t %{pane} remain-on-exit failed");
+        match self.guarded(&guard, &keep).await {
+            GuardedResult::Done => Ok(pane),
+            other => Err(other),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Follows a transcript as it grows. Of a long one, only the two ends are ever read.
+
+use std::io;
+
+use crate::{
+    Summary, Transcript,
+    backward::{BUDGET, Backward},
+    event::Event,
+    find, opening,
+    source::Source,
+};
+
+/// The start of a transcript has the first request, behind the agent's instructions.
+const HEAD_BYTES: u64 = 512 * 1024;
+const CHUNK: u64 = 256 * 1024;
+
+pub struct Follower {
+    transcript: Transcript,
+    /// Where the first line that has not been read starts.
+    offset: u64,
+    /// The file's size at the last read.
+    size: Option<u64>,
+    summary: Summary,
+}
+
+impl Follower {
+    pub fn new(transcript: Transcript) -> Self {
+        Self { transcript, offset: 0, size: None, summary: Summary::default() }
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Reads what has been written since the last call.
+    pub fn catch_up(&mut self) -> io::Result<()> {
+        let size = Some(self.transcript.path().metadata()?.len());
+        if size != self.size {
+            self.read_new_lines()?;
+        }
+        // Codex keeps its titles apart, and writes one some time after the first request.
+        if let Transcript::Codex(path) = &self.transcript
+            && (size != self.size || self.summary.own_title.is_none())
+        {
+            self.summary.own_title = find::codex_title(path).as_deref().map(opening);
+        }
+        self.size = size;
+        Ok(())
+    }
+
+    fn read_new_lines(&mut self) -> io::Result<()> {
+        let source = Source::open(&self.transcript)?;
+        let length = source.len();
+        if length < self.offset {
+            (self.offset, self.summary) = Default::default();
+        }
+        if self.offset == 0 {
+            self.read_up_to(&source, length.min(HEAD_BYTES))?;
+        }
+        if self.size.is_none() || length - self.offset > BUDGET {
+            let recent = self.start_of_recent_turns(&source)?;
+            if recent > self.offset {
+                (self.offset, self.summary) =
+                    (recent, std::mem::take(&mut self.summary).into_names());
+            }
+        }
+        self.read_up_to(&source, length)
+    }
+
+    /// The line of the last request but one, since the last may only have steered a turn.
+    fn start_of_recent_turns(&self, source: &Source) -> io::Result<u64> {
+        let (mut lines, mut requests) = (Backward::new(source, self.offset, source.len()), 0);
+        while requests < 2
+            && let Some((_, line)) = lines.next()?
+        {
+            requests += usize::from(self.transcript.events(&line).iter().any(Event::is_request));
+        }
+        Ok(lines.reached())
+    }
+
+    fn read_up_to(&mut self, source: &Source, end: u64) -> io::Result<()> {
+        let mut unread = Vec::new();
+        loop {
+            let (kept, at) = (unread.len(), self.offset + unread.len() as u64);
+            if at >= end {
+                return Ok(());
+            }
+            unread.resize(kept + CHUNK.min(end - at) as usize, 0);
+            source.read_exact_at(&mut unread[kept..], at)?;
+            let Some(last) = unread[kept..].iter().rposition(|&byte| byte == b'\n') else {
+                continue;
+            };
+            let whole = kept + last + 1;
+            for line in unread[..whole].split_inclusive(|&byte| byte == b'\n') {
+                self.summary.add(self.transcript.events(line));
+            }
+            unread.drain(..whole);
+            self.offset += whole as u64;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The lines of Gemini CLI's transcript. It writes a message again whenever that changes.
+
+use model::{CallStatus, Role, Tone};
+use serde_json::Value;
+
+use crate::{
+    event::{Call, Event, items, prose, text},
+    json, qwen,
+};
+
+pub fn events(line: &[u8]) -> Vec<Event> {
+    let line: Value = json::parse(line);
+    // After `@file`, `content` holds that file too.
+    let typed = Some(prose(&line["displayContent"])).filter(|it| !it.is_empty());
+    let words = typed.unwrap_or_else(|| prose(&line["content"]));
+    let calls = items(&line["toolCalls"]);
+    let mut events = match text(&line["type"]) {
+        "user" if !words.starts_with("<session_context>") && !words.is_empty() => {
+            vec![Event::Said(Role::User, Tone::Normal, words)]
+        }
+        "error" => vec![Event::Said(Role::Assistant, Tone::Error, words)],
+        "info" => vec![Event::note(&words)],
+        // Its words were on the line that first had this message.
+        "gemini" if !calls.is_empty() => calls.iter().map(call).collect(),
+        "gemini" => vec![Event::Said(Role::Assistant, Tone::Normal, words)],
+        _ => return Vec::new(),
+    };
+    events.extend(Event::usage(&line["model"], line["tokens"]["input"].as_u64()));
+    events.extend(Event::time(&line["timestamp"]));
+    events
+}
+
+fn call(call: &Value) -> Event {
+    let id = text(&call["id"]).to_owned();
+    let asked = Call::usual(text(&call["name"]), &call["args"]);
+    match text(&call["status"]) {
+        status @ ("success" | "error" | "cancelled") => {
+            let mut result = qwen::tool_result(&call["result"][0]["functionResponse"]["response"]);
+            let output = result.text.trim_start_matches("<untrusted_context>\n");
+            result.text = output.trim_end_matches("</untrusted_context>").to_owned();
+            result.status = match status {
+                "cancelled" => Some(CallStatus::Denied),
+                "error" => Some(CallStatus::Failed),
+                _ => result.status,
+            };
+            Event::Finished(id, asked, result)
+        }
+        _ => Event::Call(id, asked),
+    }
+}

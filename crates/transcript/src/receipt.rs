@@ -1,0 +1,134 @@
+//! Adds up one turn's calls.
+
+use std::path::Path;
+
+use model::{CallStatus, EditedFile, FailedCall, TestRun, Turn};
+
+use crate::{
+    command::{self, CommandLine},
+    event::{Call, CallKind, ToolResult, counted},
+    opening,
+};
+
+/// A receipt is sent with its pane, so its lists are bounded.
+const FILES: usize = 500;
+const TESTS: usize = 8;
+const LISTED_FAILURES: usize = 8;
+/// The most open calls and failures that are tracked.
+const TRACKED: usize = 256;
+
+#[derive(Default)]
+pub struct Receipt {
+    pub turn: Turn,
+    /// The calls that have no result yet, by id, oldest first.
+    pub open: Vec<(String, Call)>,
+    /// The ids of the latest calls that are counted, since some agents write one twice.
+    counted: Vec<String>,
+    /// Each with its call's id and its subject.
+    tests: Vec<(String, String, TestRun)>,
+    /// Each with what a later call must be about to put it right.
+    failures: Vec<(String, FailedCall)>,
+}
+
+impl Receipt {
+    pub fn begin(&mut self, id: String, call: Call) {
+        if !self.counted.contains(&id) && self.open.len() < TRACKED {
+            self.open.retain(|(other, _)| *other != id);
+            self.open.push((id, call));
+        }
+    }
+
+    /// Ends the call with this id. `call` takes its place, if it is given. Returns the files that changed.
+    pub fn end(&mut self, id: String, call: Option<Call>, result: ToolResult) -> Vec<String> {
+        let begun =
+            self.open.extract_if(.., |(other, _)| *other == id).last().map(|(_, call)| call);
+        let Some(call) = call.or(begun).filter(|_| id.is_empty() || !self.counted.contains(&id))
+        else {
+            return Vec::new();
+        };
+        // One that goes on in the background may report its end later.
+        if result.status != Some(CallStatus::Background) {
+            self.counted.truncate(TRACKED);
+            self.counted.insert(0, id.clone());
+        }
+        let succeeded = match result.status {
+            Some(CallStatus::Denied | CallStatus::Stopped) => return Vec::new(),
+            Some(CallStatus::Background) => None,
+            status => status.map(|status| status == CallStatus::Done),
+        };
+        let (mut kind, mut subjects) = ("call", vec![format!("{} {}", call.name, call.subject)]);
+        let mut changed = Vec::new();
+        match &call.kind {
+            CallKind::Edit(files) => {
+                (kind, subjects) = ("edit", files.iter().map(|it| it.path.clone()).collect());
+                if succeeded == Some(true) {
+                    let exact =
+                        result.diff.zip(call.path()).map(|(diff, path)| counted(path, &diff));
+                    exact
+                        .as_ref()
+                        .map_or(&files[..], std::slice::from_ref)
+                        .iter()
+                        .for_each(|it| self.add(it));
+                    changed.clone_from(&subjects);
+                }
+            }
+            CallKind::Command { folder } => {
+                self.turn.committed |= succeeded != Some(false) && command::commits(&call.input);
+                let CommandLine { subject, tests } = CommandLine::parse(&call.input, folder);
+                (kind, subjects) = ("command", vec![subject]);
+                if let Some(tests) = tests {
+                    let (passed, ran) = (tests.passed(succeeded), tests.ran(succeeded));
+                    let earlier = self.tests.iter().filter(|_| ran).map(|(.., run)| &run.command);
+                    subjects.extend(earlier.filter_map(|it| tests.subject_if_included(it)));
+                    let run = ran.then_some(TestRun { command: tests.command, passed });
+                    self.replace_runs(id, &subjects, run);
+                    kind = if passed.is_some() { "test" } else { kind };
+                }
+            }
+            CallKind::Poll => return Vec::new(),
+            CallKind::Read(_) | CallKind::Other => {}
+        }
+        if let Some(succeeded) = succeeded {
+            self.failures.retain(|(failed, _)| !subjects.iter().any(|it| is_same(it, failed)));
+            if !succeeded && self.failures.len() < TRACKED {
+                let text = opening(&format!("{} {}", call.name, call.subject));
+                let subject = subjects.into_iter().next().unwrap_or_default();
+                self.failures.push((subject, FailedCall { kind: kind.into(), text }));
+            }
+            self.turn.failed_calls = self.failures.len() as u32;
+            self.turn.failures =
+                self.failures.iter().take(LISTED_FAILURES).map(|(_, call)| call.clone()).collect();
+        }
+        changed
+    }
+
+    /// Only the last run of a test counts. The first of `subjects` is the run's own, and the rest
+    /// are of the earlier runs that it includes.
+    fn replace_runs(&mut self, id: String, subjects: &[String], run: Option<TestRun>) {
+        self.tests.retain(|(other_id, other, _)| {
+            *other_id != id && !subjects.iter().any(|it| is_same(other, it))
+        });
+        self.tests.extend(run.map(|run| (id, subjects[0].clone(), run)));
+        self.tests.drain(..self.tests.len().saturating_sub(TESTS));
+        self.turn.tests = self.tests.iter().map(|(.., run)| run.clone()).collect();
+    }
+
+    fn add(&mut self, edit: &EditedFile) {
+        let files = &mut self.turn.files;
+        match files.iter().position(|file| file.path == edit.path) {
+            Some(at) => {
+                files[at].added += edit.added;
+                files[at].removed += edit.removed;
+            }
+            None if files.len() < FILES => files.push(edit.clone()),
+            None => {}
+        }
+    }
+}
+
+/// One line may name a file or a folder from the agent's own folder, and another from the root.
+fn is_same(one: &str, other: &str) -> bool {
+    let ends_with =
+        |whole: &str, end: &str| whole.starts_with('/') && Path::new(whole).ends_with(end);
+    one == other || ends_with(one, other) || ends_with(other, one)
+}

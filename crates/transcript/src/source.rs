@@ -1,0 +1,46 @@
+//! The bytes of a conversation. After a rewind Codex starts another file, which names the part of
+//! an earlier one that it carries on from; here those parts read as one file.
+
+use std::{fs::File, io, os::unix::fs::FileExt};
+
+use crate::{Transcript, find};
+
+/// Ends the search if files were ever to name each other.
+const MAX_PARTS: usize = 64;
+
+pub struct Source {
+    /// Each file and how much of it counts, the oldest first.
+    parts: Vec<(File, u64)>,
+}
+
+impl Source {
+    pub fn open(transcript: &Transcript) -> io::Result<Self> {
+        let (mut path, mut end) = (transcript.path().to_owned(), u64::MAX);
+        let mut parts = Vec::new();
+        loop {
+            let file = File::open(&path)?;
+            let length = file.metadata()?.len().min(end);
+            parts.insert(0, (file, length));
+            let is_continued =
+                matches!(transcript, Transcript::Codex(_)) && parts.len() < MAX_PARTS;
+            match is_continued.then(|| find::codex_base(&path)).flatten() {
+                Some(base) => (path, end) = base,
+                None => return Ok(Self { parts }),
+            }
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.parts.iter().map(|(_, length)| length).sum()
+    }
+
+    pub fn read_exact_at(&self, mut buffer: &mut [u8], mut at: u64) -> io::Result<()> {
+        for (file, length) in &self.parts {
+            let count = length.saturating_sub(at).min(buffer.len() as u64) as usize;
+            let (here, rest) = buffer.split_at_mut(count);
+            file.read_exact_at(here, at)?;
+            (buffer, at) = (rest, at.saturating_sub(*length));
+        }
+        Ok(())
+    }
+}

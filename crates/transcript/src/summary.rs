@@ -1,0 +1,215 @@
+//! Gathers events, oldest first, into what a card says of a conversation.
+
+use model::{Role, Timestamp, Tone, Turn, Usage};
+
+use crate::{
+    event::{CallKind, Event, Fact},
+    opening, prose,
+    receipt::Receipt,
+};
+
+const RECENT_EDITS: usize = 64;
+const RECENT_REQUESTS: usize = 16;
+/// How much of an answer's end is kept, to look for on the screen.
+const ENDING_CHARS: usize = 24;
+
+/// What is known of a conversation, as far as it has been read.
+#[derive(Default)]
+pub struct Summary {
+    pub usage: Usage,
+    /// The error that ended the last turn.
+    pub error: Option<String>,
+    /// The files that were edited last, each with its time, oldest first.
+    pub recent_edits: Vec<(String, Timestamp)>,
+    /// The start of each of the last few requests.
+    pub recent_requests: Vec<String>,
+    /// The last letters and digits of the last answer.
+    pub answer_ending: String,
+    /// Whether the agent asks before it acts, if it says.
+    pub asks_permission: Option<bool>,
+    /// Whether it is in a mode in which it only plans.
+    pub is_planning: bool,
+    /// The time of the turn's last line.
+    pub active_at: Option<Timestamp>,
+    pub(crate) first_request: Option<String>,
+    pub(crate) own_title: Option<String>,
+    users_title: Option<String>,
+    receipt: Option<Receipt>,
+    /// A slash command, which counts as a request once the agent acts on it.
+    command: Option<(String, Option<Timestamp>)>,
+    /// Whether the agent has marked the start of a turn that has not ended.
+    in_marked_turn: bool,
+    ended: bool,
+    context_window: Option<u64>,
+}
+
+impl Summary {
+    pub fn title(&self) -> Option<String> {
+        self.users_title
+            .as_ref()
+            .or(self.own_title.as_ref())
+            .or(self.first_request.as_ref())
+            .cloned()
+    }
+
+    /// The turn that is under way, or else the last. Its paths are as the agent wrote them.
+    pub fn turn(&self) -> Option<&Turn> {
+        self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|it| **it != Turn::default())
+    }
+
+    /// Whether the agent has said or done nothing about the last request.
+    pub fn is_unanswered(&self) -> bool {
+        !self.ended
+            && self.turn().is_some_and(|turn| turn.started_at == self.active_at)
+            && self
+                .receipt
+                .as_ref()
+                .is_some_and(|it| it.open.is_empty() && it.turn.answer.is_empty())
+    }
+
+    /// What the oldest call that has no result is doing, such as `Editing cart.js`.
+    pub fn activity(&self) -> Option<String> {
+        let (_, call) = self.receipt.as_ref()?.open.first()?;
+        let verb = match call.kind {
+            CallKind::Command { .. } => "Running",
+            CallKind::Poll => "Waiting for a command",
+            CallKind::Edit(_) => "Editing",
+            CallKind::Read(_) => "Reading",
+            CallKind::Other => &call.name,
+        };
+        Some(opening(&format!("{verb} {}", call.subject)))
+    }
+
+    /// The files of the edits that have been asked for and have no result, oldest first.
+    pub fn pending_edits(&self) -> impl Iterator<Item = &str> {
+        let open = self.receipt.iter().flat_map(|receipt| &receipt.open);
+        let files = open.flat_map(|(_, call)| match &call.kind {
+            CallKind::Edit(files) => &files[..],
+            _ => &[],
+        });
+        files.map(|file| file.path.as_str())
+    }
+
+    /// Keeps only what names the conversation, before a jump to its end.
+    pub(crate) fn into_names(self) -> Self {
+        let Self { first_request, own_title, users_title, .. } = self;
+        Self { first_request, own_title, users_title, ..Self::default() }
+    }
+
+    /// Takes the events of one line.
+    pub(crate) fn add(&mut self, events: Vec<Event>) {
+        let time = events.iter().find_map(|event| match event {
+            Event::Fact(Fact::Time(time)) => Some(*time),
+            _ => None,
+        });
+        for event in events {
+            match event {
+                Event::Said(Role::User, _, text) => self.take_request(&text, time),
+                Event::Said(_, Tone::Note, _) | Event::Queue(_) => {}
+                Event::Said(_, tone, text) => self.take_answer(tone, &text, time),
+                Event::Aside(text) if self.ended || self.receipt.is_none() => {
+                    self.command = Some((opening(&text), time));
+                }
+                Event::Aside(_) => {}
+                Event::Call(id, call) => self.at_work(time).begin(id, call),
+                // A command that was left running may report its end long after its turn.
+                Event::ToolResult(..) | Event::Finished(..) if self.ended => {}
+                Event::ToolResult(id, result) => {
+                    let changed = self.at_work(time).end(id, None, result);
+                    self.note_edits(changed, time);
+                }
+                Event::Finished(id, call, result) => {
+                    let changed = self.at_work(time).end(id, Some(call), result);
+                    self.note_edits(changed, time);
+                }
+                Event::Fact(fact) => self.take_fact(fact, time),
+            }
+        }
+    }
+
+    fn take_request(&mut self, text: &str, time: Option<Timestamp>) {
+        let request = opening(text);
+        // Within a marked turn, a second message only steers it.
+        if !self.in_marked_turn || self.turn().is_none_or(|turn| turn.request.is_empty()) {
+            self.start_turn(request.clone(), time);
+        }
+        self.recent_requests.truncate(RECENT_REQUESTS);
+        self.recent_requests.insert(0, request);
+    }
+
+    fn start_turn(&mut self, request: String, time: Option<Timestamp>) {
+        if !request.is_empty() {
+            self.first_request.get_or_insert_with(|| request.clone());
+        }
+        let turn = Turn { request, started_at: time, ..Turn::default() };
+        self.receipt = Some(Receipt::default());
+        self.receipt.get_or_insert_default().turn = turn;
+        (self.command, self.error, self.ended, self.active_at) = (None, None, false, time);
+        self.answer_ending.clear();
+    }
+
+    fn take_answer(&mut self, tone: Tone, text: &str, time: Option<Timestamp>) {
+        let answer = opening(&prose::of(text));
+        if answer.is_empty() {
+            return;
+        }
+        self.at_work(time).turn.answer = answer;
+        let ending = text.chars().rev().filter(|c| c.is_alphanumeric()).take(ENDING_CHARS);
+        self.answer_ending = ending.collect::<Vec<_>>().into_iter().rev().collect();
+        if tone == Tone::Error {
+            self.error = Some(text[..text.floor_char_boundary(1024)].to_owned());
+            self.take_fact(Fact::TurnEnd, time);
+        }
+    }
+
+    /// Notes that the agent has said or done something. That opens a turn again, as when a task
+    /// in the background has ended.
+    fn at_work(&mut self, time: Option<Timestamp>) -> &mut Receipt {
+        if let Some((command, time)) = self.command.take() {
+            self.start_turn(command, time);
+        }
+        (self.ended, self.error, self.active_at) = (false, None, time.or(self.active_at));
+        let receipt = self.receipt.get_or_insert_default();
+        receipt.turn.ended_at = None;
+        receipt
+    }
+
+    fn note_edits(&mut self, paths: Vec<String>, time: Option<Timestamp>) {
+        self.recent_edits.retain(|(path, _)| !paths.contains(path));
+        self.recent_edits.extend(paths.into_iter().filter_map(|path| Some((path, time?))));
+        self.recent_edits.drain(..self.recent_edits.len().saturating_sub(RECENT_EDITS));
+    }
+
+    fn take_fact(&mut self, fact: Fact, time: Option<Timestamp>) {
+        match fact {
+            Fact::Time(_) => {}
+            Fact::CommandEnd => self.command = None,
+            Fact::TurnStart => {
+                self.start_turn(String::new(), time);
+                self.in_marked_turn = true;
+            }
+            Fact::TurnEnd => {
+                (self.ended, self.in_marked_turn) = (true, false);
+                if let Some(receipt) = &mut self.receipt {
+                    receipt.open.clear();
+                    receipt.turn.ended_at = time.or(self.active_at);
+                }
+            }
+            Fact::Title { text, by_user } => {
+                let title = if by_user { &mut self.users_title } else { &mut self.own_title };
+                *title = Some(opening(&text)).filter(|it| !it.is_empty());
+            }
+            Fact::Model(name) => self.usage.model = Some(opening(&name)),
+            Fact::ContextTokens(count) => self.usage.context_tokens = Some(count),
+            Fact::ContextWindow(size) => self.context_window = Some(size),
+            Fact::Limit(limit) => self.usage.limit = Some(limit),
+            Fact::AsksPermission(asks) => self.asks_permission = Some(asks),
+            Fact::Planning(is_planning) => self.is_planning = is_planning,
+        }
+        let left = |(used, size): (u64, u64)| {
+            size.saturating_sub(used).saturating_mul(100).checked_div(size)
+        };
+        let left = self.usage.context_tokens.zip(self.context_window).and_then(left);
+        self.usage.context_left = left.map(|percent| percent as u8);
+    }
+}

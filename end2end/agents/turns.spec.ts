@@ -1,0 +1,108 @@
+// Tasks, receipts and rewinds, with the real agents. It runs only inside the rig of scripts/test-agents.
+import { execSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "../support/test.ts";
+
+const SHOP = join(process.env.HOME ?? "", "shop");
+const ROOMY = { width: 100, height: 30, directory: SHOP };
+
+test.use({ inherited: process.env, actionTimeout: 60_000 });
+test.beforeEach(() => {
+  if (!process.env.RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  execSync("git checkout -q . && git clean -qfd", { cwd: SHOP });
+});
+
+test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, desk, page }) => {
+  const pane = desk.session("cc_shop_d3d3151e", "claude", ROOMY);
+  await pane.shows(/manual mode on/);
+  await app.open(pane.page);
+  const requests = app.conversation.locator(".user .prose");
+  await app.say("edit the cart");
+  await expect(app.conversation.locator("details[open] .added")).toContainText("items.reduce");
+  await expect(app.pane.locator(".detail")).toBeHidden();
+  await app.button("Yes").tap();
+  await expect(app.conversation).toContainText(/1 file, \+1 −1.*claude-.* · 1k tokens of context/s);
+  await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart totals");
+
+  await app.say("run the tests");
+  await expect(app.pane).toHaveAttribute("data-status", "waiting");
+  await app.button("Yes").tap();
+  await expect(app.conversation.locator(".activity")).toHaveText("Running sh ./test.sh");
+  await app.say("say hello later");
+  await expect(app.conversation.locator(".queued")).toContainText("say hello later");
+  await expect(app.conversation).toContainText("Hello! The shop");
+  await expect(app.conversation.locator(".queued")).toHaveCount(0);
+  await expect(app.conversation).toContainText("tests passed");
+
+  await app.say("take your time");
+  await app.button("Stop").tap();
+  await expect(app.conversation).toContainText("Stopped before any answer");
+  await expect(app.pane).toContainText("Unsent at the desk");
+  pane.press("C-u");
+  await expect(app.pane).not.toContainText("Unsent at the desk");
+  await app.say("end with a question");
+  await expect(app.conversation).toContainText("Which one would you like");
+  await expect(app.conversation).not.toContainText("take your time");
+
+  await pane.tellClaude("/rewind");
+  await pane.shows(/^ +Rewind/m);
+  await pane.pressInDialog("Up", /^ +❯ \(current\)/m);
+  await pane.shows(/^ +❯ end with a question/m);
+  pane.press("Enter");
+  await pane.shows(/Restore conversation/);
+  await pane.pressInDialog("1", /Restore conversation/);
+  await expect(app.conversation).toContainText("Rewound");
+  pane.press("C-u", "C-u");
+  await expect(app.pane).not.toContainText("Unsent at the desk");
+  const paste = Array.from({ length: 60 }, (_, number) => `line ${number}`).join("\n");
+  await app.say(paste);
+  await expect(requests).toHaveText(["edit the cart", "run the tests", "say hello later", paste]);
+
+  await app.say("/context");
+  await expect(app.conversation).toContainText(/Context usage/i);
+  await app.say("run a bad command");
+  await page.getByRole("link", { name: "All panes" }).tap();
+  await expect(app.card("shop")).toContainText(/Fix cart totals.*Unread.*main.*That folder does not exist.*1 command failed/s);
+});
+
+test("Codex's task, receipt, refused and stopped commands, queue, limit and rewind", async ({ app, desk }) => {
+  const pane = desk.session("cx_shop_d3d3151e", "codex --no-daemon", ROOMY);
+  await pane.shows(/GPT-6-Sol/);
+  await app.open(pane.page);
+  const marks = app.conversation.locator(".call small");
+  await app.say("patch");
+  await app.button(/^Yes, proceed/).tap();
+  await expect(app.conversation).toContainText(/1 file, \+2 −0.*gpt-6-sol · 940 tokens of context · 99% left/s);
+  await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart total");
+
+  await app.say("shell");
+  await app.button(/^No/).tap();
+  await expect(marks).toHaveText(["Denied"]);
+  await app.say("bad command");
+  await app.button(/^Yes, proceed/).tap();
+  await expect(app.conversation).toContainText("1 command failed");
+  await app.say("quota");
+  await expect(app.pane).toHaveAttribute("data-status", "failed");
+  await expect.poll(async () => (await app.page.request.get(`${desk.url}/api/snapshot?lines=0`)).text()).toMatch(/"reached":true,"resetsAt":"20/);
+
+  await app.say("hello one");
+  await expect(app.pane).toHaveAttribute("data-status", "done");
+  pane.press("Escape");
+  await pane.shows(/esc again/i);
+  pane.press("Escape");
+  await pane.shows(/↵ rewind/);
+  pane.press("Enter");
+  await pane.shows(/Conversation reverted/);
+  await expect(app.pane).toContainText("Unsent at the desk");
+  pane.press("C-u");
+  await expect(app.pane).not.toContainText("Unsent at the desk");
+  await app.say("sleep");
+  await expect(app.conversation.locator(".user .prose")).toHaveText(["patch", "shell", "bad command", "quota", "sleep"]);
+
+  await app.button(/^Yes, proceed/).tap();
+  await expect(app.conversation.locator(".activity")).toHaveText("Running sleep 25");
+  await app.say("one more thing");
+  await expect(app.conversation.locator(".queued")).toContainText("one more thing");
+  pane.press("Escape");
+  await expect(marks).toHaveText(["Denied", "Failed", "Stopped"]);
+});

@@ -1,0 +1,48 @@
+import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
+
+test.use({ expectedErrors: NETWORK_ERRORS });
+
+test("a double tap on Sign in, over a slow link, signs in one device", async ({ app, desk, page }) => {
+  await desk.start();
+  await page.goto(desk.url);
+  await page.getByLabel("Pairing code or token").fill(desk.pair());
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Network.enable");
+  await devtools.send("Network.emulateNetworkConditions", { offline: false, latency: 400, downloadThroughput: -1, uploadThroughput: -1 });
+  let posts = 0;
+  page.on("request", (request) => (posts += Number(request.url().endsWith("/pair"))));
+  await page.getByRole("button", { name: "Sign in" }).evaluate((button: HTMLElement) => {
+    button.click();
+    setTimeout(() => button.click(), 150);
+  });
+  await app.isLive();
+  expect(posts).toBe(2);
+  expect(desk.command("devices").split("\n")).toHaveLength(2);
+});
+
+test("a code with a character missing gets help and is kept, and the link's pane opens", async ({ app, desk, page }) => {
+  const pane = await desk.shell("shop");
+  await desk.start();
+  await page.goto(desk.url + pane.page);
+  const [code, field] = [desk.pair(), page.getByLabel("Pairing code or token")];
+  await field.fill(code.slice(0, -1));
+  await page.keyboard.press("Enter");
+  await expect(app.notice).toHaveText("a pairing code has 10 letters and digits, and this has 9; check it, or get a new one with agent-monitor pair");
+  await expect(field).toHaveValue(code.slice(0, -1));
+  await field.fill(code);
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(desk.url + pane.page);
+  await app.isLive();
+});
+
+test("a read-only link asks before it lowers a browser's rights", async ({ app, desk, page }) => {
+  await app.open();
+  const link = `${desk.url}/pair?code=${desk.pair("--read-only")}`;
+  await page.goto(link);
+  await page.getByRole("link", { name: "Keep full rights" }).click();
+  await expect(page.getByRole("link", { name: "New session" })).toBeVisible();
+  await page.goto(link);
+  await page.getByRole("button", { name: "Make it read-only" }).click();
+  await expect(page.getByText("Read-only", { exact: true })).toBeVisible();
+  await expect(page.getByRole("link", { name: "New session" })).toHaveCount(0);
+});

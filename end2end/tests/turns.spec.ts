@@ -1,0 +1,71 @@
+import { audit } from "../support/audit.ts";
+import { Puppet, claude } from "../support/puppet.ts";
+import { stageAgents } from "../support/stage.ts";
+import { Talker, line } from "../support/talker.ts";
+import { expect, test } from "../support/test.ts";
+
+test("cards say what each agent did, and one link steps through the unread ones", async ({ app, desk, page }) => {
+  await stageAgents(desk);
+  await app.open();
+  const card = (task: string) => page.locator("article").filter({ hasText: task });
+  await expect(card("Add coupon codes")).toContainText(/Done.*Unread.*in 1m 3\ds.*shop.*coupons.*Coupons now apply.*3 files, \+40 −12 · tests passed/s);
+  await expect(card("Express 5")).toContainText("1 file, +12 −17 · tests failed · 1 edit failed");
+  await expect(card("Dark mode")).toContainText("Editing Header.tsx");
+  await expect(page.locator(".cards")).not.toContainText("d3d3151e");
+  await audit(page);
+
+  await page.getByRole("link", { name: "3 unread" }).tap();
+  await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText(/coupon\.ts\s*\+31 −0.*npm test\s*passed/s);
+  await audit(page);
+  // The server looks a few times a second at what is being viewed, and a test can be quicker than that.
+  const unread = async () => (await (await page.request.get(`${desk.url}/api/snapshot`)).text()).split('"unread":true').length - 1;
+  for (const left of [2, 1]) {
+    await app.pane.getByRole("link", { name: `${left} unread` }).tap();
+    await expect.poll(unread).toBe(left - 1);
+  }
+  await expect(app.conversation).toContainText("201 queries");
+  await page.getByRole("link", { name: "All panes" }).tap();
+  await expect(page.getByText("Unread").filter({ visible: true })).toHaveCount(0);
+
+  await page.getByRole("button", { name: "By repository" }).tap();
+  await expect(page.locator("h2.group")).toHaveText(["api", "shop", "site"]);
+});
+
+test("two agents with one task in one place can be told apart, also on their pages", async ({ app, desk, page }) => {
+  const lines = [line.title("Fix the totals of the cart when a discount applies"), line.user("go")];
+  const first = await Talker.start(desk, lines, { session: "cc_shop_d3d3151e", directory: "shop" });
+  await Talker.start(desk, lines, { session: "cc_shop_d3d3151e_2", directory: "shop" });
+  await app.open();
+  await expect(page.locator(".card .task")).toHaveCount(2);
+  expect((await page.locator(".card .window").allTextContents()).sort()).toEqual(["#0", "#1"]);
+  await page.goto(desk.url + first.puppet.pane.page);
+  await expect(app.pane.locator(".pane-header .window")).toBeInViewport({ ratio: 1 });
+});
+
+test("search finds all that a card shows, and its filter outlasts a reload and Back", async ({ app, desk, page }) => {
+  await Puppet.start(desk, "asker", claude.asksToRun("ls"));
+  await Talker.start(desk, [line.title("Coupons"), line.user("add vouchers")]);
+  await app.open();
+  const search = page.getByRole("searchbox");
+  for (const [words, found] of [["waiting", "asker"], ["ask again", "asker"], ["coupons", "shop"], ["vouchers", "shop"]]) {
+    await search.fill(words);
+    await expect(page.locator("article .session")).toHaveText([found]);
+  }
+  await expect(page).toHaveURL(/q=vouchers/);
+  await page.getByRole("link", { name: "Coupons" }).tap();
+  await page.reload();
+  await app.isLive();
+  await page.goBack();
+  await expect(search).toHaveValue("vouchers");
+  await expect(page.locator("article")).toHaveCount(1);
+});
+
+test("a pane that has closed has no status", async ({ app, desk }) => {
+  desk.session("other", "sleep 600");
+  const { pane } = await Puppet.start(desk, "asker", claude.asksToRun("ls"));
+  await app.open(pane.page);
+  await expect(app.pane).toContainText("Waiting");
+  desk.tmux("kill-pane", "-t", pane.id);
+  await expect(app.pane).toContainText("This pane has closed");
+  await expect(app.pane).not.toContainText("Waiting");
+});

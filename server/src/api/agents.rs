@@ -1,0 +1,129 @@
+//! Working with an agent: its conversation, images, and new sessions.
+
+use axum::{Extension, body::Body};
+use model::{
+    Action, ActionKind, Caller, Code, Conversation, Image, NewSession, PageCursor, PaneId, Places,
+    Preconditions, QueryResult, Refusal, limits,
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    Refusals,
+    actions::{Conditions, OnPane, act},
+    extract::{Json, Query},
+};
+use crate::{
+    State,
+    reply::{Done, Nothing, Reply},
+};
+
+pub async fn ask<T>(shared: State, caller: Extension<Caller>, query: model::Query) -> Reply<T>
+where
+    T: TryFrom<QueryResult, Error = Refusal>,
+{
+    Ok(Done::with(shared.config.monitor.query(&caller, query).await?.try_into()?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct OfPane {
+    pub pane_id: PaneId,
+}
+
+/// Reads a page of an agent's conversation
+#[utoipa::path(get, path = "/api/pane/conversation", params(OfPane, PageCursor), responses((status = OK, body = inline(Done<Conversation>)), Refusals))]
+pub async fn conversation(
+    shared: State,
+    caller: Extension<Caller>,
+    Query(of): Query<OfPane>,
+    Query(cursor): Query<PageCursor>,
+) -> Reply<Conversation> {
+    ask(shared, caller, model::Query::Conversation(of.pane_id, cursor)).await
+}
+
+/// Attaches an image to the next reply
+///
+/// The body is a PNG, JPEG, GIF or WebP file. `uid`, `job` and `requestId` may be in the query.
+#[utoipa::path(post, path = "/api/pane/image", params(OfPane), request_body(content = Vec<u8>, content_type = "image/*"), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
+pub async fn image(
+    shared: State,
+    caller: Extension<Caller>,
+    Query(of): Query<OfPane>,
+    Query(conditions): Query<Conditions>,
+    body: Body,
+) -> Reply {
+    let bytes = axum::body::to_bytes(body, limits::IMAGE_BYTES).await;
+    let bytes = bytes.map_err(|error| Code::BadRequest.because(error.to_string()))?;
+    act(shared, caller, ActionKind::Image(of.pane_id, Image(bytes[..].into())), conditions).await
+}
+
+/// Interrupts a working agent
+#[utoipa::path(post, path = "/api/pane/interrupt", request_body = inline(OnPane<Nothing>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
+pub async fn interrupt(
+    shared: State,
+    caller: Extension<Caller>,
+    Json(body): Json<OnPane<Nothing>>,
+) -> Reply {
+    act(shared, caller, ActionKind::Interrupt(body.pane_id), body.conditions).await
+}
+
+/// Switches an agent to its next mode, such as planning
+#[utoipa::path(post, path = "/api/pane/mode", request_body = inline(OnPane<Nothing>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
+pub async fn switch_mode(
+    shared: State,
+    caller: Extension<Caller>,
+    Json(body): Json<OnPane<Nothing>>,
+) -> Reply {
+    act(shared, caller, ActionKind::SwitchMode(body.pane_id), body.conditions).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OfFolder {
+    machine: Option<String>,
+    /// The folder to list. The default is the home folder.
+    path: Option<String>,
+}
+
+/// Lists the launchers, and folders to start one in
+#[utoipa::path(get, path = "/api/session/places", params(OfFolder), responses((status = OK, body = inline(Done<Places>)), Refusals))]
+pub async fn places(
+    shared: State,
+    caller: Extension<Caller>,
+    Query(of): Query<OfFolder>,
+) -> Reply<Places> {
+    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|it| !it.is_empty()));
+    ask(shared, caller, model::Query::Places { machine, folder }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Start {
+    #[serde(flatten)]
+    session: NewSession,
+    #[serde(flatten)]
+    options: model::StartOptions,
+    /// On a hub, where to start it. Null for this machine.
+    machine: Option<String>,
+    request_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Started {
+    pane_id: Option<PaneId>,
+}
+
+/// Starts a session with a launcher
+#[utoipa::path(post, path = "/api/session/new", request_body = Start, responses((status = OK, body = inline(Done<Started>)), Refusals))]
+pub async fn new_session(
+    shared: State,
+    caller: Extension<Caller>,
+    Json(Start { session, options, machine, request_id }): Json<Start>,
+) -> Reply<Started> {
+    let preconditions = Preconditions { machine, ..Preconditions::default() };
+    let action = Action { kind: session.with(options), preconditions, request_id };
+    Ok(Done::with(Started { pane_id: shared.config.monitor.act(&caller, action).await? }))
+}

@@ -1,0 +1,119 @@
+//! The panes, from the running server or from a monitor of this command's own.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use model::{
+    Action, ActionKind, Board, Caller, Code, Pane, PaneId, Preconditions, Refusal, Rights, Status,
+};
+use monitor::Monitor;
+use reqwest::Method;
+
+use serde_json::{Value, json};
+use tmux::{Socket, Tmux};
+
+use crate::{control::Control, settings::Settings, watching};
+
+/// Parses a pane's id from an argument: `%4`, or just `4`.
+pub fn pane_id(text: &str) -> Result<PaneId, &'static str> {
+    PaneId::from_page(text).map_or_else(|| text.parse(), Ok).map_err(|_| "a pane id looks like %4")
+}
+
+pub enum Panes {
+    /// The server has watched for longer, and so knows more, such as that a command has just ended.
+    Server(Control),
+    Own(Monitor),
+}
+
+impl Panes {
+    pub async fn open(settings: &Settings) -> Result<Self> {
+        match Control::connect(&settings.folders.state)? {
+            Some(control) => Ok(Self::Server(control)),
+            None => own_monitor(settings).await.map(Self::Own),
+        }
+    }
+
+    pub async fn board(&self) -> Result<Board> {
+        match self {
+            Self::Own(monitor) => Ok(monitor.board()),
+            Self::Server(control) => {
+                Control::send(control.request(Method::GET, "/api/snapshot?lines=0")).await
+            }
+        }
+    }
+
+    /// The pane as it is now; or, with `statuses`, when it has one of them or after some seconds.
+    pub async fn follow(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
+        match self {
+            Self::Own(monitor) => Ok(monitor.follow(id, statuses, Duration::from_secs(60)).await?),
+            Self::Server(control) => control.pane(id, statuses).await,
+        }
+    }
+
+    /// The pane that this command runs in, if it is a watched one.
+    pub async fn caller(&self) -> Result<Option<Pane>> {
+        // Its number alone may be that of a pane on another tmux server.
+        let Some((number, pid)) = Tmux::new(Socket::Default).calling_process().await else {
+            return Ok(None);
+        };
+        let is_caller = |pane: &Pane| (pane.id.number(), pane.pid) == (number, pid);
+        match self.follow(&PaneId::new("", number), &[]).await {
+            Ok(pane) if is_caller(&pane) => Ok(Some(pane)),
+            _ => Ok(self.board().await?.panes.into_iter().find(is_caller)),
+        }
+    }
+
+    /// The pane that `--pane` names, or else the caller.
+    pub async fn chosen(&self, id: Option<&PaneId>) -> Result<Pane> {
+        match id {
+            Some(id) => self.follow(id, &[]).await,
+            None => (self.caller().await?)
+                .context("this is not a tmux pane that is watched; name one with --pane %4"),
+        }
+    }
+
+    /// Sets tags, progress or a notice on `pane` or its session.
+    pub async fn note(&self, settings: &Settings, pane: &Pane, kind: ActionKind) -> Result<()> {
+        let monitor = match self {
+            Self::Own(monitor) => monitor,
+            Self::Server(control) => match post(control, pane, &kind).await {
+                // Read-only mode is for those who sign in. Whoever runs this command can already
+                // use tmux.
+                Err(error) if is_refusal(&error, Code::ReadOnly) => &own_monitor(settings).await?,
+                sent => return sent,
+            },
+        };
+        let caller = Caller { name: "command".to_owned(), device: None, rights: Rights::Full };
+        let preconditions =
+            Preconditions { uid: Some(pane.uid.clone()), ..Preconditions::default() };
+        Ok(monitor
+            .act(&caller, Action { kind, preconditions, request_id: None })
+            .await
+            .map(drop)?)
+    }
+}
+
+async fn own_monitor(settings: &Settings) -> Result<Monitor> {
+    let config = watching::config(settings, Arc::new(monitor::Secrets::default))?;
+    Ok(Monitor::start(monitor::Config { read_only: false, ..config }).await)
+}
+
+fn is_refusal(error: &anyhow::Error, code: Code) -> bool {
+    error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
+}
+
+async fn post(control: &Control, pane: &Pane, kind: &ActionKind) -> Result<()> {
+    let (path, mut body) = match kind {
+        ActionKind::TagPane(_, tags) => ("pane/tags", json!({"tags": tags})),
+        ActionKind::TagSession(name, tags) => {
+            ("session/tags", json!({"session": name, "tags": tags}))
+        }
+        ActionKind::Progress(_, progress) => ("pane/progress", json!({"progress": progress})),
+        ActionKind::Notify(_, words) => ("pane/notify", json!(words)),
+        _ => bail!("that is no note"),
+    };
+    body["paneId"] = json!(pane.id);
+    body["uid"] = json!(pane.uid);
+    let request = control.request(Method::POST, &format!("/api/{path}")).json(&body);
+    Control::send::<Value>(request).await.map(drop)
+}

@@ -1,0 +1,107 @@
+//! Tasks, receipts and unread turns.
+
+use model::ClientMessage;
+use serde_json::{Value, json};
+
+use super::install_agent;
+use crate::harness::{TOKEN, World};
+
+const CONVERSATION: &str = "00000001-0000-0000-0000-000000000000";
+
+/// An agent that has finished the turn of `request`.
+fn finished(world: &World, request: &str) -> String {
+    let pane = world.session("cc_shop_d3d3151e", &format!("exec {}", install_agent(world)));
+    world.see(&pane, "? for shortcuts");
+    let session = json!({"sessionId": CONVERSATION}).to_string();
+    world.write(&format!(".claude/sessions/{}.json", world.format(&pane, "#{pane_pid}")), session);
+    finish(world, &pane, request, "2026-05-03T10:00:00Z");
+    pane
+}
+
+fn finish(world: &World, pane: &str, request: &str, time: &str) {
+    let answer = json!({"model": "opus", "content": [{"type": "text", "text": "Done."}]});
+    let lines = [
+        json!({"type": "user", "message": {"content": request}, "timestamp": time}),
+        json!({"type": "assistant", "message": answer}),
+    ];
+    let path = world.home().join(format!(".claude/projects/-shop/{CONVERSATION}.jsonl"));
+    let earlier = std::fs::read_to_string(&path).unwrap_or_default();
+    world.write(path.to_str().unwrap(), format!("{earlier}{}\n{}\n", lines[0], lines[1]));
+    let rule = "─".repeat(80);
+    let screen = format!(
+        "\x1b[H\x1b[2J● Done {time}\r\n\r\n✻ Worked for 4s\r\n\r\n{rule}\r\n❯\u{a0}\r\n{rule}\r\n  ? for shortcuts"
+    );
+    std::fs::write(world.format(pane, "#{pane_tty}"), screen).unwrap();
+}
+
+#[test]
+fn an_agent_has_its_task_and_its_turn_with_our_token_masked_and_a_tag_comes_first() {
+    let world = World::new();
+    let (pane, shell) = (finished(&world, &format!("use {TOKEN}")), world.shell("plain"));
+    let server = world.serve(&[]);
+    let (found, masked) =
+        (server.pane_when(&pane, |it| it["task"].is_string()), "•".repeat(TOKEN.len()));
+    assert_eq!(found["task"], format!("use {masked}"));
+    let turn = &found["lastTurn"];
+    assert_eq!(
+        json!([turn["request"], turn["answer"], turn["failedCalls"]]),
+        json!([found["task"], "Done.", 0])
+    );
+    assert_eq!(
+        json!([found["usage"]["model"], found["conversation"]]),
+        json!(["opus", CONVERSATION])
+    );
+    assert_eq!(server.pane(&shell).get("task"), Some(&Value::Null));
+
+    server.post("/api/pane/tags", json!({"paneId": pane, "tags": ["checkout"]})).ok();
+    server.pane_when(&pane, |it| it["task"] == "checkout");
+}
+
+#[test]
+fn a_turn_is_unread_until_a_page_shows_it_also_across_a_restart() {
+    let world = World::new();
+    let pane = finished(&world, "one");
+    let server = world.serve(&[]);
+    server.pane_when(&pane, |it| it["unread"] == true);
+    drop(server);
+
+    let server = world.serve(&[]);
+    server.pane_when(&pane, |it| it["unread"] == true);
+    let mut page = server.live();
+    page.say(&ClientMessage::View(pane.parse().ok()));
+    server.pane_when(&pane, |it| it["unread"] == false);
+}
+
+#[test]
+fn a_stored_mark_covers_its_own_turn_and_no_later_one() {
+    let world = World::new();
+    let pane = finished(&world, "one");
+    let uid = world.serve(&[]).pane(&pane)["uid"].as_str().unwrap().to_owned();
+    let marks = include_str!("../fixtures/unread-1.json").replace("UID", &uid);
+    world.write(".local/state/agent-monitor/unread.json", marks);
+    let server = world.serve(&[]);
+    assert_eq!(server.pane_when(&pane, |it| it["task"] == "one")["unread"], false);
+
+    finish(&world, &pane, "two", "2026-05-03T10:05:00Z");
+    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "two" && it["unread"] == true);
+}
+
+#[test]
+fn a_turn_that_is_seen_at_the_desk_is_read() {
+    let world = World::new();
+    let pane = finished(&world, "one");
+    let server = world.serve(&[]);
+    server.pane_when(&pane, |it| it["unread"] == true);
+    world.tmux(&["-L", "terminal", "new-session", "-d", "-x80", "-y25", "TMUX= tmux -u attach"]);
+    assert_eq!(server.pane_when(&pane, |it| it["unread"] == false)["status"], "done");
+}
+
+#[test]
+fn a_second_failure_has_a_new_age() {
+    let world = World::new();
+    let (pane, server) = (world.shell("work"), world.serve(&[]));
+    world.type_line(&pane, "no-such-command");
+    let first = server.pane_when(&pane, |it| it["status"] == "failed");
+    world.type_line(&pane, "no-such-command");
+    server.pane_when(&pane, |it| it["status"] == "failed" && it["since"] != first["since"]);
+}
