@@ -34,3 +34,32 @@ pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let text = text.to_lowercase();
     words.iter().all(|word| text.contains(word))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_mark_on_a_card_finds_only_the_panes_that_have_it() {
+        let time = model::Timestamp(0);
+        let plain = json!({
+            "id": "%1", "uid": "", "job": "", "machine": "", "target": "", "session": "",
+            "windowIndex": "0", "windowName": "", "paneIndex": "0", "command": "", "path": "",
+            "active": true, "dead": false, "pid": 1, "title": "", "width": 80, "height": 24,
+            "status": "idle", "reason": "", "since": time, "updatedAt": time, "tags": [],
+            "question": false, "acceptsText": true, "preview": [], "usage": {"contextLeft": 90},
+        });
+        for (field, value, word) in [
+            ("muted", json!(true), "muted"),
+            ("usage", json!({"contextLeft": 8}), "context"),
+            ("scheduled", json!([{"id": "1", "text": "Deploy it"}]), "deploy"),
+        ] {
+            let mut marked = plain.clone();
+            marked[field] = value;
+            let is_found = |pane| mentions(&serde_json::from_value(pane).unwrap(), &[], &[word]);
+            assert_eq!([plain.clone(), marked].map(is_found), [false, true], "{word}");
+        }
+    }
+}
