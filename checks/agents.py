@@ -260,6 +260,8 @@ def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
     before = mode(agent.when(lambda pane: pane["acceptsText"]))
     assert agent.post("pane/mode") == "ok"
     agent.when(lambda pane: mode(pane) != before)
+    second = {"claude": "Accept edits", "gemini": "Accept edits"}.get(agent.name, "Plan")
+    agent.when(lambda pane: pane.get("mode") == second)
 
 
 def conversation_has(agent: Agent, text: str) -> bool:

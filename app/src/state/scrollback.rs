@@ -8,9 +8,6 @@ use model::{Cursor, Line, Output, Splice, limits::HISTORY_LINES};
 /// Enough lines in a row to tell one place in a pane's history from another.
 const OVERLAP: usize = 20;
 
-/// An agent's footer is no longer than this, even with a large team.
-const FOOTER_LINES: usize = 16;
-
 /// One line on the page.
 #[derive(Clone)]
 pub struct Row {
@@ -49,15 +46,6 @@ impl Scrollback {
         let column = |index| cursor.filter(|(line, _)| *line == index).map(|(_, column)| column);
         let rows = self.earlier.iter().chain(&self.tail).enumerate();
         rows.map(|(index, row)| (row.clone(), column(index))).collect()
-    }
-
-    /// The text below an agent's input box, which a team's list can make many lines long. If the
-    /// box has no rule, it is the last two lines.
-    pub fn footer(&self) -> String {
-        let rows = self.tail.iter().rev().take(FOOTER_LINES);
-        let lines: Vec<_> = rows.flat_map(|row| &row.line).map(|line| line.text()).collect();
-        let count = lines.iter().position(|line| line.starts_with("───")).unwrap_or(0);
-        lines.into_iter().take(count.max(2)).collect()
     }
 
     /// How many lines there are, if older ones can be had.

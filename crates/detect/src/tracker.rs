@@ -227,6 +227,7 @@ impl Tracker {
         if let Some(last) = last.filter(ended).filter(|_| weight == Weight::Blind) {
             return Verdict {
                 draft: verdict.draft,
+                mode: verdict.mode,
                 accepts_text: verdict.accepts_text,
                 ..last.clone()
             };

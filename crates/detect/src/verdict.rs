@@ -20,6 +20,8 @@ pub struct Verdict {
     pub agent: Option<Arc<Profile>>,
     /// Set for an agent, and for any other program that has an input box.
     pub keys: Option<Keys>,
+    /// The mode that an agent names by its input box, such as `Plan`.
+    pub mode: Option<String>,
     /// Its id is unique among the prompts of this [`crate::Tracker`].
     pub prompt: Option<Prompt>,
     /// How the prompt stands on this very screen. Missing while the screen is half drawn.
@@ -54,6 +56,7 @@ impl Verdict {
             rule: rule.to_owned(),
             agent: None,
             keys: None,
+            mode: None,
             prompt: None,
             dialog: None,
             question: false,

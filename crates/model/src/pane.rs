@@ -54,6 +54,9 @@ pub struct Pane {
     /// That agent's name, and what can be done with it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub profile: Option<AgentSummary>,
+    /// The mode that its agent names by its input box, such as `Plan`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mode: Option<String>,
     /// What its agent is working on: its first tag, or else the agent's own title for the
     /// conversation, or else the first request.
     #[serde(default)]

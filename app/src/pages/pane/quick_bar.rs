@@ -13,7 +13,6 @@ use crate::{
         FormAction, Icon, ServerForm, keep_focus,
         reply::{ReplyField, recent},
     },
-    state::OutputView,
 };
 
 const SHEET_ID: &str = "replies";
@@ -21,34 +20,23 @@ const SHEET_ID: &str = "replies";
 /// One to a line, until the person edits them.
 const DEFAULT_QUICK_REPLIES: &str = "Continue\nYes\nRun the tests\nCommit this";
 
-/// How an agent's footer names a mode, and what the button then says.
-const MODES: [(&str, &str); 6] = [
-    ("manual mode on", "Manual"),
-    ("accept edits on", "Accept edits"),
-    ("plan mode on", "Plan"),
-    ("auto mode on", "Auto"),
-    ("bypass permissions on", "Bypass"),
-    ("Plan mode", "Plan"),
-];
-
 #[component]
 pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
-    let (field, output) = (expect_context::<ReplyField>(), expect_context::<OutputView>());
+    let field = expect_context::<ReplyField>();
     let quick = RwSignal::new(DEFAULT_QUICK_REPLIES.to_owned());
     Effect::new(move || _ = storage::setting("quick").map(|stored| quick.set(stored)));
     let quick_replies = Signal::derive(move || quick.read().lines().map(str::to_owned).collect());
-    let mode = Memo::new(move |_| {
-        let footer = output.scrollback.read().footer();
-        let mode = MODES.iter().find(|(words, _)| footer.contains(words));
-        mode.map_or_else(|| "Mode".to_owned(), |(_, name)| format!("Mode: {name}"))
-    });
+    let mode = move || match &pane.read().mode {
+        Some(name) => format!("Mode: {name}"),
+        None => "Mode".to_owned(),
+    };
     let can_stop =
         move || pane.with(|pane| pane.status == Status::Running && pane.abilities().stop);
     view! {
         <div class="quick" on:mousedown=keep_focus>
             <div class="strip">
                 <ServerForm action={FormAction::new::<SwitchMode>()} target class="mode">
-                    <button class="key" hidden=move || !pane.read().abilities().mode>{move || mode.get()}</button>
+                    <button class="key" hidden=move || !pane.read().abilities().mode>{mode}</button>
                 </ServerForm>
                 <Replies replies=quick_replies on_pick=Callback::new(move |it: String| field.insert_words(&it)) />
             </div>

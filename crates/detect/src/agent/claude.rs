@@ -38,12 +38,18 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
                 Some(View::Chat(Chat {
                     transcript: transcript.to_vec(),
                     input: Some(input),
+                    label: String::new(),
                     footer,
                 }))
             })
         }
         None if rows.len() - bottom <= 3 && layout.viewer.is_match(&footer) => {
-            Some(View::Chat(Chat { transcript: rows[..bottom].to_vec(), input: None, footer }))
+            Some(View::Chat(Chat {
+                transcript: rows[..bottom].to_vec(),
+                input: None,
+                label: String::new(),
+                footer,
+            }))
         }
         None => dialog(rules, layout, page, rows, false),
     }

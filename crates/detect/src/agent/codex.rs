@@ -52,7 +52,12 @@ fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>>
         (first, end, footer)
     };
     let input = Input::read(layout, &rows[first..end], INPUT_COLUMN);
-    Some(Chat { transcript: rows[..top].to_vec(), input: Some(input), footer })
+    Some(Chat {
+        transcript: rows[..top].to_vec(),
+        input: Some(input),
+        label: String::new(),
+        footer,
+    })
 }
 
 fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {

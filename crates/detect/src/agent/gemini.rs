@@ -47,7 +47,8 @@ fn chat<'a>(layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {
     }
     let input: Vec<_> = rows[first..end].iter().map(|row| row.unframed('│')).collect();
     let input = Input::read(layout, &input, column);
-    Some(Chat { transcript: rows[..top].to_vec(), input: Some(input), footer: words(footer) })
+    let (label, footer) = (words(&rows[top..first]), words(footer));
+    Some(Chat { transcript: rows[..top].to_vec(), input: Some(input), label, footer })
 }
 
 fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {

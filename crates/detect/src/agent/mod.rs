@@ -44,6 +44,8 @@ struct Chat<'a> {
     transcript: Vec<Row<'a>>,
     /// Missing in a view that only shows the transcript.
     input: Option<Input>,
+    /// The agent's own words in the input box, or between that and the transcript.
+    label: String,
     footer: String,
 }
 

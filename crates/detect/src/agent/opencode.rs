@@ -49,11 +49,16 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     let panel: Vec<_> = rows[start..end].iter().map(|row| row.unframed(BAR)).collect();
 
     if rows.get(end).is_some_and(|row| layout.input.is_match(&row.text)) {
-        // The panel's last row names the model.
-        let text = &panel[..panel.len() - 1];
+        // The panel's last row names the mode and the model.
+        let (text, label) = panel.split_at(panel.len() - 1);
         let input = Input::read(layout, text, rows[start].indent() + PADDING);
         let (transcript, footer) = (rows[..start].to_vec(), words(&rows[end + 1..]));
-        return Some(View::Chat(Chat { transcript, input: Some(input), footer }));
+        return Some(View::Chat(Chat {
+            transcript,
+            input: Some(input),
+            label: words(label),
+            footer,
+        }));
     }
     if end < rows.len() {
         return None;

@@ -92,6 +92,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
         (verdict.question, verdict.reason) = (true, asked.reason);
     }
     verdict.accepts_text = chat.input.is_some();
+    verdict.mode = layout.mode_in(&format!("{}\n{}", chat.label, chat.footer));
     verdict.draft = chat.input.as_ref().and_then(|input| input.draft.clone());
     reading
 }

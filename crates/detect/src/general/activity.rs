@@ -36,6 +36,9 @@ const SUSTAINED: (usize, Duration) = (3, Duration::from_secs(1));
 /// How long an input box must have stood, for what follows not to be part of starting up.
 const STARTED_UP: Duration = Duration::from_secs(3);
 
+/// How long after a switch of mode new words are taken to describe that mode.
+const MODE_NOTICE: Duration = Duration::from_secs(1);
+
 /// One screen, in its parts.
 pub(super) struct Scene<'s, 'a> {
     pub look: &'s Look<'a>,
@@ -101,6 +104,9 @@ pub(crate) struct Activity {
     /// The draft at the last look, and whether it differed from the one before.
     draft: Option<String>,
     is_typing: bool,
+    /// The mode that was last named, and when it took the place of another.
+    mode: Option<String>,
+    switched_at: Option<Duration>,
     /// The last text that left the input box, and when, until a turn has begun with it.
     message: Option<String>,
     sent_at: Option<Duration>,
@@ -199,6 +205,13 @@ impl Activity {
         self.is_typing = before != self.draft && (self.draft.is_some() || had_list);
         if self.draft.is_none() && !had_list && before.is_some() {
             (self.message, self.sent_at) = (before, Some(now));
+        }
+    }
+
+    /// Takes in the mode that a screen names, before the rest of it.
+    pub(super) fn note_mode(&mut self, mode: &str, now: Duration) {
+        if self.mode.replace(mode.to_owned()).is_some_and(|before| before != mode) {
+            self.switched_at = Some(now);
         }
     }
 
@@ -369,7 +382,11 @@ impl Activity {
             && now.cursor.is_some()
             && now.cursor != before.cursor
             && scene.sign.is_none();
-        if now.size != before.size || self.is_typing && self.turn.is_none() || is_editing {
+        let clock = scene.look.evidence.clock;
+        let is_switching = self.switched_at.is_some_and(|at| clock < at + MODE_NOTICE)
+            && self.sent_at < self.switched_at;
+        let is_between_turns = (self.is_typing || is_switching) && self.turn.is_none();
+        if now.size != before.size || is_between_turns || is_editing {
             return Change::default();
         }
         let new_rows = now.rows.iter().filter(|row| before.lacks(row)).count();

@@ -112,8 +112,13 @@ fn with_input(look: &Look, activity: &mut Activity, input: &InputBox) -> Reading
     let rows = look.page.content();
     let above = &rows[..input.rows.start.min(rows.len())];
     let below = &rows[input.rows.end.min(rows.len())..];
+    let mode = look.layout().and_then(|layout| layout.mode_in(&words(below)));
+    if let Some(mode) = &mode {
+        activity.note_mode(mode, look.evidence.clock);
+    }
     let mut reading = judge(look, activity, above, below, Some(input));
     reading.verdict.draft = input.draft.clone();
+    reading.verdict.mode = mode;
     reading
 }
 

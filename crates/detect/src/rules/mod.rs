@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 pub use self::file::RulesError;
 pub(crate) use self::pattern::Pattern;
-use crate::{Process, Profile, Verdict, job};
+use crate::{Process, Profile, Verdict, job, page::clip};
 
 /// The name and text of each file in `profiles/`.
 const PROFILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
@@ -65,6 +65,8 @@ patterns! {
         placeholder,
         /// What stands under the input box.
         footer,
+        /// Its mode, as the first group that matches, in the box's label or in the footer.
+        mode,
         /// The first row of any entry in the transcript.
         block,
         /// The first row of the person's message.
@@ -101,6 +103,19 @@ patterns! {
         follow_up,
         /// On the whole screen, a file that the open dialog would edit, as its first group.
         edited_file,
+    }
+}
+
+/// A mode's name fits on a button.
+const MODE_CHARS: usize = 20;
+
+impl Layout {
+    /// The mode that `text` names, with a capital.
+    pub fn mode_in(&self, text: &str) -> Option<String> {
+        let found = self.mode.captures(text)?;
+        let name = clip(found.iter().skip(1).flatten().next()?.as_str(), MODE_CHARS);
+        let mut chars = name.chars();
+        Some(chars.next()?.to_uppercase().chain(chars).collect())
     }
 }
 

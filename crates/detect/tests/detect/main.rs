@@ -6,6 +6,7 @@ mod edited_files;
 mod fixtures;
 mod general;
 mod history;
+mod modes;
 mod other_agents;
 mod programs;
 mod properties;

@@ -202,6 +202,7 @@ impl TrackedPane {
             updated_at,
             agent: agent.clone(),
             profile: verdict.agent.as_ref().map(|agent| agent.summary()),
+            mode: verdict.mode.clone(),
             task: None,
             conversation: None,
             last_turn: None,
