@@ -43,6 +43,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await app.say("end with a question");
   await expect(app.conversation).toContainText("Which one would you like");
   await expect(app.conversation).not.toContainText("take your time");
+  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/1 file, \+1 −1/, /tests passed/]);
 
   await pane.tellClaude("/rewind");
   await pane.shows(/^ +Rewind/m);
@@ -98,6 +99,7 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
   await expect(app.pane).not.toContainText("Unsent at the desk");
   await app.say("sleep");
   await expect(app.conversation.locator(".user .prose")).toHaveText(["patch", "shell", "bad command", "quota", "sleep"]);
+  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/1 file, \+2 −0/, /1 command failed/]);
 
   await app.button(/^Yes, proceed/).tap();
   await expect(app.conversation.locator(".activity")).toHaveText("Running sleep 25");

@@ -31,6 +31,23 @@ test("cards say what each agent did, and one link steps through the unread ones"
   await expect(page.locator("h2.group")).toHaveText(["api", "shop", "site"]);
 });
 
+test("each turn keeps its receipt when the next one starts, also after a reload", async ({ app, desk, page }) => {
+  const edit = line.call("1", "Write", { file_path: "<b>cart.js", content: "a\nb" });
+  const talker = await Talker.start(desk, [line.user("fix the cart"), edit, line.result("1", ""), line.answer("Fixed."), line.end()]);
+  await app.open(talker.puppet.pane.page);
+  await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText("1 file, +2 −0");
+
+  talker.write([line.user("test it"), line.call("2", "Bash", { command: "npm test" }), line.failure("2", "1 failing"), line.answer("One fails."), line.end()]);
+  const inOrder = app.conversation.locator(".receipt, .user .prose");
+  const expected = ["fix the cart", /^1 file, \+2 −0.*\ds\s*<b>cart\.js\s*\+2 −0$/s, "test it", /^tests failed.*npm test/s];
+  await expect(inOrder).toHaveText(expected);
+  talker.write([line.user("thanks"), line.answer("Welcome."), line.end(), line.user("bye")]);
+  await expect(inOrder).toHaveText([...expected, "thanks", "bye"]);
+  await page.reload();
+  await expect(inOrder).toHaveText([...expected, "thanks", "bye"]);
+  await audit(page);
+});
+
 test("two agents with one task in one place can be told apart, also on their pages", async ({ app, desk, page }) => {
   const lines = [line.title("Fix the totals of the cart when a discount applies"), line.user("go")];
   const first = await Talker.start(desk, lines, { session: "cc_shop_d3d3151e", directory: "shop" });

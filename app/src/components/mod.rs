@@ -19,6 +19,8 @@ mod unread;
 
 use leptos::prelude::*;
 
+#[cfg(feature = "ssr")]
+pub use self::receipt::earlier_receipt;
 pub use self::{
     clock_time::ClockTime,
     fields::{as_textarea_markup, is_composing, keep_focus, no_autocorrect},

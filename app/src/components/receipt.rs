@@ -1,4 +1,4 @@
-//! What an agent's last turn did, and what it used.
+//! What an agent's turns did, and what it used.
 
 use leptos::prelude::*;
 use model::{EditedFile, Pane, Status, TestRun, Turn, Usage};
@@ -46,37 +46,47 @@ pub fn Receipt(pane: RwSignal<Pane>) -> impl IntoView {
     });
     let receipt = move || {
         let turn = turn.get()?;
-        let folder = format!("{}/", pane.read_untracked().path);
-        let file = |EditedFile { path, added, removed }: &EditedFile| {
-            row(
-                Status::Idle,
-                path.strip_prefix(&folder).unwrap_or(path),
-                format!("+{added} −{removed}"),
-            )
-        };
-        let test = |run: &TestRun| match run.passed {
-            Some(true) => row(Status::Done, &run.command, "passed".into()),
-            Some(false) => row(Status::Failed, &run.command, "failed".into()),
-            None => row(Status::Idle, &run.command, "result unknown".into()),
-        };
-        let mut rows: Vec<_> = turn.files.iter().take(LISTED_FILES).map(file).collect();
-        let unlisted = turn.files.len().saturating_sub(LISTED_FILES);
-        rows.extend(
-            (unlisted > 0)
-                .then(|| row(Status::Idle, &format!("and {unlisted} more"), String::new())),
-        );
-        rows.extend(turn.tests.iter().map(test));
-        let failures = turn.failures.iter().filter(|call| call.kind != "test");
-        rows.extend(failures.map(|call| row(Status::Failed, &call.text, "failed".into())));
-        Some(view! {
-            <section class="receipt" aria-label="Last turn">
-                <p><b>{turn.summary()}</b> <span class="age">{duration(&turn)}</span></p>
-                <ul>{rows}</ul>
-            </section>
-        })
+        let content = details(&turn, &pane.read_untracked().path);
+        Some(view! { <section class="receipt" aria-label="Last turn">{content}</section> })
     };
     let usage = move || pane.read().usage.as_ref().map(describe_usage);
     view! { {receipt} <p class="usage">{usage}</p> }.into_any()
+}
+
+/// The same for a turn that another has followed, as HTML among the messages.
+#[cfg(feature = "ssr")]
+pub fn earlier_receipt(turn: &Turn, folder: &str) -> String {
+    let content = details(turn, folder);
+    view! { <div class="receipt" role="group" aria-label="Earlier turn">{content}</div> }.to_html()
+}
+
+/// Its files are named from `folder`.
+fn details(turn: &Turn, folder: &str) -> impl IntoView + use<> {
+    let folder = format!("{folder}/");
+    let file = |EditedFile { path, added, removed }: &EditedFile| {
+        row(
+            Status::Idle,
+            path.strip_prefix(&folder).unwrap_or(path),
+            format!("+{added} −{removed}"),
+        )
+    };
+    let test = |run: &TestRun| match run.passed {
+        Some(true) => row(Status::Done, &run.command, "passed".into()),
+        Some(false) => row(Status::Failed, &run.command, "failed".into()),
+        None => row(Status::Idle, &run.command, "result unknown".into()),
+    };
+    let mut rows: Vec<_> = turn.files.iter().take(LISTED_FILES).map(file).collect();
+    let unlisted = turn.files.len().saturating_sub(LISTED_FILES);
+    rows.extend(
+        (unlisted > 0).then(|| row(Status::Idle, &format!("and {unlisted} more"), String::new())),
+    );
+    rows.extend(turn.tests.iter().map(test));
+    let failures = turn.failures.iter().filter(|call| call.kind != "test");
+    rows.extend(failures.map(|call| row(Status::Failed, &call.text, "failed".into())));
+    view! {
+        <p><b>{turn.summary()}</b> <span class="age">{duration(turn)}</span></p>
+        <ul>{rows}</ul>
+    }
 }
 
 fn row(status: Status, what: &str, result: String) -> AnyView {

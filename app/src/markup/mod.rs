@@ -88,14 +88,7 @@ mod tests {
         let context = Context::of_conversation(&pane, text);
         let said = |role, tool| {
             message(
-                &Message {
-                    at: 0,
-                    role,
-                    tone: Tone::Normal,
-                    text: text.into(),
-                    tool,
-                    queued: false,
-                },
+                &Message { tool, ..Message::new(0, role, Tone::Normal, text.into()) },
                 true,
                 &context,
             )

@@ -1,4 +1,4 @@
-//! Renders a conversation's messages, with the images and plans that they name.
+//! Renders a conversation's messages, with their receipts, and the images and plans that they name.
 
 use futures_util::future::join_all;
 use model::{
@@ -10,6 +10,7 @@ use monitor::Monitor;
 use super::off_thread;
 use crate::{
     api::output::hash_of,
+    components::earlier_receipt,
     markup::{self, Address, Context},
     state::RenderedMessage,
 };
@@ -46,7 +47,9 @@ pub async fn render(
             }
         };
         let render = |message: &Message| {
-            let mut html = markup::message(message, pane.status == Status::Waiting, &context);
+            let receipt = message.previous_turn.iter().map(|it| earlier_receipt(it, &pane.path));
+            let mut html: String = receipt.collect();
+            html += &markup::message(message, pane.status == Status::Waiting, &context);
             html.extend(named.iter().filter(|(at, _)| *at == message.at).filter_map(shown));
             RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
         };

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Turn;
+
 /// Which part of a conversation is wanted. With nothing given, its last page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
@@ -47,6 +49,9 @@ pub struct Message {
     /// Whether it was sent to a working agent, which has not taken it up yet.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub queued: bool,
+    /// On a request, the receipt of the turn before it, unless the agent only talked in that.
+    #[serde(default, rename = "previousTurn", skip_serializing_if = "crate::is_default")]
+    pub previous_turn: Option<Box<Turn>>,
 }
 
 /// Whom a message is from.
@@ -126,17 +131,20 @@ pub struct FirstMessage {
 impl Message {
     /// One that is no tool call.
     pub fn new(at: u64, role: Role, tone: Tone, text: String) -> Self {
-        Self { at, role, tone, text, tool: None, queued: false }
+        Self { at, role, tone, text, tool: None, queued: false, previous_turn: None }
     }
 }
 
 impl Conversation {
     /// Every piece of text that came from the transcript or the person.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let messages = self.messages.iter_mut().flat_map(|Message { text, tool, .. }| {
-            let tool = tool.iter_mut();
-            tool.flat_map(|tool| tool.output.iter_mut().chain([&mut tool.input])).chain([text])
-        });
+        let messages =
+            self.messages.iter_mut().flat_map(|Message { text, tool, previous_turn, .. }| {
+                let of_turn = previous_turn.iter_mut().flat_map(|turn| turn.texts_mut());
+                let of_tool =
+                    tool.iter_mut().flat_map(|it| it.output.iter_mut().chain([&mut it.input]));
+                of_tool.chain(of_turn).chain([text])
+            });
         messages.chain(self.first_message.iter_mut().map(|first| &mut first.text))
     }
 }

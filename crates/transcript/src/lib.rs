@@ -15,7 +15,9 @@ mod follow;
 mod gemini;
 pub mod history;
 mod json;
+mod kept_lines;
 mod page;
+mod previous_turns;
 mod prose;
 mod qwen;
 mod receipt;
@@ -31,7 +33,7 @@ use std::{
 
 use model::{Conversation, PageCursor};
 
-use crate::{backward::Backward, event::Event, page::Page, source::Source};
+use crate::{event::Event, kept_lines::KeptLines, page::Page, source::Source};
 pub use crate::{follow::Follower, summary::Summary};
 
 /// The most of a request, an answer or a title that a card gets.
@@ -84,32 +86,19 @@ impl Transcript {
         let end = wanted.before.filter(|&at| same && at <= length).unwrap_or(length);
         let floor = wanted.since.filter(|&at| same && at <= end).unwrap_or(0);
 
-        let mut lines = Backward::new(&source, floor, end);
+        let mut lines = KeptLines::new(self, &source, floor, end);
         let mut page = if end < length { Page::of_the_past() } else { Page::default() };
-        let mut written = end;
         while !page.is_full()
-            && let Some((at, line)) = lines.next()?
+            && let Some((at, events)) = lines.next()?
         {
-            if !line.ends_with(b"\n") {
-                written = at;
-                continue;
-            }
-            let events = self.events(&line);
-            let is_users = events.iter().any(Event::is_users);
-            let dropped_from = match self {
-                Self::Claude(_) if is_users => rewind::claude(&source, at, &line)?,
-                Self::Gemini(_) if events.is_empty() => rewind::gemini(&source, at, &line)?,
-                _ => None,
-            };
             for (index, event) in events.into_iter().enumerate().rev() {
                 page.add(at, index, event);
             }
-            if let Some(from) = dropped_from {
-                lines = Backward::new(&source, floor.min(from), from);
-            }
         }
-        let (messages, unsettled) = page.finish(length);
-        let (start, resume) = (lines.reached(), unsettled.unwrap_or(written));
+        let (mut messages, unsettled) = page.finish(length);
+        let undecided = previous_turns::attach(self, &source, end, &mut messages)?;
+        let resume = unsettled.into_iter().chain(undecided).min().unwrap_or(lines.written);
+        let start = lines.reached();
         Ok(Conversation { id, messages, start, resume, ..Conversation::default() })
     }
 

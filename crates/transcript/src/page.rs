@@ -145,14 +145,9 @@ fn tool_call(at: u64, call: Call, outcome: Option<ToolResult>) -> Message {
         path: call.path().map(str::to_owned),
         name: call.name,
     };
-    Message {
-        at,
-        role: Role::Tool,
-        tone: if failed { Tone::Error } else { Tone::Normal },
-        text: format!("{} {subject}", tool.name).trim_end().to_owned(),
-        tool: Some(tool),
-        queued: false,
-    }
+    let tone = if failed { Tone::Error } else { Tone::Normal };
+    let text = format!("{} {subject}", tool.name).trim_end().to_owned();
+    Message { tool: Some(tool), ..Message::new(at, Role::Tool, tone, text) }
 }
 
 /// Without a terminal's colours, and without its middle if it is over `limit`.

@@ -35,6 +35,8 @@ pub struct Summary {
     pub(crate) own_title: Option<String>,
     users_title: Option<String>,
     receipt: Option<Receipt>,
+    /// The turn that the line being read has replaced.
+    replaced: Option<Turn>,
     /// A slash command, which counts as a request once the agent acts on it.
     command: Option<(String, Option<Timestamp>)>,
     /// Whether the agent has marked the start of a turn that has not ended.
@@ -96,8 +98,14 @@ impl Summary {
         Self { first_request, own_title, users_title, ..Self::default() }
     }
 
-    /// Takes the events of one line.
-    pub(crate) fn add(&mut self, events: Vec<Event>) {
+    /// Whether a slash command has been given that has neither ended nor been acted on.
+    pub(crate) fn has_open_command(&self) -> bool {
+        self.command.is_some()
+    }
+
+    /// Takes the events of one line. If they start a turn, it returns the one before, unless the
+    /// agent only talked in that.
+    pub(crate) fn add(&mut self, events: Vec<Event>) -> Option<Turn> {
         let time = events.iter().find_map(|event| match event {
             Event::Fact(Fact::Time(time)) => Some(*time),
             _ => None,
@@ -125,6 +133,7 @@ impl Summary {
                 Event::Fact(fact) => self.take_fact(fact, time),
             }
         }
+        self.replaced.take()
     }
 
     fn take_request(&mut self, text: &str, time: Option<Timestamp>) {
@@ -141,8 +150,13 @@ impl Summary {
         if !request.is_empty() {
             self.first_request.get_or_insert_with(|| request.clone());
         }
+        if let Some(Receipt { turn, .. }) = self.receipt.take()
+            && !turn.summary().is_empty()
+        {
+            // Not every agent marks the end of a turn.
+            self.replaced = Some(Turn { ended_at: turn.ended_at.or(self.active_at), ..turn });
+        }
         let turn = Turn { request, started_at: time, ..Turn::default() };
-        self.receipt = Some(Receipt::default());
         self.receipt.get_or_insert_default().turn = turn;
         (self.command, self.error, self.ended, self.active_at) = (None, None, false, time);
         self.answer_ending.clear();

@@ -3,7 +3,7 @@
 use model::ClientMessage;
 use serde_json::{Value, json};
 
-use super::install_agent;
+use super::{install_agent, path};
 use crate::harness::{TOKEN, World};
 
 const CONVERSATION: &str = "00000001-0000-0000-0000-000000000000";
@@ -55,6 +55,29 @@ fn an_agent_has_its_task_and_its_turn_with_our_token_masked_and_a_tag_comes_firs
 
     server.post("/api/pane/tags", json!({"paneId": pane, "tags": ["checkout"]})).ok();
     server.pane_when(&pane, |it| it["task"] == "checkout");
+}
+
+#[test]
+fn an_earlier_turn_s_receipt_has_whole_paths_and_our_token_masked() {
+    let world = World::new();
+    let pane = finished(&world, "one");
+    let input = json!({"file_path": "cart.js", "content": "a"});
+    let call = json!({"type": "tool_use", "id": "1", "name": "Write", "input": input});
+    let lines = [
+        json!({"type": "user", "message": {"content": format!("use {TOKEN}")}}),
+        json!({"type": "assistant", "message": {"content": [call]}}),
+        json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1"}]}}),
+    ];
+    let text = lines.map(|line| format!("{line}\n")).concat();
+    world.write(&format!(".claude/projects/-shop/{CONVERSATION}.jsonl"), text);
+    finish(&world, &pane, "next", "2026-05-03T10:01:00Z");
+    let server = world.serve(&[]);
+    let found = server.pane_when(&pane, |it| it["lastTurn"]["request"] == "next");
+
+    let page = server.get(&path("/api/pane/conversation", &[("paneId", &pane)])).ok();
+    let turn = &page["messages"][2]["previousTurn"];
+    assert_eq!(turn["request"], format!("use {}", "•".repeat(TOKEN.len())));
+    assert_eq!(turn["files"][0]["path"], format!("{}/cart.js", found["path"].as_str().unwrap()));
 }
 
 #[test]

@@ -25,6 +25,10 @@ pub async fn read(
             let mut page = transcript.read(&cursor).map_err(|error| {
                 Code::Storage.because(format!("can't read the agent's transcript: {error}"))
             })?;
+            let turns = page.messages.iter_mut().flat_map(|message| &mut message.previous_turn);
+            for file in turns.flat_map(|turn| &mut turn.files) {
+                file.path = work::absolute(&snapshot.pane, &file.path);
+            }
             if cursor.before.is_none() {
                 add_from_screen(&mut page.messages, &snapshot, dropped);
             }

@@ -19,7 +19,7 @@ use transcript::{Follower, find::Found};
 
 pub use self::{
     identify::{conversation_id, identify},
-    report::Work,
+    report::{Work, absolute},
     unread::Unread,
 };
 use crate::{Monitor, PaneSnapshot, Supervised};

@@ -36,14 +36,7 @@ impl Work {
     pub fn of(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Self {
         let (pane, no_transcript) = (&snapshot.pane, Summary::default());
         let summary = follower.map_or(&no_transcript, Follower::summary);
-        let absolute = |path: &str| {
-            Path::new(&pane.path)
-                .join(path)
-                .components()
-                .collect::<PathBuf>()
-                .to_string_lossy()
-                .into_owned()
-        };
+        let absolute = |path: &str| absolute(pane, path);
         let is_at_work = matches!(pane.status, Status::Running | Status::Waiting);
 
         let mut turn = summary.turn().cloned();
@@ -104,6 +97,12 @@ impl Work {
             pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));
         }
     }
+}
+
+/// A path as the agent in `pane` wrote it, from the root.
+pub fn absolute(pane: &Pane, path: &str) -> String {
+    let whole: PathBuf = Path::new(&pane.path).join(path).components().collect();
+    whole.to_string_lossy().into_owned()
 }
 
 /// An agent that drops a turn puts its request back in the input box, and writes nothing until the

@@ -1,0 +1,50 @@
+//! Reads a transcript's events from the end, without those that a rewind has dropped.
+
+use std::io;
+
+use crate::{Transcript, backward::Backward, event::Event, rewind, source::Source};
+
+pub struct KeptLines<'a> {
+    transcript: &'a Transcript,
+    source: &'a Source,
+    lines: Backward<'a>,
+    floor: u64,
+    /// Where the last whole line ends.
+    pub written: u64,
+}
+
+impl<'a> KeptLines<'a> {
+    /// Over the bytes from `floor`, where a line starts, to `end`. A rewind may lead below `floor`.
+    pub fn new(transcript: &'a Transcript, source: &'a Source, floor: u64, end: u64) -> Self {
+        Self { transcript, source, lines: Backward::new(source, floor, end), floor, written: end }
+    }
+
+    /// The offset and the events of the line before the last one given.
+    pub fn next(&mut self) -> io::Result<Option<(u64, Vec<Event>)>> {
+        while let Some((at, line)) = self.lines.next()? {
+            if !line.ends_with(b"\n") {
+                self.written = at;
+                continue;
+            }
+            let events = self.transcript.events(&line);
+            let is_users = events.iter().any(Event::is_users);
+            let dropped_from = match self.transcript {
+                Transcript::Claude(_) if is_users => rewind::claude(self.source, at, &line)?,
+                Transcript::Gemini(_) if events.is_empty() => {
+                    rewind::gemini(self.source, at, &line)?
+                }
+                _ => None,
+            };
+            if let Some(from) = dropped_from {
+                self.lines = Backward::new(self.source, self.floor.min(from), from);
+            }
+            return Ok(Some((at, events)));
+        }
+        Ok(None)
+    }
+
+    /// See [`Backward::reached`].
+    pub fn reached(&self) -> u64 {
+        self.lines.reached()
+    }
+}
