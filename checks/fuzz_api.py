@@ -18,7 +18,9 @@ from harness import TOKEN, Sandbox
 
 SINK = "#!/bin/sh\nstty raw -echo\nprintf '\\033[?2004h$ '\nexec cat >/dev/null\n"
 LAUNCHERS = "cc=true,cx=true,claude-teams=true,shell=true"
-TAKES_A_URL = "^/api/push/subscribe$"
+TAKES_A_URL = "/api/push/subscribe"
+# `ignored_auth` tries a wrong token on each route, and a server answers only 20 a minute with 401.
+ROUTES_PER_SERVER = 15
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
@@ -46,6 +48,15 @@ def aim(schema: Any, real: dict[str, list[str]]) -> None:
             schema["properties"][name] = either(name, field)
 
 
+def batches(document: Any) -> list[list[str]]:
+    """The routes, a few at a time. The kills come last, so that the rest have panes to work on."""
+    routes = [f"{method.upper()} {path}" for path, methods in document["paths"].items()
+              for method in methods if path != TAKES_A_URL]
+    kills = [route for route in routes if route.endswith("/kill")]
+    rest = [route for route in routes if route not in kills]
+    return [rest[at:at + ROUTES_PER_SERVER] for at in range(0, len(rest), ROUTES_PER_SERVER)] + [kills]
+
+
 def main(binary: str, examples: str = "25", seed: str = "1") -> int:
     with Sandbox([str(Path(binary).resolve())]) as box:
         sink = box.home / "sink"
@@ -65,10 +76,13 @@ def main(binary: str, examples: str = "25", seed: str = "1") -> int:
                    "--phases=coverage,fuzzing", "--mode=all", f"--max-examples={examples}", f"--seed={seed}",
                    "--generation-database=none", "--suppress-health-check=all", "--max-redirects=0",
                    "--request-timeout=30", "--warnings=off"]
-        # The kills come last, so that the rest have panes to work on.
-        parts = [f"--exclude-path-regex={TAKES_A_URL}|/kill$", "--include-path-regex=/kill$"]
-        failed = [subprocess.run([*command, part], cwd=box.home, env=box.env, check=False).returncode
-                  for part in parts]
+        failed = []
+        for batch in batches(document):
+            box.stop()
+            box.start(AGENT_MONITOR_LAUNCHERS=LAUNCHERS)
+            chosen = [f"--include-name={route}" for route in batch]
+            done = subprocess.run([*command, *chosen], cwd=box.home, env=box.env, check=False)
+            failed.append(done.returncode)
         log = (box.scratch / "server.log").read_text()
         if "panicked" in log or not any(pane["session"] == "spare" for pane in box.panes().values()):
             raise SystemExit(f"fuzz_api: the server or tmux came to harm: {log[-2000:]}")
