@@ -28,6 +28,13 @@ SHOP = Path.home() / "shop"
 # 8 by 8 red pixels.
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/"
                        "P8Fu7N9hAAAAAElFTkSuQmCC")
+# In the order of the key that switches them. Not every mode is named.
+MODES: dict[str, list[str | None]] = {
+    "claude": ["Manual", "Accept edits", "Plan", "Auto"],
+    "codex": [None, "Plan"],
+    "gemini": [None, "Accept edits", "Plan"],
+    "opencode": ["Build", "Plan"],
+}
 Json = dict[str, Any]
 
 
@@ -257,11 +264,12 @@ def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
         footer = "\n".join(pane["tail"].splitlines()[-6:])
         return re.findall(r"(?:manual|plan|auto) mode|accept edits|auto-accept|Plan ", footer)
 
-    before = mode(agent.when(lambda pane: pane["acceptsText"]))
+    before = agent.when(lambda pane: pane["acceptsText"])
     assert agent.post("pane/mode") == "ok"
-    agent.when(lambda pane: mode(pane) != before)
-    second = {"claude": "Accept edits", "gemini": "Accept edits"}.get(agent.name, "Plan")
-    agent.when(lambda pane: pane.get("mode") == second)
+    agent.when(lambda pane: mode(pane) != mode(before))
+    names = MODES[agent.name]
+    following = names[(names.index(before.get("mode")) + 1) % len(names)]
+    agent.when(lambda pane: pane.get("mode") == following)
 
 
 def conversation_has(agent: Agent, text: str) -> bool:
