@@ -2,15 +2,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { RIG_LOG, SHOP, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
-
-const { HOME = "", RIG_LOG } = process.env;
-const SHOP = join(HOME, "shop");
 
 test.use({ inherited: process.env });
 
 test.beforeEach(async ({ app, desk }) => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  requireRig();
   const pane = desk.session("shop", "claude", { width: 100, height: 40, directory: SHOP });
   await pane.shows(/manual mode on/);
   await app.open(pane.page);

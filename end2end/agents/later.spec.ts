@@ -1,20 +1,11 @@
 // Send later, collisions and completions, with the real agents. It runs only inside the rig of scripts/test-agents.
-import { execSync } from "node:child_process";
-import { join } from "node:path";
-
 import { TOKEN } from "../support/desk.ts";
+import { ROOMY, resetShop } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
-
-const { HOME = "", RIG_LOG = "" } = process.env;
-const SHOP = join(HOME, "shop");
-const ROOMY = { width: 100, height: 30, directory: SHOP };
 
 test.use({ inherited: process.env, actionTimeout: 60_000 });
 
-test.beforeEach(() => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
-  execSync("git checkout -q . && git clean -qfd", { cwd: SHOP });
-});
+test.beforeEach(resetShop);
 
 test("Claude Code gets a reply when its turn ends, and none after /clear", async ({ app, desk, request }) => {
   const pane = desk.session("shop", "claude", ROOMY);

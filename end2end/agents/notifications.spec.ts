@@ -3,15 +3,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 
 import { PushService, Tray } from "../support/push.ts";
+import { SHOP, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
-
-const { HOME = "", RIG_LOG } = process.env;
-const SHOP = join(HOME, "shop");
 
 test.use({ inherited: process.env, permissions: ["notifications"], channel: "chromium" });
 
 test("Claude's prompt is allowed from its notification, and the end of that turn is told", async ({ desk, page }) => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  requireRig();
   const [service, tray] = [await PushService.start(), new Tray(page)];
   await service.standIn(page);
   await desk.start({ PUSH_SERVICES: service.origin });

@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { HOME, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
-const { HOME = "", RIG_LOG = "" } = process.env;
 const RECORDS = join(HOME, ".local/state/agent-monitor/agents.json");
 /** Each agent is given a task that it must ask about. */
 const AGENTS = [
@@ -19,7 +19,7 @@ test.afterEach(({ desk }, { status }) => {
 });
 
 test("Claude Code and Codex start in worktrees, and come back with their conversations after a reboot", async ({ app, desk, page }) => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  requireRig();
   test.slow();
   await desk.start();
   // The rig's other tests share this home folder, and their agents ended with their tmux servers.

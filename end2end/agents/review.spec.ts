@@ -2,10 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Repository, comment } from "../support/repository.ts";
+import { RIG_LOG, ROOMY, SHOP, resetShop } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
-const { HOME = "", RIG_LOG = "" } = process.env;
-const SHOP = join(HOME, "shop");
 const PULL_REQUEST = "https://git.example/shop/pull/new/reviewed";
 
 test.use({ inherited: process.env, actionTimeout: 60_000 });
@@ -13,9 +12,9 @@ test.use({ inherited: process.env, actionTimeout: 60_000 });
 let repository: Repository;
 
 test.beforeEach(({ desk }) => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  resetShop();
   repository = new Repository(SHOP);
-  repository.run("git checkout -q . && git clean -qfd && git checkout -qb reviewed");
+  repository.run("git checkout -qb reviewed");
   repository.addRemote(join(desk.folder, "remote"), PULL_REQUEST);
 });
 
@@ -26,7 +25,7 @@ test.afterEach(() => {
 
 test("Claude Code's edit is reviewed, commented on, committed through a hook and pushed", async ({ app, desk, page }) => {
   const link = (name: string | RegExp) => app.pane.getByRole("link", { name });
-  const pane = desk.session("shop", "claude", { width: 100, height: 30, directory: SHOP });
+  const pane = desk.session("shop", "claude", ROOMY);
   await pane.shows(/manual mode on/);
   repository.write("mine.txt", "not the agent's\n");
   await app.open(pane.page);

@@ -9,16 +9,15 @@ import { json } from "node:stream/consumers";
 import type { Locator } from "@playwright/test";
 
 import { Pane } from "../support/desk.ts";
+import { SHOP, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
-const { HOME = "", RIG_LOG } = process.env;
-const SHOP = join(HOME, "shop");
 const BUILT = join(SHOP, "build/out.txt");
 
 test.use({ inherited: { ...process.env, CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" } });
 
 test.beforeEach(() => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
+  requireRig();
   rmSync(BUILT, { force: true });
 });
 

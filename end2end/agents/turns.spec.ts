@@ -1,16 +1,9 @@
 // Tasks, receipts and rewinds, with the real agents. It runs only inside the rig of scripts/test-agents.
-import { execSync } from "node:child_process";
-import { join } from "node:path";
+import { ROOMY, resetShop } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
-const SHOP = join(process.env.HOME ?? "", "shop");
-const ROOMY = { width: 100, height: 30, directory: SHOP };
-
 test.use({ inherited: process.env, actionTimeout: 60_000 });
-test.beforeEach(() => {
-  if (!process.env.RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
-  execSync("git checkout -q . && git clean -qfd", { cwd: SHOP });
-});
+test.beforeEach(resetShop);
 
 test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, desk, page }) => {
   const pane = desk.session("cc_shop_d3d3151e", "claude", ROOMY);

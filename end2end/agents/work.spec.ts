@@ -1,21 +1,14 @@
 // A whole task from the phone, with the real agents. It runs only inside the rig of scripts/test-agents.
-import { execSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { HOME, RIG_LOG, ROOMY, resetShop } from "../support/rig.ts";
 import { PNG } from "../support/talker.ts";
 import { type App, expect, test } from "../support/test.ts";
 
-const { HOME = "", RIG_LOG = "" } = process.env;
-const SHOP = join(HOME, "shop");
-const ROOMY = { width: 100, height: 30, directory: SHOP };
-
 test.use({ inherited: process.env, actionTimeout: 60_000 });
 
-test.beforeEach(() => {
-  if (!RIG_LOG) throw new Error("this test needs the agents' rig: run scripts/test-agents");
-  execSync("git checkout -q . && git clean -qfd", { cwd: SHOP });
-});
+test.beforeEach(resetShop);
 
 // The Conversation tab hides the screen, which is what explains most failures.
 test.afterEach(({ desk }, { status }) => {

@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 
 use access::Access;
 use anyhow::Result;
-use model::{Device, Rights, Timestamp};
+use model::{Device, Rights, Timestamp, ago};
 
 use crate::{control, settings::Settings};
 
@@ -60,15 +60,6 @@ fn revoke(access: &Access, id: &str, paired_too: bool) -> Result<()> {
     Ok(())
 }
 
-fn ago(then: Timestamp) -> String {
-    match Timestamp::now().since(then).as_secs() / 60 {
-        0 => "just now".into(),
-        minutes @ ..60 => format!("{minutes}m ago"),
-        minutes @ ..2880 => format!("{}h ago", minutes / 60),
-        minutes => format!("{}d ago", minutes / 1440),
-    }
-}
-
 fn list(devices: &[Device], long: bool) -> Result<()> {
     let mut out = stdout().lock();
     if devices.is_empty() {
@@ -84,7 +75,7 @@ fn list(devices: &[Device], long: bool) -> Result<()> {
         if long {
             let lock = if *has_lock { "on" } else { "off" };
             let by = device.origin().map(|by| format!(", paired by {by}")).unwrap_or_default();
-            writeln!(out, "{:10}  {lock:4}  {name}{by}", ago(*seen_at))?;
+            writeln!(out, "{:10}  {lock:4}  {name}{by}", ago(Timestamp::now(), *seen_at))?;
         } else {
             writeln!(out, "{}  {name}", day(*seen_at))?;
         }

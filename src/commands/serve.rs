@@ -96,13 +96,11 @@ pub async fn run(settings: Settings) -> Result<()> {
 
     // A full disk or a closed stdout must not stop the server, so a failure here is only logged.
     let greet = || {
-        let (mode, plural) = (
-            if settings.read_only { ", read-only" } else { "" },
-            if panes == 1 { "" } else { "s" },
-        );
+        let mode = if settings.read_only { ", read-only" } else { "" };
+        let panes = model::counted(panes, "tmux pane");
         writeln!(
             io::stdout(),
-            "Agent Monitor {} is watching {panes} tmux pane{plural}{mode}.",
+            "Agent Monitor {} is watching {panes}{mode}.",
             env!("CARGO_PKG_VERSION")
         )?;
         invitation::print(&addresses.all(), &access.new_code(Rights::Full)?)

@@ -37,8 +37,7 @@ async fn close_answered(
     let shown: Array = settle(Ok(asked.unchecked_into())).await.ok()?;
     let waiting = waiting.get_untracked();
     // An offline machine has no panes, and its prompts may still be open. A key starts with a uid.
-    let is_offline =
-        |name: &str| machines.read_untracked().iter().any(|it| !it.online && it.name == name);
+    let is_offline = |name: &str| model::is_offline(&machines.read_untracked(), name);
     let is_open = |key: JsValue| {
         let key = key.as_string().unwrap_or_default();
         waiting.contains(&key) || key.split_once('/').is_some_and(|(name, _)| is_offline(name))

@@ -1,11 +1,10 @@
 //! A time of day, in the browser's own zone and language.
 
 use leptos::prelude::*;
-use model::Timestamp;
+use model::{Timestamp, age};
 use wasm_bindgen::JsValue;
 use web_sys::js_sys::{Date, Object, Reflect};
 
-use super::age;
 use crate::{browser::script::get, state::use_app_state};
 
 /// Within this many milliseconds, the name of a weekday leaves no doubt about the date.

@@ -1,7 +1,7 @@
 //! How a pane is named and described.
 
 use leptos::prelude::*;
-use model::{Pane, Status, Timestamp, Turn};
+use model::{Pane, Status, Turn, age};
 
 use super::Icon;
 use crate::state::use_app_state;
@@ -19,24 +19,6 @@ pub fn status_word(status: Status) -> &'static str {
 /// What people call the program in the pane.
 pub fn program(pane: &Pane) -> String {
     pane.agent_name().unwrap_or(&pane.command).to_owned()
-}
-
-/// The time since `then`, in its largest unit. Seconds would only make the page restless.
-pub fn age(now: Timestamp, then: Timestamp) -> String {
-    match now.since(then).as_secs() / 60 {
-        0 => "now".into(),
-        minutes @ ..60 => format!("{minutes}m"),
-        minutes @ ..2880 => format!("{}h", minutes / 60),
-        minutes => format!("{}d", minutes / 1440),
-    }
-}
-
-/// The same as a phrase, such as "5m ago".
-pub fn ago(now: Timestamp, then: Timestamp) -> String {
-    match age(now, then) {
-        age if age == "now" => "just now".into(),
-        age => format!("{age} ago"),
-    }
 }
 
 /// How long a turn took, such as `48s` or `2m 10s`.
@@ -129,17 +111,4 @@ pub fn StatusLine(
         </p>
     }
     .into_any()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_age_is_given_in_its_largest_unit() {
-        let after = |seconds: u64| age(Timestamp(seconds * 1000), Timestamp(0));
-        let ages = [59, 60, 3599, 3600, 47 * 3600, 48 * 3600].map(after);
-        assert_eq!(ages, ["now", "1m", "59m", "1h", "47h", "2d"]);
-        assert_eq!(age(Timestamp(0), Timestamp(90_000)), "now");
-    }
 }

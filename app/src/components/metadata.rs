@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use model::{EventKind, Notice, Pane, Timestamp};
+use model::{EventKind, Notice, Pane, Timestamp, age};
 
-use super::{Icon, age, labels::is_named_by_transcript};
+use super::{Icon, labels::is_named_by_transcript};
 use crate::{state::use_app_state, urls::team_page};
 
 /// After this long, a notification or a bell is only in the pane's menu.

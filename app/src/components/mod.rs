@@ -25,7 +25,7 @@ pub use self::{
     clock_time::ClockTime,
     fields::{as_textarea_markup, is_composing, keep_focus, no_autocorrect},
     keyed::Keyed,
-    labels::{PaneName, StatusBadge, StatusLine, age, ago, doing, program, status_word},
+    labels::{PaneName, StatusBadge, StatusLine, doing, program, status_word},
     metadata::{LastNotification, Metadata, ProgressBar, low_context},
     notices::{Banners, Notice},
     page::{Loaded, Row, Section, SubPage, set_response_status},

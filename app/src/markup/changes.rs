@@ -5,12 +5,12 @@
 
 use std::collections::HashSet;
 
-use model::{Area, ChangedFile, Changes, Commit, FILES_PER_PAGE, Scope};
+use model::{Area, ChangedFile, Changes, Commit, FILES_PER_PAGE, Scope, counted};
 
 use super::{
     Address, View,
     escape::{exact, text},
-    parts::{buttons, counted, label, note, page_at, page_before, tool},
+    parts::{buttons, label, note, page_at, page_before, tool},
 };
 
 pub(super) fn identity(address: &Address, file: &ChangedFile) -> String {

@@ -25,7 +25,6 @@ pub use self::{
     conversation::{first_message, message, remark},
     files::{file, folder},
     named::{named_files, named_image, named_plan},
-    parts::counted,
 };
 
 /// Says `why` an address shows nothing, under the links that lead on from there.

@@ -11,10 +11,6 @@ pub fn note(words: &str) -> String {
     format!(r#"<p class="note">{}</p>"#, text(words))
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// An icon that leads somewhere, or is dimmed.
 pub fn tool(name: &str, icon: &str, to: Option<Address>) -> String {
     let link = to.map_or(r#"role="link" aria-disabled="true""#.to_owned(), |to| to.href());

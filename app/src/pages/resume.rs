@@ -2,14 +2,14 @@
 
 use leptos::prelude::*;
 use leptos_router::{components::Form, hooks::use_navigate};
-use model::{PastConversation, PastConversations};
+use model::{PastConversation, PastConversations, ago};
 
 use crate::{
     api::{
         self, field,
         sessions::{StartSession, list_conversations},
     },
-    components::{FormAction, Loaded, Section, ServerForm, SubPage, ago},
+    components::{FormAction, Loaded, Section, ServerForm, SubPage},
     state::use_app_state,
     urls::{use_query_string, with_query},
 };

@@ -77,7 +77,7 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
                 changes.push.as_ref().filter(|it| is_offered && (it.unpushed > 0 || !it.exists));
             page.push = push.map(|push| match push.unpushed {
                 0 => format!("Push the branch to {}", push.remote),
-                count => format!("Push {} to {}", markup::counted(count, "commit"), push.remote),
+                count => format!("Push {} to {}", model::counted(count, "commit"), push.remote),
             });
             page.version.clone_from(&changes.version);
             markup::changes(address, &changes, uncommitted.as_ref(), may_act)

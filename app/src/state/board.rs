@@ -9,7 +9,7 @@ use std::{
 };
 
 use leptos::prelude::*;
-use model::{Board, Machine, Pane, PaneId, PaneUid, Splice, Status, Timestamp};
+use model::{Board, Machine, Pane, PaneId, PaneUid, Splice, Status, Timestamp, is_offline};
 
 use crate::browser::after;
 
@@ -139,7 +139,7 @@ impl LiveBoard {
     /// The name of the pane's machine, if that is offline.
     pub fn offline_machine_of(self, id: &PaneId) -> Option<String> {
         let (name, _) = id.split_machine()?;
-        self.machines.read().iter().any(|it| !it.online && it.name == name).then(|| name.to_owned())
+        is_offline(&self.machines.read(), name).then(|| name.to_owned())
     }
 
     /// Takes in a whole board. Panes that are still there keep their entries, and so their DOM.

@@ -185,11 +185,11 @@ impl Access {
     }
 
     fn read(&self) -> Result<Arc<AccessFile>, Refusal> {
-        self.0.store.read().map_err(|error| Code::Storage.because(error.to_string()))
+        Ok(self.0.store.read()?)
     }
 
     fn update<R>(&self, change: impl FnOnce(&mut AccessFile) -> R) -> Result<R, Refusal> {
-        self.0.store.update(change).map_err(|error| Code::Storage.because(error.to_string()))
+        Ok(self.0.store.update(change)?)
     }
 }
 

@@ -31,6 +31,7 @@ mod team;
 mod text;
 mod time;
 mod uid;
+mod words;
 mod work;
 
 pub use action::{Action, ActionKind, Answer, DraftPolicy, LoggedAction, Preconditions, Reply};
@@ -50,7 +51,7 @@ pub use id::PaneId;
 pub use image::Image;
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
-pub use machine::Machine;
+pub use machine::{Machine, is_offline};
 pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
 pub use pane::{Pane, Status};
 pub use prompt::Collision;
@@ -69,9 +70,21 @@ pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
 pub use uid::{JobId, PaneUid};
+pub use words::{age, ago, counted};
 pub use work::{EditedFile, FailedCall, TestRun, Turn, Usage, UsageLimit};
 
 /// Lets serde leave a default value off the wire.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// The first of each of a few `items`, in their order.
+pub fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for item in items {
+        if !distinct.contains(&item) {
+            distinct.push(item);
+        }
+    }
+    distinct
 }

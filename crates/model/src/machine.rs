@@ -13,3 +13,8 @@ pub struct Machine {
     /// When it was last heard. Null while it is online, or if it has not been since the hub started.
     pub seen_at: Option<Timestamp>,
 }
+
+/// Whether `name` is one of `machines`, and offline.
+pub fn is_offline(machines: &[Machine], name: &str) -> bool {
+    machines.iter().any(|it| !it.online && it.name == name)
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, is_default};
+use crate::{Timestamp, counted, is_default};
 
 /// The receipt of one turn: a request, and all that the agent did about it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -124,8 +124,4 @@ impl Turn {
         let failures = self.failures.iter_mut().map(|call| &mut call.text);
         [&mut self.request, &mut self.answer].into_iter().chain(commands).chain(failures)
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -125,7 +125,7 @@ impl Notifier {
     }
 
     fn change<R>(&self, change: impl FnOnce(&mut NotificationSettings) -> R) -> Result<R, Refusal> {
-        self.0.settings.update(change).map_err(|error| Code::Storage.because(error.to_string()))
+        Ok(self.0.settings.update(change)?)
     }
 }
 

@@ -18,6 +18,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use model::{Code, Refusal};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::task::block_in_place;
 
@@ -42,6 +43,12 @@ pub enum Error {
     Damaged { path: PathBuf, cause: serde_json::Error },
     #[error("{} has format {version}, from a newer Agent Monitor; upgrade this one", path.display())]
     Newer { path: PathBuf, version: u32 },
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Code::Storage.because(error.to_string())
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -40,7 +40,7 @@ impl TryFrom<Schedule> for ReplyToSchedule {
         if at.is_some() == after_turn {
             return Err(Code::BadRequest.because("give either a time as at, or afterTurn: true"));
         }
-        let parse = |at: String| {
+        let parse = |at: String| -> Result<_, Refusal> {
             let example =
                 "at must be in RFC 3339 with its offset, such as 2026-05-03T10:46:00+02:00";
             let at: jiff::Timestamp = at.parse().map_err(|_| Code::BadRequest.because(example))?;

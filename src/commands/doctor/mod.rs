@@ -75,8 +75,7 @@ pub async fn run(settings: Result<Settings>) -> Result<()> {
             report.add("settings", [Finding::problem(format!("{error:#}"), fix)])?;
         }
     }
-    let plural = if report.problems == 1 { "" } else { "s" };
-    ensure!(report.problems == 0, "found {} problem{plural}", report.problems);
+    ensure!(report.problems == 0, "found {}", model::counted(report.problems, "problem"));
     Ok(())
 }
 

@@ -156,8 +156,8 @@ fn select(board: &Board, keys: &[String]) -> Result<Vec<SessionSummary>, Refusal
 fn has_ended(board: &Board, key: &str) -> bool {
     let [_hash, id, name] = key.splitn(3, ':').collect::<Vec<_>>()[..] else { return false };
     let Ok(id) = id.parse::<PaneId>() else { return false };
-    let machine = id.split_machine().map(|(machine, _)| machine);
-    let is_offline = board.machines.iter().any(|it| !it.online && Some(&*it.name) == machine);
+    let is_offline =
+        id.split_machine().is_some_and(|(name, _)| model::is_offline(&board.machines, name));
     let remains = |it: &Pane| it.id.scope() == id.scope() && it.sessions().any(|own| own == name);
     // A pane that had no other session is still there only if its session was renamed.
     let is_renamed = |it: &Pane| it.id == id && !key.starts_with(SHARED);

@@ -1,13 +1,13 @@
 //! One pane in the list.
 
 use leptos::{html::H3, prelude::*};
-use model::Pane;
+use model::{Pane, age};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::{
     components::{
         Icon, Metadata, PaneName, Placement, PromptPanel, Scheduled, ShortReceipt, StatusLine,
-        TeamSummary, age, condensed, program, status_word,
+        TeamSummary, condensed, program, status_word,
     },
     state::{Entry, use_app_state},
     urls::team_page,

@@ -1,11 +1,11 @@
 //! The machines of a fleet: a filter, and a list of those that are offline. A single machine has neither.
 
 use leptos::{ev::Event, prelude::*};
-use model::Machine;
+use model::{Machine, ago};
 
 use super::filters::FILTER_FORM_ID;
 use crate::{
-    components::{Icon, ago},
+    components::Icon,
     state::{AppState, use_app_state},
 };
 

@@ -1,7 +1,7 @@
 //! A pane's menu: its particulars, its tags, what has happened in it, and the ways to end it.
 
 use leptos::{html::Div, prelude::*};
-use model::{Event, Pane};
+use model::{Event, Pane, age};
 
 use super::{kill::KillButtons, text_settings::TextControls};
 use crate::{
@@ -9,9 +9,7 @@ use crate::{
         Target, field,
         panes::{TagPane, TagSession},
     },
-    components::{
-        FormAction, Keyed, LastNotification, ServerForm, age, describe_usage, no_autocorrect,
-    },
+    components::{FormAction, Keyed, LastNotification, ServerForm, describe_usage, no_autocorrect},
     state::use_app_state,
     urls::with_query,
 };

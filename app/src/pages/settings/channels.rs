@@ -1,6 +1,7 @@
 //! How each notification channel is doing.
 
 use leptos::prelude::*;
+use model::ago;
 
 use super::CurrentSettings;
 use crate::{
@@ -8,7 +9,7 @@ use crate::{
         field,
         notifications::{ChannelRow, TestChannel},
     },
-    components::{FormAction, Row, Section, ServerForm, ago},
+    components::{FormAction, Row, Section, ServerForm},
     state::use_app_state,
 };
 

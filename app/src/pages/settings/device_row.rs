@@ -2,7 +2,7 @@
 //! without the wasm.
 
 use leptos::prelude::*;
-use model::{Device, Rights};
+use model::{Device, Rights, ago};
 use wasm_bindgen::JsValue;
 
 use super::CurrentSettings;
@@ -12,7 +12,7 @@ use crate::{
         settings::{RenameDevice, RevokeDevice},
     },
     browser::script::call_method,
-    components::{FormAction, Icon, Row, ServerForm, ago},
+    components::{FormAction, Icon, Row, ServerForm},
     state::use_app_state,
 };
 

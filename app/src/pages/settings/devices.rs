@@ -1,7 +1,7 @@
 //! Who is signed in, how to sign in another device, and what they have all done.
 
 use leptos::{ev::MouseEvent, html::Div, prelude::*, task::spawn_local};
-use model::{Code, LoggedAction, Rights};
+use model::{Code, LoggedAction, Rights, ago};
 
 use super::{CurrentSettings, device_row::DeviceRow};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
         with_timeout,
     },
     browser::passkey,
-    components::{FormAction, Row, Section, ServerForm, ago},
+    components::{FormAction, Row, Section, ServerForm},
     state::use_app_state,
 };
 

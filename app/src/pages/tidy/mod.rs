@@ -7,7 +7,7 @@ mod worktrees;
 
 use leptos::prelude::*;
 use leptos_router::components::Form;
-use model::Pane;
+use model::{Pane, age, distinct};
 
 use self::{confirmation::Confirmation, worktrees::Worktrees};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
         self,
         sessions::{SessionSummary, list_sessions},
     },
-    components::{Loaded, Section, StatusBadge, SubPage, age, program},
+    components::{Loaded, Section, StatusBadge, SubPage, program},
     state::use_app_state,
     urls::{use_query_string, with_query},
 };
@@ -72,7 +72,12 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
             age => format!("{programs} · quiet for {age}"),
         };
         let others = distinct(
-            session.panes.iter().flat_map(Pane::sessions).filter(|it| **it != session.session),
+            session
+                .panes
+                .iter()
+                .flat_map(Pane::sessions)
+                .filter(|it| **it != session.session)
+                .cloned(),
         );
         let shared = (!others.is_empty())
             .then(|| view! { <small>{format!("Shares panes with {}", others.join(", "))}</small> });
@@ -106,19 +111,9 @@ fn tags_and_tasks(panes: &[Pane]) -> AnyView {
     // A tagged pane has its first tag for a task.
     let tasks =
         panes.iter().flat_map(|pane| pane.task.as_ref().filter(|it| !pane.tags.contains(it)));
-    let lines = tags.into_iter().chain(distinct(tasks));
+    let lines = tags.into_iter().chain(distinct(tasks.cloned()));
     lines
         .map(|line| view! { <small class="about"><bdi>{line}</bdi></small> })
         .collect_view()
         .into_any()
-}
-
-fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let mut distinct = Vec::new();
-    for text in texts {
-        if !distinct.contains(text) {
-            distinct.push(text.clone());
-        }
-    }
-    distinct
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use detect::Evidence;
-use model::{EventKind, Git, Notice, Pane, Progress, Status, Timestamp};
+use model::{EventKind, Git, Notice, Pane, Progress, Status, Timestamp, distinct};
 use terminal_events::Sequence;
 use tmux::{PaneState, Place};
 use tokio::time::Instant;
@@ -164,16 +164,6 @@ fn job(evidence: &Evidence, before: Option<&(u32, String)>) -> Option<(u32, Stri
     let job = evidence.foreground.as_ref().filter(|job| !job.is_root && !at_prompt)?;
     let named = job.program().map(|name| (job.group, name.replace(char::is_control, " ")));
     named.or_else(|| before.filter(|(group, _)| *group == job.group).cloned())
-}
-
-fn distinct(tags: impl Iterator<Item = String>) -> Vec<String> {
-    let mut distinct = Vec::new();
-    for tag in tags {
-        if !distinct.contains(&tag) {
-            distinct.push(tag);
-        }
-    }
-    distinct
 }
 
 /// Masks our credentials, since a script can put any text in a notice or a label.

@@ -68,7 +68,7 @@ impl Scheduler {
     }
 
     fn update<R>(&self, change: impl FnOnce(&mut Vec<Record>) -> R) -> Result<R, Refusal> {
-        let result = self.store.update(|file| change(&mut file.replies)).map_err(storage)?;
+        let result = self.store.update(|file| change(&mut file.replies))?;
         self.written.send_replace(());
         Ok(result)
     }
@@ -99,7 +99,7 @@ fn records(monitor: &Monitor) -> Result<Vec<Record>, Refusal> {
             |name: String| monitor.0.config.sockets.iter().any(|it| socket_name(it) == name);
         monitor.shows_session(session) && socket.clone().is_none_or(is_watched)
     };
-    let file = monitor.0.scheduler.store.read().map_err(storage)?;
+    let file = monitor.0.scheduler.store.read()?;
     Ok(file.replies.iter().filter(is_ours).cloned().collect())
 }
 
@@ -208,8 +208,4 @@ pub fn remove(monitor: &Monitor, pane: &PaneId, id: &str) -> Result<(), Refusal>
     })??;
     now.inspect(|pane| task::show(monitor, pane));
     Ok(())
-}
-
-fn storage(error: store::Error) -> Refusal {
-    Code::Storage.because(error.to_string())
 }

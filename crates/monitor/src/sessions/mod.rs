@@ -130,10 +130,6 @@ pub fn hidden_name(name: &str) -> Refusal {
     ))
 }
 
-fn storage(error: store::Error) -> Refusal {
-    Code::Storage.because(error.to_string())
-}
-
 /// Every pane of a tmux server now, hidden ones too. `None` if no server is running.
 async fn listing(monitor: &Monitor, engine: &EngineHandle) -> Result<Option<Vec<Listed>>, Refusal> {
     // Clients that gave up on a hung tmux would fill its listen queue.

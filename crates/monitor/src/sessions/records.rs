@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use store::{Store, Stored};
 use tmux::{ServerId, Socket};
 
-use super::storage;
 use crate::{Config, Monitor, engine::EngineHandle};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -75,7 +74,7 @@ pub fn socket_name(socket: &Socket) -> String {
 }
 
 pub fn read(monitor: &Monitor) -> Result<Vec<Record>, Refusal> {
-    let records = Store::<Records>::new(&monitor.0.config.state_folder).read().map_err(storage)?;
+    let records = Store::<Records>::new(&monitor.0.config.state_folder).read()?;
     Ok(records.agents.clone())
 }
 
@@ -90,7 +89,7 @@ pub fn update<R>(
         publish(monitor, agents);
         result
     });
-    changed.map_err(storage)
+    Ok(changed?)
 }
 
 pub fn publish(monitor: &Monitor, records: &[Record]) {

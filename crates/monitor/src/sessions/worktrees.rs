@@ -13,7 +13,7 @@ use store::{Store, Stored};
 use tmux::Listed;
 use tokio::time::timeout;
 
-use super::{agents_where, all_panes, records, storage};
+use super::{agents_where, all_panes, records};
 use crate::Monitor;
 
 /// What git gets of a request's 10 s.
@@ -126,7 +126,7 @@ impl Plan {
     /// Makes the worktree. git goes on if it is too slow, since stopping it would leave half of one.
     pub async fn make(&self, monitor: &Monitor) -> Result<(), Refusal> {
         let (root, entry, store) = (self.root.clone(), self.entry.clone(), store(monitor));
-        store.read().map_err(storage)?;
+        store.read()?;
         let make = tokio::spawn(async move {
             worktree::add(&root, &entry.path, &entry.branch, entry.base.as_deref()).await?;
             let remember = |WorktreesFile { worktrees }: &mut WorktreesFile| {
@@ -191,7 +191,7 @@ pub async fn remove(monitor: &Monitor, path: PathBuf) -> Result<(), Refusal> {
 }
 
 fn existing(monitor: &Monitor) -> Result<Vec<Entry>, Refusal> {
-    let mut entries = store(monitor).read().map_err(storage)?.worktrees.clone();
+    let mut entries = store(monitor).read()?.worktrees.clone();
     // In a worktree `.git` is a file. A repository that has taken its place has a folder.
     entries.retain(|entry| entry.path.join(".git").is_file());
     Ok(entries)

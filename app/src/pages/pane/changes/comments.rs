@@ -1,7 +1,7 @@
 //! Comments on lines of a diff or a file, which become one draft reply.
 
 use leptos::{html::Textarea, prelude::*};
-use model::Pane;
+use model::{Pane, counted};
 use web_sys::{Element, Event};
 
 use super::{
@@ -195,7 +195,7 @@ pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
         </div>
         <div class="gathered" hidden=move || count.get() == 0 || open.read().is_some()>
             <details>
-                <summary>{move || format!("{} comment{}", count.get(), if count.get() == 1 { "" } else { "s" })}</summary>
+                <summary>{move || counted(count.get(), "comment")}</summary>
                 {listed}
             </details>
             <button

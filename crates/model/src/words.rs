@@ -1,0 +1,39 @@
+//! Counts and ages, worded alike on pages and by commands.
+
+use crate::Timestamp;
+
+/// Such as `1 file` or `3 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The time since `then`, in its largest unit. Seconds would only make the page restless.
+pub fn age(now: Timestamp, then: Timestamp) -> String {
+    match now.since(then).as_secs() / 60 {
+        0 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..2880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+/// The same as a phrase, such as "5m ago".
+pub fn ago(now: Timestamp, then: Timestamp) -> String {
+    match age(now, then) {
+        age if age == "now" => "just now".into(),
+        age => format!("{age} ago"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_age_is_given_in_its_largest_unit() {
+        let after = |seconds: u64| age(Timestamp(seconds * 1000), Timestamp(0));
+        let ages = [59, 60, 3599, 3600, 47 * 3600, 48 * 3600].map(after);
+        assert_eq!(ages, ["now", "1m", "59m", "1h", "47h", "2d"]);
+        assert_eq!(age(Timestamp(0), Timestamp(90_000)), "now");
+    }
+}

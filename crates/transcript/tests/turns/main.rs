@@ -1,0 +1,6 @@
+//! What is read of an agent's turns.
+
+mod last_turn;
+mod lines;
+mod messages;
+mod previous_turns;
