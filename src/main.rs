@@ -14,10 +14,11 @@ mod settings;
 mod shell_rc;
 mod watching;
 
-use std::{io, process::ExitCode};
+use std::{io, process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use clap::Parser;
+use tokio::runtime;
 
 use crate::commands::Arguments;
 
@@ -34,11 +35,14 @@ fn main() -> ExitCode {
     }
 }
 
-// Two workers are plenty, and a laptop with sixteen cores would otherwise get sixteen.
-#[tokio::main(worker_threads = 2)]
-async fn run(arguments: Arguments) -> Result<()> {
+fn run(arguments: Arguments) -> Result<()> {
     #[allow(deprecated, reason = "the other provider adds minutes of C to every install")]
     let provider = rustls::crypto::ring::default_provider();
     _ = provider.install_default();
-    commands::run(arguments).await
+    // Two workers are plenty, and a laptop with sixteen cores would otherwise get sixteen.
+    let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let result = runtime.block_on(commands::run(arguments));
+    // A thread that waits for a stalled disk would never be done.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    result
 }

@@ -12,7 +12,7 @@ use detect::Rules;
 use crate::settings::Settings;
 
 pub fn config(settings: &Settings, secrets: monitor::SecretSource) -> Result<monitor::Config> {
-    let rules = rules(&settings.folders.config)?;
+    let (rules, home) = (rules(&settings.folders.config)?, &settings.folders.home);
     Ok(monitor::Config {
         sockets: settings.sockets.clone(),
         sessions: settings.session_filter()?,
@@ -22,7 +22,7 @@ pub fn config(settings: &Settings, secrets: monitor::SecretSource) -> Result<mon
         machine: machine_name(),
         rules,
         secrets,
-        home: settings.folders.home.clone(),
+        home: home.canonicalize().unwrap_or_else(|_| home.clone()),
         state_folder: settings.folders.state.clone(),
         pipe_command: None,
     })

@@ -20,6 +20,11 @@ jobs:
         include:
           - { os: ubuntu-24.04, script: .ci/run }
           - { os: ubuntu-24.04, script: scripts/install test && scripts/test-tmux }
+          # tmux's newest source, which Homebrew builds.
+          - os: ubuntu-24.04
+            script: >-
+              scripts/install test && /home/linuxbrew/.linuxbrew/bin/brew install --HEAD tmux &&
+              scripts/test-tmux /home/linuxbrew/.linuxbrew/bin/tmux
           - { os: ubuntu-24.04, script: scripts/test-agents states && scripts/test-agents older }
           - { os: ubuntu-24.04, script: scripts/test-agents general }
           - { os: ubuntu-24.04, script: scripts/test-upgrade }

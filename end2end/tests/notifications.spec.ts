@@ -89,7 +89,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
   await channels.getByRole("button", { name: "Test" }).click();
   expect((await service.next()).payload).toContain("This is a test");
   await expect(channels).toContainText("This device Sent just now");
-  await Promise.all([page.waitForResponse("**/fn/set_preferences"), page.getByLabel("Names only").click()]);
+  await Promise.all([page.waitForResponse("**/fn/set_preference"), page.getByLabel("Names only").click()]);
   await expect(page.getByLabel("Names only")).toBeChecked();
 
   await desk.shell("first");

@@ -1,9 +1,10 @@
 //! Serves the embedded wasm, scripts, styles and icons.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use axum::{
-    Router,
+    Json, Router,
+    extract::Query,
     http::{HeaderMap, StatusCode, header},
     response::{Html, IntoResponse, Response},
     routing::get,
@@ -14,6 +15,8 @@ use crate::Shared;
 
 /// Set when cargo-leptos builds the program. It then builds the wasm too, into this folder.
 const DEVELOPMENT_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
+
+const MANIFEST: &str = "manifest.webmanifest";
 
 /// The files that the build script embeds.
 #[derive(Clone, Copy)]
@@ -49,7 +52,16 @@ pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
             &format!("/{folder}/{}", asset.name),
             serve("public, max-age=31536000, immutable"),
         );
-        if asset.at_root {
+        if asset.name == MANIFEST {
+            let serve = async move |Query(query): Query<HashMap<String, String>>,
+                                    headers: HeaderMap| match query
+                .get("deviceKey")
+            {
+                Some(key) => manifest_with_key(asset, key),
+                None => respond(asset, build, "no-cache", &headers),
+            };
+            router = router.route(&format!("/{MANIFEST}"), get(serve));
+        } else if asset.at_root {
             router = router.route(&format!("/{}", asset.name), serve("no-cache"));
         }
     }
@@ -62,6 +74,14 @@ pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
         }
         None => router,
     }
+}
+
+/// iOS gives an installed app the browser's cookies, but not the storage that has its key.
+fn manifest_with_key(asset: &Asset, key: &str) -> Response {
+    let mut manifest: serde_json::Value = serde_json::from_slice(asset.plain).unwrap_or_default();
+    let key: String = url::form_urlencoded::byte_serialize(key.as_bytes()).collect();
+    manifest["start_url"] = format!("/?deviceKey={key}").into();
+    ([(header::CONTENT_TYPE, "application/manifest+json")], Json(manifest)).into_response()
 }
 
 fn respond(asset: &Asset, build: &str, caching: &str, request: &HeaderMap) -> Response {

@@ -21,13 +21,16 @@ pub struct Arguments {
     /// Stop offering them. Their conversations stay on disk
     #[arg(long)]
     dismiss: bool,
+    /// Start those that are named even if they may not be the same agents, as with another provider
+    #[arg(long, requires = "agents", conflicts_with_all = ["list", "dismiss"])]
+    force: bool,
     /// Do not ask first. Without a terminal, it never does
     #[arg(long, short)]
     yes: bool,
 }
 
 pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
-    let Arguments { agents: wanted, list, dismiss, yes } = arguments;
+    let Arguments { agents: wanted, list, dismiss, force, yes } = arguments;
     // Just after a reboot, the server may not be running yet.
     let panes = Panes::open(settings).await?;
     let mut agents = read(&panes).await?.sessions;
@@ -52,7 +55,7 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
         return Ok(());
     }
     let ids: Vec<String> = agents.iter().map(|agent| agent.id.clone()).collect();
-    let errors = act(&panes, &ids, dismiss).await?;
+    let errors = act(&panes, &ids, dismiss, force).await?;
     for (LostAgent { session, .. }, error) in agents.iter().zip(&errors) {
         match error {
             None => writeln!(stdout(), "{done} {session}")?,
@@ -66,7 +69,12 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
 
 fn print(agent: &LostAgent) -> Result<()> {
     let LostAgent { id, session, path, command, .. } = agent;
-    let problem = agent.problem.iter().map(|problem| format!("It can't be restored: {problem}."));
+    let problem = agent.problem.iter().map(|problem| match agent.can_force {
+        true => format!(
+            "It may not be the same agent: {problem}. `restore --force {id}` starts it anyway."
+        ),
+        false => format!("It can't be restored: {problem}."),
+    });
     let details = [command.clone()].into_iter().chain(agent.notes.iter().cloned()).chain(problem);
     for line in [format!("{id}  {session}  {path}")]
         .into_iter()
@@ -92,7 +100,12 @@ async fn read(panes: &Panes) -> Result<Restorable> {
 }
 
 /// Restores or dismisses them, and gives each one's error.
-async fn act(panes: &Panes, ids: &[String], dismiss: bool) -> Result<Vec<Option<String>>> {
+async fn act(
+    panes: &Panes,
+    ids: &[String],
+    dismiss: bool,
+    force: bool,
+) -> Result<Vec<Option<String>>> {
     #[derive(Deserialize)]
     struct Answer {
         results: Vec<Outcome>,
@@ -103,6 +116,7 @@ async fn act(panes: &Panes, ids: &[String], dismiss: bool) -> Result<Vec<Option<
     }
     let (route, kind): (_, fn(String) -> ActionKind) = match dismiss {
         true => ("/api/sessions/dismiss", ActionKind::Dismiss),
+        false if force => ("/api/sessions/restore", ActionKind::ForceRestore),
         false => ("/api/sessions/restore", ActionKind::Restore),
     };
     match panes {
@@ -111,7 +125,8 @@ async fn act(panes: &Panes, ids: &[String], dismiss: bool) -> Result<Vec<Option<
             Ok(results.into_iter().map(|it| it.err().map(|Refusal { error, .. }| error)).collect())
         }
         Panes::Server(control) => {
-            let request = control.request(Method::POST, route).json(&json!({"ids": ids}));
+            let request =
+                control.request(Method::POST, route).json(&json!({"ids": ids, "force": force}));
             let Answer { results } = Control::send(request).await?;
             Ok(results.into_iter().map(|outcome| outcome.error).collect())
         }

@@ -53,7 +53,7 @@ fn a_second_code_keeps_the_device_with_its_cookie_push_and_choices() {
     let cookie = pair(&world, &server, &[]);
     let push = subscription(&inbox.url("/phone")).to_string();
     post(&server, &cookie, "/api/push/subscribe", &push).ok();
-    post(&server, &cookie, "/fn/set_preferences", "wanted[names_only]=true");
+    post(&server, &cookie, "/fn/set_preference", "name=names_only&on=true");
 
     let paired_at = settings(&server, &cookie)["devices"][0]["pairedAt"].clone();
     let code = code_in(&world.cli(&["pair"]));

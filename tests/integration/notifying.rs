@@ -214,8 +214,9 @@ fn a_device_hears_nothing_once_it_is_revoked_or_has_switched_that_kind_off() {
     let [_, picky, _] =
         ["/lost", "/picky", "/kept"].map(|path| subscribed(&world, &server, &inbox.url(path)));
     world.cli(&["devices", "revoke", channels(&server)[0]["id"].as_str().unwrap()]);
-    let wanted = "wanted[failed]=true&wanted[done]=true";
-    assert_eq!(form(&server, &picky, "set_preferences", wanted).status, 200);
+    for change in ["name=waiting&on=false", "name=done&on=true"] {
+        assert_eq!(form(&server, &picky, "set_preference", change).status, 200);
+    }
     for (count, name) in [(1, "shop"), (2, "docs")] {
         asker(&world, name);
         inbox.expect("/kept", count);

@@ -36,7 +36,7 @@ const HARMLESS: &[&str] = &[
     "/fn/unlock",
     "/fn/read_settings",
     "/fn/replies_without_pane",
-    "/fn/set_preferences",
+    "/fn/set_preference",
     "/fn/subscribe_push",
     "/fn/test_channel",
     "/fn/unsubscribe_push",

@@ -35,9 +35,8 @@ pub struct DeviceStatus {
     pub always_names_only: bool,
 }
 
-/// What a device wants to hear. A form leaves out a box that is not ticked.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// What a device wants to hear.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct DevicePreferences {
     pub waiting: bool,
     pub failed: bool,
@@ -142,13 +141,24 @@ impl From<Preferences> for DevicePreferences {
     }
 }
 
-#[server(prefix = "/fn", endpoint = "set_preferences")]
-pub async fn set_preferences(#[server(default)] wanted: DevicePreferences) -> Result<(), ApiError> {
+/// Changes the one field of [`DevicePreferences`] that has this `name`, and gives them all.
+#[server(prefix = "/fn", endpoint = "set_preference")]
+pub async fn set_preference(name: String, on: bool) -> Result<DevicePreferences, ApiError> {
     let (services, caller) = authenticated()?;
-    let DevicePreferences { waiting, failed, done, messages, names_only } = wanted;
-    let kinds = Kind::ALL.into_iter().zip([waiting, failed, done, messages]);
-    let off = kinds.filter(|(_, on)| !on).map(|(kind, _)| kind).collect();
-    Ok(services.notifier.set_preferences(&caller, Preferences { off, names_only })?)
+    let kind = match &*name {
+        "names_only" => None,
+        "waiting" => Some(Kind::Waiting),
+        "failed" => Some(Kind::Failed),
+        "done" => Some(Kind::Done),
+        "messages" => Some(Kind::Notice),
+        _ => return Err(Code::BadRequest.because(format!("there is no setting {name}")).into()),
+    };
+    let change = |wanted: &mut Preferences| match kind {
+        None => wanted.names_only = on,
+        Some(kind) if on => _ = wanted.off.remove(&kind),
+        Some(kind) => _ = wanted.off.insert(kind),
+    };
+    Ok(services.notifier.change_preferences(&caller, change)?.into())
 }
 
 /// Sends a test notification. How that went shows in the channel's row.

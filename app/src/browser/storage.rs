@@ -51,6 +51,12 @@ pub fn save_draft(name: &str, job: &str, text: &str) {
     };
 }
 
+/// Adds `text` to a draft, as a paragraph after whatever is there.
+pub fn append_to_draft(name: &str, Draft { text, job }: Draft) {
+    let earlier = draft(name).map(|it| it.text + "\n\n").unwrap_or_default();
+    save_draft(name, job.as_str(), &(earlier + &text));
+}
+
 /// Whether another tab has changed this pane's draft.
 pub fn is_draft_change(event: &StorageEvent, uid: &PaneUid) -> bool {
     event.key().is_some_and(|key| key.strip_prefix(DRAFT) == Some(uid.as_str()))
@@ -60,6 +66,15 @@ pub fn is_draft_change(event: &StorageEvent, uid: &PaneUid) -> bool {
 pub fn unanswered_request(name: &str) -> Option<String> {
     let stored = storage()?.get_item(&format!("{UNANSWERED}{name}")).ok()??;
     Some(stored.split_once('\n')?.1.to_owned())
+}
+
+/// Whether a draft that is now `text` still has such a request. It has until it is emptied: the id
+/// stands only for the text that was sent, so an edit that is undone must not lose it.
+pub fn keep_unanswered_request(name: &str, text: &str) -> bool {
+    if text.is_empty() {
+        save_unanswered_request(name, None);
+    }
+    unanswered_request(name).is_some()
 }
 
 pub fn save_unanswered_request(name: &str, request: Option<&str>) {

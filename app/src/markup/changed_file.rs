@@ -18,7 +18,6 @@ pub fn changed_file(address: &Address, diff: &Diff) -> String {
     let path = address.file.as_deref().unwrap_or_default();
     let neighbour = |file: &Option<ChangedFile>| file.as_ref().map(|it| diff_address(address, it));
     let list = page_at(&address.list(), diff.index - diff.index % FILES_PER_PAGE);
-    // A member of the first release sends only the lines.
     let (title, identity) = match &diff.file {
         Some(file) => (label(file), identity(address, file)),
         None => (name(path, ""), String::new()),
@@ -56,10 +55,6 @@ pub fn changed_file(address: &Address, diff: &Diff) -> String {
 
 /// As much of the diff as a page shows, and the `from` of the rest.
 fn first_lines(diff: &Diff) -> (&str, Option<usize>) {
-    // A member of the first release can't be asked for the rest.
-    if diff.file.is_none() {
-        return (&diff.text, None);
-    }
     let (mut count, mut end) = (0, 0);
     for line in diff.text.split_inclusive('\n') {
         if count == LINES_PER_PAGE {

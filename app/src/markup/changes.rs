@@ -3,9 +3,11 @@
 //! The page's script finds a file by `data-file`, which is its scope, area and path, and knows it
 //! again by `data-version`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use model::{Area, ChangedFile, Changes, Commit, FILES_PER_PAGE, Scope, counted};
+use model::{
+    Area, ChangedFile, Changes, Commit, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Scope, counted,
+};
 
 use super::{
     Address, View,
@@ -54,6 +56,9 @@ pub fn changes(
     let (branch, root) = (text(changes.branch.as_deref().unwrap_or("No branch")), text(root));
     let mut html =
         scopes(address) + &format!(r#"<p class="branch"><b>{branch}</b> <bdi>{root}</bdi></p>"#);
+    if let Some(obstacle) = &changes.commit_obstacle {
+        html += &warning(&format!("Nothing can be committed from here: {obstacle}."));
+    }
     if scope == Scope::Branch {
         html += &base(address, changes);
     }
@@ -95,6 +100,10 @@ pub fn changes(
     html +=
         &buttons([("Other uncommitted files", (!others.is_empty() && !is_paged).then_some(rest))]);
     html += &commits(changes);
+    if let Some(obstacle) = changes.push_obstacle.as_ref().filter(|_| scope == Scope::Branch) {
+        html += &warning(&format!("It can't be pushed from here: {obstacle}."));
+    }
+    let can_commit = may_act && scope != Scope::Branch && changes.commit_obstacle.is_none();
     // A push is offered only under the commits that it would send.
     let unpushed = changes.push.as_ref().map_or(0, |push| push.unpushed);
     let branch = Address { scope: Some(Scope::Branch), ..address.list() };
@@ -104,8 +113,12 @@ pub fn changes(
             &format!("{} to push", counted(unpushed, "commit")),
             (unpushed > 0 && scope != Scope::Branch).then_some(branch),
         ),
-        ("Commit…", (may_act && scope != Scope::Branch && !own.is_empty()).then_some(commit)),
+        ("Commit…", (can_commit && !own.is_empty()).then_some(commit)),
     ])
+}
+
+fn warning(words: &str) -> String {
+    format!(r#"<p class="refusal" role="status">{}</p>"#, text(words))
 }
 
 fn paths(changes: &Changes) -> HashSet<&str> {
@@ -159,40 +172,38 @@ fn commits(changes: &Changes) -> String {
 }
 
 /// The check boxes of the commit form. Each one's value is the file's version, a colon and its path.
-/// Those of the `reviewed` list start ticked.
-pub fn commit_choice(address: &Address, changes: &Changes, reviewed: &Changes) -> String {
+/// Only the `reviewed` paths start ticked, if there are such.
+pub fn commit_choice(
+    address: &Address,
+    changes: &Changes,
+    reviewed: Option<&BTreeSet<String>>,
+) -> String {
     let back = Address { scope: Some(address.comparison().scope), ..address.list() };
-    let ticked = paths(reviewed);
     let mut html = format!(
         r#"<div class="file-bar">{}<p class="file"><span>Commit to <bdi>{}</bdi></span></p></div><div class="files">"#,
         tool("All changed files", "back", Some(back)),
-        text(changes.branch.as_deref().unwrap_or("a detached head")),
+        text(changes.branch.as_deref().unwrap_or_default()),
     );
-    for (index, file) in changes.files.iter().enumerate() {
-        let mut parts = changes.files.iter().enumerate().filter(|(_, it)| it.path == file.path);
-        if parts.next().is_some_and(|(first, _)| first < index) {
-            continue;
-        }
-        let whole = parts.fold(file.clone(), |whole, (_, part)| ChangedFile {
-            added: whole.added.zip(part.added).map(|(a, b)| a + b),
-            removed: whole.removed.zip(part.removed).map(|(a, b)| a + b),
-            ..whole
-        });
+    for file in &changes.files {
         html += &format!(
             r#"<label class="file"><input type="checkbox" name="files" value="{}:{}"{}>{}<b class="tag question" hidden>Changed since you looked</b></label>"#,
             exact(&file.version),
             exact(&file.path),
-            if ticked.contains(&*file.path) { " checked" } else { "" },
-            label(&whole),
+            if reviewed.is_none_or(|paths| paths.contains(&file.path)) { " checked" } else { "" },
+            label(file),
         );
     }
-    html + "</div>"
-        + &note(&match changes.more {
-            true => format!(
-                "These are the first {FILES_PER_PAGE} files. Commit them to get to the rest."
-            ),
-            false => {
-                "A file is committed whole. What is staged of the others stays staged.".to_owned()
-            }
-        })
+    html += "</div>";
+    html += &note("A file is committed whole. What is staged of the others stays staged.");
+    let next = address.from + changes.files.len();
+    if changes.more || address.from > 0 {
+        let (first, total) = (address.from + 1, changes.total);
+        html += &note(&format!(
+            "Files {first} to {next} of {total}. A commit takes only those on one page."
+        ));
+    }
+    html + &buttons([
+        ("Earlier files", page_before(address, address.from, FILES_PER_COMMIT_FORM)),
+        ("More files", changes.more.then(|| page_at(address, next))),
+    ])
 }

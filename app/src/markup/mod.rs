@@ -149,7 +149,7 @@ mod tests {
         let first = first_message(&model::FirstMessage { text: text.into(), failure: given() });
         let rest = [
             changes(&at, &all, None, true),
-            commit_choice(&at, &all, &all),
+            commit_choice(&at, &all, None),
             changed_file(&at, &diff),
             file(&at, &opened, 0),
             folder(&at, &listed),

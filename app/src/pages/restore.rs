@@ -58,6 +58,12 @@ fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
         Err(_) => changed.notify(),
     });
     let is_fleet = !use_app_state().board.machines.read_untracked().is_empty();
+    let anyway = |agent: &LostAgent| {
+        let (id, label) = (agent.id.clone(), format!("Start {} anyway", agent.session));
+        view! { <button class="button destroy" name=field!(RestoreAgents.ids) value=id>{label}</button> }
+    };
+    let forcible: Vec<_> = agents.iter().filter(|it| it.can_force).map(anyway).collect();
+    let force = action.clone();
     let row = move |agent: LostAgent| {
         let place =
             if is_fleet { format!("{} on {}", agent.path, agent.machine) } else { agent.path };
@@ -76,7 +82,7 @@ fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
                     <small>{place}</small>
                     <small class="about"><code>{agent.command}</code></small>
                     <small>{agent.notes.join(" ")}</small>
-                    {agent.problem.map(|why| view! { <small class="failure">{format!("It can't be restored: {why}.")}</small> })}
+                    {agent.problem.map(|why| view! { <small class="failure">{format!("It can't be restored as it was: {why}.")}</small> })}
                 </span>
             </label>
         }
@@ -90,6 +96,10 @@ fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
                 <button class="button main">"Restore"</button>
                 <button class="button" name=field!(RestoreAgents.dismiss) value="true">"Dismiss"</button>
             </div>
+        </ServerForm>
+        <ServerForm action=force class="anyway">
+            <input type="hidden" name=field!(RestoreAgents.force) value="true" />
+            {forcible}
         </ServerForm>
     }
     .into_any()

@@ -1,4 +1,4 @@
-//! What a signed-out browser sees. Only the server renders it, and it has no script.
+//! What a signed-out browser sees. Only the server renders it.
 
 use leptos::prelude::*;
 

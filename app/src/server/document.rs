@@ -1,7 +1,14 @@
 //! The HTML document around the app.
 
-use axum::http::{HeaderValue, header};
-use leptos::{attr::custom::custom_attribute, nonce::use_nonce, prelude::*};
+use axum::{
+    http::{HeaderValue, header},
+    response::{Html, IntoResponse},
+};
+use leptos::{
+    attr::custom::custom_attribute,
+    nonce::{Nonce, use_nonce},
+    prelude::*,
+};
 use leptos_axum::ResponseOptions;
 use leptos_router::location::RequestUrl;
 
@@ -12,24 +19,60 @@ pub const OFFLINE_POLICY: &str = "default-src 'none'; script-src 'self'; style-s
      img-src 'self'; manifest-src 'self'; connect-src 'self'; base-uri 'none'; \
      frame-ancestors 'none'";
 
+/// It is inline, since nothing can be asked of the server until it has run.
+const DEVICE_KEY_SCRIPT: &str = include_str!("../../../frontend/device-key.js");
+
 /// The document of a signed-in device, which hydrates.
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     set_policy();
     let assets = options.site_pkg_dir.to_string();
     view! {
         <Document assets=assets.clone()>
+            <script nonce=use_nonce() data-page="app" inner_html=DEVICE_KEY_SCRIPT></script>
             <script type="module" nonce=use_nonce() inner_html=boot_script(&assets)></script>
             <AutoReload options />
         </Document>
     }
 }
 
-/// What a signed-out browser gets, at whatever address it asked for. It has no script.
-pub fn sign_in_page(build: &str, form: SignInForm) -> String {
-    render_route("/pair", || {
-        provide_context(form);
-        view! { <Document assets=format!("pkg/{build}") /> }.into_any()
+/// What a signed-out browser gets, at whatever address it asked for.
+pub fn sign_in_page(build: &str, form: SignInForm) -> impl IntoResponse + use<> {
+    public_page(|nonce| {
+        render_route("/pair", || {
+            provide_context(form);
+            let script =
+                move || view! { <script nonce=nonce inner_html=DEVICE_KEY_SCRIPT></script> };
+            view! { <Document assets=format!("pkg/{build}")>{script()}</Document> }.into_any()
+        })
     })
+}
+
+/// Loads the page at `address` again, with the browser's key or else an empty one.
+pub fn key_page(address: &str) -> impl IntoResponse + use<> {
+    let mark = if address.contains('?') { '&' } else { '?' };
+    let refresh = format!("0;url={address}{mark}deviceKey=");
+    public_page(|nonce| {
+        let page = view! {
+            <!DOCTYPE html>
+            <meta name="color-scheme" content="dark light" />
+            <title>"Agent Monitor"</title>
+            <script nonce=nonce data-page="key" inner_html=DEVICE_KEY_SCRIPT></script>
+            <noscript inner_html=view! { <meta http-equiv="refresh" content=refresh /> }.to_html()></noscript>
+        };
+        page.to_html()
+    })
+}
+
+/// A page with no data, which may run only the script that has the nonce that `html` is given.
+fn public_page<F: FnOnce(String) -> String>(
+    html: F,
+) -> ([(header::HeaderName, String); 1], Html<String>) {
+    let nonce = Nonce::new().to_string();
+    let policy = format!(
+        "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; img-src 'self'; \
+         manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    ([(header::CONTENT_SECURITY_POLICY, policy)], Html(html(nonce)))
 }
 
 /// What the service worker keeps, and shows for a page that can't be reached.

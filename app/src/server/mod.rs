@@ -14,7 +14,7 @@ use leptos::prelude::*;
 use model::{Action, ActionKind, Addresses, Caller, Code, Preconditions};
 
 pub use self::{
-    document::{OFFLINE_POLICY, offline_page, shell, sign_in_page},
+    document::{OFFLINE_POLICY, key_page, offline_page, shell, sign_in_page},
     preload::preload,
 };
 use crate::api::ApiError;

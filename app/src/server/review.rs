@@ -1,7 +1,9 @@
 //! Reads what an address in the Changes or Files tab asks for, and renders it.
 
+use std::collections::BTreeSet;
+
 use model::{
-    Caller, Changes, Code, Diff, DiffPage, Query, QueryResult, Refusal, Rights, Scope,
+    Caller, Changes, Code, Diff, DiffPage, PushTarget, Query, QueryResult, Refusal, Rights, Scope,
     files::{File, FilePage, Folder},
 };
 use monitor::Monitor;
@@ -22,9 +24,9 @@ const LINES_ABOVE: usize = 300;
 #[derive(Serialize)]
 enum Found {
     /// Under the last turn, with all that is uncommitted.
-    List(Changes, Option<Changes>),
-    /// With the last turn's files, if the form was opened from those.
-    CommitChoice(Changes, Option<Changes>),
+    List(Changes, Option<Box<Changes>>),
+    /// With the paths of the last turn's files, if the form was opened from those.
+    CommitChoice(Changes, Option<BTreeSet<String>>),
     Diff(Diff),
     /// With the number of lines that were skipped.
     File(File, usize),
@@ -49,10 +51,11 @@ pub async fn render(
         found => found?,
     };
     let run = match &mut found {
-        Found::List(changes, other) | Found::CommitChoice(changes, other) => {
+        Found::List(changes, other) => {
             other.iter_mut().for_each(|other| other.run = None);
             changes.run.take()
         }
+        Found::CommitChoice(changes, _) => changes.run.take(),
         _ => None,
     };
     // Colours take time and can run out of it, so the hash is of what they are made from.
@@ -75,16 +78,13 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
             let is_offered = may_act && address.scope == Some(Scope::Branch);
             let push =
                 changes.push.as_ref().filter(|it| is_offered && (it.unpushed > 0 || !it.exists));
-            page.push = push.map(|push| match push.unpushed {
-                0 => format!("Push the branch to {}", push.remote),
-                count => format!("Push {} to {}", model::counted(count, "commit"), push.remote),
-            });
+            page.push = push.map(push_label);
             page.version.clone_from(&changes.version);
-            markup::changes(address, &changes, uncommitted.as_ref(), may_act)
+            markup::changes(address, &changes, uncommitted.as_deref(), may_act)
         }
         Found::CommitChoice(changes, turn) => {
             (page.is_commit_form, page.version) = (true, changes.version.clone());
-            markup::commit_choice(address, &changes, turn.as_ref().unwrap_or(&changes))
+            markup::commit_choice(address, &changes, turn.as_ref())
         }
         Found::Diff(diff) => markup::changed_file(address, &diff),
         Found::File(file, from) => markup::file(address, &file, from),
@@ -92,6 +92,15 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
         Found::Nothing(why) => markup::nothing(address, &why),
     };
     ReviewPage { html: html.into(), ..page }
+}
+
+fn push_label(PushTarget { remote, branch, unpushed, .. }: &PushTarget) -> String {
+    let what =
+        if *unpushed == 0 { "the branch".into() } else { model::counted(*unpushed, "commit") };
+    match branch {
+        Some(branch) => format!("Push {what} to {branch} on {remote}"),
+        None => format!("Push {what} to {remote}"),
+    }
 }
 
 struct Reader<'a> {
@@ -113,31 +122,46 @@ impl Reader<'_> {
             return self.file_or_folder(address).await;
         }
         if address.view == View::Commit {
-            let changes: Changes = self.ask(Query::Changes(address.pane.clone())).await?;
-            if may_act && !changes.files.is_empty() {
-                return Ok(Found::CommitChoice(changes, self.if_turn(address, Scope::Turn).await?));
+            let changes: Changes =
+                self.ask(Query::CommitChoice(address.pane.clone(), address.from)).await?;
+            if may_act && !changes.files.is_empty() && changes.commit_obstacle.is_none() {
+                return Ok(Found::CommitChoice(changes, self.turn_paths(address).await?));
             }
             *address = Address::new(address.pane.clone(), View::Changes);
         }
         if let Some(path) = address.file.clone() {
             let Address { area, from, context, line, .. } = *address;
             let page = DiffPage { path, area, from, context, line };
-            match self.ask(Query::diff(address.pane.clone(), address.comparison(), page)).await {
+            match self.ask(Query::Diff(address.pane.clone(), address.comparison(), page)).await {
                 // A file that has been committed meanwhile gives way to the list.
                 Err(refusal) if refusal.code == Code::NotFound => *address = address.list(),
                 diff => return diff.map(Found::Diff),
             }
         }
         let changes = self.list(address).await?;
-        Ok(Found::List(changes, self.if_turn(address, Scope::Uncommitted).await?))
+        let uncommitted = match address.scope {
+            Some(Scope::Turn) => {
+                Some(Box::new(self.ask(Query::CommitChoice(address.pane.clone(), 0)).await?))
+            }
+            _ => None,
+        };
+        Ok(Found::List(changes, uncommitted))
     }
 
-    /// The first page of `scope`, if `address` is about the last turn.
-    async fn if_turn(&self, address: &Address, scope: Scope) -> Result<Option<Changes>, Refusal> {
+    /// Those of all the last turn's files, if `address` is about that turn.
+    async fn turn_paths(&self, address: &Address) -> Result<Option<BTreeSet<String>>, Refusal> {
         if address.scope != Some(Scope::Turn) {
             return Ok(None);
         }
-        self.list_at(&Address { scope: Some(scope), ..address.list() }).await.map(Some)
+        let (mut page, mut paths) = (address.list(), BTreeSet::new());
+        loop {
+            let Changes { files, more, .. } = self.list_at(&page).await?;
+            page.from += files.len();
+            paths.extend(files.into_iter().map(|file| file.path));
+            if !more {
+                return Ok(Some(paths));
+            }
+        }
     }
 
     /// Without a scope, it is the first that has something in it.
@@ -154,8 +178,7 @@ impl Reader<'_> {
         }
         address.scope = Some(Scope::Uncommitted);
         let uncommitted = self.list_at(address).await?;
-        // A member of the first release gives no version, and has no other scope.
-        if uncommitted.files.is_empty() && !uncommitted.version.is_empty() {
+        if uncommitted.files.is_empty() && uncommitted.root.is_some() {
             let branch = Address { scope: Some(Scope::Branch), ..address.clone() };
             let has_work =
                 |it: &Changes| it.total > 0 || it.push.as_ref().is_some_and(|it| it.unpushed > 0);
@@ -168,7 +191,7 @@ impl Reader<'_> {
     }
 
     async fn list_at(&self, address: &Address) -> Result<Changes, Refusal> {
-        self.ask(Query::changes(address.pane.clone(), address.comparison(), address.from)).await
+        self.ask(Query::Changes(address.pane.clone(), address.comparison(), address.from)).await
     }
 
     async fn file_or_folder(&self, address: &Address) -> Result<Found, Refusal> {

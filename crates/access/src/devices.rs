@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use model::{Caller, Code, Device, Refusal, Timestamp};
 
-use crate::{Access, require_full};
+use crate::{Access, file::AccessFile, require_full, revoked, secret};
 
 /// How stale a device's "last seen" may get, so that requests don't each write the file.
 const SEEN_PRECISION: Duration = Duration::from_secs(60);
@@ -53,12 +53,30 @@ impl Access {
         let goes_too = |device: &Device| {
             paired_too && Some(&device.id) != own && device.paired_through.iter().any(|it| it == id)
         };
-        self.update(|file| {
+        let remove = |file: &mut AccessFile| {
             file.remove_device(id).then_some(()).ok_or_else(no_device)?;
             let others: Vec<_> = file.all_devices().map(|it| it.clone()).filter(goes_too).collect();
             others.iter().for_each(|other| _ = file.remove_device(&other.id));
             Ok(others)
-        })?
+        };
+        self.update(remove).unwrap_or_else(|unwritten| {
+            let others = remove(&mut AccessFile::clone(&*self.read()?))?;
+            for id in others.iter().map(|other| other.id.as_str()).chain([id]) {
+                revoked::mark(&self.0.folder, id).map_err(|_| unwritten.clone())?;
+            }
+            Ok(others)
+        })
+    }
+
+    /// From now on the caller's device needs this key, unless it has one.
+    pub fn require_key(&self, caller: &Caller, key: &str) {
+        if let Some(record) = self.own_record(caller).ok().filter(|it| it.key_hash.is_none()) {
+            // The next request tries again.
+            _ = self.0.store.try_update(|file| {
+                file.device_mut(&record.device.id)?.key_hash.get_or_insert(secret::hash(key));
+                Some(())
+            });
+        }
     }
 
     pub(crate) fn note_seen(&self, device: &Device) {

@@ -22,7 +22,7 @@ pub struct AccessFile {
 
 impl store::Stored for AccessFile {
     const FILE: &str = "access.json";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct DeviceRecord {
     #[serde(flatten)]
     pub device: Device,
     pub secret_hash: String,
+    /// See [`crate::Credential::Device`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_hash: Option<String>,
     /// Set if the device signed in with a token. It stays signed in only while that token is valid.
     pub token_hash: Option<String>,
     /// Present just while `device.has_lock`.
@@ -39,6 +42,11 @@ pub struct DeviceRecord {
 }
 
 impl DeviceRecord {
+    pub fn takes_key(&self, key: Option<&str>) -> bool {
+        let offered = secret::hash(key.unwrap_or_default());
+        self.key_hash.as_ref().is_none_or(|hash| secret::same(hash, &offered))
+    }
+
     pub fn set_passkey(&mut self, passkey: Option<StoredPasskey>) {
         self.device.has_lock = passkey.is_some();
         self.passkey = passkey;
@@ -178,6 +186,7 @@ mod tests {
             },
             passkey: None,
             secret_hash: String::new(),
+            key_hash: None,
             token_hash,
         };
         let mut file = AccessFile::default();

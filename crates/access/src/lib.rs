@@ -8,9 +8,15 @@ mod devices;
 mod file;
 mod lock;
 mod pairing;
+mod revoked;
 mod secret;
 
-use std::{num::NonZeroU32, path::Path, sync::Arc, time::Duration};
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use model::{Caller, Code, Device, Refusal, Rights};
@@ -45,8 +51,12 @@ pub fn parse_token(text: &str) -> Result<String, &'static str> {
 #[derive(Clone, PartialEq)]
 pub enum Credential {
     Token(String),
-    /// The secret in a device's cookie.
-    Device(String),
+    Device {
+        /// From its cookie, which a browser sends to every port of the host.
+        secret: String,
+        /// From the storage of our own origin. A device that has shown one always needs it.
+        key: Option<String>,
+    },
 }
 
 /// Checks and issues credentials. Clones share their rate limits.
@@ -54,6 +64,7 @@ pub enum Credential {
 pub struct Access(Arc<Inner>);
 
 struct Inner {
+    folder: PathBuf,
     store: Store<AccessFile>,
     configured_token: Option<String>,
     instance: String,
@@ -78,6 +89,7 @@ impl Access {
     ) -> Result<Self, Refusal> {
         let limiter = || RateLimiter::direct(Quota::per_minute(GUESSES_PER_MINUTE));
         let access = Self(Arc::new(Inner {
+            folder: folder.to_owned(),
             store: Store::new(folder),
             configured_token,
             instance: secret::hash(&folder.to_string_lossy())[..8].to_owned(),
@@ -87,6 +99,8 @@ impl Access {
             locks: Locks::new(lock_after),
         }));
         access.read()?;
+        // An older program would drop the locks and keys that it does not know.
+        _ = access.0.store.upgrade();
         access.token()?;
         Ok(access)
     }
@@ -129,7 +143,7 @@ impl Access {
             (Some(caller), _) => Ok(caller),
             (None, Credential::Token(_)) => Err(self.wrong_token()),
             // This does not count as a guess, because a revoked device keeps sending its cookie.
-            (None, Credential::Device(_)) => {
+            (None, Credential::Device { .. }) => {
                 Err(Code::Unauthorized.because("this device is signed out; pair it again"))
             }
         }
@@ -145,15 +159,17 @@ impl Access {
                 device: None,
                 rights: Rights::Full,
             }),
-            Credential::Device(offered) => {
-                let (file, hash) = (self.read()?, secret::hash(offered));
+            Credential::Device { secret, key } => {
+                let (file, hash) = (self.read()?, secret::hash(secret));
                 let mut devices = file.devices_under(&token);
                 let found = devices.find(|record| secret::same(&record.secret_hash, &hash));
-                found.map(|DeviceRecord { device, .. }| {
-                    self.note_seen(device);
-                    let Device { id, name, rights, .. } = device.clone();
-                    Caller { name, device: Some(id), rights }
-                })
+                found.filter(|record| record.takes_key(key.as_deref())).map(
+                    |DeviceRecord { device, .. }| {
+                        self.note_seen(device);
+                        let Device { id, name, rights, .. } = device.clone();
+                        Caller { name, device: Some(id), rights }
+                    },
+                )
             }
         })
     }
@@ -185,11 +201,20 @@ impl Access {
     }
 
     fn read(&self) -> Result<Arc<AccessFile>, Refusal> {
-        Ok(self.0.store.read()?)
+        let revoked = revoked::ids(&self.0.folder);
+        let mut file = self.0.store.read()?;
+        revoked.iter().for_each(|id| _ = Arc::make_mut(&mut file).remove_device(id));
+        Ok(file)
     }
 
     fn update<R>(&self, change: impl FnOnce(&mut AccessFile) -> R) -> Result<R, Refusal> {
-        Ok(self.0.store.update(change)?)
+        let revoked = revoked::ids(&self.0.folder);
+        let result = self.0.store.update(|file| {
+            revoked.iter().for_each(|id| _ = file.remove_device(id));
+            change(file)
+        })?;
+        revoked.iter().for_each(|id| revoked::unmark(&self.0.folder, id));
+        Ok(result)
     }
 }
 

@@ -24,6 +24,8 @@ pub struct SignIn<'a> {
     /// A pairing code or the token.
     pub typed: &'a str,
     pub device_name: &'a str,
+    /// See [`crate::Credential::Device`].
+    pub key: Option<&'a str>,
     /// A random value from the form. A browser that posts the form twice drops the first answer,
     /// so the device's secret is derived from this, and the second answer has it too.
     pub attempt: &'a str,
@@ -128,7 +130,11 @@ impl Access {
                 }
                 _ => {
                     let name = unused_name(&changed, &token, request.device_name);
-                    changed.add_device(grant.into_record(id.clone(), name, &secret, now))?;
+                    let record = grant.into_record(id.clone(), name, &secret, now);
+                    changed.add_device(DeviceRecord {
+                        key_hash: request.key.map(secret::hash),
+                        ..record
+                    })?;
                     SignedIn::New { id, secret }
                 }
             };
@@ -224,7 +230,13 @@ impl Grant {
             paired_through,
             has_lock: false,
         };
-        DeviceRecord { device, secret_hash: secret::hash(secret), token_hash, passkey: None }
+        DeviceRecord {
+            device,
+            secret_hash: secret::hash(secret),
+            key_hash: None,
+            token_hash,
+            passkey: None,
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Evidence {
     pub title: String,
     /// tmux's name for the foreground program.
     pub command: String,
+    /// The foreground program's folder.
+    pub path: String,
     /// How the pane's program ended, if the pane is dead.
     pub exit: Option<Exit>,
     pub foreground: Option<Foreground>,
@@ -23,6 +25,8 @@ pub struct Evidence {
     pub agent_session: Option<AgentSession>,
     /// Where the agent in the pane keeps its files, by its own environment.
     pub agent_folder: Option<PathBuf>,
+    /// Where the agent works, if that may not be the pane's folder.
+    pub agent_directory: Option<PathBuf>,
     /// The agent's keys, if its user has bound others than the usual ones.
     pub rebound_keys: Option<Keys>,
     /// How long the screen has stood still.

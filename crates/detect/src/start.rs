@@ -1,5 +1,7 @@
 //! How an agent is started: the `[agent.start]` table of its profile.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::{Process, Profile, Rules, job};
@@ -30,6 +32,27 @@ pub struct Start {
     pub one_off: Vec<String>,
     /// The variables that a restored agent gets again, besides the one that names its folder.
     pub variables: Vec<String>,
+    /// The options whose value is the folder that it works in, if it does not move there itself.
+    pub directory: Vec<String>,
+    /// The option that sets its permission mode.
+    pub mode_option: Option<String>,
+    /// That option's value for each name of a mode on its screen. The name is empty for a mode that
+    /// it does not name.
+    pub modes: BTreeMap<String, String>,
+}
+
+impl Start {
+    /// The folder that `arguments` tell it to work in.
+    pub fn directory_in(&self, arguments: &[String]) -> Option<String> {
+        let options = arguments.split(|word| word == "--").next()?;
+        options.iter().enumerate().find_map(|(at, word)| {
+            self.directory.iter().find_map(|name| match word.strip_prefix(name)? {
+                "" => options.get(at + 1).cloned(),
+                rest if name.starts_with("--") => rest.strip_prefix('=').map(str::to_owned),
+                rest => Some(rest.trim_start_matches('=').to_owned()),
+            })
+        })
+    }
 }
 
 impl Profile {
@@ -45,24 +68,31 @@ pub struct Invocation<'a> {
     /// The word of its command line that names it.
     pub program: &'a str,
     pub arguments: &'a [String],
-    /// Whether it runs under another program, which may be a sandbox.
-    pub is_wrapped: bool,
+    /// The program that it runs under, which may be a sandbox.
+    pub wrapper: Option<&'a str>,
 }
 
 impl Rules {
     /// Finds the agent with the profile `id` among the processes of a job.
     pub fn invocation<'a>(&self, id: &str, processes: &'a [Process]) -> Option<Invocation<'a>> {
         let is_agent = |process| self.profile_of(process).is_some_and(|profile| profile.id == id);
-        let index = processes.iter().position(is_agent)?;
+        let program = |process: &'a Process| Some(job::base_name(process.argv.first()?));
+        let is_shell = |name: &str| self.program.shell.is_match(name);
+        // A script with the agent's name may add variables and flags for the real one.
+        let is_real = |process| is_agent(process) && !program(process).is_some_and(is_shell);
+        let index = processes.iter().position(is_real);
+        let index = index.or_else(|| processes.iter().position(is_agent))?;
         let Process { pid, argv } = &processes[index];
         let is_name = |word: &String| {
             self.agent_named(&[job::base_name(word)]).is_some_and(|agent| agent.profile.id == id)
         };
         let at = argv.iter().position(is_name)?;
-        let is_shell = |process: &Process| {
-            process.argv.first().is_some_and(|it| self.program.shell.is_match(job::base_name(it)))
-        };
-        let is_wrapped = !processes[..index].iter().all(is_shell);
-        Some(Invocation { pid: *pid, program: &argv[at], arguments: &argv[at + 1..], is_wrapped })
+        let wrapper = processes[..index].iter().filter_map(program).find(|name| !is_shell(name));
+        Some(Invocation { pid: *pid, program: &argv[at], arguments: &argv[at + 1..], wrapper })
+    }
+
+    /// Whether a program of this name only runs others, as a shell or `node` does.
+    pub fn is_launcher(&self, name: &str) -> bool {
+        self.program.shell.is_match(name) || self.program.launcher.is_match(name)
     }
 }

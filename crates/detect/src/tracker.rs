@@ -10,7 +10,7 @@ use crate::{
     job::Job,
     nested::NestedAgent,
     page::Page,
-    program::{self, Finished},
+    program::{self, Finished, Prompts},
     scrolled_off::ScrolledOff,
     verdict::{Reading, Weight},
 };
@@ -48,6 +48,7 @@ pub struct Tracker {
     /// When the foreground job was first seen running.
     started: Option<Duration>,
     finished: Option<Finished>,
+    prompts: Prompts,
     /// Whether the agent in `last` has shown its own input box. Another's dialog may look the same.
     is_agent_confirmed: bool,
     activity: Activity,
@@ -81,6 +82,7 @@ impl Tracker {
             return verdict;
         }
         let job = Job::of(rules, evidence);
+        program::note_prompt(rules, &page, &job, evidence, &mut self.prompts);
         let mut reading = self.read(rules, &page, &job, evidence, same_job);
         let is_half_moved = || reading.verdict.dialog.is_none() && self.has_same_words(&page);
         if let Some(verdict) = self.while_menu_is_redrawn(evidence, is_half_moved) {
@@ -155,9 +157,15 @@ impl Tracker {
         let printed = evidence.tty.is_some_and(|tty| tty.canonical)
             && page.cursor.visible
             && page.cursor.row >= page.content().len();
-        let plain = || program::read(rules, page, job, evidence, self.finished.as_ref());
+        let plain =
+            || program::read(rules, page, job, evidence, self.finished.as_ref(), &self.prompts);
         if is_viewer() {
             return self.nested.read(rules, job, evidence).unwrap_or_else(plain);
+        }
+        if let Some(verdict) = program::pinentry::read(rules, page)
+            .filter(|_| evidence.tty.is_none_or(|tty| !tty.canonical))
+        {
+            return verdict.into();
         }
         let look = Look { rules, agent: None, page, job, evidence };
         if job.is_shell {

@@ -32,6 +32,10 @@ pub struct Verdict {
     pub accepts_text: bool,
     /// Text that stands unsent in the input line.
     pub draft: Option<String>,
+    /// Whether `draft` may be part of a shell's prompt, or there may be one although none was found.
+    pub is_draft_unsure: bool,
+    /// Whether the screen leaves open that text was typed while a command runs, for its shell to read.
+    pub may_be_typed_ahead: bool,
     /// How many characters of a shell's draft follow the cursor on its row.
     pub after_cursor: usize,
     /// The last few lines worth reading.
@@ -62,6 +66,8 @@ impl Verdict {
             question: false,
             accepts_text: true,
             draft: None,
+            is_draft_unsure: false,
+            may_be_typed_ahead: false,
             after_cursor: 0,
             preview: Vec::new(),
             recheck_in: None,

@@ -4,7 +4,6 @@
 //! its own gate. Commands change the [`Roster`], and the running [`Fleet`] follows it. NATS does
 //! the transport, the authentication and the reconnecting.
 
-mod agent_ids;
 mod broker;
 mod hub;
 mod invite;

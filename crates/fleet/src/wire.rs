@@ -8,7 +8,7 @@ use model::{
 use serde::{Deserialize, Serialize};
 
 /// Raised whenever one side could no longer understand the other. Every message has it as a header.
-pub const PROTOCOL: &str = "1";
+pub const PROTOCOL: &str = "2";
 
 /// How often the hub polls each member. The report that answers is the member's heartbeat.
 pub const POLL_INTERVAL: Duration = Duration::from_secs(3);
@@ -55,13 +55,12 @@ pub struct Report {
     /// The member's clock.
     pub now: Timestamp,
     /// The messages that a page would be sent. A `Hello` replaces everything before it.
-    #[serde(with = "crate::agent_ids")]
     pub news: Vec<ServerMessage>,
     /// The panes whose output it is sending.
     pub viewed: Vec<PaneId>,
     /// The [`Poll::mark`] that this answers.
     pub mark: Option<u64>,
-    /// Its [`monitor::State::restorable`]. As a field, and not among the news, an older hub skips it.
+    /// Its [`monitor::State::restorable`].
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub restorable: BTreeMap<String, String>,
 }
@@ -124,22 +123,3 @@ pub enum RemoteResponse {
 }
 
 pub type Answer = Result<RemoteResponse, Refusal>;
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn the_hubs_messages_are_spelt_as_in_the_first_protocol() {
-        let by = "1970-01-01T00:00:00.000Z";
-        for released in [
-            json!({"errand": {"errand": {"history": ["%4", 10]}, "run": "a", "by": by}}),
-            json!({"call": {"mark": 1, "whole": true, "view": ["%4"], "roundTripMs": null}}),
-        ] {
-            let message: HubMessage = serde_json::from_value(released.clone()).unwrap();
-            assert_eq!(serde_json::to_value(message).unwrap(), released);
-        }
-    }
-}

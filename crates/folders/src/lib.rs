@@ -1,6 +1,4 @@
 //! The folders that a new session can start in: browsing them, and remembering recent ones.
-//!
-//! Every function here reads the disk, so call it where blocking is allowed.
 
 use std::{
     fs,
@@ -30,25 +28,26 @@ impl Stored for RecentFolders {
 
 /// Browses the folders of one user.
 pub struct Browser<'a> {
+    /// Its physical path.
     pub home: &'a Path,
     /// Where the list of recent folders is stored.
     pub state_folder: &'a Path,
 }
 
 impl Browser<'_> {
-    /// Lists `folder`, or else the home folder. The caller fills in what is not about folders.
+    /// Lists `folder`. The caller fills in what is not about folders.
     ///
     /// `in_use` has the panes' folders, the most recently active first.
-    pub fn list(&self, folder: Option<&str>, in_use: Vec<PathBuf>) -> Result<Places, Refusal> {
-        let (home, folder) = (self.resolve("~")?, self.resolve(folder.unwrap_or("~"))?);
+    pub async fn list(&self, folder: &Path, in_use: Vec<PathBuf>) -> Result<Places, Refusal> {
         let short = |path: &Path| self.shorten(path);
-        let mut folders = if folder.starts_with(&home) { subfolders(&folder) } else { Vec::new() };
+        let mut folders =
+            if folder.starts_with(self.home) { subfolders(folder).await? } else { Vec::new() };
         let more = folders.len() > MAX_LISTED;
         folders.truncate(MAX_LISTED);
         Ok(Places {
             launchers: Vec::new(),
-            recent: self.recent(in_use).iter().map(|path| short(path)).collect(),
-            folder: short(&folder),
+            recent: self.recent(in_use).await.iter().map(|path| short(path)).collect(),
+            folder: short(folder),
             folders,
             more,
             takes_options: true,
@@ -59,20 +58,20 @@ impl Browser<'_> {
 
     /// A physical path as people write it, with `~` for the home folder.
     pub fn shorten(&self, path: &Path) -> String {
-        match self.resolve("~").ok().and_then(|home| path.strip_prefix(home).ok()) {
+        match path.strip_prefix(self.home).ok() {
             Some(rest) => format!("~/{}", rest.display()).trim_end_matches('/').to_owned(),
             None => path.display().to_string(),
         }
     }
 
     /// The last few folders that a session was started in, then those in use, then older ones.
-    fn recent(&self, in_use: Vec<PathBuf>) -> Vec<PathBuf> {
+    async fn recent(&self, in_use: Vec<PathBuf>) -> Vec<PathBuf> {
         let stored = Store::<RecentFolders>::new(self.state_folder).read();
         let stored = stored.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
         let (latest, earlier) = stored.folders.split_at(stored.folders.len().min(MAX_RECENT / 2));
         let mut recent = Vec::new();
         for folder in latest.iter().cloned().chain(in_use).chain(earlier.iter().cloned()) {
-            if recent.len() < MAX_RECENT && !recent.contains(&folder) && folder.is_dir() {
+            if recent.len() < MAX_RECENT && !recent.contains(&folder) && is_folder(&folder).await {
                 recent.push(folder);
             }
         }
@@ -90,21 +89,38 @@ impl Browser<'_> {
     }
 
     /// Turns a path that starts with `/` or `~` into the physical path of an existing folder.
-    pub fn resolve(&self, path: &str) -> Result<PathBuf, Refusal> {
+    pub async fn resolve(&self, path: &str) -> Result<PathBuf, Refusal> {
         let path = match Path::new(path).strip_prefix("~") {
             Ok(rest) => self.home.join(rest),
             Err(_) if path.starts_with('/') => path.into(),
             Err(_) => return Err(Code::BadRequest.because("a folder's path starts with / or ~/")),
         };
-        launch::physical(&path).map_err(|error| Code::BadRequest.because(error.to_string()))
+        launch::physical(&path).await.map_err(|error| match error {
+            launch::Error::Disk(stalled) => stalled,
+            error => Code::BadRequest.because(error.to_string()),
+        })
     }
 }
 
 /// The sorted names of the folders in `folder`, without the hidden ones.
-fn subfolders(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let names = entries.filter(|it| it.path().is_dir()).flat_map(|it| it.file_name().into_string());
-    let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
+async fn subfolders(folder: &Path) -> Result<Vec<String>, Refusal> {
+    // An entry's kind comes with its name, so a disk that is mounted there is not asked.
+    let entry = |it: fs::DirEntry| Some((it.file_name().into_string().ok()?, it.file_type().ok()?));
+    let own = folder.to_owned();
+    let list =
+        move || fs::read_dir(own).into_iter().flatten().flatten().filter_map(entry).collect();
+    let mut entries: Vec<(String, fs::FileType)> = disk::read(folder, list).await?;
+    entries.retain(|(name, kind)| !name.starts_with('.') && (kind.is_dir() || kind.is_symlink()));
+    let mut names = Vec::new();
+    for (name, kind) in entries {
+        if kind.is_dir() || is_folder(&folder.join(&name)).await {
+            names.push(name);
+        }
+    }
     names.sort_by_cached_key(|name| name.to_lowercase());
-    names
+    Ok(names)
+}
+
+async fn is_folder(path: &Path) -> bool {
+    disk::look_at(path, Path::is_dir).await == Ok(true)
 }

@@ -1,4 +1,4 @@
-//! A branch's base, its commits, and where it is pushed to.
+//! A branch's base and its commits.
 
 use model::{Code, Commit, PushTarget, Refusal};
 
@@ -168,39 +168,5 @@ impl Repository {
             })
         };
         Ok((lines.iter().take(LISTED).filter_map(commit).collect(), lines.len() > LISTED))
-    }
-
-    /// The remote that `git push` would take.
-    pub(crate) async fn remote(&self) -> Option<String> {
-        let (branch, remotes) = (self.branch.as_ref()?, self.lines(&["remote"]).await.ok()?);
-        if remotes.len() <= 1 {
-            return remotes.into_iter().next();
-        }
-        let of_branch = |key| format!("branch.{branch}.{key}");
-        for key in [of_branch("pushRemote"), "remote.pushDefault".to_owned(), of_branch("remote")] {
-            if let Some(name) = self.ask(&["config", &key]).await.filter(|it| remotes.contains(it))
-            {
-                return Some(name);
-            }
-        }
-        remotes.into_iter().find(|name| name == "origin")
-    }
-
-    pub(crate) async fn push_target(&self, remote: Option<String>) -> Option<PushTarget> {
-        let (remote, head, branch) = (remote?, self.head.as_ref()?, self.branch.as_ref()?);
-        let exists = self.commit(&format!("refs/remotes/{remote}/{branch}")).await.is_some();
-        let target = PushTarget { remote, exists, unpushed: 0 };
-        let count = self
-            .ask(&["rev-list", "--count", head, "--not", &self.pushed(Some(&target)), "--"])
-            .await;
-        Some(PushTarget { unpushed: count?.parse().ok()?, ..target })
-    }
-
-    /// An argument that stands for the commits that have been pushed.
-    fn pushed(&self, target: Option<&PushTarget>) -> String {
-        match target.filter(|target| target.exists).zip(self.branch.as_ref()) {
-            Some((target, branch)) => format!("refs/remotes/{}/{branch}", target.remote),
-            None => "--remotes".to_owned(),
-        }
     }
 }

@@ -36,7 +36,8 @@ pub async fn list(folder: &Path) -> Result<Vec<String>, Refusal> {
     Ok(names)
 }
 
-/// Opens the regular file at `path` under `folder`. No part of `path` may be `..` or a link.
+/// Opens the regular file at `path` under `folder`. No part of `path` may be `..` or a link. It
+/// blocks.
 pub fn open(folder: &Path, path: &Path) -> io::Result<File> {
     // Without NONBLOCK, opening a named pipe would wait for a writer.
     let flags =

@@ -1,4 +1,4 @@
-//! Reads a repository, and adds and removes its worktrees, without running any of its code.
+//! Reads a repository without running any of its code, and adds and removes its worktrees.
 //!
 //! A repository's own config can name programs that even `git status` starts. An agent may have
 //! unpacked it a moment ago, and merely showing its pane must not run them.
@@ -6,8 +6,10 @@
 mod branch;
 pub mod changes;
 pub mod files;
+mod operation;
 mod output;
 pub mod plan;
+mod push;
 mod repository;
 mod summary;
 pub mod worktree;

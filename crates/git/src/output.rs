@@ -41,19 +41,26 @@ impl Output {
             record.pop_if(|last| *last == end);
             return Ok(Some(record));
         }
-        // A diff exits with 1 when there is a difference.
-        if matches!(self.child.wait().await.map_err(failed)?.code(), Some(0 | 1)) {
-            return Ok(None);
-        }
-        let stderr = (&mut self.stderr).await.unwrap_or_default();
-        Err(failed(text(&stderr).lines().next().unwrap_or_default()))
+        self.finish().await.map(|()| None)
     }
 
     /// Copies up to `limit` bytes of the output.
-    pub async fn bytes(self, limit: u64) -> Result<Vec<u8>, Refusal> {
+    pub async fn bytes(mut self, limit: u64) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
-        self.stdout.take(limit).read_to_end(&mut bytes).await.map_err(failed)?;
+        (&mut self.stdout).take(limit).read_to_end(&mut bytes).await.map_err(failed)?;
+        if (bytes.len() as u64) < limit {
+            self.finish().await?;
+        }
         Ok(bytes)
+    }
+
+    async fn finish(&mut self) -> Result<(), Refusal> {
+        // A diff exits with 1 when there is a difference.
+        if matches!(self.child.wait().await.map_err(failed)?.code(), Some(0 | 1)) {
+            return Ok(());
+        }
+        let stderr = (&mut self.stderr).await.unwrap_or_default();
+        Err(failed(text(&stderr).lines().next().unwrap_or_default()))
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
 
 use model::{Area, Change, Code, NewCommit, Refusal};
 
+pub use crate::push::Destination;
 use crate::{
     Repository,
     changes::{Entry, Range, add_versions},
@@ -23,15 +24,27 @@ pub enum Plan {
         untracked: BTreeSet<PathBuf>,
     },
     Push {
-        remote: String,
-        /// The branch's whole name on both sides, which no setting can turn into a forced push.
-        refspec: String,
+        branch: String,
+        to: Destination,
         set_upstream: bool,
     },
 }
 
+impl Plan {
+    /// For a push: the whole names on both sides, which no setting can turn into a forced push.
+    pub fn refspec(&self) -> Option<String> {
+        let Self::Push { branch, to, .. } = self else { return None };
+        Some(format!("refs/heads/{branch}:{}", to.reference))
+    }
+}
+
 impl Repository {
     pub async fn plan_commit(&self, commit: &NewCommit) -> Result<Plan, Refusal> {
+        if let Some(obstacle) = self.commit_obstacle().await? {
+            return Err(Code::Stale.because(format!(
+                "{obstacle}, so the commit could end up on no branch; nothing was done"
+            )));
+        }
         self.check_version(&commit.version).await?;
         let chosen: HashMap<&str, &str> =
             commit.files.iter().map(|file| (&*file.path, &*file.version)).collect();
@@ -61,7 +74,11 @@ impl Repository {
                 "{path} is in a folder that replaces a chosen file, so it must be chosen too"
             )));
         }
-        entries.iter().try_for_each(|entry| self.check_committable(entry))?;
+        let root = self.root.clone();
+        let checked = move || {
+            entries.iter().try_for_each(|entry| check_committable(&root, entry)).map(|()| entries)
+        };
+        let entries = disk::read(&self.root, checked).await??;
         let untracked = entries.iter().filter(|entry| entry.file.area == Area::Untracked);
         Ok(Plan::Commit {
             untracked: untracked.map(|entry| entry.paths[0].clone()).collect(),
@@ -70,44 +87,39 @@ impl Repository {
     }
 
     pub async fn plan_push(&self, version: &str) -> Result<Plan, Refusal> {
-        let remote = self.check_version(version).await?;
-        let Some(branch) = self.branch.as_ref().filter(|_| self.head.is_some()) else {
+        self.check_version(version).await?;
+        let Some(branch) = self.branch.clone().filter(|_| self.head.is_some()) else {
             return Err(Code::BadRequest.because("no branch with a commit is checked out"));
         };
         let no_remote = || Code::BadRequest.because("the repository has no remote for this branch");
         Ok(Plan::Push {
-            remote: remote.ok_or_else(no_remote)?,
-            refspec: format!("refs/heads/{branch}:refs/heads/{branch}"),
+            to: self.destination().await?.ok_or_else(no_remote)?,
             set_upstream: self.ask(&["config", &format!("branch.{branch}.merge")]).await.is_none(),
+            branch,
         })
     }
 
-    /// Gives the remote, which is part of the version.
-    async fn check_version(&self, version: &str) -> Result<Option<String>, Refusal> {
-        let remote = self.remote().await;
-        match self.version(remote.as_deref()) == version {
-            true => Ok(remote),
-            false => Err(stale("the branch or its last commit is another now")),
+    async fn check_version(&self, version: &str) -> Result<(), Refusal> {
+        match self.version(self.destination().await.ok().flatten().as_ref()) == version {
+            true => Ok(()),
+            false => Err(stale("the branch, its last commit or its remote is another now")),
         }
     }
+}
 
-    /// Refuses a file for which git would commit something other than its diff shows.
-    fn check_committable(&self, Entry { file, paths, .. }: &Entry) -> Result<(), Refusal> {
-        let removed = if file.change == Change::Deleted { paths.first() } else { paths.get(1) };
-        // git would also find it behind a link that has taken its folder's place.
-        let found =
-            |path: &PathBuf| Some((path.clone(), self.root.join(path).symlink_metadata().ok()?));
-        let why = match removed.and_then(found) {
-            Some((path, it)) if it.is_dir() => format!("{} has become a folder", path.display()),
-            Some((path, _)) => {
-                format!("{} is listed as removed but is still there", path.display())
-            }
-            None if file.change == Change::Conflicted => format!("{} has a conflict", file.path),
-            None if file.path.ends_with('/') => format!("{} is a repository of its own", file.path),
-            None => return Ok(()),
-        };
-        Err(Code::BadRequest.because(format!("{why}; leave it out, or commit it in a terminal")))
-    }
+/// Refuses a file for which git would commit something other than its diff shows. It blocks.
+fn check_committable(root: &Path, Entry { file, paths, .. }: &Entry) -> Result<(), Refusal> {
+    let removed = if file.change == Change::Deleted { paths.first() } else { paths.get(1) };
+    // git would also find it behind a link that has taken its folder's place.
+    let found = |path: &PathBuf| Some((path.clone(), root.join(path).symlink_metadata().ok()?));
+    let why = match removed.and_then(found) {
+        Some((path, it)) if it.is_dir() => format!("{} has become a folder", path.display()),
+        Some((path, _)) => format!("{} is listed as removed but is still there", path.display()),
+        None if file.change == Change::Conflicted => format!("{} has a conflict", file.path),
+        None if file.path.ends_with('/') => format!("{} is a repository of its own", file.path),
+        None => return Ok(()),
+    };
+    Err(Code::BadRequest.because(format!("{why}; leave it out, or commit it in a terminal")))
 }
 
 fn stale(what: &str) -> Refusal {

@@ -14,7 +14,10 @@ use model::{Code, Refusal};
 use tempfile::TempDir;
 use tokio::{process::Command, sync::OnceCell};
 
-use crate::output::{Output, failed, text};
+use crate::{
+    output::{Output, failed, text},
+    push::Destination,
+};
 
 /// It fits in the time that a member has to answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
@@ -33,6 +36,8 @@ pub struct Repository {
     pub branch: Option<String>,
     /// `None` before the first commit.
     pub head: Option<String>,
+    /// Where git keeps this checkout's index and head.
+    pub(crate) git_folder: PathBuf,
     index_copy: OnceCell<TempDir>,
 }
 
@@ -40,13 +45,16 @@ impl Repository {
     /// The repository that `folder` is in, if any.
     pub async fn of(folder: impl AsRef<Path>) -> Result<Option<Self>, Refusal> {
         // We find the root ourselves, because `core.worktree` can point git's answer at any folder.
-        let Some(root) = crate::root(folder.as_ref()) else { return Ok(None) };
-        let mut repository = Self { root, branch: None, head: None, index_copy: OnceCell::new() };
-        if repository.path(&["--show-toplevel"]).await? != repository.root {
-            return Err(
+        let Some(root) = crate::root(folder.as_ref()).await? else { return Ok(None) };
+        let (branch, head, git_folder, index_copy) = Default::default();
+        let mut repository = Self { root, branch, head, git_folder, index_copy };
+        let both = repository.path(&["--show-toplevel", "--absolute-git-dir"]).await?;
+        let first_line = [repository.root.as_os_str().as_bytes(), b"\n"].concat();
+        let git_folder =
+            both.as_os_str().as_bytes().strip_prefix(&*first_line).ok_or_else(|| {
                 Code::BadRequest.because("this repository keeps its files in another folder")
-            );
-        }
+            })?;
+        repository.git_folder = OsStr::from_bytes(git_folder).into();
         let branch = repository.ask(&["symbolic-ref", "-q", "HEAD"]).await;
         repository.branch = branch.and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned()));
         repository.head = repository.commit("HEAD").await;
@@ -60,8 +68,8 @@ impl Repository {
     }
 
     /// See [`model::Changes::version`].
-    pub(crate) fn version(&self, remote: Option<&str>) -> String {
-        digest((&self.root, &self.branch, &self.head, remote))
+    pub(crate) fn version(&self, destination: Option<&Destination>) -> String {
+        digest((&self.root, &self.branch, &self.head, destination))
     }
 
     /// Starts a command that reads no file of the work tree, and so needs no filter switched off.
@@ -97,9 +105,8 @@ impl Repository {
     /// `git diff`, for the caller to add arguments to.
     pub(crate) async fn diff(&self) -> Result<Command, Refusal> {
         let copy = self.index_copy.get_or_try_init(|| async {
-            let index = self.root.join(self.path(&["--git-path", "index"]).await?);
-            let copied = tokio::task::spawn_blocking(move || copy_index(&index)).await;
-            copied.map_err(failed)?.map_err(failed)
+            let index = self.git_folder.join("index");
+            disk::read(&self.root, move || copy_index(&index)).await?.map_err(failed)
         });
         let index = copy.await?.path().join("index");
         let mut git =
@@ -108,7 +115,7 @@ impl Repository {
         Ok(git)
     }
 
-    async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
+    pub(crate) async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
         // A path may have a line end in it, so all of the output is read as one record.
         let printed = self.start(&[&["rev-parse"], flags].concat())?.next(0).await?;
         let printed = printed.unwrap_or_default();

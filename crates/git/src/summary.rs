@@ -2,26 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
+use model::Refusal;
+
 /// The shortest abbreviation of a hash that git uses.
 const SHORT_HASH: usize = 7;
 
 /// The top of the work tree that `folder` is in. It starts no process.
-pub fn root(folder: &Path) -> Option<PathBuf> {
-    let mut above = folder.ancestors().filter(|folder| folder.is_absolute());
-    above.find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+pub async fn root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
+    disk::look_at(folder, |folder| {
+        let mut above = folder.ancestors().filter(|folder| folder.is_absolute());
+        above.find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+    })
+    .await
 }
 
 /// The work tree that `root` was added to as a worktree, or else `root`. It starts no process.
-pub async fn main_work_tree(root: &Path) -> PathBuf {
-    let link = tokio::fs::read_to_string(root.join(".git")).await.unwrap_or_default();
-    let own = link.trim_end().strip_prefix("gitdir: ").map(|folder| root.join(folder));
-    // A worktree's own folder is `worktrees/NAME` in the repository's.
-    let shared = own.as_deref().and_then(Path::parent).filter(|it| it.ends_with("worktrees"));
-    let shared = shared.and_then(|folder| folder.parent()?.canonicalize().ok());
-    match shared {
-        Some(folder) if folder.ends_with(".git") => folder.parent().unwrap_or(root).to_owned(),
-        bare => bare.unwrap_or_else(|| root.to_owned()),
-    }
+pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
+    disk::look_at(root, |root| {
+        let link = std::fs::read_to_string(root.join(".git")).unwrap_or_default();
+        let own = link.trim_end().strip_prefix("gitdir: ").map(|folder| root.join(folder));
+        // A worktree's own folder is `worktrees/NAME` in the repository's.
+        let shared = own.as_deref().and_then(Path::parent).filter(|it| it.ends_with("worktrees"));
+        match shared.and_then(|folder| folder.parent()?.canonicalize().ok()) {
+            Some(folder) if folder.ends_with(".git") => folder.parent().unwrap_or(root).to_owned(),
+            bare => bare.unwrap_or_else(|| root.to_owned()),
+        }
+    })
+    .await
 }
 
 /// The branch, or else the commit, and whether anything is changed, staged or untracked.

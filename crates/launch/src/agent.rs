@@ -33,15 +33,18 @@ pub fn is_installed(program: &str, home: &Path) -> bool {
     let mut folders = env::split_paths(&path)
         .chain(USUAL_FOLDERS.map(|folder| home.join(folder)))
         .chain(node_versions.map(|version| version.path().join("bin")));
-    folders.any(|folder: PathBuf| {
-        let file = folder.join(program).metadata();
-        file.is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-    })
+    folders.any(|folder: PathBuf| is_executable(&folder.join(program)))
+}
+
+/// It reads the disk.
+pub fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// The words that start an agent, in `conversation` if it can go back to one.
 ///
 /// They begin with `env`, so that no alias or function of the shell can add a flag to them.
+/// `variables` are arguments for that.
 pub fn command(
     start: &Start,
     variables: &[String],
@@ -77,14 +80,14 @@ pub fn skips_permissions(profile: &Profile, command: &[String]) -> bool {
 }
 
 /// What is known of a running agent besides its arguments.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct RunningState {
     /// It runs under another program, which may have limited it.
     pub is_wrapped: bool,
     /// It asks before it acts now, however it was started.
     pub asks_now: bool,
-    /// It is in its strictest mode now.
-    pub is_planning: bool,
+    /// The value that [`Start::mode_option`] would have for the mode that it is in now.
+    pub mode: Option<String>,
 }
 
 /// The arguments with which an agent may be started again.
@@ -93,18 +96,20 @@ pub struct Remembered {
     pub arguments: Vec<String>,
     /// Something was left out that may have limited it, so these are of its strictest mode.
     pub is_reduced: bool,
+    /// The flag from which on its arguments were left out.
+    pub left_out: Option<String>,
 }
 
 /// What to keep of an agent's `arguments`. Nothing, if it was started for one job.
-pub fn remember(start: &Start, arguments: &[String], known: RunningState) -> Option<Remembered> {
+pub fn remember(start: &Start, arguments: &[String], known: &RunningState) -> Option<Remembered> {
     let is_one_off = |(at, word): (usize, &String)| {
         start.one_off.contains(word) && (at == 0 || word.starts_with('-'))
     };
     if arguments.iter().enumerate().take_while(|(_, word)| **word != "--").any(is_one_off) {
         return None;
     }
-    let (mut flags, is_whole) = listed_flags(start, arguments);
-    let is_reduced = !is_whole || known.is_wrapped;
+    let (mut flags, left_out) = listed_flags(start, arguments);
+    let is_reduced = left_out.is_some() || known.is_wrapped;
     let sets_permissions = |flag: &Flag| find(&start.permissions, flag.name).is_some();
     let strictest = start.strictest.as_ref().unwrap_or(&start.asking);
     let is_strict = |flag: &Flag| {
@@ -117,8 +122,17 @@ pub fn remember(start: &Start, arguments: &[String], known: RunningState) -> Opt
     // A conversation that is resumed has its own mode. A new one would have that of the settings.
     let lacks_mode = start.resume.is_empty() && !flags.iter().any(sets_permissions);
 
+    let current = start.mode_option.clone().zip(known.mode.clone().filter(|mode| is_plain(mode)));
+    let current = current.map(|(option, mode)| vec![option, mode]);
+    let skips = |words: &[String]| start.skipping.contains(&words.join(" "));
+    let is_as_started = |mode: &Vec<String>| match flags.iter().any(sets_permissions) {
+        true => flags.iter().map(Flag::words).any(|it| it == *mode || skips(&it) && skips(mode)),
+        false => *mode == start.asking && !lacks_mode,
+    };
+
     let mode = match () {
-        () if is_reduced || known.is_planning => Some(strictest),
+        () if is_reduced => Some(strictest),
+        () if current.is_some() => current.as_ref().filter(|mode| !is_as_started(mode)),
         () if lacks_mode || (known.asks_now && is_loosened) => Some(&start.asking),
         () => None,
     };
@@ -126,7 +140,12 @@ pub fn remember(start: &Start, arguments: &[String], known: RunningState) -> Opt
         flags.retain(|flag| !sets_permissions(flag) && !mode.iter().any(|word| word == flag.name));
     }
     let arguments = flags.iter().flat_map(Flag::words).chain(mode.into_iter().flatten().cloned());
-    Some(Remembered { arguments: arguments.collect(), is_reduced })
+    // Even a flag's name may be part of a prompt.
+    let is_name = |name: &&str| {
+        (1..40).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphabetic() || c == '-')
+    };
+    let left_out = left_out.map(|name| Some(name).filter(is_name).unwrap_or("a flag").to_owned());
+    Some(Remembered { arguments: arguments.collect(), is_reduced, left_out })
 }
 
 /// The id of the conversation that `arguments` go back to, if they name one as [`command`] does.
@@ -156,8 +175,8 @@ fn find<'a>(list: &'a [String], name: &str) -> Option<&'a str> {
     entries.find(|(listed, _)| *listed == name).map(|(_, value)| value)
 }
 
-/// The flags to keep, and whether every flag was understood.
-fn listed_flags<'a>(start: &Start, arguments: &'a [String]) -> (Vec<Flag<'a>>, bool) {
+/// The flags to keep, and the name of the first that was not understood.
+fn listed_flags<'a>(start: &Start, arguments: &'a [String]) -> (Vec<Flag<'a>>, Option<&'a str>) {
     let mut words = arguments.iter().map(String::as_str).peekable();
     let (mut flags, mut expects_id) = (Vec::new(), false);
     while let Some(word) = words.next() {
@@ -171,33 +190,38 @@ fn listed_flags<'a>(start: &Start, arguments: &'a [String]) -> (Vec<Flag<'a>>, b
             // `ps` splits a path at its spaces too, and its first part may be another folder.
             let is_path =
                 |flag: &mut Flag| flag.value.is_some_and(|it| it.starts_with(['/', '.', '~']));
-            if word != "--" && !word.contains(' ') && flags.pop_if(is_path).is_some() {
-                return (flags, false);
+            if word != "--"
+                && !word.contains(' ')
+                && let Some(cut) = flags.pop_if(is_path)
+            {
+                return (flags, Some(cut.name));
             }
             // This is the prompt. `ps` splits it at its spaces, so a flag after it may be part of it.
-            return (flags, word == "--" || !words.any(|word| word.starts_with('-')));
+            return (flags, words.find(|later| word != "--" && later.starts_with('-')).map(|_| ""));
         }
         let (name, attached) =
             word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
         let kept = find(&start.permissions, name).or(find(&start.kept, name));
-        let value = match kept.or(find(&start.ignored, name)) {
-            None => return (flags, false),
-            Some("") if attached.is_some() => return (flags, false),
+        // It is restored in that folder.
+        let directory = start.directory.iter().any(|it| it == name).then_some("VALUE");
+        let value = match kept.or(find(&start.ignored, name)).or(directory) {
+            None => return (flags, Some(name)),
+            Some("") if attached.is_some() => return (flags, Some(name)),
             Some("") => None,
             Some(_) => attached.or_else(|| words.next_if(|next| !next.starts_with('-'))),
         };
         match kept {
-            Some("VALUE") if value.is_none() => return (flags, false),
-            Some(_) if !value.is_none_or(is_plain) => return (flags, false),
+            Some("VALUE") if value.is_none() => return (flags, Some(name)),
+            Some(_) if !value.is_none_or(is_plain) => return (flags, Some(name)),
             Some(_) => flags.push(Flag { name, value }),
             None => {}
         }
     }
-    (flags, true)
+    (flags, None)
 }
 
 /// Whether a value is a name or a path. An address or a setting may hold a secret.
-fn is_plain(value: &str) -> bool {
+pub(crate) fn is_plain(value: &str) -> bool {
     let fits = |c: char| c.is_alphanumeric() || "_-./:,[]".contains(c);
     (1..=VALUE_BYTES).contains(&value.len()) && value.chars().all(fits) && !value.contains("://")
 }
@@ -217,7 +241,7 @@ mod tests {
     }
 
     fn remembered(line: &str, known: RunningState) -> Option<(String, bool)> {
-        let found = remember(profile(line).start.as_ref().unwrap(), &words(line)[1..], known)?;
+        let found = remember(profile(line).start.as_ref().unwrap(), &words(line)[1..], &known)?;
         Some((found.arguments.join(" "), found.is_reduced))
     }
 
@@ -231,6 +255,7 @@ mod tests {
             ("claude --resume 1f --model=opus[1m] -c", "--model opus[1m]"),
             ("claude --resume --permission-mode plan -- -p", "--permission-mode plan"),
             ("codex --yolo resume 01a2-ff --no-daemon go on", "--yolo --no-daemon"),
+            ("codex --cd ../other --no-daemon", "--no-daemon"),
             ("cline", "--auto-approve false"),
         ] {
             assert_eq!(remembered(line, Default::default()), Some((kept.into(), false)), "{line}");
@@ -265,15 +290,27 @@ mod tests {
             ("claude --permission-mode plan", "--permission-mode plan"),
             ("codex --yolo --no-daemon", CODEX_ASKING),
         ] {
-            assert_eq!(remembered(line, asks), Some((kept.into(), false)), "{line}");
+            assert_eq!(remembered(line, asks.clone()), Some((kept.into(), false)), "{line}");
         }
     }
 
     #[test]
-    fn an_agent_that_plans_by_now_goes_on_planning() {
-        let plans = RunningState { is_planning: true, ..Default::default() };
-        let kept = remembered("claude --permission-mode default", plans);
-        assert_eq!(kept, Some(("--permission-mode plan".into(), false)));
+    fn an_agent_comes_back_in_the_mode_that_it_is_in() {
+        for (line, mode, kept) in [
+            ("claude --permission-mode default", "plan", "--permission-mode plan"),
+            (
+                "claude --permission-mode acceptEdits",
+                "acceptEdits",
+                "--permission-mode acceptEdits",
+            ),
+            ("claude", "acceptEdits", "--permission-mode acceptEdits"),
+            ("claude", "default", ""),
+            ("claude --dangerously-skip-permissions", "default", "--permission-mode default"),
+            ("gemini --yolo", "yolo", "--yolo"),
+        ] {
+            let now = RunningState { mode: Some(mode.into()), asks_now: true, is_wrapped: false };
+            assert_eq!(remembered(line, now), Some((kept.into(), false)), "{line}");
+        }
     }
 
     #[test]

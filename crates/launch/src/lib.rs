@@ -6,6 +6,8 @@ mod launcher;
 mod name;
 mod prompt;
 mod quote;
+pub mod user_shell;
+pub mod variables;
 
 use std::{
     io,
@@ -35,6 +37,9 @@ pub enum Error {
     Launcher(String),
     #[error("can't start in {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
+    /// A folder does not answer, or one of our own can't be written.
+    #[error(transparent)]
+    Disk(#[from] model::Refusal),
     #[error(transparent)]
     Tmux(#[from] tmux::Error),
     #[error(
@@ -62,7 +67,7 @@ pub struct Session {
 impl Launcher {
     /// Finds this launcher's session for `folder`, or starts it with only a shell.
     pub async fn open(&self, tmux: &Tmux, folder: &Path) -> Result<Session, Error> {
-        let folder = physical(folder)?;
+        let folder = physical(folder).await?;
         let name = SessionName::new(&self.name, &folder);
         let existing = async || find(tmux, |row| name.matches(&row.place.session)).await;
         if let Some(session) = existing().await? {
@@ -85,7 +90,7 @@ impl Launcher {
             TEAMS => (TEAM_SIZE, &["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1"]),
             _ => (SIZE, &[]),
         };
-        let session = NewSession { name, folder: &physical(folder)?, size, environment };
+        let session = NewSession { name, folder: &physical(folder).await?, size, environment };
         let Some(pane) = tmux.new_session(&session).await? else { return Ok(None) };
         let session = find(tmux, |row| row.state.number == pane).await?.ok_or(Error::Ended)?;
         Ok(Some(Session { created: true, ..session }))
@@ -94,14 +99,19 @@ impl Launcher {
 
 impl Session {
     /// Opens a shell in the session called `name`: its first, or else one in a new window.
-    pub async fn reopen(tmux: &Tmux, folder: &Path, name: &str) -> Result<Self, Error> {
-        let folder = physical(folder)?;
-        let session = NewSession { name, folder: &folder, size: SIZE, environment: &[] };
+    pub async fn reopen(
+        tmux: &Tmux,
+        folder: &Path,
+        name: &str,
+        size: Option<(u16, u16)>,
+    ) -> Result<Self, Error> {
+        let (folder, size) = (physical(folder).await?, size.unwrap_or(SIZE));
+        let session = NewSession { name, folder: &folder, size, environment: &[] };
         let pane = match tmux.new_session(&session).await? {
             Some(pane) => pane,
             None => {
                 let existing = find(tmux, |row| row.place.session == name).await?;
-                tmux.new_window(existing.ok_or(Error::Ended)?.number, &folder).await?
+                tmux.new_window(existing.ok_or(Error::Ended)?.number, &folder, size).await?
             }
         };
         let is_new = |row: &Listed| row.state.number == pane && row.place.session == name;
@@ -137,9 +147,10 @@ impl Session {
 }
 
 /// A folder's path without symbolic links, which is what names its sessions.
-pub fn physical(folder: &Path) -> Result<PathBuf, Error> {
+pub async fn physical(folder: &Path) -> Result<PathBuf, Error> {
     // The dot makes a file an error.
-    folder.join(".").canonicalize().map_err(|error| Error::Folder(folder.to_owned(), error))
+    let found = disk::look_at(folder, |folder| folder.join(".").canonicalize()).await?;
+    found.map_err(|error| Error::Folder(folder.to_owned(), error))
 }
 
 async fn find(tmux: &Tmux, test: impl Fn(&Listed) -> bool) -> Result<Option<Session>, Error> {

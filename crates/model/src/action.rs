@@ -49,10 +49,11 @@ pub enum ActionKind {
     NewSessionWith(NewSession, crate::StartOptions),
     /// Starts the [`crate::LostAgent`] with this id again.
     Restore(String),
+    /// The same, although it would not be the same agent.
+    ForceRestore(String),
     /// Stops offering the [`crate::LostAgent`] with this id.
     Dismiss(String),
-    /// Removes the [`crate::OwnWorktree`] with this path.
-    RemoveWorktree(String),
+    RemoveWorktree(crate::Removal),
     /// Commits in the pane's repository.
     Commit(PaneId, crate::NewCommit),
     /// Pushes its branch, if the repository still has this [`crate::Changes::version`].
@@ -93,6 +94,7 @@ impl ActionKind {
             Self::NewSession(_) | Self::KillSession(_) | Self::TagSession(..) => None,
             Self::NewSessionWith(..)
             | Self::Restore(_)
+            | Self::ForceRestore(_)
             | Self::Dismiss(_)
             | Self::RemoveWorktree(_) => None,
         }

@@ -29,36 +29,14 @@ pub struct Abilities {
     pub mode: bool,
 }
 
-/// The agents of version 0.1.0, by id and name. A machine that runs it sends no profile, and can't
-/// read a pane with any other id.
-const FIRST_AGENTS: [(&str, &str, Abilities); 4] = [
-    ("claude", "Claude", ALL),
-    ("codex", "Codex", ALL),
-    ("gemini", "Gemini", Abilities { conversation: false, images: false, ..ALL }),
-    ("opencode", "OpenCode", Abilities { conversation: false, ..ALL }),
-];
-
-const ALL: Abilities = Abilities { conversation: true, images: true, stop: true, mode: true };
-
 impl Pane {
     /// What people call its agent.
     pub fn agent_name(&self) -> Option<&str> {
-        let sent = self.profile.as_ref().map(|profile| profile.name.as_str());
-        sent.or(self.first_agent().map(|(_, name, _)| name))
+        self.profile.as_ref().map(|profile| profile.name.as_str())
     }
 
     /// What can be done with its agent. Nothing, if it has none.
     pub fn abilities(&self) -> Abilities {
-        let sent = self.profile.as_ref().map(|profile| profile.abilities);
-        sent.or(self.first_agent().map(|(.., abilities)| abilities)).unwrap_or_default()
-    }
-
-    /// Whether a machine that runs version 0.1.0 knows its agent's id.
-    pub fn has_first_agent(&self) -> bool {
-        self.first_agent().is_some()
-    }
-
-    fn first_agent(&self) -> Option<(&'static str, &'static str, Abilities)> {
-        FIRST_AGENTS.into_iter().find(|(id, ..)| self.agent.as_deref() == Some(id))
+        self.profile.as_ref().map(|profile| profile.abilities).unwrap_or_default()
     }
 }

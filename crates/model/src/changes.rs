@@ -7,6 +7,9 @@ use crate::GitRun;
 /// How many changed files, or names in a folder, are listed at a time.
 pub const FILES_PER_PAGE: usize = 500;
 
+/// How many files the commit form lists at a time. With usual paths, they fit in one request.
+pub const FILES_PER_COMMIT_FORM: usize = 5000;
+
 /// Which changes are meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -91,6 +94,10 @@ pub struct Changes {
     pub dirty_submodules: Vec<String>,
     /// Where a push would go. Null without a branch, a commit or a remote.
     pub push: Option<PushTarget>,
+    /// Why nothing can be committed, such as `a rebase is in progress` or `HEAD is detached`.
+    pub commit_obstacle: Option<String>,
+    /// Why `push` is null although the branch has a remote.
+    pub push_obstacle: Option<String>,
     /// The last commit or push that was started from here in this repository.
     pub run: Option<GitRun>,
 }
@@ -105,11 +112,15 @@ pub struct Commit {
     pub pushed: bool,
 }
 
-/// The branch of the same name on a remote, as of the last fetch or push.
+/// The branch that `git push` goes to, as of the last fetch or push.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PushTarget {
+    /// A remote's name, or its address.
     pub remote: String,
+    /// Its name there, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     /// Whether the remote has that branch.
     pub exists: bool,
     /// How many commits it lacks.

@@ -31,6 +31,13 @@ pub struct GitRun {
     pub pane_number: Option<u32>,
     /// The address for a pull request that the remote printed.
     pub link: Option<String>,
+    /// Set if the branch was switched while git ran: the branch that has the commit, or `HEAD`.
+    pub landed_on: Option<String>,
+}
+
+impl GitRun {
+    /// In the answer to a request that has ended before its git command.
+    pub const STILL_RUNNING: &str = "is still running in its own pane";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

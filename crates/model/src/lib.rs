@@ -39,8 +39,8 @@ pub use address::{Address, Addresses, Reach};
 pub use agent::{Abilities, AgentSummary};
 pub use caller::{Caller, Device, PairingCode, Rights};
 pub use changes::{
-    Area, Change, ChangedFile, Changes, Commit, Comparison, Diff, DiffPage, FILES_PER_PAGE,
-    PushTarget, Scope,
+    Area, Change, ChangedFile, Changes, Commit, Comparison, Diff, DiffPage, FILES_PER_COMMIT_FORM,
+    FILES_PER_PAGE, PushTarget, Scope,
 };
 pub use commit::{ChosenFile, GitCommand, GitRun, NewCommit, RunState};
 pub use completion::{Completion, Completions};
@@ -64,7 +64,7 @@ pub use scheduled::{
 pub use splice::Splice;
 pub use start::{
     Launcher, LostAgent, NewSession, OwnWorktree, OwnWorktrees, PastConversation,
-    PastConversations, Places, Repository, Restorable, StartOptions, Worktree,
+    PastConversations, Places, Removal, Repository, Restorable, StartOptions, Worktree,
 };
 pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};

@@ -30,6 +30,7 @@ pub struct Pane {
     pub window_name: String,
     pub pane_index: String,
     pub command: String,
+    /// Its folder. For an agent, that is where it works.
     pub path: String,
     /// Whether it is the current pane of its window.
     pub active: bool,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Area, Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff,
-    DiffPage, PageCursor, PaneId, Places, Refusal,
+    Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff, DiffPage,
+    PageCursor, PaneId, Places, Refusal,
     files::{File, FilePage, Folder},
     start::{OwnWorktrees, PastConversations, Restorable},
 };
@@ -14,7 +14,6 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub enum Query {
     Conversation(PaneId, PageCursor),
-    Changes(PaneId),
     Explanation(PaneId),
     /// For a reply that is being scheduled. It is refused where none could be sent.
     CurrentConversation(PaneId),
@@ -22,12 +21,11 @@ pub enum Query {
     ReplyExpected(PaneId),
     /// For a word of a reply: the agent's commands after `/`, and files after `@`.
     Completions(PaneId, String),
-    /// Of one file, by its path in [`Changes::files`]. Without an area, the last that has it.
-    Diff(PaneId, String, Option<Area>),
-    /// Changes, after skipping this many files. Build it with [`Self::changes`].
-    ChangesPage(PaneId, Comparison, usize),
-    /// Build it with [`Self::diff`].
-    DiffPage(PaneId, Comparison, DiffPage),
+    /// After skipping this many files.
+    Changes(PaneId, Comparison, usize),
+    /// The files that a commit can be made of, each once, after skipping this many.
+    CommitChoice(PaneId, usize),
+    Diff(PaneId, Comparison, DiffPage),
     File(PaneId, FilePage),
     /// A folder of the pane's repository, after skipping this many names.
     Folder(PaneId, String, usize),
@@ -54,30 +52,13 @@ pub enum Query {
 }
 
 impl Query {
-    /// Asks in the words that a member of the first release knows, where those are enough.
-    pub fn changes(pane: PaneId, comparison: Comparison, from: usize) -> Self {
-        match comparison == Comparison::default() && from == 0 {
-            true => Self::Changes(pane),
-            false => Self::ChangesPage(pane, comparison, from),
-        }
-    }
-
-    /// The same for a diff.
-    pub fn diff(pane: PaneId, comparison: Comparison, page: DiffPage) -> Self {
-        let is_first = page.from == 0 && page.context.is_none() && page.line.is_none();
-        match comparison == Comparison::default() && is_first {
-            true => Self::Diff(pane, page.path, page.area),
-            false => Self::DiffPage(pane, comparison, page),
-        }
-    }
-
     /// The pane that it is about, for a hub to put in a member's own terms.
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
-            Self::Conversation(id, _) | Self::Changes(id) | Self::Diff(id, ..) => Some(id),
+            Self::Conversation(id, _) | Self::Changes(id, ..) | Self::Diff(id, ..) => Some(id),
             Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
             Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
-            Self::ChangesPage(id, ..) | Self::DiffPage(id, ..) => Some(id),
+            Self::CommitChoice(id, _) => Some(id),
             Self::File(id, _) | Self::Folder(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }

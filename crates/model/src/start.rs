@@ -17,7 +17,7 @@ pub struct NewSession {
     pub text: Option<String>,
 }
 
-/// What a new session may have besides. Version 0.1.0 knows none of it.
+/// What a new session may have besides.
 #[derive(Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -26,6 +26,8 @@ pub struct StartOptions {
     pub name: Option<String>,
     /// A branch. The session starts in its git worktree, which is made if there is none.
     pub worktree: Option<String>,
+    /// With this, `worktree` must be a branch that does not exist yet, and starts from this one.
+    pub base: Option<String>,
     /// The id of a past conversation in that folder. The launcher is then its agent's id.
     pub resume: Option<String>,
 }
@@ -53,7 +55,7 @@ pub struct Places {
     pub folders: Vec<String>,
     /// Whether it has more than are listed.
     pub more: bool,
-    /// Whether that machine takes a name, a worktree or a conversation to resume.
+    /// Always true: the machine takes a name, a worktree or a conversation to resume.
     #[serde(default, rename = "takesOptions")]
     pub takes_options: bool,
     /// The names of the agents that are working in that folder, or elsewhere in its checkout.
@@ -110,6 +112,22 @@ pub struct OwnWorktree {
     pub folder: String,
     /// Why it can't be removed. Null if it can.
     pub obstacle: Option<String>,
+    /// The files and folders in it that git ignores, such as `.env`. They are deleted with it.
+    pub ignored: Vec<String>,
+    /// Opaque. Stands for `ignored`. Null if that is empty.
+    #[serde(rename = "ignoredVersion")]
+    pub ignored_version: Option<String>,
+}
+
+/// A worktree to remove.
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Removal {
+    pub path: String,
+    /// From the list of worktrees: the consent to delete the ignored files that it named.
+    #[serde(default)]
+    pub ignored_version: Option<String>,
 }
 
 /// A folder's past conversations, the latest first.
@@ -161,8 +179,10 @@ pub struct LostAgent {
     pub skips_permissions: bool,
     /// How it will differ from what was lost.
     pub notes: Vec<String>,
-    /// Why it can't be restored now.
+    /// Why it can't be restored as it was.
     pub problem: Option<String>,
+    /// Whether `force` would start it in spite of that.
+    pub can_force: bool,
 }
 
 /// A command with a name.

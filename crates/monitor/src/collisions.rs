@@ -7,8 +7,9 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::join_all;
 use model::{Collision, JobId, Line, Pane, Prompt, Timestamp};
-use tokio::{task::spawn_blocking, time::sleep};
+use tokio::time::sleep;
 
 use crate::{Monitor, PaneSnapshot, State, Supervised};
 
@@ -68,13 +69,7 @@ impl Supervised for Watcher {
             let state = changes.borrow_and_update().clone();
             let is_asking = agents(&state).any(|snapshot| snapshot.pane.prompt.is_some());
             if is_asking || was_asking {
-                let showings = std::mem::take(&mut self.showings);
-                let mut round = Self { monitor: self.monitor.clone(), showings };
-                let look = spawn_blocking(move || {
-                    round.look(&state);
-                    round.showings
-                });
-                self.showings = look.await.unwrap_or_default();
+                self.look(&state).await;
             }
             was_asking = is_asking;
             sleep(ROUND_GAP).await;
@@ -87,27 +82,28 @@ impl Supervised for Watcher {
 }
 
 impl Watcher {
-    /// It blocks, because it follows links on disk.
-    fn look(&mut self, state: &State) {
-        let now = Timestamp::now();
-        let asked: Vec<_> =
-            agents(state).map(|it| (&it.pane, self.asked_files(state, it))).collect();
+    async fn look(&mut self, state: &State) {
+        let (now, mut asked) = (Timestamp::now(), Vec::new());
+        for snapshot in agents(state).collect::<Vec<_>>() {
+            asked.push((&snapshot.pane, self.asked_files(state, snapshot).await));
+        }
         self.note_showings(&asked, now);
         for (pane, files) in &asked {
             let mut collisions = Vec::new();
-            for (other, others_files) in asked.iter().filter(|(other, _)| other.uid != pane.uid) {
-                let collision = |file: &PathBuf| {
+            for (other, others_files) in &asked {
+                for file in files {
                     let asking = others_files.contains(file);
-                    (asking || self.has_edited(state, other, file, now)).then(|| Collision {
+                    let collides = other.uid != pane.uid
+                        && (asking || self.has_edited(state, other, file, now).await);
+                    collisions.extend(collides.then(|| Collision {
                         path: file.display().to_string(),
                         pane_id: other.id.clone(),
                         session: other.session.clone(),
                         agent: other.agent_name().unwrap_or(&other.command).to_owned(),
                         task: other.task.clone(),
                         asking,
-                    })
-                };
-                collisions.extend(files.iter().filter_map(collision));
+                    }));
+                }
             }
             collisions.truncate(WARNINGS);
             let about = pane.prompt.as_ref().map(|it| (it.question.clone(), it.detail.clone()));
@@ -117,7 +113,7 @@ impl Watcher {
     }
 
     /// The files that a pane's prompt would edit, by its transcript and by its screen.
-    fn asked_files(&self, state: &State, snapshot: &PaneSnapshot) -> BTreeSet<PathBuf> {
+    async fn asked_files(&self, state: &State, snapshot: &PaneSnapshot) -> BTreeSet<PathBuf> {
         let pane = &snapshot.pane;
         let (Some(agent), Some(_)) = (&pane.agent, &pane.prompt) else { return BTreeSet::new() };
         let work = state.annotations(pane).and_then(|it| it.work.as_ref());
@@ -126,10 +122,10 @@ impl Watcher {
         let screen = Line::join(&snapshot.evidence.screen.rows);
         for named in self.monitor.0.config.rules.edited_files(agent, &screen) {
             if !files.iter().any(|file| file.ends_with(&named)) {
-                files.push(Path::new(&snapshot.state.path).join(named));
+                files.push(Path::new(&pane.path).join(named));
             }
         }
-        files.iter().map(|file| resolved(file)).collect()
+        join_all(files.iter().map(PathBuf::as_path).map(resolved)).await.into_iter().collect()
     }
 
     fn note_showings(&mut self, asked: &[(&Pane, BTreeSet<PathBuf>)], now: Timestamp) {
@@ -146,22 +142,25 @@ impl Watcher {
         }
     }
 
-    fn has_edited(&self, state: &State, pane: &Pane, file: &Path, now: Timestamp) -> bool {
+    async fn has_edited(&self, state: &State, pane: &Pane, file: &Path, now: Timestamp) -> bool {
         let work = state.annotations(pane).and_then(|it| it.work.as_ref());
         let edits = work.filter(|work| work.job == pane.job).map(|work| &work.recent_edits);
-        let recent = edits.into_iter().flatten().filter(|(_, at)| now.since(*at) < RECENT);
-        let mut paths = recent.map(|(path, _)| Path::new(path));
-        // Comparing the names first saves asking the disk about most of them.
-        if paths.any(|path| path.file_name() == file.file_name() && resolved(path) == file) {
-            return true;
+        for (path, at) in edits.map_or(&[][..], Vec::as_slice) {
+            // Comparing the names first saves asking the disk about most of them.
+            let is_alike =
+                now.since(*at) < RECENT && Path::new(path).file_name() == file.file_name();
+            if is_alike && resolved(path.as_ref()).await == file {
+                return true;
+            }
         }
         let Some((opened, Some(closed))) = self.showings.get(&(pane.job.clone(), file.to_owned()))
         else {
             return false;
         };
-        let written = file.metadata().and_then(|it| it.modified()).map(Timestamp::from);
+        let written = disk::look_at(file, |file| file.metadata()?.modified()).await;
+        let written = written.ok().and_then(Result::ok).map(Timestamp::from);
         let is_near = |at: Timestamp| at.since(*closed).max(closed.since(at)) < WRITE_TIME;
-        written.is_ok_and(|written| written >= *opened && is_near(written))
+        written.is_some_and(|written| written >= *opened && is_near(written))
     }
 }
 
@@ -170,8 +169,11 @@ fn agents(state: &State) -> impl Iterator<Item = &PaneSnapshot> {
 }
 
 /// The path with the links among its folders followed. The file itself may not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let through =
-        |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().skip(1).find_map(through).unwrap_or_else(|| path.to_owned())
+async fn resolved(path: &Path) -> PathBuf {
+    let found = disk::look_at(path, |path| {
+        let through =
+            |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+        path.ancestors().skip(1).find_map(through)
+    });
+    found.await.ok().flatten().unwrap_or_else(|| path.to_owned())
 }

@@ -22,6 +22,7 @@ pub struct Config {
     pub rules: Rules,
     pub secrets: SecretSource,
     pub launchers: launch::Launchers,
+    /// Without symbolic links.
     pub home: std::path::PathBuf,
     pub state_folder: std::path::PathBuf,
     /// The shell command that each pane's raw output is piped into. The pane's id is appended to
@@ -32,6 +33,13 @@ pub struct Config {
 impl Config {
     pub(crate) fn folders(&self) -> folders::Browser<'_> {
         folders::Browser { home: &self.home, state_folder: &self.state_folder }
+    }
+
+    /// Makes a private folder in the state folder, for scripts that run in a shell.
+    pub(crate) fn scratch(&self, name: &str) -> Result<std::path::PathBuf, model::Refusal> {
+        let folder = std::path::absolute(self.state_folder.join(name));
+        let made = folder.and_then(|it| store::create_private_folder(&it).map(|()| it));
+        made.map_err(crate::unwritable)
     }
 
     /// Whether Linux's `/proc` may be used.

@@ -79,7 +79,7 @@ impl Monitor {
             |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), publish.clone());
         let engines: Vec<_> = config.scoped_sockets().into_iter().map(spawn).collect();
         join_all(engines.iter().map(|engine| engine.ask(Need::Everything))).await;
-        let (remote, gate) = Default::default();
+        let (remote, gate) = (Default::default(), Gate::new(&config.state_folder));
         let scheduler = scheduler::Scheduler::new(&config.state_folder);
         Self(Arc::new(Inner { config, state, publish, engines, remote, gate, scheduler }))
     }
@@ -90,6 +90,7 @@ impl Monitor {
         supervise(work::Unread(self.clone()));
         supervise(sessions::recorder::Recorder::new(self.clone()));
         supervise(collisions::Watcher::new(self.clone()));
+        gate::follow_earlier_git_runs(self);
     }
 
     /// Whether panes are polled, either by setting or because inotify does not work here.
@@ -199,4 +200,8 @@ pub fn no_pane(id: &PaneId) -> Refusal {
 
 fn unavailable(error: tmux::Error) -> Refusal {
     Code::TmuxUnavailable.because(error.to_string())
+}
+
+fn unwritable(error: std::io::Error) -> Refusal {
+    Code::Storage.because(format!("can't write to the state folder: {error}"))
 }

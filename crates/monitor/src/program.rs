@@ -9,7 +9,6 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 /// What the program prints, or nothing if it can't be run or is killed for taking too long.
 ///
 /// It blocks, so call it inside `spawn_blocking`.
-#[cfg_attr(target_os = "linux", allow(dead_code, reason = "Linux has /proc instead"))]
 pub fn output(program: &str, arguments: &[&str]) -> String {
     let run = async {
         let mut command = Command::new(program);

@@ -203,10 +203,12 @@ impl<'a> Member<'a> {
                 }
                 name => name.clone().unwrap_or_else(|| "a session".to_owned()),
             },
-            ActionKind::Restore(_) | ActionKind::Dismiss(_) if !self.remote.machine.online => {
+            ActionKind::Restore(_) | ActionKind::ForceRestore(_) | ActionKind::Dismiss(_)
+                if !self.remote.machine.online =>
+            {
                 return Err(offline(self.name()));
             }
-            ActionKind::Restore(id) | ActionKind::Dismiss(id) => {
+            ActionKind::Restore(id) | ActionKind::ForceRestore(id) | ActionKind::Dismiss(id) => {
                 self.remote.restorable.get(id).ok_or_else(crate::sessions::not_restorable)?.clone()
             }
             ActionKind::RemoveWorktree(_) => "a worktree".to_owned(),
@@ -237,8 +239,6 @@ impl<'a> Member<'a> {
             QueryResult::OwnWorktrees(own) => {
                 own.worktrees.retain(|it| !hidden().any(|folder| folder.starts_with(&it.folder)));
             }
-            // Version 0.1.0 gives no total.
-            QueryResult::Changes(changes) => changes.total = changes.total.max(changes.files.len()),
             _ => {}
         }
         Ok(result)

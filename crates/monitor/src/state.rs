@@ -119,3 +119,10 @@ pub struct PaneSnapshot {
     /// Its last lines as text, unless it has changed since they were fetched.
     pub(crate) tail: Option<Arc<str>>,
 }
+
+impl PaneSnapshot {
+    /// Names its agent's transcript and settings for [`disk`], before their paths are known.
+    pub(crate) fn agent_files(&self) -> String {
+        format!("the files of the agent in {}", self.pane.id)
+    }
+}

@@ -92,9 +92,15 @@ impl Notifier {
         settings.preferences.get(device).cloned().unwrap_or_default()
     }
 
-    pub fn set_preferences(&self, caller: &Caller, wanted: Preferences) -> Result<(), Refusal> {
+    /// Gives them as they are afterwards.
+    pub fn change_preferences(
+        &self,
+        caller: &Caller,
+        change: impl FnOnce(&mut Preferences),
+    ) -> Result<Preferences, Refusal> {
         let device = own_device(caller)?;
-        self.change(|settings| _ = settings.preferences.insert(device.to_owned(), wanted))
+        self.change(|settings| change(settings.preferences.entry(device.to_owned()).or_default()))?;
+        Ok(self.preferences(device))
     }
 
     /// A device, unless it has been signed out.

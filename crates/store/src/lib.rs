@@ -103,6 +103,16 @@ impl<T: Stored> Store<T> {
         self.update_within(Duration::ZERO, change)
     }
 
+    /// Writes a file of an older format again in this one, so that older programs leave it alone.
+    pub fn upgrade(&self) -> Result<(), Error> {
+        let stored = fs::read(&self.path).ok().and_then(|it| serde_json::from_slice(&it).ok());
+        if stored.is_none_or(|Versioned { version, data: () }| version >= T::VERSION) {
+            return Ok(());
+        }
+        let _lock = lock(&self.folder, Duration::ZERO).map_err(|cause| self.io(cause))?;
+        self.write(T::clone(&*self.read()?)).map_err(|cause| self.io(cause))
+    }
+
     fn update_within<R>(
         &self,
         lock_timeout: Duration,

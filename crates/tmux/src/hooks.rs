@@ -8,7 +8,9 @@ use crate::{
     guard::{branch, refuse},
 };
 
-/// tmux accepts this hook and never fires it, since it has no `queue` command.
+/// A hook that only we run. tmux 3.2 takes no user option as one, but it has a hook that it never
+/// fires, for a command that does not exist.
+const OWN_HOOK: &str = "@agent-monitor-step";
 const UNUSED_HOOK: &str = "after-queue";
 
 /// A format that is empty unless one of `commands` has a hook.
@@ -20,10 +22,11 @@ pub(crate) fn any_on(commands: &[&str]) -> String {
 ///
 /// That sets a session option for a moment, which redraws the desk, so it is for when it is needed.
 pub(crate) fn suppressed(target: &str, nonce: &str, commands: &str) -> String {
-    let set_hook = |flag: &str| format!("set-hook {flag} -t {} {UNUSED_HOOK}", quote(target));
+    let name = format!("'#{{?#{{m:3.2*,#{{version}}}},{UNUSED_HOOK},{OWN_HOOK}}}'");
+    let set_hook = |flag: &str| format!("set-hook {flag} -t {} {name}", quote(target));
     let hook = format!("{} ; {} ; {commands}", set_hook("-u"), print(nonce));
     // During a slow `after-set-hook`, another client of ours may have put its own commands there.
-    let is_ours = format!("#{{m:*{nonce}*,#{{{UNUSED_HOOK}[0]}}}}");
+    let is_ours = format!("#{{m:*{nonce}*,#{{{UNUSED_HOOK}[0]}}#{{{OWN_HOOK}}}}}");
     let run = branch(target, &is_ours, &set_hook("-R"), &refuse());
     format!("{} {} ; {run}", set_hook(""), quote(&hook))
 }

@@ -1,20 +1,30 @@
 //! Types into one pane.
 
+use std::time::Duration;
+
 use model::NamedKey;
 use rustix::{
     io::Errno,
     process::{Pid, test_kill_process},
 };
+use tokio::time::{Instant, sleep};
 
 use crate::{
     Error, GuardedResult, PaneState, Tmux,
-    client::nonce,
+    client::{nonce, print, quote},
     guard::{Guard, branch, refuse},
     hooks,
 };
 
 /// Starts the name of each paste buffer of ours. The pid of its maker follows.
 const BUFFER_PREFIX: &str = "agent-monitor-";
+
+/// True on tmux 3.2 and 3.3, if the latest client has had a key in this second or the last, or has
+/// its prefix pending.
+const SHARES_BUFFERS_WITH_BUSY_DESK: &str = "#{&&:#{m:3.[23]*,#{version}},#{&&:#{client_session},\
+     #{||:#{client_prefix},#{e|<=:#{T;l:%s},#{e|+:#{client_activity},1}}}}}";
+const DESK_BUSY: &str = "agent-monitor-desk-busy";
+const QUIET_DESK_TIMEOUT: Duration = Duration::from_millis(2500);
 
 /// One thing to type. It has no `Debug`, so that text can't slip into a log.
 ///
@@ -59,7 +69,7 @@ impl Delivery {
         let isolated = guarded(Guard::input(pane), &format!("{leave_mode} ; {input}"));
         let isolated = hooks::suppressed(&target, &nonce()?, &isolated);
         // The pane is still in a mode here only if a hook has put it back into one.
-        let hooked = hooks::any_on(&["load-buffer", "paste-buffer", "send-keys"]);
+        let hooked = hooks::any_on(&["load-buffer", "set-buffer", "paste-buffer", "send-keys"]);
         let needs_isolation =
             if *is_compound { "1".to_owned() } else { format!("{hooked}#{{?pane_in_mode,1,}}") };
         let deliver = branch(&target, &needs_isolation, &isolated, &direct);
@@ -74,9 +84,18 @@ impl Delivery {
 impl Tmux {
     /// Types `input` into the pane, unless it is no longer the one that `pane` describes.
     pub async fn input(&self, pane: &PaneState, input: &Input) -> GuardedResult {
+        self.deliver(pane, input, false).await
+    }
+
+    /// The same for a password, which must never be in tmux's log of messages.
+    pub async fn secret_input(&self, pane: &PaneState, input: &Input) -> GuardedResult {
+        self.deliver(pane, input, true).await
+    }
+
+    async fn deliver(&self, pane: &PaneState, input: &Input, is_secret: bool) -> GuardedResult {
         let result = match input {
-            Input::Paste(text) => self.paste(pane, text, "-p").await,
-            Input::Typed(text) => self.paste(pane, text, "-r").await,
+            Input::Paste(text) => self.paste(pane, text, "-p", is_secret).await,
+            Input::Typed(text) => self.paste(pane, text, "-r", is_secret).await,
             Input::Key(key) => self.press(pane, key_name(*key)).await,
             Input::Repeated(key, times) => {
                 self.press(pane, &vec![key_name(*key); *times].join(" ")).await
@@ -89,13 +108,17 @@ impl Tmux {
         result.unwrap_or_else(GuardedResult::Failed)
     }
 
-    /// One client loads, pastes and deletes the buffer in a row. Until tmux 3.4 even a named buffer
-    /// is the one that `prefix ]` pastes at the desk, so it must not wait for a second client.
+    /// One client fills, pastes and deletes the buffer in a row.
+    ///
+    /// Until tmux 3.4 even a named buffer is the one that `prefix ]` pastes at the desk, and a key
+    /// can come in behind `load-buffer`, which waits for its file. So while someone is typing there,
+    /// the text goes by `set-buffer`, which lets nothing in between but is logged. A password waits.
     async fn paste(
         &self,
         pane: &PaneState,
         text: &str,
         flag: &str,
+        is_secret: bool,
     ) -> Result<GuardedResult, Error> {
         if text.is_empty() {
             return Ok(GuardedResult::Done);
@@ -109,8 +132,26 @@ impl Tmux {
             after: format!("; delete-buffer -b {buffer}"),
             is_compound: false,
         };
-        let client = self.client_with_input(&delivery.script(pane)?, text.as_bytes())?;
-        Ok(GuardedResult::read(client.output().await))
+        let deadline = Instant::now() + QUIET_DESK_TIMEOUT;
+        loop {
+            let (busy, load) = (print(DESK_BUSY), delivery.script(pane)?);
+            let script =
+                format!("if-shell -F '{SHARES_BUFFERS_WITH_BUSY_DESK}' {{ {busy} }} {{ {load} }}");
+            let output = self.client_with_input(&script, text.as_bytes())?.output().await;
+            if !output.as_ref().is_ok_and(|it| it.lines().any(|line| line == DESK_BUSY)) {
+                return Ok(GuardedResult::read(output));
+            }
+            if !is_secret {
+                break;
+            }
+            if Instant::now() > deadline {
+                let why = "someone is typing at the desk, where this version could paste the password; try again";
+                return Err(Error::Failed(why.to_owned()));
+            }
+            sleep(QUIET_DESK_TIMEOUT / 10).await;
+        }
+        let before = format!("set-buffer -b {buffer} -- {} ;", quote(text));
+        Ok(GuardedResult::read(self.script(&Delivery { before, ..delivery }.script(pane)?).await))
     }
 
     async fn press(&self, pane: &PaneState, keys: &str) -> Result<GuardedResult, Error> {

@@ -137,6 +137,8 @@ pub struct Place {
     /// Whether the window has rung its bell since the person at the desk last had it on screen.
     pub bell: bool,
     pub session_tags: String,
+    /// Its window's columns and rows.
+    pub window_size: (u16, u16),
 }
 
 impl Place {
@@ -150,6 +152,8 @@ impl Place {
         "window_activity",
         "window_bell_flag",
         notes::SESSION_TAGS,
+        "window_width",
+        "window_height",
     ];
 
     pub(crate) fn read(values: &[impl AsRef<str>]) -> Option<Self> {
@@ -164,6 +168,7 @@ impl Place {
             activity: fields.number()?,
             bell: fields.flag()?,
             session_tags: fields.text()?,
+            window_size: (fields.number()?, fields.number()?),
         })
     }
 }

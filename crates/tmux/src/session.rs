@@ -6,7 +6,7 @@ use tokio::process::Command;
 
 use crate::{
     Error, Tmux,
-    client::{self, Client},
+    client::{self, Client, Reply},
 };
 
 /// A new server first reads the user's config, which may load plugins.
@@ -39,14 +39,12 @@ impl Tmux {
         );
         let mut tmux = crate::scope::command();
         tmux.arg("-u").args(self.socket().args()).args(["start-server", ";", "source-file", "-"]);
-        // The client's own folder, because `-c` would run a `#(command)` in the path.
-        tmux.current_dir(session.folder);
         // A new server hands its environment to every pane, and ours may hold credentials.
         let secret = |name: &str| name.starts_with("AGENT_MONITOR_") && name.ends_with("TOKEN");
         for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(secret)) {
             tmux.env_remove(name);
         }
-        let reply = Client::start(&mut tmux)?.finish_within(START_TIME, script.as_bytes()).await?;
+        let reply = run_in(session.folder, tmux, &script).await?;
         match reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok()) {
             Some(pane) => Ok(Some(pane)),
             None if reply.stderr.contains("duplicate session") => Ok(None),
@@ -55,15 +53,25 @@ impl Tmux {
     }
 
     /// Adds a window with the user's normal shell to a session, without selecting it. Gives its pane.
-    pub async fn new_window(&self, session_number: u32, folder: &Path) -> Result<u32, Error> {
+    pub async fn new_window(
+        &self,
+        session_number: u32,
+        folder: &Path,
+        (columns, rows): (u16, u16),
+    ) -> Result<u32, Error> {
         let script = format!("new-window -d -P -F '#{{pane_id}}' -t '${session_number}:'\n");
         let mut tmux = Command::new("tmux");
         tmux.args(["-u", "-N"]).args(self.socket().args()).args(["source-file", "-"]);
-        // The window starts in the client's folder, as a session does.
-        tmux.current_dir(folder);
-        let reply = Client::start(&mut tmux)?.finish_within(START_TIME, script.as_bytes()).await?;
+        let reply = run_in(folder, tmux, &script).await?;
         let pane = reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok());
-        pane.ok_or_else(|| reply.error())
+        let pane: u32 = pane.ok_or_else(|| reply.error())?;
+        // Resizing pins the size, which must go on following the clients.
+        let resize = format!(
+            "resize-window -t %{pane} -x {columns} -y {rows} ; set-option -wu -t %{pane} window-size"
+        );
+        self.script(&format!("if-shell -F -t %{pane} '#{{session_attached}}' '' {{ {resize} }}"))
+            .await?;
+        Ok(pane)
     }
 
     /// Shows a session on this terminal. Outside tmux, it returns when the person detaches.
@@ -96,4 +104,13 @@ impl Tmux {
         let (server, process) = pids.trim_end().split_once(' ')?;
         (variable.rsplit(',').nth(1)? == server).then_some((pane, process.parse().ok()?))
     }
+}
+
+/// A new pane starts in its client's folder. `-c` would run a `#(command)` in the path.
+async fn run_in(folder: &Path, mut tmux: Command, script: &str) -> Result<Reply, Error> {
+    tmux.current_dir(folder);
+    // Starting a program waits until it has entered its folder.
+    let started = disk::read(folder, move || Client::start(&mut tmux)).await;
+    let client = started.map_err(|stalled| Error::Failed(stalled.error))??;
+    client.finish_within(START_TIME, script.as_bytes()).await
 }

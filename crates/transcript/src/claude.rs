@@ -65,8 +65,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     };
     let asks = |mode| Event::Fact(Fact::AsksPermission(mode != "bypassPermissions"));
     events.extend(line.permission_mode.as_str().map(asks));
-    events
-        .extend(line.permission_mode.as_str().map(|it| Event::Fact(Fact::Planning(it == "plan"))));
+    events.extend(line.permission_mode.as_str().map(|it| Event::Fact(Fact::Mode(it.to_owned()))));
     if !events.is_empty() {
         events.extend(Event::time(&line.timestamp));
     }

@@ -35,7 +35,8 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "turn_aborted" => Event::interrupted().into(),
         "turn_context" => {
             let asks = Event::Fact(Fact::AsksPermission(payload["approval_policy"] != "never"));
-            Event::usage(&payload["model"], None).chain([asks]).collect()
+            let folder = payload["cwd"].as_str().map(|it| Event::Fact(Fact::Directory(it.into())));
+            Event::usage(&payload["model"], None).chain([asks]).chain(folder).collect()
         }
         "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
         _ => return Vec::new(),

@@ -44,8 +44,10 @@ pub enum Fact {
     Limit(UsageLimit),
     /// Whether the agent asks before it acts.
     AsksPermission(bool),
-    /// Whether it is in a mode in which it only plans.
-    Planning(bool),
+    /// The agent's own name for its permission mode.
+    Mode(String),
+    /// The folder that a turn works in.
+    Directory(String),
 }
 
 pub struct Call {

@@ -37,13 +37,15 @@ pub enum Found {
     Unknown,
 }
 
-/// For the Claude Code with this `pid` in the pane `%pane`. `folder` is as a rule `~/.claude`.
-pub fn claude(folder: &Path, pid: u32, pane: u32) -> Found {
+/// For the Claude Code with this `pid` in the pane `%pane`, or in any terminal. `folder` is as a rule
+/// `~/.claude`.
+pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
     let session = fs::read(folder.join(format!("sessions/{pid}.json"))).unwrap_or_default();
     let session: Value = serde_json::from_slice(&session).unwrap_or_default();
     let id = text(&session["sessionId"]);
     // A killed agent leaves its file behind, and pids are used again.
-    let elsewhere = session["tmux"].as_str().is_some_and(|at| !at.ends_with(&format!(".%{pane}")));
+    let place = session["tmux"].as_str().zip(pane);
+    let elsewhere = place.is_some_and(|(at, pane)| !at.ends_with(&format!(".%{pane}")));
     if !is_id(id) || elsewhere {
         return Found::Unknown;
     }

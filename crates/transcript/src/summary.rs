@@ -27,8 +27,10 @@ pub struct Summary {
     pub answer_ending: String,
     /// Whether the agent asks before it acts, if it says.
     pub asks_permission: Option<bool>,
-    /// Whether it is in a mode in which it only plans.
-    pub is_planning: bool,
+    /// The agent's own name for its permission mode, if it says.
+    pub mode: Option<String>,
+    /// The folder that the last turn worked in, if that may not be its process's.
+    pub directory: Option<String>,
     /// The time of the turn's last line.
     pub active_at: Option<Timestamp>,
     pub(crate) first_request: Option<String>,
@@ -218,7 +220,8 @@ impl Summary {
             Fact::ContextWindow(size) => self.context_window = Some(size),
             Fact::Limit(limit) => self.usage.limit = Some(limit),
             Fact::AsksPermission(asks) => self.asks_permission = Some(asks),
-            Fact::Planning(is_planning) => self.is_planning = is_planning,
+            Fact::Mode(mode) => self.mode = Some(opening(&mode)),
+            Fact::Directory(folder) => self.directory = Some(folder),
         }
         let left = |(used, size): (u64, u64)| {
             size.saturating_sub(used).saturating_mul(100).checked_div(size)

@@ -32,14 +32,14 @@ fn claude_is_found_by_its_own_session_file_alone() {
     let home = tempfile::tempdir().unwrap();
     let folder = home.path();
     write(folder, &format!("projects/-shop/{TWO}.jsonl"), json!({}), 2);
-    assert_eq!(find::claude(folder, 7, 4), Found::Unknown);
+    assert_eq!(find::claude(folder, 7, Some(4)), Found::Unknown);
     write(folder, "sessions/7.json", json!({"sessionId": ONE, "tmux": "a:@0.%4"}), 1);
-    assert_eq!(find::claude(folder, 7, 4), Found::NotYet);
+    assert_eq!(find::claude(folder, 7, Some(4)), Found::NotYet);
     let own = write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({}), 1);
-    assert_eq!(find::claude(folder, 7, 4), Found::Certain(Transcript::Claude(own)));
-    assert_eq!(find::claude(folder, 7, 14), Found::Unknown, "a pid that was used again");
+    assert_eq!(find::claude(folder, 7, Some(4)), Found::Certain(Transcript::Claude(own)));
+    assert_eq!(find::claude(folder, 7, Some(14)), Found::Unknown, "a pid that was used again");
     write(folder, "sessions/7.json", json!({"sessionId": format!("../-shop/{TWO}")}), 1);
-    assert_eq!(find::claude(folder, 7, 4), Found::Unknown);
+    assert_eq!(find::claude(folder, 7, Some(4)), Found::Unknown);
 }
 
 #[test]

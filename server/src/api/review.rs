@@ -42,7 +42,7 @@ pub async fn changes(
     Query(comparison): Query<Comparison>,
     Query(skip): Query<Skip>,
 ) -> Reply<Changes> {
-    ask(shared, caller, model::Query::changes(of.pane_id, comparison, skip.from)).await
+    ask(shared, caller, model::Query::Changes(of.pane_id, comparison, skip.from)).await
 }
 
 /// Shows one changed file's diff
@@ -54,7 +54,7 @@ pub async fn diff(
     Query(comparison): Query<Comparison>,
     Query(page): Query<DiffPage>,
 ) -> Reply<Diff> {
-    ask(shared, caller, model::Query::diff(of.pane_id, comparison, page)).await
+    ask(shared, caller, model::Query::Diff(of.pane_id, comparison, page)).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -154,7 +154,7 @@ pub struct Pushed {
     link: Option<String>,
 }
 
-/// Pushes the branch to one of the same name
+/// Pushes the branch, to where `git push` would
 #[utoipa::path(post, path = "/api/pane/push", request_body = inline(OnPane<Push>), responses((status = OK, body = inline(Done<Pushed>)), Refusals))]
 pub async fn push(
     shared: State,
@@ -164,7 +164,9 @@ pub async fn push(
     let (monitor, pane) = (shared.config.monitor.clone(), body.pane_id);
     let kind = ActionKind::Push(pane.clone(), body.what.version);
     act(shared, caller.clone(), kind, body.conditions).await?;
-    let changes =
-        monitor.query(&caller, model::Query::Changes(pane)).await.and_then(Changes::try_from);
+    let changes = monitor
+        .query(&caller, model::Query::Changes(pane, Default::default(), 0))
+        .await
+        .and_then(Changes::try_from);
     Ok(Done::with(Pushed { link: changes.ok().and_then(|changes| changes.run?.link) }))
 }

@@ -47,6 +47,9 @@ pub async fn restorable(shared: State, caller: Extension<Caller>) -> Reply<Resto
 #[serde(rename_all = "camelCase")]
 pub struct LostIds {
     ids: Vec<String>,
+    /// For a restore: starts those with `canForce` too, although they may not be the same agents.
+    #[serde(default)]
+    force: bool,
     request_id: Option<String>,
 }
 
@@ -97,7 +100,8 @@ pub async fn restore(
     caller: Extension<Caller>,
     Json(body): Json<LostIds>,
 ) -> Reply<LostResults> {
-    act_on_lost(shared, &caller, body, ActionKind::Restore).await
+    let kind = if body.force { ActionKind::ForceRestore } else { ActionKind::Restore };
+    act_on_lost(shared, &caller, body, kind).await
 }
 
 /// Stops offering lost agents
@@ -118,7 +122,8 @@ pub async fn worktrees(shared: State, caller: Extension<Caller>) -> Reply<OwnWor
 
 #[derive(Deserialize, ToSchema)]
 pub struct OnWorktree {
-    path: String,
+    #[serde(flatten)]
+    removal: model::Removal,
     #[serde(flatten)]
     conditions: Conditions,
 }
@@ -130,5 +135,5 @@ pub async fn remove_worktree(
     caller: Extension<Caller>,
     Json(body): Json<OnWorktree>,
 ) -> Reply {
-    act(shared, caller, ActionKind::RemoveWorktree(body.path), body.conditions).await
+    act(shared, caller, ActionKind::RemoveWorktree(body.removal), body.conditions).await
 }

@@ -4,7 +4,7 @@ use access::Credential;
 use axum::http::{header, request::Parts};
 use cookie::{Cookie, SameSite, time::Duration};
 
-use super::{header_text, origin};
+use super::{device_key, header_text, origin};
 use crate::Config;
 
 /// The longest that browsers keep a cookie.
@@ -37,7 +37,10 @@ pub fn in_cookie(config: &Config, request: &Parts) -> Option<Credential> {
     let name = cookie_name(config);
     let found =
         headers.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
-    found.map(|cookie| Credential::Device(cookie.value().to_owned()))
+    found.map(|cookie| Credential::Device {
+        secret: cookie.value().to_owned(),
+        key: device_key::offered(request).map(str::to_owned),
+    })
 }
 
 /// The `Set-Cookie` value that gives a browser its device's secret.

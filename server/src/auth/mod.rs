@@ -1,6 +1,7 @@
 //! The one check in front of every page, route, server function and socket.
 
 mod credential;
+mod device_key;
 mod device_name;
 mod lock;
 mod origin;
@@ -27,6 +28,7 @@ pub struct OwnCommand;
 /// Lets a request in with its [`Caller`] and its [`Credential`] as extensions, or refuses it.
 pub(crate) async fn guard(shared: State, request: Request, next: Next) -> Response {
     let (config, (mut parts, body)) = (&shared.config, request.into_parts());
+    device_key::extract(&mut parts);
     let is_page = parts.method == Method::GET
         && !["/api/", "/fn/"].iter().any(|api| parts.uri.path().starts_with(api));
     if is_page && let Some(token) = credential::in_query(&parts) {
@@ -35,6 +37,12 @@ pub(crate) async fn guard(shared: State, request: Request, next: Next) -> Respon
     let credential = credential::offered(config, &parts);
     let mut caller = match admit(config, &parts, credential.as_ref()) {
         Ok(caller) => caller,
+        Err(_)
+            if matches!(credential, Some(Credential::Device { .. }))
+                && device_key::is_unasked(config, &parts) =>
+        {
+            return sign_in::ask_for_key(&parts);
+        }
         // A browser shows the answer to a plain form as a page, too.
         Err(refusal) if is_page || app::server::is_plain_form(&parts) => {
             return sign_in::page(config, &parts, refusal, credential.is_some());
@@ -71,6 +79,9 @@ fn admit(
     let caller = config.access.check(credential.ok_or_else(missing)?)?;
     if !request.method.is_safe() || request.headers.contains_key(header::UPGRADE) {
         origin::check(config, request)?;
+    }
+    if let Some(key) = device_key::from_own_page(request) {
+        config.access.require_key(&caller, key);
     }
     Ok(caller)
 }

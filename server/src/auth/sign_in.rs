@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use access::{Credential, SHORT_TOKEN, SignIn, SignedIn};
-use app::server::{SignInForm, local_page, sign_in_page};
+use app::server::{SignInForm, key_page, local_page, sign_in_page};
 use axum::{
     Form, Router,
     extract::rejection::FormRejection,
     http::{Method, StatusCode, header, request::Parts},
     middleware::from_fn,
-    response::{Html, IntoResponse, Redirect, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
 };
 use model::{Caller, Refusal, Rights};
 use serde::Deserialize;
 
-use super::{credential, device_name, header_text, origin, wanted_page};
+use super::{credential, device_key, device_name, header_text, origin, wanted_page};
 use crate::{Config, Shared, State, body, reply::Refused};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
@@ -39,10 +39,14 @@ struct Fields {
 /// The printed link is a GET, and the sign-in form a POST.
 async fn pair(
     shared: State,
-    request: Parts,
+    mut request: Parts,
     fields: Result<Form<Fields>, FormRejection>,
 ) -> Response {
     let config = &shared.config;
+    device_key::extract(&mut request);
+    if device_key::is_unasked(config, &request) {
+        return ask_for_key(&request);
+    }
     let is_device = signed_in(config, &request).is_some();
     let blank = SignInForm { may_cancel: is_device, ..SignInForm::default() };
     // A HEAD is some program checking the link, and must not use up its code.
@@ -68,6 +72,9 @@ async fn pair(
 
 /// Answers a page whose address has `?token=`.
 pub fn with_token(config: &Config, request: &Parts, token: &str) -> Response {
+    if device_key::is_unasked(config, request) {
+        return ask_for_key(request);
+    }
     let query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
     let query = url::form_urlencoded::Serializer::new(String::new())
         .extend_pairs(query.filter(|(name, _)| name != "token"))
@@ -105,7 +112,12 @@ fn refuse(config: &Config, refusal: Refusal, form: SignInForm) -> Response {
 }
 
 fn render(config: &Config, status: StatusCode, form: SignInForm) -> Response {
-    (status, Html(sign_in_page(config.assets.build, form))).into_response()
+    (status, sign_in_page(config.assets.build, form)).into_response()
+}
+
+/// Has the browser repeat its request with its key.
+pub fn ask_for_key(request: &Parts) -> Response {
+    key_page(&local_page(&wanted_page(request))).into_response()
 }
 
 fn signed_in(config: &Config, request: &Parts) -> Option<Caller> {
@@ -118,6 +130,7 @@ fn redeem(config: &Config, request: &Parts, fields: &Fields) -> Result<Response,
     let outcome = config.access.sign_in(&SignIn {
         typed: &fields.code,
         device_name: &name,
+        key: device_key::offered(request),
         attempt: &fields.attempt,
         current: before.as_ref().and_then(|caller| caller.device.as_deref()),
         is_locked: before.as_ref().is_some_and(|it| config.access.require_unlocked(it).is_err()),

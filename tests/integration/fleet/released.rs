@@ -1,11 +1,9 @@
-//! A fleet in which one side still runs the last release. `scripts/test-upgrade` runs these.
+//! A fleet that the last release set up. `scripts/test-upgrade` runs this.
 
 use serde_json::json;
 
 use super::{Machine, free_port};
 use crate::harness::{Recorder, World, until};
-
-const CURRENT: &str = env!("CARGO_BIN_EXE_agent-monitor");
 
 fn released() -> String {
     std::env::var("AGENT_MONITOR_RELEASED_BIN").expect("it names the last release's binary")
@@ -17,15 +15,21 @@ fn run(world: &World, program: &str, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
-fn watch_answer_type_tag_and_kill(hub_program: &str, member_program: &str) {
-    let (home, world) = (World::new(), World::new());
-    run(&home, hub_program, &["fleet", "init", "--listen", &format!("127.0.0.1:{}", free_port())]);
-    let code = run(&home, hub_program, &["fleet", "invite", "devbox"]);
-    let hub = Machine { server: home.serve_with(hub_program, &[]), world: home };
+#[test]
+#[ignore = "needs AGENT_MONITOR_RELEASED_BIN"]
+fn it_says_which_machine_to_upgrade_and_then_works_as_it_was_set_up() {
+    let (home, world, released) = (World::new(), World::new(), released());
+    run(&home, &released, &["fleet", "init", "--listen", &format!("127.0.0.1:{}", free_port())]);
+    let code = run(&home, &released, &["fleet", "invite", "devbox"]);
+    let hub = Machine { server: home.serve(&[]), world: home };
     let recorder = world.recorder("work", Recorder::RAW);
     let asking = world.session("shop", "exec bash -c \"read -p 'Go on? [y/N] '; exec cat\"");
-    run(&world, member_program, &["fleet", "join", &code]);
-    let _member = world.serve_with(member_program, &[]);
+    run(&world, &released, &["fleet", "join", &code]);
+    let old_member = world.serve_with(&released, &[]);
+    let trouble = || hub.server.get("/api/snapshot").ok()["trouble"].to_string();
+    until(trouble, |it| it.contains("devbox runs Agent Monitor") && it.contains("upgrade"));
+    drop(old_member);
+    let _member = world.serve(&[]);
     until(|| hub.ids(), |ids| *ids == ["devbox/%0", "devbox/%1"]);
 
     let pane = hub.server.pane_when("devbox/%1", |pane| pane["status"] == "waiting");
@@ -43,16 +47,4 @@ fn watch_answer_type_tag_and_kill(hub_program: &str, member_program: &str) {
     hub.server.pane_when("devbox/%0", |pane| pane["tags"] == json!(["old"]));
     hub.server.post("/api/session/kill", json!({"session": "shop", "machine": "devbox"})).ok();
     assert_eq!(world.sessions(), ["work"]);
-}
-
-#[test]
-#[ignore = "needs AGENT_MONITOR_RELEASED_BIN"]
-fn a_released_member_works_with_this_hub() {
-    watch_answer_type_tag_and_kill(CURRENT, &released());
-}
-
-#[test]
-#[ignore = "needs AGENT_MONITOR_RELEASED_BIN"]
-fn this_member_works_with_a_released_hub() {
-    watch_answer_type_tag_and_kill(&released(), CURRENT);
 }

@@ -6,7 +6,9 @@ mod tidy;
 
 pub use self::{
     restore::{RestoreAgents, list_restorable},
-    start::{FolderListing, NEW_BRANCH, StartSession, list_conversations, list_folder},
+    start::{
+        EXISTING_BRANCH, FolderListing, NEW_BRANCH, StartSession, list_conversations, list_folder,
+    },
     tidy::{KillSessions, RemoveWorktree, SessionSummary, list_sessions, list_worktrees},
 };
 

@@ -25,9 +25,14 @@ pub async fn restore_agents(
     request: String,
     #[server(default)] ids: Vec<String>,
     #[server(default)] dismiss: bool,
+    #[server(default)] force: bool,
 ) -> Result<(), ApiError> {
     let (services, caller) = authenticated()?;
-    let kind = if dismiss { ActionKind::Dismiss } else { ActionKind::Restore };
+    let kind = match (dismiss, force) {
+        (true, _) => ActionKind::Dismiss,
+        (_, true) => ActionKind::ForceRestore,
+        _ => ActionKind::Restore,
+    };
     let results = services.monitor.act_on_lost(&caller, &ids, kind, Some(&request)).await?;
     let refusals: Vec<Refusal> = results.into_iter().filter_map(Result::err).collect();
     if let Some(first) = refusals.first() {

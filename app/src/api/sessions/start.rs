@@ -21,7 +21,8 @@ use crate::api::{ApiError, OptionalText};
 const NEW_PANE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// The form's `worktree` when the branch is the one that was typed. No branch has a colon.
-pub const NEW_BRANCH: &str = ":typed";
+pub const NEW_BRANCH: &str = ":new";
+pub const EXISTING_BRANCH: &str = ":existing";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FolderListing {
@@ -73,17 +74,20 @@ pub async fn start_session(
     name: OptionalText,
     worktree: OptionalText,
     branch: OptionalText,
+    base: OptionalText,
     resume: OptionalText,
 ) -> Result<String, ApiError> {
     let (services, caller) = authenticated()?;
     let (machine, text, resume) = (machine.0, text.0, resume.0);
     let on = machine.as_deref().unwrap_or_default();
     let given = |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|it| !it.is_empty());
-    let worktree = match given(worktree) {
-        Some(choice) if choice == NEW_BRANCH => Some(given(branch).unwrap_or_default()),
-        existing => existing,
+    let typed = Some(given(branch).unwrap_or_default());
+    let (worktree, base) = match given(worktree).as_deref() {
+        Some(NEW_BRANCH) => (typed, base.0.or(Some("HEAD".to_owned()))),
+        Some(EXISTING_BRANCH) => (typed, None),
+        listed => (listed.map(str::to_owned), None),
     };
-    let options = StartOptions { name: given(name), worktree, resume };
+    let options = StartOptions { name: given(name), worktree, base, resume };
     let form = with_query(
         if options.resume.is_some() { "/resume" } else { "/new" },
         &[

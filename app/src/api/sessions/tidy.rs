@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use {
     crate::server::{act, action, authenticated, redirect_plain_form},
     futures_util::future::join_all,
-    model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Rights},
+    model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Removal, Rights},
     std::{
         collections::BTreeMap,
         hash::{DefaultHasher, Hash, Hasher},
@@ -93,11 +93,16 @@ pub async fn remove_worktree(
     request: String,
     machine: crate::api::OptionalText,
     path: String,
+    ignored_version: crate::api::OptionalText,
 ) -> Result<(), ApiError> {
-    let machine = machine.0;
+    let (machine, removal) = (machine.0, Removal { path, ignored_version: ignored_version.0 });
     let request = format!("{request}{machine:?}");
-    act(ActionKind::RemoveWorktree(path), Preconditions { machine, ..Default::default() }, &request)
-        .await
+    act(
+        ActionKind::RemoveWorktree(removal),
+        Preconditions { machine, ..Default::default() },
+        &request,
+    )
+    .await
 }
 
 #[cfg(feature = "ssr")]

@@ -1,18 +1,19 @@
 //! The controls that answer a prompt.
 
 use leptos::{html::Input, prelude::*};
-use model::{Choice, ChoiceRole, Prompt, PromptKind};
+use model::{Choice, ChoiceRole, Code, Prompt, PromptKind};
 
 use super::{Placement, choices::OneOf, words::StoredWords};
 use crate::{
     api::{
-        Target, field,
+        ApiError, Target, field,
         prompts::{AnswerPassword, AnswerText, CancelPrompt, ChooseMany},
     },
-    browser::{after, focus, tap_guard::GUARD_TIME},
+    browser::{after, focus, storage, tap_guard::GUARD_TIME},
     components::{
         FormAction, ServerForm, no_autocorrect, reply::ReplyField, server_form::FormFunction,
     },
+    state::use_app_state,
 };
 
 /// What the forms of one prompt share.
@@ -30,13 +31,27 @@ pub struct Answering {
 
 impl Answering {
     pub fn action<F: FormFunction>(self) -> FormAction {
-        let erase_words = self.words.eraser();
-        FormAction::on_success::<F>(move |_| {
-            erase_words();
-            self.enabled.try_set(false);
-            after(GUARD_TIME, move || _ = self.enabled.try_set(true));
-            self.on_answered.try_run(());
-        })
+        let finish = self.finisher();
+        FormAction::on_result::<F>(move |_, result| finish(result.err()))
+    }
+
+    fn finisher(self) -> impl Fn(Option<ApiError>) + Send + Sync + 'static {
+        let (erase_words, uid) = (self.words.eraser(), self.target.read_untracked().uid.clone());
+        let draft_stored = use_app_state().draft_stored;
+        move |error| match error {
+            None => {
+                erase_words();
+                self.enabled.try_set(false);
+                after(GUARD_TIME, move || _ = self.enabled.try_set(true));
+                self.on_answered.try_run(());
+            }
+            // The prompt may be gone although its words were not taken.
+            Some(ApiError { code: Code::Unconfirmed, draft: Some(words), .. }) => {
+                storage::append_to_draft(uid.as_str(), words);
+                draft_stored.notify();
+            }
+            Some(_) => {}
+        }
     }
 }
 
@@ -113,10 +128,11 @@ fn AnyOf(answering: Answering, options: Vec<Choice>) -> impl IntoView {
         }
         .into_any(),
         _ => {
-            let checked = choice.checked;
+            let (checked, tick) = (choice.checked, NodeRef::<Input>::new());
+            let save = answering.words.keep_tick(index, &choice.label, tick);
             view! {
                 <label class="answer">
-                    <input type="checkbox" name=field!(ChooseMany.choices) value=index.to_string() checked=checked />
+                    <input node_ref=tick type="checkbox" name=field!(ChooseMany.choices) value=index.to_string() checked=checked on:change=save />
                     <Label choice />
                 </label>
             }
@@ -155,9 +171,11 @@ fn TextAnswer(answering: Answering) -> impl IntoView {
 #[component]
 fn Password(answering: Answering) -> impl IntoView {
     let (input, reply) = (NodeRef::<Input>::new(), use_context::<ReplyField>());
-    // Someone who has sent `sudo …` from the reply box types on, and that must land here.
+    // Someone who has sent `sudo …` from the reply box types on, and that must land here. The focus
+    // never goes back by itself: the prompt may end in the middle of the password.
     Effect::new(move || {
         if let (Some(input), Some(reply)) = (input.get(), reply) {
+            reply.take_typed_ahead().inspect(|text| input.set_value(text));
             focus::take_over(&input, reply.element().as_deref().map(AsRef::as_ref));
         }
     });

@@ -1,9 +1,10 @@
-//! Keeps the words that go with an answer, such as a reason to deny, until they are sent.
+//! Keeps the words and ticks that go with an answer, such as a reason to deny, until they are sent.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use leptos::{html::Input, prelude::*};
 use model::{PaneUid, Prompt};
+use web_sys::Event;
 
 use crate::{
     browser::{focus, storage},
@@ -39,17 +40,40 @@ impl StoredWords {
     /// `on_restored` when it has put some in.
     pub fn restore(self, option: usize, input: NodeRef<Input>, on_restored: impl Fn() + 'static) {
         Effect::new(move || {
-            self.changed.track();
             let field = input.get().filter(|field| !focus::is_typing_in(field));
-            let draft = storage::draft(&key(&self.uid.read_value(), option));
-            if let (Some(field), Some(draft)) = (field, draft)
-                && draft.job.as_str() == self.question.to_string()
-                && draft.text != field.value()
+            if let (Some(field), Some(text)) = (field, self.stored(option))
+                && text != field.value()
             {
-                field.set_value(&draft.text);
+                field.set_value(&text);
                 on_restored();
             }
         });
+    }
+
+    /// The same for the tick of the option with this `label`. It gives the handler that stores it.
+    pub fn keep_tick(
+        self,
+        option: usize,
+        label: &str,
+        input: NodeRef<Input>,
+    ) -> impl Fn(Event) + use<> {
+        let stored = ["-", "+"].map(|sign| format!("{sign}{label}"));
+        let known = stored.clone();
+        Effect::new(move || {
+            let text = self.stored(option);
+            if let (Some(input), Some(at)) =
+                (input.get(), known.iter().position(|it| Some(it) == text.as_ref()))
+            {
+                input.set_checked(at == 1);
+            }
+        });
+        move |event| self.save(option, &stored[usize::from(event_target_checked(&event))])
+    }
+
+    fn stored(self, option: usize) -> Option<String> {
+        self.changed.track();
+        let draft = storage::draft(&key(&self.uid.read_value(), option))?;
+        (draft.job.as_str() == self.question.to_string()).then_some(draft.text)
     }
 
     pub fn save(self, option: usize, text: &str) {

@@ -48,10 +48,12 @@ impl ReplyDraft {
         draft
     }
 
-    /// Notes a change by the person. Edited text is a new reply, and no retry of the last.
+    /// Notes a change by the person.
     pub fn edited(self) {
-        storage::save_unanswered_request(self.uid().as_str(), None);
-        self.unanswered.set(false);
+        let text = self.field.element().map(|area| area.value()).unwrap_or_default();
+        if !storage::keep_unanswered_request(self.uid().as_str(), &text) {
+            self.unanswered.set(false);
+        }
         self.save();
     }
 

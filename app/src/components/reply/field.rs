@@ -1,7 +1,22 @@
 //! A handle to the reply box's text area.
 
+use std::cell::Cell;
+
 use leptos::{html::Textarea, prelude::*};
 use web_sys::{Event, HtmlTextAreaElement};
+
+use crate::browser::now;
+
+/// What is typed this soon after Enter, as a password prompt appears, was meant for that prompt.
+const TYPE_AHEAD_MS: u64 = 3000;
+
+thread_local! {
+    static ENTERED_AT: Cell<u64> = const { Cell::new(0) };
+}
+
+pub(super) fn note_enter() {
+    ENTERED_AT.set(now());
+}
 
 /// It is context for the controls around one pane's reply box, such as quick replies.
 #[derive(Clone, Copy)]
@@ -19,6 +34,17 @@ impl ReplyField {
 
     pub fn focus(self) {
         self.element().map(|area| area.focus());
+    }
+
+    /// Takes out what has been typed since a line was sent with Enter just now.
+    pub fn take_typed_ahead(self) -> Option<String> {
+        let area = self.element().filter(|_| now() < ENTERED_AT.get() + TYPE_AHEAD_MS)?;
+        // While the answer is on its way, the box still holds the line that was sent.
+        area.form().filter(|form| !form.has_attribute("aria-busy"))?;
+        let text = area.value();
+        area.set_value("");
+        self.insert("");
+        Some(text)
     }
 
     /// Puts `text` at the caret, as if it had been typed. It opens no keyboard.

@@ -13,7 +13,7 @@ use leptos::{
     ev::{ClipboardEvent, KeyboardEvent},
     prelude::*,
 };
-use model::{Code, Pane, PromptKind};
+use model::{Code, Pane};
 use web_sys::HtmlTextAreaElement;
 
 pub use self::field::ReplyField;
@@ -27,7 +27,7 @@ use super::{FormAction, Icon, ServerForm, as_textarea_markup, is_composing, keep
 use crate::{
     api::{Target, field, input::SendReply},
     browser::{
-        after, before_paint, focus,
+        after,
         shortcuts::{Shortcut, use_shortcut},
         tap_guard::GUARD_TIME,
     },
@@ -68,11 +68,13 @@ pub fn ReplyBox(
     let uploads = Uploads::new(target);
     let (completer, sheet) = (Completer::new(pane, field), LaterSheet::new());
     use_shortcut(Shortcut::REPLY, move || field.focus());
-    regain_focus_after_password(pane, field);
 
     let is_agent = Memo::new(move |_| pane.read().agent.is_some());
+    // The server may suspect unsent text that it can't show.
+    let may_have_draft = RwSignal::new(false);
     let send = FormAction::on_result::<SendReply>(move |reply, result| match result {
         Ok(()) => {
+            may_have_draft.try_set(false);
             draft.remove_sent(&reply.target.uid, &reply.text);
             completer.close();
             output.following.try_set(true);
@@ -84,7 +86,7 @@ pub fn ReplyBox(
         Err(error) if error.code == Code::Unconfirmed => {
             on_unconfirmed.map(|callback| callback.try_run(()));
         }
-        Err(_) => {}
+        Err(error) => _ = may_have_draft.try_set(error.code == Code::DraftPresent),
     });
     let written_to = Signal::derive(move || match draft.job.get() {
         Some(job) => Target { job, ..target.get() },
@@ -95,7 +97,9 @@ pub fn ReplyBox(
     let desk_draft = Memo::new(move |_| pane.read().draft.clone().filter(|_| !has_images.get()));
     let caution = move || match (program_changed.get(), desk_draft.get()) {
         (true, _) => view! { <ProgramChanged pane draft /> }.into_any(),
-        (_, Some(text)) => view! { <DeskDraft text /> }.into_any(),
+        (_, text) if text.is_some() || may_have_draft.get() => {
+            view! { <DeskDraft text /> }.into_any()
+        }
         _ => ().into_any(),
     };
     let on_paste = move |event: ClipboardEvent| {
@@ -168,22 +172,9 @@ fn send_on_enter(event: KeyboardEvent) {
     if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
         event.prevent_default();
         let area = event_target::<HtmlTextAreaElement>(&event);
+        field::note_enter();
         area.form().filter(|_| area.check_validity()).map(|form| form.request_submit());
     }
-}
-
-/// The masked field has the focus while a password is asked for. Afterwards, typing goes on here.
-fn regain_focus_after_password(pane: RwSignal<Pane>, field: ReplyField) {
-    let is_secret = Memo::new(move |_| {
-        pane.read().prompt.as_ref().is_some_and(|prompt| prompt.kind == PromptKind::Secret)
-    });
-    let take_over = move || _ = field.element().inspect(|area| focus::take_over(area, None));
-    Effect::watch(
-        move || is_secret.get(),
-        // The box is shown again only by the next frame.
-        move |&is_secret, _, _| _ = (!is_secret).then(|| before_paint(take_over)),
-        false,
-    );
 }
 
 /// The reply stays `stale` until the person says that it is meant for the new program too.
@@ -203,10 +194,14 @@ fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
 
 /// Text that stands unsent in the pane. Send is refused until the person picks what becomes of it.
 #[component]
-fn DeskDraft(text: String) -> impl IntoView {
+fn DeskDraft(text: Option<String>) -> impl IntoView {
+    let (heading, text) = match text {
+        Some(text) => ("Unsent at the desk", text),
+        None => ("Something may be unsent at the desk", String::new()),
+    };
     view! {
         <div class="aside">
-            <p>"Unsent at the desk" <q tabindex="0">{text}</q></p>
+            <p>{heading} <q tabindex="0" hidden=text.is_empty()>{text.clone()}</q></p>
             <button class="button" name=field!(SendReply.draft) value="append">"Append"</button>
             <button class="button" name=field!(SendReply.draft) value="replace">"Replace"</button>
         </div>

@@ -48,24 +48,17 @@ pub fn LaunchForm(picked: Picked, places: Places) -> impl IntoView {
     };
     let machine = picked.machine.as_deref().unwrap_or_default();
     let past = with_query("/resume", &[("machine", machine), ("path", &places.folder)]);
-    // An older member would refuse these.
-    let resume = places.takes_options.then(
-        || view! { <a class="button" href=past><Icon name="clock" /> "Resume a conversation"</a> },
-    );
-    let options = places.takes_options.then(|| view! {
-        <PlacePicker repository=places.repository agents=places.agents branch=picked.worktree />
-        <label>
-            <h2>"Name, if you like"</h2>
-            <input class="field" name=field!(StartSession.name) value=picked.name autocapitalize="none" {..no_autocorrect()} />
-        </label>
-    });
     view! {
-        {resume}
+        <a class="button" href=past><Icon name="clock" /> "Resume a conversation"</a>
         <ServerForm action=start draft_key=DRAFT_KEY>
             <input type="hidden" name=field!(StartSession.machine) value=picked.machine />
             <input type="hidden" name=field!(StartSession.path) value=places.folder />
             <Section title>{launchers}</Section>
-            {options}
+            <PlacePicker repository=places.repository agents=places.agents branch=picked.worktree />
+            <label>
+                <h2>"Name, if you like"</h2>
+                <input class="field" name=field!(StartSession.name) value=picked.name autocapitalize="none" {..no_autocorrect()} />
+            </label>
             <FirstMessage />
             <button class="button main">"Start"</button>
         </ServerForm>
@@ -78,14 +71,11 @@ fn FirstMessage() -> impl IntoView {
     let refused = use_app_state().flash.read_value().draft.clone();
     let markup = refused.map(|draft| as_textarea_markup(&draft.text)).unwrap_or_default();
     let area = NodeRef::<Textarea>::new();
-    let save = move || {
-        area.get_untracked().inspect(|area| storage::save_draft(DRAFT_KEY, "", &area.value()));
-    };
     let is_unanswered = RwSignal::new(false);
-    // Any other message is no retry of the last.
-    let forget_request = move || {
-        storage::save_unanswered_request(DRAFT_KEY, None);
-        is_unanswered.set(false);
+    let save = move || {
+        let text = area.get_untracked().map(|area| area.value()).unwrap_or_default();
+        storage::save_draft(DRAFT_KEY, "", &text);
+        is_unanswered.set(storage::keep_unanswered_request(DRAFT_KEY, &text));
     };
     Effect::new(move || {
         // Text that was typed before hydration is newer than any stored draft.
@@ -93,10 +83,6 @@ fn FirstMessage() -> impl IntoView {
             storage::draft(DRAFT_KEY).inspect(|draft| area.set_value(&draft.text));
         }
         save();
-        match storage::draft(DRAFT_KEY).and(storage::unanswered_request(DRAFT_KEY)) {
-            Some(_) => is_unanswered.set(true),
-            None => forget_request(),
-        }
     });
     view! {
         <label>
@@ -110,10 +96,7 @@ fn FirstMessage() -> impl IntoView {
                 autocapitalize="none"
                 {..no_autocorrect()}
                 inner_html=markup
-                on:input=move |_| {
-                    save();
-                    forget_request();
-                }
+                on:input=move |_| save()
             ></textarea>
             <small>"It is sent once the agent is ready. You answer any trust dialog yourself."</small>
         </label>

@@ -6,7 +6,7 @@ use model::{Repository, Worktree};
 use crate::{
     api::{
         field,
-        sessions::{NEW_BRANCH, StartSession},
+        sessions::{EXISTING_BRANCH, NEW_BRANCH, StartSession},
     },
     components::{Section, no_autocorrect},
 };
@@ -25,8 +25,7 @@ pub fn PlacePicker(
         return warning.map(|text| view! { <p class="hint risky">{text}</p> }).into_any();
     };
     let is_new = branch.is_some() || !agents.is_empty();
-    let base = base
-        .map_or("From the commit that is checked out".to_owned(), |base| format!("From {base}"));
+    let origin = format!("From {}", base.as_deref().unwrap_or("the commit that is checked out"));
     let new = NodeRef::<Input>::new();
     let existing = |Worktree { branch, path, agents }| {
         view! {
@@ -45,8 +44,9 @@ pub fn PlacePicker(
             <div class="setting branch">
                 <label>
                     <input node_ref=new type="radio" name=field!(StartSession.worktree) value=NEW_BRANCH checked=is_new />
-                    <span>"New worktree" " " <small>{base}</small></span>
+                    <span>"New worktree" " " <small>{origin}</small></span>
                 </label>
+                <input type="hidden" name=field!(StartSession.base) value=base />
                 <input
                     class="field"
                     name=field!(StartSession.branch)
@@ -58,6 +58,10 @@ pub fn PlacePicker(
                     {..no_autocorrect()}
                 />
             </div>
+            <label class="setting">
+                <input type="radio" name=field!(StartSession.worktree) value=EXISTING_BRANCH />
+                <span>"Existing branch" " " <small>"The one named above, in a worktree"</small></span>
+            </label>
             {worktrees.into_iter().map(existing).collect_view()}
         </Section>
     }

@@ -25,6 +25,7 @@ use crate::{
         settings::{Settings, read_settings},
         with_timeout,
     },
+    browser::listen_while_mounted,
     components::{Loaded, SubPage},
     state::use_app_state,
 };
@@ -68,6 +69,10 @@ fn Sections(loaded: Settings) -> impl IntoView {
     let state = use_app_state();
     let is_device = loaded.own_device.is_some();
     let settings = CurrentSettings(RwSignal::new(loaded));
+    // Another tab or device may have changed them meanwhile.
+    for event in ["focus", "visibilitychange"] {
+        listen_while_mounted(event, move |_| settings.reload());
+    }
     let invitation = RwSignal::new(state.flash.read_value().invitation.clone());
     let trouble = settings.part(|it| it.notifications.trouble.clone());
     let alert = |text| view! { <p class="refusal" role="alert">{text}</p> };

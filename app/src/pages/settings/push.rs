@@ -11,25 +11,26 @@ use super::{
 use crate::{
     api::{
         ApiError, field,
-        notifications::{DevicePreferences, DeviceStatus, SetPreferences},
+        notifications::{DevicePreferences, DeviceStatus, set_preference},
+        with_timeout,
     },
     browser::{
         installation::{Installation, is_ios},
         push,
     },
-    components::{FormAction, Section, ServerForm},
+    components::Section,
     state::use_app_state,
 };
 
 #[component]
 pub fn PushSettings(settings: CurrentSettings) -> impl IntoView {
-    let device = settings.part(|it| it.notifications.this_device.clone());
-    let subscribed = Memo::new(move |_| device.read().as_ref().is_some_and(|it| it.subscribed));
+    let subscribed =
+        settings.part(|it| it.notifications.this_device.as_ref().is_some_and(|it| it.subscribed));
     view! {
         <Section id="notifications" title="Notifications on this device">
             <PushSwitch settings subscribed />
             <Show when=move || subscribed.get()>
-                {device.get_untracked().map(|device| view! { <Preferences device /> })}
+                {PREFERENCES.map(|it| check_box(settings, it)).into_iter().collect_view()}
             </Show>
         </Section>
     }
@@ -135,72 +136,70 @@ impl Obstacle {
     }
 }
 
-/// Each change is saved at once.
-#[component]
-fn Preferences(device: DeviceStatus) -> impl IntoView {
-    let (wanted, forced) = (device.preferences, device.always_names_only);
-    view! {
-        <ServerForm action={FormAction::new::<SetPreferences>()} repeatable=true>
-            <Preference
-                name=field!(DevicePreferences.waiting)
-                checked=wanted.waiting
-                title="Waiting"
-                note="A pane needs an answer"
-            />
-            <Preference
-                name=field!(DevicePreferences.failed)
-                checked=wanted.failed
-                title="Failed"
-                note="A turn or a command ended in an error"
-            />
-            <Preference
-                name=field!(DevicePreferences.done)
-                checked=wanted.done
-                title="Done"
-                note="After long work, work that you sent, or with a question"
-            />
-            <Preference
-                name=field!(DevicePreferences.messages)
-                checked=wanted.messages
-                title="Messages"
-                note="What a program or a script sends itself"
-            />
-            <Preference
-                name=field!(DevicePreferences.names_only)
-                checked=wanted.names_only || forced
-                fixed=forced
-                title="Names only"
-                note="Leave out commands, questions and output"
-            />
-        </ServerForm>
-    }
-    .into_any()
-}
+/// A check box: its field's name, its title, its note, and whether it is ticked.
+type Preference = (&'static str, &'static str, &'static str, fn(&DeviceStatus) -> bool);
 
-#[component]
-fn Preference(
-    name: &'static str,
-    checked: bool,
-    #[prop(optional)] fixed: bool,
-    title: &'static str,
-    note: &'static str,
-) -> impl IntoView {
-    let hydrated = use_hydrated();
-    let save = |event| {
-        event_target::<HtmlInputElement>(&event).form().map(|form| form.request_submit());
+const NAMES_ONLY: &str = field!(DevicePreferences.names_only);
+
+const PREFERENCES: [Preference; 5] = [
+    (field!(DevicePreferences.waiting), "Waiting", "A pane needs an answer", |it| {
+        it.preferences.waiting
+    }),
+    (field!(DevicePreferences.failed), "Failed", "A turn or a command ended in an error", |it| {
+        it.preferences.failed
+    }),
+    (
+        field!(DevicePreferences.done),
+        "Done",
+        "After long work, work that you sent, or with a question",
+        |it| it.preferences.done,
+    ),
+    (
+        field!(DevicePreferences.messages),
+        "Messages",
+        "What a program or a script sends itself",
+        |it| it.preferences.messages,
+    ),
+    (NAMES_ONLY, "Names only", "Leave out commands, questions and output", |it| {
+        it.preferences.names_only || it.always_names_only
+    }),
+];
+
+/// It saves only itself, and shows what the server has unless a change is on its way.
+fn check_box(settings: CurrentSettings, (name, title, note, is_on): Preference) -> impl IntoView {
+    let (hydrated, notice) = (use_hydrated(), use_app_state().notice);
+    let holds = move |test: fn(&DeviceStatus) -> bool| {
+        settings.0.read().notifications.this_device.as_ref().is_some_and(test)
+    };
+    let save = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        let before = untrack(|| holds(is_on));
+        spawn_local(async move {
+            let saved = with_timeout(set_preference(name.to_owned(), input.checked())).await;
+            notice.set(saved.as_ref().err().map(|error| error.message.clone()));
+            match saved {
+                Ok(saved) => {
+                    _ = settings.0.try_update(|it| {
+                        it.notifications.this_device.as_mut().map(|it| it.preferences = saved)
+                    })
+                }
+                Err(_) => {
+                    input.set_checked(before);
+                    settings.reload();
+                }
+            }
+        });
     };
     view! {
         <label class="setting">
             <span>{title} " " <small>{note}</small></span>
             <input
                 type="checkbox"
-                name=format!("{}[{name}]", field!(SetPreferences.wanted))
-                value="true"
-                checked=checked
-                disabled=move || fixed || !hydrated.get()
+                checked=untrack(|| holds(is_on))
+                prop:checked=move || holds(is_on)
+                disabled=move || !hydrated.get() || (name == NAMES_ONLY && holds(|it| it.always_names_only))
                 on:change=save
             />
         </label>
     }
-    .into_any()
 }

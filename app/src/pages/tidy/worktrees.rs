@@ -11,14 +11,40 @@ use crate::{
     components::{FormAction, Icon, Loaded, Section, ServerForm},
 };
 
+/// How many ignored files a row names. Its confirmation names them all.
+const NAMED: usize = 3;
+
+fn first_few(names: &[String]) -> String {
+    match names.split_at_checked(NAMED).filter(|(_, rest)| !rest.is_empty()) {
+        Some((first, rest)) => format!("{} and {} more", first.join(", "), rest.len()),
+        None => names.join(", "),
+    }
+}
+
 #[component]
 pub fn Worktrees() -> impl IntoView {
     let changed = Trigger::new();
     let resource = api::resource(|| (), |()| list_worktrees());
     Effect::watch(move || changed.track(), move |_, _, _| resource.refetch(), false);
-    let row = move |OwnWorktree { machine, branch, path, obstacle, .. }| {
+    let row = move |OwnWorktree {
+                        machine,
+                        branch,
+                        path,
+                        obstacle,
+                        ignored,
+                        ignored_version,
+                        ..
+                    }| {
         let place = machine.as_ref().map_or(path.clone(), |machine| format!("{path} on {machine}"));
-        let about = view! { <Icon name="branch" /> <span><bdi>{branch}</bdi> " " <small>{place}</small> <small>{obstacle.as_ref().map_or("Clean and merged".to_owned(), |why| format!("Kept: {why}"))}</small></span> };
+        let (state, warning) = match &obstacle {
+            Some(why) => (format!("Kept: {why}"), String::new()),
+            None if ignored.is_empty() => ("Clean and merged".to_owned(), String::new()),
+            None => (
+                format!("Merged, with files that git ignores: {}", first_few(&ignored)),
+                format!(", with the only copy of {}", ignored.join(", ")),
+            ),
+        };
+        let about = view! { <Icon name="branch" /> <span><bdi>{branch}</bdi> " " <small>{place}</small> <small>{state}</small></span> };
         if obstacle.is_some() {
             return view! { <div class="setting">{about}</div> }.into_any();
         }
@@ -29,7 +55,8 @@ pub fn Worktrees() -> impl IntoView {
                 <ServerForm action class="setting">
                     <input type="hidden" name=field!(RemoveWorktree.machine) value=machine />
                     <input type="hidden" name=field!(RemoveWorktree.path) value=path />
-                    <p><small>"This deletes its folder, with the files that git ignores. The branch stays."</small></p>
+                    <input type="hidden" name=field!(RemoveWorktree.ignored_version) value=ignored_version />
+                    <p><small>{format!("This deletes its folder{warning}. The branch stays.")}</small></p>
                     <button class="button destroy">"Remove"</button>
                 </ServerForm>
             </details>

@@ -3,6 +3,8 @@
 mod line;
 mod options;
 mod outcome;
+pub(crate) mod pinentry;
+mod prompt;
 pub(crate) mod report;
 mod shell;
 
@@ -11,7 +13,7 @@ use std::time::Duration;
 use model::Status;
 
 use self::line::Lines;
-pub(crate) use self::{report::Report, shell::Finished};
+pub(crate) use self::{prompt::Prompts, report::Report, shell::Finished};
 use crate::{
     Evidence, Exit, Rules, Verdict,
     job::Job,
@@ -33,18 +35,65 @@ pub(crate) fn read(
     job: &Job,
     evidence: &Evidence,
     finished: Option<&Finished>,
+    prompts: &Prompts,
 ) -> Reading {
     let lines = Lines::new(rules, page);
     let mut reading = if shell::is_searching(rules, page, &lines, job, evidence) {
         let verdict = Verdict::new(Status::Idle, "a history search is open", "shell.search");
         Verdict { accepts_text: false, ..verdict }.into()
     } else if shell::is_at_prompt(rules, page, &lines, job, evidence) {
-        return shell::read(rules, page, &lines, evidence, finished);
+        return shell::read(rules, page, &lines, evidence, finished, prompts);
     } else {
         busy(rules, page, &lines, job, evidence)
     };
     reading.verdict.preview = preview(page.content());
+    if reading.verdict.rule == "program.running" {
+        reading.verdict.is_draft_unsure =
+            may_hide_a_draft(rules, page, &lines, job, evidence, prompts);
+    }
+    let is_filter = || job.names.iter().any(|name| rules.program.filter.is_match(name));
+    let has_printed = || lines.above.last().is_some_and(|line| prompts.find(rules, line).is_none());
+    reading.verdict.may_be_typed_ahead = !job.is_shell
+        && (!lines.typed.is_empty() || has_printed() && !job.reading.unwrap_or_else(is_filter));
     reading
+}
+
+/// Learns from a screen on which a shell may be at its prompt.
+pub(crate) fn note_prompt(
+    rules: &Rules,
+    page: &Page,
+    job: &Job,
+    evidence: &Evidence,
+    prompts: &mut Prompts,
+) {
+    if (job.is_shell || job.has_another_terminal) && !page.alternate && page.cursor.visible {
+        let lines = Lines::new(rules, page);
+        if !job.is_shell || shell::is_at_prompt(rules, page, &lines, job, evidence) {
+            prompts.note(&lines, evidence);
+        }
+    }
+}
+
+/// Whether a shell may hold unsent text, in a pane that seems to be running something.
+fn may_hide_a_draft(
+    rules: &Rules,
+    page: &Page,
+    lines: &Lines,
+    job: &Job,
+    evidence: &Evidence,
+    prompts: &Prompts,
+) -> bool {
+    let (Some(tty), is_blank) = (evidence.tty, lines.typed.trim().is_empty()) else { return false };
+    match (job.is_shell, tty.canonical) {
+        // Its line editor is on an empty line, such as the last of several.
+        (true, false) => job.only_shells && lines.above.iter().any(|line| !line.is_empty()),
+        (true, true) => tty.echo && !is_blank,
+        (false, false) if job.has_another_terminal && page.cursor.visible && !is_blank => {
+            let unsent = prompts.unsent(rules, lines, "", evidence);
+            unsent.is_unsure || unsent.text.is_some()
+        }
+        (false, _) => false,
+    }
 }
 
 fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidence) -> Reading {

@@ -4,7 +4,12 @@ use std::time::Duration;
 
 use model::Status;
 
-use super::{line::Lines, outcome, preview, report::Report};
+use super::{
+    line::Lines,
+    outcome, preview,
+    prompt::{Prompts, Unsent},
+    report::Report,
+};
 use crate::{
     Evidence, Rules, Verdict,
     job::{Job, bare_command, short_command},
@@ -89,10 +94,9 @@ pub(super) fn read(
     lines: &Lines,
     evidence: &Evidence,
     finished: Option<&Finished>,
+    prompts: &Prompts,
 ) -> Reading {
-    let prompt =
-        rules.shell.prompt.find(&lines.typed).or(rules.shell.loose_prompt.find(&lines.typed));
-    let prompt = prompt.map(|found| found.as_str());
+    let prompt = prompts.find(rules, &lines.typed);
     let (typed_command, output) = last_command(rules, lines, prompt);
     // The pane option stays after its shell has ended, and a nested shell may not set it, so the
     // report counts only if it names this shell.
@@ -176,7 +180,9 @@ pub(super) fn read(
         preview: preview(&page.rows[..lines.row]),
         ..Verdict::new(status, &reason, rule)
     };
-    with_draft(verdict, page, lines, prompt.map(str::len)).into()
+    let Unsent { text, is_unsure } = prompts.unsent(rules, lines, after_cursor(page), evidence);
+    Verdict { draft: text, is_draft_unsure: is_unsure, ..with_draft(verdict, page, lines, None) }
+        .into()
 }
 
 /// Adds what stands typed after a prompt that ends at `prompt_end` of the cursor's line.
@@ -187,7 +193,8 @@ pub(super) fn with_draft(
     prompt_end: Option<usize>,
 ) -> Verdict {
     let after = after_cursor(page);
-    let draft = prompt_end.and_then(|end| draft(&lines.typed[end..], after));
+    let draft = prompt_end.map(|end| format!("{}{after}", &lines.typed[end..]).trim().to_owned());
+    let draft = draft.filter(|draft| !draft.is_empty());
     Verdict { draft, after_cursor: after.trim_end().chars().count(), ..verdict }
 }
 
@@ -234,6 +241,7 @@ fn last_command<'l>(
         let found = match is_known {
             true => shell.prompt.find(line),
             false if line == prompt.trim_end() => return Some(""),
+            false if let Some(typed) = line.strip_prefix(prompt) => return Some(typed.trim()),
             false if line.chars().next() == prompt.chars().next() => shell.loose_prompt.find(line),
             false => None,
         };
@@ -304,15 +312,6 @@ fn after_cursor<'p>(page: &'p Page) -> &'p str {
     let from = row.before(page.cursor.column).chars().count();
     let suggested = row.glyphs(from).next().is_some_and(|(_, style)| is_faint(style));
     row.after(from).split("  ").next().filter(|_| !suggested).unwrap_or_default()
-}
-
-/// What is typed at the prompt, from its parts around the cursor.
-fn draft(before: &str, after: &str) -> Option<String> {
-    // The prompt went on further than its pattern.
-    let is_prompt = after.is_empty()
-        && ["$ ", "# ", "% ", "❯ ", "> ", "→ ", "» "].iter().any(|end| before.ends_with(end));
-    Some(format!("{before}{after}").trim().to_owned())
-        .filter(|draft| !draft.is_empty() && !is_prompt)
 }
 
 fn spoken(took: Duration) -> String {

@@ -10,8 +10,8 @@ use toml::Spanned;
 use super::{Agent, Layout, Pattern, Region, Rule, Rules};
 use crate::Profile;
 
-/// The version of the file format that this program reads.
-const FORMAT: u32 = 1;
+/// The newest file format that this program reads. Format 2 only added keys to `[agent.start]`.
+const FORMAT: u32 = 2;
 
 /// What is wrong with a rule file, and where.
 #[derive(Debug, thiserror::Error)]
@@ -82,8 +82,8 @@ pub(super) fn apply(
 fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
     let syntax = |error: toml::de::Error| (error.span().unwrap_or(0..0), error.message().into());
     let Version { format } = toml::from_str(text).map_err(syntax)?;
-    if *format.get_ref() != FORMAT {
-        return Err((format.span(), format!("this version reads only format = {FORMAT}")));
+    if !(1..=FORMAT).contains(format.get_ref()) {
+        return Err((format.span(), format!("this version reads only format = 1 to {FORMAT}")));
     }
     let file: File = toml::from_str(text).map_err(syntax)?;
 

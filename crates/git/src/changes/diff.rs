@@ -1,6 +1,6 @@
 //! One changed file: its diff, and what it held before and after.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use model::{Area, Change, ChangedFile, Diff, DiffPage, Refusal, files::Side};
 
@@ -37,13 +37,13 @@ impl File<'_> {
     }
 
     pub async fn diff(&self, page: &DiffPage) -> Result<Diff, Refusal> {
-        let (Entry { file, paths, modes, .. }, mut pager) = (&self.entry, Pager::new(page));
+        let (Entry { file, modes, .. }, mut pager) = (&self.entry, Pager::new(page));
         if file.path.ends_with('/') {
             return Ok(self.summarised("A repository of its own."));
         }
         // git would follow a link to a folder, and show a file from wherever that is.
         if file.area == Area::Untracked
-            && let Ok(target) = self.range.repository.root.join(&paths[0]).read_link()
+            && let Ok(target) = disk::look_at(&self.path(), Path::read_link).await?
         {
             _ = new_link(&target).into_iter().all(|line| pager.take(line));
             return Ok(Diff { notes: vec!["It is a link.".into()], ..self.placed(pager.finish()) });
@@ -71,7 +71,7 @@ impl File<'_> {
         }
         let diff = pager.finish();
         let summary = match (has_lines, diff.from, diff.next) {
-            (false, ..) => Some(self.why_no_lines(is_binary)),
+            (false, ..) => Some(self.why_no_lines(is_binary).await),
             (_, 0, Some(_)) => {
                 Some(format!("Only the first {} KiB of this diff are shown.", PAGE_BYTES / 1024))
             }
@@ -120,10 +120,15 @@ impl File<'_> {
         }
     }
 
-    fn why_no_lines(&self, is_binary: bool) -> String {
+    fn path(&self) -> PathBuf {
+        self.range.repository.root.join(&self.entry.paths[0])
+    }
+
+    async fn why_no_lines(&self, is_binary: bool) -> String {
         let Entry { file, paths, modes, .. } = &self.entry;
-        let size =
-            crate::files::open(&self.range.repository.root, &paths[0]).and_then(|it| it.metadata());
+        let (root, path) = (&self.range.repository.root, paths[0].clone());
+        let facts = disk::look_at(root, move |root| crate::files::open(root, &path)?.metadata());
+        let size = facts.await.ok().and_then(Result::ok);
         let size = size.map(|it| format!(" of {} KiB", it.len().div_ceil(1024)));
         match file.change {
             _ if is_binary => format!("A binary or huge file{}.", size.unwrap_or_default()),

@@ -1,8 +1,13 @@
 //! Reads the changed files from `git diff --raw`, and their line counts from `--numstat`.
 
-use std::{collections::HashSet, ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    path::PathBuf,
+};
 
-use model::{Area, Change, ChangedFile, Refusal};
+use model::{Area, Change, ChangedFile, FILES_PER_PAGE, Refusal};
 
 use super::Range;
 use crate::output::{Output, failed, text};
@@ -95,14 +100,26 @@ impl Range<'_> {
     }
 
     pub(super) async fn count_lines(&self, entries: &mut [Entry]) -> Result<(), Refusal> {
-        let areas: Vec<_> = entries.chunk_by_mut(|a, b| a.file.area == b.file.area).collect();
-        for entries in areas {
-            if entries[0].file.area == Area::Untracked {
+        // Against a commit, one diff has every tracked file.
+        let group = |it: &Entry| match it.file.area {
+            Area::Staged if self.start.is_some() => Area::Changed,
+            area => area,
+        };
+        let groups: Vec<_> = entries.chunk_by_mut(|a, b| group(a) == group(b)).collect();
+        for entries in groups {
+            let area = group(&entries[0]);
+            if area == Area::Untracked {
                 continue;
             }
-            let mut git = self.diff(entries[0].file.area).await?;
-            git.args(["--numstat", "-z", "--"]).args(entries.iter().flat_map(|it| &it.paths));
+            let mut git = self.diff(area).await?;
+            // git compares each file with each of these, which only pays for a few.
+            let paths = entries.iter().flat_map(|it| &it.paths);
+            git.args(["--numstat", "-z", "--"])
+                .args(paths.filter(|_| entries.len() <= FILES_PER_PAGE));
             let mut output = Output::of(&mut git)?;
+            let mut files: HashMap<&[u8], &mut ChangedFile> = (entries.iter_mut())
+                .map(|Entry { file, paths, .. }| (paths[0].as_os_str().as_bytes(), file))
+                .collect();
             while let Some(record) = output.next(0).await? {
                 let mut fields = record.splitn(3, |&byte| byte == b'\t');
                 let mut number = || str::from_utf8(fields.next()?).ok()?.parse().ok();
@@ -112,8 +129,7 @@ impl Range<'_> {
                 if path.is_empty() && output.next(0).await?.is_some() {
                     path = output.next(0).await?.unwrap_or_default();
                 }
-                let is_it = |entry: &&mut Entry| entry.paths[0].as_os_str().as_bytes() == path;
-                if let Some(Entry { file, .. }) = entries.iter_mut().find(is_it) {
+                if let Some(file) = files.get_mut(&*path) {
                     (file.added, file.removed) = lines;
                 }
             }

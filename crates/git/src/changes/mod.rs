@@ -9,9 +9,11 @@ mod pager;
 mod range;
 mod version;
 
-use std::time::Duration;
+use std::{collections::HashSet, path::Path, time::Duration};
 
-use model::{Area, Changes, Code, Comparison, FILES_PER_PAGE, Refusal, Scope};
+use model::{
+    Area, Changes, Code, Comparison, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Refusal, Scope,
+};
 use tokio::time::timeout;
 
 pub use self::{
@@ -19,7 +21,7 @@ pub use self::{
     range::{Range, Turn},
 };
 pub(crate) use self::{entries::Entry, version::add_versions};
-use crate::{Repository, output::text};
+use crate::{Repository, output::text, push::Destination};
 
 /// If they take longer, the list is still useful without its line counts or submodules.
 const EXTRAS_TIMEOUT: Duration = Duration::from_millis(2400);
@@ -48,34 +50,70 @@ impl Repository {
             timeout(EXTRAS_TIMEOUT, Box::pin(self.dirty_submodules())),
         );
 
-        let remote = self.remote().await;
-        let version = self.version(remote.as_deref());
-        let push = self.push_target(remote).await;
+        let destination = self.destination().await;
+        let push = match &destination {
+            Ok(Some(destination)) => self.push_target(destination).await,
+            _ => None,
+        };
         let (commits, more_commits) = match range.has_commits {
             true => self.commits(range.first_commit.as_deref(), push.as_ref()).await?,
             false => Default::default(),
         };
         let is_branch = comparison.scope == Scope::Branch;
         Ok(Changes {
-            root: Some(self.root.display().to_string()),
-            branch: self.branch.clone(),
             more: from.saturating_add(page.len()) < total,
             files: page.into_iter().map(|entry| entry.file).collect(),
             total,
-            version,
             base: range.base,
             bases: if is_branch { self.other_branches().await? } else { Vec::new() },
             commits,
             more_commits,
             dirty_submodules: dirty_submodules.ok().flatten().unwrap_or_default(),
             push,
-            run: None,
+            ..self.describe(destination).await?
+        })
+    }
+
+    /// The files that a commit can be made of, after the first `from`. Each is listed once, with the
+    /// lines that a commit of it would add and remove.
+    pub async fn commit_choice(&self, from: usize) -> Result<Changes, Refusal> {
+        let (range, mut page, mut seen) = (Range::uncommitted(self), Vec::new(), HashSet::new());
+        range
+            .each_entry(|entry| {
+                let is_first = seen.insert(entry.paths[0].clone());
+                if is_first && seen.len() > from && page.len() < FILES_PER_COMMIT_FORM {
+                    page.push(entry);
+                }
+            })
+            .await?;
+        let (mut page, whole) = (add_versions(self, page).await?, range.as_committed().await?);
+        _ = timeout(EXTRAS_TIMEOUT, Box::pin(whole.count_lines(&mut page))).await;
+        Ok(Changes {
+            more: from.saturating_add(page.len()) < seen.len(),
+            files: page.into_iter().map(|entry| entry.file).collect(),
+            total: seen.len(),
+            ..self.describe(self.destination().await).await?
+        })
+    }
+
+    /// What every list says of the repository itself.
+    async fn describe(
+        &self,
+        destination: Result<Option<Destination>, Refusal>,
+    ) -> Result<Changes, Refusal> {
+        Ok(Changes {
+            root: Some(self.root.display().to_string()),
+            branch: self.branch.clone(),
+            version: self.version(destination.as_ref().ok().and_then(Option::as_ref)),
+            commit_obstacle: self.commit_obstacle().await?,
+            push_obstacle: destination.err().map(|refusal| refusal.error),
+            ..Changes::default()
         })
     }
 
     /// Each is asked by itself, so that its own filters are switched off.
     async fn dirty_submodules(&self) -> Option<Vec<String>> {
-        self.root.join(".gitmodules").symlink_metadata().ok()?;
+        disk::look_at(&self.root.join(".gitmodules"), Path::symlink_metadata).await.ok()?.ok()?;
         let (mut index, mut dirty) = (self.start(&["ls-files", "-z", "--stage"]).ok()?, Vec::new());
         while let Some(record) = index.next(0).await.ok()? {
             let Some(entry) = record.strip_prefix(b"160000 ").map(text) else { continue };

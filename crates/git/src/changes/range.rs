@@ -82,8 +82,10 @@ impl<'a> Range<'a> {
         let first_commit =
             repository.ask(&["rev-list", "-1", "--first-parent", &before, "HEAD", "--"]).await;
         let start = or_nothing(repository, first_commit.clone()).await?;
-        let inside = |path: &PathBuf| within(&repository.root, path);
-        let mut only: HashSet<PathBuf> = turn.files.iter().filter_map(inside).collect();
+        let mut only = HashSet::new();
+        for path in turn.files {
+            only.extend(within(&repository.root, path).await);
+        }
         if let Some(head) = repository.head.as_ref().filter(|_| turn.committed) {
             let mut paths =
                 repository.start(&["diff-tree", "-r", "--name-only", "-z", &start, head])?;
@@ -93,6 +95,12 @@ impl<'a> Range<'a> {
         }
         let (start, only, has_commits) = (Some(start), Some(only), turn.committed);
         Ok(Self { repository, start, only, base: None, has_commits, first_commit })
+    }
+
+    /// The same files, each compared as a commit of it would be: whole, with the last commit.
+    pub(super) async fn as_committed(&self) -> Result<Range<'a>, Refusal> {
+        let start = or_nothing(self.repository, self.repository.head.clone()).await?;
+        Ok(Self { start: Some(start), ..Self::uncommitted(self.repository) })
     }
 
     /// The `git diff` that shows the tracked files of `area`.
@@ -115,7 +123,14 @@ async fn or_nothing(repository: &Repository, commit: Option<String>) -> Result<S
 }
 
 /// An absolute path, from `root`. An agent may have reached the repository through a link.
-fn within(root: &Path, path: &Path) -> Option<PathBuf> {
-    let is_root = |above: &&Path| *above == root || above.canonicalize().is_ok_and(|it| it == root);
-    Some(path.strip_prefix(path.ancestors().find(is_root)?).ok()?.to_owned())
+async fn within(root: &Path, path: PathBuf) -> Option<PathBuf> {
+    if let Ok(inside) = path.strip_prefix(root) {
+        return Some(inside.to_owned());
+    }
+    let (root, folder) = (root.to_owned(), path.parent()?.to_owned());
+    let through_link = move || {
+        let top = path.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root))?;
+        Some(path.strip_prefix(top).ok()?.to_owned())
+    };
+    disk::look(folder, through_link).await.ok()?
 }

@@ -5,7 +5,7 @@ use std::{io::Read, os::unix::fs::MetadataExt, path::Path};
 use model::Refusal;
 
 use super::Entry;
-use crate::{Repository, files, output::failed, repository::digest};
+use crate::{Repository, files, repository::digest};
 
 /// A larger file is known by its size and time, since a list would take too long to read them all.
 const READ_BYTES: u64 = 256 * 1024;
@@ -17,13 +17,13 @@ pub async fn add_versions(
     mut entries: Vec<Entry>,
 ) -> Result<Vec<Entry>, Refusal> {
     let root = repository.root.clone();
-    let read = tokio::task::spawn_blocking(move || {
+    let read = disk::read(&repository.root, move || {
         for entry in &mut entries {
             entry.file.version = version(&root, &entry.paths[0]);
         }
         entries
     });
-    let mut entries = read.await.map_err(failed)?;
+    let mut entries = read.await?;
     for Entry { file, modes, .. } in &mut entries {
         if modes[1] == SUBMODULE {
             file.version = digest(repository.ask(&["-C", &file.path, "rev-parse", "HEAD"]).await);

@@ -11,7 +11,7 @@ use std::{
 use futures_util::FutureExt;
 use model::Git;
 use tokio::{
-    task::{JoinHandle, spawn_blocking},
+    task::JoinHandle,
     time::{Instant, timeout},
 };
 
@@ -123,7 +123,7 @@ impl Engine {
         if self.jobs.teams.is_free(now) && std::mem::take(&mut self.jobs.rosters_stale) {
             let snapshots = self.panes.values().filter_map(|pane| pane.snapshot.as_deref());
             let leads: Vec<_> = snapshots.flat_map(team::possible_leads).collect();
-            self.jobs.teams.send(spawn_blocking(move || roster::read(&leads)));
+            self.jobs.teams.send(tokio::spawn(roster::read(leads)));
         }
     }
 
@@ -136,7 +136,7 @@ impl Engine {
                 .and_modify(|old| *old = Repository { stale: old.stale, ..read });
         }
         for PaneEnvironment { number, look, path, root, ports } in found {
-            let Some(pane) = self.panes.get_mut(&number).filter(|it| it.state.path == path) else {
+            let Some(pane) = self.panes.get_mut(&number).filter(|it| it.folder() == path) else {
                 continue;
             };
             if let Some(root) = &root {
@@ -160,7 +160,7 @@ impl Engine {
         let (mut due, mut pids) = (Vec::new(), Vec::new());
         for (&number, pane) in &mut self.panes {
             if let Some(look) = pane.metadata.refresh.take(now) {
-                let path = pane.state.path.clone();
+                let path = pane.folder().to_owned();
                 due.push(PaneEnvironment { number, look, path, root: None, ports: Vec::new() });
                 // A dead pane's pid may be someone else's by now.
                 pids.push(pane.state.death.is_none().then_some(pane.state.pid));
@@ -169,9 +169,12 @@ impl Engine {
         if due.is_empty() {
             return;
         }
-        self.jobs.panes.send(spawn_blocking(move || {
-            for (pane, ports) in due.iter_mut().zip(ports::of(&pids)) {
-                (pane.root, pane.ports) = (git::root(Path::new(&pane.path)), ports);
+        self.jobs.panes.send(tokio::spawn(async move {
+            let ports = disk::read("the panes' ports", move || ports::of(&pids)).await;
+            let mut ports = ports.unwrap_or_default().into_iter();
+            for pane in &mut due {
+                pane.root = git::root(Path::new(&pane.path)).await.unwrap_or_default();
+                pane.ports = ports.next().unwrap_or_default();
             }
             due
         }));
@@ -198,9 +201,12 @@ async fn read_each(roots: Vec<PathBuf>) -> Vec<(PathBuf, Repository)> {
     let mut read = Vec::new();
     for root in roots {
         let started = Instant::now();
-        let summary = timeout(GIT_TIMEOUT, git::summary(&root)).await.ok().flatten();
-        let repository = git::main_work_tree(&root).await.to_string_lossy().into_owned();
-        let git = summary.map(|(branch, dirty)| Git { branch, dirty, repository });
+        let read_one = async {
+            let repository = git::main_work_tree(&root).await.ok()?.display().to_string();
+            let (branch, dirty) = git::summary(&root).await?;
+            Some(Git { branch, dirty, repository })
+        };
+        let git = timeout(GIT_TIMEOUT, read_one).await.ok().flatten();
         let next_allowed = Some(Instant::now() + started.elapsed() * GIT_BACKOFF);
         read.push((root, Repository { git, stale: false, next_allowed }));
     }

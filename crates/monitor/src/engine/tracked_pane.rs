@@ -86,6 +86,11 @@ impl TrackedPane {
         self.tracker.retire_prompt();
     }
 
+    /// Where its program works.
+    pub fn folder(&self) -> &str {
+        self.snapshot.as_ref().map_or(&self.state.path, |snapshot| &snapshot.pane.path)
+    }
+
     pub fn has_tail(&self) -> bool {
         self.snapshot.as_ref().is_some_and(|snapshot| snapshot.tail.is_some())
     }
@@ -188,7 +193,8 @@ impl TrackedPane {
             window_name: place.window_name.clone(),
             pane_index: place.pane_index.to_string(),
             command: state.command.clone(),
-            path: state.path.clone(),
+            path: (evidence.agent_directory.as_ref())
+                .map_or_else(|| state.path.clone(), |folder| folder.display().to_string()),
             active: place.active,
             dead: state.death.is_some(),
             read_only: context.config.read_only,
@@ -256,6 +262,7 @@ fn evidence(state: &PaneState, rows: Vec<Line>, quiet_for: Duration, probed: Evi
         },
         title: state.title.clone(),
         command: state.command.clone(),
+        path: state.path.clone(),
         exit: state.death.as_ref().map(exit),
         shell_report: state.shell_report.clone(),
         quiet_for,

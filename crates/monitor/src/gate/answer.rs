@@ -222,5 +222,10 @@ async fn say(lock: &mut PaneLock<'_>, text: String) -> Result<(), Refusal> {
     if lock.snapshot.pane.job != job || lock.snapshot.pane.agent.is_none() {
         return Err(Code::Unconfirmed.because("the agent left before it could be told why"));
     }
-    reply::send(lock, &Reply { text, enter: true, draft: None, force: false }).await
+    let said = reply::send(lock, &Reply { text, enter: true, draft: None, force: false }).await;
+    said.map_err(|refusal| match refusal.code {
+        Code::Unconfirmed => refusal,
+        _ => Code::Unconfirmed
+            .because(format!("it was denied, but the reason was not sent: {refusal}")),
+    })
 }

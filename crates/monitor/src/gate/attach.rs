@@ -10,7 +10,7 @@ use model::{Code, DraftPolicy, Image, Pane, PaneUid, Refusal, Reply};
 use tmux::Input;
 
 use super::{line, lock::PaneLock, paste::Confirm};
-use crate::{PaneSnapshot, query::blocking};
+use crate::PaneSnapshot;
 
 /// An agent reads and scales the image before it shows it.
 const SHOW_TIMEOUT: Duration = Duration::from_secs(7);
@@ -50,7 +50,7 @@ pub async fn image(lock: &mut PaneLock<'_>, image: &Image) -> Result<(), Refusal
             .because("unsent text stands in the pane; send or replace it before you attach"));
     }
     let (folder, image) = (monitor.0.config.state_folder.clone(), image.clone());
-    let path = blocking(move || images::keep(&folder, &image)).await?;
+    let path = disk::read(folder.clone(), move || images::keep(&folder, &image)).await??;
     images::sweep_later(&monitor.0.config.state_folder);
     let path = path.to_string_lossy().into_owned();
     if before.agent.is_some() {

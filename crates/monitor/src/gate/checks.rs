@@ -38,7 +38,8 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
             super::start::check_options(options)?;
             wanted.text.as_deref().map_or(Ok(()), typeable)
         }
-        ActionKind::Restore(_) | ActionKind::Dismiss(_) | ActionKind::RemoveWorktree(_) => Ok(()),
+        ActionKind::Restore(_) | ActionKind::ForceRestore(_) | ActionKind::Dismiss(_) => Ok(()),
+        ActionKind::RemoveWorktree(_) => Ok(()),
         ActionKind::CancelPrompt(_) | ActionKind::Interrupt(_) | ActionKind::SwitchMode(_) => {
             Ok(())
         }

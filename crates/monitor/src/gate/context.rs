@@ -78,6 +78,16 @@ impl ActionContext {
         self.acted.store(true, Ordering::Relaxed);
     }
 
+    /// Notes that all of its effects have been taken back.
+    pub fn mark_undone(&self) {
+        self.acted.store(false, Ordering::Relaxed);
+    }
+
+    /// How long the action has left, less `reserve`.
+    pub fn time_left(&self, reserve: Duration) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now() + reserve)
+    }
+
     /// Names the pane that the action has made, for its answer.
     pub fn made(&self, pane: &PaneId) {
         self.made.get_or_init(|| pane.clone());

@@ -5,20 +5,46 @@ use std::time::Duration;
 use model::{Code, DraftPolicy, Keystroke, NamedKey, Refusal};
 use tmux::Input;
 
-use super::lock::PaneLock;
+use super::{lock::PaneLock, typed_ahead};
+use crate::PaneSnapshot;
 
 /// How long a program gets to show what a key did to the draft.
 const KEY_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// How long a shell gets to draw its prompt, and to show that there was nothing to erase.
+const PROMPT_TIMEOUT: Duration = Duration::from_millis(700);
 
 /// Makes way for a reply. Returns what must go before its text.
 pub async fn resolve(
     lock: &mut PaneLock<'_>,
     policy: Option<DraftPolicy>,
 ) -> Result<&'static str, Refusal> {
-    if lock.snapshot.pane.draft.is_none() {
+    let is_unseen = |now: &PaneSnapshot| now.pane.draft.is_none() && now.verdict.is_draft_unsure;
+    if policy.is_none() && is_unseen(&lock.snapshot) {
+        let before = lock.snapshot.pane.clone();
+        lock.wait_for(PROMPT_TIMEOUT, |now| !is_unseen(now)).await?;
+        let now = &lock.snapshot.pane;
+        if now.job != before.job || now.prompt != before.prompt || !now.accepts_text {
+            return Err(Code::Stale.because("the pane has changed; look at it again"));
+        }
+    }
+    let unseen = || {
+        Code::DraftPresent.because(
+            "unsent text may stand in the pane; look at it, and choose to append or to replace",
+        )
+    };
+    if typed_ahead::is_possible(lock) {
+        return match policy {
+            None if typed_ahead::is_there(lock).await? => Err(unseen()),
+            Some(DraftPolicy::Replace) => typed_ahead::erase(lock).await.map(|()| ""),
+            _ => Ok(""),
+        };
+    }
+    if lock.snapshot.pane.draft.is_none() && !lock.snapshot.verdict.is_draft_unsure {
         return Ok("");
     }
     match policy {
+        None if lock.snapshot.pane.draft.is_none() => Err(unseen()),
         None => Err(Code::DraftPresent
             .because("unsent text stands in the pane; choose to append to it or to replace it")),
         Some(DraftPolicy::Replace) => erase(lock).await.map(|()| ""),
@@ -35,7 +61,7 @@ async fn go_to_end(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     while let steps @ 1.. = lock.snapshot.verdict.after_cursor {
         let (column, row) = lock.snapshot.evidence.screen.cursor;
         lock.input(&Input::Repeated(NamedKey::Right, steps)).await?;
-        let is_there = |now: &crate::PaneSnapshot| {
+        let is_there = |now: &PaneSnapshot| {
             let cursor = now.evidence.screen.cursor;
             now.pane.job == job
                 && cursor != (column, row)
@@ -59,19 +85,24 @@ async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
         None => vec![end, kill],
     };
     let job = lock.snapshot.pane.job.clone();
-    while let Some(draft) = lock.snapshot.pane.draft.clone() {
+    while lock.snapshot.pane.draft.is_some() || lock.snapshot.verdict.is_draft_unsure {
+        let before = (lock.snapshot.pane.draft.clone(), lock.snapshot.evidence.screen.cursor);
+        let is_unsure = lock.snapshot.verdict.is_draft_unsure;
         lock.press(&keys).await?;
-        let before = (Some(draft), lock.snapshot.evidence.screen.cursor);
         // A capture in the middle of a redraw shows no input box, and says nothing yet.
-        let has_moved = |now: &crate::PaneSnapshot| {
+        let has_moved = |now: &PaneSnapshot| {
             now.pane.accepts_text
                 && (now.pane.draft != before.0 || now.evidence.screen.cursor != before.1)
         };
+        let timeout = if is_unsure { PROMPT_TIMEOUT } else { KEY_TIMEOUT };
         let has_reacted =
-            lock.wait_for(KEY_TIMEOUT, |now| now.pane.job != job || has_moved(now)).await?;
+            lock.wait_for(timeout, |now| now.pane.job != job || has_moved(now)).await?;
         if lock.snapshot.pane.job != job || !lock.snapshot.pane.accepts_text {
             return Err(Code::Unconfirmed
                 .because("the pane changed while the draft was erased, so nothing was sent"));
+        }
+        if !has_reacted && is_unsure {
+            return Ok(());
         }
         if !has_reacted {
             return Err(Code::Unconfirmed.because("the draft would not go, so nothing was sent"));

@@ -2,8 +2,9 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    hash::{BuildHasher, RandomState},
-    sync::{Mutex, PoisonError},
+    hash::{Hash, Hasher},
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use futures_util::{
@@ -11,53 +12,61 @@ use futures_util::{
     future::{BoxFuture, Shared},
 };
 use model::{Action, Caller, Code, PaneId, Refusal};
+use siphasher::sip::SipHasher13;
+use tokio::task::block_in_place;
+
+use super::request_log::RequestLog;
 
 /// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
-const REMEMBERED: usize = 4096;
+pub const REMEMBERED: usize = 4096;
 
-type Answer = Shared<BoxFuture<'static, Result<Option<PaneId>, Refusal>>>;
+pub type Answer = Result<Option<PaneId>, Refusal>;
+type Pending = Shared<BoxFuture<'static, Answer>>;
 
 /// The device, and its request's id.
-type Key = (Option<String>, String);
+pub type Key = (Option<String>, String);
 
 #[derive(Default)]
 pub struct Idempotency {
-    /// An action is remembered only by a salted hash, since it may hold a password.
-    salt: RandomState,
     memory: Mutex<Memory>,
+    log: Arc<RequestLog>,
 }
 
 #[derive(Default)]
 struct Memory {
-    answers: HashMap<Key, (u64, Answer)>,
+    /// An action is remembered only by a hash, since it may hold a password.
+    answers: HashMap<Key, (u64, Pending)>,
     oldest_first: VecDeque<Key>,
 }
 
 impl Idempotency {
+    pub fn new(state_folder: &Path) -> Self {
+        Self { memory: Mutex::default(), log: Arc::new(RequestLog::new(state_folder)) }
+    }
+
     pub async fn run(
         &self,
         caller: &Caller,
         action: &Action,
-        work: impl Future<Output = Result<Option<PaneId>, Refusal>> + Send + 'static,
-    ) -> Result<Option<PaneId>, Refusal> {
-        // A task of its own: a phone that loses its link must not leave text pasted but unsent.
-        let start = || {
-            let crashed =
-                |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
-            tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
+        work: impl Future<Output = Answer> + Send + 'static,
+    ) -> Answer {
+        let Some(id) = &action.request_id else { return start(work).await };
+        let (key, mut hasher) = ((caller.device.clone(), id.clone()), SipHasher13::new());
+        (id, &action.kind, &action.preconditions.machine).hash(&mut hasher);
+        let (hash, log, own_key) = (hasher.finish(), self.log.clone(), key.clone());
+        let once = async move {
+            if let Some(earlier) = block_in_place(|| log.claim(&own_key, hash as u16)) {
+                return earlier;
+            }
+            let answer = work.await;
+            block_in_place(|| log.record(&own_key, hash as u16, &answer));
+            answer
         };
-        let Some(id) = &action.request_id else { return start().await };
-        let hash = self.salt.hash_one((&action.kind, &action.preconditions.machine));
-        let (first_hash, answer) =
-            self.recall((caller.device.clone(), id.clone()), || (hash, start()));
-        if first_hash != hash {
-            return Err(Code::BadRequest
-                .because("that requestId was used for another action; make a new one"));
-        }
-        answer.await
+        let (first_hash, answer) = self.recall(key, || (hash, start(once)));
+        if first_hash == hash { answer.await } else { Err(other_action()) }
     }
 
-    fn recall(&self, key: Key, start: impl FnOnce() -> (u64, Answer)) -> (u64, Answer) {
+    fn recall(&self, key: Key, start: impl FnOnce() -> (u64, Pending)) -> (u64, Pending) {
         let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let Memory { answers, oldest_first } = &mut *memory;
         let found = answers.entry(key).or_insert_with_key(|key| {
@@ -70,4 +79,14 @@ impl Idempotency {
         }
         found
     }
+}
+
+/// A task of its own: a phone that loses its link must not leave text pasted but unsent.
+fn start(work: impl Future<Output = Answer> + Send + 'static) -> Pending {
+    let crashed = |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
+    tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
+}
+
+pub fn other_action() -> Refusal {
+    Code::BadRequest.because("that requestId was used for another action; make a new one")
 }

@@ -49,6 +49,11 @@ impl OpenLines {
         lines.insert(snapshot.pane.uid.clone(), OpenLine { bytes, job, input_stamp });
     }
 
+    /// Whether we have begun the line that the kernel is collecting.
+    pub fn has_own(&self, snapshot: &PaneSnapshot) -> bool {
+        self.bytes(snapshot) > 0
+    }
+
     fn bytes(&self, snapshot: &PaneSnapshot) -> usize {
         let is_open = |line: &&OpenLine| {
             line.job == snapshot.pane.job && line.input_stamp == snapshot.state.input_stamp()
@@ -108,6 +113,8 @@ fn after(open: usize, input: &Input) -> usize {
     };
     match input {
         Input::Paste(text) | Input::Typed(text) => {
+            // The kernel acts on Ctrl-R, and does not keep it.
+            let text = text.trim_end_matches('\x12');
             text.rsplit_once('\n').map_or(open + text.len(), |(_, last)| last.len())
         }
         Input::Key(name) => key(name, 1),

@@ -147,7 +147,14 @@ impl<'a> PaneLock<'a> {
         self.check_takes_input()?;
         let open_lines = &self.monitor.0.gate.open_lines;
         open_lines.check(&self.snapshot, input)?;
-        let typed = self.context.step(self.engine.tmux.input(&self.snapshot.state, input)).await;
+        let (tmux, PaneSnapshot { state, pane, evidence, .. }) =
+            (&self.engine.tmux, &*self.snapshot);
+        let is_secret = pane.prompt.as_ref().is_some_and(|it| it.kind == model::PromptKind::Secret)
+            || evidence.tty.is_some_and(|tty| tty.canonical && !tty.echo);
+        let typed = match is_secret {
+            true => self.context.step(tmux.secret_input(state, input)).await,
+            false => self.context.step(tmux.input(state, input)).await,
+        };
         typed.inspect_err(|_| self.engine.delete_stray_buffers())?;
         open_lines.record(self.monitor, &self.snapshot, input);
         Ok(())

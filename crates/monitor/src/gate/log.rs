@@ -48,6 +48,7 @@ impl Log {
             ActionKind::SwitchMode(_) => "switch mode".to_owned(),
             ActionKind::NewSession(_) | ActionKind::NewSessionWith(..) => "new session".to_owned(),
             ActionKind::Restore(_) => "restore".to_owned(),
+            ActionKind::ForceRestore(_) => "restore anyway".to_owned(),
             ActionKind::Dismiss(_) => "dismiss".to_owned(),
             ActionKind::RemoveWorktree(_) => "remove worktree".to_owned(),
             ActionKind::TagPane(..) => "tag pane".to_owned(),
@@ -111,6 +112,7 @@ fn input_target(kind: &ActionKind) -> Option<&PaneId> {
         ActionKind::NewSession(_)
         | ActionKind::NewSessionWith(..)
         | ActionKind::Restore(_)
+        | ActionKind::ForceRestore(_)
         | ActionKind::Dismiss(_)
         | ActionKind::RemoveWorktree(_)
         | ActionKind::TagPane(..)

@@ -10,7 +10,6 @@ mod commit;
 mod context;
 mod draft;
 mod echo;
-mod first_message;
 mod idempotency;
 mod keys;
 mod kill;
@@ -23,7 +22,9 @@ mod mode;
 mod note;
 mod opening;
 mod paste;
+mod removal;
 mod reply;
+mod request_log;
 mod restore;
 mod scheduled;
 mod session;
@@ -31,11 +32,13 @@ mod start;
 mod stop;
 #[cfg(test)]
 pub mod tests;
+mod typed_ahead;
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, path::Path, time::Duration};
 
 use model::{Action, ActionKind, Caller, Code, PaneId, PaneUid, Refusal, Rights};
 
+pub use self::commit::follow_earlier_git_runs;
 use self::{
     context::ActionContext,
     idempotency::Idempotency,
@@ -43,7 +46,7 @@ use self::{
     lock::{PaneLock, PaneLocks},
     log::Log,
 };
-use crate::{Monitor, remote::Member};
+use crate::{Monitor, remote::Member, scheduler};
 
 /// Every action is answered within 10 s.
 pub const ACTION_TIME: Duration = Duration::from_millis(9500);
@@ -52,13 +55,18 @@ pub const ACTION_TIME: Duration = Duration::from_millis(9500);
 pub struct Gate {
     pub log: Log,
     pub git_runs: commit::Runs,
-    pub first_messages: first_message::FirstMessages,
     attached: attach::Attached,
     idempotency: Idempotency,
     locks: PaneLocks,
     open_lines: OpenLines,
     openings: opening::Openings,
     restoring: tokio::sync::Mutex<()>,
+}
+
+impl Gate {
+    pub fn new(state_folder: &Path) -> Self {
+        Self { idempotency: Idempotency::new(state_folder), ..Self::default() }
+    }
 }
 
 impl Monitor {
@@ -103,7 +111,21 @@ async fn perform(
     time: Duration,
 ) -> Result<Option<PaneId>, Refusal> {
     let context = ActionContext::start(time);
-    let result = context.limit(Box::pin(deliver(&monitor, &caller, &mut action, &context))).await;
+    let work = async {
+        // It waits on the server that was asked, which alone knows when its sender is revoked.
+        let first_message = start::take_first_message(&mut action.kind);
+        Box::pin(deliver(&monitor, &caller, &mut action, &context)).await?;
+        match (&action.kind, first_message.zip(context.pane_made())) {
+            (ActionKind::Send(pane, _), _) => scheduler::drop_first_message(&monitor, pane),
+            (_, Some((message, pane))) => {
+                context.mark_acted();
+                scheduler::add_first_message(&monitor, &caller, &pane, message).await?;
+            }
+            _ => {}
+        }
+        Ok(())
+    };
+    let result = context.limit(work).await;
     if let Some(target) = context.target() {
         monitor.0.gate.log.record(&caller, &action.kind, target, &result);
     }
@@ -129,9 +151,7 @@ async fn deliver(
         ActionKind::Send(pane, reply) => {
             let (gate, mut lock) = (&monitor.0.gate, lock(pane).await?);
             let reply = gate.attached.with(&lock.snapshot.pane, reply);
-            reply::send(&mut lock, &reply).await?;
-            gate.first_messages.forget(&lock.snapshot.pane);
-            Ok(())
+            reply::send(&mut lock, &reply).await
         }
         ActionKind::Key(pane, key) if key.only_cancels() => {
             lock(pane).await?.type_live(&[(*key).into()]).await
@@ -149,14 +169,15 @@ async fn deliver(
         ActionKind::Interrupt(pane) => stop::stop(&mut lock(pane).await?).await,
         ActionKind::SwitchMode(pane) => mode::switch(&mut lock(pane).await?).await,
         ActionKind::NewSession(wanted) => {
-            start::session(monitor, caller, wanted, &Default::default(), context).await
+            start::session(monitor, wanted, &Default::default(), context).await
         }
         ActionKind::NewSessionWith(wanted, options) => {
-            start::session(monitor, caller, wanted, options, context).await
+            start::session(monitor, wanted, options, context).await
         }
-        ActionKind::Restore(id) => restore::restore(monitor, id, context).await,
+        ActionKind::Restore(id) => restore::restore(monitor, id, false, context).await,
+        ActionKind::ForceRestore(id) => restore::restore(monitor, id, true, context).await,
         ActionKind::Dismiss(id) => restore::dismiss(monitor, id, context).await,
-        ActionKind::RemoveWorktree(path) => start::remove_worktree(monitor, path, context).await,
+        ActionKind::RemoveWorktree(removal) => removal::remove(monitor, removal, context).await,
         ActionKind::Commit(pane, new) => {
             commit::run(lock(pane).await?, commit::Request::Commit(new)).await
         }

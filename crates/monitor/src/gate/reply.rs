@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use detect::Dialog;
-use model::{Answer, Code, Refusal, Reply, Status};
+use model::{Answer, Code, DraftPolicy, Refusal, Reply, Status};
 
 use super::{
     answer, draft, line, line_limit,
@@ -28,11 +28,11 @@ pub async fn send(lock: &mut PaneLock<'_>, reply: &Reply) -> Result<(), Refusal>
         ));
     }
     line_limit::check_alone(&lock.snapshot, &text)?;
+    if !reply.force && reply.draft != Some(DraftPolicy::Replace) {
+        line_limit::check_behind_echo(lock, &text).await?;
+    }
     if !reply.force || reply.draft.is_some() {
         text.insert_str(0, draft::resolve(lock, reply.draft).await?);
-    }
-    if !reply.force {
-        line_limit::check_behind_echo(lock, &text).await?;
     }
     let is_choice =
         lock.snapshot.verdict.dialog.as_ref().is_some_and(Dialog::takes_only_its_options);

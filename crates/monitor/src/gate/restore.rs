@@ -1,10 +1,11 @@
-//! Starts an agent again that was lost with its tmux server.
+//! Starts an agent again that was lost with its tmux server, if it will be the same agent.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
-use launch::Session;
-use model::{Code, PaneId, Refusal};
+use launch::{Session, user_shell};
+use model::{Code, PaneId, PaneUid, Refusal, Timestamp};
 use tmux::Note;
+use tokio::time::{Instant, sleep};
 
 use super::{
     context::ActionContext,
@@ -12,58 +13,195 @@ use super::{
     start::{PROMPT_TIMEOUT, refusal},
 };
 use crate::{
-    Monitor,
+    Monitor, PaneSnapshot,
     engine::{EngineHandle, Need},
     metadata::notes,
-    query::blocking,
+    no_pane,
     sessions::{
         lost, not_restorable,
         records::{self, Record},
+        sameness::Surroundings,
+        worktrees,
     },
-    unavailable,
+    unavailable, work,
 };
 
-pub async fn restore(monitor: &Monitor, id: &str, context: &ActionContext) -> Result<(), Refusal> {
-    let record = find(monitor, id).await?;
+/// How long the command gets to show as an agent, and how long that must last if it draws nothing.
+const START_TIMEOUT: Duration = Duration::from_secs(4);
+const LASTING: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Of the action's time, this much is kept for closing the new pane again.
+const RESERVE: Duration = Duration::from_secs(1);
+
+/// With `force`, it is started although it may differ.
+pub async fn restore(
+    monitor: &Monitor,
+    id: &str,
+    force: bool,
+    context: &ActionContext,
+) -> Result<(), Refusal> {
+    let (record, config) = (find(monitor, id).await?, &monitor.0.config);
     context.set_target(&record.session);
-    let (config, own) = (monitor.0.config.clone(), record.clone());
-    let command = blocking(move || match lost::problem(&config, &own) {
-        Some(problem) => Err(Code::BadRequest.because(problem)),
-        None => lost::command(&config, &own),
-    });
-    let command = command.await?;
+    if let Some(problem) = lost::folder_problem(config, &record).await {
+        return Err(Code::BadRequest.because(problem));
+    }
     let engine = record.engine(monitor).ok_or_else(not_restorable)?;
+    if let Some(doubt) = record.doubt.as_ref().filter(|_| !force) {
+        return Err(differs(doubt));
+    }
     engine.ask(Need::Everything).await.map_err(unavailable)?;
-    let opening = match &record.conversation {
+    let _claim = Claim::take(monitor, &record)?;
+    let conversation = record.conversation.clone();
+    let _opening = match &conversation {
         Some(conversation) => Some(Opening::begin(monitor, conversation).await?),
         None => None,
     };
-
-    let mut claim = Claim { monitor, record: Some(take(monitor, id)?) };
+    let _in_use = worktrees::hold(monitor, &record.folder).await?;
     let session = {
         // Several clients that each start a tmux server would race for its socket.
         let _one_at_a_time = monitor.0.gate.restoring.lock().await;
         context.mark_acted();
-        Session::reopen(&engine.tmux, &record.folder, &record.session).await.map_err(refusal)?
+        let Record { folder, session, size, .. } = &record;
+        Session::reopen(&engine.tmux, folder, session, *size).await.map_err(refusal)?
     };
     let pane = PaneId::new(&engine.scope, session.pane);
-    context.made(&pane);
-    let typed = session.run(&engine.tmux, &command, PROMPT_TIMEOUT).await;
-    // When tmux does not answer, the command may have been typed all the same.
-    if matches!(typed, Ok(()) | Err(launch::Error::Tmux(_))) {
-        claim.record = None;
+    let attempt = Attempt { monitor, engine, context, record, session, pane, force };
+    attempt.run().await
+}
+
+fn differs(how: &str) -> Refusal {
+    Code::BadRequest
+        .because(format!("it was not started, since it may not be the same agent: {how}"))
+}
+
+/// A restore whose shell has been opened.
+struct Attempt<'a> {
+    monitor: &'a Monitor,
+    engine: &'a EngineHandle,
+    context: &'a ActionContext,
+    record: Record,
+    session: Session,
+    pane: PaneId,
+    force: bool,
+}
+
+impl Attempt<'_> {
+    async fn run(&self) -> Result<(), Refusal> {
+        let Self { monitor, engine, context, record, pane, .. } = self;
+        let command = match self.prepare().await {
+            Ok(command) => command,
+            Err(refusal) => return Err(self.undo(refusal).await),
+        };
+        context.made(pane);
+        self.session.run(&engine.tmux, &command, PROMPT_TIMEOUT).await.map_err(refusal)?;
+        let started = self.wait_for_agent().await?;
+        if let Some(how) = self.difference(&started).await.filter(|_| !self.force) {
+            return Err(self.undo(self.note_difference(&how)).await);
+        }
+        // Otherwise the record goes once the agent has shown its input box.
+        if started.pane.accepts_text && started.pane.prompt.is_none() {
+            records::update(monitor, |all| all.retain(|it| it.id != record.id))?;
+        }
+        set_tags(monitor, engine, pane, record, context).await
     }
-    typed.map_err(refusal)?;
-    set_tags(monitor, engine, &pane, &record, context).await?;
-    if let Some(opening) = opening {
-        opening.finish(&pane).await;
+
+    /// Asks the new shell what it has, and gives the command that makes up for the difference.
+    async fn prepare(&self) -> Result<Vec<String>, Refusal> {
+        let (Self { monitor, engine, record, .. }, config) = (self, &self.monitor.0.config);
+        let (scratch, time) = (config.scratch("shell")?, self.context.time_left(LASTING + RESERVE));
+        let shell =
+            self.session.environment(&engine.tmux, &scratch, time).await.map_err(refusal)?;
+        let now = record.variables_in(config, &shell)?;
+        if let Some(how) = record.difference_in(&now).filter(|_| !self.force) {
+            return Err(self.note_difference(&how));
+        }
+        let name = record.profile(config)?.program();
+        let is_on_path = user_shell::find_program(&shell, name).await.is_some();
+        let program = match record.program.as_deref().and_then(Path::to_str) {
+            _ if is_on_path => name,
+            Some(path) if user_shell::find_program(&shell, path).await.is_some() => path,
+            _ => return Err(Code::BadRequest.because(format!("your shell does not find {name}"))),
+        };
+        // Of an environment that is not known, nothing can be said to be too much.
+        let unset =
+            record.variables.to_unset(&now).into_iter().filter(|_| record.variables.is_known());
+        let unset = unset.flat_map(|name| ["-u".to_owned(), name.to_owned()]);
+        let variables: Vec<String> = unset.chain(record.variables.to_set(&now)).collect();
+
+        let uid = self.read().await?.pane.uid.clone();
+        work::carry_mark(monitor, &record.id, &uid)?;
+        records::change(monitor, &record.id, |it| it.restored_in = Some(uid))?;
+        lost::command(config, record, &variables, program)
     }
-    Ok(())
+
+    /// The pane, once its agent shows its input box or a dialog, or has lasted for a while.
+    async fn wait_for_agent(&self) -> Result<Arc<PaneSnapshot>, Refusal> {
+        let (typed, mut seen) = (Instant::now(), None::<Instant>);
+        loop {
+            let now = self.read().await?;
+            let is_late = self.context.time_left(RESERVE).is_zero();
+            if now.pane.agent.is_some() {
+                let has_lasted = seen.get_or_insert_with(Instant::now).elapsed() >= LASTING;
+                if now.pane.accepts_text || now.pane.prompt.is_some() || has_lasted || is_late {
+                    return Ok(now);
+                }
+            } else if seen.is_some() || typed.elapsed() >= START_TIMEOUT || is_late {
+                return Err(Code::Unconfirmed.because(format!(
+                    "the agent did not start, and is still on offer; its pane, {}, may say why",
+                    now.pane.target
+                )));
+            }
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    /// How the agent that has started differs after all, as through a script with its name.
+    async fn difference(&self, started: &PaneSnapshot) -> Option<String> {
+        let (config, record) = (&self.monitor.0.config, &self.record);
+        let processes = &started.evidence.foreground.as_ref()?.processes;
+        let agent = (config.rules.invocation(&record.agent, processes)?.pid, Vec::new());
+        let profile = record.profile(config).ok()?.clone();
+        let now = Surroundings::read(config.clone(), profile, agent, &record.id).await?.variables;
+        let names = record.variables.differences(&now).join(", ");
+        (!names.is_empty()).then(|| format!("it starts with another {names} now"))
+    }
+
+    /// Has the offer name it from now on.
+    fn note_difference(&self, how: &str) -> Refusal {
+        let noted =
+            records::change(self.monitor, &self.record.id, |it| it.difference = Some(how.into()));
+        noted.err().unwrap_or_else(|| differs(how))
+    }
+
+    /// Closes the new pane, so that `refusal` has changed nothing.
+    async fn undo(&self, refusal: Refusal) -> Refusal {
+        // A tmux server ends with its last pane, and must not meet a client that would start it.
+        let _one_at_a_time = self.monitor.0.gate.restoring.lock().await;
+        let Ok(opened) = self.read().await else { return refusal };
+        _ = records::change(self.monitor, &self.record.id, |it| it.restored_in = None);
+        _ = self.engine.tmux.kill_pane(&opened.state).await;
+        if self.read().await.is_err_and(|gone| gone.code == Code::NotFound) {
+            records::forget_killed(self.monitor, vec![opened.pane.uid.clone()]);
+            self.context.mark_undone();
+        }
+        refusal
+    }
+
+    async fn read(&self) -> Result<Arc<PaneSnapshot>, Refusal> {
+        let number = self.pane.number();
+        let is_known = self.monitor.snapshot(&self.pane).is_some();
+        let need = if is_known { Need::Pane(number) } else { Need::Listed(number) };
+        self.engine.ask(need).await.map_err(unavailable)?;
+        self.monitor.snapshot(&self.pane).ok_or_else(|| no_pane(&self.pane))
+    }
 }
 
 pub async fn dismiss(monitor: &Monitor, id: &str, context: &ActionContext) -> Result<(), Refusal> {
-    context.set_target(&find(monitor, id).await?.session);
-    take(monitor, id).map(drop)
+    let record = find(monitor, id).await?;
+    context.set_target(&record.session);
+    let _claim = Claim::take(monitor, &record)?;
+    records::update(monitor, |all| all.retain(|it| it.id != record.id))
 }
 
 async fn find(monitor: &Monitor, id: &str) -> Result<Record, Refusal> {
@@ -78,26 +216,31 @@ async fn find(monitor: &Monitor, id: &str) -> Result<Record, Refusal> {
     read()?.filter(|record| record.is_offered(monitor)).ok_or_else(not_restorable)
 }
 
-/// Takes a record out of the file. Of several at once, in any process, only one gets it.
-fn take(monitor: &Monitor, id: &str) -> Result<Record, Refusal> {
-    let taken = records::update(monitor, |all| {
-        all.extract_if(.., |record| record.id.as_str() == id).next()
-    })?;
-    taken.ok_or_else(not_restorable)
-}
-
-/// Puts a record back if its agent was not started, also when the action's time is up.
+/// Of several that restore one agent at once, in any process, only one gets this. The record stays
+/// in its file meanwhile, so that no crash can lose it.
 struct Claim<'a> {
     monitor: &'a Monitor,
-    record: Option<Record>,
+    id: PaneUid,
+}
+
+impl<'a> Claim<'a> {
+    fn take(monitor: &'a Monitor, seen: &Record) -> Result<Self, Refusal> {
+        let claim = |record: &mut Record| {
+            if record.is_claimed() || record.restored_in != seen.restored_in {
+                return Err(Code::Stale.because("that agent is being restored already"));
+            }
+            record.claim = Some((std::process::id(), Timestamp::now()));
+            Ok(())
+        };
+        records::change(monitor, &seen.id, claim)?.ok_or_else(not_restorable)??;
+        Ok(Self { monitor, id: seen.id.clone() })
+    }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        if let Some(record) = self.record.take() {
-            _ = records::update(self.monitor, |all| all.push(record))
-                .inspect_err(|error| tracing::warn!("{error}"));
-        }
+        _ = records::change(self.monitor, &self.id, |record| record.claim = None)
+            .inspect_err(|error| tracing::warn!("{error}"));
     }
 }
 
@@ -109,7 +252,7 @@ async fn set_tags(
     context: &ActionContext,
 ) -> Result<(), Refusal> {
     engine.ask(Need::Everything).await.map_err(unavailable)?;
-    let snapshot = monitor.snapshot(pane).ok_or_else(|| crate::no_pane(pane))?;
+    let snapshot = monitor.snapshot(pane).ok_or_else(|| no_pane(pane))?;
     let (tmux, state) = (&engine.tmux, &snapshot.state);
     if !record.tags.is_empty() {
         context.step(tmux.set_note(state, Note::Tags, &notes::write_tags(&record.tags))).await?;

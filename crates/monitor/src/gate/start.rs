@@ -1,15 +1,15 @@
-//! Starts a session with a launcher, and removes a worktree that was made for one.
+//! Starts a session with a launcher.
 
 use std::{path::Path, time::Duration};
 
 use launch::{Launcher, Session, SessionName};
-use model::{Caller, Code, NewSession, PaneId, Refusal, StartOptions};
+use model::{ActionKind, Code, NewSession, PaneId, Refusal, StartOptions};
 
-use super::{context::ActionContext, first_message, opening::Opening};
+use super::{context::ActionContext, opening::Opening};
 use crate::{
     Monitor,
     engine::{EngineHandle, Need},
-    query::blocking,
+    scheduler::NewFirstMessage,
     sessions::{hidden_name, past, worktrees},
     unavailable,
 };
@@ -21,7 +21,7 @@ const SESSIONS_PER_FOLDER: usize = 20;
 const NAME_CHARS: usize = 64;
 
 pub fn check_options(
-    StartOptions { name, worktree, resume }: &StartOptions,
+    StartOptions { name, worktree, resume, base }: &StartOptions,
 ) -> Result<(), Refusal> {
     // tmux would change some other characters, and read others as part of a target.
     let fits = |c: char| c.is_alphanumeric() || " _-".contains(c);
@@ -35,6 +35,9 @@ pub fn check_options(
             "a name has up to {NAME_CHARS} letters, digits, spaces, _ and -, and starts with a letter or digit"
         )));
     }
+    if base.is_some() && worktree.is_none() {
+        return Err(Code::BadRequest.because("a base is for a new worktree; name its branch too"));
+    }
     if worktree.is_some() && resume.is_some() {
         return Err(Code::BadRequest.because(
             "a conversation is resumed in its own folder; give that path, and no worktree",
@@ -43,17 +46,24 @@ pub fn check_options(
     Ok(())
 }
 
+/// Takes the first message out of an action that starts a session.
+pub fn take_first_message(kind: &mut ActionKind) -> Option<NewFirstMessage> {
+    let (ActionKind::NewSession(wanted) | ActionKind::NewSessionWith(wanted, _)) = kind else {
+        return None;
+    };
+    let text = wanted.text.take().filter(|text| !text.trim().is_empty())?;
+    Some(NewFirstMessage { text, launcher: wanted.launcher.clone() })
+}
+
 pub async fn session(
     monitor: &Monitor,
-    caller: &Caller,
     wanted: &NewSession,
     options: &StartOptions,
     context: &ActionContext,
 ) -> Result<(), Refusal> {
     let config = monitor.0.config.clone();
     let mut launcher = config.launchers.get(&wanted.launcher).map_err(refusal)?.clone();
-    let path = wanted.path.clone();
-    let asked = blocking(move || config.folders().resolve(&path)).await?;
+    let asked = config.folders().resolve(&wanted.path).await?;
     let no_server = || Code::TmuxUnavailable.because("no tmux server is being watched");
     let engine = monitor.0.engines.first().ok_or_else(no_server)?;
     engine.ask(Need::Everything).await.map_err(unavailable)?;
@@ -66,18 +76,20 @@ pub async fn session(
     let name = options.name.as_deref();
     let folder = match &options.worktree {
         Some(branch) => {
-            let plan = worktrees::Plan::new(&asked, branch).await?;
+            let plan = worktrees::Plan::new(&asked, branch, options.base.as_deref());
+            let plan = git::with_timeout(plan).await?;
             if !plan.exists {
                 // No worktree is made for a session that will be refused.
-                check_name(monitor, engine, &launcher, &plan.folder(), name)?;
+                check_name(monitor, engine, &launcher, &plan.inner_folder(), name)?;
                 plan.make(monitor).await?;
                 context.mark_acted();
             }
-            plan.folder()
+            plan.folder().await?
         }
         None => asked.clone(),
     };
 
+    let _in_use = worktrees::hold(monitor, &folder).await?;
     let session = create(monitor, engine, &launcher, &folder, name, context).await?;
     let (pane, command) = (PaneId::new(&engine.scope, session.pane), launcher.command(&[]));
     context.made(&pane);
@@ -86,22 +98,8 @@ pub async fn session(
         opening.finish(&pane).await;
     }
     engine.ask(Need::Everything).await.map_err(unavailable)?;
-    if let Some(text) = wanted.text.clone().filter(|text| !text.trim().is_empty()) {
-        first_message::queue(monitor, caller, &pane, text, command.is_empty())?;
-    }
-    let config = monitor.0.config.clone();
     tokio::task::spawn_blocking(move || config.folders().remember(asked));
     Ok(())
-}
-
-pub async fn remove_worktree(
-    monitor: &Monitor,
-    path: &str,
-    context: &ActionContext,
-) -> Result<(), Refusal> {
-    let found = worktrees::removable(monitor, path).await?;
-    context.set_target(path);
-    worktrees::remove(monitor, found).await
 }
 
 fn check_name(
@@ -159,6 +157,7 @@ fn taken(name: &str) -> Refusal {
 pub fn refusal(error: launch::Error) -> Refusal {
     match error {
         launch::Error::Tmux(error) => unavailable(error),
+        launch::Error::Disk(refusal) => refusal,
         error => Code::BadRequest.because(error.to_string()),
     }
 }

@@ -97,7 +97,7 @@ impl Metadata {
             Some(_) => self.refresh.note_activity(),
             None => self.refresh.restart(new.pane.status == Status::Running),
         }
-        if self.root.take_if(|root| !Path::new(&new.state.path).starts_with(root)).is_some() {
+        if self.root.take_if(|root| !Path::new(&new.pane.path).starts_with(root)).is_some() {
             self.git = None;
         }
         self.describe(&mut new.pane, &new.state, &new.places);
@@ -129,8 +129,8 @@ impl Metadata {
             let status = detect::reported_status(&new.state.shell_report);
             event_log.command(EventKind::Stop, CommandInfo { name: None, status }, now);
         }
-        if old.state.path != new.state.path && !new.state.path.is_empty() {
-            event_log.note(EventKind::Directory, format!("Moved to {}", new.state.path), now);
+        if old.pane.path != new.pane.path && !new.pane.path.is_empty() {
+            event_log.note(EventKind::Directory, format!("Moved to {}", new.pane.path), now);
         }
         if let Some((_, name)) = self.job.as_ref().filter(|_| job_changed) {
             event_log.command(EventKind::Start, named(name), now);

@@ -1,12 +1,14 @@
 //! Finds an agent's files by its own environment, which may differ from the server's and the pane's.
 
 use std::{
+    collections::HashMap,
     env,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
 use detect::{DataFolder, Evidence, Process};
+use launch::user_shell::Environment;
 
 #[cfg(target_os = "linux")]
 use super::linux;
@@ -46,6 +48,19 @@ pub fn read_files(config: &Config, evidence: &mut Evidence) {
     evidence.agent_folder = Some(folder);
 }
 
+/// Where the agent among a job's `processes` works, if that may not be `leaders`, the folder of the
+/// first of them. It blocks.
+pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Option<PathBuf> {
+    let processes = &processes[..processes.len().min(CANDIDATES)];
+    let profile = processes.iter().find_map(|process| config.rules.profile_of(process))?;
+    let agent = config.rules.invocation(&profile.id, processes)?;
+    let own = (agent.pid != processes[0].pid).then(|| working_folder(config, agent.pid)).flatten();
+    match profile.start.as_ref().and_then(|start| start.directory_in(agent.arguments)) {
+        Some(named) => own.as_deref().unwrap_or(leaders).join(named).canonicalize().ok(),
+        None => own?.canonicalize().ok(),
+    }
+}
+
 /// Where the agent with this `pid` keeps its files. It blocks.
 pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
     let names: Vec<&str> = ["HOME"].into_iter().chain(folder.variable.as_deref()).collect();
@@ -80,6 +95,32 @@ pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option
         true => linux::variables(pid, names),
         _ => ps::variables(pid, names),
     }
+}
+
+/// All of a process's environment, as it is started with now. It blocks.
+pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::environment(pid),
+        _ => ps::environment(pid),
+    }
+}
+
+/// Every process of this user, in any terminal or none. It blocks.
+pub fn all_processes(config: &Config) -> Vec<Process> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::all_processes(),
+        _ => ps::all_processes(),
+    }
+}
+
+/// The folder that each of `processes` is in now, by its pid. It blocks.
+pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, PathBuf> {
+    if !config.has_proc() {
+        return ps::working_folders();
+    }
+    processes.iter().filter_map(|it| Some((it.pid, working_folder(config, it.pid)?))).collect()
 }
 
 /// A process's working folder, which for an agent behind a wrapper may not be its pane's. It blocks.

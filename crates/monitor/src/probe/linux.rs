@@ -9,6 +9,7 @@ use std::{
 };
 
 use detect::{Exit, Foreground, Process};
+use launch::user_shell::Environment;
 use procfs::{
     Current, Uptime,
     process::{self, FDTarget, Stat},
@@ -134,9 +135,20 @@ pub fn uncollected_exit(pid: u32, parent: u32) -> Option<Exit> {
 
 /// The values of `names` in the environment that a process was started with.
 pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
-    let mut all = open(pid)?.environ().ok().filter(|all| !all.is_empty())?;
+    let mut all = environment(pid)?;
     let value = |name: &&str| all.remove(std::ffi::OsStr::new(name))?.into_string().ok();
     Some(names.iter().map(value).collect())
+}
+
+pub fn environment(pid: u32) -> Option<Environment> {
+    Some(open(pid)?.environ().ok().filter(|all| !all.is_empty())?.into_iter().collect())
+}
+
+pub fn all_processes() -> Vec<Process> {
+    let user = rustix::process::getuid().as_raw();
+    let own = process::all_processes().into_iter().flatten().flatten();
+    let own = own.filter(|process| process.uid().is_ok_and(|uid| uid == user));
+    own.filter_map(|it| Some(Process { pid: it.pid as u32, argv: it.cmdline().ok()? })).collect()
 }
 
 pub fn age(pid: u32) -> Option<Duration> {

@@ -3,6 +3,7 @@
 
 mod agent;
 mod claude;
+mod confinement;
 #[cfg(target_os = "linux")]
 mod linux;
 mod nested;
@@ -13,18 +14,21 @@ use std::sync::Arc;
 use detect::{Evidence, TtyMode};
 use tmux::PaneState;
 
-pub use self::agent::{data_folder, servers_folder, started_at, variables, working_folder};
+pub use self::agent::{
+    all_processes, data_folder, directory, environment, servers_folder, started_at, variables,
+    working_folder, working_folders,
+};
+pub use self::confinement::confinement;
 pub use self::nested::nested_target;
 use crate::Config;
 
 /// For each pane, evidence with only those parts filled in. What can't be learnt is left out.
 pub async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evidence> {
-    let count = panes.len();
     let table = match config.has_proc() {
         true => None,
         false => Some(ps::Table::read(&config.rules, &panes).await),
     };
-    let one = move |pane: &PaneState| {
+    let one = Arc::new(move |pane: &PaneState| {
         let mut evidence = Evidence::default();
         match &table {
             Some(table) if pane.death.is_none() => evidence.foreground = table.foreground(pane),
@@ -42,8 +46,15 @@ pub async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evidence> 
         if evidence.tty.is_some_and(|tty| !tty.canonical) {
             agent::read_files(&config, &mut evidence);
         }
+        let job = evidence.foreground.as_ref().map_or(&[][..], |job| &job.processes);
+        evidence.agent_directory = directory(&config, job, pane.path.as_ref());
         evidence
-    };
-    let all = tokio::task::spawn_blocking(move || panes.iter().map(one).collect());
-    all.await.unwrap_or_else(|_| vec![Evidence::default(); count])
+    });
+    let mut all = Vec::new();
+    for pane in panes {
+        // Even `/proc` hangs for a program that is waiting for a stalled disk.
+        let one = one.clone();
+        all.push(disk::look(pane.tty.clone(), move || one(&pane)).await.unwrap_or_default());
+    }
+    all
 }

@@ -20,7 +20,7 @@ pub async fn nested_target(
     let is_tmux = |program: &String| Path::new(program).ends_with("tmux");
     let process = foreground.processes.iter().find(|it| it.argv.first().is_some_and(is_tmux))?;
     let (config, pid, argv) = (config.clone(), process.pid, process.argv.clone());
-    let client = tokio::task::spawn_blocking(move || {
+    let client = disk::look(&pane.tty, move || {
         let environment = variables(&config, pid, &NestedClient::VARIABLES).map(|values| {
             let pairs = NestedClient::VARIABLES.into_iter().zip(values);
             pairs.filter_map(|(name, value)| Some((name, value?))).collect()

@@ -2,13 +2,15 @@
 
 use std::{
     collections::HashMap,
-    path::Path,
+    ffi::OsStr,
+    path::{Path, PathBuf},
     process::Stdio,
     sync::{LazyLock, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
 use detect::{Foreground, Process, Rules};
+use launch::user_shell::Environment;
 use tmux::PaneState;
 use tokio::{process::Command, runtime::Handle, time::timeout};
 
@@ -118,13 +120,43 @@ pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
     if let Some((_, values)) = remembered().get(&key) {
         return values.clone();
     }
-    let listed =
-        Handle::current().block_on(run(&["eww", "-o", "command=", "-p", &pid.to_string()]));
-    // The environment of another user's process is left out without an error.
-    let listed = listed.filter(|listed| listed.contains(" PATH="));
-    let values = listed.map(|listed| names.iter().map(|name| value(&listed, name)).collect());
+    let value = |all: &Environment, name| all.get(OsStr::new(name))?.clone().into_string().ok();
+    let values = environment(pid).map(|all| names.iter().map(|name| value(&all, *name)).collect());
     remembered().insert(key, (Instant::now(), values.clone()));
     values
+}
+
+/// It blocks, so call it from a blocking task.
+pub fn environment(pid: u32) -> Option<Environment> {
+    let listed =
+        |flags| Handle::current().block_on(run(&[flags, "-o", "command=", "-p", &pid.to_string()]));
+    let (command, both) = (listed("ww")?, listed("eww")?);
+    // The environment of another user's process is left out without an error.
+    let listed = both.strip_prefix(command.trim_end()).filter(|rest| rest.contains(" PATH="))?;
+    Some(parse_environment(listed))
+}
+
+/// It blocks, so call it from a blocking task.
+pub fn all_processes() -> Vec<Process> {
+    let user = rustix::process::getuid().as_raw().to_string();
+    let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="].map(|it| ["-o", it]);
+    let arguments = [columns.as_flattened(), &["-ww", "-U", &user]].concat();
+    let listed = Handle::current().block_on(run(&arguments)).unwrap_or_default();
+    listed.lines().filter_map(row).map(|row| row.process).collect()
+}
+
+/// It blocks, so call it from a blocking task.
+pub fn working_folders() -> HashMap<u32, PathBuf> {
+    let (mut folders, mut pid) = (HashMap::new(), 0);
+    // A line `p123` names a process, and the `n/path` after it its folder.
+    for line in crate::program::output("lsof", &["-nPw", "-d", "cwd", "-Fpn"]).lines() {
+        match line.split_at_checked(1) {
+            Some(("p", digits)) => pid = digits.parse().unwrap_or(0),
+            Some(("n", path)) => _ = folders.insert(pid, path.into()),
+            _ => {}
+        }
+    }
+    folders
 }
 
 /// How long a process has run. It blocks, so call it from a blocking task.
@@ -137,15 +169,19 @@ pub fn age(pid: u32) -> Option<Duration> {
 }
 
 /// A value may have spaces, so it runs up to the next word that starts like `NAME=`.
-fn value(listed: &str, name: &str) -> Option<String> {
-    let starts_variable = |word: &str| {
-        let name = word.split_once('=').map(|(name, _)| name).filter(|name| !name.is_empty());
-        name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+fn parse_environment(listed: &str) -> Environment {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    let mut words = listed.trim_end().rsplit_once(&format!(" {name}="))?.1.split(' ');
-    let first = words.next();
-    let rest = words.take_while(|word| !starts_variable(word));
-    Some(first.into_iter().chain(rest).collect::<Vec<_>>().join(" "))
+    let mut variables = Vec::<(&str, String)>::new();
+    for word in listed.trim_end_matches('\n').split(' ') {
+        match (word.split_once('=').filter(|(name, _)| is_name(name)), variables.last_mut()) {
+            (Some((name, value)), _) => variables.push((name, value.to_owned())),
+            (None, Some((_, value))) => value.extend([" ", word]),
+            (None, None) => {}
+        }
+    }
+    variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
 }
 
 #[cfg(test)]
@@ -166,9 +202,10 @@ mod tests {
 
     #[test]
     fn a_variable_runs_up_to_the_next_one() {
-        let listed = "claude PATH=/bin CLAUDE_CONFIG_DIR=/home/me/.claude work HOME=/home/me\n";
-        assert_eq!(value(listed, "CLAUDE_CONFIG_DIR").as_deref(), Some("/home/me/.claude work"));
-        assert_eq!(value(listed, "HOME").as_deref(), Some("/home/me"));
-        assert_eq!(value(listed, "CONFIG_DIR"), None);
+        let all =
+            parse_environment(" PATH=/bin CLAUDE_CONFIG_DIR=/home/me/.claude work HOME=/home/me\n");
+        assert_eq!(all[OsStr::new("CLAUDE_CONFIG_DIR")], "/home/me/.claude work");
+        assert_eq!(all[OsStr::new("HOME")], "/home/me");
+        assert_eq!(all.len(), 3);
     }
 }

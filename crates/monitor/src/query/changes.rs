@@ -10,7 +10,7 @@ use crate::redact;
 
 impl Reader<'_> {
     pub async fn changes(&self, comparison: &Comparison, from: usize) -> Result<Changes, Refusal> {
-        let Some(repository) = Repository::of(&self.snapshot.state.path).await? else {
+        let Some(repository) = Repository::of(&self.snapshot.pane.path).await? else {
             return Ok(Changes::default());
         };
         let mut changes = repository.changes(comparison, self.turn(), from).await?;
@@ -29,8 +29,17 @@ impl Reader<'_> {
         Ok(changes)
     }
 
+    pub async fn commit_choice(&self, from: usize) -> Result<Changes, Refusal> {
+        let repository = Repository::required(&self.snapshot.pane.path).await?;
+        let mut changes = repository.commit_choice(from).await?;
+        let runs = &self.monitor.0.gate.git_runs;
+        changes.run = runs.last(self.monitor, &repository, &self.snapshot.pane.id);
+        changes.files.iter_mut().for_each(|file| self.hide_version(file));
+        Ok(changes)
+    }
+
     pub async fn diff(&self, comparison: &Comparison, page: &DiffPage) -> Result<Diff, Refusal> {
-        let repository = Repository::required(&self.snapshot.state.path).await?;
+        let repository = Repository::required(&self.snapshot.pane.path).await?;
         let file = repository.changed_file(comparison, self.turn(), &page.path, page.area).await?;
         // If the home folder is a repository, its untracked files include private keys.
         let mut diff = match file.area() == Area::Untracked && !self.may_act {

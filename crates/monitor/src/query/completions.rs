@@ -4,14 +4,13 @@ use std::{
     collections::HashSet,
     fs::{self, File},
     io::Read,
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
 use detect::{CommandFolder, CommandLayout};
 use model::{Code, Completion, Completions, Refusal};
 
-use super::blocking;
 use crate::{Config, Monitor, PaneSnapshot, probe};
 
 /// More than anyone scrolls through before typing another letter.
@@ -40,10 +39,14 @@ pub async fn list(
     let completions = match word.strip_prefix('@').map(str::to_owned) {
         _ if snapshot.verdict.agent.is_none() => Vec::new(),
         Some(typed) => {
-            let paths = git::with_timeout(git::files::list(snapshot.state.path.as_ref())).await?;
-            blocking(move || Ok(files(paths, &typed))).await?
+            let paths = git::with_timeout(git::files::list(snapshot.pane.path.as_ref())).await?;
+            disk::read(&snapshot.pane.path, move || files(paths, &typed)).await?
         }
-        None => blocking(move || Ok(matching_commands(&config, &snapshot, &word))).await?,
+        None => {
+            let here = PathBuf::from(&snapshot.pane.path);
+            let root = git::root(&here).await?.unwrap_or(here.clone());
+            disk::read(here, move || matching_commands(&config, &snapshot, &root, &word)).await?
+        }
     };
     Ok(Completions { completions })
 }
@@ -57,10 +60,15 @@ fn files(paths: Vec<String>, typed: &str) -> Vec<Completion> {
     best(typeable, typed, String::as_str).into_iter().map(mention).collect()
 }
 
-fn matching_commands(config: &Config, snapshot: &PaneSnapshot, word: &str) -> Vec<Completion> {
+fn matching_commands(
+    config: &Config,
+    snapshot: &PaneSnapshot,
+    root: &Path,
+    word: &str,
+) -> Vec<Completion> {
     let mut letters = word.chars();
     let Some(sign) = letters.next() else { return Vec::new() };
-    let named = commands(config, snapshot).into_iter().filter(|it| it.text.starts_with(sign));
+    let named = commands(config, snapshot, root).into_iter().filter(|it| it.text.starts_with(sign));
     best(named, letters.as_str(), |command| &command.text[sign.len_utf8()..])
 }
 
@@ -85,16 +93,15 @@ fn best<T>(all: impl Iterator<Item = T>, typed: &str, name: impl Fn(&T) -> &str)
 }
 
 /// The project's commands, then the user's, then the agent's own. A name is listed once.
-fn commands(config: &Config, snapshot: &PaneSnapshot) -> Vec<Completion> {
+fn commands(config: &Config, snapshot: &PaneSnapshot, root: &Path) -> Vec<Completion> {
     let Some(profile) = &snapshot.verdict.agent else { return Vec::new() };
-    let here = Path::new(&snapshot.state.path);
-    let root = git::root(here).unwrap_or(here.to_owned());
+    let here = Path::new(&snapshot.pane.path);
     let mut processes = snapshot.evidence.foreground.iter().flat_map(|job| &job.processes);
     let pid = processes.next().map_or(snapshot.state.pid, |process| process.pid);
     let own = profile.folder.as_ref().map(|folder| probe::data_folder(config, folder, pid));
 
     let mut found = Vec::new();
-    for base in here.ancestors().take_while(|folder| folder.starts_with(&root)) {
+    for base in here.ancestors().take_while(|folder| folder.starts_with(root)) {
         for kind in &profile.command_folders {
             found.extend(kind.project.iter().flat_map(|it| read_folder(&base.join(it), kind)));
         }

@@ -6,7 +6,6 @@ use detect::TranscriptFormat;
 use model::{Code, Conversation, Message, PageCursor, Refusal, Role, Status, Tone};
 use transcript::find::Found;
 
-use super::blocking;
 use crate::{Monitor, PaneSnapshot, work};
 
 /// Past any place in a transcript, and still exact as a JavaScript number.
@@ -17,10 +16,9 @@ pub async fn read(
     snapshot: Arc<PaneSnapshot>,
     cursor: PageCursor,
 ) -> Result<Conversation, Refusal> {
-    let first_message = monitor.0.gate.first_messages.of(&snapshot.pane);
     let dropped = monitor.annotations(&snapshot.pane).work.and_then(|work| work.dropped_note);
     let config = monitor.0.config.clone();
-    let conversation = blocking(move || match work::identify(&config, &snapshot) {
+    disk::read(snapshot.agent_files(), move || match work::identify(&config, &snapshot) {
         Found::Certain(transcript) => {
             let mut page = transcript.read(&cursor).map_err(|error| {
                 Code::Storage.because(format!("can't read the agent's transcript: {error}"))
@@ -38,8 +36,8 @@ pub async fn read(
         Found::Unknown => {
             Ok(Conversation { unavailable: Some(advice(&snapshot)), ..Conversation::default() })
         }
-    });
-    Ok(Conversation { first_message, ..conversation.await? })
+    })
+    .await?
 }
 
 fn add_from_screen(messages: &mut Vec<Message>, snapshot: &PaneSnapshot, dropped: Option<String>) {

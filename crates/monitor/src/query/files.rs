@@ -14,7 +14,7 @@ use model::{
 };
 use transcript::{Transcript, find::Found};
 
-use super::{Reader, blocking};
+use super::Reader;
 use crate::redact;
 
 const TEXT_BYTES: usize = 512 * 1024;
@@ -24,10 +24,7 @@ const SEARCH_TIME: Duration = Duration::from_secs(4);
 
 impl Reader<'_> {
     pub async fn folder(&self, path: &str, from: usize) -> Result<Folder, Refusal> {
-        Repository::required(&self.snapshot.state.path)
-            .await?
-            .folder(path, from, self.may_act)
-            .await
+        Repository::required(&self.snapshot.pane.path).await?.folder(path, from, self.may_act).await
     }
 
     pub async fn file(&self, page: &FilePage) -> Result<File, Refusal> {
@@ -40,7 +37,7 @@ impl Reader<'_> {
 
     async fn find_file(&self, page: &FilePage) -> Result<File, Refusal> {
         let (path, from) = (in_home(&self.monitor.0.config.home, &page.path), page.from);
-        if let Some(repository) = Repository::of(&self.snapshot.state.path).await? {
+        if let Some(repository) = Repository::of(&self.snapshot.pane.path).await? {
             if let Some((side, comparison, area)) = &page.side {
                 let changed =
                     repository.changed_file(comparison, self.turn(), &page.path, *area).await?;
@@ -51,10 +48,10 @@ impl Reader<'_> {
             if let Some(inside) = repository.relative(&path.to_string_lossy())
                 && repository.has_file(&inside, self.may_act).await?
             {
-                return blocking(move || {
+                return disk::read(repository.root.clone(), move || {
                     open(&repository.root, Path::new(&inside), inside.clone(), from)
                 })
-                .await;
+                .await?;
             }
         }
         let is_plain = path.is_absolute() && path.components().all(|it| it != Component::ParentDir);
@@ -62,12 +59,12 @@ impl Reader<'_> {
             return Err(missing());
         }
         let (config, snapshot) = (self.monitor.0.config.clone(), self.snapshot.clone());
-        blocking(move || {
+        disk::read(path.clone(), move || {
             let Found::Certain(transcript) = crate::work::identify(&config, &snapshot) else {
                 return Err(missing());
             };
             let is_it = |word: &str| {
-                in_home(&config.home, &mentioned_in(&snapshot.state.path, word)) == path
+                in_home(&config.home, &mentioned_in(&snapshot.pane.path, word)) == path
             };
             let place = path.parent().zip(path.file_name()).filter(|_| names(&transcript, is_it));
             // The folder may be reached through a link, as `/tmp` is on macOS. The file may not.
@@ -77,7 +74,7 @@ impl Reader<'_> {
                 matches!(file.content, Content::Text { .. }) == is_markdown(&file.path);
             if is_as_named { Ok(file) } else { Err(missing()) }
         })
-        .await
+        .await?
     }
 }
 

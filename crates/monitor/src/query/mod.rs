@@ -11,7 +11,7 @@ mod places;
 use std::sync::Arc;
 
 use git::with_timeout;
-use model::{Caller, Code, Comparison, DiffPage, Query, QueryResult, Refusal, Rights};
+use model::{Caller, Code, Query, QueryResult, Refusal, Rights};
 
 use crate::{Monitor, engine::Need, no_pane, redact, remote::Member, unavailable};
 
@@ -26,7 +26,15 @@ struct Reader<'a> {
 impl Monitor {
     /// Answers a query, or refuses it, within 10 s.
     pub async fn query(&self, caller: &Caller, query: Query) -> Result<QueryResult, Refusal> {
-        Box::pin(self.answer(caller, query)).await
+        let first_message = match &query {
+            Query::Conversation(id, _) => crate::scheduler::first_message(self, id),
+            _ => None,
+        };
+        let mut result = Box::pin(self.answer(caller, query)).await?;
+        if let QueryResult::Conversation(found) = &mut result {
+            found.first_message = first_message.or(found.first_message.take());
+        }
+        Ok(result)
     }
 
     async fn answer(&self, caller: &Caller, mut query: Query) -> Result<QueryResult, Refusal> {
@@ -48,7 +56,6 @@ impl Monitor {
                 may_act,
             })
         };
-        let uncommitted = Comparison::default();
         Ok(match &query {
             Query::Conversation(id, cursor) => {
                 let mut found = conversation::read(self, snapshot(id)?, cursor.clone()).await?;
@@ -77,17 +84,13 @@ impl Monitor {
                 QueryResult::Completions(found)
             }
             Query::Explanation(id) => QueryResult::Explanation(explanation::of(&*snapshot(id)?)),
-            Query::Changes(id) => {
-                QueryResult::Changes(with_timeout(reader(id)?.changes(&uncommitted, 0)).await?)
-            }
-            Query::ChangesPage(id, comparison, from) => {
+            Query::Changes(id, comparison, from) => {
                 QueryResult::Changes(with_timeout(reader(id)?.changes(comparison, *from)).await?)
             }
-            Query::Diff(id, path, area) => {
-                let page = DiffPage { path: path.clone(), area: *area, ..DiffPage::default() };
-                QueryResult::Diff(with_timeout(reader(id)?.diff(&uncommitted, &page)).await?)
+            Query::CommitChoice(id, from) => {
+                QueryResult::Changes(with_timeout(reader(id)?.commit_choice(*from)).await?)
             }
-            Query::DiffPage(id, comparison, page) => {
+            Query::Diff(id, comparison, page) => {
                 QueryResult::Diff(with_timeout(reader(id)?.diff(comparison, page)).await?)
             }
             Query::File(id, page) => QueryResult::File(with_timeout(reader(id)?.file(page)).await?),
@@ -122,20 +125,8 @@ pub async fn current_conversation(
     snapshot: std::sync::Arc<crate::PaneSnapshot>,
 ) -> Result<model::CurrentConversation, Refusal> {
     let config = monitor.0.config.clone();
-    let id = blocking(move || {
-        Ok(crate::work::conversation_id(&crate::work::identify(&config, &snapshot), &snapshot))
+    let id = disk::read(snapshot.agent_files(), move || {
+        crate::work::conversation_id(&crate::work::identify(&config, &snapshot), &snapshot)
     });
     Ok(model::CurrentConversation(id.await?))
-}
-
-/// Runs work that reads or writes files, which may be on a disk that is slow or gone.
-pub async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
-) -> Result<T, Refusal> {
-    const DISK_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(8);
-    match tokio::time::timeout(DISK_TIMEOUT, tokio::task::spawn_blocking(work)).await {
-        Ok(Ok(result)) => result,
-        Ok(Err(crash)) => Err(Code::Storage.because(crash.to_string())),
-        Err(_) => Err(Code::Storage.because("the disk did not answer in time")),
-    }
 }

@@ -1,32 +1,37 @@
 //! Lists the launchers, folders and worktrees that a new session can have.
 
-use std::{cmp::Reverse, path::PathBuf};
+use std::{cmp::Reverse, path::Path, sync::Arc};
 
 use launch::agent;
 use model::{Launcher, Places, Refusal};
 
-use super::blocking;
-use crate::{
-    Monitor,
-    sessions::{agents_where, worktrees},
-};
+use crate::{Config, Monitor, PaneSnapshot, sessions::worktrees};
 
 pub async fn list(monitor: &Monitor, folder: Option<String>) -> Result<Places, Refusal> {
-    let own = monitor.clone();
-    let (mut places, root) = blocking(move || read(&own, folder.as_deref())).await?;
+    let config = monitor.0.config.clone();
+    let mut snapshots: Vec<_> = monitor.0.state.borrow().panes.values().cloned().collect();
+    snapshots.sort_by_key(|snapshot| Reverse(snapshot.pane.updated_at));
+    let in_use = snapshots.iter().map(|snapshot| snapshot.pane.path.clone().into()).collect();
+
+    let path = config.folders().resolve(folder.as_deref().unwrap_or("~")).await?;
+    let (mut places, root) = (config.folders().list(&path, in_use).await?, git::root(&path).await?);
+    for pane in snapshots.iter().map(|snapshot| &snapshot.pane) {
+        let (Some(name), other) = (pane.agent_name(), Path::new(&pane.path)) else { continue };
+        let is_below = root.as_ref().is_some_and(|root| other.starts_with(root));
+        if other == path || is_below && git::root(other).await.as_ref() == Ok(&root) {
+            places.agents.push(name.to_owned());
+        }
+    }
     if let Some(root) = root {
         places.repository = worktrees::offer(monitor, &root).await;
     }
+    places.launchers =
+        disk::read("the folders on PATH", move || launchers(&config, &snapshots)).await?;
     Ok(places)
 }
 
-/// All but the repository, and the top of the folder's checkout.
-fn read(monitor: &Monitor, folder: Option<&str>) -> Result<(Places, Option<PathBuf>), Refusal> {
-    let config = &monitor.0.config;
-    let mut snapshots: Vec<_> = monitor.0.state.borrow().panes.values().cloned().collect();
-    snapshots.sort_by_key(|snapshot| Reverse(snapshot.pane.updated_at));
-    let in_use = snapshots.iter().map(|snapshot| snapshot.state.path.clone().into()).collect();
-
+/// It blocks.
+fn launchers(config: &Config, snapshots: &[Arc<PaneSnapshot>]) -> Vec<Launcher> {
     let is_offered = |launcher: &&launch::Launcher| {
         launcher.agent.as_ref().is_none_or(|profile| {
             let is_running = snapshots.iter().any(|it| it.pane.agent.as_ref() == Some(&profile.id));
@@ -45,12 +50,5 @@ fn read(monitor: &Monitor, folder: Option<&str>) -> Result<(Places, Option<PathB
                 .any(|it| agent::skips_permissions(it, &command)),
         }
     };
-    let launchers = config.launchers.all().iter().filter(is_offered).map(describe).collect();
-
-    let path = config.folders().resolve(folder.unwrap_or("~"))?;
-    let root = git::root(&path);
-    let agents = agents_where(monitor, |other| {
-        other == path || (root.is_some() && git::root(other) == root)
-    });
-    Ok((Places { launchers, agents, ..config.folders().list(folder, in_use)? }, root))
+    config.launchers.all().iter().filter(is_offered).map(describe).collect()
 }

@@ -7,6 +7,7 @@ use model::{Code, Pane, Refusal, Timestamp};
 use super::{
     LONGEST_WAIT,
     file::{Progress, Record},
+    first,
 };
 
 /// After this long, as when the machine was asleep or off, a reply would come as a surprise.
@@ -16,7 +17,10 @@ const TOO_LATE: Duration = Duration::from_secs(60 * 60);
 const SETTLE_TIME: Duration = Duration::from_secs(2);
 
 /// A pane can be missing for a moment while a member sends its panes again, and its agent when `ps` fails.
-const ABSENCE_TIME: Duration = Duration::from_secs(2);
+pub const ABSENCE_TIME: Duration = Duration::from_secs(2);
+
+/// An agent that is being restored is no longer on offer, and does not show its conversation yet.
+const RESTORE_TIME: Duration = Duration::from_secs(30);
 
 /// The pause after a refusal that may pass. The reply can be cancelled meanwhile.
 const RETRY_DELAY: Duration = Duration::from_secs(2);
@@ -26,7 +30,7 @@ const RETRY_DELAY: Duration = Duration::from_secs(2);
 const SENDING_TIME: Duration = Duration::from_secs(12);
 
 pub const AGENT_ENDED: &str = "the agent that it was written to had ended";
-const PANE_CLOSED: &str = "its pane had closed";
+pub const PANE_CLOSED: &str = "its pane had closed";
 
 /// What is known of a reply's pane.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +38,8 @@ pub enum PaneCondition {
     /// Its machine is offline, or its tmux does not answer.
     Unreachable,
     Missing,
+    /// It was lost with its tmux server, and its agent may be restored.
+    Lost,
     /// Another program is in it.
     Replaced,
     /// Its agent is running or waiting.
@@ -51,6 +57,8 @@ pub struct Observation {
     pub active_at: Option<Timestamp>,
     /// Whether this reply has been on its way before, and was refused for a reason that may pass.
     pub was_refused: bool,
+    /// Whether its pane has been seen as [`PaneCondition::Lost`].
+    pub was_lost: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,15 +74,20 @@ pub enum Decision {
 /// `pane` is given if it can be reached.
 pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Timestamp) -> Decision {
     let Observation { condition, lasted, .. } = seen;
+    let sending_time = SENDING_TIME + record.first.map_or(Duration::ZERO, |_| first::START_TIMEOUT);
     match record.progress {
+        Progress::Waiting if record.first.is_some() => {
+            return first::decide(record, pane, seen, now);
+        }
         Progress::Waiting => {}
-        Progress::Sending { since } if now.since(since).max(since.since(now)) > SENDING_TIME => {
+        Progress::Sending { since } if now.since(since).max(since.since(now)) > sending_time => {
             return Decision::Fail(uncertain("the server stopped while it was sending it"));
         }
         _ => return Decision::Wait,
     }
     let fail = |reason| Decision::Fail(not_sent(reason));
-    if condition == PaneCondition::Missing && lasted >= ABSENCE_TIME {
+    let absence = if seen.was_lost { RESTORE_TIME } else { ABSENCE_TIME };
+    if condition == PaneCondition::Missing && lasted >= absence {
         return fail(PANE_CLOSED);
     }
     let due = match (record.at, pane) {
@@ -114,6 +127,14 @@ pub fn not_sent(reason: &str) -> String {
     format!("Not sent: {reason}.")
 }
 
+/// The reason in a sentence of [`not_sent`], or all of another as a clause.
+pub fn reason_in(failure: &str) -> String {
+    let clause = failure.strip_suffix('.').unwrap_or(failure);
+    clause
+        .strip_prefix("Not sent: ")
+        .map_or_else(|| clause.replacen("It ", "it ", 1), str::to_owned)
+}
+
 fn uncertain(reason: &str) -> String {
     format!("It may or may not have been sent: {reason}.")
 }
@@ -143,7 +164,8 @@ mod tests {
         let start = record.scheduled_at.0;
         record.at = at.map(|at| Timestamp(start + at));
         let (lasted, now) = (Duration::from_secs(lasted), Timestamp(start + after));
-        let mut seen = Observation { condition, lasted, active_at: None, was_refused: false };
+        let mut seen =
+            Observation { condition, lasted, active_at: None, was_refused: false, was_lost: false };
         let mut pane = crate::gate::tests::pane();
         change(&mut seen, &mut pane, now);
         let pane = Some(&pane).filter(|_| ![Unreachable, Missing].contains(&condition));

@@ -13,7 +13,7 @@ pub struct ScheduleFile {
 
 impl store::Stored for ScheduleFile {
     const FILE: &str = "scheduled.json";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 /// One reply, from when it is scheduled until it is sent, cancelled or dismissed.
@@ -28,6 +28,22 @@ pub struct Record {
     pub recipient: Recipient,
     pub sender: Sender,
     pub progress: Progress,
+    /// Set for a new session's first message, which is due once its pane is ready for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first: Option<FirstTarget>,
+}
+
+/// What a first message is for.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FirstTarget {
+    Shell,
+    /// Whichever agent the launcher starts.
+    AwaitedAgent,
+    /// That agent, once it has been seen. Until it has drawn its screen, each `exec` changes its job.
+    StartingAgent,
+    /// The agent with the recipient's `job`.
+    Agent,
 }
 
 /// The pane as it was when the reply was scheduled.

@@ -1,10 +1,11 @@
-//! Keeps scheduled replies in `scheduled.json`, and hands each to the gate when it is due.
+//! Keeps scheduled replies and first messages in `scheduled.json`, and hands each to the gate when it is due.
 //!
 //! The file is the only record. A reply changes state under the file's lock, so it is sent at most
 //! once, whichever server stops when.
 
 mod decide;
 mod file;
+mod first;
 mod task;
 
 use std::{
@@ -22,8 +23,11 @@ use store::Store;
 use tmux::Socket;
 use tokio::{sync::watch, time::Instant};
 
-pub use self::decide::AGENT_ENDED;
 use self::file::{Progress, Recipient, Record, ScheduleFile, Sender};
+pub use self::{
+    decide::AGENT_ENDED,
+    first::{NewFirstMessage, add_first_message, drop_first_message, first_message},
+};
 use crate::{Monitor, redact, supervise};
 
 pub const LONGEST_WAIT: Duration = Duration::from_secs(limits::SCHEDULE_DAYS * 24 * 60 * 60);
@@ -86,7 +90,12 @@ impl Monitor {
 
     /// The replies that this server keeps, also those whose panes have closed.
     pub fn scheduled_replies(&self) -> Result<Vec<AddressedReply>, Refusal> {
-        Ok(records(self)?.iter().map(|record| masked(self, record)).collect())
+        let mut records = records(self)?;
+        // A first message is shown on its pane's page, for as long as there is one.
+        let has_pane =
+            |it: &Record| self.0.state.borrow().all().any(|pane| pane.uid == it.recipient.uid);
+        records.retain(|record| record.first.is_none() || !record.is_open() && !has_pane(record));
+        Ok(records.iter().map(|record| masked(self, record)).collect())
     }
 }
 
@@ -137,16 +146,29 @@ pub fn add(
     reply: &ReplyToSchedule,
     conversation: CurrentConversation,
 ) -> Result<(), Refusal> {
+    let record = new_record(monitor, caller, pane, reply.text.clone(), conversation)?;
+    monitor.0.scheduler.update(|records| insert(records, Record { at: reply.at, ..record }))??;
+    task::show(monitor, pane);
+    Ok(())
+}
+
+fn new_record(
+    monitor: &Monitor,
+    caller: &Caller,
+    pane: &Pane,
+    text: String,
+    conversation: CurrentConversation,
+) -> Result<Record, Refusal> {
     let scheduler = &monitor.0.scheduler;
     let no_server = || Code::BadRequest.because("only a running server can send a reply later");
     let credential = scheduler.hooks.get().ok_or_else(no_server)?.credential(caller)?;
     let signed_out = || Code::Unauthorized.because("this device is signed out");
     let mut sockets = monitor.0.config.scoped_sockets().into_iter();
     let socket = sockets.find(|(scope, _)| scope == pane.id.scope());
-    let record = Record {
+    Ok(Record {
         id: format!("{:016x}", RandomState::new().hash_one(&pane.uid)),
-        text: reply.text.clone(),
-        at: reply.at,
+        text,
+        at: None,
         scheduled_at: Timestamp::now(),
         recipient: Recipient {
             pane: pane.id.clone(),
@@ -163,10 +185,8 @@ pub fn add(
             credential: credential.ok_or_else(signed_out)?,
         },
         progress: Progress::Waiting,
-    };
-    scheduler.update(|records| insert(records, record))??;
-    task::show(monitor, pane);
-    Ok(())
+        first: None,
+    })
 }
 
 fn insert(records: &mut Vec<Record>, new: Record) -> Result<(), Refusal> {

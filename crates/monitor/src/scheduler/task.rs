@@ -16,12 +16,15 @@ use super::{
     Hooks, LONGEST_WAIT, REMINDER_INTERVAL,
     decide::{Decision, Observation, PaneCondition, decide, failure_of, not_sent},
     file::{Progress, Recipient, Record},
-    masked, records,
+    first, masked, records,
 };
-use crate::{Monitor, State, Supervised};
+use crate::{Monitor, State, Supervised, sessions};
 
 /// Timers stand still while a machine sleeps, so the clock is read this often while a reply waits.
 const TICK: Duration = Duration::from_millis(500);
+
+/// The least time between two looks at a pane whose first message waits.
+const STARTING_GAP: Duration = Duration::from_millis(50);
 
 /// How often the replies that have failed are looked at, to show them and to delete old ones.
 const SLOW_TICK: Duration = Duration::from_secs(5);
@@ -43,9 +46,11 @@ impl Supervised for Task {
     const NAME: &str = "the task that sends scheduled replies";
 
     async fn run(&mut self) {
-        let mut written = self.monitor.0.scheduler.changes();
+        let (mut written, mut state) =
+            (self.monitor.0.scheduler.changes(), self.monitor.subscribe());
         loop {
             written.mark_unchanged();
+            state.mark_unchanged();
             let records = records(&self.monitor);
             let problem = records.as_ref().err().map(|refusal| refusal.error.clone());
             if let Some(problem) = problem.as_ref().filter(|_| problem != self.problem) {
@@ -57,8 +62,11 @@ impl Supervised for Task {
             self.delete_old();
             self.show();
             let tick = if records.iter().any(Record::is_open) { TICK } else { SLOW_TICK };
+            // An agent that fails to start is there for less than a tick.
+            let is_starting = records.iter().any(|it| it.first.is_some() && it.is_open());
             tokio::select! {
                 _ = written.changed() => {}
+                _ = async { tokio::join!(state.changed(), sleep(STARTING_GAP)) }, if is_starting => {}
                 () = sleep(tick), if !records.is_empty() || self.problem.is_some() => {}
             }
         }
@@ -94,7 +102,16 @@ impl Task {
         for record in by_time {
             let uid = &record.recipient.uid;
             let pane = state.all().find(|pane| pane.uid == *uid);
-            let condition = condition_of(&self.monitor, &state, &record.recipient, pane);
+            let readdressed = match pane {
+                Some(pane) => first::with_agent(record, pane),
+                None => for_restored_agent(record, &state),
+            };
+            if let Some(new) = readdressed.filter(|_| record.progress == Progress::Waiting)
+                && replace(&self.monitor, record, new).is_some()
+            {
+                continue;
+            }
+            let condition = condition_of(&self.monitor, &state, record, pane);
             let pane = pane.filter(|_| condition != PaneCondition::Unreachable);
             if let Some(pane) = pane.filter(|_| record.recipient.socket.is_none()) {
                 self.remind(record, pane);
@@ -147,8 +164,13 @@ impl Task {
         is_busy: bool,
         now: Timestamp,
     ) -> Observation {
-        let first =
-            Observation { condition, lasted: Duration::ZERO, active_at: None, was_refused: false };
+        let first = Observation {
+            condition,
+            lasted: Duration::ZERO,
+            active_at: None,
+            was_refused: false,
+            was_lost: false,
+        };
         let (seen, since) =
             self.observations.entry(record.id.clone()).or_insert((first, Instant::now()));
         if is_busy || seen.condition != condition {
@@ -159,6 +181,7 @@ impl Task {
             seen.active_at = Some(now);
         }
         seen.was_refused |= has_tried;
+        seen.was_lost |= condition == PaneCondition::Lost;
         (seen.condition, seen.lasted) = (condition, since.elapsed());
         *seen
     }
@@ -182,7 +205,7 @@ pub fn show(monitor: &Monitor, pane: &Pane) {
     static IN_ORDER: Mutex<()> = Mutex::new(());
     let _in_order = IN_ORDER.lock().unwrap_or_else(PoisonError::into_inner);
     let records = records(monitor).unwrap_or_default();
-    let own = records.iter().filter(|record| record.recipient.uid == pane.uid);
+    let own = records.iter().filter(|it| it.recipient.uid == pane.uid && it.first.is_none());
     let replies: Vec<_> = own.map(|record| masked(monitor, record).reply).collect();
     monitor.annotate(pane, |annotations| annotations.scheduled = replies);
 }
@@ -190,9 +213,10 @@ pub fn show(monitor: &Monitor, pane: &Pane) {
 fn condition_of(
     monitor: &Monitor,
     state: &State,
-    recipient: &Recipient,
+    record: &Record,
     pane: Option<&Pane>,
 ) -> PaneCondition {
+    let recipient = &record.recipient;
     let is_reachable = match &recipient.socket {
         Some(name) => monitor.0.config.scoped_sockets().iter().any(|(scope, socket)| {
             super::socket_name(socket) == *name && !state.trouble.contains_key(scope)
@@ -201,13 +225,43 @@ fn condition_of(
     };
     match pane {
         _ if !is_reachable => PaneCondition::Unreachable,
+        Some(pane) if let Some(target) = record.first => first::condition(target, record, pane),
         Some(pane) if pane.job != recipient.job => PaneCondition::Replaced,
         Some(pane) if matches!(pane.status, Status::Running | Status::Waiting) => {
             PaneCondition::Working
         }
         Some(_) => PaneCondition::Resting,
-        None => PaneCondition::Missing,
+        // Only in the same conversation can a restored agent be sent the reply.
+        None if recipient.conversation.0.is_none() => PaneCondition::Missing,
+        None => match recipient.uid.split_machine() {
+            Some((machine, id)) => {
+                let member = state.remotes.get(machine);
+                let is_offered = member.is_some_and(|it| it.restorable.contains_key(id.as_str()));
+                if is_offered { PaneCondition::Lost } else { PaneCondition::Missing }
+            }
+            None => {
+                let agents = sessions::records::read(monitor).unwrap_or_default();
+                match agents.iter().find(|agent| agent.id == recipient.uid) {
+                    Some(agent) if agent.lost_at.is_some() => PaneCondition::Lost,
+                    // It is not known yet whether its pane was closed or its tmux has gone.
+                    Some(_) => PaneCondition::Unreachable,
+                    None => PaneCondition::Missing,
+                }
+            }
+        },
     }
+}
+
+/// For a reply whose pane is gone: the same, to the agent that has its conversation now.
+fn for_restored_agent(record: &Record, state: &State) -> Option<Record> {
+    let Recipient { machine, conversation, .. } = &record.recipient;
+    let has_it = |pane: &&Pane| pane.machine == *machine && pane.conversation == conversation.0;
+    let pane =
+        state.all().filter(|pane| pane.conversation.is_some() && pane.accepts_text).find(has_it)?;
+    let (id, uid, job, session) =
+        (pane.id.clone(), pane.uid.clone(), pane.job.clone(), pane.session.clone());
+    let recipient = Recipient { pane: id, uid, job, session, ..record.recipient.clone() };
+    Some(Record { recipient, ..record.clone() })
 }
 
 fn caller(record: &Record) -> Caller {
@@ -217,13 +271,16 @@ fn caller(record: &Record) -> Caller {
 
 /// Changes a record, unless it was cancelled or changed by another server since it was read. It
 /// gives the changed record only once that is on disk.
-fn set_progress(monitor: &Monitor, record: &Record, progress: Progress) -> Option<Record> {
+fn replace(monitor: &Monitor, record: &Record, new: Record) -> Option<Record> {
     let changed = monitor.0.scheduler.update(|records| {
-        let stored = records.iter_mut().find(|stored| *stored == record)?;
-        stored.progress = progress;
-        Some(stored.clone())
+        records.iter_mut().find(|stored| *stored == record)?.clone_from(&new);
+        Some(new)
     });
     changed.inspect_err(|error| tracing::warn!("a scheduled reply is held up: {error}")).ok()?
+}
+
+fn set_progress(monitor: &Monitor, record: &Record, progress: Progress) -> Option<Record> {
+    replace(monitor, record, Record { progress, ..record.clone() })
 }
 
 fn fail(monitor: &Monitor, record: &Record, reason: String) {
@@ -238,14 +295,18 @@ async fn send(monitor: Monitor, record: Record, pane: Pane) {
     let Recipient { uid, job, conversation, .. } = record.recipient.clone();
     let action = Action {
         kind: ActionKind::SendScheduled(
-            pane.id,
+            pane.id.clone(),
             DueReply { text: record.text.clone(), conversation },
         ),
         preconditions: Preconditions { uid: Some(uid), job: Some(job), ..Preconditions::default() },
         request_id: None,
     };
-    match monitor.act(&caller(&record), action).await.map_err(|refusal| failure_of(&refusal)) {
-        Ok(_) => {
+    let sent = match record.first {
+        Some(_) => first::send(&monitor, &caller(&record), &record, &pane).await,
+        None => monitor.act(&caller(&record), action).await.map(drop),
+    };
+    match sent.map_err(|refusal| failure_of(&refusal)) {
+        Ok(()) => {
             let sent = |records: &mut Vec<Record>| records.retain(|it| it.id != record.id);
             if let Err(error) = monitor.0.scheduler.update(sent) {
                 tracing::warn!("a scheduled reply was sent, but that can't be recorded: {error}");

@@ -1,8 +1,9 @@
 //! Tells the agents that were lost with their tmux server from those that were closed, and says
 //! how each lost one would be started again.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, path::Path, time::Duration};
 
+use futures_util::future::try_join_all;
 use launch::agent;
 use model::{LostAgent, PaneUid, Refusal, Restorable, Timestamp};
 use tmux::ServerId;
@@ -10,8 +11,9 @@ use tmux::ServerId;
 use super::{
     listing, not_restorable,
     records::{self, Record},
+    sameness::Expected,
 };
-use crate::{Config, Monitor, probe, query::blocking};
+use crate::{Config, Monitor, probe};
 
 /// How far tmux's own start time may be from its process's. Both are in whole seconds.
 const START_TOLERANCE: Duration = Duration::from_secs(3);
@@ -49,7 +51,10 @@ pub async fn settle(
     closed.retain(|id| ended.contains(id));
     if !lost.is_empty() || !closed.is_empty() {
         records::update(monitor, |records| {
-            records.retain(|record| !closed.contains(&record.id));
+            // An agent that was lost again while it was starting is offered once.
+            let is_replaced =
+                |it: &Record| it.restored_in.as_ref().is_some_and(|id| lost.contains(id));
+            records.retain(|record| !closed.contains(&record.id) && !is_replaced(record));
             for record in records.iter_mut().filter(|record| lost.contains(&record.id)) {
                 record.lost_at.get_or_insert_with(Timestamp::now);
             }
@@ -63,13 +68,13 @@ async fn is_running(
     ServerId { pid, started }: ServerId,
 ) -> Result<bool, Refusal> {
     let config = monitor.0.config.clone();
-    blocking(move || {
+    disk::read(format!("the files of process {pid}"), move || {
         let started = Timestamp(started.saturating_mul(1000));
         let is_same =
             |time: Timestamp| time.since(started).max(started.since(time)) <= START_TOLERANCE;
         // A process that has ended keeps its start time until it is collected, but no environment.
-        Ok(probe::started_at(&config, pid).is_some_and(|time| is_same(time.into()))
-            && probe::variables(&config, pid, &[]).is_some())
+        probe::started_at(&config, pid).is_some_and(|time| is_same(time.into()))
+            && probe::variables(&config, pid, &[]).is_some()
     })
     .await
 }
@@ -79,42 +84,37 @@ pub async fn list(monitor: &Monitor) -> Result<Restorable, Refusal> {
     settle(monitor, &HashSet::new()).await?;
     let mut records = records::read(monitor)?;
     records.retain(|record| record.is_offered(monitor));
-    let config = monitor.0.config.clone();
-    let describe_all =
-        move || records.into_iter().map(|record| describe(&config, record)).collect();
-    Ok(Restorable { sessions: blocking(describe_all).await? })
+    let all = records.into_iter().map(|record| describe(&monitor.0.config, record));
+    Ok(Restorable { sessions: try_join_all(all).await? })
 }
 
-/// The words that start a record's agent again. It reads the disk.
-pub fn command(config: &Config, record: &Record) -> Result<Vec<String>, Refusal> {
-    let profile = config
-        .rules
-        .profiles()
-        .find(|profile| profile.id == record.agent)
-        .ok_or_else(not_restorable)?;
-    let start = profile.start.as_ref().ok_or_else(not_restorable)?;
-    let path = record
-        .program
-        .as_ref()
-        .filter(|path| path.is_file() && !agent::is_installed(profile.program(), &config.home));
-    let program = path.and_then(|path| path.to_str()).unwrap_or(profile.program());
-    Ok(agent::command(
-        start,
-        &record.variables,
-        program,
-        record.conversation.as_deref(),
-        &record.arguments,
-    ))
+/// The words that start a record's agent again, after `variables` for `env`.
+pub fn command(
+    config: &Config,
+    record: &Record,
+    variables: &[String],
+    program: &str,
+) -> Result<Vec<String>, Refusal> {
+    let start = record.profile(config)?.start.as_ref().ok_or_else(not_restorable)?;
+    Ok(agent::command(start, variables, program, record.conversation.as_deref(), &record.arguments))
 }
 
-/// Why a record can't be restored now. It reads the disk.
-pub fn problem(config: &Config, record: &Record) -> Option<String> {
-    (!record.folder.is_dir())
-        .then(|| format!("its folder {} is missing", config.folders().shorten(&record.folder)))
+/// Why a record's folder can't be used.
+pub async fn folder_problem(config: &Config, record: &Record) -> Option<String> {
+    let what = match disk::look_at(&record.folder, Path::is_dir).await {
+        Ok(true) => return None,
+        Ok(false) => "is missing",
+        Err(_) => "does not answer",
+    };
+    Some(format!("its folder {} {what}", config.folders().shorten(&record.folder)))
 }
 
-fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal> {
-    let command = command(config, &record)?;
+async fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal> {
+    let (folder_problem, expected) =
+        tokio::join!(folder_problem(config, &record), record.expected_variables(config));
+    let Expected { variables, difference } = expected?;
+    let (profile, variables) = (record.profile(config)?, record.variables.to_set(&variables));
+    let command = command(config, &record, &variables, profile.program())?;
     let conversation =
         record.conversation.clone().filter(|id| command.iter().any(|word| word.contains(id)));
     let notes = [
@@ -124,11 +124,13 @@ fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal> {
             "Part of how it was started is not remembered, so it gets its strictest mode.",
         ),
     ];
+    let difference = record.doubt.or(difference).or(record.difference);
     Ok(LostAgent {
         machine: config.machine.clone(),
         path: config.folders().shorten(&record.folder),
-        problem: problem(config, &record),
-        skips_permissions: config.rules.profiles().any(|it| agent::skips_permissions(it, &command)),
+        can_force: folder_problem.is_none() && difference.is_some(),
+        problem: folder_problem.or(difference),
+        skips_permissions: agent::skips_permissions(profile, &command),
         command: agent::shown(&command),
         notes: notes
             .into_iter()

@@ -4,6 +4,7 @@ pub mod lost;
 pub mod past;
 pub mod recorder;
 pub mod records;
+pub mod sameness;
 pub mod worktrees;
 
 use std::{
@@ -155,6 +156,6 @@ async fn all_panes(monitor: &Monitor) -> Result<Vec<Listed>, Refusal> {
 pub fn agents_where(monitor: &Monitor, is_there: impl Fn(&Path) -> bool) -> Vec<String> {
     let panes: Vec<_> = monitor.0.state.borrow().panes.values().cloned().collect();
     let agents =
-        panes.iter().filter_map(|it| Some((it.pane.agent_name()?, Path::new(&it.state.path))));
+        panes.iter().filter_map(|it| Some((it.pane.agent_name()?, Path::new(&it.pane.path))));
     agents.filter(|(_, folder)| is_there(folder)).map(|(name, _)| name.to_owned()).collect()
 }

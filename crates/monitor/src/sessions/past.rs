@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use detect::{Profile, TranscriptFormat};
+use detect::{Process, Profile, TranscriptFormat};
 use launch::Launcher;
 use model::{Code, PastConversation, PastConversations, Refusal};
 use transcript::{
@@ -17,7 +17,7 @@ use transcript::{
 };
 
 use super::all_panes;
-use crate::{Config, Monitor, PaneSnapshot, probe, query::blocking, redact, work};
+use crate::{Config, Monitor, PaneSnapshot, probe, redact, work};
 
 /// More than anyone scrolls through. A search finds the older ones.
 const LISTED: usize = 30;
@@ -25,25 +25,26 @@ const TITLE_CHARS: usize = 120;
 /// A search stops after this long, and says that there is more.
 const SEARCH_TIME: Duration = Duration::from_secs(4);
 
+const TRANSCRIPTS: &str = "the agents' transcripts";
+
 /// The conversations in `folder` whose title or first request has every word of `search`.
 pub async fn list(
     monitor: &Monitor,
     folder: &str,
     search: &str,
 ) -> Result<PastConversations, Refusal> {
-    let (config, folder) = (monitor.0.config.clone(), folder.to_owned());
-    let folder = blocking(move || config.folders().resolve(&folder)).await?;
+    let folder = monitor.0.config.folders().resolve(folder).await?;
     let (all, config, search) = (
         in_folder(monitor, folder.clone()).await?,
         monitor.0.config.clone(),
         search.to_lowercase(),
     );
-    blocking(move || {
+    disk::read(TRANSCRIPTS, move || {
         let (started, secrets) = (Instant::now(), (config.secrets)());
         let (folder, mut conversations) = (folder.to_string_lossy().into_owned(), Vec::new());
         for (profile, past) in all {
             if conversations.len() == LISTED || started.elapsed() > SEARCH_TIME {
-                return Ok(PastConversations { folder, conversations, more: true });
+                return PastConversations { folder, conversations, more: true };
             }
             let mut texts: Vec<String> = past.transcript.title().into_iter().collect();
             if texts.is_empty() || !search.is_empty() {
@@ -66,7 +67,7 @@ pub async fn list(
                 });
             }
         }
-        Ok(PastConversations { folder, conversations, more: false })
+        PastConversations { folder, conversations, more: false }
     })
     .await
 }
@@ -90,25 +91,53 @@ pub fn not_found() -> Refusal {
     Code::NotFound.because("that agent has no such conversation in that folder")
 }
 
-/// Refuses a conversation that is open in a pane, since two agents would write to one transcript.
+/// Refuses a conversation that is open, in a pane or in any other terminal, since two agents would
+/// write to one transcript.
 pub async fn check_closed(monitor: &Monitor, id: &str) -> Result<(), Refusal> {
+    let config = monitor.0.config.clone();
+    let processes = disk::read("the list of processes", move || probe::all_processes(&config));
     let panes: Vec<_> = monitor.0.state.borrow().panes.values().cloned().collect();
-    let (config, id) = (monitor.0.config.clone(), id.to_owned());
-    let has_it = move |snapshot: &&Arc<PaneSnapshot>| match work::identify(&config, snapshot) {
-        Found::Certain(transcript) => transcript.conversation_id() == id,
-        // An agent that is still starting has it only on its command line.
-        _ => {
-            let processes = snapshot.evidence.foreground.iter().flat_map(|job| &job.processes);
-            snapshot.pane.agent.is_some()
-                && processes.flat_map(|it| &it.argv).any(|word| word.contains(&id))
+    for process in processes.await? {
+        let pid = process.pid;
+        let pane = panes.iter().find(|pane| {
+            let mut jobs = pane.evidence.foreground.iter();
+            jobs.any(|job| job.processes.iter().chain(&job.nested).any(|it| it.pid == pid))
+        });
+        let of_pane = pane.and_then(|pane| pane.verdict.agent.as_ref());
+        let Some(profile) = monitor.0.config.rules.profile_of(&process).or(of_pane).cloned() else {
+            continue;
+        };
+        let (config, id, own) = (monitor.0.config.clone(), id.to_owned(), pane.cloned());
+        let has_it = move || has_open(&config, &profile, &process, own.as_deref(), &id);
+        // An agent on a stalled disk is not the one that is about to be opened.
+        if disk::look(format!("the files of process {pid}"), has_it).await == Ok(true) {
+            let place = pane.map_or(format!("process {pid}"), |pane| pane.pane.target.clone());
+            return Err(
+                Code::Stale.because(format!("that conversation is open already, in {place}"))
+            );
         }
-    };
-    blocking(move || match panes.iter().find(has_it) {
-        Some(open) => Err(Code::Stale
-            .because(format!("that conversation is open already, in {}", open.pane.target))),
-        None => Ok(()),
-    })
-    .await
+    }
+    Ok(())
+}
+
+/// It blocks.
+fn has_open(
+    config: &Config,
+    profile: &Profile,
+    process: &Process,
+    pane: Option<&PaneSnapshot>,
+    id: &str,
+) -> bool {
+    match work::transcript_of(config, profile, process, pane) {
+        Found::Certain(transcript) => transcript.conversation_id() == id,
+        // An agent that is still starting has it only on its command line. Codex's daemon holds a
+        // file for each conversation that it serves.
+        _ => {
+            let is_named = |file: &PathBuf| file.to_string_lossy().contains(id);
+            process.argv.iter().any(|word| word.contains(id))
+                || work::open_files::of(process.pid).iter().any(is_named)
+        }
+    }
 }
 
 /// Every agent's conversations in `folder`, the latest first.
@@ -126,7 +155,7 @@ async fn in_folder(
             return Ok(Vec::new());
         }
     }
-    blocking(move || {
+    disk::read(TRANSCRIPTS, move || {
         let of_agent = |profile: &Arc<Profile>| {
             let found = of_agent(&config, profile, &folder).unwrap_or_default();
             found.into_iter().map(|past| (profile.clone(), past)).collect::<Vec<_>>()
@@ -136,7 +165,7 @@ async fn in_folder(
         // A conversation that was resumed may have a second file.
         let mut seen = HashSet::new();
         all.retain(|(_, past)| seen.insert(past.id.clone()));
-        Ok(all)
+        all
     })
     .await
 }

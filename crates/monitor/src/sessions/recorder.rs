@@ -14,10 +14,9 @@ use tokio::time::{Instant, sleep, timeout};
 use super::{
     lost,
     records::{self, Record},
+    sameness::Surroundings,
 };
-use crate::{
-    Config, Monitor, PaneSnapshot, Supervised, annotations::Annotations, probe, query::blocking,
-};
+use crate::{Monitor, PaneSnapshot, Supervised, annotations::Annotations};
 
 /// Panes change many times a second, and their records hardly ever.
 const PASS_GAP: Duration = Duration::from_millis(250);
@@ -36,13 +35,21 @@ pub struct Recorder {
     missing: HashMap<PaneUid, (Instant, Duration)>,
     /// The records of the running agents, as they were last stored.
     stored: Option<Vec<Record>>,
+    /// Whether an agent has shown its input box for the first time since then.
+    has_new_start: bool,
     last_error: Option<Refusal>,
 }
 
 /// What is known of one run of an agent.
 struct Job {
     id: JobId,
-    variables: Vec<String>,
+    /// The agent's own process, which a wrapper starts after the job has begun.
+    pid: u32,
+    surroundings: Option<Surroundings>,
+    /// Whether it has shown its input box, and so has not failed to start.
+    has_started: bool,
+    /// The mode that its transcript named last. The screen may have a newer one.
+    written_mode: Option<String>,
     /// The last that was known. An agent removes the files that name it as it is shut down.
     conversation: Option<String>,
     running_state: RunningState,
@@ -83,15 +90,16 @@ impl Recorder {
             jobs: HashMap::new(),
             missing: HashMap::new(),
             stored: None,
+            has_new_start: false,
             last_error: None,
         }
     }
 
     async fn pass(&mut self) -> Result<(), Refusal> {
         let running = self.running().await?;
-        if self.stored.as_ref() != Some(&running) {
-            self.store(&running)?;
-            self.stored = Some(running);
+        if self.has_new_start || self.stored.as_ref() != Some(&running) {
+            self.store(running.clone()).await?;
+            (self.stored, self.has_new_start) = (Some(running), false);
         }
         self.settle_missing().await
     }
@@ -124,39 +132,47 @@ impl Recorder {
         else {
             return Ok(None);
         };
-        if !self.jobs.contains_key(&pane.uid) {
-            let folder = profile.folder.iter().filter_map(|folder| folder.variable.clone());
-            let names = folder.chain(start.variables.iter().cloned()).collect();
-            let variables = variables(config.clone(), invocation.pid, names).await?;
-            let job = Job {
-                id: pane.job.clone(),
-                variables,
-                // Not every agent says which conversation it has resumed.
-                conversation: agent::resumed(start, invocation.arguments),
-                running_state: RunningState {
-                    is_wrapped: invocation.is_wrapped,
-                    ..Default::default()
-                },
-            };
-            self.jobs.insert(pane.uid.clone(), job);
+        let known = self.jobs.remove(&pane.uid).filter(|job| job.pid == invocation.pid);
+        let mut job = known.unwrap_or_else(|| Job {
+            id: pane.job.clone(),
+            pid: invocation.pid,
+            surroundings: None,
+            has_started: false,
+            written_mode: None,
+            // Not every agent says which conversation it has resumed.
+            conversation: agent::resumed(start, invocation.arguments),
+            running_state: RunningState {
+                is_wrapped: invocation.wrapper.is_some(),
+                ..Default::default()
+            },
+        });
+        // An environment can't be read just as a program starts, so that is tried until it has.
+        if job.surroundings.is_none() && !job.has_started {
+            let command = [&[invocation.program.to_owned()], invocation.arguments].concat();
+            job.surroundings =
+                Surroundings::read(config.clone(), profile.clone(), (job.pid, command), &pane.uid)
+                    .await;
         }
-        let Some(job) = self.jobs.get_mut(&pane.uid) else { return Ok(None) };
-        let Annotations { work, switched_mode, .. } = monitor.annotations(pane);
-        if let Some(work) = work.filter(|it| it.job == pane.job && it.conversation.is_some()) {
-            // A conversation has an id before it has a file, and can't be resumed until then.
-            job.conversation = work.conversation.filter(|_| work.path.is_some());
-            // A new conversation says nothing of the mode at first, and the agent keeps it.
-            if let Some(asks) = work.asks_permission {
-                job.running_state.asks_now = asks;
-                job.running_state.is_planning = work.is_planning;
-            }
+        let has_input_box = pane.accepts_text && pane.prompt.is_none();
+        self.has_new_start |= has_input_box && !job.has_started;
+        job.has_started |= has_input_box;
+        job.note(monitor.annotations(pane));
+        let on_screen = start.modes.get(pane.mode.as_deref().unwrap_or_default());
+        if let Some(mode) = on_screen.filter(|_| has_input_box) {
+            job.running_state.mode = Some(mode.clone());
         }
-        job.running_state.asks_now |= switched_mode.is_some_and(|job| job == pane.job);
+        let job = self.jobs.entry(pane.uid.clone()).or_insert(job);
 
-        let Some(remembered) = agent::remember(start, invocation.arguments, job.running_state)
+        let Some(remembered) = agent::remember(start, invocation.arguments, &job.running_state)
         else {
             return Ok(None);
         };
+        let Surroundings { variables, doubt } =
+            job.surroundings.clone().unwrap_or_else(Surroundings::unknown);
+        let under =
+            invocation.wrapper.map(|name| format!("it ran under {name}, which may be a sandbox"));
+        let flag =
+            remembered.left_out.map(|flag| format!("it was given {flag}, which is not stored"));
         let folder = evidence.agent_session.as_ref().and_then(|session| session.cwd.as_ref());
         let program = Path::new(invocation.program);
         Ok(Some(Record {
@@ -166,25 +182,50 @@ impl Recorder {
             server_started: state.server.started,
             session: pane.session.clone(),
             other_sessions: pane.other_sessions.clone(),
-            folder: PathBuf::from(folder.unwrap_or(&state.path)),
+            folder: PathBuf::from(folder.unwrap_or(&pane.path)),
             tags: pane.own_tags(),
             session_tags: pane.session_tags.clone(),
             agent: profile.id.clone(),
             program: (program.is_absolute() && program.ends_with(profile.program()))
                 .then(|| program.into()),
             arguments: remembered.arguments,
-            variables: job.variables.clone(),
+            variables,
+            doubt: under.or(doubt).or(flag),
+            difference: None,
+            size: snapshot.places.first().map(|place| place.window_size),
             reduced: remembered.is_reduced,
             conversation: job.conversation.clone(),
             lost_at: None,
+            claim: None,
+            restored_in: None,
         }))
     }
 
-    fn store(&mut self, running: &[Record]) -> Result<(), Refusal> {
-        let monitor = &self.monitor;
+    async fn store(&mut self, mut running: Vec<Record>) -> Result<(), Refusal> {
+        let (monitor, before) = (&self.monitor, records::read(&self.monitor)?);
+        // A machine that has never run an agent gets no file.
+        if running.is_empty() && before.is_empty() {
+            self.missing.clear();
+            return Ok(());
+        }
+        for new in &mut running {
+            // tmux can't name the folder of a program that is ending, or one that has been deleted.
+            if let Some(old) =
+                before.iter().find(|old| old.id == new.id && old.folder != new.folder)
+                && disk::look_at(&new.folder, Path::is_dir).await == Ok(false)
+            {
+                new.folder = old.folder.clone();
+            }
+        }
+        let has_started = |it: &&Record| self.jobs.get(&it.id).is_some_and(|job| job.has_started);
         let is_obsolete = |old: &Record| {
-            let is_resumed = old.conversation.is_some()
-                && running.iter().any(|it| it.conversation == old.conversation);
+            let is_resumed = running.iter().filter(has_started).any(|new| {
+                let is_in_its_pane =
+                    old.restored_in.as_ref() == Some(&new.id) && new.agent == old.agent;
+                is_in_its_pane || old.conversation.is_some() && new.conversation == old.conversation
+            });
+            // Whoever is restoring it may yet find that the new agent differs.
+            let is_resumed = is_resumed && !old.is_claimed();
             old.lost_at.is_some_and(|then| is_resumed || Timestamp::now().since(then) > LIFETIME)
         };
         let merge = |records: &mut Vec<Record>| {
@@ -195,11 +236,6 @@ impl Recorder {
             running.iter().filter(is_open).for_each(|new| put(records, new.clone()));
             records.clone()
         };
-        // A machine that has never run an agent gets no file.
-        if running.is_empty() && records::read(monitor)?.is_empty() {
-            self.missing.clear();
-            return Ok(());
-        }
         let mut records = records::update(monitor, merge)?;
         records.retain(|it| it.lost_at.is_none() && running.iter().all(|own| own.id != it.id));
         let first_wait = (Instant::now() + GRACE, GRACE);
@@ -229,31 +265,26 @@ impl Recorder {
     }
 }
 
-fn put(records: &mut Vec<Record>, mut new: Record) {
-    let Some(old) = records.iter_mut().find(|old| old.id == new.id) else {
-        return records.push(new);
-    };
-    // tmux can't name the folder of a program that is ending, or one that has been deleted.
-    if !new.folder.is_dir() {
-        new.folder = old.folder.clone();
+impl Job {
+    /// Takes in what its transcript says.
+    fn note(&mut self, Annotations { work, switched_mode, .. }: Annotations) {
+        if let Some(work) = work.filter(|it| it.job == self.id && it.conversation.is_some()) {
+            // A conversation has an id before it has a file, and can't be resumed until then.
+            self.conversation = work.conversation.filter(|_| work.path.is_some());
+            // A new conversation says nothing of the mode at first, and the agent keeps it.
+            self.running_state.asks_now =
+                work.asks_permission.unwrap_or(self.running_state.asks_now);
+            if work.mode.is_some() && work.mode != self.written_mode {
+                (self.running_state.mode, self.written_mode) = (work.mode.clone(), work.mode);
+            }
+        }
+        self.running_state.asks_now |= switched_mode.is_some_and(|job| job == self.id);
     }
-    *old = new;
 }
 
-/// Those of `names` that the process has, each as `NAME=value`.
-async fn variables(
-    config: Arc<Config>,
-    pid: u32,
-    names: Vec<String>,
-) -> Result<Vec<String>, Refusal> {
-    let read = move || {
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let values = probe::variables(&config, pid, &names).unwrap_or_default();
-        Ok(names
-            .iter()
-            .zip(values)
-            .filter_map(|(name, value)| Some(format!("{name}={}", value?)))
-            .collect())
-    };
-    blocking(read).await
+fn put(records: &mut Vec<Record>, new: Record) {
+    match records.iter_mut().find(|old| old.id == new.id) {
+        Some(old) => *old = new,
+        None => records.push(new),
+    }
 }

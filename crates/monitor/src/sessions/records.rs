@@ -1,13 +1,18 @@
 //! The file that says how to start each agent again. It has no output, title or prompt.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
+use launch::variables::Variables;
 use model::{PaneUid, Refusal, Timestamp};
+use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 use store::{Store, Stored};
 use tmux::{ServerId, Socket};
 
 use crate::{Config, Monitor, engine::EngineHandle};
+
+/// Longer than any action.
+const CLAIM_TIME: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Records {
@@ -16,7 +21,7 @@ struct Records {
 
 impl Stored for Records {
     const FILE: &str = "agents.json";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 /// One agent's pane.
@@ -39,13 +44,32 @@ pub struct Record {
     /// Where its program was, for when that is in none of the usual folders.
     pub program: Option<PathBuf>,
     pub arguments: Vec<String>,
-    /// Each as `NAME=value`.
-    pub variables: Vec<String>,
+    #[serde(flatten)]
+    pub variables: Variables,
+    /// Why no agent that we start can be shown to be the same as this one.
+    #[serde(default = "doubt_of_format_1")]
+    pub doubt: Option<String>,
+    /// How the last one that was started for it turned out to differ.
+    #[serde(default)]
+    pub difference: Option<String>,
+    /// Its window's columns and rows.
+    #[serde(default)]
+    pub size: Option<(u16, u16)>,
     /// See [`launch::agent::Remembered::is_reduced`].
     pub reduced: bool,
     pub conversation: Option<String>,
-    /// When its tmux server was found to be gone. The record does not change after that.
+    /// When its tmux server was found to be gone.
     pub lost_at: Option<Timestamp>,
+    /// The process that is restoring it, and since when.
+    #[serde(default)]
+    pub claim: Option<(u32, Timestamp)>,
+    /// The pane that its command was typed in. The record stays until the agent has started there.
+    #[serde(default)]
+    pub restored_in: Option<PaneUid>,
+}
+
+fn doubt_of_format_1() -> Option<String> {
+    Some("an earlier release did not note its provider or its sandbox".to_owned())
 }
 
 impl Record {
@@ -58,10 +82,20 @@ impl Record {
         monitor.0.engines.iter().find(|engine| socket_name(engine.tmux.socket()) == self.socket)
     }
 
-    /// Whether it was lost, and may be shown.
+    pub fn is_claimed(&self) -> bool {
+        let is_alive =
+            |pid| Pid::from_raw(pid as i32).is_some_and(|it| test_kill_process(it).is_ok());
+        self.claim.is_some_and(|(pid, at)| Timestamp::now().since(at) < CLAIM_TIME && is_alive(pid))
+    }
+
+    /// Whether it was lost, is not starting again, and may be shown.
     pub fn is_offered(&self, monitor: &Monitor) -> bool {
         let Config { sessions, rules, .. } = &*monitor.0.config;
+        let is_starting = |uid: &PaneUid| {
+            monitor.0.state.borrow().all().any(|pane| pane.uid == *uid && pane.agent.is_some())
+        };
         self.lost_at.is_some()
+            && !self.restored_in.as_ref().is_some_and(is_starting)
             && sessions.shows(&self.session)
             && !self.other_sessions.iter().any(|name| sessions.hides(name))
             && self.engine(monitor).is_some()
@@ -92,6 +126,15 @@ pub fn update<R>(
     Ok(changed?)
 }
 
+/// Changes one record, if it is still there.
+pub fn change<R>(
+    monitor: &Monitor,
+    id: &PaneUid,
+    change: impl FnOnce(&mut Record) -> R,
+) -> Result<Option<R>, Refusal> {
+    update(monitor, |all| all.iter_mut().find(|record| record.id == *id).map(change))
+}
+
 pub fn publish(monitor: &Monitor, records: &[Record]) {
     let offered = records.iter().filter(|record| record.is_offered(monitor));
     let offered = offered.map(|record| (record.id.to_string(), record.session.clone())).collect();
@@ -104,6 +147,8 @@ pub fn publish(monitor: &Monitor, records: &[Record]) {
 /// server that ends with its last pane would otherwise look like one that crashed.
 pub fn forget_killed(monitor: &Monitor, mut uids: Vec<PaneUid>) {
     uids.retain(|uid| !monitor.0.state.borrow().all().any(|pane| pane.uid == *uid));
-    let forgotten = update(monitor, |records| records.retain(|record| !uids.contains(&record.id)));
+    let is_killed =
+        |it: &Record| [&it.id].into_iter().chain(&it.restored_in).any(|id| uids.contains(id));
+    let forgotten = update(monitor, |records| records.retain(|record| !is_killed(record)));
     _ = forgotten.inspect_err(|error| tracing::warn!("{error}"));
 }

@@ -1,7 +1,7 @@
 //! Claude Code's own files about its teams: `teams/NAME/config.json` and `tasks/NAME/N.json`.
 
 use std::{
-    collections::BTreeSet,
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -40,22 +40,28 @@ struct Task {
     status: String,
 }
 
-/// The teams that have a teammate and are led by one of `leads`, by name. It blocks.
-pub fn read(leads: &[(PathBuf, u32)]) -> Vec<Roster> {
-    let one = |folder: &Path, team: fs::DirEntry| {
+/// The teams that have a teammate and are led by one of `leads`, by name.
+pub async fn read(leads: Vec<(PathBuf, u32)>) -> Vec<Roster> {
+    let mut by_folder = BTreeMap::<PathBuf, Vec<u32>>::new();
+    leads.into_iter().for_each(|(folder, pid)| by_folder.entry(folder).or_default().push(pid));
+    let mut rosters = Vec::new();
+    for (folder, pids) in by_folder {
+        let found = disk::look_at(&folder, move |folder| led_by(&pids, folder)).await;
+        rosters.extend(found.unwrap_or_default());
+    }
+    rosters.sort_by(|one, other| one.name.cmp(&other.name));
+    rosters
+}
+
+fn led_by(pids: &[u32], folder: &Path) -> Vec<Roster> {
+    let one = |team: fs::DirEntry| {
         let roster: Roster = json(&team.path().join("config.json"))?;
-        let lead = (folder.to_owned(), roster.lead_process.pid);
-        (roster.members.len() > 1 && leads.contains(&lead)).then(|| Roster {
+        (roster.members.len() > 1 && pids.contains(&roster.lead_process.pid)).then(|| Roster {
             tasks: tasks(&folder.join("tasks").join(team.file_name())),
             ..roster
         })
     };
-    let folders: BTreeSet<&Path> = leads.iter().map(|(folder, _)| folder.as_path()).collect();
-    let in_folder =
-        |folder| entries(&Path::join(folder, "teams")).filter_map(move |it| one(folder, it));
-    let mut rosters: Vec<_> = folders.into_iter().flat_map(in_folder).collect();
-    rosters.sort_by(|one, other| one.name.cmp(&other.name));
-    rosters
+    entries(&folder.join("teams")).filter_map(one).collect()
 }
 
 fn tasks(folder: &Path) -> Option<(u16, u16)> {

@@ -22,8 +22,10 @@ pub struct Work {
     pub recent_edits: Vec<(String, Timestamp)>,
     /// Whether it asks before it acts, if its transcript says.
     pub asks_permission: Option<bool>,
-    /// Whether its transcript says that it only plans.
-    pub is_planning: bool,
+    /// Its permission mode, if its transcript says.
+    pub mode: Option<String>,
+    /// Where it works, if its transcript says.
+    pub directory: Option<String>,
     /// Says that the agent has dropped a turn which its transcript still has.
     pub dropped_note: Option<String>,
     title: Option<String>,
@@ -70,7 +72,8 @@ impl Work {
                 .map(|(path, at)| (absolute(path), *at))
                 .collect(),
             asks_permission: summary.asks_permission,
-            is_planning: summary.is_planning,
+            mode: summary.mode.clone(),
+            directory: None,
             dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
             title: summary.title(),
             activity: summary.activity(),
@@ -88,6 +91,9 @@ impl Work {
 
     pub fn apply(&self, pane: &mut Pane) {
         pane.task = pane.tags.first().or(self.title.as_ref()).cloned();
+        if let Some(directory) = &self.directory {
+            pane.path.clone_from(directory);
+        }
         pane.conversation.clone_from(&self.conversation);
         pane.last_turn.clone_from(&self.turn);
         pane.usage = Some(&self.usage).filter(|usage| **usage != Usage::default()).cloned();

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use model::{Pane, PaneId, PaneUid, Status, Timestamp};
+use model::{Pane, PaneId, PaneUid, Refusal, Status, Timestamp};
 use serde::{Deserialize, Serialize};
 use store::{Store, Stored};
 use tokio::time::{Instant, sleep, sleep_until};
@@ -32,11 +32,22 @@ struct Mark {
     /// When the turn was seen to be over.
     at: Timestamp,
     unread: bool,
+    /// Whether it is of a turn from before its agent was restored. Starting up is no new turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    restored: bool,
 }
 
 impl Stored for Marks {
     const FILE: &str = "unread.json";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+}
+
+/// Gives the pane that an agent is restored in the mark of the one that it was lost with.
+pub fn carry_mark(monitor: &Monitor, lost: &PaneUid, restored: &PaneUid) -> Result<(), Refusal> {
+    Ok(Store::new(&monitor.0.config.state_folder).update(|Marks { panes }| {
+        let unread = panes.get(lost).is_some_and(|mark| mark.unread);
+        record(panes, &[(restored.clone(), Mark { at: Timestamp::now(), unread, restored: true })]);
+    })?)
 }
 
 /// The task.
@@ -57,9 +68,12 @@ impl Supervised for Unread {
                 state.borrow_and_update().panes.values().filter(is_relevant).cloned().collect();
             let before = std::mem::take(&mut at_work);
             let (mut keys, mut changes, mut any_unread) = (HashMap::new(), Vec::new(), false);
+            let stored = store.read().unwrap_or_default();
             let is_desk_due = Instant::now() >= desk_due;
             for snapshot in &agents {
-                let (pane, old) = (&snapshot.pane, marks.get(&snapshot.pane.uid).copied());
+                let pane = &snapshot.pane;
+                let carried = || stored.panes.get(&pane.uid).filter(|mark| mark.restored);
+                let old = marks.get(&pane.uid).or_else(carried).copied();
                 at_work.insert(
                     pane.id.clone(),
                     matches!(pane.status, Status::Running | Status::Waiting),
@@ -101,12 +115,19 @@ impl Supervised for Unread {
 fn next_mark(old: Option<Mark>, pane: &Pane, was_at_work: bool) -> Option<Mark> {
     // A teammate reports to its lead, and not to the person.
     let is_agent = pane.agent.is_some() && pane.lead().is_none();
-    if !is_agent || !matches!(pane.status, Status::Done | Status::Failed) {
-        return old.map(|mark| Mark { unread: false, ..mark });
-    }
     let started = pane.last_turn.as_ref().and_then(|turn| turn.started_at);
+    if is_agent && old.is_some_and(|mark| mark.restored && started <= Some(mark.at)) {
+        return old;
+    }
+    if !is_agent || !matches!(pane.status, Status::Done | Status::Failed) {
+        return old.map(|mark| Mark { unread: false, restored: false, ..mark });
+    }
     match was_at_work || started > old.map(|mark| mark.at) {
-        true => Some(Mark { at: Timestamp::now().max(started.unwrap_or_default()), unread: true }),
+        true => Some(Mark {
+            at: Timestamp::now().max(started.unwrap_or_default()),
+            unread: true,
+            restored: false,
+        }),
         false => old,
     }
 }

@@ -15,7 +15,13 @@ use crate::{
         review::{CommitFiles, PushBranch, branch_page},
     },
     components::{FormAction, Icon, Keyed, ServerForm, as_textarea_markup},
+    state::use_app_state,
 };
+
+/// Back must not lead to the form of a commit that is made.
+fn in_place() -> NavigateOptions {
+    NavigateOptions { replace: true, ..Default::default() }
+}
 
 #[component]
 pub fn CommitForm(
@@ -31,10 +37,7 @@ pub fn CommitForm(
         Ok(()) => {
             notes.change_of(&sent.target.uid, Notes::finish_commit);
             if on_page.try_get_value().is_some() {
-                navigate(
-                    &branch_page(&sent.target.pane),
-                    NavigateOptions { replace: true, ..Default::default() },
-                );
+                navigate(&branch_page(&sent.target.pane), in_place());
             }
         }
         Err(error) => {
@@ -106,18 +109,31 @@ pub fn PushForm(pane: RwSignal<Pane>, loader: Loader) -> impl IntoView {
 
 #[component]
 pub fn GitRunLine(pane: RwSignal<Pane>, loader: Loader, notes: ReviewNotes) -> impl IntoView {
-    let run = Memo::new(move |_| loader.run.get());
-    // A commit that outlasted its request still takes its message with it.
+    let (run, notice) = (Memo::new(move |_| loader.run.get()), use_app_state().notice);
+    // This line takes over from the notice that a request has ended before git did.
+    Effect::new(move || {
+        let is_outdated = |text: &String| text.contains(GitRun::STILL_RUNNING);
+        if run.read().is_some() && notice.read().as_ref().is_some_and(is_outdated) {
+            notice.set(None);
+        }
+    });
+    // A commit that outlasted its request still takes its message with it, and closes its form.
+    let navigate = use_navigate();
     Effect::new(move || {
         let state = run.get().filter(|run| run.command == GitCommand::Commit).map(|run| run.state);
         match state.filter(|_| notes.with(|notes| notes.committing)) {
-            Some(RunState::Done) => notes.change(Notes::finish_commit),
+            Some(RunState::Done) => {
+                notes.change(Notes::finish_commit);
+                if loader.page.read_untracked().is_commit_form {
+                    navigate(&branch_page(&pane.read_untracked().id), in_place());
+                }
+            }
             Some(RunState::Failed) => notes.change(|notes| notes.committing = false),
             _ => {}
         }
     });
     let line = move || {
-        let GitRun { command, state, pane_number, link } = run.get()?;
+        let GitRun { command, state, pane_number, link, landed_on } = run.get()?;
         let (status, words) = match state {
             RunState::Running => ("running", format!("{} is running", command.name())),
             RunState::Failed => {
@@ -126,7 +142,10 @@ pub fn GitRunLine(pane: RwSignal<Pane>, loader: Loader, notes: ReviewNotes) -> i
             RunState::Done if command == GitCommand::Push && loader.page.read().push.is_none() => {
                 ("done", "Pushed".to_owned())
             }
-            RunState::Done => return None,
+            RunState::Done => (
+                "failed",
+                format!("Committed on {}: the branch was switched while git ran", landed_on?),
+            ),
         };
         let own_page = |number| PaneId::new(pane.read_untracked().id.scope(), number).page();
         let page = pane_number.filter(|_| state != RunState::Done).map(own_page);

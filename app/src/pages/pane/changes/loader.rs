@@ -12,14 +12,14 @@ use crate::{
         review::{Review, ReviewPage, read_review},
         with_timeout,
     },
-    browser::before_paint,
-    pages::pane::{refetch::refetch_on_change, tabs::Tabs},
-    state::use_app_state,
+    browser::{before_paint, sleep},
+    pages::pane::tabs::Tabs,
+    state::{Connection, use_app_state},
     urls::QueryString,
 };
 
-/// The time between two runs of git, while the screen keeps changing.
-const REFETCH_GAP: Duration = Duration::from_secs(4);
+/// The time between two runs of git, while the tab is open.
+const REFETCH_GAP: Duration = Duration::from_secs(3);
 
 /// The same, while a commit or a push is running in another pane.
 const RUN_GAP: Duration = Duration::from_millis(1500);
@@ -68,11 +68,21 @@ impl Loader {
             }
             Some(_) => loader.reload(),
         });
-        let is_open = Signal::derive(move || wanted.read().is_some());
-        refetch_on_change(pane, is_open, REFETCH_GAP, move || async move {
-            if !loader.request.get_value().1 {
-                loader.fetch().await;
-            }
+        // Files also change while the pane is still, as under an editor.
+        let connection = use_app_state().connection;
+        Effect::new(move || {
+            spawn_local(async move {
+                loop {
+                    sleep(REFETCH_GAP).await;
+                    let Some((_, is_under_way)) = loader.request.try_get_value() else { return };
+                    if !is_under_way
+                        && !document().hidden()
+                        && connection.get_untracked() != Connection::Lost
+                    {
+                        loader.fetch().await;
+                    }
+                }
+            });
         });
         // Each answer sets `run` anew, and so asks for the next.
         Effect::new(move || {

@@ -1,6 +1,7 @@
 //! Commits and pushes. git runs in a tmux window of its own, so that a hook, a passphrase and a
 //! failure are in an ordinary pane.
 
+mod outcome;
 mod runs;
 mod script;
 
@@ -8,20 +9,19 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use git::{Repository, plan::Plan};
 use model::{Code, GitCommand, NewCommit, Pane, PaneId, Refusal, RunState};
-use rustix::process::{Pid, test_kill_process};
 use tmux::GuardedResult;
-use tokio::{
-    sync::watch,
-    time::{Instant, sleep, timeout_at},
-};
+use tokio::time::{Instant, sleep, timeout_at};
 
-pub use self::runs::Runs;
-use self::{runs::Run, script::Script};
+pub use self::{outcome::follow_earlier_git_runs, runs::Runs};
+use self::{
+    runs::{Run, Window},
+    script::{Orders, Script},
+};
 use super::lock::PaneLock;
 use crate::{
     Monitor, PaneSnapshot,
     engine::{EngineHandle, Need},
-    redact, unavailable,
+    probe, unavailable,
 };
 
 /// How long an action waits for git, which goes on by itself after that.
@@ -66,54 +66,82 @@ pub async fn run(lock: PaneLock<'_>, request: Request<'_>) -> Result<(), Refusal
     let (snapshot, deadline) = (lock.snapshot.clone(), Instant::now() + WAIT);
     // Nothing is typed in the pane, so a reply to it need not wait for git.
     drop(lock);
-    let (command, message) = match request {
-        Request::Commit(commit) => (GitCommand::Commit, commit.message.replace("\r\n", "\n")),
-        Request::Push(_) => (GitCommand::Push, String::new()),
+    let message = match request {
+        Request::Commit(commit) => commit.message.replace("\r\n", "\n"),
+        Request::Push(_) => String::new(),
     };
-    let (repository, plan) = request.plan(Path::new(&snapshot.state.path)).await?;
-    let (run, earlier) = monitor.0.gate.git_runs.begin(&repository, command)?;
-    let unwritten =
-        |error| Code::Storage.because(format!("can't write to the state folder: {error}"));
-    let script = Script::write(&monitor.0.config.state_folder, &repository.root, &plan, &message);
-    let script = script.map_err(unwritten)?;
+    let planned = git::with_timeout(request.plan(Path::new(&snapshot.pane.path)));
+    let ((repository, plan), agents_path) = (planned.await?, agents_path(monitor, &snapshot).await);
+    let (run, earlier) = monitor.0.gate.git_runs.begin(Run::new(&repository, &plan))?;
+    let command = run.borrow().command();
+    let orders = Orders {
+        repository: &repository.root,
+        plan: &plan,
+        message: &message,
+        agents_path: &agents_path,
+    };
+    let mut script = Script::write(&monitor.0.config, orders).await?;
 
     let pane = open_window(monitor, engine, &snapshot, command, &script).await?;
+    let window = Window::of(&pane);
     // A new attempt takes the place of one that failed, so that dead windows don't pile up.
-    let is_dead = |pane: &Pane| monitor.pane(&pane.id).is_some_and(|now| now.dead);
-    if let Some(failed) = earlier.and_then(|run| run.pane).filter(is_dead) {
+    let is_dead = |window: &Window| window.pane(monitor).is_some_and(|now| now.dead);
+    if let Some(failed) = earlier.and_then(|run| run.window).filter(is_dead) {
         close_window(monitor, &failed).await;
     }
-    let ready = async {
+    let start = async {
         while !script.is_ready() {
             if Instant::now() >= deadline {
                 return Err(Code::TmuxUnavailable
-                    .because("your login shell did not start in time, so git was not run"));
+                    .because("your shell did not start in time, so git was not run"));
             }
             sleep(POLL_INTERVAL).await;
         }
-        match request.plan(&repository.root).await?.1 == plan {
-            true => Ok(()),
-            false => Err(Code::Stale.because("the repository changed at that very moment")),
+        if request.plan(&repository.root).await?.1 != plan {
+            return Err(Code::Stale.because("the repository changed at that very moment"));
         }
+        let (window, state) = (Some(window.clone()), Some(RunState::Running));
+        let running = Run { window, state, ..run.borrow().clone() };
+        script.start(&running).map(|()| running)
     };
-    if let Err(refusal) = ready.await {
-        close_window(monitor, &pane).await;
-        return Err(refusal);
+    match start.await {
+        Ok(running) => _ = run.send_replace(running),
+        Err(refusal) => {
+            close_window(monitor, &window).await;
+            return Err(refusal);
+        }
     }
-    context.attempt(async { script.start().map(Some) }).await.map_err(unwritten)?;
+    context.mark_acted();
 
-    let (name, target, mut progress) = (command.name(), pane.target.clone(), run.subscribe());
-    run.send_modify(|run| (run.state, run.pane) = (Some(RunState::Running), Some(pane.clone())));
-    tokio::spawn(follow(monitor.clone(), run, script, pane, repository, plan));
+    let (name, target, mut progress) = (command.name(), pane.target, run.subscribe());
+    tokio::spawn(outcome::follow(monitor.clone(), run, script));
     _ = timeout_at(deadline, progress.wait_for(|run| run.state != Some(RunState::Running))).await;
-    let state = progress.borrow().state;
-    Err(Code::Unconfirmed.because(match state {
-        Some(RunState::Done) => return Ok(()),
-        Some(RunState::Failed) => format!("{name} failed; its pane, {target}, says why"),
+    let Run { state, landed_on, .. } = progress.borrow().clone();
+    Err(Code::Unconfirmed.because(match (state, landed_on) {
+        (Some(RunState::Done), None) => return Ok(()),
+        (_, Some(other)) => {
+            format!("the commit was made, but on {other}: the branch was switched while git ran")
+        }
+        (Some(RunState::Failed), _) if window.pane(monitor).is_none() => {
+            format!("{name} failed, and its pane has closed")
+        }
+        (Some(RunState::Failed), _) => format!("{name} failed; its pane, {target}, says why"),
         _ => format!(
-            "{name} is still running in its own pane, {target}, which may be asking something"
+            "{name} {}, {target}, which may be asking something",
+            model::GitRun::STILL_RUNNING
         ),
     }))
+}
+
+/// The `PATH` of the pane's agent. Empty if it has none.
+async fn agents_path(monitor: &Monitor, snapshot: &PaneSnapshot) -> String {
+    let config = monitor.0.config.clone();
+    let job = snapshot.evidence.foreground.as_ref().filter(|_| snapshot.pane.agent.is_some());
+    let Some(pid) = job.and_then(|job| job.processes.first()).map(|it| it.pid) else {
+        return String::new();
+    };
+    let read = move || probe::variables(&config, pid, &["PATH"])?.pop()?;
+    disk::look(&snapshot.state.tty, read).await.ok().flatten().unwrap_or_default()
 }
 
 /// In the session of the pane that the request is about. Its script waits until it is started.
@@ -127,7 +155,8 @@ async fn open_window(
     let gone = || Code::Stale.because("the session changed at that very moment");
     let place = beside.places.iter().find(|place| place.session == beside.pane.session);
     let session = place.ok_or_else(gone)?.session_number;
-    let program: Vec<&str> = script.program.iter().map(String::as_str).collect();
+    let program = script.program(&beside.pane.path);
+    let program = program.each_ref().map(String::as_str);
     let opened = engine.tmux.run_in_window(beside.state.server, session, command.name(), &program);
     let number = opened.await.map_err(|result| match result {
         GuardedResult::Failed(error) | GuardedResult::Unknown(error) => unavailable(error),
@@ -139,44 +168,8 @@ async fn open_window(
 
 /// One whose script ends well should close by itself, but a tmux that is built with utempter can
 /// miss the exit status and keep it.
-async fn close_window(monitor: &Monitor, pane: &Pane) -> Option<()> {
-    let is_ours = |now: &Pane| now.uid == pane.uid && now.pid == pane.pid;
-    let snapshot = monitor.snapshot(&pane.id).filter(|snapshot| is_ours(&snapshot.pane))?;
-    _ = monitor.engine(&pane.id).ok()?.tmux.kill_pane(&snapshot.state).await;
+async fn close_window(monitor: &Monitor, window: &Window) -> Option<()> {
+    let snapshot = monitor.snapshot(&window.id).filter(|it| Window::of(&it.pane) == *window)?;
+    _ = monitor.engine(&window.id).ok()?.tmux.kill_pane(&snapshot.state).await;
     Some(())
-}
-
-/// Waits for git however long it takes, and then looks at whether it had its effect.
-async fn follow(
-    monitor: Monitor,
-    run: watch::Sender<Run>,
-    script: Script,
-    pane: Pane,
-    before: Repository,
-    plan: Plan,
-) {
-    let is_alive = || {
-        let is_dead = monitor.pane(&pane.id).is_some_and(|now| now.dead);
-        !is_dead && Pid::from_raw(pane.pid as i32).is_some_and(|pid| test_kill_process(pid).is_ok())
-    };
-    while script.succeeded().is_none() && is_alive() {
-        sleep(POLL_INTERVAL).await;
-    }
-    let mut output = script.output();
-    let had_effect = match &plan {
-        Plan::Commit { .. } => {
-            Repository::required(&before.root).await.is_ok_and(|now| now.head != before.head)
-        }
-        Plan::Push { refspec, .. } => script::was_pushed(&output, refspec),
-    };
-    let is_done = had_effect && script.succeeded() == Some(true);
-    redact::text(&mut output, &(monitor.0.config.secrets)());
-    drop(script);
-    run.send_modify(|run| {
-        run.state = Some(if is_done { RunState::Done } else { RunState::Failed });
-        run.link = script::pull_request_link(&output).filter(|_| is_done);
-    });
-    if is_done {
-        close_window(&monitor, &pane).await;
-    }
 }

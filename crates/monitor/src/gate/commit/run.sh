@@ -1,27 +1,24 @@
 #!/bin/sh
-# Runs one commit or push in a tmux window. Its arguments are a folder that it shares with the
-# server, the repository, and `commit`, or `push` and the arguments for that.
+# Runs one commit or push in a tmux window. It shares its folder with the server, and needs no
+# server once git has started.
 
-# Hooks need the PATH that the user's login shell sets.
-if [ "$#" -gt 0 ] && [ -z "${AGENT_MONITOR_LOGGED_IN-}" ]; then
-  export AGENT_MONITOR_LOGGED_IN=1
-  # shellcheck disable=SC2016
-  case ${SHELL##*/} in
-    bash | zsh | ksh) exec "$SHELL" -l -c 'exec /bin/sh "$@"' sh "$0" "$@" ;;
-    fish) exec "$SHELL" -l -c 'exec /bin/sh $argv' "$0" "$@" ;;
-  esac
-fi
-unset AGENT_MONITOR_LOGGED_IN GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_LITERAL_PATHSPECS
+shared=${0%/*}
+# The pipe has a reader for just as long as this script or its git runs.
+exec 9<>"$shared/alive" || exit 0
+# The server puts the values of these before the script.
+: "${repository:?}" "${command:?}" "${mark=}" "${agents_path=}" "${configured_remote=}"
+
+unset AGENT_MONITOR_FOLDER GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_LITERAL_PATHSPECS
+PATH=${agents_path:+$agents_path:}$PATH
 # gpg asks for a passphrase on this terminal. An inherited value would name one at the desk.
-GPG_TTY=$(tty)
+GPG_TTY=$(cat "$shared/tty")
 export GPG_TTY
+# shellcheck disable=SC2094
+exec <"$GPG_TTY" >"$GPG_TTY" 2>&1
 
-shared=$1 repository=$2 command=$3
-shift 3
-
-# A login shell can be slow, so the server compares the files once more before it lets git start.
+# A shell can be slow to start, so the server compares the files once more before it lets git start.
 # If it has given up or died, nothing is done.
-[ -d "$shared" ] && cd "$repository" && : >"$shared/ready" || exit 0
+cd "$repository" && : >"$shared/ready" || exit 0
 tries=200
 until [ -e "$shared/go" ]; do
   tries=$((tries - 1))
@@ -46,8 +43,11 @@ commit() {
   git diff --cached --name-only --no-renames >"$shared/staged"
   # git commits only files that it knows of. If the commit fails, it forgets them again.
   if [ -s "$shared/untracked" ]; then with_paths untracked add --intent-to-add || return; fi
-  with_paths paths commit --only --cleanup=whitespace --file="$shared/message"
+  # By the mark, the reflog says which branch got the commit. With its terminal gone, git would fail
+  # at printing its summary.
+  (export GIT_REFLOG_ACTION="$mark" && with_paths paths commit --only --cleanup=whitespace --file="$shared/message" >"$shared/summary")
   committed=$?
+  cat "$shared/summary"
   if [ "$committed" = 0 ]; then
     update_index
   elif [ -s "$shared/untracked" ]; then
@@ -57,6 +57,11 @@ commit() {
 }
 
 push() {
+  # The shell may give git other settings than the server has.
+  if [ "$(git for-each-ref --format='%(push:remotename)' "$(git symbolic-ref HEAD)")" != "$configured_remote" ]; then
+    echo "With this shell's settings, git would push to another remote than was shown. Nothing was pushed."
+    return 1
+  fi
   { git push --porcelain --progress "$@" 2>&1; echo "$?" >"$shared/pushed"; } | tee "$shared/output"
   read -r pushed <"$shared/pushed" && return "$pushed"
 }

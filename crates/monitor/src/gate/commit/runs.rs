@@ -6,22 +6,58 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use git::Repository;
-use model::{Code, GitCommand, GitRun, Pane, PaneId, Refusal, RunState};
+use git::{Repository, plan::Plan};
+use model::{Code, GitCommand, GitRun, Pane, PaneId, PaneUid, Refusal, RunState};
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use crate::Monitor;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Run {
-    pub command: GitCommand,
+    pub root: PathBuf,
+    /// What was checked out at the start.
+    pub branch: Option<String>,
+    pub head: Option<String>,
+    /// Set for a push.
+    pub refspec: Option<String>,
+    pub window: Option<Window>,
     /// `None` until git has been started.
     pub state: Option<RunState>,
-    /// Its window's pane, as it was at the start.
-    pub pane: Option<Pane>,
     pub link: Option<String>,
-    /// The branch and the commit that were checked out at the start.
-    checkout: (Option<String>, Option<String>),
+    /// See [`GitRun::landed_on`].
+    pub landed_on: Option<String>,
+}
+
+/// The pane that git runs in.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub id: PaneId,
+    uid: PaneUid,
+    pid: u32,
+}
+
+impl Window {
+    pub fn of(pane: &Pane) -> Self {
+        Self { id: pane.id.clone(), uid: pane.uid.clone(), pid: pane.pid }
+    }
+
+    /// Its pane, unless that has closed or has been given another program.
+    pub fn pane(&self, monitor: &Monitor) -> Option<Pane> {
+        monitor.pane(&self.id).filter(|now| Self::of(now) == *self)
+    }
+}
+
+impl Run {
+    pub fn new(repository: &Repository, plan: &Plan) -> Self {
+        let (branch, head) = (repository.branch.clone(), repository.head.clone());
+        let (root, refspec) = (repository.root.clone(), plan.refspec());
+        Self { root, branch, head, refspec, window: None, state: None, link: None, landed_on: None }
+    }
+
+    pub fn command(&self) -> GitCommand {
+        if self.refspec.is_some() { GitCommand::Push } else { GitCommand::Commit }
+    }
 }
 
 /// A run is under way for as long as its sender lives.
@@ -30,29 +66,19 @@ pub struct Runs(Mutex<HashMap<PathBuf, watch::Receiver<Run>>>);
 
 impl Runs {
     /// Begins a run, and gives the one before it too.
-    pub(super) fn begin(
-        &self,
-        repository: &Repository,
-        command: GitCommand,
-    ) -> Result<(watch::Sender<Run>, Option<Run>), Refusal> {
-        let (mut runs, root) = (self.all(), &repository.root);
-        let earlier = runs.get(root).map(|run| (run.has_changed().is_ok(), run.borrow().clone()));
+    pub(super) fn begin(&self, run: Run) -> Result<(watch::Sender<Run>, Option<Run>), Refusal> {
+        let (mut runs, root) = (self.all(), run.root.clone());
+        let earlier = runs.get(&root).map(|run| (run.has_changed().is_ok(), run.borrow().clone()));
         if let Some((true, run)) = &earlier
             && matches!(run.state, None | Some(RunState::Running))
         {
-            let name = run.command.name();
+            let name = run.command().name();
             return Err(
                 Code::Stale.because(format!("{name} is still running, so nothing was done"))
             );
         }
-        let (sender, receiver) = watch::channel(Run {
-            command,
-            state: None,
-            pane: None,
-            link: None,
-            checkout: checkout(repository),
-        });
-        runs.insert(root.to_owned(), receiver);
+        let (sender, receiver) = watch::channel(run);
+        runs.insert(root, receiver);
         Ok((sender, earlier.map(|(_, run)| run)))
     }
 
@@ -64,23 +90,21 @@ impl Runs {
         asker: &PaneId,
     ) -> Option<GitRun> {
         let run = self.all().get(&repository.root)?.borrow().clone();
-        let Run { command, state, pane, link, checkout: then } = run;
+        let (command, Run { branch, head, window, state, link, landed_on, .. }) =
+            (run.command(), run);
         // A push says nothing of a later commit, and its link is for one branch.
         if (command, state) == (GitCommand::Push, Some(RunState::Done))
-            && then != checkout(repository)
+            && (&branch, &head) != (&repository.branch, &repository.head)
         {
             return None;
         }
-        let is_open = |pane: &Pane| monitor.pane(&pane.id).is_some_and(|now| now.uid == pane.uid);
-        let pane = pane.filter(|pane| pane.id.scope() == asker.scope() && is_open(pane));
-        Some(GitRun { command, state: state?, pane_number: pane.map(|it| it.id.number()), link })
+        let pane =
+            window.and_then(|it| it.pane(monitor)).filter(|it| it.id.scope() == asker.scope());
+        let pane_number = pane.map(|pane| pane.id.number());
+        Some(GitRun { command, state: state?, pane_number, link, landed_on })
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<PathBuf, watch::Receiver<Run>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn checkout(repository: &Repository) -> (Option<String>, Option<String>) {
-    (repository.branch.clone(), repository.head.clone())
 }

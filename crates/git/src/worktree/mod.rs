@@ -1,11 +1,24 @@
 //! A repository's worktrees. The caller puts a time limit on each call.
 
+mod add;
+mod remove;
+
 use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
+    process::Output,
 };
 
 use model::{Code, Refusal};
+
+pub use self::{
+    add::{Environment, add, has_filters},
+    remove::{check_removable, is_merged, remove},
+};
+use crate::output::{failed, text};
+
+/// The reason that git gives for a worktree's lock while it writes its files.
+const BEING_MADE: &str = "initializing";
 
 /// A folder's name ends with the branch's, and must stay under the file system's limit.
 const BRANCH_BYTES: usize = 100;
@@ -16,7 +29,7 @@ pub struct Worktree {
     pub path: PathBuf,
     /// `None` if it has no branch checked out.
     pub branch: Option<String>,
-    /// git locks a worktree while it writes its files.
+    pub is_locked: bool,
     pub is_being_made: bool,
 }
 
@@ -28,7 +41,8 @@ pub async fn list(root: &Path) -> Result<Vec<Worktree>, Refusal> {
         Some(Worktree {
             path: field("worktree ")?.into(),
             branch: field("branch refs/heads/").map(str::to_owned),
-            is_being_made: field("locked ") == Some("initializing"),
+            is_locked: field("locked").is_some(),
+            is_being_made: field("locked ") == Some(BEING_MADE),
         })
     };
     Ok(listed.split("\n\n").filter_map(read).collect())
@@ -64,7 +78,23 @@ pub async fn check_branch(root: &Path, branch: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Refuses a `branch` that exists, here or on a remote, and a `base` that does not.
+pub async fn check_new_branch(root: &Path, branch: &str, base: &str) -> Result<(), Refusal> {
+    let (local, remote) = (branches(root).await?, remote_branches(root, branch).await?);
+    let has = |name: &str| local.iter().any(|known| known == name);
+    match () {
+        () if has(branch) || !remote.is_empty() => Err(taken(branch)),
+        () if base == "HEAD" || has(base) => Ok(()),
+        () => Err(Code::BadRequest.because(format!("there is no branch {base} to start from"))),
+    }
+}
+
+pub fn taken(branch: &str) -> Refusal {
+    Code::Stale.because(format!("there is a branch {branch} already; name another"))
+}
+
 /// A path that is not taken, beside the `main` checkout: `shop-fix-cart` for `fix/cart` in `shop`.
+/// It blocks.
 pub fn free_path(main: &Path, branch: &str) -> PathBuf {
     let repository = main.file_name().unwrap_or_default().to_string_lossy();
     let branch = branch.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
@@ -77,75 +107,23 @@ pub fn free_path(main: &Path, branch: &str) -> PathBuf {
     path
 }
 
-/// Checks `branch` out at `path`. If there is no such branch, it follows the one of that name on a
-/// remote, as with `git switch`. Otherwise it is made from `base`, or from what `root` has checked out.
-pub async fn add(
-    root: &Path,
-    path: &Path,
-    branch: &str,
-    base: Option<&str>,
-) -> Result<(), Refusal> {
-    let (path, name) = (path.as_os_str(), OsStr::new(branch));
-    let mut arguments = ["add", "--quiet"].map(OsStr::new).to_vec();
-    let remote = remote_branches(root, branch).await?;
-    if branches(root).await?.iter().any(|known| known == branch) {
-        arguments.extend([OsStr::new("--"), path, name]);
-    } else if let Some(first) = remote.first() {
-        let origin = remote.iter().find(|it| it.starts_with("refs/remotes/origin/"));
-        arguments.extend(["--track", "-b", branch, "--"].map(OsStr::new));
-        arguments.extend([path, OsStr::new(origin.unwrap_or(first))]);
-    } else {
-        if run(root, "rev-parse", ["--verify", "HEAD"]).await.is_err() {
-            return Err(
-                Code::BadRequest.because("a worktree needs a commit to start from; make one first")
-            );
-        }
-        // The base is named, so that the branch's reflog says where it came from.
-        let base = OsStr::new(base.unwrap_or("HEAD"));
-        arguments.extend([
-            OsStr::new("--no-track"),
-            OsStr::new("-b"),
-            name,
-            OsStr::new("--"),
-            path,
-            base,
-        ]);
-    }
-    run(root, "worktree", arguments).await.map(drop)
-}
-
-/// Whether nothing in it is changed, staged or untracked.
-pub async fn is_clean(path: &Path) -> Result<bool, Refusal> {
-    Ok(run(path, "status", ["--porcelain", "-unormal"]).await?.is_empty())
-}
-
-/// Whether the branch `base` has every commit of the worktree at `path`.
-pub async fn is_merged(path: &Path, base: &str) -> bool {
-    let base = format!("refs/heads/{base}");
-    run(path, "merge-base", ["--is-ancestor", "HEAD", &base]).await.is_ok()
-}
-
-/// Deletes a worktree's folder, and keeps its branch. git itself refuses one that has changes.
-pub async fn remove(path: &Path) -> Result<(), Refusal> {
-    run(path, "worktree", [OsStr::new("remove"), OsStr::new("--"), path.as_os_str()])
-        .await
-        .map(drop)
-}
-
 async fn run(
     folder: &Path,
     subcommand: &str,
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>> + Send,
 ) -> Result<String, Refusal> {
-    let failed = |error| Code::Storage.because(format!("git failed: {error}"));
     let mut git = crate::command(folder, subcommand).await.map_err(failed)?;
-    let output = git.args(arguments).output().await.map_err(failed)?;
+    printed(git.args(arguments).output().await.map_err(failed)?)
+}
+
+/// What git printed, or why it refused.
+fn printed(output: Output) -> Result<String, Refusal> {
     if !output.status.success() {
-        let error = String::from_utf8_lossy(&output.stderr);
+        let error = text(&output.stderr);
         let reason = error.lines().find_map(|line| line.strip_prefix("fatal: "));
         return Err(
             Code::BadRequest.because(format!("git refused: {}", reason.unwrap_or(error.trim())))
         );
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(text(&output.stdout))
 }

@@ -1,0 +1,116 @@
+//! Finds where a shell's prompt ends and unsent text begins.
+//!
+//! Patterns know the usual prompts. The rest is learnt from the pane: text that was not there when
+//! the cursor came to its line has been typed, and text that comes back after a command is a prompt.
+
+use super::line::Lines;
+use crate::{Evidence, Rules, job::base_name};
+
+/// Prompts differ by folder and branch.
+const REMEMBERED: usize = 16;
+
+/// What one pane has shown of its prompts.
+#[derive(Debug, Default)]
+pub(crate) struct Prompts {
+    /// Each is the least that a line was seen to have, and so is a prompt or starts with one.
+    starts: Vec<String>,
+    /// Those that came back after a command had been typed behind them.
+    proven: Vec<String>,
+    /// The cursor's line when it was last seen, from the start of the history, and its least text.
+    current: (u64, String),
+}
+
+/// What stands unsent at a prompt.
+#[derive(Default)]
+pub(super) struct Unsent {
+    pub text: Option<String>,
+    /// Whether `text` may be part of the prompt, or there may be some although none was found.
+    pub is_unsure: bool,
+}
+
+impl Prompts {
+    /// Takes in a screen on which a line editor may have the cursor.
+    pub(super) fn note(&mut self, lines: &Lines, evidence: &Evidence) {
+        let (row, typed) = (lines.row as u64 + u64::from(evidence.screen.scrolled), &lines.typed);
+        let (last_row, least) = &self.current;
+        let is_same_line = row == *last_row && typed.starts_with(least);
+        if is_same_line || typed.trim().is_empty() {
+            return;
+        }
+        let was_used = lines.above.iter().rfind(|line| line.starts_with(typed.trim_end()));
+        if typed == least
+            && was_used.is_some_and(|line| line.len() > typed.len())
+            && self.shorter(typed).is_none()
+        {
+            remember(&mut self.proven, typed);
+        }
+        if !typed.ends_with(char::is_alphanumeric) {
+            remember(&mut self.starts, typed);
+        }
+        self.current = (row, typed.clone());
+    }
+
+    /// The prompt that `typed` starts with.
+    pub(super) fn find<'t>(&self, rules: &Rules, typed: &'t str) -> Option<&'t str> {
+        let proven = self.proven.iter().filter(|it| typed.starts_with(*it)).map(String::len).max();
+        let usual = rules.shell.prompt.find(typed).map(|found| found.end());
+        let loose = || rules.shell.loose_prompt.find(typed).map(|found| found.end());
+        let end =
+            proven.max(usual).or_else(|| loose().into_iter().chain(self.shorter(typed)).min());
+        end.map(|end| &typed[..end])
+    }
+
+    /// `after` is what follows the cursor.
+    pub(super) fn unsent(
+        &self,
+        rules: &Rules,
+        lines: &Lines,
+        after: &str,
+        evidence: &Evidence,
+    ) -> Unsent {
+        let typed = &lines.typed;
+        let Some(prompt) = self.find(rules, typed) else {
+            return Unsent { text: self.several_lines(rules, lines, after), is_unsure: true };
+        };
+        let rest = &typed[prompt.len()..];
+        let text = Some(format!("{rest}{after}").trim().to_owned()).filter(|it| !it.is_empty());
+        let least = &self.current.1;
+        let has_grown = typed.len() > least.len() && typed.starts_with(least);
+        if text.is_none() || has_grown || !after.is_empty() {
+            return Unsent { text, is_unsure: false };
+        }
+        // The prompt may go on further than it seems to.
+        let folder = base_name(&evidence.path);
+        let last = rest.strip_suffix(' ').and_then(|rest| rest.chars().next_back());
+        match last {
+            Some(_) if rest.trim() == folder || rest.trim() == "~" => Unsent::default(),
+            Some('$' | '%') => Unsent::default(),
+            Some(mark) if !mark.is_ascii() && !mark.is_alphanumeric() => Unsent::default(),
+            // These also start a redirection and a comment.
+            Some('>' | '#') => Unsent { text: None, is_unsure: true },
+            _ => Unsent { text, is_unsure: last.is_some() && self.shorter(typed).is_none() },
+        }
+    }
+
+    /// Where the shortest line ends that was seen before, and that `typed` goes on from.
+    fn shorter(&self, typed: &str) -> Option<usize> {
+        let goes_on =
+            |start: &&String| typed.strip_prefix(*start).is_some_and(|it| !it.trim().is_empty());
+        self.starts.iter().filter(goes_on).map(String::len).min()
+    }
+
+    /// A command whose last line has the cursor, from the nearest prompt above.
+    fn several_lines(&self, rules: &Rules, lines: &Lines, after: &str) -> Option<String> {
+        let prompt_end =
+            |line: &str| rules.shell.prompt.find(line).map(|it| it.end()).or(self.shorter(line));
+        let first = lines.above.iter().rposition(|line| prompt_end(line).is_some())?;
+        let whole = format!("{}\n{}{after}", lines.above[first..].join("\n"), lines.typed);
+        Some(whole[prompt_end(&lines.above[first])?..].trim().to_owned())
+    }
+}
+
+fn remember(texts: &mut Vec<String>, text: &str) {
+    texts.retain(|other| other != text);
+    texts.push(text.to_owned());
+    texts.drain(..texts.len().saturating_sub(REMEMBERED));
+}

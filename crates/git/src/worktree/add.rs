@@ -1,0 +1,146 @@
+//! Makes a worktree. That is an action, so its files go through the repository's filters, such as
+//! Git LFS and git-crypt, as they would at the desk. No hook runs.
+
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+    os::unix::fs::symlink,
+    path::Path,
+    process::Stdio,
+    time::Duration,
+};
+
+use model::{Code, Refusal};
+use process_wrap::tokio::{CommandWrap, ProcessSession};
+use tokio::{process::Command, time::sleep};
+
+use super::{BEING_MADE, branches, printed, remote_branches, run};
+use crate::{Repository, output::failed};
+
+/// The variables of the user's shell, whose `PATH` has the filters' programs.
+pub type Environment = BTreeMap<OsString, OsString>;
+
+/// git-crypt looks for its keys in this folder of each checkout's own.
+const GIT_CRYPT: &str = "git-crypt";
+
+/// git counts whole seconds, and does not trust a file that is as new as the index.
+const TIME_STEP: Duration = Duration::from_millis(1020);
+
+/// Whether git's settings name any filter, so that [`add`] needs an [`Environment`].
+pub async fn has_filters(root: &Path) -> bool {
+    !filters(root).await.is_empty()
+}
+
+/// Checks `branch` out at `path`. If there is no such branch, it follows the one of that name on a
+/// remote, as with `git switch`. Otherwise it is made from `base`, or from what `root` has checked out.
+///
+/// If the files can't be written, neither the worktree nor a new branch is left.
+pub async fn add(
+    root: &Path,
+    path: &Path,
+    branch: &str,
+    base: Option<&str>,
+    environment: Option<&Environment>,
+) -> Result<(), Refusal> {
+    let is_new = !branches(root).await?.iter().any(|known| known == branch);
+    let remote = remote_branches(root, branch).await?;
+    let origin = remote.iter().find(|it| it.starts_with("refs/remotes/origin/"));
+    let (flags, start): (&[&str], &str) = match origin.or(remote.first()) {
+        _ if !is_new => (&[], branch),
+        Some(remote) => (&["--track", "-b", branch], remote),
+        None if run(root, "rev-parse", ["--verify", "HEAD"]).await.is_err() => {
+            return Err(
+                Code::BadRequest.because("a worktree needs a commit to start from; make one first")
+            );
+        }
+        // The base is named, so that the branch's reflog says where it came from.
+        None => (&["--no-track", "-b", branch], base.unwrap_or("HEAD")),
+    };
+    let on_path = async |words: &[&str], after: &[&str]| {
+        let (words, after) = (words.iter().map(OsStr::new), after.iter().map(OsStr::new));
+        let all: Vec<_> = words.chain([OsStr::new("--"), path.as_os_str()]).chain(after).collect();
+        run(root, "worktree", all).await.map(drop)
+    };
+    on_path(&[&["add", "--quiet", "--no-checkout"], flags].concat(), &[start]).await?;
+    on_path(&["lock", "--reason", BEING_MADE], &[]).await?;
+    let written = write_files(root, path, environment).await;
+    on_path(&["unlock"], &[]).await?;
+    if written.is_err() {
+        on_path(&["remove", "--force"], &[]).await?;
+        if is_new {
+            run(root, "branch", ["-D", "--", branch]).await?;
+        }
+    }
+    written
+}
+
+async fn write_files(
+    root: &Path,
+    path: &Path,
+    environment: Option<&Environment>,
+) -> Result<(), Refusal> {
+    let worktree = Repository::required(path).await?;
+    let shared = path.join(worktree.path(&["--git-common-dir"]).await?);
+    let (keys, link) = (shared.join(GIT_CRYPT), worktree.git_folder.join(GIT_CRYPT));
+    disk::look(path, move || if keys.is_dir() { symlink(keys, link) } else { Ok(()) })
+        .await?
+        .map_err(failed)?;
+    let mut settings = vec!["core.hooksPath=/dev/null".to_owned()];
+    for (name, command) in filters(root).await {
+        // The other checkouts have to do without such a filter too.
+        if !is_installed(path, &command, environment).await {
+            let keys = ["process", "smudge", "clean", "required"];
+            settings.extend(keys.map(|key| format!("filter.{name}.{key}=")));
+        }
+    }
+    let git = async |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.arg("-C").arg(path).args(settings.iter().flat_map(|setting| ["-c", setting]));
+        git.args(arguments);
+        without_terminal(git, environment).await
+    };
+    git(&["reset", "--hard", "--quiet", "--no-recurse-submodules"]).await?;
+    // We look without filters, and would take each filtered file that git distrusts for a change.
+    if environment.is_some() && crate::summary(path).await.is_some_and(|(_, is_dirty)| is_dirty) {
+        sleep(TIME_STEP).await;
+        git(&["status", "--porcelain"]).await?;
+    }
+    Ok(())
+}
+
+/// The name of each filter that is run for a checkout, with its command.
+async fn filters(root: &Path) -> Vec<(String, String)> {
+    let mut git = crate::base(root);
+    git.args(["config", "--null", "--get-regexp", r"^filter\..*\.(process|smudge)$"]);
+    let listed = git.output().await.ok().and_then(|output| printed(output).ok());
+    let filter = |entry: &str| {
+        let (key, command) = entry.split_once('\n')?;
+        Some((key.strip_prefix("filter.")?.rsplit_once('.')?.0.to_owned(), command.to_owned()))
+    };
+    listed.unwrap_or_default().split('\0').filter_map(filter).collect()
+}
+
+/// Only a program that is plainly named, and that the user's own shell lacks, counts as missing.
+async fn is_installed(path: &Path, command: &str, environment: Option<&Environment>) -> bool {
+    let program = command.split(' ').next().unwrap_or_default();
+    let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let mut lookup = Command::new("/bin/sh");
+    lookup.args(["-c", r#"cd "$1" && command -v "$0""#, program]).arg(path);
+    environment.is_none() || !is_plain || without_terminal(lookup, environment).await.is_ok()
+}
+
+/// In a session of its own, so that no filter can ask for a password on the server's terminal.
+async fn without_terminal(
+    mut command: Command,
+    environment: Option<&Environment>,
+) -> Result<String, Refusal> {
+    if let Some(environment) = environment {
+        command.env_clear().envs(environment);
+    }
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(name);
+    }
+    command.env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = CommandWrap::from(command).wrap(ProcessSession).spawn().map_err(failed)?;
+    printed(Box::into_pin(child.wait_with_output()).await.map_err(failed)?)
+}

@@ -1,0 +1,174 @@
+//! Finds what removing a worktree would destroy. `git worktree remove` itself looks only at what
+//! `git status` shows.
+
+use std::{
+    ffi::OsStr,
+    os::unix::{ffi::OsStrExt, fs::MetadataExt},
+    path::{Path, PathBuf},
+};
+
+use model::{Code, Refusal};
+use walkdir::WalkDir;
+
+use super::{list, run};
+use crate::{
+    Repository,
+    output::{failed, text},
+};
+
+/// Keeps a command line short.
+const PATHS_PER_COMMAND: usize = 500;
+
+/// Refuses the worktree at `path` if it has the only copy of some work, or if git would not remove
+/// it. Otherwise it gives the ignored files and folders that would go with it.
+pub async fn check_removable(path: &Path) -> Result<Vec<String>, Refusal> {
+    let worktree = Repository::required(path).await?;
+    if list(path).await?.iter().any(|it| it.path == path && it.is_locked) {
+        return Err(kept("it is locked; `git worktree unlock` ends that"));
+    }
+    if let Some(why) = worktree.uncommitted_work().await? {
+        return Err(kept(&why));
+    }
+    let (modules, root) = (worktree.git_folder.join("modules"), path.to_owned());
+    if disk::look_at(&modules, Path::exists).await? || worktree.has_submodule().await? {
+        return Err(kept("it has submodules, so git will not remove it"));
+    }
+    for inner in disk::read(path, move || repositories_in(&root)).await?? {
+        let name = inner.strip_prefix(path).unwrap_or(&inner).display();
+        if !is_copy(&inner).await {
+            return Err(kept(&format!("{name} is a repository with work of its own")));
+        }
+    }
+    let arguments =
+        ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let (mut listed, mut ignored) = (worktree.start(&arguments)?, Vec::<String>::new());
+    while let Some(name) = listed.next(0).await? {
+        ignored.push(text(&name));
+    }
+    // Those at the top, such as `.env`, matter most.
+    ignored.sort_by_key(|name| name.trim_end_matches('/').matches('/').count());
+    Ok(ignored)
+}
+
+/// Whether the branch `base` has every commit of the worktree at `path`.
+pub async fn is_merged(path: &Path, base: &str) -> bool {
+    let base = format!("refs/heads/{base}");
+    run(path, "merge-base", ["--is-ancestor", "HEAD", &base]).await.is_ok()
+}
+
+/// Deletes a worktree's folder, and keeps its branch. git itself refuses one that has changes.
+pub async fn remove(path: &Path) -> Result<(), Refusal> {
+    run(path, "worktree", [OsStr::new("remove"), OsStr::new("--"), path.as_os_str()])
+        .await
+        .map(drop)
+}
+
+fn kept(why: &str) -> Refusal {
+    Code::Stale.because(why)
+}
+
+impl Repository {
+    async fn uncommitted_work(&self) -> Result<Option<String>, Refusal> {
+        if let Some(operation) = self.operation().await? {
+            return Ok(Some(operation));
+        }
+        if !run(&self.root, "status", ["--porcelain", "-unormal"]).await?.is_empty() {
+            return Ok(Some("it has changes that are not committed".to_owned()));
+        }
+        let edited = self.hidden_edit().await?;
+        Ok(edited.map(|path| format!("{} has edits that git is told to overlook", path.display())))
+    }
+
+    /// A file that differs from the index under `skip-worktree` or `assume-unchanged`.
+    async fn hidden_edit(&self) -> Result<Option<PathBuf>, Refusal> {
+        let (mut index, mut marked) = (self.start(&["ls-files", "-z", "-v", "--stage"])?, vec![]);
+        // Each is `TAG MODE OBJECT STAGE`, a tab and its path. `H` is the tag of an ordinary file.
+        while let Some(record) = index.next(0).await? {
+            let mut halves = record.splitn(2, |&byte| byte == b'\t');
+            if let (Some(facts), Some(path)) = (halves.next(), halves.next())
+                && !facts.starts_with(b"H")
+            {
+                let object = text(facts).split(' ').nth(2).unwrap_or_default().to_owned();
+                marked.push((PathBuf::from(OsStr::from_bytes(path)), object));
+            }
+        }
+        // A sparse checkout marks the files that it leaves out.
+        let root = self.root.clone();
+        let on_disk = move || {
+            marked.retain(|(path, _)| root.join(path).symlink_metadata().is_ok());
+            marked
+        };
+        for files in disk::read(&self.root, on_disk).await?.chunks(PATHS_PER_COMMAND) {
+            let paths = files.iter().map(|(path, _)| path.as_path());
+            let arguments: Vec<&Path> = [Path::new("--")].into_iter().chain(paths).collect();
+            let objects = run(&self.root, "hash-object", arguments).await?;
+            if let Some(((path, _), _)) = files.iter().zip(objects.lines()).find(|(a, b)| a.1 != *b)
+            {
+                return Ok(Some(path.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether one is checked out.
+    async fn has_submodule(&self) -> Result<bool, Refusal> {
+        let mut index = self.start(&["ls-files", "-z", "--stage"])?;
+        while let Some(record) = index.next(0).await? {
+            let entry = record.strip_prefix(b"160000 ").map(text);
+            if let Some((_, path)) = entry.as_ref().and_then(|entry| entry.split_once('\t'))
+                && disk::look_at(&self.root.join(path).join(".git"), Path::exists).await?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Whether the repository in `folder` is a clone that has nothing which its remotes lack, as a
+/// package manager's has. Another worktree, or a bare repository, never is.
+async fn is_copy(folder: &Path) -> bool {
+    let check = async {
+        let clone = Repository::required(folder).await.ok()?;
+        let own = clone.lines(&["rev-list", "-1", "--all", "--not", "--remotes"]).await.ok()?;
+        let is_whole = clone.root == folder && clone.git_folder == folder.join(".git");
+        let is_alone = list(folder).await.ok()?.len() == 1;
+        Some(
+            is_whole
+                && is_alone
+                && own.is_empty()
+                && clone.uncommitted_work().await.ok()?.is_none(),
+        )
+    };
+    check.await == Some(true)
+}
+
+/// The repositories under `root`. It refuses a folder that git could not empty, or should not. It
+/// blocks.
+fn repositories_in(root: &Path) -> Result<Vec<PathBuf>, Refusal> {
+    let unreadable = |error: walkdir::Error| kept(&format!("not all of it can be read: {error}"));
+    let (mut found, device) = (Vec::new(), root.metadata().map_err(failed)?.dev());
+    let mut entries = WalkDir::new(root).min_depth(1).into_iter();
+    while let Some(entry) = entries.next().transpose().map_err(unreadable)? {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        let is_bare =
+            || path.with_file_name("HEAD").is_file() && path.with_file_name("refs").is_dir();
+        let name = entry.file_name();
+        if entry.depth() > 1 && (name == ".git" || is_folder && name == "objects" && is_bare()) {
+            found.extend(path.parent().map(Path::to_owned));
+            if is_folder {
+                entries.skip_current_dir();
+            }
+        } else if is_folder {
+            let facts = entry.metadata().map_err(unreadable)?;
+            let name = path.strip_prefix(root).unwrap_or(path).display();
+            if facts.dev() != device {
+                return Err(kept(&format!("another disk is mounted on {name}")));
+            }
+            if facts.permissions().readonly() {
+                return Err(kept(&format!("the folder {name} is read-only")));
+            }
+        }
+    }
+    Ok(found)
+}

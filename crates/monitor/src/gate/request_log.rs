@@ -1,0 +1,99 @@
+//! Remembers on disk which requests were carried out, so that none runs again after a restart.
+//!
+//! Each has a small file, which is made before the action starts, and so also claims it against a
+//! second server. It is not flushed: a machine that crashes loses its panes too.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use model::{Code, PaneId};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::idempotency::{Answer, Key, REMEMBERED, other_action};
+
+/// The oldest files are deleted once in this many requests.
+const PRUNE_EVERY: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Tells another action under the same id. It is too short to test guesses at a password with.
+    check: u16,
+    /// Absent until the action has succeeded.
+    done: Option<Done>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Done {
+    pane: Option<PaneId>,
+}
+
+#[derive(Default)]
+pub struct RequestLog {
+    folder: PathBuf,
+    claims: AtomicUsize,
+}
+
+impl RequestLog {
+    pub fn new(state_folder: &Path) -> Self {
+        // The number is the format of its files.
+        Self { folder: state_folder.join("requests-1"), claims: AtomicUsize::new(0) }
+    }
+
+    /// Claims a request, or gives its earlier answer. A full disk is no reason to refuse it.
+    pub fn claim(&self, key: &Key, check: u16) -> Option<Answer> {
+        if self.claims.fetch_add(1, Ordering::Relaxed).is_multiple_of(PRUNE_EVERY) {
+            _ = store::create_private_folder(&self.folder).and_then(|()| self.prune());
+        }
+        let path = self.path(key);
+        match File::create_new(&path) {
+            Ok(file) => write(file, &Entry { check, done: None }),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                return Some(match serde_json::from_slice(&fs::read(path).unwrap_or_default()) {
+                    Ok(Entry { check: earlier, .. }) if earlier != check => Err(other_action()),
+                    Ok(Entry { done: Some(Done { pane }), .. }) => Ok(pane),
+                    _ => Err(Code::Unconfirmed.because(
+                        "this was begun before the server restarted, so it was not done again; look at the pane",
+                    )),
+                });
+            }
+            Err(error) => tracing::warn!("a restart will forget this request: {error}"),
+        }
+        None
+    }
+
+    pub fn record(&self, key: &Key, check: u16, answer: &Answer) {
+        match answer {
+            // The entry only grows, so it is never seen empty.
+            Ok(pane) => {
+                let entry = Entry { check, done: Some(Done { pane: pane.clone() }) };
+                _ = File::options().write(true).open(self.path(key)).map(|it| write(it, &entry));
+            }
+            Err(refusal) if refusal.code == Code::Unconfirmed => {}
+            // Nothing was done, so it may be tried again.
+            Err(_) => _ = fs::remove_file(self.path(key)),
+        }
+    }
+
+    fn path(&self, (device, request): &Key) -> PathBuf {
+        let name = format!("{} {request}", device.as_deref().unwrap_or_default());
+        self.folder.join(hex::encode(&Sha256::digest(name)[..16]))
+    }
+
+    fn prune(&self) -> io::Result<()> {
+        let mut files: Vec<_> = fs::read_dir(&self.folder)?.flatten().collect();
+        if let Some(excess @ 1..) = files.len().checked_sub(REMEMBERED) {
+            files.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+            files[..excess].iter().for_each(|file| _ = fs::remove_file(file.path()));
+        }
+        Ok(())
+    }
+}
+
+fn write(mut file: File, entry: &Entry) {
+    _ = file.write_all(&serde_json::to_vec(entry).unwrap_or_default());
+}

@@ -1,0 +1,56 @@
+//! Finds text that was typed at the desk while a command runs. The kernel holds it for the shell's
+//! next prompt, and output may have carried its echo away. So the kernel is asked to print it again.
+
+use std::time::Duration;
+
+use model::{Keystroke, NamedKey, Refusal, Status, Timestamp};
+use tmux::Input;
+
+use super::lock::PaneLock;
+use crate::PaneSnapshot;
+
+/// Goes at the end of the line, so that an empty one can be told from the program's next output.
+const MARK: &str = "=";
+const REPRINT: &str = "\x12";
+
+const ECHO_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A younger command may well end in a moment, and its shell would take the question for a search.
+const SETTLED: Duration = Duration::from_secs(1);
+
+/// Whether the kernel may hold a line that is no answer to anything.
+pub fn is_possible(lock: &PaneLock<'_>) -> bool {
+    let PaneSnapshot { pane, evidence, verdict, .. } = &*lock.snapshot;
+    evidence.tty.is_some_and(|tty| tty.canonical && tty.echo)
+        && pane.status == Status::Running
+        && verdict.may_be_typed_ahead
+        && !lock.monitor.0.gate.open_lines.has_own(&lock.snapshot)
+}
+
+/// True also if it can't be told. The line is left as it was.
+pub async fn is_there(lock: &mut PaneLock<'_>) -> Result<bool, Refusal> {
+    if Timestamp::now().since(lock.snapshot.pane.since) < SETTLED {
+        return Ok(lock.snapshot.evidence.screen.cursor.0 > 0);
+    }
+    let before = last_reprint(&lock.snapshot).map(|(row, _)| row);
+    let new_line = |now: &PaneSnapshot| last_reprint(now).filter(|(row, _)| Some(*row) != before);
+    lock.input(&Input::Typed(format!("{MARK}{REPRINT}"))).await?;
+    lock.wait_for(ECHO_TIMEOUT, |now| new_line(now).is_some()).await?;
+    let is_empty = new_line(&lock.snapshot).is_some_and(|(_, line)| line.starts_with(MARK));
+    lock.input(&Input::Key(NamedKey::Backspace)).await?;
+    lock.context.mark_undone();
+    lock.refresh().await?;
+    Ok(!is_empty)
+}
+
+pub async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
+    lock.press(&[Keystroke::ctrl('u')]).await
+}
+
+/// The line that the kernel last printed again, and its row from the start of the history.
+fn last_reprint(snapshot: &PaneSnapshot) -> Option<(usize, String)> {
+    let (screen, echo) = (&snapshot.evidence.screen, format!("{MARK}^R"));
+    let row = screen.rows.iter().rposition(|row| row.text().ends_with(&echo))? + 1;
+    let line = screen.rows.get(row).filter(|line| !line.is_blank())?;
+    Some((screen.scrolled as usize + row, line.text()))
+}

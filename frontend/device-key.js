@@ -1,0 +1,47 @@
+// Over plain HTTP, adds this browser's key to every request. See server/src/auth/device_key.rs.
+{
+  const NAME = "deviceKey";
+  const page = document.currentScript?.dataset.page;
+  const given = new URLSearchParams(location.search).get(NAME);
+  let key = "";
+  try {
+    if (location.protocol === "http:") {
+      // An app on an iPhone's Home Screen starts with empty storage, and the key in its address.
+      const known = (page === "app" && given) || localStorage.getItem("device-key.v1");
+      const chosen = known || crypto.getRandomValues(new Uint32Array(6)).join("");
+      localStorage.setItem("device-key.v1", chosen);
+      key = chosen;
+    }
+  } catch {
+    // This browser keeps nothing, so its cookie must do.
+  }
+
+  /** @type {(address: string) => string} */
+  const withKey = (address) => address.replace(/^[^#]*/, (it) => `${it}${it.includes("?") ? "&" : "?"}${NAME}=${key}`);
+
+  if (page === "key") location.replace(withKey(location.href));
+  else if (given !== null) history.replaceState(history.state, "", location.href.replace(/[?&]deviceKey=[^&#]*/, ""));
+
+  if (key && page !== "key") {
+    const send = fetch;
+    window.fetch = (input, options) => {
+      const request = new Request(input, options);
+      if (new URL(request.url).origin === location.origin) request.headers.set("x-device-key", key);
+      return send(request);
+    };
+    window.WebSocket = new Proxy(WebSocket, { construct: (Socket, [address]) => new Socket(withKey(address)) });
+
+    /** @type {(element: Element | null, attribute: string) => void} */
+    const addKey = (element, attribute) => {
+      const address = element?.getAttribute(attribute);
+      if (address && !address.includes(`${NAME}=${key}`)) element?.setAttribute(attribute, withKey(address));
+    };
+    addKey(document.querySelector("link[rel=manifest]"), "href");
+    addEventListener("submit", ({ target, defaultPrevented }) => {
+      if (!defaultPrevented && target instanceof Element && target.matches("[method=post]")) addKey(target, "action");
+    });
+    // They load lazily, and so not before this has run.
+    const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((it) => addKey(it, "src"));
+    new MutationObserver(addToImages).observe(document, { childList: true, subtree: true });
+  }
+}

@@ -1,0 +1,54 @@
+//! The second half of a browser's credential over plain HTTP.
+//!
+//! A browser sends its cookie to every port of a host, but keeps storage apart by origin. So the
+//! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request.
+//! A navigation has none, and is answered with a page that only repeats it with the key.
+
+use axum::http::{Method, Uri, header, request::Parts};
+
+use super::{header_text, origin};
+use crate::Config;
+
+const PARAMETER: &str = "deviceKey";
+const HEADER: &str = "x-device-key";
+
+#[derive(Clone)]
+struct InAddress(String);
+
+/// Moves the key out of the request's address, which pages and routes read as their own.
+pub fn extract(request: &mut Parts) {
+    let Some(query) = request.uri.query() else { return };
+    let value = |pair: &str| Some(pair.strip_prefix(PARAMETER)?.strip_prefix('=')?.to_owned());
+    let Some(key) = query.split('&').find_map(value) else { return };
+    let rest: Vec<&str> = query.split('&').filter(|pair| value(pair).is_none()).collect();
+    let mark = if rest.is_empty() { "" } else { "?" };
+    let mut parts = request.uri.clone().into_parts();
+    parts.path_and_query = format!("{}{mark}{}", request.uri.path(), rest.join("&")).parse().ok();
+    if let Ok(uri) = Uri::from_parts(parts) {
+        request.uri = uri;
+        request.extensions.insert(InAddress(key));
+    }
+}
+
+/// A browser with no script or no storage gives an empty key, which is none.
+pub fn offered(request: &Parts) -> Option<&str> {
+    let in_address = request.extensions.get().map(|InAddress(key)| key.as_str());
+    header_text(request, HEADER).or(in_address).filter(|key| !key.is_empty())
+}
+
+/// The key, if no link on another site can have chosen it. The origin must have been checked.
+pub fn from_own_page(request: &Parts) -> Option<&str> {
+    let has = |name: &str| request.headers.contains_key(name);
+    offered(request)
+        .filter(|_| has(HEADER) || has(header::UPGRADE.as_str()) || !request.method.is_safe())
+}
+
+/// Whether this is a browser's navigation that has not been asked for its key yet.
+pub fn is_unasked(config: &Config, request: &Parts) -> bool {
+    let is_navigation =
+        header_text(request, "accept").is_some_and(|it| it.starts_with("text/html,"));
+    request.method == Method::GET
+        && is_navigation
+        && request.extensions.get::<InAddress>().is_none()
+        && !origin::is_https(config, request)
+}
