@@ -77,7 +77,7 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
   await expect(app.conversation).toContainText("1 command failed");
   await app.say("quota");
   await expect(app.pane).toHaveAttribute("data-status", "failed");
-  await expect.poll(async () => (await app.page.request.get(`${desk.url}/api/snapshot?lines=0`)).text()).toMatch(/"reached":true,"resetsAt":"20/);
+  await expect.poll(() => desk.snapshot()).toMatch(/"reached":true,"resetsAt":"20/);
 
   await app.say("hello one");
   await expect(app.pane).toHaveAttribute("data-status", "done");

@@ -102,6 +102,11 @@ export class Desk {
     await expect.poll(health, { intervals: [50] }).toBe(200);
   }
 
+  /** The text of `/api/snapshot`. */
+  async snapshot(): Promise<string> {
+    return (await fetch(`${this.url}/api/snapshot?lines=0&token=${TOKEN}`)).text();
+  }
+
   /** Runs `agent-monitor pair`, and gives its code. */
   pair(...flags: string[]): string {
     return execFileSync(this.binary, ["pair", ...flags], { env: this.env, encoding: "utf8" }).split("?code=")[1].slice(0, 11);

@@ -3,7 +3,7 @@ import { Puppet, claude } from "../support/puppet.ts";
 import { findProgram } from "../support/programs.ts";
 import { PushService, Tray } from "../support/push.ts";
 import { Service } from "../support/services.ts";
-import { type App, expect, test } from "../support/test.ts";
+import { type App, NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 // The headless shell, which is Playwright's default, has no notifications.
 test.use({ permissions: ["notifications"], channel: "chromium" });
@@ -136,4 +136,27 @@ test("a real ntfy server takes a notification, whose action answers once", async
   } finally {
     await ntfy.stop();
   }
+});
+
+test.describe(() => {
+  test.use({ expectedErrors: NETWORK_ERRORS });
+
+  test("a choice shows what the server has, and saves only itself", async ({ app, desk, page, context }) => {
+    await subscribe(app);
+    const other = await context.newPage();
+    await other.goto(`${desk.url}/settings`);
+    await expect(other.getByLabel("Names only")).toBeEnabled();
+
+    await page.route("**/fn/set_preference*", (route) => route.abort(), { times: 1 });
+    await page.getByLabel("Names only").click();
+    await expect(app.notice).toContainText("No answer");
+    await expect(page.getByLabel("Names only")).not.toBeChecked();
+
+    await Promise.all([page.waitForResponse("**/fn/set_preference*"), page.getByLabel("Names only").click()]);
+    await Promise.all([other.waitForResponse("**/fn/set_preference*"), other.getByLabel("Failed").click()]);
+    await expect(other.getByLabel("Names only")).toBeChecked();
+    await page.reload();
+    await expect(page.getByLabel("Names only")).toBeChecked();
+    await expect(page.getByLabel("Failed")).not.toBeChecked();
+  });
 });

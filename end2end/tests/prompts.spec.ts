@@ -175,3 +175,11 @@ test("Submit answers with the boxes that are ticked", async ({ app, desk }) => {
   expect([...new URLSearchParams(call.postData()!)].filter(([name]) => name.startsWith("choices"))).toEqual([["choices[0]", "1"]]);
   await expect.poll(() => agent.keys()).not.toBe("");
 });
+
+test("ticks outlast a reload, as words do", async ({ app, desk, page }) => {
+  const options: [string, string][] = [["Search", "Full-text search"], ["Reviews", "Customer reviews"]];
+  await app.open((await Puppet.start(desk, "shop", claude.asksWhich("Which features?", options))).pane.page);
+  await app.pane.getByRole("checkbox", { name: "Reviews" }).check();
+  await page.reload();
+  await expect(app.pane.getByRole("checkbox", { checked: true })).toHaveAccessibleName(/Reviews/);
+});

@@ -215,3 +215,35 @@ test.describe("without the wasm", () => {
     await expect(app.changes).toContainText(/Commits · 2\s*Add a/);
   });
 });
+
+test("the list follows edits from outside the pane, and names a rebase", async ({ app, desk, page }) => {
+  const repository = shop(desk);
+  await app.open((await desk.shell("shop", undefined, { directory: "shop" })).page);
+  await app.tab("Changes").tap();
+  await link(app, "Uncommitted").tap();
+  await expect(app.changes).toContainText("Nothing has changed");
+  // By then the fetches that follow a change of the pane have ended.
+  for (let count = 0; count < 2; count++) await page.waitForResponse("**/fn/changes");
+  repository.write("a.js", "one\n");
+  await expect(link(app, "Commit…")).toBeVisible();
+  repository.run("GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD~");
+  await expect(app.changes).toContainText("a rebase is in progress");
+  await expect(link(app, "Commit…")).toBeHidden();
+  await page.screenshot({ path: test.info().outputPath("rebase.png") });
+});
+
+test("a commit that outlasts its request ends as a quick one does", async ({ app, desk, page }) => {
+  const repository = shop(desk);
+  repository.write("a.js", "one\n");
+  repository.hook(".git/hooks/pre-commit", "until [ -e ../go ]; do sleep 0.05; done");
+  await app.open((await desk.shell("shop", undefined, { directory: "shop" })).page);
+  await app.tab("Changes").tap();
+  await link(app, "Commit…").tap();
+  await app.changes.getByLabel("Commit message").fill("Add a");
+  await app.button("Commit").tap();
+  await expect(app.pane).toContainText("git commit is running");
+  await expect(app.notice).toBeEmpty();
+  await page.screenshot({ path: test.info().outputPath("running.png") });
+  desk.read("go");
+  await expect(app.changes).toContainText("Commits · 2");
+});

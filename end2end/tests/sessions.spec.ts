@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { Repository } from "../support/repository.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
@@ -42,7 +43,7 @@ test("several sessions are killed under one confirmation, unless one has changed
   };
   await select();
   old.run("tail -f /dev/null");
-  await expect.poll(async () => (await page.request.get(`${desk.url}/api/snapshot`)).text()).toMatch(/"command":"tail"[^}]*"status":"running"/);
+  await expect.poll(() => desk.snapshot()).toMatch(/"command":"tail"[^}]*"status":"running"/);
   await page.getByRole("button", { name: "Kill 2 sessions" }).tap();
   await expect(app.notice).toContainText("none was killed");
 
@@ -58,4 +59,53 @@ test("read-only mode offers neither page", async ({ app, desk, page }) => {
   await app.open("/", { READ_ONLY: "1" });
   await expect(page.getByRole("link", { name: /New session|Tidy/ })).toHaveCount(0);
   for (const path of ["/new", "/tidy"]) expect((await page.goto(desk.url + path))?.status()).toBe(403);
+});
+
+test("a new worktree is new, and its ignored files are named before they go", async ({ app, desk, page }) => {
+  const repository = new Repository(join(desk.folder, "shop"));
+  repository.write(".gitignore", ".env\n");
+  repository.commit("Open the shop");
+  repository.run("git branch old");
+  await desk.shell("other");
+  await app.open();
+  await page.goto(`${desk.url}/new?path=~/shop`);
+  await app.isLive();
+  await page.getByLabel("Only your shell").check();
+  await page.getByLabel("Branch", { exact: true }).fill("old");
+  await page.getByLabel("Name, if you like").fill("old");
+  await page.getByRole("button", { name: "Start" }).tap();
+  await expect(app.notice).toContainText("old");
+  await page.getByLabel("Existing branch").check();
+  await page.screenshot({ path: test.info().outputPath("new.png") });
+  await page.getByRole("button", { name: "Start" }).tap();
+  await expect(app.pane).toBeVisible();
+  repository.write("../shop-old/.env", "KEY=1");
+  desk.tmux("kill-session", "-t", "old");
+
+  await page.goto(`${desk.url}/tidy`);
+  await app.isLive();
+  await page.getByText("Merged, with files that git ignores: .env").tap();
+  await expect(page.getByText("with the only copy of .env")).toBeVisible();
+  await page.screenshot({ path: test.info().outputPath("tidy.png") });
+  await page.getByRole("button", { name: "Remove" }).tap();
+  await expect.poll(() => existsSync(join(desk.folder, "shop-old"))).toBe(false);
+});
+
+test("an agent that may differ is started only by its own button", async ({ app, desk, page }) => {
+  desk.install("claude", "echo started >> ~/starts; while :; do sleep 1; done");
+  writeFileSync(join(desk.folder, ".bash_profile"), "PATH=~/bin:$PATH");
+  await desk.shell("shop", "ANTHROPIC_API_KEY=own claude");
+  await desk.start();
+  await expect.poll(() => existsSync(join(desk.folder, ".local/state/agent-monitor/agents.json"))).toBe(true);
+  await desk.stop();
+  desk.tmux("kill-server");
+  await app.open("/restore");
+  await expect(page.getByRole("checkbox", { name: /ANTHROPIC_API_KEY/ })).not.toBeChecked();
+  await page.screenshot({ path: test.info().outputPath("restore.png") });
+  await page.getByRole("checkbox").check();
+  await page.getByRole("button", { name: "Restore" }).tap();
+  await expect(app.notice).toContainText("may not be the same agent");
+  expect(desk.read("starts")).toBe("started\n");
+  await page.getByRole("button", { name: "Start shop anyway" }).tap();
+  await expect.poll(() => desk.read("starts")).toBe("started\nstarted\n");
 });

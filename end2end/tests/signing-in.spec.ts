@@ -1,3 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
@@ -45,4 +49,24 @@ test("a read-only link asks before it lowers a browser's rights", async ({ app, 
   await page.getByRole("button", { name: "Make it read-only" }).click();
   await expect(page.getByText("Read-only", { exact: true })).toBeVisible();
   await expect(page.getByRole("link", { name: "New session" })).toHaveCount(0);
+});
+
+test("what another port receives of a paired browser signs no one in", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work");
+  await desk.start();
+  await page.goto(`${desk.url}/pair?code=${desk.pair()}`);
+  await expect(page).toHaveURL(`${desk.url}/`);
+  let cookie = "";
+  const other = createServer((request, response) => response.end((cookie ||= request.headers.cookie ?? ""))).listen(0, "127.0.0.1");
+  await once(other, "listening");
+  await page.goto(`http://127.0.0.1:${(other.address() as AddressInfo).port}/`);
+  other.close().closeAllConnections();
+  expect(cookie).toContain("agent_monitor_");
+  for (const path of ["/api/snapshot", pane.page]) expect((await fetch(desk.url + path, { headers: { cookie } })).status).toBe(401);
+
+  await page.goto(desk.url + pane.page);
+  await app.isLive();
+  await app.say("echo still$((1 + 1))");
+  await pane.shows(/still2/);
+  await expect(page).toHaveURL(desk.url + pane.page);
 });

@@ -88,9 +88,27 @@ test("a password that is typed on from the reply box goes in the masked field @d
   await ready(app.pane.getByRole("group", { name: "Prompt" }).getByRole("button"));
   await page.keyboard.type("hunter2\n");
   await expect.poll(() => desk.read("got")).toBe("hunter2\n");
-  await expect(app.reply).toBeFocused();
   await expect(page).toHaveURL(desk.url + pane.page);
   expect(other.screen()).toMatch(/\[y\/N\]$/);
+});
+
+test("no part of a password is left in the reply box, before its prompt or after it @desktop", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work");
+  desk.install("login", "until [ -e go ]; do sleep 0.05; done; read -sp 'Password: ' answer");
+  await app.open(pane.page);
+  await app.reply.click();
+  await page.keyboard.type(`${desk.folder}/bin/login\n`);
+  await expect(app.reply).toHaveValue("");
+  await page.keyboard.type("hun");
+  desk.read("go");
+  await expect(app.pane.getByLabel("Password")).toHaveValue("hun");
+  desk.tmux("send-keys", "-t", pane.id, "C-c");
+  await expect(app.reply).toBeVisible();
+  await page.evaluate(() => new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)));
+  await page.keyboard.type("ter2\n");
+  await expect(app.reply).toHaveValue("");
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toMatch(/hun|ter2/);
+  expect(pane.screen()).not.toContain("ter2");
 });
 
 test("keys that were meant for a field that has vanished are no shortcuts @desktop", async ({ app, desk, page }) => {

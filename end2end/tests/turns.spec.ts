@@ -18,7 +18,7 @@ test("cards say what each agent did, and one link steps through the unread ones"
   await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText(/coupon\.ts\s*\+31 −0.*npm test\s*passed/s);
   await audit(page);
   // The server looks a few times a second at what is being viewed, and a test can be quicker than that.
-  const unread = async () => (await (await page.request.get(`${desk.url}/api/snapshot`)).text()).split('"unread":true').length - 1;
+  const unread = async () => (await desk.snapshot()).split('"unread":true').length - 1;
   for (const left of [2, 1]) {
     await app.pane.getByRole("link", { name: `${left} unread` }).tap();
     await expect.poll(unread).toBe(left - 1);

@@ -13,7 +13,7 @@ test("it can learn that the build has changed, even if it can't read the socket"
 test("the draft that it stored is restored", async ({ app, desk, page }) => {
   const pane = await desk.shell("work");
   await app.open();
-  const [{ uid, job }] = (await (await page.request.get(`${desk.url}/api/snapshot`)).json()).panes;
+  const [{ uid, job }] = JSON.parse(await desk.snapshot()).panes;
   await page.evaluate(([key, value]) => localStorage.setItem(key, value), [`draft.v1:${uid}`, `${Date.now()}\n${job}\nhalf a\nthought`]);
   await page.goto(desk.url + pane.page);
   await expect(app.reply).toHaveValue("half a\nthought");

@@ -47,6 +47,68 @@ fn wants_names_only(server: &Server, cookie: &str) -> bool {
 }
 
 #[test]
+fn a_cookie_is_nothing_without_the_key_that_its_browser_has_shown() {
+    let world = World::new();
+    let server = world.serve(&[]);
+    let link = format!("/pair?code={}", code_in(&world.cli(&["pair"])));
+    let navigate = |path: &str, cookie: &str| {
+        server.request("GET", path, &[("accept", "text/html,*/*"), ("cookie", cookie)], "")
+    };
+    assert!(!navigate(&link, "").headers.contains_key("set-cookie"));
+    let new = navigate(&format!("{link}&deviceKey=own"), "").cookie();
+    // One that was paired before there were keys gets its own from its first request, but no link.
+    let old = pair(&world, &server, &[]);
+    assert_eq!(navigate("/?deviceKey=forged", &old).status, 200);
+
+    for cookie in [new, old] {
+        let with = |key| {
+            server.request(
+                "GET",
+                "/api/snapshot",
+                &[("cookie", &cookie), ("x-device-key", key)],
+                "",
+            )
+        };
+        with("own").ok();
+        with("other").refused(401, "unauthorized");
+        snapshot(&server, &cookie).refused(401, "unauthorized");
+        post(&server, &cookie, "/fn/invite_device", "rights=full").refused(401, "unauthorized");
+        assert_eq!(server.try_live(&[("cookie", &cookie)]).err(), Some(401));
+        assert!(!navigate("/settings", &cookie).text.contains("<form"));
+        assert_eq!(navigate("/settings?deviceKey=", &cookie).status, 401);
+        assert!(navigate("/settings?deviceKey=own", &cookie).text.contains("Devices"));
+    }
+}
+
+#[test]
+fn a_file_that_has_locks_is_moved_to_a_format_that_older_programs_leave_alone() {
+    let world = World::new();
+    let file = world.write(ACCESS, include_str!("fixtures/access-1-locked.json"));
+    let read = || serde_json::from_slice::<Value>(&fs::read(&file).unwrap()).unwrap();
+    let before = read();
+    let _server = world.serve(&[]);
+    assert_eq!(read()["version"], 2);
+    assert_eq!(read()["devices"][0]["passkey"], before["devices"][0]["passkey"]);
+}
+
+#[test]
+fn revoking_holds_when_the_file_can_not_be_written() {
+    let world = World::new();
+    let server = world.serve(&[]);
+    let [lost, kept] = [(); 2].map(|()| pair(&world, &server, &[]));
+    let in_the_way = world.home().join(format!("{ACCESS}.partial"));
+    fs::create_dir(&in_the_way).unwrap();
+    world.cli(&["devices", "revoke", &id(&server, &lost)]);
+    snapshot(&server, &lost).refused(401, "unauthorized");
+
+    drop(server);
+    fs::remove_dir(in_the_way).unwrap();
+    let server = world.serve(&[]);
+    snapshot(&server, &lost).refused(401, "unauthorized");
+    assert_eq!(settings(&server, &kept)["devices"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn a_second_code_keeps_the_device_with_its_cookie_push_and_choices() {
     let (world, inbox) = (World::new(), Inbox::new());
     let server = world.serve(&[("PUSH_SERVICES", &inbox.origin)]);

@@ -30,5 +30,6 @@ mod status;
 mod thrift;
 mod typing;
 mod undisturbed;
+mod unsent;
 mod watching;
 mod working;

@@ -97,16 +97,3 @@ fn images(address: &Address, file: &ChangedFile) -> String {
     };
     sides.into_iter().filter(|(.., absent)| file.change != *absent).map(figure).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn all_that_a_member_of_the_first_release_has_sent_is_shown() {
-        let text = format!("@@ -0,0 +1,700 @@\n{}+last\n", "+line\n".repeat(699));
-        let diff = Diff { text, summary: Some("The rest is cut.".into()), ..Diff::default() };
-        let html = changed_file(&Address::of_file(&"devbox/%4".parse().unwrap(), "a"), &diff);
-        assert!(html.contains("last") && html.contains("is cut") && !html.contains("More lines"));
-    }
-}

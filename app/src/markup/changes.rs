@@ -101,7 +101,7 @@ pub fn changes(
         &buttons([("Other uncommitted files", (!others.is_empty() && !is_paged).then_some(rest))]);
     html += &commits(changes);
     if let Some(obstacle) = changes.push_obstacle.as_ref().filter(|_| scope == Scope::Branch) {
-        html += &warning(&format!("It can't be pushed from here: {obstacle}."));
+        html += &warning(&format!("{obstacle}."));
     }
     let can_commit = may_act && scope != Scope::Branch && changes.commit_obstacle.is_none();
     // A push is offered only under the commits that it would send.

@@ -139,6 +139,11 @@ impl Tracker {
         self.showing = None;
     }
 
+    /// The keys that erase a line have changed nothing, so all that stands in it is a prompt.
+    pub fn note_empty_line(&mut self) {
+        self.prompts.prove_latest();
+    }
+
     fn read(
         &mut self,
         rules: &Rules,

@@ -12,14 +12,14 @@ echo more >> cart; echo staged >> kept; git add kept; echo later >> kept; git mv
 echo new > 'n*'; echo other > not-chosen
 "#;
 
-struct Shop {
-    world: World,
-    server: Server,
-    pane: String,
+pub struct Shop {
+    pub world: World,
+    pub server: Server,
+    pub pane: String,
 }
 
 impl Shop {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let world = World::new();
         sh(&world, REPOSITORY);
         let pane = world.session("shop", "cd shop; echo here; exec sleep 600");
@@ -27,20 +27,20 @@ impl Shop {
         Self { server: world.serve(&[]), world, pane }
     }
 
-    fn git(&self, script: &str) -> String {
+    pub fn git(&self, script: &str) -> String {
         sh(&self.world, &format!("cd shop; {script}"))
     }
 
-    fn hook(&self, file: &str, script: &str) {
+    pub fn hook(&self, file: &str, script: &str) {
         self.world.stand_in("hook", script);
         self.git(&format!("mkdir -p $(dirname {file}); cp ~/stand-ins/hook {file}"));
     }
 
-    fn changes(&self) -> Value {
+    pub fn changes(&self) -> Value {
         self.server.get(&path("/api/pane/diff", &[("paneId", &self.pane)])).ok()
     }
 
-    fn commit(&self, seen: &Value, paths: &[&str]) -> Response {
+    pub fn commit(&self, seen: &Value, paths: &[&str]) -> Response {
         let files = seen["files"]
             .as_array()
             .unwrap()
@@ -51,7 +51,7 @@ impl Shop {
         self.server.post("/api/pane/commit", body)
     }
 
-    fn push(&self, seen: &Value) -> Response {
+    pub fn push(&self, seen: &Value) -> Response {
         self.server.post("/api/pane/push", json!({"paneId": self.pane, "version": seen["version"]}))
     }
 
@@ -61,7 +61,7 @@ impl Shop {
             .tmux(&["list-windows", "-F#{?window_index,#{window_name},first}:#{window_active}"])
     }
 
-    fn git_pane(&self) -> String {
+    pub fn git_pane(&self) -> String {
         format!("%{}", self.changes()["run"]["paneNumber"])
     }
 }

@@ -1,13 +1,16 @@
 //! Conversations, changes, images and new sessions, through the API.
 
 mod changes;
+mod commit_outcomes;
 mod committing;
 mod conversation;
 mod files;
 mod images;
 mod new_session;
+mod removing;
 pub mod restoring;
 mod resuming;
+mod same_agent;
 mod turns;
 pub mod worktrees;
 

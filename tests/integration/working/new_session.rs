@@ -1,7 +1,10 @@
 use serde_json::{Value, json};
 
 use super::{heard, install_agent, path, restoring::SKIP};
-use crate::harness::{Server, World, until};
+use crate::{
+    access::pair,
+    harness::{Server, World, until},
+};
 
 fn start(server: &Server, body: Value) -> String {
     server.post("/api/session/new", body).ok()["paneId"].as_str().unwrap().to_owned()
@@ -132,4 +135,38 @@ fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
         assert!(error.contains(cause), "{error}");
     }
     assert_eq!(world.sessions(), ["Café 2", "work"]);
+}
+
+/// Starts an agent that shows a trust dialog, with a first message from a paired device.
+fn start_behind_a_dialog(world: &World) -> (Server, String) {
+    world.write("untrusted", "");
+    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", install_agent(world)))]);
+    let (cookie, body) =
+        (pair(world, &server, &[]), json!({"launcher": "cc", "path": "~", "text": "task"}));
+    let started =
+        server.request("POST", "/api/session/new", &[("cookie", &cookie)], &body.to_string());
+    let pane = started.ok()["paneId"].as_str().unwrap().to_owned();
+    server.pane_when(&pane, |pane| pane["status"] == "waiting");
+    (server, pane)
+}
+
+#[test]
+fn a_first_message_outlasts_a_restart() {
+    let world = World::new();
+    let (server, pane) = start_behind_a_dialog(&world);
+    drop(server);
+    let _server = world.serve(&[]);
+    world.tmux(&["send-keys", "-t", &pane, "y"]);
+    until(|| heard(&world), |heard| heard == "dialog got y\ntask\n");
+}
+
+#[test]
+fn a_first_message_ends_with_its_device() {
+    let world = World::new();
+    let (server, pane) = start_behind_a_dialog(&world);
+    let devices = world.cli(&["devices"]);
+    world.cli(&["devices", "revoke", devices.lines().last().unwrap().split(' ').next().unwrap()]);
+    world.tmux(&["send-keys", "-t", &pane, "y"]);
+    until(|| first_message(&server, &pane), |first| first["failure"].is_string());
+    assert_eq!(heard(&world), "dialog got y\n");
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::{ENGINES, Server, World, until};
 
 pub const SKIP: &str = "--dangerously-skip-permissions";
-const RECORDS: &str = ".local/state/agent-monitor/agents.json";
+pub const RECORDS: &str = ".local/state/agent-monitor/agents.json";
 
 /// Keeps a status file and a transcript as Claude Code does, and notes each start in `~/starts`.
 const CLAUDE: &str = r#"
@@ -47,7 +47,7 @@ pub fn starts(world: &World) -> Vec<String> {
     starts.lines().map(str::to_owned).collect()
 }
 
-fn records(world: &World) -> String {
+pub fn records(world: &World) -> String {
     fs::read_to_string(world.home().join(RECORDS)).unwrap_or_default()
 }
 
@@ -66,7 +66,7 @@ pub fn restorable(server: &Server) -> Vec<Value> {
     all
 }
 
-fn ids(agents: &[Value]) -> Value {
+pub fn ids(agents: &[Value]) -> Value {
     json!({"ids": agents.iter().map(|it| &it["id"]).collect::<Vec<_>>()})
 }
 
@@ -105,6 +105,7 @@ fn after_a_reboot_each_agent_is_restored_once_and_no_secret_was_stored() {
         );
         assert_eq!(blog["command"], format!("claude {careful}"));
         assert!(blog["notes"][0].as_str().unwrap().contains("strictest"));
+        assert!(blog["problem"].as_str().unwrap().contains("--settings"), "{blog}");
         assert_eq!(
             shop["command"],
             format!("CLAUDE_CONFIG_DIR={}/other claude {same}", world.home().display())
@@ -118,7 +119,8 @@ fn after_a_reboot_each_agent_is_restored_once_and_no_secret_was_stored() {
         });
         let results = answers.iter().flat_map(|it| it.json["results"].as_array()).flatten();
         let (restored, failed): (Vec<_>, Vec<_>) = results.partition(|it| it["ok"] == true);
-        assert_eq!(restored.len(), 2, "{answers:?}");
+        assert_eq!(restored.len(), 1, "{answers:?}");
+        server.post("/api/sessions/restore", json!({"ids": [blog["id"]], "force": true})).ok();
         assert!(failed.iter().any(|it| it["id"] == gone["id"] && it["error"] == gone["problem"]));
         let mut started = until(|| starts(&world), |starts| starts.len() == 2);
         started.sort();

@@ -25,7 +25,7 @@ pub fn shop(world: World) -> World {
     world
 }
 
-fn start(server: &Server, path: &str, branch: &str) -> Response {
+pub fn start(server: &Server, path: &str, branch: &str) -> Response {
     server.post("/api/session/new", json!({"launcher": "shell", "path": path, "worktree": branch}))
 }
 
@@ -124,7 +124,7 @@ fn only_a_worktree_of_ours_that_is_unused_clean_and_merged_is_removed() {
     kept("a pane is open");
     assert_eq!(
         listed(),
-        json!([{"machine": null, "branch": "old", "path": "~/shop-old", "folder": world.home().join("shop-old"), "obstacle": null}])
+        json!([{"machine": null, "branch": "old", "path": "~/shop-old", "folder": world.home().join("shop-old"), "obstacle": null, "ignored": [], "ignoredVersion": null}])
     );
     world.tmux(&["kill-pane", "-t", &pane]);
     world.write("shop-a/new.js", "");
@@ -159,4 +159,40 @@ fn a_branch_that_only_a_remote_has_is_checked_out_with_its_files() {
     start(&server, "~/copy", "fix/cart").ok();
     assert!(world.home().join("copy-fix-cart/fixed").exists());
     assert_eq!(git(&world, "copy-fix-cart", "rev-parse --abbrev-ref @{u}"), "origin/fix/cart");
+}
+
+#[test]
+fn a_new_worktree_is_never_one_that_exists_or_an_old_branch() {
+    let world = shop(World::new());
+    git(&world, "shop", "branch used-before");
+    let server = world.serve(&[]);
+    let new = |branch| {
+        let body =
+            json!({"launcher": "shell", "path": "~/shop", "worktree": branch, "base": "main"});
+        server.post("/api/session/new", body)
+    };
+    assert_eq!(new("used-before").json["ok"], false);
+    let answers = std::thread::scope(|scope| {
+        [(); 3].map(|()| scope.spawn(|| new("agent-1"))).map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(answers.iter().filter(|it| it.json["ok"] == true).count(), 1, "{answers:?}");
+    assert_eq!(world.sessions().len(), 1);
+}
+
+#[test]
+fn a_worktree_gets_its_files_through_the_filters_that_the_users_shell_finds() {
+    let world = shop(World::new());
+    world.write(".profile", format!("PATH=~/tools:{}", std::env::var("PATH").unwrap()));
+    world.stand_in("rot13", "tr a-z n-za-m");
+    super::sh(
+        &world,
+        r#"mkdir tools; mv stand-ins/rot13 tools; PATH=~/tools:$PATH; cd shop; git-crypt init
+           git config filter.rot.clean rot13; git config filter.rot.smudge rot13
+           printf 'secret filter=git-crypt\nlarge filter=rot\n' > .gitattributes
+           echo key > secret; echo real > large; git add .; git -c user.name=t -c user.email=t@t commit -qm two"#,
+    );
+    start(&world.serve(&[]), "~/shop", "a").ok();
+    let files =
+        super::sh(&world, "PATH=~/tools:$PATH; cd shop-a; cat secret large; git status --short");
+    assert_eq!(files, "key\nreal");
 }

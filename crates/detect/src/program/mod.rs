@@ -66,6 +66,7 @@ pub(crate) fn note_prompt(
     evidence: &Evidence,
     prompts: &mut Prompts,
 ) {
+    prompts.latest = None;
     if (job.is_shell || job.has_another_terminal) && !page.alternate && page.cursor.visible {
         let lines = Lines::new(rules, page);
         if !job.is_shell || shell::is_at_prompt(rules, page, &lines, job, evidence) {

@@ -14,10 +14,12 @@ const REMEMBERED: usize = 16;
 pub(crate) struct Prompts {
     /// Each is the least that a line was seen to have, and so is a prompt or starts with one.
     starts: Vec<String>,
-    /// Those that came back after a command had been typed behind them.
+    /// Those that came back after a command had been typed behind them, or could not be erased.
     proven: Vec<String>,
     /// The cursor's line when it was last seen, from the start of the history, and its least text.
     current: (u64, String),
+    /// What stands before the cursor on the latest screen.
+    pub(super) latest: Option<String>,
 }
 
 /// What stands unsent at a prompt.
@@ -32,8 +34,9 @@ impl Prompts {
     /// Takes in a screen on which a line editor may have the cursor.
     pub(super) fn note(&mut self, lines: &Lines, evidence: &Evidence) {
         let (row, typed) = (lines.row as u64 + u64::from(evidence.screen.scrolled), &lines.typed);
+        self.latest = Some(typed.clone());
         let (last_row, least) = &self.current;
-        let is_same_line = row == *last_row && typed.starts_with(least);
+        let is_same_line = row == *last_row && !least.is_empty() && typed.starts_with(least);
         if is_same_line || typed.trim().is_empty() {
             return;
         }
@@ -48,6 +51,12 @@ impl Prompts {
             remember(&mut self.starts, typed);
         }
         self.current = (row, typed.clone());
+    }
+
+    pub fn prove_latest(&mut self) {
+        if let Some(typed) = self.latest.take().filter(|it| !it.trim().is_empty()) {
+            remember(&mut self.proven, &typed);
+        }
     }
 
     /// The prompt that `typed` starts with.
@@ -82,13 +91,15 @@ impl Prompts {
         // The prompt may go on further than it seems to.
         let folder = base_name(&evidence.path);
         let last = rest.strip_suffix(' ').and_then(|rest| rest.chars().next_back());
+        let was_shorter = self.shorter(typed).is_some();
         match last {
+            Some(mark) if !mark.is_ascii() && !mark.is_alphanumeric() => Unsent::default(),
+            _ if was_shorter => Unsent { text, is_unsure: true },
             Some(_) if rest.trim() == folder || rest.trim() == "~" => Unsent::default(),
             Some('$' | '%') => Unsent::default(),
-            Some(mark) if !mark.is_ascii() && !mark.is_alphanumeric() => Unsent::default(),
             // These also start a redirection and a comment.
             Some('>' | '#') => Unsent { text: None, is_unsure: true },
-            _ => Unsent { text, is_unsure: last.is_some() && self.shorter(typed).is_none() },
+            _ => Unsent { text, is_unsure: last.is_some() },
         }
     }
 
@@ -104,6 +115,8 @@ impl Prompts {
         let prompt_end =
             |line: &str| rules.shell.prompt.find(line).map(|it| it.end()).or(self.shorter(line));
         let first = lines.above.iter().rposition(|line| prompt_end(line).is_some())?;
+        // A prompt that we don't know yet looks the same as the one above.
+        lines.above[first].strip_prefix(&lines.typed).is_none().then_some(())?;
         let whole = format!("{}\n{}{after}", lines.above[first..].join("\n"), lines.typed);
         Some(whole[prompt_end(&lines.above[first])?..].trim().to_owned())
     }

@@ -153,3 +153,28 @@ fn a_default_in_brackets_is_no_half_typed_answer() {
     let verdict = first_sight(&printed("npm exec", RAW, None, "Ok to proceed? (y) "));
     assert_eq!((verdict.draft, verdict.prompt.unwrap().options.len()), (None, 2));
 }
+
+#[test]
+fn behind_ssh_a_line_that_may_be_a_draft_is_asked_about() {
+    for (text, is_unsure) in [
+        ("╭─ ~/shop\n╰─ ", false),
+        ("╭─ ~/shop\n╰─ touch a", true),
+        ("me@box:~$ sleep 9\n", false),
+        ("me@box:~$ sleep 9\ntouch a", true),
+        ("me@box:~$ echo a > ", true),
+    ] {
+        assert_eq!(
+            first_sight(&printed("ssh box", RAW, None, text)).is_draft_unsure,
+            is_unsure,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_folders_name_after_an_arrow_is_part_of_the_prompt() {
+    let evidence =
+        detect::Evidence { path: "/srv/shop".into(), ..printed("zsh", RAW, None, "➜ shop ") };
+    let verdict = first_sight(&evidence);
+    assert_eq!((verdict.draft, verdict.is_draft_unsure), (None, false));
+}

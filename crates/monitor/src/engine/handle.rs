@@ -34,6 +34,8 @@ pub enum Request {
     Unview(u32),
     /// The pane's prompt has been answered.
     RetirePrompt(u32),
+    /// See [`detect::Tracker::note_empty_line`].
+    NoteEmptyLine(u32),
     /// A paste went wrong, and may have left its buffer.
     DeleteStrayBuffers,
 }
@@ -92,6 +94,10 @@ impl EngineHandle {
     /// Gives the pane's prompt a new id, so that a second answer to it is stale.
     pub fn retire_prompt(&self, pane: u32) {
         _ = self.requests.send(Request::RetirePrompt(pane));
+    }
+
+    pub fn note_empty_line(&self, pane: u32) {
+        _ = self.requests.send(Request::NoteEmptyLine(pane));
     }
 
     pub fn delete_stray_buffers(&self) {

@@ -175,6 +175,9 @@ impl Engine {
                 self.panes.entry(pane).and_modify(TrackedPane::retire_prompt);
                 self.plan([pane], Cause::Urgent);
             }
+            Request::NoteEmptyLine(pane) => {
+                _ = self.panes.entry(pane).and_modify(TrackedPane::note_empty_line)
+            }
             Request::DeleteStrayBuffers => self.may_have_stray_buffers = true,
         }
     }

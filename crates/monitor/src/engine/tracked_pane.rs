@@ -86,6 +86,10 @@ impl TrackedPane {
         self.tracker.retire_prompt();
     }
 
+    pub fn note_empty_line(&mut self) {
+        self.tracker.note_empty_line();
+    }
+
     /// Where its program works.
     pub fn folder(&self) -> &str {
         self.snapshot.as_ref().map_or(&self.state.path, |snapshot| &snapshot.pane.path)

@@ -19,14 +19,8 @@ pub async fn resolve(
     lock: &mut PaneLock<'_>,
     policy: Option<DraftPolicy>,
 ) -> Result<&'static str, Refusal> {
-    let is_unseen = |now: &PaneSnapshot| now.pane.draft.is_none() && now.verdict.is_draft_unsure;
-    if policy.is_none() && is_unseen(&lock.snapshot) {
-        let before = lock.snapshot.pane.clone();
-        lock.wait_for(PROMPT_TIMEOUT, |now| !is_unseen(now)).await?;
-        let now = &lock.snapshot.pane;
-        if now.job != before.job || now.prompt != before.prompt || !now.accepts_text {
-            return Err(Code::Stale.because("the pane has changed; look at it again"));
-        }
+    if policy.is_none() {
+        let_settle(lock).await?;
     }
     let unseen = || {
         Code::DraftPresent.because(
@@ -52,6 +46,25 @@ pub async fn resolve(
             go_to_end(lock).await.map(|()| "")
         }
         Some(DraftPolicy::Append) => lock.press(&[Keystroke::ctrl('e')]).await.map(|()| " "),
+    }
+}
+
+/// Waits a moment for a short command to end, and for its shell to draw a prompt.
+async fn let_settle(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
+    let before = lock.snapshot.pane.clone();
+    if typed_ahead::is_possible(lock) {
+        lock.wait_for(typed_ahead::delay(lock), |now| !now.verdict.may_be_typed_ahead).await?;
+    }
+    let is_unseen = |now: &PaneSnapshot| now.pane.draft.is_none() && now.verdict.is_draft_unsure;
+    if is_unseen(&lock.snapshot) {
+        lock.wait_for(PROMPT_TIMEOUT, |now| !is_unseen(now)).await?;
+    }
+    let now = &lock.snapshot.pane;
+    match (&now.agent, &now.prompt, now.accepts_text)
+        == (&before.agent, &before.prompt, before.accepts_text)
+    {
+        true => Ok(()),
+        false => Err(Code::Stale.because("the pane has changed; look at it again")),
     }
 }
 
@@ -102,6 +115,7 @@ async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
                 .because("the pane changed while the draft was erased, so nothing was sent"));
         }
         if !has_reacted && is_unsure {
+            lock.engine.note_empty_line(lock.snapshot.state.number);
             return Ok(());
         }
         if !has_reacted {

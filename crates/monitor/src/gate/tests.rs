@@ -92,9 +92,10 @@ async fn a_failure_is_unconfirmed_only_once_something_may_have_gone_out() {
     assert_eq!(context.limit(context.step(pending())).await.unwrap_err().code, Code::Unconfirmed);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_request_id_runs_once_for_each_device_and_names_one_action() {
-    let (memory, runs) = (Idempotency::default(), Arc::new(AtomicUsize::new(0)));
+    let folder = tempfile::tempdir().unwrap();
+    let (memory, runs) = (Idempotency::new(folder.path()), Arc::new(AtomicUsize::new(0)));
     let run = async |device: &str, text: &str| {
         let caller =
             Caller { name: device.into(), device: Some(device.into()), rights: Rights::Full };

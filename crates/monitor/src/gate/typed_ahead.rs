@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use model::{Keystroke, NamedKey, Refusal, Status, Timestamp};
+use model::{Code, Keystroke, NamedKey, Refusal, Status, Timestamp};
 use tmux::Input;
 
 use super::lock::PaneLock;
@@ -16,7 +16,7 @@ const REPRINT: &str = "\x12";
 const ECHO_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A younger command may well end in a moment, and its shell would take the question for a search.
-const SETTLED: Duration = Duration::from_secs(1);
+const SETTLED: Duration = Duration::from_millis(500);
 
 /// Whether the kernel may hold a line that is no answer to anything.
 pub fn is_possible(lock: &PaneLock<'_>) -> bool {
@@ -27,17 +27,25 @@ pub fn is_possible(lock: &PaneLock<'_>) -> bool {
         && !lock.monitor.0.gate.open_lines.has_own(&lock.snapshot)
 }
 
+/// How long to wait before the kernel is asked.
+pub fn delay(lock: &PaneLock<'_>) -> Duration {
+    SETTLED.saturating_sub(Timestamp::now().since(lock.snapshot.pane.since))
+}
+
 /// True also if it can't be told. The line is left as it was.
 pub async fn is_there(lock: &mut PaneLock<'_>) -> Result<bool, Refusal> {
-    if Timestamp::now().since(lock.snapshot.pane.since) < SETTLED {
-        return Ok(lock.snapshot.evidence.screen.cursor.0 > 0);
-    }
     let before = last_reprint(&lock.snapshot).map(|(row, _)| row);
     let new_line = |now: &PaneSnapshot| last_reprint(now).filter(|(row, _)| Some(*row) != before);
     lock.input(&Input::Typed(format!("{MARK}{REPRINT}"))).await?;
     lock.wait_for(ECHO_TIMEOUT, |now| new_line(now).is_some()).await?;
     let is_empty = new_line(&lock.snapshot).is_some_and(|(_, line)| line.starts_with(MARK));
-    lock.input(&Input::Key(NamedKey::Backspace)).await?;
+    let erase_mark = Input::Key(NamedKey::Backspace);
+    if let Err(refusal) = lock.input(&erase_mark).await {
+        // The command has ended in this moment, and its shell has the line.
+        (refusal.code == Code::Stale).then_some(()).ok_or(refusal)?;
+        lock.refresh().await?;
+        lock.input(&erase_mark).await?;
+    }
     lock.context.mark_undone();
     lock.refresh().await?;
     Ok(!is_empty)

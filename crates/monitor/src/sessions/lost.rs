@@ -124,7 +124,10 @@ async fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal>
             "Part of how it was started is not remembered, so it gets its strictest mode.",
         ),
     ];
-    let difference = record.doubt.or(difference).or(record.difference);
+    let difference = record
+        .doubt
+        .or(difference)
+        .or(record.difference.map(|how| format!("at the last try, {how}")));
     Ok(LostAgent {
         machine: config.machine.clone(),
         path: config.folders().shorten(&record.folder),

@@ -17,7 +17,7 @@ fn pane(number: u32, status: Status) -> Pane {
         "paneIndex": "0", "command": "claude", "path": "/", "active": true, "dead": false, "pid": 1,
         "title": "", "width": 80, "height": 24, "status": status, "reason": "", "since": epoch,
         "updatedAt": epoch, "agent": "claude", "tags": [], "question": false, "acceptsText": true,
-        "preview": [],
+        "preview": [], "profile": {"id": "claude", "name": "Claude", "abilities": {}},
     }))
     .unwrap()
 }

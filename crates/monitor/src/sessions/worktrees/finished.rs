@@ -41,8 +41,8 @@ impl Users {
                 let look = move |own: &Path| probe::directory(&config, &[process], own);
                 programs.extend(disk::look_at(&folder, look).await.ok().flatten().zip(Some(name)));
             }
-            // That may be our own, for another request.
-            if name != "git" {
+            // git may be our own, for another request. tmux stays wherever it was started.
+            if name != "git" && !name.starts_with("tmux") {
                 programs.push((folder, name));
             }
         }
