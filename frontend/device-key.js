@@ -29,7 +29,7 @@
       if (new URL(request.url).origin === location.origin) request.headers.set("x-device-key", key);
       return send(request);
     };
-    window.WebSocket = new Proxy(WebSocket, { construct: (Socket, [address]) => new Socket(withKey(address)) });
+    window.WebSocket = new Proxy(WebSocket, { construct: (Socket, [address]) => new Socket(address, ["device-key", key]) });
 
     /** @type {(element: Element | null, attribute: string) => void} */
     const addKey = (element, attribute) => {

@@ -29,7 +29,7 @@ test("Claude Code and Codex start in worktrees, and come back with their convers
     await page.goto(`${desk.url}/new?path=~/shop`);
     await app.isLive();
     await page.getByRole("radio", { name: new RegExp(`^${agent} Asks first`) }).check();
-    await page.getByLabel("Branch").fill(name);
+    await page.getByRole("textbox", { name: "Branch" }).fill(name);
     await page.getByLabel("Name, if you like").fill(name);
     await page.getByLabel("First message").fill(`count the ${name}`);
     await page.getByRole("button", { name: "Start" }).tap();

@@ -1,4 +1,4 @@
-import { type Locator, type Page, test as base, expect } from "@playwright/test";
+import { type Locator, type Page, type Response, test as base, expect } from "@playwright/test";
 
 import { Desk, TOKEN } from "./desk.ts";
 
@@ -38,6 +38,13 @@ export class App {
 
   async signIn(path: string): Promise<void> {
     await this.page.goto(`${this.desk.url}${path}?token=${TOKEN}`, { waitUntil: "commit" });
+    await this.page.waitForURL((url) => !url.searchParams.has("token"), { waitUntil: "commit" });
+  }
+
+  /** Opens `url` in a signed-in browser, and gives the answer behind the page that asks for its key. */
+  async load(url: string): Promise<Response> {
+    const [response] = await Promise.all([this.page.waitForResponse(/deviceKey=/), this.page.goto(url)]);
+    return response;
   }
 
   async isLive(): Promise<void> {

@@ -49,7 +49,7 @@ test.describe("refused pages", () => {
     const hidden = await desk.shell("secret");
     await app.open("/", { HIDE_SESSIONS: "secret" });
     for (const path of [hidden.page, "/pane/99", "/pane/nonsense"]) {
-      expect((await page.goto(desk.url + path))?.status()).toBe(404);
+      expect((await app.load(desk.url + path)).status()).toBe(404);
       await app.isLive();
       await expect(page.getByRole("heading", { name: "No such pane" })).toBeVisible();
     }

@@ -41,10 +41,10 @@ test("a second agent is offered a worktree, which Tidy up removes afterwards", a
   await expect(page.getByRole("radio", { name: "New worktree" })).toBeChecked();
   await page.getByRole("radio", { name: /^claude Asks first/ }).check();
   await page.getByLabel("Name, if you like").fill("second");
-  await page.getByLabel("Branch").fill("fix cart");
+  await page.getByRole("textbox", { name: "Branch" }).fill("fix cart");
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.notice).toContainText("branch's name");
-  await page.getByLabel("Branch").fill("fix-cart");
+  await page.getByRole("textbox", { name: "Branch" }).fill("fix-cart");
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.conversation).toContainText("Fix the <b>shop-fix-cart");
   // Tidy up refuses a session that has changed, as one does until its agent has started.

@@ -242,7 +242,7 @@ test("a commit that outlasts its request ends as a quick one does", async ({ app
   await app.changes.getByLabel("Commit message").fill("Add a");
   await app.button("Commit").tap();
   await expect(app.pane).toContainText("git commit is running");
-  await expect(app.notice).toBeEmpty();
+  await expect(app.notice).toBeHidden();
   await page.screenshot({ path: test.info().outputPath("running.png") });
   desk.read("go");
   await expect(app.changes).toContainText("Commits · 2");

@@ -58,7 +58,7 @@ test("read-only mode offers neither page", async ({ app, desk, page }) => {
   desk.session("work", "sleep 600");
   await app.open("/", { READ_ONLY: "1" });
   await expect(page.getByRole("link", { name: /New session|Tidy/ })).toHaveCount(0);
-  for (const path of ["/new", "/tidy"]) expect((await page.goto(desk.url + path))?.status()).toBe(403);
+  for (const path of ["/new", "/tidy"]) expect((await app.load(desk.url + path)).status()).toBe(403);
 });
 
 test("a new worktree is new, and its ignored files are named before they go", async ({ app, desk, page }) => {
@@ -71,7 +71,7 @@ test("a new worktree is new, and its ignored files are named before they go", as
   await page.goto(`${desk.url}/new?path=~/shop`);
   await app.isLive();
   await page.getByLabel("Only your shell").check();
-  await page.getByLabel("Branch", { exact: true }).fill("old");
+  await page.getByRole("textbox", { name: "Branch" }).fill("old");
   await page.getByLabel("Name, if you like").fill("old");
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.notice).toContainText("old");

@@ -38,7 +38,7 @@ test("one device pairs a read-only iPhone, and revokes it", async ({ app, desk, 
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByLabel("Pairing code or token")).toBeVisible();
-  expect((await page.goto(desk.url))?.status()).toBe(401);
+  expect((await app.load(desk.url)).status()).toBe(401);
 });
 
 test("Settings keeps a hostile name as text, fits a small phone and is accessible @both", async ({ app, desk, page }) => {

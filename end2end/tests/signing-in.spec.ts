@@ -14,7 +14,7 @@ test("a double tap on Sign in, over a slow link, signs in one device", async ({ 
   await devtools.send("Network.enable");
   await devtools.send("Network.emulateNetworkConditions", { offline: false, latency: 400, downloadThroughput: -1, uploadThroughput: -1 });
   let posts = 0;
-  page.on("request", (request) => (posts += Number(request.url().endsWith("/pair"))));
+  page.on("request", (request) => (posts += Number(request.method() === "POST" && new URL(request.url()).pathname === "/pair")));
   await page.getByRole("button", { name: "Sign in" }).evaluate((button: HTMLElement) => {
     button.click();
     setTimeout(() => button.click(), 150);

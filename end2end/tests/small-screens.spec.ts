@@ -10,6 +10,8 @@ const SIZES = [[320, 568], [360, 640], [390, 844], [667, 375], [844, 390]] as co
 /** Wholly in view, and under nothing else, with no scrolling. */
 async function isInView(part: Locator): Promise<void> {
   await expect(part).toBeInViewport({ ratio: 0.99 });
+  // For a page's first half second, the style sheet lets no pointer reach a button.
+  await expect(part.page().locator("html")).toHaveAttribute("data-tap-guard");
   const isOnTop = await part.evaluate((it) => {
     const { x, y, width, height } = it.getBoundingClientRect();
     return it.contains(document.elementFromPoint(x + width / 2, y + height / 2));

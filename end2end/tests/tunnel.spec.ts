@@ -20,7 +20,7 @@ test("through a tunnel an address stays true, the manifest loads, and a refusal 
   const agent = await Puppet.start(desk, "shop", claude.asksToRun("git push git@github.com:a/b"));
   await openThroughTunnel(app, agent.pane.page);
   await expect(app.pane.locator(".detail")).toContainText("git@github.com");
-  const html = await (await page.reload())?.text();
+  const html = await (await app.load(page.url())).text();
   expect(html).toContain("git@github.com");
   expect(html).not.toContain("[email protected]");
   await app.isLive();
@@ -62,8 +62,8 @@ test("New session on an offline member says so, and is not taken for a dead tunn
     await expect(app.card("shop")).toBeVisible();
     await member.stop();
     await expect(page.getByRole("list", { name: "Offline machines" })).toContainText("devbox");
-    const response = await page.goto(`${tunnel.origin}/new?machine=devbox`);
-    expect([response?.status(), response?.fromServiceWorker()]).toEqual([503, true]);
+    const response = await app.load(`${tunnel.origin}/new?machine=devbox`);
+    expect([response.status(), response.fromServiceWorker()]).toEqual([503, true]);
     await expect(page.getByText(/devbox is offline/)).toBeVisible();
   } finally {
     await member.close();

@@ -39,7 +39,7 @@ test("its Settings form leads to today's page, which says that nothing was done"
   await app.open("/settings");
   await page.evaluate(() => {
     const form = Object.assign(document.createElement("form"), { method: "post", action: "/settings" });
-    document.body.appendChild(form).submit();
+    document.body.appendChild(form).requestSubmit();
   });
   await expect(app.notice).toContainText("nothing was done");
   await expect(page.getByRole("heading", { name: "Settings" })).toBeVisible();

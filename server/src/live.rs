@@ -44,6 +44,7 @@ pub(crate) async fn connect(
         ))
     })?;
     let upgrade = upgrade
+        .protocols([crate::auth::KEY_PROTOCOL])
         .read_buffer_size(MESSAGE_BYTES)
         .max_frame_size(MESSAGE_BYTES)
         .max_message_size(MESSAGE_BYTES);

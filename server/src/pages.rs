@@ -7,7 +7,7 @@ use app::{
     server::{Services, flash, is_plain_form, preload, shell},
 };
 use axum::{
-    Extension, Router,
+    Extension, Json, Router,
     body::to_bytes,
     extract::Request,
     http::{Uri, header, request::Parts},
@@ -63,6 +63,10 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
         let error = serde_json::from_slice(&body).unwrap_or_else(|_| ApiError::no_answer());
         return match form_page {
             Some(page) => Redirect::to(&flash::error_page(&page, caller.0, error)).into_response(),
+            // The page keeps the words that were not taken.
+            None if error.code == Code::Unconfirmed && error.draft.is_some() => {
+                (Refused(error.code.because("")).status(), Json(error)).into_response()
+            }
             None => Refused(error.code.because(error.message)).into_response(),
         };
     }

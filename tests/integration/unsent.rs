@@ -28,7 +28,7 @@ fn is_refused_and_then_replaces(world: &World, server: &Server, pane: &str, then
         .post("/api/send", json!({"paneId": pane, "text": "touch meant", "draft": "replace"}))
         .ok();
     then();
-    until(|| std::fs::remove_file(world.home().join("meant")), Result::is_ok);
+    until(|| std::fs::remove_file(world.home().join("meant")), Result::is_ok).unwrap();
     assert!(!world.home().join("unmeant").exists(), "{}", world.screen(pane));
 }
 

@@ -12,6 +12,7 @@ mod conversation;
 mod diff;
 mod escape;
 mod files;
+mod lost;
 mod markdown;
 mod named;
 mod parts;
@@ -24,6 +25,7 @@ pub use self::{
     context::Context,
     conversation::{first_message, message, remark},
     files::{file, folder},
+    lost::{lost_agents, start_anyway},
     named::{named_files, named_image, named_plan},
 };
 

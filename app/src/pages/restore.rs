@@ -4,7 +4,6 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
-use model::LostAgent;
 
 use crate::{
     api::{
@@ -35,9 +34,9 @@ pub fn RestorePage() -> impl IntoView {
     let changed = Trigger::new();
     let resource = api::resource(|| (), |()| list_restorable());
     Effect::watch(move || changed.track(), move |_, _, _| resource.refetch(), false);
-    let content = move |agents: Vec<LostAgent>| match agents.is_empty() {
+    let content = move |(rows, buttons): (String, String)| match rows.is_empty() {
         true => view! { <p class="hint">"There are no agents to restore."</p> }.into_any(),
-        false => view! { <RestoreForm agents changed /> }.into_any(),
+        false => view! { <RestoreForm rows buttons changed /> }.into_any(),
     };
     view! {
         <SubPage title="Restore agents" back="/".to_owned() class="settings sessions">
@@ -48,7 +47,7 @@ pub fn RestorePage() -> impl IntoView {
 }
 
 #[component]
-fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
+fn RestoreForm(rows: String, buttons: String, changed: Trigger) -> impl IntoView {
     let (navigate, on_page) = (use_navigate(), StoredValue::new(()));
     let action = FormAction::on_result::<RestoreAgents>(move |_, result| match result {
         _ if on_page.is_disposed() => {}
@@ -57,39 +56,10 @@ fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
         Err(error) if error.is_no_answer() => {}
         Err(_) => changed.notify(),
     });
-    let is_fleet = !use_app_state().board.machines.read_untracked().is_empty();
-    let anyway = |agent: &LostAgent| {
-        let (id, label) = (agent.id.clone(), format!("Start {} anyway", agent.session));
-        view! { <button class="button destroy" name=field!(RestoreAgents.ids) value=id>{label}</button> }
-    };
-    let forcible: Vec<_> = agents.iter().filter(|it| it.can_force).map(anyway).collect();
     let force = action.clone();
-    let row = move |agent: LostAgent| {
-        let place =
-            if is_fleet { format!("{} on {}", agent.path, agent.machine) } else { agent.path };
-        let place = [place]
-            .into_iter()
-            .chain(agent.tags.iter().map(|tag| format!("#{tag}")))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let checked = agent.problem.is_none();
-        view! {
-            <label class="setting">
-                <input type="checkbox" name=field!(RestoreAgents.ids) value=agent.id checked=checked />
-                <span>
-                    <bdi>{agent.session}</bdi> " "
-                    {agent.skips_permissions.then(|| view! { <em class="risky">"Skips permissions"</em> })}
-                    <small>{place}</small>
-                    <small class="about"><code>{agent.command}</code></small>
-                    <small>{agent.notes.join(" ")}</small>
-                    {agent.problem.map(|why| view! { <small class="failure">{format!("It can't be restored as it was: {why}.")}</small> })}
-                </span>
-            </label>
-        }
-    };
     view! {
         <ServerForm action>
-            <Section title="Lost when tmux ended">{agents.into_iter().map(row).collect_view()}</Section>
+            <Section title="Lost when tmux ended"><div inner_html=rows></div></Section>
             <p class="hint">"Dismiss only stops offering the ticked ones. Their conversations stay on disk."</p>
             // Enter presses a form's first button, so Restore comes first and the style swaps them.
             <div class="confirm reversed">
@@ -97,9 +67,9 @@ fn RestoreForm(agents: Vec<LostAgent>, changed: Trigger) -> impl IntoView {
                 <button class="button" name=field!(RestoreAgents.dismiss) value="true">"Dismiss"</button>
             </div>
         </ServerForm>
-        <ServerForm action=force class="anyway">
+        <ServerForm action=force>
             <input type="hidden" name=field!(RestoreAgents.force) value="true" />
-            {forcible}
+            <div class="anyway" inner_html=buttons></div>
         </ServerForm>
     }
     .into_any()

@@ -56,6 +56,7 @@ pub fn key_page(address: &str) -> impl IntoResponse + use<> {
             <!DOCTYPE html>
             <meta name="color-scheme" content="dark light" />
             <title>"Agent Monitor"</title>
+            <link rel="icon" href="/icon.svg" />
             <script nonce=nonce data-page="key" inner_html=DEVICE_KEY_SCRIPT></script>
             <noscript inner_html=view! { <meta http-equiv="refresh" content=refresh /> }.to_html()></noscript>
         };

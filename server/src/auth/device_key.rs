@@ -4,13 +4,16 @@
 //! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request.
 //! A navigation has none, and is answered with a page that only repeats it with the key.
 
-use axum::http::{Method, Uri, header, request::Parts};
+use axum::http::{Method, Uri, request::Parts};
 
 use super::{header_text, origin};
 use crate::Config;
 
 const PARAMETER: &str = "deviceKey";
 const HEADER: &str = "x-device-key";
+
+/// A page can't give a socket a header, but it can list subprotocols: this one, and then the key.
+pub const KEY_PROTOCOL: &str = "device-key";
 
 #[derive(Clone)]
 struct InAddress(String);
@@ -33,14 +36,20 @@ pub fn extract(request: &mut Parts) {
 /// A browser with no script or no storage gives an empty key, which is none.
 pub fn offered(request: &Parts) -> Option<&str> {
     let in_address = request.extensions.get().map(|InAddress(key)| key.as_str());
-    header_text(request, HEADER).or(in_address).filter(|key| !key.is_empty())
+    in_header(request).or(in_address).filter(|key| !key.is_empty())
+}
+
+fn in_header(request: &Parts) -> Option<&str> {
+    let protocols =
+        header_text(request, "sec-websocket-protocol").and_then(|it| it.split_once(','));
+    let of_socket =
+        protocols.filter(|(first, _)| *first == KEY_PROTOCOL).map(|(_, key)| key.trim());
+    header_text(request, HEADER).or(of_socket)
 }
 
 /// The key, if no link on another site can have chosen it. The origin must have been checked.
 pub fn from_own_page(request: &Parts) -> Option<&str> {
-    let has = |name: &str| request.headers.contains_key(name);
-    offered(request)
-        .filter(|_| has(HEADER) || has(header::UPGRADE.as_str()) || !request.method.is_safe())
+    offered(request).filter(|_| in_header(request).is_some() || !request.method.is_safe())
 }
 
 /// Whether this is a browser's navigation that has not been asked for its key yet.

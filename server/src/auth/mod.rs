@@ -18,7 +18,7 @@ use axum::{
 };
 use model::{Caller, Code, Refusal, Rights};
 
-pub(crate) use self::{origin::origin_of, sign_in::routes};
+pub(crate) use self::{device_key::KEY_PROTOCOL, origin::origin_of, sign_in::routes};
 use crate::{Config, State, connections::Connection, reply::Refused};
 
 /// Marks a request that came over the private socket, where the file's permissions are the credential.

@@ -1,22 +1,27 @@
 //! What the Restore page reads and posts.
 
 use leptos::prelude::*;
-use model::LostAgent;
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{authenticated, redirect_plain_form},
+    crate::{
+        markup,
+        server::{authenticated, redirect_plain_form},
+    },
     model::{ActionKind, Code, Refusal, Rights},
 };
 
 use crate::api::ApiError;
 
+/// As HTML: a check box for each agent, and a button for each that has to be forced.
 #[server(prefix = "/fn", endpoint = "list_restorable")]
-pub async fn list_restorable() -> Result<Vec<LostAgent>, ApiError> {
+pub async fn list_restorable() -> Result<(String, String), ApiError> {
     let (services, caller) = authenticated()?;
     if caller.rights != Rights::Full {
         return Err(Code::ReadOnly.because("read-only access can't restore an agent").into());
     }
-    Ok(services.monitor.restorable(&caller).await?.sessions)
+    let agents = services.monitor.restorable(&caller).await?.sessions;
+    let is_fleet = !services.monitor.board().machines.is_empty();
+    Ok((markup::lost_agents(&agents, is_fleet), markup::start_anyway(&agents)))
 }
 
 /// Restores the agents with these ids, or dismisses them. It fails if any of them does.
