@@ -5,12 +5,14 @@ export PATH="$tools/python/bin:$tools/conda/bin:$PATH:/usr/sbin:$tools/debian/us
 
 has() { command -v "$1" >/dev/null; }
 has_node() { has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ]; }
+can_mount() { [ -w /dev/fuse ] && unshare --map-current-user --mount true 2>/dev/null; }
 
-# Prints a line for each check that can't run here, for want of a program.
+# Prints a line for each check that can't run here.
 checks_left_out() {
   has_node || echo "the browser tests, eslint, stylelint and tsc, which need Node.js 20 or later"
   has actionlint || echo "the check of the workflows, which needs actionlint"
   has ntfy || echo "the test with a real ntfy server, which needs ntfy"
   has WebKitWebDriver || echo "the tests in WebKit, which need WebKitWebDriver"
   has geckodriver || echo "the tests in Firefox, which need geckodriver"
+  can_mount || echo "the test with a stalled folder, which needs /dev/fuse and Linux's user namespaces"
 }

@@ -52,6 +52,9 @@ jobs:
           echo "$PWD/nats" >> "$GITHUB_PATH"
         env:
           GH_TOKEN: ${{ github.token }}
+      # Ubuntu's AppArmor would keep the tests from making namespaces.
+      - if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - run: ${{ matrix.script }}
 

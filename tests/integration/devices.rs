@@ -38,7 +38,7 @@ fn settings(server: &Server, cookie: &str) -> Value {
     post(server, cookie, "/fn/read_settings", "").json
 }
 
-fn id(server: &Server, cookie: &str) -> String {
+pub fn id(server: &Server, cookie: &str) -> String {
     settings(server, cookie)["own_device"].as_str().unwrap().to_owned()
 }
 

@@ -24,6 +24,8 @@ mod retrying;
 mod routes;
 mod service;
 mod setup;
+#[cfg(target_os = "linux")]
+mod stalled;
 mod starting;
 mod status;
 #[cfg(target_os = "linux")]

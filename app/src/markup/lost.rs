@@ -7,7 +7,7 @@ use super::escape::{exact, text};
 /// A check box for each. `is_fleet` says whether their machines are named.
 pub fn lost_agents(agents: &[LostAgent], is_fleet: bool) -> String {
     let row = |agent: &LostAgent| {
-        let machine = is_fleet.then(|| format!(" on {}", agent.machine)).unwrap_or_default();
+        let machine = if is_fleet { format!(" on {}", agent.machine) } else { String::new() };
         let tags: String = agent.tags.iter().map(|tag| format!(" #{tag}")).collect();
         let problem = agent.problem.as_ref().map(|why| {
             format!(

@@ -2,10 +2,14 @@
 
 use std::fs;
 
+use model::ClientMessage;
 use serde_json::{Value, json};
 
-use super::restoring::{
-    RECORDS, SKIP, ids, records, remembered, restorable, run, starts, world_with_claude,
+use super::{
+    restoring::{
+        RECORDS, SKIP, ids, records, remembered, restorable, run, starts, world_with_claude,
+    },
+    turns::{draw_done, write_turn},
 };
 use crate::{
     harness::{Response, Server, World, until},
@@ -139,6 +143,36 @@ fn it_keeps_its_size_and_its_scheduled_replies() {
     let pane = server.pane_when(pane.as_str().unwrap(), |it| it["scheduled"][0]["text"] == "go on");
     assert_eq!((&pane["width"], &pane["height"]), (&json!(132), &json!(41)));
     assert_eq!(replies(&server)[0]["failure"], Value::Null);
+}
+
+#[test]
+fn what_was_read_stays_read_and_what_was_not_stays_unread() {
+    let world = world_with_claude();
+    world.write("silent", "");
+    let panes = ["read", "unread"].map(|name| run(&world, name, "claude"));
+    let server = world.serve(&[]);
+    for pane in &panes {
+        let id = server.pane_when(pane, |it| it["conversation"].is_string())["conversation"].take();
+        write_turn(&world, id.as_str().unwrap(), "one", "2026-05-03T10:00:00Z");
+        draw_done(&world, pane, "one");
+        server.pane_when(pane, |it| it["unread"] == true && it["task"] == "one");
+    }
+    let mut page = server.live();
+    page.say(&ClientMessage::View(panes[0].parse().ok()));
+    server.pane_when(&panes[0], |it| it["unread"] == false);
+    remembered(&world, 2);
+    world.kill_tmux();
+    drop(page);
+
+    let lost = until(|| restorable(&server), |all| all.len() == 2);
+    let results = server.post("/api/sessions/restore", ids(&lost)).ok()["results"].take();
+    let [read, unread] = [0, 1].map(|index| results[index]["paneId"].as_str().unwrap());
+    for pane in [read, unread] {
+        draw_done(&world, pane, "one");
+        server.pane_when(pane, |it| it["status"] == "done" && it["task"] == "one");
+    }
+    server.pane_when(unread, |it| it["unread"] == true);
+    assert_eq!(server.pane(read)["unread"], false);
 }
 
 #[test]

@@ -19,17 +19,25 @@ fn finished(world: &World, request: &str) -> String {
 }
 
 fn finish(world: &World, pane: &str, request: &str, time: &str) {
+    write_turn(world, CONVERSATION, request, time);
+    draw_done(world, pane, time);
+}
+
+pub fn write_turn(world: &World, conversation: &str, request: &str, time: &str) {
     let answer = json!({"model": "opus", "content": [{"type": "text", "text": "Done."}]});
     let lines = [
         json!({"type": "user", "message": {"content": request}, "timestamp": time}),
         json!({"type": "assistant", "message": answer}),
     ];
-    let path = world.home().join(format!(".claude/projects/-shop/{CONVERSATION}.jsonl"));
+    let path = world.home().join(format!(".claude/projects/-shop/{conversation}.jsonl"));
     let earlier = std::fs::read_to_string(&path).unwrap_or_default();
     world.write(path.to_str().unwrap(), format!("{earlier}{}\n{}\n", lines[0], lines[1]));
+}
+
+pub fn draw_done(world: &World, pane: &str, words: &str) {
     let rule = "─".repeat(80);
     let screen = format!(
-        "\x1b[H\x1b[2J● Done {time}\r\n\r\n✻ Worked for 4s\r\n\r\n{rule}\r\n❯\u{a0}\r\n{rule}\r\n  ? for shortcuts"
+        "\x1b[H\x1b[2J● Done {words}\r\n\r\n✻ Worked for 4s\r\n\r\n{rule}\r\n❯\u{a0}\r\n{rule}\r\n  ? for shortcuts"
     );
     std::fs::write(world.format(pane, "#{pane_tty}"), screen).unwrap();
 }
