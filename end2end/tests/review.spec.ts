@@ -243,6 +243,7 @@ test("a commit that outlasts its request ends as a quick one does", async ({ app
   await app.button("Commit").tap();
   await expect(app.pane).toContainText("git commit is running");
   await expect(app.notice).toBeHidden();
+  await expect(app.button("Show it now")).toBeHidden();
   await page.screenshot({ path: test.info().outputPath("running.png") });
   desk.read("go");
   await expect(app.changes).toContainText("Commits · 2");

@@ -90,7 +90,7 @@ pub async fn check_new_branch(root: &Path, branch: &str, base: &str) -> Result<(
 }
 
 pub fn taken(branch: &str) -> Refusal {
-    Code::Stale.because(format!("there is a branch {branch} already; name another"))
+    Code::Stale.because(format!("a branch named {branch} already exists; choose another name"))
 }
 
 /// A path that is not taken, beside the `main` checkout: `shop-fix-cart` for `fix/cart` in `shop`.

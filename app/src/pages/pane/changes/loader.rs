@@ -73,7 +73,8 @@ impl Loader {
         Effect::new(move || {
             spawn_local(async move {
                 loop {
-                    sleep(REFETCH_GAP).await;
+                    let is_running = untrack(|| loader.is_git_running());
+                    sleep(if is_running { RUN_GAP } else { REFETCH_GAP }).await;
                     let Some((_, is_under_way)) = loader.request.try_get_value() else { return };
                     if !is_under_way
                         && !document().hidden()
@@ -84,17 +85,15 @@ impl Loader {
                 }
             });
         });
-        // Each answer sets `run` anew, and so asks for the next.
-        Effect::new(move || {
-            if loader.run.read().as_ref().is_some_and(|run| run.state == RunState::Running) {
-                _ = set_timeout(move || loader.reload(), RUN_GAP);
-            }
-        });
         loader
     }
 
     pub fn is_loading(self) -> bool {
         self.wanted.get() != self.shown.get() && self.problem.read().is_none()
+    }
+
+    pub fn is_git_running(self) -> bool {
+        self.run.try_get().flatten().is_some_and(|run| run.state == RunState::Running)
     }
 
     /// It may be called after the page has gone.

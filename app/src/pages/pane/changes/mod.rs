@@ -58,6 +58,8 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             comments::on_click(&event, &scroller, notes);
         }
     };
+    // What the form's own commit does to its files is no news.
+    let is_committing = move || is_commit_form.get() && loader.is_git_running();
     let body = move || match is_commit_form.get() {
         true => view! { <CommitForm pane loader notes refused=refused.write_value().take() /> }
             .into_any(),
@@ -77,7 +79,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
                 <p class="refusal">{move || loader.problem.get()}</p>
                 {body}
             </div>
-            <div class="aside" hidden=move || loader.newer.read().is_none()>
+            <div class="aside" hidden=move || loader.newer.read().is_none() || is_committing()>
                 <p role="status">"This has changed since you opened it."</p>
                 <button class="button" on:click=move |_| loader.show_newer()>"Show it now"</button>
             </div>
