@@ -52,6 +52,27 @@ fn watching_and_typing_change_nothing_at_the_desk() {
     }
 }
 
+/// `load-buffer` waits for its file, and on those versions `prefix ]` would paste it meanwhile.
+#[test]
+fn text_is_never_within_reach_of_a_paste_at_the_desk_on_tmux_before_3_4() {
+    let world = World::new();
+    // tmux names a first session so, and takes that name for false.
+    let recorder = world.recorder("0", Recorder::RAW);
+    let server = world.serve(&[]);
+    world.tmux(&["-L", "terminal", "new-session", "-d", "-x80", "-y25", "TMUX= tmux -u attach"]);
+    until(|| world.format("0:", "#{session_attached}"), |count| count == "1");
+    world.tmux(&["-L", "terminal", "send-keys", "C-b"]);
+    until(|| world.tmux(&["list-clients", "-F#{client_prefix}"]), |pending| pending == "1");
+
+    let text = r"it's ~ $HOME #{pid} \; 继";
+    server.send(&recorder.pane, text).ok();
+    recorder.expect(&format!("{text}\r"));
+    assert_eq!(world.tmux(&["list-buffers"]), "");
+    let shares_buffers = world.format("0:", "#{m:3.[23]*,#{version}}") == "1";
+    let log = world.tmux(&["show-messages"]);
+    assert_eq!(log.contains("command: load-buffer"), !shares_buffers, "{log}");
+}
+
 #[test]
 fn a_stopped_tmux_is_reported_nothing_is_typed_late_and_watching_resumes() {
     for engine in ENGINES {

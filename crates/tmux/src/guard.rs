@@ -51,7 +51,8 @@ impl Guard {
 
     /// The same pane, not respawned, in the same life of the server.
     pub fn pane(pane: &PaneState) -> Self {
-        Self::new(pane.server, "pane_id", format!("%{}", pane.number)).and("pane_pid", pane.pid)
+        Self::new(pane.server, "pane_id", format!("%{}", pane.number))
+            .and("?pane_pid,#{pane_pid},0", pane.pid)
     }
 
     /// The same pane, running the same program and able to take input. A paste into a dead pane

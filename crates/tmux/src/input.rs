@@ -20,9 +20,9 @@ use crate::{
 const BUFFER_PREFIX: &str = "agent-monitor-";
 
 /// True on tmux 3.2 and 3.3, if the latest client has had a key in this second or the last, or has
-/// its prefix pending.
-const SHARES_BUFFERS_WITH_BUSY_DESK: &str = "#{&&:#{m:3.[23]*,#{version}},#{&&:#{client_session},\
-     #{||:#{client_prefix},#{e|<=:#{T;l:%s},#{e|+:#{client_activity},1}}}}}";
+/// its prefix pending. With no client, `client_activity` crashes tmux 3.2, and only `?` skips it.
+const SHARES_BUFFERS_WITH_BUSY_DESK: &str = "#{?#{&&:#{m:3.[23]*,#{version}},#{!=:#{client_session},}},\
+     #{||:#{client_prefix},#{e|<=:#{T;l:%s},#{e|+:#{client_activity},1}}},0}";
 const DESK_BUSY: &str = "agent-monitor-desk-busy";
 const QUIET_DESK_TIMEOUT: Duration = Duration::from_millis(2500);
 
@@ -33,7 +33,7 @@ const QUIET_DESK_TIMEOUT: Duration = Duration::from_millis(2500);
 pub enum Input {
     /// Text as a terminal pastes it: in brackets, if the program asked for them.
     Paste(String),
-    /// Printable characters, as if typed.
+    /// Printable characters, as if typed. From 3.7, tmux would spell out a control character.
     Typed(String),
     /// A key whose bytes depend on the pane's modes.
     Key(NamedKey),

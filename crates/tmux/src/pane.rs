@@ -21,6 +21,7 @@ pub struct PaneState {
     pub server: ServerId,
     /// The digits of its id.
     pub number: u32,
+    /// From tmux 3.8 it is 0 once the pane's terminal has closed, a moment before `death` is set.
     pub pid: u32,
     pub tty: String,
     pub command: String,

@@ -163,7 +163,9 @@ impl Engine {
                 let path = pane.folder().to_owned();
                 due.push(PaneEnvironment { number, look, path, root: None, ports: Vec::new() });
                 // A dead pane's pid may be someone else's by now.
-                pids.push(pane.state.death.is_none().then_some(pane.state.pid));
+                pids.push(
+                    Some(pane.state.pid).filter(|&pid| pid != 0 && pane.state.death.is_none()),
+                );
             }
         }
         if due.is_empty() {

@@ -113,15 +113,16 @@ fn after(open: usize, input: &Input) -> usize {
     };
     match input {
         Input::Paste(text) | Input::Typed(text) => {
-            // The kernel acts on Ctrl-R, and does not keep it.
-            let text = text.trim_end_matches('\x12');
             text.rsplit_once('\n').map_or(open + text.len(), |(_, last)| last.len())
         }
         Input::Key(name) => key(name, 1),
         Input::Repeated(name, times) => key(name, *times),
         // Ctrl with C, D, J, M or U.
         Input::Chord(bytes) if matches!(bytes[..], [3 | 4 | 10 | 13 | 21]) => 0,
-        Input::Chord(bytes) => open + bytes.len(),
+        // The kernel acts on Ctrl-R, and does not keep it.
+        Input::Chord(bytes) => {
+            open + bytes.iter().filter(|it| **it != super::typed_ahead::REPRINT).count()
+        }
     }
 }
 

@@ -60,7 +60,7 @@ pub async fn paste(
     if confirm == Confirm::No || text.is_empty() || !should_show(&lock.snapshot) {
         return paste_part(lock, text, Confirm::No).await;
     }
-    if !text.contains('\n') || keeps_line_ends(&lock.snapshot) {
+    if !text.contains('\n') || is_line_editor(&lock.snapshot) && keeps_line_ends(&lock.snapshot) {
         return paste_part(lock, text, confirm).await;
     }
     // A line end may act as Enter here, so the first line has to show before one is sent.
@@ -114,6 +114,12 @@ fn should_show(PaneSnapshot { pane, evidence, verdict, .. }: &PaneSnapshot) -> b
 
 /// Whether line ends in a paste stay text. Where tmux can't tell, only known programs count.
 pub fn keeps_line_ends(snapshot: &PaneSnapshot) -> bool {
+    snapshot.evidence.tty.is_some_and(|tty| !tty.canonical)
+        && snapshot.state.bracketed_paste.unwrap_or_else(|| is_line_editor(snapshot))
+}
+
+/// Whether it is a program that is known to take a paste of several lines as text.
+fn is_line_editor(snapshot: &PaneSnapshot) -> bool {
     let known = match snapshot.state.command.as_str() {
         "zsh" | "fish" | "vim" | "nvim" | "nano" => true,
         // The bash that comes with macOS is too old.
@@ -122,6 +128,5 @@ pub fn keeps_line_ends(snapshot: &PaneSnapshot) -> bool {
     };
     // A script has its shell's name, and a question of its own.
     let is_script = snapshot.pane.agent.is_none() && snapshot.pane.status == Status::Waiting;
-    snapshot.evidence.tty.is_some_and(|tty| !tty.canonical)
-        && snapshot.state.bracketed_paste.unwrap_or(known && !is_script)
+    known && !is_script
 }

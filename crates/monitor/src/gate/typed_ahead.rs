@@ -10,8 +10,8 @@ use super::lock::PaneLock;
 use crate::PaneSnapshot;
 
 /// Goes at the end of the line, so that an empty one can be told from the program's next output.
-const MARK: &str = "=";
-const REPRINT: &str = "\x12";
+const MARK: char = '=';
+pub const REPRINT: u8 = 0x12;
 
 const ECHO_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -36,7 +36,7 @@ pub fn delay(lock: &PaneLock<'_>) -> Duration {
 pub async fn is_there(lock: &mut PaneLock<'_>) -> Result<bool, Refusal> {
     let before = last_reprint(&lock.snapshot).map(|(row, _)| row);
     let new_line = |now: &PaneSnapshot| last_reprint(now).filter(|(row, _)| Some(*row) != before);
-    lock.input(&Input::Typed(format!("{MARK}{REPRINT}"))).await?;
+    lock.input(&Input::Chord(vec![MARK as u8, REPRINT])).await?;
     lock.wait_for(ECHO_TIMEOUT, |now| new_line(now).is_some()).await?;
     let is_empty = new_line(&lock.snapshot).is_some_and(|(_, line)| line.starts_with(MARK));
     let erase_mark = Input::Key(NamedKey::Backspace);

@@ -169,7 +169,7 @@ async fn open_window(
 /// One whose script ends well should close by itself, but a tmux that is built with utempter can
 /// miss the exit status and keep it.
 async fn close_window(monitor: &Monitor, window: &Window) -> Option<()> {
-    let snapshot = monitor.snapshot(&window.id).filter(|it| Window::of(&it.pane) == *window)?;
+    let snapshot = monitor.snapshot(&window.id).filter(|it| window.is(&it.pane))?;
     _ = monitor.engine(&window.id).ok()?.tmux.kill_pane(&snapshot.state).await;
     Some(())
 }

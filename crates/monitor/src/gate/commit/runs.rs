@@ -44,7 +44,12 @@ impl Window {
 
     /// Its pane, unless that has closed or has been given another program.
     pub fn pane(&self, monitor: &Monitor) -> Option<Pane> {
-        monitor.pane(&self.id).filter(|now| Self::of(now) == *self)
+        monitor.pane(&self.id).filter(|now| self.is(now))
+    }
+
+    pub fn is(&self, pane: &Pane) -> bool {
+        // tmux 3.8 forgets the pid of a program that has ended.
+        pane.uid == self.uid && [self.pid, 0].contains(&pane.pid)
     }
 }
 
