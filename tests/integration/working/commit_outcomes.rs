@@ -190,7 +190,11 @@ fn the_commit_form_has_every_file_once_with_the_counts_that_the_commit_will_have
 #[test]
 fn a_file_that_git_can_not_read_is_an_error_and_not_empty() {
     let shop = Shop::new();
-    shop.git(r#"object=.git/objects/$(git rev-parse HEAD:cart | sed 's,..,&/,'); head -c 30 $object > cut; mv -f cut $object"#);
+    // The object goes after the diff has listed it, as when git collects garbage.
+    let object = shop.git("echo $PWD/.git/objects/$(git rev-parse HEAD:cart | sed 's,..,&/,')");
+    let git = shop.git("command -v git");
+    let script = format!(r#"case "$*" in *cat-file*) rm -f {object}; esac; exec {git} "$@""#);
+    shop.world.stand_in("git", &script);
     let file =
         path("/api/pane/file", &[("paneId", &shop.pane), ("path", "cart"), ("side", "before")]);
     let answer = shop.server.get(&file);

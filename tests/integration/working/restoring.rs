@@ -17,7 +17,8 @@ id=$(printf '00000000-0000-4000-8000-%012d' $$)
 project=$folder/projects/$(pwd -P | tr -c 'a-zA-Z0-9\n' -)
 mkdir -p "$folder/sessions" "$project"
 echo "{\"sessionId\":\"$id\"}" > "$folder/sessions/$$.json"
-[ -e ~/silent ] || echo "{\"type\":\"user\",\"cwd\":\"$(pwd -P)\",\"message\":{\"content\":\"private words\"}}" >> "$project/$id.jsonl"
+[ "$1" = --permission-mode ] && mode="\"permissionMode\":\"$2\","
+[ -e ~/silent ] || echo "{\"type\":\"user\",$mode\"cwd\":\"$(pwd -P)\",\"message\":{\"content\":\"private words\"}}" >> "$project/$id.jsonl"
 echo "${PWD##*/}: $*" >> ~/starts
 stty raw -echo
 printf '\033[?1049h\033[H\033[2J\r\n────────\r\n❯\302\240\r\n────────\r\n  ? for shortcuts'
