@@ -1,17 +1,15 @@
-// Over plain HTTP, adds this browser's key to every request. See server/src/auth/device_key.rs.
+// Adds this browser's key to every request. See server/src/auth/device_key.rs.
 {
   const NAME = "deviceKey";
   const page = document.currentScript?.dataset.page;
   const given = new URLSearchParams(location.search).get(NAME);
   let key = "";
   try {
-    if (location.protocol === "http:") {
-      // An app on an iPhone's Home Screen starts with empty storage, and the key in its address.
-      const known = (page === "app" && given) || localStorage.getItem("device-key.v1");
-      const chosen = known || crypto.getRandomValues(new Uint32Array(6)).join("");
-      localStorage.setItem("device-key.v1", chosen);
-      key = chosen;
-    }
+    // An app on an iPhone's Home Screen starts with empty storage, and the key in its address.
+    const known = (page === "app" && given) || localStorage.getItem("device-key.v1");
+    const chosen = known || crypto.getRandomValues(new Uint32Array(6)).join("");
+    localStorage.setItem("device-key.v1", chosen);
+    key = chosen;
   } catch {
     // This browser keeps nothing, so its cookie must do.
   }

@@ -33,14 +33,19 @@ test("a phone pairs by code through a TLS proxy, and can install the app", async
     await page.getByLabel("Pairing code or token").fill(desk.pair().toLowerCase());
     await page.getByRole("button", { name: "Sign in" }).click();
     await app.isLive();
-    expect(await phone.cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
+    const cookies = await phone.cookies();
+    expect(cookies).toMatchObject([{ secure: true, httpOnly: true }]);
+    // Another HTTPS port of this host would receive it.
+    const headers = { cookie: `${cookies[0].name}=${cookies[0].value}`, "x-forwarded-proto": "https" };
+    for (const path of ["/api/snapshot", pane.page]) expect((await fetch(desk.url + path, { headers })).status).toBe(401);
 
     await workerBuild(page);
     const devtools = await phone.newCDPSession(page);
     expect((await devtools.send("Page.getInstallabilityErrors")).installabilityErrors).toEqual([]);
     const manifest = await devtools.send("Page.getAppManifest");
-    expect(manifest).toMatchObject({ errors: [], url: `${origin}/manifest.webmanifest` });
-    const { display, icons } = JSON.parse(manifest.data ?? "");
+    const key = await page.evaluate(() => localStorage.getItem("device-key.v1"));
+    expect(manifest).toMatchObject({ errors: [], url: `${origin}/manifest.webmanifest?deviceKey=${key}` });
+    const { display, icons, start_url: start } = JSON.parse(manifest.data ?? "");
     expect([display, icons.some((icon: { purpose?: string }) => icon.purpose === "maskable")]).toEqual(["standalone", true]);
     const apple = await page.locator("link[rel=apple-touch-icon]").getAttribute("href");
     for (const path of [apple, ...icons.map((icon: { src: string }) => icon.src)]) {
@@ -50,6 +55,11 @@ test("a phone pairs by code through a TLS proxy, and can install the app", async
     // The same question does get a no, of a page that has no manifest.
     await page.goto(`${origin}/healthz`);
     expect((await devtools.send("Page.getInstallabilityErrors")).installabilityErrors).not.toEqual([]);
+
+    // iOS gives an installed app the cookie, and empty storage.
+    await page.evaluate(() => localStorage.clear());
+    await page.goto(origin + start);
+    await app.isLive();
 
     await page.goto(origin + pane.page);
     await app.isLive();

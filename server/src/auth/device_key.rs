@@ -1,4 +1,4 @@
-//! The second half of a browser's credential over plain HTTP.
+//! The second half of a browser's credential.
 //!
 //! A browser sends its cookie to every port of a host, but keeps storage apart by origin. So the
 //! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request.
@@ -6,8 +6,7 @@
 
 use axum::http::{Method, Uri, request::Parts};
 
-use super::{header_text, origin};
-use crate::Config;
+use super::header_text;
 
 const PARAMETER: &str = "deviceKey";
 const HEADER: &str = "x-device-key";
@@ -53,11 +52,10 @@ pub fn from_own_page(request: &Parts) -> Option<&str> {
 }
 
 /// Whether this is a browser's navigation that has not been asked for its key yet.
-pub fn is_unasked(config: &Config, request: &Parts) -> bool {
+pub fn is_unasked(request: &Parts) -> bool {
     let is_navigation =
         header_text(request, "accept").is_some_and(|it| it.starts_with("text/html,"));
     request.method == Method::GET
         && is_navigation
         && request.extensions.get::<InAddress>().is_none()
-        && !origin::is_https(config, request)
 }

@@ -39,7 +39,7 @@ pub(crate) async fn guard(shared: State, request: Request, next: Next) -> Respon
         Ok(caller) => caller,
         Err(_)
             if matches!(credential, Some(Credential::Device { .. }))
-                && device_key::is_unasked(config, &parts) =>
+                && device_key::is_unasked(&parts) =>
         {
             return sign_in::ask_for_key(&parts);
         }

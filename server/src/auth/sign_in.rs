@@ -44,7 +44,7 @@ async fn pair(
 ) -> Response {
     let config = &shared.config;
     device_key::extract(&mut request);
-    if device_key::is_unasked(config, &request) {
+    if device_key::is_unasked(&request) {
         return ask_for_key(&request);
     }
     let is_device = signed_in(config, &request).is_some();
@@ -72,7 +72,7 @@ async fn pair(
 
 /// Answers a page whose address has `?token=`.
 pub fn with_token(config: &Config, request: &Parts, token: &str) -> Response {
-    if device_key::is_unasked(config, request) {
+    if device_key::is_unasked(request) {
         return ask_for_key(request);
     }
     let query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
