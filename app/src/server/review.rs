@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use model::{
-    Caller, Changes, Code, Diff, DiffPage, PushTarget, Query, QueryResult, Refusal, Rights, Scope,
+    Caller, Changes, Code, Diff, DiffPage, LastTurnHasChanges, PushTarget, Query, QueryResult,
+    Refusal, Rights, Scope,
     files::{File, FilePage, Folder},
 };
 use monitor::Monitor;
@@ -169,8 +170,8 @@ impl Reader<'_> {
         if address.scope.is_some() {
             return self.list_at(address).await;
         }
-        let turn = self.monitor.pane(&address.pane).and_then(|pane| pane.last_turn);
-        if turn.is_some_and(|turn| turn.committed || !turn.files.is_empty()) {
+        let turn = self.ask(Query::LastTurnHasChanges(address.pane.clone())).await;
+        if matches!(turn, Ok(LastTurnHasChanges(true))) {
             address.scope = Some(Scope::Turn);
             if let Some(changes) = self.list_at(address).await.ok().filter(|it| it.total > 0) {
                 return Ok(changes);

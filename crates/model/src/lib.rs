@@ -56,7 +56,7 @@ pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
 pub use pane::{Pane, Status};
 pub use prompt::Collision;
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
-pub use query::{DeskUse, Explanation, Query, QueryResult, ReplyExpected};
+pub use query::{DeskUse, Explanation, LastTurnHasChanges, Query, QueryResult, ReplyExpected};
 pub use refusal::{Code, Refusal};
 pub use scheduled::{
     AddressedReply, CurrentConversation, DueReply, ReplyToSchedule, ScheduledReply,

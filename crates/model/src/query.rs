@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff, DiffPage,
-    PageCursor, PaneId, Places, Refusal,
+    PageCursor, PaneId, Places, Refusal, Scope,
     files::{File, FilePage, Folder},
     start::{OwnWorktrees, PastConversations, Restorable},
 };
@@ -21,6 +21,7 @@ pub enum Query {
     ReplyExpected(PaneId),
     /// For a word of a reply: the agent's commands after `/`, and files after `@`.
     Completions(PaneId, String),
+    LastTurnHasChanges(PaneId),
     /// After skipping this many files.
     Changes(PaneId, Comparison, usize),
     /// The files that a commit can be made of, each once, after skipping this many.
@@ -58,12 +59,25 @@ impl Query {
             Self::Conversation(id, _) | Self::Changes(id, ..) | Self::Diff(id, ..) => Some(id),
             Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
             Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
-            Self::CommitChoice(id, _) => Some(id),
+            Self::CommitChoice(id, _) | Self::LastTurnHasChanges(id) => Some(id),
             Self::File(id, _) | Self::Folder(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }
             | Self::Restorable { .. }
             | Self::OwnWorktrees { .. } => None,
+        }
+    }
+
+    /// The pane whose agent's last turn the answer depends on.
+    pub fn last_turn_of(&self) -> Option<&PaneId> {
+        match self {
+            Self::LastTurnHasChanges(id) => Some(id),
+            Self::Changes(id, comparison, _)
+            | Self::Diff(id, comparison, _)
+            | Self::File(id, FilePage { side: Some((_, comparison, _)), .. }) => {
+                (comparison.scope == Scope::Turn).then_some(id)
+            }
+            _ => None,
         }
     }
 }
@@ -72,6 +86,10 @@ impl Query {
 /// client's last key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeskUse(pub Vec<(u32, u64)>);
+
+/// Whether the agent edited a file or made a commit in its last turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastTurnHasChanges(pub bool);
 
 /// Only says that the question has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +136,7 @@ query_results!(
     Folder,
     DeskUse,
     Explanation,
+    LastTurnHasChanges,
     Places,
     PastConversations,
     ReplyExpected,

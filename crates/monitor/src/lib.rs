@@ -65,6 +65,7 @@ struct Inner {
     remote: HubSlot,
     gate: Gate,
     scheduler: scheduler::Scheduler,
+    transcripts: work::Transcripts,
 }
 
 impl Monitor {
@@ -81,7 +82,17 @@ impl Monitor {
         join_all(engines.iter().map(|engine| engine.ask(Need::Everything))).await;
         let (remote, gate) = (Default::default(), Gate::new(&config.state_folder));
         let scheduler = scheduler::Scheduler::new(&config.state_folder);
-        Self(Arc::new(Inner { config, state, publish, engines, remote, gate, scheduler }))
+        let transcripts = work::Transcripts::default();
+        Self(Arc::new(Inner {
+            config,
+            state,
+            publish,
+            engines,
+            remote,
+            gate,
+            scheduler,
+            transcripts,
+        }))
     }
 
     /// Starts the tasks that only a server needs, and not a command that looks once.

@@ -3,7 +3,7 @@
 use model::ClientMessage;
 use serde_json::{Value, json};
 
-use super::{install_agent, path};
+use super::{install_agent, path, sh};
 use crate::harness::{TOKEN, World};
 
 const CONVERSATION: &str = "00000001-0000-0000-0000-000000000000";
@@ -29,9 +29,14 @@ pub fn write_turn(world: &World, conversation: &str, request: &str, time: &str) 
         json!({"type": "user", "message": {"content": request}, "timestamp": time}),
         json!({"type": "assistant", "message": answer}),
     ];
+    append(world, conversation, &lines);
+}
+
+fn append(world: &World, conversation: &str, lines: &[Value]) {
     let path = world.home().join(format!(".claude/projects/-shop/{conversation}.jsonl"));
-    let earlier = std::fs::read_to_string(&path).unwrap_or_default();
-    world.write(path.to_str().unwrap(), format!("{earlier}{}\n{}\n", lines[0], lines[1]));
+    let mut text = std::fs::read_to_string(&path).unwrap_or_default();
+    text.extend(lines.iter().map(|line| format!("{line}\n")));
+    world.write(path.to_str().unwrap(), text);
 }
 
 pub fn draw_done(world: &World, pane: &str, words: &str) {
@@ -86,6 +91,43 @@ fn an_earlier_turn_s_receipt_has_whole_paths_and_our_token_masked() {
     let turn = &page["messages"][2]["previousTurn"];
     assert_eq!(turn["request"], format!("use {}", "•".repeat(TOKEN.len())));
     assert_eq!(turn["files"][0]["path"], format!("{}/cart.js", found["path"].as_str().unwrap()));
+}
+
+#[test]
+fn changes_has_the_last_turn_as_soon_as_the_transcript_does() {
+    let world = World::new();
+    sh(&world, "git init -q; echo '*' > .git/info/exclude; echo '!*.js' >> .git/info/exclude");
+    world.write("mine.js", "not the agent's");
+    let (pane, server) = (finished(&world, "one"), world.serve(&[]));
+    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "one");
+    // The screen stays as it is, so nothing but the request makes the server read the transcript.
+    let edit = |name: &str| {
+        let input = json!({"file_path": world.write(name, "a"), "content": "a"});
+        let call = json!({"type": "tool_use", "id": name, "name": "Write", "input": input});
+        let result = json!({"type": "tool_result", "tool_use_id": name});
+        append(
+            &world,
+            CONVERSATION,
+            &[
+                json!({"type": "user", "message": {"content": format!("write {name}")}}),
+                json!({"type": "assistant", "message": {"content": [call]}}),
+                json!({"type": "user", "message": {"content": [result]}}),
+            ],
+        );
+    };
+
+    edit("page.js");
+    let page = server.get(&format!("/pane/{}?view=changes", &pane[1..])).text;
+    assert!(page.contains("page.js") && !page.contains("mine.js"), "{page}");
+
+    edit("list.js");
+    let list = server.get(&path("/api/pane/diff", &[("paneId", &pane), ("scope", "turn")])).ok();
+    assert_eq!(json!([list["total"], list["files"][0]["path"]]), json!([1, "list.js"]));
+
+    edit("diff.js");
+    let pairs = [("paneId", &*pane), ("scope", "turn"), ("path", "diff.js")];
+    let diff = server.get(&path("/api/pane/diff/file", &pairs)).ok();
+    assert!(diff["text"].as_str().unwrap().contains("+a"), "{diff}");
 }
 
 #[test]

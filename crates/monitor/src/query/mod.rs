@@ -13,7 +13,7 @@ use std::sync::Arc;
 use git::with_timeout;
 use model::{Caller, Code, Query, QueryResult, Refusal, Rights};
 
-use crate::{Monitor, engine::Need, no_pane, redact, remote::Member, unavailable};
+use crate::{Monitor, engine::Need, no_pane, redact, remote::Member, unavailable, work};
 
 /// Reads one pane's repository for one caller.
 struct Reader<'a> {
@@ -44,6 +44,10 @@ impl Monitor {
         // The pane's session may have taken a hidden name since it was last seen.
         if let Some(id) = query.pane_mut().filter(|_| !self.0.config.sessions.shows_all()) {
             self.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
+        }
+        // The last turn in the shared state can be a second behind the transcript.
+        if let Some(id) = query.last_turn_of() {
+            work::catch_up(self, id, work::Search::IfStale).await?;
         }
         let snapshot = |id| self.snapshot(id).ok_or_else(|| no_pane(id));
         let secrets = (self.0.config.secrets)();
@@ -84,6 +88,11 @@ impl Monitor {
                 QueryResult::Completions(found)
             }
             Query::Explanation(id) => QueryResult::Explanation(explanation::of(&*snapshot(id)?)),
+            Query::LastTurnHasChanges(id) => {
+                let has_changes =
+                    reader(id)?.turn().is_some_and(|turn| turn.committed || !turn.files.is_empty());
+                QueryResult::LastTurnHasChanges(model::LastTurnHasChanges(has_changes))
+            }
             Query::Changes(id, comparison, from) => {
                 QueryResult::Changes(with_timeout(reader(id)?.changes(comparison, *from)).await?)
             }
@@ -126,7 +135,7 @@ pub async fn current_conversation(
 ) -> Result<model::CurrentConversation, Refusal> {
     let config = monitor.0.config.clone();
     let id = disk::read(snapshot.agent_files(), move || {
-        crate::work::conversation_id(&crate::work::identify(&config, &snapshot), &snapshot)
+        work::conversation_id(&work::identify(&config, &snapshot), &snapshot)
     });
     Ok(model::CurrentConversation(id.await?))
 }
