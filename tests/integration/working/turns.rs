@@ -131,6 +131,18 @@ fn changes_has_the_last_turn_as_soon_as_the_transcript_does() {
 }
 
 #[test]
+fn changes_does_not_search_again_for_the_transcript_of_a_still_pane() {
+    let world = World::new();
+    let (pane, server) = (finished(&world, "one"), world.serve(&[]));
+    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "one");
+    // Past the tracker's last read, and the 10 s for which the tracker trusts a search.
+    std::thread::sleep(std::time::Duration::from_secs(13));
+    sh(&world, "git init -q; rm -r .claude/sessions");
+    server.get(&path("/api/pane/diff", &[("paneId", &pane), ("scope", "turn")])).ok();
+    assert_eq!(server.pane(&pane)["lastTurn"]["request"], "one");
+}
+
+#[test]
 fn a_turn_is_unread_until_a_page_shows_it_also_across_a_restart() {
     let world = World::new();
     let pane = finished(&world, "one");

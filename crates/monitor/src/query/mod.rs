@@ -8,7 +8,7 @@ mod explanation;
 mod files;
 mod places;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use git::with_timeout;
 use model::{Caller, Code, Query, QueryResult, Refusal, Rights};
@@ -45,9 +45,10 @@ impl Monitor {
         if let Some(id) = query.pane_mut().filter(|_| !self.0.config.sessions.shows_all()) {
             self.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
         }
-        // The last turn in the shared state can be a second behind the transcript.
+        // The last turn in the shared state can be a second behind the transcript. An agent starts
+        // another transcript only with a change to its pane, and the tracker searches then.
         if let Some(id) = query.last_turn_of() {
-            work::catch_up(self, id, work::Search::IfStale).await?;
+            work::catch_up(self, id, Duration::MAX).await?;
         }
         let snapshot = |id| self.snapshot(id).ok_or_else(|| no_pane(id));
         let secrets = (self.0.config.secrets)();

@@ -25,7 +25,7 @@ use tokio::{
 pub use self::{
     identify::{conversation_id, identify, transcript_of},
     report::{Work, absolute},
-    transcripts::{Search, Transcripts, catch_up},
+    transcripts::{Transcripts, catch_up},
     unread::{Unread, carry_mark},
 };
 use crate::{Monitor, PaneSnapshot, Supervised};
@@ -36,6 +36,8 @@ const ROUND_GAP: Duration = Duration::from_millis(100);
 const READ_GAP: Duration = Duration::from_millis(700);
 /// A transcript runs up to a second behind its screen, so it is read this often after the last change.
 const FOLLOW_UPS: u8 = 3;
+/// Finding a transcript can mean running `lsof`, so a working agent's is looked for only this often.
+const IDENTIFY_GAP: Duration = Duration::from_secs(10);
 /// The least time before a transcript is read again after a stall or a panic.
 const RETRY_GAP: Duration = Duration::from_secs(10);
 /// How many transcripts are read at a time. With two, one on a stalled disk holds up no other.
@@ -108,9 +110,9 @@ impl Tracked {
     /// After a stall or a panic, the next read waits for a change to the pane.
     async fn read(self, monitor: &Monitor) -> Self {
         // `/clear` leaves the status as it was, but the screen comes to rest after it.
-        let search = if self.reads_left < FOLLOW_UPS { Search::Always } else { Search::IfStale };
+        let search_after = if self.reads_left < FOLLOW_UPS { Duration::ZERO } else { IDENTIFY_GAP };
         let due = Instant::now() + READ_GAP;
-        match catch_up(monitor, &self.snapshot.pane.id, search).await {
+        match catch_up(monitor, &self.snapshot.pane.id, search_after).await {
             Ok(()) => Self { due, reads_left: self.reads_left - 1, ..self },
             Err(_) => Self { due: Instant::now() + RETRY_GAP, reads_left: 0, ..self },
         }

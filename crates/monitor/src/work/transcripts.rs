@@ -12,9 +12,6 @@ use transcript::{Follower, Summary, find::Found};
 use super::{Work, conversation_id, identify};
 use crate::{Config, Monitor, PaneSnapshot};
 
-/// Finding a transcript can mean running `lsof`, so a working agent's is looked for only this often.
-const IDENTIFY_GAP: Duration = Duration::from_secs(10);
-
 /// How far each agent's transcript has been read. The tracker and the queries share this progress.
 #[derive(Default)]
 pub struct Transcripts(Mutex<HashMap<PaneId, Arc<Mutex<Progress>>>>);
@@ -26,16 +23,13 @@ impl Transcripts {
     }
 }
 
-/// When a read looks for the agent's transcript again.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Search {
-    /// If the pane's status has changed, or [`IDENTIFY_GAP`] has passed.
-    IfStale,
-    Always,
-}
-
-/// Brings the annotations of an agent's pane up to date with its transcript.
-pub async fn catch_up(monitor: &Monitor, id: &PaneId, search: Search) -> Result<(), Refusal> {
+/// Brings the annotations of an agent's pane up to date with its transcript. The transcript is
+/// looked for again if the pane's status has changed, or the last search is `search_after` old.
+pub async fn catch_up(
+    monitor: &Monitor,
+    id: &PaneId,
+    search_after: Duration,
+) -> Result<(), Refusal> {
     let Some(snapshot) = agent(monitor, id) else { return Ok(()) };
     let shared = lock(&monitor.0.transcripts.0).entry(id.clone()).or_default().clone();
     let (monitor, id) = (monitor.clone(), id.clone());
@@ -45,7 +39,7 @@ pub async fn catch_up(monitor: &Monitor, id: &PaneId, search: Search) -> Result<
         let Some(snapshot) = agent(&monitor, &id) else { return };
         // Taken out, so that after a panic this agent's transcript is read from the start.
         let mut progress = std::mem::take(&mut *shared);
-        let work = progress.read(&monitor.0.config, &snapshot, search);
+        let work = progress.read(&monitor.0.config, &snapshot, search_after);
         monitor.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
         *shared = progress;
     })
@@ -74,14 +68,15 @@ struct Progress {
 
 impl Progress {
     /// It blocks.
-    fn read(&mut self, config: &Config, snapshot: &PaneSnapshot, search: Search) -> Work {
+    fn read(&mut self, config: &Config, snapshot: &PaneSnapshot, search_after: Duration) -> Work {
         let (pane, now) = (&snapshot.pane, Instant::now());
         if self.job != pane.job {
             *self = Self { job: pane.job.clone(), ..Self::default() };
         }
-        let is_current = |(at, status)| status == pane.status && now < at + IDENTIFY_GAP;
+        let is_current =
+            |(at, status)| status == pane.status && now.duration_since(at) < search_after;
         let is_awaited = self.follower.is_none() && self.conversation.is_some();
-        if !self.identified.is_some_and(is_current) || search == Search::Always || is_awaited {
+        if !self.identified.is_some_and(is_current) || is_awaited {
             let found = identify(config, snapshot);
             self.conversation = conversation_id(&found, snapshot);
             self.identified = (found != Found::NotYet).then_some((now, pane.status));
