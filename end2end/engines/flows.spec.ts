@@ -109,11 +109,12 @@ for (const name of ["WebKit", "Firefox"] as const) {
       await engine.screenshot("settings");
     });
 
-    test("draws every icon as Chromium does", async ({ engine, desk, page }) => {
-      await desk.start();
+    test("draws every icon as Chromium does", async ({ app, engine, desk, page }) => {
+      await app.open("/settings");
       await engine.driver.get(`${desk.url}/settings?token=${TOKEN}`);
+      // WebDriver may return at the page that asks for the device's key, which then navigates on.
+      await engine.shows("#app[data-link=live] main", "This device");
       await engine.driver.executeScript(drawIcons, ICONS);
-      await page.goto(`${desk.url}/settings?token=${TOKEN}`);
       await page.evaluate(drawIcons, ICONS);
       await expect.poll(async () => {
         const pictures = [(await page.screenshot()).toString("base64"), await engine.driver.takeScreenshot()];
