@@ -72,7 +72,7 @@ pub async fn run(settings: Settings) -> Result<()> {
     };
     let notifier =
         Notifier::start(notifications, monitor.clone(), access.clone(), &settings.folders.state);
-    monitor.start_scheduler(Arc::new(notifier.clone()));
+    monitor.start_queue(Arc::new(notifier.clone()));
     if settings.keep_awake {
         monitor.keep_awake();
     }

@@ -8,7 +8,7 @@ use model::{
 use serde::{Deserialize, Serialize};
 
 /// Raised whenever one side could no longer understand the other. Every message has it as a header.
-pub const PROTOCOL: &str = "2";
+pub const PROTOCOL: &str = "3";
 
 /// How often the hub polls each member. The report that answers is the member's heartbeat.
 pub const POLL_INTERVAL: Duration = Duration::from_secs(3);
@@ -69,12 +69,9 @@ pub struct Report {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum HubMessage {
-    #[serde(rename = "call")]
     Poll(Poll),
     /// A request, answered with an [`Answer`].
-    #[serde(rename = "errand")]
     Request {
-        #[serde(rename = "errand")]
         request: RemoteRequest,
         /// The [`Report::run`] that the hub knows. A member that has restarted since must not act.
         run: String,

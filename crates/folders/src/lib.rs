@@ -50,7 +50,6 @@ impl Browser<'_> {
             folder: short(folder),
             folders,
             more,
-            takes_options: true,
             agents: Vec::new(),
             repository: None,
         })

@@ -11,9 +11,7 @@ use crate::{
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Action {
-    #[serde(rename = "deed")]
     pub kind: ActionKind,
-    #[serde(rename = "seen")]
     pub preconditions: Preconditions,
     /// An action repeated with the same id is done once, and gets the same answer.
     pub request_id: Option<String>,
@@ -44,9 +42,7 @@ pub enum ActionKind {
     Unschedule(PaneId, String),
     /// Sends a scheduled reply, if the pane is still ready for it.
     SendScheduled(PaneId, crate::DueReply),
-    NewSession(NewSession),
-    /// A variant of its own, since a member that does not know the options must refuse it.
-    NewSessionWith(NewSession, crate::StartOptions),
+    NewSession(NewSession, crate::StartOptions),
     /// Starts the [`crate::LostAgent`] with this id again.
     Restore(String),
     /// The same, although it would not be the same agent.
@@ -91,9 +87,8 @@ impl ActionKind {
             | Self::SendScheduled(id, _)
             | Self::SwitchMode(id)
             | Self::KillPane(id) => Some(id),
-            Self::NewSession(_) | Self::KillSession(_) | Self::TagSession(..) => None,
-            Self::NewSessionWith(..)
-            | Self::Restore(_)
+            Self::NewSession(..) | Self::KillSession(_) | Self::TagSession(..) => None,
+            Self::Restore(_)
             | Self::ForceRestore(_)
             | Self::Dismiss(_)
             | Self::RemoveWorktree(_) => None,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A pane's public name: tmux's own `%4`, or `work/%4` on any tmux server but the first.
 /// On a hub, a member's panes have its name in front: `devbox/%4`, `devbox/work/%4`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct PaneId {
     scope: String,

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// All that is known of one pane, but for its output.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Pane {
@@ -117,6 +117,12 @@ pub struct Pane {
 }
 
 impl Pane {
+    /// Whether nothing but `preview` and `updated_at` differs from the `other` version of the pane.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn differs_only_in_screen(&self, other: &Self) -> bool {
+        *self == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
+    }
+
     /// Names its current prompt among those of all panes.
     pub fn prompt_key(&self) -> String {
         format!("{} {}", self.uid, self.prompt.as_ref().map_or("", |prompt| &prompt.id))
@@ -176,7 +182,7 @@ impl Pane {
 }
 
 /// What a pane is doing. Ordered by how much it needs a person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Status {
@@ -188,12 +194,18 @@ pub enum Status {
     Done,
     Running,
     /// Nothing has run, it was interrupted, or an editor, pager or REPL is open.
+    #[default]
     Idle,
 }
 
 impl Status {
     /// Every status, in the order of the dashboard's counts.
     pub const ALL: [Self; 5] = [Self::Waiting, Self::Running, Self::Failed, Self::Done, Self::Idle];
+
+    /// Whether a turn or a command is under way. A turn that waits for an answer is still under way.
+    pub fn is_at_work(self) -> bool {
+        matches!(self, Self::Running | Self::Waiting)
+    }
 
     /// Its name in JSON and on the command line.
     pub fn as_str(self) -> &'static str {

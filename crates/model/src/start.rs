@@ -32,16 +32,6 @@ pub struct StartOptions {
     pub resume: Option<String>,
 }
 
-impl NewSession {
-    /// The action that starts it. Without options, it is one that every member knows.
-    pub fn with(self, options: StartOptions) -> crate::ActionKind {
-        match options == StartOptions::default() {
-            true => crate::ActionKind::NewSession(self),
-            false => crate::ActionKind::NewSessionWith(self, options),
-        }
-    }
-}
-
 /// What can be started, and where. Paths under the home folder start with `~`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -55,9 +45,6 @@ pub struct Places {
     pub folders: Vec<String>,
     /// Whether it has more than are listed.
     pub more: bool,
-    /// Always true: the machine takes a name, a worktree or a conversation to resume.
-    #[serde(default, rename = "takesOptions")]
-    pub takes_options: bool,
     /// The names of the agents that are working in that folder, or elsewhere in its checkout.
     #[serde(default)]
     pub agents: Vec<String>,

@@ -3,15 +3,15 @@
 //! The system's own program holds the lock for as long as its child `cat` runs. That reads a pipe
 //! from us, and so ends with the server, however the server ends.
 
-use std::{fs, path::Path, process::Stdio, time::Duration};
+use std::{collections::HashSet, fs, path::Path, process::Stdio, time::Duration};
 
-use model::Status;
 use tokio::{
     process::{Child, Command},
-    time::{Instant, sleep},
+    sync::watch::Receiver, time::{Instant, sleep_until},
 };
+use watch::{Event, EventKind, Watcher, Supervised, supervise};
+use queue;
 
-use crate::{Monitor, Supervised, scheduler, supervise};
 
 /// The program that keeps this system awake.
 pub const AWAKE_PROGRAM: &str =
@@ -26,21 +26,20 @@ const ARGUMENTS: &[&str] = match cfg!(target_os = "macos") {
 /// Leaves time to notify that a turn has ended, and bridges the gap between two turns.
 const LINGER_TIME: Duration = Duration::from_secs(10);
 
-/// The least time between two looks at the panes.
+/// While the machine is kept awake, the need, the battery and the program are checked this often.
 const TICK: Duration = Duration::from_secs(1);
 
 /// The pause after the program has failed, as it does where it is not installed or not allowed.
 const RETRY_DELAY: Duration = Duration::from_secs(60);
 
-impl Monitor {
-    /// Starts keeping the machine awake whenever that is needed.
-    pub fn keep_awake(&self) {
-        supervise(KeepAwake { monitor: self.clone(), holder: None, failed_at: None });
-    }
+/// `has_queued_message` says whether a message is still to be sent.
+pub fn start(watcher: Watcher, has_queued_message: Receiver<bool>) {
+    supervise(KeepAwake { watcher, has_queued_message, holder: None, failed_at: None });
 }
 
 struct KeepAwake {
-    monitor: Monitor,
+    watcher: Watcher,
+    has_queued_message: Receiver<bool>,
     holder: Option<Child>,
     failed_at: Option<Instant>,
 }
@@ -49,30 +48,36 @@ impl Supervised for KeepAwake {
     const NAME: &str = "the task that keeps the machine awake";
 
     async fn run(&mut self) {
-        let mut state = self.monitor.subscribe();
-        let mut scheduled = self.monitor.0.scheduler.changes();
-        let mut needed_at = None;
+        let (mut events, mut at_work) = (self.watcher.events(), HashSet::new());
+        let (mut needed_at, mut next_check) = (None, None);
         loop {
-            let is_at_work = state.borrow_and_update().all().any(|pane| {
-                pane.agent.is_some()
-                    && matches!(pane.team_status(), Status::Running | Status::Waiting)
-            });
-            if is_at_work || scheduler::any_open(&self.monitor) {
-                needed_at = Some(Instant::now());
+            tokio::select! {
+                batch = events.next() => {
+                    for Event { pane, kind, .. } in batch {
+                        let works = pane.agent.is_some() && pane.team_status().is_at_work();
+                        match works && kind != EventKind::Gone {
+                            true => at_work.insert(pane.id.clone()),
+                            false => at_work.remove(&pane.id),
+                        };
+                    }
+                }
+                Ok(()) = self.has_queued_message.changed() => {}
+                () = sleep_until(next_check.unwrap_or_else(Instant::now)), if next_check.is_some() => {}
+            }
+            let now = Instant::now();
+            if !at_work.is_empty() || *self.has_queued_message.borrow() {
+                needed_at = Some(now);
+            }
+            if next_check.is_some_and(|due| now < due) {
+                continue;
             }
             let is_needed = needed_at.is_some_and(|at| at.elapsed() < LINGER_TIME);
+            next_check = is_needed.then_some(now + TICK);
             if is_needed && !is_on_battery(Path::new("/sys/class/power_supply")) {
                 self.hold().await;
             } else {
                 // This closes the pipe.
                 self.holder = None;
-            }
-            sleep(TICK).await;
-            if !is_needed {
-                tokio::select! {
-                    _ = state.changed() => {}
-                    _ = scheduled.changed() => {}
-                }
             }
         }
     }
@@ -88,7 +93,10 @@ impl KeepAwake {
             let mut command = Command::new(AWAKE_PROGRAM);
             command.args(ARGUMENTS).stdin(Stdio::piped()).stdout(Stdio::null());
             match command.stderr(Stdio::piped()).spawn() {
-                Ok(holder) => self.holder = Some(holder),
+                Ok(holder) => {
+tracing::debug!("keeping the machine awake");
+self.holder = Some(holder);
+}
                 Err(error) => self.fail(&error.to_string()),
             }
         }

@@ -58,7 +58,7 @@ impl Notifier {
         let is_wrong = |pane: &&Pane| pane.muted != settings.is_muted(pane);
         let wrong: Vec<_> = monitor.subscribe().borrow().all().filter(is_wrong).cloned().collect();
         for pane in wrong {
-            monitor.annotate(&pane, |annotations| annotations.muted = Some(!pane.muted));
+            monitor.mark_muted(&pane, !pane.muted);
         }
     }
 }

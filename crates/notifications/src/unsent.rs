@@ -12,7 +12,7 @@ use crate::{
     text::Message,
 };
 
-impl monitor::SchedulerHooks for Notifier {
+impl monitor::QueueHooks for Notifier {
     fn credential(&self, caller: &Caller) -> Result<Option<String>, Refusal> {
         self.0.access.credential_name(caller)
     }

@@ -8,7 +8,7 @@ use std::{
 
 use futures_util::future::join_all;
 use model::{Caller, DeskUse, Pane, PaneId, Query, QueryResult, Rights, Timestamp};
-use monitor::{Monitor, State, Supervised};
+use monitor::{EventKind, Events, Monitor, Supervised};
 use tokio::time::{sleep, timeout};
 
 use crate::{
@@ -43,51 +43,44 @@ async fn run(notifier: Notifier) {
     }
     let sent = notifier.0.notified.read().unwrap_or_default().panes.clone();
     let mut policy = Policy::new(notifier.0.config.timing, sent, Timestamp::now());
-    let (mut state, mut viewers) = (notifier.0.monitor.subscribe(), notifier.0.viewers.changes());
-    let mut resync_counts = HashMap::new();
+    let (mut events, mut viewers) = (notifier.0.monitor.events(), notifier.0.viewers.changes());
     loop {
-        let mut observe =
-            |policy: &mut Policy| show(policy, &state.borrow_and_update(), &mut resync_counts);
-        observe(&mut policy);
+        policy.apply(&events.take(), Timestamp::now());
         notifier.mark_muted_panes();
         let now = Timestamp::now();
         let due = policy.due(now);
         let mut notifications = Vec::new();
         if policy.next_due().is_some_and(|due| due <= now) {
             let context = LiveContext::look(&notifier, due).await;
-            observe(&mut policy);
+            policy.apply(&events.take(), Timestamp::now());
             notifications = policy.decide(&context, now);
         }
         // This is stored before anything is sent, so that a crash in between can't cause a
         // duplicate.
         store_sent(&notifier, &mut policy).await;
         for (audience, alerts) in notifications {
+            tracing::debug!(to = audience.id(), alerts = alerts.len(), "sending a notification");
             tokio::spawn(notifier.clone().deliver(audience, alerts));
         }
 
         let wait = policy.next_due().map(|due| due.since(Timestamp::now()));
         tokio::select! {
-            _ = state.changed() => {}
+            () = apply_until_news(&mut policy, &mut events) => {}
             _ = viewers.changed() => policy.viewers_changed(Timestamp::now()),
             () = sleep(wait.unwrap_or_default()), if wait.is_some() => {}
         }
     }
 }
 
-/// Shows the policy the current panes. `resync_counts` holds what [`State::resync_counts`] gave
-/// last time.
-fn show(policy: &mut Policy, state: &State, resync_counts: &mut HashMap<String, u64>) {
-    let (panes, now) = (Vec::from_iter(state.all()), Timestamp::now());
-    let is_new = |(name, copy): &(&String, u64)| resync_counts.get(*name) != Some(copy);
-    let restarted: HashMap<_, _> = state.resync_counts().filter(is_new).collect();
-    // A machine may restart before it is seen to go offline. Its prompts have new ids all the same,
-    // so its panes are first shown to the policy as absent.
-    if !restarted.is_empty() {
-        let stayed = panes.iter().copied().filter(|pane| !restarted.contains_key(&pane.machine));
-        policy.observe(&Vec::from_iter(stayed), now);
-        resync_counts.extend(restarted.into_iter().map(|(name, copy)| (name.clone(), copy)));
+/// Gives the policy each event, until one is more than a change to a screen.
+async fn apply_until_news(policy: &mut Policy, events: &mut Events) {
+    loop {
+        let batch = events.next().await;
+        policy.apply(&batch, Timestamp::now());
+        if batch.iter().any(|event| event.kind != EventKind::ScreenChanged) {
+            return;
+        }
     }
-    policy.observe(&panes, now);
 }
 
 async fn store_sent(notifier: &Notifier, policy: &mut Policy) {

@@ -13,13 +13,15 @@ use std::{
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     thread::sleep,
     time::{Duration, Instant},
 };
 
 use model::{Code, Refusal};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 use tokio::task::block_in_place;
 
 /// A process that holds the lock for longer has been stopped, or its disk is gone.
@@ -32,6 +34,12 @@ pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
     const FILE: &str;
     /// The format that this program writes, and the newest that it reads.
     const VERSION: u32;
+
+    /// Changes a file's JSON from format `version` to the next format. An older file goes through
+    /// each step as it is read, and is written in the newest format at its next change.
+    ///
+    /// A format that only adds fields with defaults needs no step.
+    fn migrate(_file: &mut Value, _version: u32) {}
 }
 
 /// Why a state file could not be used.
@@ -84,7 +92,7 @@ impl<T: Stored> Store<T> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Arc::default()),
             file => stamp(&file.map_err(|cause| self.io(cause))?),
         };
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = self.cache.lock();
         if let Some((_, data)) = cache.as_ref().filter(|(then, _)| *then == now) {
             return Ok(data.clone());
         }
@@ -134,7 +142,7 @@ impl<T: Stored> Store<T> {
     }
 
     fn forget(&self) {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.cache.lock().take();
     }
 
     fn parse(&self, bytes: &[u8]) -> Result<T, Error> {
@@ -143,7 +151,12 @@ impl<T: Stored> Store<T> {
         if version > T::VERSION {
             return Err(Error::Newer { path: self.path.clone(), version });
         }
-        serde_json::from_slice(bytes).map(|file: Versioned<T>| file.data).map_err(damaged)
+        if version == T::VERSION {
+            return serde_json::from_slice(bytes).map(|file: Versioned<T>| file.data).map_err(damaged);
+        }
+        let mut file = serde_json::from_slice(bytes).map_err(damaged)?;
+        (version..T::VERSION).for_each(|step| T::migrate(&mut file, step));
+        serde_json::from_value(file).map(|file: Versioned<T>| file.data).map_err(damaged)
     }
 
     fn write(&self, data: T) -> io::Result<()> {
@@ -226,6 +239,38 @@ mod tests {
         });
         assert_eq!(Store::<Counter>::new(folder.path()).read().unwrap().count, 40);
         assert_eq!(fs::metadata(folder.path().join(Counter::FILE)).unwrap().mode() & 0o777, 0o600);
+    }
+
+    /// Format 1 called the field `n`, and format 2 counted in tens.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    struct Migrated {
+        count: u64,
+    }
+
+    impl Stored for Migrated {
+        const FILE: &str = "counter.json";
+        const VERSION: u32 = 3;
+
+        fn migrate(file: &mut Value, version: u32) {
+            file["count"] = match version {
+                1 => file["n"].take(),
+                _ => (file["count"].as_u64().unwrap() * 10).into(),
+            };
+        }
+    }
+
+    #[test]
+    fn an_older_file_goes_through_each_later_migration_and_is_rewritten_only_by_a_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(Migrated::FILE);
+        let read = || Store::<Migrated>::new(folder.path()).read().unwrap().count;
+        for contents in [r#"{"version":1,"n":4}"#, r#"{"version":2,"count":4}"#] {
+            fs::write(&path, contents).unwrap();
+            assert_eq!(read(), 40);
+            assert_eq!(fs::read_to_string(&path).unwrap(), contents);
+            Store::new(folder.path()).update(|file: &mut Migrated| file.count += 1).unwrap();
+            assert_eq!(read(), 41);
+        }
     }
 
     #[test]

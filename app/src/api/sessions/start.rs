@@ -100,7 +100,7 @@ pub async fn start_session(
     );
     let draft = text.clone().map(|text| Draft { text, job: Default::default() });
 
-    let kind = NewSession { launcher, path, text }.with(options);
+    let kind = model::ActionKind::NewSession(NewSession { launcher, path, text }, options);
     let start = action(kind, Preconditions { machine, ..Default::default() }, &request);
     let started = services.monitor.act(&caller, start).await;
     let pane = started.map_err(|refusal| ApiError::from(refusal).returning_to(form, draft))?;

@@ -26,11 +26,9 @@ impl Replicas {
     /// Shows the member as offline, with no panes.
     pub fn set_offline(&self, name: &str, seen_at: Option<Timestamp>) {
         let machine = Machine { name: name.to_owned(), online: false, seen_at };
-        let (panes, outputs, restorable, hidden) = Default::default();
         self.0.update_remotes(|state| {
             forget(state, name);
-            let remote = Remote { machine, panes, outputs, resyncs: 0, restorable, hidden };
-            state.remotes.insert(name.to_owned(), Arc::new(remote));
+            state.remotes.insert(name.to_owned(), Arc::new(Remote::new(machine)));
             true
         });
     }

@@ -39,7 +39,7 @@ impl RpcClient {
     }
 
     pub fn set_clock(&self, member: &str, clock: Option<Clock>) {
-        let mut clocks = self.clocks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clocks = self.clocks.lock();
         match clock {
             Some(clock) => clocks.insert(member.to_owned(), clock),
             None => clocks.remove(member),
@@ -48,7 +48,7 @@ impl RpcClient {
 
     async fn call(&self, member: &str, request: RemoteRequest) -> Answer {
         let client = self.client.get().filter(|it| it.connection_state() == State::Connected);
-        let clock = self.clocks.lock().unwrap_or_else(PoisonError::into_inner).get(member).cloned();
+        let clock = self.clocks.lock().get(member).cloned();
         let (client, clock) = client.zip(clock).ok_or_else(|| offline(member))?;
         let unanswered = match request.acts() {
             true => Code::Unconfirmed.because(format!(

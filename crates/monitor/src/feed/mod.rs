@@ -12,8 +12,8 @@ use std::{
 
 use model::{Output, Pane, PaneId, ServerMessage, Splice};
 use tokio::time::{Instant, sleep_until};
+use watch::{Differences, State};
 
-use crate::State;
 
 /// A card's last lines change at once, and then no more often than this. No one reads them faster.
 const PREVIEW_GAP: Duration = Duration::from_secs(1);
@@ -67,7 +67,7 @@ impl Feed {
 
     fn update_at(&mut self, state: State, now: Instant) -> Vec<ServerMessage> {
         let sent = std::mem::take(&mut self.sent);
-        let (gone, changed) = differences(&sent, &state);
+        let Differences { gone, changed } = state.differences_from(&sent);
         gone.iter().for_each(|id| _ = self.throttled.remove(*id));
         let mut messages: Vec<_> = gone.into_iter().cloned().map(ServerMessage::Gone).collect();
         messages
@@ -135,47 +135,10 @@ fn redraw(
     }
 }
 
-/// The ids of the panes that have gone, and the old and new version of each that may have changed.
-type Differences<'a> = (Vec<&'a PaneId>, Vec<(Option<&'a Pane>, &'a Pane)>);
-
-fn differences<'a>(old: &'a State, new: &'a State) -> Differences<'a> {
-    static NONE: BTreeMap<PaneId, Arc<Pane>> = BTreeMap::new();
-    let mut found = Differences::default();
-    compare(&old.panes, &new.panes, |snapshot| &snapshot.pane, &mut found);
-    for (_, left) in old.remotes.iter().filter(|(name, _)| !new.remotes.contains_key(*name)) {
-        found.0.extend(left.panes.keys());
-    }
-    for (name, new) in &new.remotes {
-        let old = old.remotes.get(name);
-        if old.is_none_or(|old| !Arc::ptr_eq(old, new)) {
-            compare(old.map_or(&NONE, |old| &old.panes), &new.panes, |pane| pane, &mut found);
-        }
-    }
-    found
-}
-
-fn compare<'a, T>(
-    old: &'a BTreeMap<PaneId, Arc<T>>,
-    new: &'a BTreeMap<PaneId, Arc<T>>,
-    pane: impl Fn(&T) -> &Pane,
-    (gone, changed): &mut Differences<'a>,
-) {
-    gone.extend(old.keys().filter(|id| !new.contains_key(id)));
-    for (id, new) in new {
-        match old.get(id) {
-            Some(old) if Arc::ptr_eq(old, new) => {}
-            old => changed.push((old.map(|old| pane(old)), pane(new))),
-        }
-    }
-}
-
 fn change(old: Option<&Pane>, new: &Pane) -> Option<ServerMessage> {
-    let only_activity = |old: &Pane| {
-        *new == Pane { preview: new.preview.clone(), updated_at: new.updated_at, ..old.clone() }
-    };
     match old {
         Some(old) if old == new => None,
-        Some(old) if only_activity(old) => {
+        Some(old) if new.differs_only_in_screen(old) => {
             let preview = Splice::between(&old.preview, &new.preview);
             Some(ServerMessage::Activity { id: new.id.clone(), at: new.updated_at, preview })
         }

@@ -1,18 +1,11 @@
-use model::{Line, Machine, Status, Timestamp};
-use serde_json::json;
+use model::{Line, Machine, Status};
 
 use super::*;
-use crate::Remote;
+use watch::Remote;
 
 fn pane(number: u32, status: Status, preview: &str) -> Pane {
-    let pane = json!({
-        "id": format!("devbox/%{number}"), "uid": "", "job": "", "machine": "devbox", "target": "",
-        "session": "", "windowIndex": "0", "windowName": "", "paneIndex": "0", "command": "",
-        "path": "", "active": true, "dead": false, "pid": 1, "title": "", "width": 80, "height": 24,
-        "status": status, "reason": "", "since": Timestamp(0), "updatedAt": Timestamp(0),
-        "tags": [], "question": false, "acceptsText": true, "preview": [preview],
-    });
-    serde_json::from_value(pane).unwrap()
+    let (id, machine) = (PaneId::new("devbox", number), "devbox".into());
+    Pane { id, machine, status, preview: vec![preview.into()], ..Pane::default() }
 }
 
 /// A state with these panes. Each one's output is its preview, under a line that never changes.

@@ -1,8 +1,8 @@
 //! The checks that every action passes. Pure.
 
-use model::{Action, ActionKind, Code, Pane, Preconditions, Refusal, limits};
+use model::{Action, ActionKind, Code, Refusal, limits};
+use workspace::{commit, sessions::{notes, start}};
 
-use super::note;
 
 /// Room for a UUID, with plenty to spare. The gate remembers thousands of them.
 const REQUEST_ID_BYTES: usize = 128;
@@ -24,18 +24,17 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
                 .because("an answer needs the promptId of the prompt that it answers"))
         }
         ActionKind::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
-        ActionKind::TagPane(_, tags) | ActionKind::TagSession(_, tags) => note::check_tags(tags),
-        ActionKind::Progress(_, progress) => progress.as_ref().map_or(Ok(()), note::check_progress),
-        ActionKind::Notify(_, words) => note::check_notice(words),
+        ActionKind::TagPane(_, tags) | ActionKind::TagSession(_, tags) => notes::check_tags(tags),
+        ActionKind::Progress(_, progress) => progress.as_ref().map_or(Ok(()), notes::check_progress),
+        ActionKind::Notify(_, words) => notes::check_notice(words),
         ActionKind::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
         }
-        ActionKind::Commit(_, commit) => super::commit::check(commit),
+        ActionKind::Commit(_, commit) => commit::check(commit),
         ActionKind::Push(..) => Ok(()),
         ActionKind::Image(_, image) => images::check(image).map(drop),
-        ActionKind::NewSession(wanted) => wanted.text.as_deref().map_or(Ok(()), typeable),
-        ActionKind::NewSessionWith(wanted, options) => {
-            super::start::check_options(options)?;
+        ActionKind::NewSession(wanted, options) => {
+            start::check_options(options)?;
             wanted.text.as_deref().map_or(Ok(()), typeable)
         }
         ActionKind::Restore(_) | ActionKind::ForceRestore(_) | ActionKind::Dismiss(_) => Ok(()),
@@ -67,26 +66,3 @@ fn typeable(text: &str) -> Result<(), Refusal> {
     }
 }
 
-/// Whether `pane` is still what the sender of `action` saw.
-pub fn preconditions_hold(action: &Action, pane: &Pane) -> Result<(), Refusal> {
-    let (preconditions, now) = (&action.preconditions, Preconditions::of(pane));
-    let stale =
-        |what: &str| Err(Code::Stale.because(format!("{what}, so nothing was done; look again")));
-    if preconditions.uid.is_some() && preconditions.uid != now.uid {
-        return stale("tmux has restarted and this is another pane");
-    }
-    match action.kind {
-        // Whoever types live is watching, and a key that only cancels is safe anywhere.
-        ActionKind::Keys(..) => return Ok(()),
-        ActionKind::Key(_, key) if key.only_cancels() => return Ok(()),
-        _ => {}
-    }
-    if preconditions.job.is_some() && preconditions.job != now.job {
-        return stale("another program is in this pane now");
-    }
-    match (&preconditions.prompt_id, &pane.prompt) {
-        (preconditions, _) if preconditions.is_none() || *preconditions == now.prompt_id => Ok(()),
-        (_, Some(_)) => stale("the pane is asking something new"),
-        (_, None) => stale("that prompt is no longer open"),
-    }
-}

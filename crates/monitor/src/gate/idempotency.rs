@@ -4,27 +4,21 @@ use std::{
     collections::{HashMap, VecDeque},
     hash::{Hash, Hasher},
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc},
 };
 
 use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
-use model::{Action, Caller, Code, PaneId, Refusal};
+use parking_lot::{Mutex};
+use model::{Action, Caller, Code};
 use siphasher::sip::SipHasher13;
 use tokio::task::block_in_place;
 
-use super::request_log::RequestLog;
+use super::request_log::{Answer, Key, REMEMBERED, RequestLog, other_action};
 
-/// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
-pub const REMEMBERED: usize = 4096;
-
-pub type Answer = Result<Option<PaneId>, Refusal>;
 type Pending = Shared<BoxFuture<'static, Answer>>;
-
-/// The device, and its request's id.
-pub type Key = (Option<String>, String);
 
 #[derive(Default)]
 pub struct Idempotency {
@@ -67,7 +61,7 @@ impl Idempotency {
     }
 
     fn recall(&self, key: Key, start: impl FnOnce() -> (u64, Pending)) -> (u64, Pending) {
-        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memory = self.memory.lock();
         let Memory { answers, oldest_first } = &mut *memory;
         let found = answers.entry(key).or_insert_with_key(|key| {
             oldest_first.push_back(key.clone());
@@ -87,6 +81,3 @@ fn start(work: impl Future<Output = Answer> + Send + 'static) -> Pending {
     tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
 }
 
-pub fn other_action() -> Refusal {
-    Code::BadRequest.because("that requestId was used for another action; make a new one")
-}

@@ -2,9 +2,9 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::{Mutex, PoisonError},
 };
 
+use parking_lot::{Mutex};
 use model::{ActionKind, Caller, LoggedAction, PaneId, Refusal, Timestamp};
 
 /// About what a person would scroll through.
@@ -32,7 +32,51 @@ impl Log {
         if let (Some(pane), Ok(())) = (input_target(kind), result) {
             self.record_input(pane);
         }
-        let what = match kind {
+        // A script may report progress every second, which would push out all else.
+        if matches!(kind, ActionKind::Progress(..)) {
+            return;
+        }
+        let refused = result.as_ref().err().map(|refusal| refusal.code);
+        let entry = LoggedAction {
+            at: Timestamp::now(),
+            who: caller.name.clone(),
+            what: name(kind),
+            target: target.to_owned(),
+            refused,
+        };
+        let mut entries = self.entries.lock();
+        // A run of keystrokes is one entry: their number and timing would tell what they were.
+        let continues =
+            |last: &LoggedAction| LoggedAction { at: entry.at, ..last.clone() } == entry;
+        if entry.what == LIVE_TYPING && entries.front().is_some_and(continues) {
+            return;
+        }
+        tracing::info!(by = ?entry.who, on = ?entry.target, refused = refused.map(tracing::field::debug), "{}", entry.what);
+        entries.push_front(entry);
+        entries.truncate(KEPT);
+    }
+
+    pub fn recent(&self) -> Vec<LoggedAction> {
+        self.entries.lock().iter().cloned().collect()
+    }
+
+    pub fn last_input(&self, pane: &PaneId) -> Option<Timestamp> {
+        self.inputs.lock().get(pane).copied()
+    }
+
+    fn record_input(&self, pane: &PaneId) {
+        let mut inputs = self.inputs.lock();
+        inputs.insert(pane.clone(), Timestamp::now());
+        if inputs.len() > KEPT_INPUTS {
+            let oldest = inputs.values().min().copied();
+            inputs.retain(|_, time| Some(*time) != oldest);
+        }
+    }
+}
+
+/// What the log calls an action.
+pub fn name(kind: &ActionKind) -> String {
+        match kind {
             ActionKind::Send(..) => "reply".to_owned(),
             ActionKind::Schedule(..) => "schedule reply".to_owned(),
             ActionKind::Unschedule(..) => "cancel scheduled reply".to_owned(),
@@ -46,7 +90,7 @@ impl Log {
             ActionKind::Push(..) => "push".to_owned(),
             ActionKind::Interrupt(_) => "interrupt".to_owned(),
             ActionKind::SwitchMode(_) => "switch mode".to_owned(),
-            ActionKind::NewSession(_) | ActionKind::NewSessionWith(..) => "new session".to_owned(),
+            ActionKind::NewSession(..) => "new session".to_owned(),
             ActionKind::Restore(_) => "restore".to_owned(),
             ActionKind::ForceRestore(_) => "restore anyway".to_owned(),
             ActionKind::Dismiss(_) => "dismiss".to_owned(),
@@ -54,47 +98,10 @@ impl Log {
             ActionKind::TagPane(..) => "tag pane".to_owned(),
             ActionKind::TagSession(..) => "tag session".to_owned(),
             ActionKind::Notify(..) => "notify".to_owned(),
-            // A script may report it every second, which would push out all else.
-            ActionKind::Progress(..) => return,
+            ActionKind::Progress(..) => "progress".to_owned(),
             ActionKind::KillPane(_) => "kill pane".to_owned(),
             ActionKind::KillSession(_) => "kill session".to_owned(),
-        };
-        let refused = result.as_ref().err().map(|refusal| refusal.code);
-        let entry = LoggedAction {
-            at: Timestamp::now(),
-            who: caller.name.clone(),
-            what,
-            target: target.to_owned(),
-            refused,
-        };
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        // A run of keystrokes is one entry: their number and timing would tell what they were.
-        let continues =
-            |last: &LoggedAction| LoggedAction { at: entry.at, ..last.clone() } == entry;
-        if entry.what == LIVE_TYPING && entries.front().is_some_and(continues) {
-            return;
         }
-        tracing::info!(by = ?entry.who, on = ?entry.target, refused = refused.map(tracing::field::debug), "{}", entry.what);
-        entries.push_front(entry);
-        entries.truncate(KEPT);
-    }
-
-    pub fn recent(&self) -> Vec<LoggedAction> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
-    }
-
-    pub fn last_input(&self, pane: &PaneId) -> Option<Timestamp> {
-        self.inputs.lock().unwrap_or_else(PoisonError::into_inner).get(pane).copied()
-    }
-
-    fn record_input(&self, pane: &PaneId) {
-        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-        inputs.insert(pane.clone(), Timestamp::now());
-        if inputs.len() > KEPT_INPUTS {
-            let oldest = inputs.values().min().copied();
-            inputs.retain(|_, time| Some(*time) != oldest);
-        }
-    }
 }
 
 /// The pane that an action types in, if it types at all.
@@ -109,8 +116,7 @@ fn input_target(kind: &ActionKind) -> Option<&PaneId> {
         | ActionKind::Image(pane, _)
         | ActionKind::Interrupt(pane)
         | ActionKind::SwitchMode(pane) => Some(pane),
-        ActionKind::NewSession(_)
-        | ActionKind::NewSessionWith(..)
+        ActionKind::NewSession(..)
         | ActionKind::Restore(_)
         | ActionKind::ForceRestore(_)
         | ActionKind::Dismiss(_)

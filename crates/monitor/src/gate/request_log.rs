@@ -10,11 +10,18 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use model::{Code, PaneId};
+use model::{Code, PaneId, Refusal};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::idempotency::{Answer, Key, REMEMBERED, other_action};
+/// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
+pub const REMEMBERED: usize = 4096;
+
+pub type Answer = Result<Option<PaneId>, Refusal>;
+
+/// The device, and its request's id.
+pub type Key = (Option<String>, String);
+
 
 /// The oldest files are deleted once in this many requests.
 const PRUNE_EVERY: usize = 256;
@@ -96,4 +103,8 @@ impl RequestLog {
 
 fn write(mut file: File, entry: &Entry) {
     _ = file.write_all(&serde_json::to_vec(entry).unwrap_or_default());
+}
+
+pub fn other_action() -> Refusal {
+    Code::BadRequest.because("that requestId was used for another action; make a new one")
 }

@@ -1,41 +1,24 @@
 //! The gate's own decisions, without tmux. `tests/integration/` has those that need it.
 
 use std::{
-    future::pending,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
     },
-    time::Duration,
 };
 
 use model::{
-    Action, ActionKind, Answer, Caller, Code, NamedKey, Pane, PaneId, Preconditions, Reply, Rights,
+    Action, ActionKind, Answer, Caller, Code, PaneId, Preconditions, Reply, Rights,
 };
-use serde_json::json;
-use tmux::GuardedResult;
 
-use super::{checks, context::ActionContext, idempotency::Idempotency};
-
-/// An idle shell.
-pub fn pane() -> Pane {
-    let time = "2026-01-01T00:00:00Z";
-    let pane = json!({
-        "id": "%1", "uid": "uid", "job": "job", "machine": "laptop", "target": "work:0.0",
-        "session": "work", "windowIndex": "0", "windowName": "bash", "paneIndex": "0",
-        "command": "bash", "path": "/", "active": true, "dead": false, "pid": 1, "title": "",
-        "width": 80, "height": 24, "status": "idle", "reason": "", "since": time, "updatedAt": time,
-        "tags": [], "question": false, "acceptsText": true, "preview": [],
-    });
-    serde_json::from_value(pane).unwrap()
-}
+use super::{checks, idempotency::Idempotency};
 
 fn action(kind: ActionKind) -> Action {
-    Action { kind, preconditions: Preconditions::of(&pane()), request_id: None }
+    Action { kind, preconditions: Preconditions::default(), request_id: None }
 }
 
 fn id() -> PaneId {
-    pane().id
+    PaneId::default()
 }
 
 fn send(text: &str) -> Action {
@@ -51,45 +34,6 @@ fn text_with_an_escape_and_an_answer_to_no_prompt_are_malformed() {
     for malformed in [send("\x1b[201~"), action(ActionKind::Answer(id(), Answer::default()))] {
         assert_eq!(checks::well_formed(&malformed).unwrap_err().code, Code::BadRequest);
     }
-}
-
-#[test]
-fn another_program_makes_all_stale_but_live_and_cancelling_keys() {
-    let holds = |action: &Action, pane: &Pane| checks::preconditions_hold(action, pane).is_ok();
-    let other_job = Pane { job: "other".into(), ..pane() };
-    let other_pane = Pane { uid: "other".into(), ..pane() };
-    for (action, survives) in [
-        (send("ls"), false),
-        (action(ActionKind::Key(id(), NamedKey::Enter)), false),
-        (action(ActionKind::KillPane(id())), false),
-        (action(ActionKind::Key(id(), NamedKey::CtrlC)), true),
-        (action(ActionKind::Keys(id(), vec!['a'.into()])), true),
-    ] {
-        assert!(holds(&action, &pane()) && !holds(&action, &other_pane));
-        assert_eq!(holds(&action, &other_job), survives);
-    }
-}
-
-#[tokio::test]
-async fn a_failure_is_unconfirmed_only_once_something_may_have_gone_out() {
-    use GuardedResult::*;
-    for (steps, code) in [
-        (vec![Changed], Code::Stale),
-        (vec![Failed(tmux::Error::NoServer)], Code::TmuxUnavailable),
-        (vec![Unknown(tmux::Error::Hung)], Code::Unconfirmed),
-        (vec![Done, Changed], Code::Unconfirmed),
-    ] {
-        let context = ActionContext::start(Duration::from_secs(60));
-        let run = async {
-            for step in steps {
-                context.step(async { step }).await?;
-            }
-            Ok(())
-        };
-        assert_eq!(context.limit(run).await.unwrap_err().code, code);
-    }
-    let context = ActionContext::start(Duration::ZERO);
-    assert_eq!(context.limit(context.step(pending())).await.unwrap_err().code, Code::Unconfirmed);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -2,8 +2,8 @@
 
 use detect::{Verdict, recording};
 use model::Explanation;
+use watch::PaneSnapshot;
 
-use crate::PaneSnapshot;
 
 pub fn of(snapshot: &PaneSnapshot) -> Explanation {
     // Only the pane's own reason has had our credentials masked.

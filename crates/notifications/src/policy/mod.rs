@@ -1,7 +1,7 @@
 //! Decides who is notified of what, and when. It does no I/O: the time and the [`Context`] are
 //! arguments.
 
-mod event;
+mod candidate;
 mod rate_limit;
 mod sent;
 mod tracker;
@@ -13,10 +13,11 @@ use std::{
 
 use clap::{Args, Command, FromArgMatches};
 use model::{Pane, PaneId, PaneUid, Status, Timestamp};
+use monitor::{Event, EventKind};
 
 pub use self::sent::SentPrompt;
 use self::{
-    event::{Decision, Event},
+    candidate::{Decision, Candidate},
     rate_limit::{BURST, RateLimit},
     sent::SentLog,
     tracker::PaneTracker,
@@ -72,70 +73,77 @@ pub struct Policy {
     trackers: HashMap<PaneUid, PaneTracker>,
     sent_log: SentLog,
     rate_limits: HashMap<Audience, RateLimit>,
-    round: u64,
 }
 
 impl Policy {
     /// `sent` is what the previous run stored.
     pub fn new(timing: Timing, sent: BTreeMap<PaneUid, SentPrompt>, now: Timestamp) -> Self {
         let (trackers, rate_limits) = Default::default();
-        Self { timing, started: now, trackers, sent_log: SentLog::new(sent), rate_limits, round: 0 }
+        Self { timing, started: now, trackers, sent_log: SentLog::new(sent), rate_limits }
     }
 
-    /// Updates the policy with the current state of every pane.
-    pub fn observe(&mut self, panes: &[&Pane], now: Timestamp) {
-        self.round += 1;
-        let teams = teams(panes);
-        for &pane in panes {
-            if !self.trackers.contains_key(&pane.uid) {
-                self.trackers.insert(pane.uid.clone(), PaneTracker::new(pane, self.started, now));
-            }
-            if let Some(tracker) = self.trackers.get_mut(&pane.uid) {
-                tracker.mark_present(self.round, now);
-                tracker.follow_team(teams.get(&pane.id).copied(), &self.timing, now);
-                tracker.take_notice(pane, &self.timing, now);
-                tracker.observe(pane, &mut self.sent_log, &self.timing, now);
+    /// Takes in what has happened to the panes.
+    pub fn apply(&mut self, events: &[Event], now: Timestamp) {
+        let mut concerns_teams = false;
+        for Event { pane, kind, .. } in events {
+            let new = || PaneTracker::new(pane, self.started, now);
+            let tracker = self.trackers.entry(pane.uid.clone()).or_insert_with(new);
+            let is_in_team = pane.team.is_some() || tracker.pane.team.is_some();
+            concerns_teams |= is_in_team && *kind != EventKind::ScreenChanged;
+            tracker.note_pane(pane, *kind, now);
+        }
+        // A lead's completion depends on its teammates, so they are brought up to date first.
+        if concerns_teams {
+            let teams = teams(self.trackers.values().filter(|tracker| tracker.is_present()));
+            for tracker in self.trackers.values_mut().filter(|tracker| tracker.is_present()) {
+                tracker.follow_team(teams.get(&tracker.pane.id).copied(), &self.timing, now);
             }
         }
-        self.forget_absent(panes);
+        for event in events {
+            if let Some(tracker) = self.trackers.get_mut(&event.pane.uid) {
+                tracker.apply(event, &mut self.sent_log, &self.timing, now);
+            }
+        }
+        if events.iter().any(|event| event.kind == EventKind::Gone) {
+            self.forget_absent(now);
+        }
     }
 
     /// A pane that goes while its tmux server has others has closed, and will not be back.
-    fn forget_absent(&mut self, panes: &[&Pane]) {
-        if self.trackers.len() > panes.len() {
-            let servers: HashSet<&str> = panes.iter().map(|pane| pane.id.scope()).collect();
-            let just_went = |tracker: &PaneTracker| tracker.round + 1 == self.round;
-            self.trackers
-                .retain(|_, tracker| !(just_went(tracker) && servers.contains(&*tracker.scope)));
-        }
-        if self.trackers.len() > panes.len() + 2 * ABSENT_PANES {
+    fn forget_absent(&mut self, now: Timestamp) {
+        let present = self.trackers.values().filter(|tracker| tracker.is_present());
+        let servers: HashSet<String> = present.map(|tracker| tracker.pane.id.scope().into()).collect();
+        self.trackers.retain(|_, tracker| {
+            tracker.gone_at != Some(now) || !servers.contains(tracker.pane.id.scope())
+        });
+        if self.trackers.values().filter(|tracker| !tracker.is_present()).count() > 2 * ABSENT_PANES {
             let mut absent: Vec<_> =
-                self.trackers.extract_if(|_, tracker| tracker.round != self.round).collect();
-            absent.sort_by_key(|(_, tracker)| tracker.round);
+                self.trackers.extract_if(|_, tracker| !tracker.is_present()).collect();
+            absent.sort_by_key(|(_, tracker)| tracker.gone_at);
             self.trackers.extend(absent.into_iter().rev().take(ABSENT_PANES));
         }
     }
 
-    /// Makes the events that were held back for a viewer due again, after a delay in which a page
+    /// Makes the candidates that were held back for a viewer due again, after a delay in which a page
     /// that is only reconnecting can come back.
     pub fn viewers_changed(&mut self, now: Timestamp) {
         let soon = after(now, self.timing.delay);
-        for event in open(&mut self.trackers, self.round).filter(|event| !event.viewed.is_empty()) {
-            event.due = event.due.min(soon);
+        for candidate in open(&mut self.trackers).filter(|candidate| !candidate.viewed.is_empty()) {
+            candidate.due = candidate.due.min(soon);
         }
     }
 
     /// When [`Self::decide`] next has anything to do.
     pub fn next_due(&mut self) -> Option<Timestamp> {
-        open(&mut self.trackers, self.round).map(|event| event.due).min()
+        open(&mut self.trackers).map(|candidate| candidate.due).min()
     }
 
     /// The panes whose last key [`Self::decide`] will ask its [`Context`] for.
     pub fn due(&mut self, now: Timestamp) -> Vec<PaneId> {
         self.group_burst(now);
-        let due = open(&mut self.trackers, self.round).filter(|event| event.due <= now);
-        let held = due.filter(|event| event.alert.kind != Kind::Notice);
-        held.map(|event| event.alert.pane.id.clone()).collect()
+        let due = open(&mut self.trackers).filter(|candidate| candidate.due <= now);
+        let held = due.filter(|candidate| candidate.alert.kind != Kind::Notice);
+        held.map(|candidate| candidate.alert.pane.id.clone()).collect()
     }
 
     /// The notifications to send now. One with several alerts is a merged burst.
@@ -145,29 +153,29 @@ impl Policy {
         now: Timestamp,
     ) -> Vec<(Audience, Vec<Alert>)> {
         let mut due: Vec<_> =
-            open(&mut self.trackers, self.round).filter(|event| event.due <= now).collect();
-        due.sort_by_key(|event| (event.alert.kind, event.at, event.alert.pane.id.clone()));
-        due.iter_mut().for_each(|event| event.due = NEVER);
+            open(&mut self.trackers).filter(|candidate| candidate.due <= now).collect();
+        due.sort_by_key(|candidate| (candidate.alert.kind, candidate.at, candidate.alert.pane.id.clone()));
+        due.iter_mut().for_each(|candidate| candidate.due = NEVER);
 
         let (audiences, mut notifications) = (context.audiences(), Vec::new());
         self.rate_limits.retain(|audience, _| audiences.contains(audience));
         for audience in audiences {
             let rate_limit = self.rate_limits.entry(audience.clone()).or_default();
             let mut alerts = Vec::new();
-            for event in due.iter_mut().filter(|event| !event.settled.contains(&audience)) {
+            for candidate in due.iter_mut().filter(|candidate| !candidate.settled.contains(&audience)) {
                 match (
-                    event.judge(&audience, context, &self.timing, now),
+                    candidate.judge(&audience, context, &self.timing, now),
                     rate_limit.busy_until(now),
                 ) {
                     (Decision::Hold(until), _) | (Decision::Send, Some(until)) => {
-                        event.due = event.due.min(until);
+                        candidate.due = candidate.due.min(until);
                         continue;
                     }
-                    (Decision::Send, None) => alerts.push(event.alert.clone()),
+                    (Decision::Send, None) => alerts.push(candidate.alert.clone()),
                     (Decision::Drop, _) => {}
                 }
-                event.settled.insert(audience.clone());
-                self.sent_log.record(event, now);
+                candidate.settled.insert(audience.clone());
+                self.sent_log.record(candidate, now);
             }
             let packed = rate_limit.pack(alerts, now).into_iter();
             notifications.extend(packed.map(|alerts| (audience.clone(), alerts)));
@@ -181,46 +189,41 @@ impl Policy {
         self.sent_log.take_changes()
     }
 
-    /// If several events are about to be due, gives them all the same time, so that they are
+    /// If several candidates are about to be due, gives them all the same time, so that they are
     /// merged.
     fn group_burst(&mut self, now: Timestamp) {
-        let near = |event: &&mut Event| !event.grouped && event.due <= after(now, BURST_WAIT);
-        let burst: Vec<_> = open(&mut self.trackers, self.round).filter(near).collect();
-        let last = burst.iter().map(|event| event.due).max().unwrap_or(now);
-        if burst.len() >= BURST && burst.iter().any(|event| event.due <= now) {
-            burst.into_iter().for_each(|event| (event.due, event.grouped) = (last, true));
+        let near = |candidate: &&mut Candidate| !candidate.grouped && candidate.due <= after(now, BURST_WAIT);
+        let burst: Vec<_> = open(&mut self.trackers).filter(near).collect();
+        let last = burst.iter().map(|candidate| candidate.due).max().unwrap_or(now);
+        if burst.len() >= BURST && burst.iter().any(|candidate| candidate.due <= now) {
+            burst.into_iter().for_each(|candidate| (candidate.due, candidate.grouped) = (last, true));
         }
     }
 }
 
-/// The due time of an event that is finished for every audience.
+/// The due time of a candidate that is finished for every audience.
 const NEVER: Timestamp = Timestamp(u64::MAX);
 
-/// The unfinished events of the panes that currently exist.
+/// The unfinished candidates of the panes that currently exist.
 fn open(
     trackers: &mut HashMap<PaneUid, PaneTracker>,
-    round: u64,
-) -> impl Iterator<Item = &mut Event> {
-    let present = trackers.values_mut().filter(move |tracker| tracker.round == round);
-    present.flat_map(PaneTracker::events).filter(|event| event.due != NEVER)
+) -> impl Iterator<Item = &mut Candidate> {
+    let present = trackers.values_mut().filter(|tracker| tracker.is_present());
+    present.flat_map(PaneTracker::candidates).filter(|candidate| candidate.due != NEVER)
 }
 
 /// For each lead that has teammates, whether any of them is at work.
-fn teams<'a>(panes: &[&'a Pane]) -> HashMap<&'a PaneId, bool> {
+fn teams<'a>(trackers: impl Iterator<Item = &'a PaneTracker>) -> HashMap<PaneId, bool> {
     let mut teams = HashMap::new();
-    for pane in panes {
+    for pane in trackers.map(|tracker| &tracker.pane) {
         if let Some(lead) = pane.lead() {
-            *teams.entry(lead).or_default() |= is_at_work(pane.status);
+            *teams.entry(lead.clone()).or_default() |= pane.status.is_at_work();
         }
         for teammate in pane.team.iter().flat_map(|team| &team.in_process) {
-            *teams.entry(&pane.id).or_default() |= teammate.status.is_some_and(is_at_work);
+            *teams.entry(pane.id.clone()).or_default() |= teammate.status.is_some_and(Status::is_at_work);
         }
     }
     teams
-}
-
-fn is_at_work(status: Status) -> bool {
-    matches!(status, Status::Running | Status::Waiting)
 }
 
 fn after(time: Timestamp, wait: Duration) -> Timestamp {
@@ -233,19 +236,13 @@ mod tests {
 
     #[test]
     fn closed_panes_are_forgotten_and_those_of_an_absent_machine_are_not() {
-        let pane = |id: &str| -> Pane {
-            let pane = serde_json::json!({
-                "id": id, "uid": id, "job": "", "machine": "", "target": "", "session": "",
-                "windowIndex": "0", "windowName": "", "paneIndex": "0", "command": "", "path": "",
-                "active": true, "dead": false, "pid": 1, "title": "", "width": 80, "height": 24,
-                "status": "idle", "reason": "", "since": Timestamp(0), "updatedAt": Timestamp(0),
-                "tags": [], "question": false, "acceptsText": true, "preview": [],
-            });
-            serde_json::from_value(pane).unwrap()
+        let event = |id: &str, kind| {
+            let pane = Pane { id: id.parse().unwrap(), uid: id.into(), ..Pane::default() }.into();
+            Event { number: 0, at: Timestamp(0), pane, kind }
         };
         let mut policy = Policy::new(Timing::default(), BTreeMap::new(), Timestamp(0));
-        policy.observe(&[&pane("%1"), &pane("%2"), &pane("devbox/%1")], Timestamp(1));
-        policy.observe(&[&pane("%1")], Timestamp(2));
+        policy.apply(&["%1", "%2", "devbox/%1"].map(|id| event(id, EventKind::Appeared)), Timestamp(1));
+        policy.apply(&["%2", "devbox/%1"].map(|id| event(id, EventKind::Gone)), Timestamp(2));
         let kept: HashSet<&str> = policy.trackers.keys().map(PaneUid::as_str).collect();
         assert_eq!(kept, HashSet::from(["%1", "devbox/%1"]));
     }

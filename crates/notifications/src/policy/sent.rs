@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use model::{PaneUid, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::event::Event;
+use super::candidate::Candidate;
 use crate::{Alert, Audience, Kind};
 
 /// Far more than the prompts that are ever open at once. Older entries are for panes that have
@@ -40,11 +40,11 @@ impl SentLog {
 
     /// Only prompts are recorded, because a failure or completion from before a start is never
     /// notified.
-    pub fn record(&mut self, event: &Event, now: Timestamp) {
-        let Alert { kind: Kind::Waiting, pane, .. } = &event.alert else { return };
+    pub fn record(&mut self, candidate: &Candidate, now: Timestamp) {
+        let Alert { kind: Kind::Waiting, pane, .. } = &candidate.alert else { return };
         let sent = SentPrompt {
-            prompt: event.alert.fingerprint(),
-            audiences: event.settled.clone(),
+            prompt: candidate.alert.fingerprint(),
+            audiences: candidate.settled.clone(),
             at: now,
         };
         self.entries.insert(pane.uid.clone(), sent);

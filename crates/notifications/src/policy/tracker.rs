@@ -1,10 +1,11 @@
-//! Turns what one pane does into events.
+//! Turns one pane's events into candidates for a notification.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use model::{Pane, Status, Timestamp};
+use monitor::{Event, EventKind};
 
-use super::{NEVER, Timing, after, event::Event, is_at_work, sent::SentLog};
+use super::{NEVER, Timing, after, candidate::Candidate, sent::SentLog};
 use crate::{Alert, Kind, alert::prompt_id};
 
 /// A prompt that is detected this soon after its pane appears may have been open all along.
@@ -17,53 +18,82 @@ const TEAM_IDLE: Duration = Duration::from_secs(30);
 const NOTICES: usize = 32;
 
 pub struct PaneTracker {
-    /// The last round in which the pane existed.
-    pub round: u64,
-    /// The scope of the pane's id, which names its tmux server.
-    pub scope: String,
+    /// The pane as of its last event.
+    pub pane: Arc<Pane>,
+    /// Set while the pane is absent. It may come back, as when its machine was offline.
+    pub gone_at: Option<Timestamp>,
     arrived: Timestamp,
-    /// Whether the pane is in this round and was not in the one before.
-    returning: bool,
-    /// The pane's last status and prompt id. It is absent if the pane's first status should be
-    /// notified.
-    last_seen: Option<(Status, Option<String>)>,
+    /// The status and the prompt's id that the last candidate was made for. It is `None` if the
+    /// pane's first status should be notified.
+    judged: Option<(Status, Option<String>)>,
+    /// Outlasts an absence, unlike the start that a `TurnEnded` event has.
     work_began: Option<Timestamp>,
-    /// While it has teammates, whether any of them is at work.
+    /// While the pane has teammates, whether any of them is at work.
     team: Option<bool>,
     team_idle_since: Timestamp,
-    event: Option<Event>,
-    /// The id of its last notice.
+    candidate: Option<Candidate>,
+    /// The id of the pane's last notice.
     last_notice: Option<String>,
-    notices: Vec<Event>,
+    notices: Vec<Candidate>,
 }
 
 impl PaneTracker {
-    pub fn new(pane: &Pane, started: Timestamp, now: Timestamp) -> Self {
+    pub fn new(pane: &Arc<Pane>, started: Timestamp, now: Timestamp) -> Self {
         // A prompt is notified however old it is. A failure or completion is notified only if it
         // happened while we were watching.
         let is_old = |time: Timestamp| time <= started || now.since(time) > DETECTION_DELAY;
+        let old_notice = pane.notice.as_ref().filter(|notice| is_old(notice.time));
         Self {
-            round: 0,
-            scope: pane.id.scope().to_owned(),
+            pane: pane.clone(),
+            gone_at: None,
             arrived: now,
-            returning: true,
-            last_seen: (is_old(pane.since) && !is_at_work(pane.status))
-                .then_some((pane.status, None)),
-            work_began: is_at_work(pane.status).then_some(pane.since.min(now)),
+            judged: (is_old(pane.since) && !pane.status.is_at_work()).then_some((pane.status, None)),
+            work_began: pane.status.is_at_work().then_some(pane.since.min(now)),
             team: None,
             team_idle_since: now,
-            event: None,
-            last_notice: pane.notice.as_ref().filter(|it| is_old(it.time)).map(|it| it.id.clone()),
+            candidate: None,
+            last_notice: old_notice.map(|notice| notice.id.clone()),
             notices: Vec::new(),
         }
     }
 
-    pub fn mark_present(&mut self, round: u64, now: Timestamp) {
-        self.returning = self.round == 0 || self.round + 1 != round;
-        if self.returning {
+    pub fn is_present(&self) -> bool {
+        self.gone_at.is_none()
+    }
+
+    pub fn note_pane(&mut self, pane: &Arc<Pane>, kind: EventKind, now: Timestamp) {
+        self.pane = pane.clone();
+        if kind == EventKind::Gone {
+            self.gone_at = Some(now);
+        } else if self.gone_at.take().is_some() {
             self.arrived = now;
         }
-        self.round = round;
+    }
+
+    pub fn apply(&mut self, event: &Event, sent_log: &mut SentLog, timing: &Timing, now: Timestamp) {
+        let pane = &*event.pane;
+        let is_judged = self.judged.as_ref().is_some_and(|(status, prompt)| {
+            *status == pane.status && prompt.as_deref() == prompt_id(pane)
+        });
+        match event.kind {
+            EventKind::Gone => return,
+            EventKind::Appeared | EventKind::NoticePosted => self.take_notice(pane, timing, now),
+            EventKind::PromptClosed => sent_log.forget(&pane.uid),
+            EventKind::TurnEnded { started_at, .. } => self.work_began = self.work_began.or(started_at),
+            _ => {}
+        }
+        let is_news = match event.kind {
+            EventKind::TurnEnded { .. } | EventKind::PromptOpened | EventKind::OutcomeCleared => true,
+            // If a prompt opens or the turn ends too, that event follows.
+            EventKind::TurnStarted | EventKind::PromptClosed => pane.status == Status::Running,
+            EventKind::Appeared => !is_judged,
+            _ => false,
+        };
+        if is_news {
+            self.judge(pane, sent_log, timing, now);
+        } else if let Some(candidate) = self.candidate.as_mut().filter(|_| is_judged) {
+            candidate.refresh(pane);
+        }
     }
 
     /// A lead counts as done only once its teammates have gone, or have been idle for a while.
@@ -74,48 +104,33 @@ impl PaneTracker {
         }
         self.team_idle_since = now;
         let wait = if team.is_some() { TEAM_IDLE } else { timing.delay };
-        if let Some(event) = self.event.as_mut().filter(|event| event.awaits_team()) {
-            event.due = after(now, wait);
+        if let Some(candidate) = self.candidate.as_mut().filter(|candidate| candidate.awaits_team()) {
+            candidate.due = after(now, wait);
         }
     }
 
     /// A notice was sent on purpose, so it is due at once.
-    pub fn take_notice(&mut self, pane: &Pane, timing: &Timing, now: Timestamp) {
-        self.notices.retain(|event| event.due != NEVER);
+    fn take_notice(&mut self, pane: &Pane, timing: &Timing, now: Timestamp) {
+        self.notices.retain(|candidate| candidate.due != NEVER);
         if let Some(notice) =
             pane.notice.as_ref().filter(|it| Some(&it.id) != self.last_notice.as_ref())
         {
             self.last_notice = Some(notice.id.clone());
-            let mut event =
-                Event::new(Alert { kind: Kind::Notice, pane: pane.clone() }, now, timing, now);
-            event.due = now;
-            self.notices.push(event);
+            let mut candidate =
+                Candidate::new(Alert { kind: Kind::Notice, pane: pane.clone() }, now, timing, now);
+            candidate.due = now;
+            self.notices.push(candidate);
             self.notices.drain(..self.notices.len().saturating_sub(NOTICES));
         }
     }
 
-    pub fn observe(
-        &mut self,
-        pane: &Pane,
-        sent_log: &mut SentLog,
-        timing: &Timing,
-        now: Timestamp,
-    ) {
-        let is_same = |(status, prompt): &(Status, Option<String>)| {
-            *status == pane.status && prompt.as_deref() == prompt_id(pane)
-        };
-        if self.last_seen.as_ref().is_some_and(is_same) {
-            if let Some(event) = &mut self.event {
-                event.refresh(pane);
-            }
-            return;
-        }
-        let before = self.last_seen.replace((pane.status, prompt_id(pane).map(str::to_owned)));
-        let was_answered = !self.returning && matches!(before, Some((Status::Waiting, _)));
-        if was_answered || now.since(self.arrived) > DETECTION_DELAY {
+    /// Replaces the candidate with the one that the pane's status calls for, if any.
+    fn judge(&mut self, pane: &Pane, sent_log: &mut SentLog, timing: &Timing, now: Timestamp) {
+        self.judged = Some((pane.status, prompt_id(pane).map(str::to_owned)));
+        if now.since(self.arrived) > DETECTION_DELAY {
             sent_log.forget(&pane.uid);
         }
-        let began = match is_at_work(pane.status) {
+        let began = match pane.status.is_at_work() {
             true => *self.work_began.get_or_insert(now),
             false => self.work_began.take().unwrap_or(now),
         };
@@ -126,21 +141,21 @@ impl PaneTracker {
             Kind::Waiting => pane.prompt.is_some(),
             _ => *kind == Kind::Failed,
         };
-        self.event = Kind::of(pane.status).filter(is_own).map(|kind| {
-            let mut event = Event::new(Alert { kind, pane: pane.clone() }, began, timing, now);
-            event.settled = sent_log.recall(&event.alert);
-            event.led_team = self.team.is_some();
-            if event.awaits_team() {
-                event.due = event.due.max(after(self.team_idle_since, TEAM_IDLE));
+        self.candidate = Kind::of(pane.status).filter(is_own).map(|kind| {
+            let mut candidate = Candidate::new(Alert { kind, pane: pane.clone() }, began, timing, now);
+            candidate.settled = sent_log.recall(&candidate.alert);
+            candidate.led_team = self.team.is_some();
+            if candidate.awaits_team() {
+                candidate.due = candidate.due.max(after(self.team_idle_since, TEAM_IDLE));
             }
-            event
+            candidate
         });
     }
 
-    /// The events that can become due. A lead's completion is left out while its team is working.
-    pub fn events(&mut self) -> impl Iterator<Item = &mut Event> {
+    /// The candidates that can become due. A lead's completion is left out while its team is working.
+    pub fn candidates(&mut self) -> impl Iterator<Item = &mut Candidate> {
         let team_works = self.team == Some(true);
-        let own = self.event.iter_mut().filter(move |event| !(team_works && event.awaits_team()));
+        let own = self.candidate.iter_mut().filter(move |candidate| !(team_works && candidate.awaits_team()));
         own.chain(&mut self.notices)
     }
 }

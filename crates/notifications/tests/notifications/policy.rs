@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Notice, Pane, PaneUid,
+    Machine, Notice, Pane, PaneUid,
     Status::{self, Done, Failed, Idle, Running},
     Timestamp,
 };
+use monitor::{EventSource, Remote, State};
 use notifications::{
     Audience, Kind,
     policy::{Context, Policy, SentPrompt, Timing},
@@ -46,6 +47,8 @@ impl Context for Room {
 /// Drives a policy as the server does, with a clock of its own.
 struct Run {
     policy: Policy,
+    source: EventSource,
+    state: State,
     room: Room,
     now: Timestamp,
     stored: BTreeMap<PaneUid, SentPrompt>,
@@ -55,18 +58,24 @@ impl Run {
     fn new(panes: &[Pane]) -> Self {
         let room = Room { audiences: vec![Audience::Service("ntfy".into())], ..Room::default() };
         let policy = Policy::new(Timing::default(), BTreeMap::new(), START);
-        let mut run = Self { policy, room, now: START, stored: BTreeMap::new() };
+        let (source, state) = Default::default();
+        let mut run = Self { policy, source, state, room, now: START, stored: BTreeMap::new() };
         run.show(panes);
         run
     }
 
     fn restart(&mut self, panes: &[Pane]) {
         self.policy = Policy::new(Timing::default(), self.stored.clone(), self.now);
+        (self.source, self.state) = Default::default();
         self.show(panes);
     }
 
     fn show(&mut self, panes: &[Pane]) {
-        self.policy.observe(&Vec::from_iter(panes), self.now);
+        let mut remote = Remote::new(Machine { name: "laptop".into(), online: true, seen_at: None });
+        remote.panes = panes.iter().map(|pane| (pane.id.clone(), pane.clone().into())).collect();
+        let old = std::mem::take(&mut self.state);
+        self.state.remotes.insert("laptop".into(), remote.into());
+        self.policy.apply(&self.source.between(&old, &self.state, self.now), self.now);
     }
 
     fn view(&mut self, audiences: &[Audience]) {

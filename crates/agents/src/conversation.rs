@@ -1,0 +1,95 @@
+//! Reads a page of a pane's conversation, and adds what only its screen shows.
+
+use std::sync::Arc;
+
+use detect::TranscriptFormat;
+use model::{Code, Conversation, CurrentConversation, Message, PageCursor, Refusal, Role, Status, Tone};
+use transcript::find::Found;
+use watch::{Watcher, PaneSnapshot};
+
+use crate::{identify::{conversation_id, identify}, work};
+
+/// Past any place in a transcript, and still exact as a JavaScript number.
+const ON_SCREEN: u64 = 1 << 50;
+
+pub async fn read(
+    watcher: &Watcher,
+    snapshot: Arc<PaneSnapshot>,
+    cursor: PageCursor,
+) -> Result<Conversation, Refusal> {
+    let dropped = watcher.state().work(&snapshot.pane).and_then(|work| work.dropped_note.clone());
+    let config = watcher.config().clone();
+    disk::read(snapshot.agent_files(), move || match identify(&config, &snapshot) {
+        Found::Certain(transcript) => {
+            let mut page = transcript.read(&cursor).map_err(|error| {
+                Code::Storage.because(format!("can't read the agent's transcript: {error}"))
+            })?;
+            let turns = page.messages.iter_mut().flat_map(|message| &mut message.previous_turn);
+            for file in turns.flat_map(|turn| &mut turn.files) {
+                file.path = work::absolute(&snapshot.pane, &file.path);
+            }
+            if cursor.before.is_none() {
+                add_from_screen(&mut page.messages, &snapshot, dropped);
+            }
+            Ok(page)
+        }
+        Found::NotYet => Ok(Conversation::default()),
+        Found::Unknown => {
+            Ok(Conversation { unavailable: Some(advice(&snapshot)), ..Conversation::default() })
+        }
+    })
+    .await?
+}
+
+/// Looks for the pane's transcript afresh, since `/clear` may have started another a moment ago.
+pub async fn current(
+    watcher: &Watcher,
+    snapshot: Arc<PaneSnapshot>,
+) -> Result<CurrentConversation, Refusal> {
+    let (config, files) = (watcher.config().clone(), snapshot.agent_files());
+    let id = disk::read(files, move || conversation_id(&identify(&config, &snapshot), &snapshot));
+    Ok(CurrentConversation(id.await?))
+}
+
+fn add_from_screen(messages: &mut Vec<Message>, snapshot: &PaneSnapshot, dropped: Option<String>) {
+    if !snapshot.pane.status.is_at_work() {
+        // An agent at rest has no queue, whatever an earlier run of it left in the transcript.
+        messages.retain(|message| !message.queued);
+        messages
+            .extend(dropped.map(|note| Message::new(ON_SCREEN, Role::Assistant, Tone::Note, note)));
+    } else if !messages.iter().any(|message| message.queued) {
+        let queued = (ON_SCREEN..).zip(detect::hints::queued(&snapshot.evidence.screen));
+        messages.extend(queued.map(|(at, text)| Message {
+            queued: true,
+            ..Message::new(at, Role::User, Tone::Normal, text)
+        }));
+    }
+}
+
+fn advice(snapshot: &PaneSnapshot) -> String {
+    let Some(profile) = &snapshot.verdict.agent else {
+        return "No agent is running in this pane.".to_owned();
+    };
+    let name = &profile.name;
+    let place = profile.folder.as_ref().map_or_else(String::new, |folder| {
+        let named =
+            folder.variable.as_ref().map(|variable| format!("its `{variable}`, or else in "));
+        format!("{}`~/{}`", named.unwrap_or_default(), folder.default.display())
+    });
+    match profile.transcript {
+        Some(TranscriptFormat::Codex) => format!(
+            "{name}'s shared daemon does not say which conversation is this pane's. Start it with \
+             `cx` or `codex --no-daemon`, or add `thread-id` to `terminal_title` under `[tui]` in its \
+             `config.toml`."
+        ),
+        Some(TranscriptFormat::Gemini) => format!(
+            "{name} does not say which conversation is this pane's. It is known only for a new one, \
+             while no other has been used in the same folder since."
+        ),
+        Some(_) => format!(
+            "{name} has not said which conversation is this pane's. It does so once it has \
+             started, if it runs on this machine as the same user. Its files are looked for in {place}."
+        ),
+        None => format!("{name}'s conversations can't be read."),
+    }
+}

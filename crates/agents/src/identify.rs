@@ -1,0 +1,82 @@
+//! Finds a pane's transcript. It is asked anew, since `/clear` starts another.
+
+use detect::{Process, Profile, TranscriptFormat};
+use model::Timestamp;
+use transcript::find::{self, Found};
+use watch::{probe::{open_files, self}, Config, PaneSnapshot};
+
+
+/// An agent leads its job, or comes right under a few wrappers.
+const CANDIDATES: usize = 4;
+
+/// The agent's id for the conversation that was `found`. Some have one before it has begun.
+pub fn conversation_id(found: &Found, snapshot: &PaneSnapshot) -> Option<String> {
+    match found {
+        Found::Certain(transcript) => Some(transcript.conversation_id()),
+        Found::NotYet => snapshot.evidence.agent_session.as_ref()?.id.clone(),
+        Found::Unknown => None,
+    }
+}
+
+/// It blocks.
+pub fn identify(config: &Config, snapshot: &PaneSnapshot) -> Found {
+    let Some(profile) = &snapshot.verdict.agent else { return Found::Unknown };
+    let job = snapshot.evidence.foreground.iter();
+    let processes = job.flat_map(|job| job.processes.iter().take(CANDIDATES).chain(&job.nested));
+    let mut found =
+        processes.map(|process| transcript_of(config, profile, process, Some(snapshot)));
+    found.find(|it| *it != Found::Unknown).unwrap_or(Found::Unknown)
+}
+
+/// When a pane's foreground job started, at most a second early. Blocks the thread.
+pub fn started_at(config: &Config, snapshot: &PaneSnapshot) -> Option<Timestamp> {
+    let leader = snapshot.evidence.foreground.as_ref()?.processes.first()?;
+    probe::started_at(config, leader.pid).map(Timestamp::from)
+}
+
+/// The transcript of one process of an agent, in `pane` or in any other terminal. It blocks.
+pub fn transcript_of(
+    config: &Config,
+    profile: &Profile,
+    process: &Process,
+    pane: Option<&PaneSnapshot>,
+) -> Found {
+    let (Some(format), Some(folder)) = (profile.transcript, &profile.folder) else {
+        return Found::Unknown;
+    };
+    let (pid, state) = (process.pid, pane.map(|it| &it.state));
+    let folder = probe::data_folder(config, folder, pid);
+    let directory = || {
+        let of_pane = || state.map(|state| state.path.clone().into());
+        probe::working_folder(config, pid).or_else(of_pane).unwrap_or_default()
+    };
+    let by_start =
+        |find: &dyn Fn(_) -> Found| probe::started_at(config, pid).map_or(Found::Unknown, find);
+    match format {
+        TranscriptFormat::Claude => {
+            match pane.filter(|it| it.pane.lead().is_some()).and_then(|it| it.pane.team.as_ref()) {
+                Some(team) => find::teammate(
+                    &folder,
+                    &team.name,
+                    &team.member,
+                    &directory().to_string_lossy(),
+                ),
+                None => find::claude(&folder, pid, state.map(|state| state.number)),
+            }
+        }
+        TranscriptFormat::Copilot => by_start(&|started| find::copilot(&folder, pid, started)),
+        TranscriptFormat::Qwen => by_start(&|started| find::qwen(&folder, pid, started)),
+        TranscriptFormat::Gemini => {
+            by_start(&|started| find::gemini(&folder, &directory(), started))
+        }
+        TranscriptFormat::Codex => {
+            match find::codex_by_title(&folder, state.map_or("", |it| &it.title)) {
+                // The shared daemon has every pane's transcript open.
+                Found::Unknown if !process.argv.iter().any(|word| word == "app-server") => {
+                    find::codex_by_files(&open_files::of(pid))
+                }
+                found => found,
+            }
+        }
+    }
+}

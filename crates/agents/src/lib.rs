@@ -1,0 +1,15 @@
+//! What agents' own files say about their work: the conversation, the last turn and usage limits,
+//! which turns are unread, and which agents are about to edit the same file.
+//!
+//! The tasks here follow the watcher's events, and write what they find as annotations.
+
+pub mod collisions;
+pub mod completions;
+pub mod conversation;
+pub mod identify;
+mod limit;
+mod transcripts;
+pub mod unread;
+mod work;
+
+pub use crate::transcripts::Transcripts;

@@ -1,0 +1,15 @@
+//! Follows each agent's transcript, for its task, its last turn and its usage.
+//!
+//! A transcript is read after its pane has changed, and when a query needs the last turn.
+
+mod progress;
+mod task;
+
+pub use self::progress::Transcripts;
+
+impl Transcripts {
+    /// Starts the task that reads each agent's transcript after its pane has changed.
+    pub fn start(&self) {
+        watch::supervise(task::Task(self.clone()));
+    }
+}

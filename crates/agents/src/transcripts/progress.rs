@@ -1,0 +1,127 @@
+//! Reads each agent's transcript from where the last read ended, and annotates the agent's pane.
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use detect::{AgentState, TurnOutcome};
+use model::{JobId, PaneId, Refusal, Status, Timestamp};
+use parking_lot::Mutex;
+use transcript::{Follower, Outcome, Summary, find::Found};
+use watch::{Config, PaneSnapshot, Watcher, Work};
+
+use crate::{
+    identify::{conversation_id, identify, started_at},
+    work,
+};
+
+/// How far each agent's transcript has been read. The task and the queries share this progress.
+#[derive(Clone)]
+pub struct Transcripts {
+    pub(super) watcher: Watcher,
+    progress: Arc<Mutex<HashMap<PaneId, Arc<Mutex<Progress>>>>>,
+}
+
+impl Transcripts {
+    pub fn new(watcher: Watcher) -> Self {
+        Self { watcher, progress: Arc::default() }
+    }
+
+    /// Brings the annotations of an agent's pane up to date with its transcript. The transcript is
+    /// looked for again if the pane's status has changed, or the last search is `search_after` old.
+    pub async fn catch_up(&self, id: &PaneId, search_after: Duration) -> Result<(), Refusal> {
+        let Some(snapshot) = agent(&self.watcher, id) else { return Ok(()) };
+        let shared = self.progress.lock().entry(id.clone()).or_default().clone();
+        let (watcher, id) = (self.watcher.clone(), id.clone());
+        disk::read(snapshot.agent_files(), move || {
+            let mut shared = shared.lock();
+            // Taken under the lock, so that a read never annotates from an older snapshot than the last.
+            let Some(snapshot) = agent(&watcher, &id) else { return };
+            // Taken out, so that after a panic this agent's transcript is read from the start.
+            let mut progress = std::mem::take(&mut *shared);
+            let work = progress.read(watcher.config(), &snapshot, search_after);
+            watcher.report_transcript(&id, work.job.clone(), progress.state());
+            watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
+            *shared = progress;
+        })
+        .await
+    }
+
+    pub(super) fn forget(&self, id: &PaneId) {
+        self.progress.lock().remove(id);
+    }
+}
+
+fn agent(watcher: &Watcher, id: &PaneId) -> Option<Arc<PaneSnapshot>> {
+    watcher.snapshot(id).filter(|snapshot| snapshot.pane.agent.is_some())
+}
+
+/// What has been read about one run of an agent.
+#[derive(Default)]
+struct Progress {
+    job: JobId,
+    /// When this run of the agent started, if that is known.
+    started_at: Option<Timestamp>,
+    follower: Option<Follower>,
+    conversation: Option<String>,
+    /// Where the last turn that was seen at work ran.
+    directory: Option<String>,
+    /// When the transcript was last looked for, and the pane's status then.
+    identified: Option<(Instant, Status)>,
+}
+
+impl Progress {
+    /// It blocks.
+    fn read(&mut self, config: &Config, snapshot: &PaneSnapshot, search_after: Duration) -> Work {
+        let (pane, now) = (&snapshot.pane, Instant::now());
+        if self.job != pane.job {
+            *self = Self { job: pane.job.clone(), started_at: started_at(config, snapshot), ..Self::default() };
+        }
+        let is_current =
+            |(at, status)| status == pane.status && now.duration_since(at) < search_after;
+        let is_awaited = self.follower.is_none() && self.conversation.is_some();
+        if !self.identified.is_some_and(is_current) || is_awaited {
+            let found = identify(config, snapshot);
+            let conversation = conversation_id(&found, snapshot);
+            if conversation != self.conversation {
+                tracing::debug!(pane = %pane.id, conversation, "the agent's conversation");
+            }
+            self.conversation = conversation;
+            self.identified = (found != Found::NotYet).then_some((now, pane.status));
+            self.follower = match (found, self.follower.take()) {
+                (Found::Certain(new), Some(old)) if *old.transcript() == new => Some(old),
+                (Found::Certain(new), _) => Some(Follower::new(new)),
+                _ => None,
+            };
+        }
+        self.follower.take_if(|follower| follower.catch_up().is_err());
+        let mut work = work::describe(snapshot, self.follower.as_ref());
+        work.conversation.clone_from(&self.conversation);
+        // An earlier turn may be of an earlier run, in another folder.
+        if pane.status.is_at_work() {
+            let summary = self.follower.as_ref().map(Follower::summary);
+            let is_under_way =
+                |summary: &&Summary| summary.turn().is_some_and(|turn| turn.ended_at.is_none());
+            let named = summary.filter(is_under_way).and_then(|summary| summary.directory.as_ref());
+            let physical = named.and_then(|folder| std::fs::canonicalize(folder).ok());
+            self.directory =
+                physical.map(|folder| folder.display().to_string()).or(self.directory.take());
+        }
+        work.directory.clone_from(&self.directory);
+        work.mask(&(config.secrets)());
+        work
+    }
+
+    /// How the transcript's last turn ended. A turn of an earlier run says nothing of this one.
+    fn state(&self) -> Option<AgentState> {
+        let summary = self.follower.as_ref()?.summary();
+        let is_of_this_run = summary.turn()?.started_at? >= self.started_at?;
+        Some(AgentState::TurnEnded(match summary.outcome().filter(|_| is_of_this_run)? {
+            Outcome::Done => TurnOutcome::Done,
+            Outcome::Failed => TurnOutcome::Failed,
+            Outcome::Interrupted => TurnOutcome::Interrupted,
+        }))
+    }
+}

@@ -1,0 +1,121 @@
+//! Decides when each agent's transcript is read.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use model::{Pane, PaneId};
+use tokio::{
+    sync::Semaphore,
+    task::JoinSet,
+    time::{Instant, sleep_until},
+};
+use watch::{Event, EventKind, Supervised};
+
+use super::progress::Transcripts;
+
+/// The time between two reads while a screen keeps changing.
+const READ_GAP: Duration = Duration::from_millis(700);
+/// A transcript runs up to a second behind its screen, so it is read this many times after the
+/// screen's last change.
+const FOLLOW_UPS: u8 = 3;
+/// Finding a transcript can mean running `lsof`, so a working agent's is looked for only this often.
+const SEARCH_GAP: Duration = Duration::from_secs(10);
+/// The least time before a transcript is read again after a stall or a panic.
+const RETRY_GAP: Duration = Duration::from_secs(10);
+/// How many transcripts are read at a time. With two, a stalled disk holds up no other transcript.
+const READERS: usize = 2;
+
+pub struct Task(pub Transcripts);
+
+/// When one agent's transcript is to be read.
+struct Schedule {
+    pane: Arc<Pane>,
+    due: Instant,
+    reads_left: u8,
+    is_being_read: bool,
+}
+
+impl Supervised for Task {
+    const NAME: &str = "the task that follows transcripts";
+
+    async fn run(&mut self) {
+        let (mut events, mut schedules) = (self.0.watcher.events(), HashMap::new());
+        let (mut reads, readers) = (JoinSet::new(), Arc::new(Semaphore::new(READERS)));
+        loop {
+            let next = schedules.values().filter_map(Schedule::next_read).min();
+            tokio::select! {
+                batch = events.next() => {
+                    batch.into_iter().for_each(|event| self.apply(event, &mut schedules));
+                }
+                Some(Ok((id, has_failed))) = reads.join_next() => {
+                    schedules.entry(id).and_modify(|schedule| schedule.finish_read(has_failed));
+                }
+                () = sleep_until(next.unwrap_or_else(Instant::now)), if next.is_some() => {}
+            }
+            for (id, schedule) in &mut schedules {
+                let Some(search_after) = schedule.start_read(Instant::now()) else { continue };
+                let (transcripts, readers, id) = (self.0.clone(), readers.clone(), id.clone());
+                reads.spawn(async move {
+                    let _permit = readers.acquire().await;
+                    let has_failed = transcripts.catch_up(&id, search_after).await.is_err();
+                    (id, has_failed)
+                });
+            }
+        }
+    }
+}
+
+impl Task {
+    fn apply(&self, Event { pane, kind, .. }: Event, schedules: &mut HashMap<PaneId, Schedule>) {
+        let is_local = self.0.watcher.engine(&pane.id).is_ok();
+        if kind == EventKind::Gone || pane.agent.is_none() || !is_local {
+            if schedules.remove(&pane.id).is_some() {
+                self.0.forget(&pane.id);
+            }
+            return;
+        }
+        let now = Instant::now();
+        let schedule = schedules.entry(pane.id.clone()).or_insert_with(|| Schedule::new(&pane, now));
+        schedule.note(kind, pane, now);
+    }
+}
+
+impl Schedule {
+    fn new(pane: &Arc<Pane>, now: Instant) -> Self {
+        Self { pane: pane.clone(), due: now, reads_left: FOLLOW_UPS, is_being_read: false }
+    }
+
+    /// A new program or status is read at once, and a new screen after [`READ_GAP`].
+    fn note(&mut self, kind: EventKind, pane: Arc<Pane>, now: Instant) {
+        let old = std::mem::replace(&mut self.pane, pane);
+        let is_urgent = matches!(kind, EventKind::Appeared | EventKind::ProgramChanged)
+            || old.status != self.pane.status;
+        if is_urgent {
+            self.due = now;
+        }
+        if is_urgent || old.updated_at != self.pane.updated_at {
+            self.reads_left = FOLLOW_UPS;
+        }
+    }
+
+    fn next_read(&self) -> Option<Instant> {
+        (self.reads_left > 0 && !self.is_being_read).then_some(self.due)
+    }
+
+    /// If a read is due, gives the age from which the last search for the transcript is repeated.
+    fn start_read(&mut self, now: Instant) -> Option<Duration> {
+        self.next_read().filter(|due| *due <= now)?;
+        // `/clear` leaves the status as it was, but the screen comes to rest after it.
+        let search_after = if self.reads_left < FOLLOW_UPS { Duration::ZERO } else { SEARCH_GAP };
+        (self.due, self.is_being_read) = (now + READ_GAP, true);
+        self.reads_left -= 1;
+        Some(search_after)
+    }
+
+    /// After a stall or a panic, the next read waits for a change to the pane.
+    fn finish_read(&mut self, has_failed: bool) {
+        self.is_being_read = false;
+        if has_failed {
+            (self.due, self.reads_left) = (Instant::now() + RETRY_GAP, 0);
+        }
+    }
+}

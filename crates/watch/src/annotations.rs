@@ -1,0 +1,126 @@
+//! What background tasks know about a pane. It is laid over the pane in the shared state, and again
+//! over each newer version of it, whether that comes from an engine or from a member.
+
+use std::sync::Arc;
+
+use model::{Collision, JobId, Pane, PaneId, PaneUid, Prompt};
+use agents::transcripts::Work;
+
+use crate::{State};
+
+/// One pane's annotations. A field that is `None` leaves the pane as its own machine described it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotations {
+    pub work: Option<Work>,
+    pub unread: Option<bool>,
+    pub muted: Option<bool>,
+    /// The replies that this server keeps for it. A member may keep others.
+    pub scheduled: Vec<model::ScheduledReply>,
+    pub warnings: Option<Warnings>,
+    /// The job whose mode we have switched, and which may so have lost permissions.
+    pub switched_mode: Option<JobId>,
+}
+
+impl Annotations {
+    /// Doing this twice must give the same pane as doing it once.
+    fn apply(&self, pane: &mut Pane) {
+        if let Some(work) = self.work.as_ref().filter(|work| work.job == pane.job) {
+            work.apply(pane);
+        }
+        pane.unread = self.unread.unwrap_or(pane.unread);
+        pane.muted = self.muted.unwrap_or(pane.muted);
+        pane.scheduled.retain(|reply| !reply.is_kept_here);
+        pane.scheduled.extend_from_slice(&self.scheduled);
+        if let Some((warnings, prompt)) = self.warnings.as_ref().zip(pane.prompt.as_mut()) {
+            warnings.apply(prompt);
+        }
+    }
+}
+
+/// The collisions to warn of on one prompt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warnings {
+    /// The prompt's words. Its id can change while it stays on screen.
+    pub about: (String, Option<String>),
+    pub collisions: Vec<Collision>,
+}
+
+impl Warnings {
+    fn apply(&self, prompt: &mut Prompt) {
+        if self.about.0 == prompt.question && self.about.1 == prompt.detail {
+            prompt.collisions.clone_from(&self.collisions);
+        }
+    }
+}
+
+/// The annotations of the pane with this uid.
+#[derive(Debug)]
+pub(crate) struct Annotated {
+    uid: PaneUid,
+    annotations: Annotations,
+}
+
+impl State {
+    pub fn annotations(&self, pane: &Pane) -> Option<&Annotations> {
+        let annotated = self.annotated.get(&pane.id).filter(|annotated| annotated.uid == pane.uid);
+        annotated.map(|annotated| &annotated.annotations)
+    }
+
+    /// What the transcript of the agent that runs in a pane now has said.
+    pub fn work(&self, pane: &Pane) -> Option<&Work> {
+        self.annotations(pane)?.work.as_ref().filter(|work| work.job == pane.job)
+    }
+
+    pub(crate) fn annotate(&mut self, pane: &Pane, change: impl FnOnce(&mut Annotations)) {
+        let old = self.annotations(pane).cloned().unwrap_or_default();
+        let mut annotations = old.clone();
+        change(&mut annotations);
+        if annotations == old {
+            return;
+        }
+        let mut all = std::mem::take(Arc::make_mut(&mut self.annotated));
+        // The panes of a machine that is offline may come back.
+        all.retain(|id, _| self.pane(id).is_some() || self.is_offline(id));
+        all.insert(pane.id.clone(), Arc::new(Annotated { uid: pane.uid.clone(), annotations }));
+        self.annotated = Arc::new(all);
+        self.apply_annotations(&pane.id);
+    }
+
+    /// The panes whose annotations have changed. Some annotations, such as an agent's permission
+    /// mode, do not show in the pane.
+    pub(crate) fn reannotated_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a Pane> {
+        let all = (!Arc::ptr_eq(&self.annotated, &old.annotated)).then_some(&*self.annotated);
+        let changed = all.into_iter().flatten().filter(|(id, new)| {
+            old.annotated.get(id).is_none_or(|before| !Arc::ptr_eq(before, new))
+        });
+        changed.filter_map(|(id, _)| self.pane(id))
+    }
+
+    pub(crate) fn apply_annotations(&mut self, id: &PaneId) {
+        let Some(old) = self.pane(id) else { return };
+        let Some(annotations) = self.annotations(old) else { return };
+        let mut pane = old.clone();
+        annotations.apply(&mut pane);
+        if pane == *old {
+            return;
+        }
+        match (self.panes.get_mut(id), self.remotes.get_mut(&pane.machine)) {
+            (Some(snapshot), _) => Arc::make_mut(snapshot).pane = pane,
+            (_, Some(remote)) => _ = Arc::make_mut(remote).panes.insert(id.clone(), Arc::new(pane)),
+            (None, None) => {}
+        }
+    }
+
+    pub(crate) fn apply_annotations_to_remotes(&mut self) {
+        for id in self.annotated.clone().keys() {
+            if !self.panes.contains_key(id) {
+                self.apply_annotations(id);
+            }
+        }
+    }
+
+    fn is_offline(&self, id: &PaneId) -> bool {
+        let remote = id.split_machine().and_then(|(machine, _)| self.remotes.get(machine));
+        remote.is_some_and(|remote| !remote.machine.online)
+    }
+}

@@ -1,0 +1,40 @@
+//! How an engine learns that something has changed: from inotify, or else by polling tmux.
+
+use tmux::Tmux;
+
+use super::{poller::Poller, tty_watcher::TtyWatcher};
+use crate::Watch;
+
+pub enum ChangeSource {
+    Inotify(Box<TtyWatcher>),
+    Polling(Poller),
+}
+
+pub enum Change {
+    /// The programs of these panes may have written to them.
+    Written(Vec<u32>),
+    /// Polling has found this pane changed.
+    Polled(u32),
+    /// Polling has listed all panes.
+    Listing { has_changed: bool },
+}
+
+impl ChangeSource {
+    pub fn start(watch: Watch, tmux: &Tmux) -> Self {
+        match (watch == Watch::Auto).then(TtyWatcher::open).flatten() {
+            Some(watcher) => Self::Inotify(Box::new(watcher)),
+            None => Self::Polling(Poller::start(tmux)),
+        }
+    }
+
+    pub fn is_polling(&self) -> bool {
+        matches!(self, Self::Polling(_))
+    }
+
+    pub async fn next(&mut self) -> Change {
+        match self {
+            Self::Inotify(watcher) => Change::Written(watcher.next().await),
+            Self::Polling(poller) => poller.next().await,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The handle through which the rest of the program sends requests to an engine.
+
+use std::sync::Arc;
+
+use detect::AgentState;
+use model::JobId;
+use terminal_events::PipeEvent;
+use tmux::{Socket, Tmux};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Engine, change_source::ChangeSource};
+use crate::{Config, shared_state::SharedState, View, history::HistoryQueue, supervise};
+
+/// What must be fresh in the state before a request is answered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// The list of panes, with a first capture of any new one.
+    Everything,
+    /// The list of panes, and one pane's screen and processes.
+    Listed(u32),
+    /// One pane's screen and processes.
+    Pane(u32),
+    /// Every pane's tail.
+    Tails,
+}
+
+pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
+
+pub enum Request {
+    Refresh(Need, Done),
+    PipeEvent(u32, PipeEvent),
+    /// A page has opened, or closed.
+    Join,
+    Leave,
+    View(u32),
+    Unview(u32),
+    /// The pane's prompt has been answered.
+    RetirePrompt(u32),
+    /// See [`detect::Tracker::note_empty_line`].
+    NoteEmptyLine(u32),
+    /// What the transcript of the agent with this job says now.
+    ReportTranscript(u32, JobId, Option<AgentState>),
+    /// A paste went wrong, and may have left its buffer.
+    DeleteStrayBuffers,
+}
+
+pub struct EngineHandle {
+    pub scope: String,
+    pub tmux: Tmux,
+    pub polling: bool,
+    pub(crate) history: HistoryQueue,
+    requests: mpsc::UnboundedSender<Request>,
+}
+
+impl EngineHandle {
+    pub(crate) fn spawn(
+        scope: String,
+        socket: Socket,
+        config: Arc<Config>,
+        state: SharedState,
+    ) -> Self {
+        let (requests, inbox) = mpsc::unbounded_channel();
+        let tmux = Tmux::new(socket);
+        let changes = ChangeSource::start(config.watch, &tmux);
+        let polling = changes.is_polling();
+        supervise(Engine::new(scope.clone(), tmux.clone(), config, state, changes, inbox));
+        Self { scope, tmux, polling, history: HistoryQueue::default(), requests }
+    }
+
+    /// Returns once the shared state has what is needed. It succeeds if no tmux server is running,
+    /// since the state is then rightly empty.
+    pub async fn ask(&self, need: Need) -> Result<(), tmux::Error> {
+        let (done, answer) = oneshot::channel();
+        _ = self.requests.send(Request::Refresh(need, done));
+        answer
+            .await
+            .unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
+    }
+
+    pub fn on_pipe_event(&self, pane: u32, event: PipeEvent) {
+        _ = self.requests.send(Request::PipeEvent(pane, event));
+    }
+
+    pub fn view(&self, pane: u32) -> View {
+        self.hold(Request::View(pane), Request::Unview(pane))
+    }
+
+    pub fn view_board(&self) -> View {
+        self.hold(Request::Join, Request::Leave)
+    }
+
+    fn hold(&self, start: Request, end: Request) -> View {
+        _ = self.requests.send(start);
+        let requests = self.requests.clone();
+        View::until(move || _ = requests.send(end))
+    }
+
+    /// Gives the pane's prompt a new id, so that a second answer to it is stale.
+    pub fn retire_prompt(&self, pane: u32) {
+        _ = self.requests.send(Request::RetirePrompt(pane));
+    }
+
+    pub fn note_empty_line(&self, pane: u32) {
+        _ = self.requests.send(Request::NoteEmptyLine(pane));
+    }
+
+    pub(crate) fn report_transcript(&self, pane: u32, job: JobId, state: Option<AgentState>) {
+        _ = self.requests.send(Request::ReportTranscript(pane, job, state));
+    }
+
+    pub fn delete_stray_buffers(&self) {
+        _ = self.requests.send(Request::DeleteStrayBuffers);
+    }
+}

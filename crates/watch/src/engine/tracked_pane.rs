@@ -1,0 +1,280 @@
+//! What the engine remembers about one pane, and how a capture becomes a [`PaneSnapshot`].
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
+
+use detect::{AgentState, Dialog, Evidence, Exit, Screen, Tracker, Verdict};
+use model::{JobId, Line, Pane, PaneId, Prompt, Status, Timestamp, limits};
+use tmux::{Capture, Death, PaneState, Place};
+
+use super::{flood::Flood, ids, schedule::Schedule};
+use crate::{Config, PaneSnapshot, Secrets, metadata::Metadata, output, redact, team::Badge};
+
+/// `ps` fails if any pane of its batch closes meanwhile, and can time out on a loaded machine. A pane
+/// that then stays still would keep a status that was judged without its processes.
+const PROBE_RETRIES: u8 = 3;
+const PROBE_RETRY_DELAY: Duration = Duration::from_millis(500);
+
+pub struct TrackedPane {
+    pub id: PaneId,
+    /// As of the last listing or capture.
+    pub state: PaneState,
+    /// Never empty.
+    pub places: Vec<Place>,
+    pub schedule: Schedule,
+    pub flood: Flood,
+    /// Whether the next capture is to have history, although no one is viewing.
+    pub wants_tail: bool,
+    /// When the last capture started.
+    pub captured_at: Timestamp,
+    pub metadata: Metadata,
+    /// Set if its program is a teammate in a Claude Code team.
+    pub badge: Option<Badge>,
+    /// Absent until the first capture.
+    pub snapshot: Option<Arc<PaneSnapshot>>,
+    /// Where its input goes, if its program is another tmux.
+    pub nested_target: Option<String>,
+    tracker: Tracker,
+    /// What the transcript of the agent with this job last said.
+    transcript: Option<(JobId, AgentState)>,
+    /// How many probes in a row have not found its foreground job.
+    failed_probes: u8,
+    /// Tells a line prompt from the same one asked again on a cleared screen, which looks no
+    /// different: in between, the program has read the answer.
+    input_stamp: Option<SystemTime>,
+    first_seen: Instant,
+    /// Makes prompt ids differ from those of any other pane, and of any earlier run.
+    salt: RandomState,
+}
+
+/// What a round knows besides the capture.
+pub struct RoundContext<'a> {
+    pub config: &'a Config,
+    pub secrets: &'a Secrets,
+    pub viewed: bool,
+}
+
+impl TrackedPane {
+    pub fn new(id: PaneId, state: PaneState, places: Vec<Place>) -> Self {
+        Self {
+            id,
+            state,
+            places,
+            schedule: Schedule::default(),
+            flood: Flood::default(),
+            wants_tail: false,
+            captured_at: Timestamp::default(),
+            metadata: Metadata::default(),
+            badge: None,
+            snapshot: None,
+            nested_target: None,
+            tracker: Tracker::default(),
+            transcript: None,
+            failed_probes: 0,
+            input_stamp: None,
+            first_seen: Instant::now(),
+            salt: RandomState::new(),
+        }
+    }
+
+    /// Cancels any planned capture, and makes the next sweep treat the pane as changed.
+    pub fn suspend(&mut self) {
+        (self.schedule, self.captured_at) = Default::default();
+    }
+
+    pub fn retire_prompt(&mut self) {
+        self.tracker.retire_prompt();
+    }
+
+    pub fn note_empty_line(&mut self) {
+        self.tracker.note_empty_line();
+    }
+
+    /// Returns whether the report is news, so that the pane must be judged again.
+    pub fn report_transcript(&mut self, job: JobId, state: Option<AgentState>) -> bool {
+        let report = state.map(|state| (job, state));
+        std::mem::replace(&mut self.transcript, report) != self.transcript
+    }
+
+    /// Where its program works.
+    pub fn folder(&self) -> &str {
+        self.snapshot.as_ref().map_or(&self.state.path, |snapshot| &snapshot.pane.path)
+    }
+
+    pub fn has_tail(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.tail.is_some())
+    }
+
+    /// Makes a new snapshot from a capture and a probe. Returns the delay after which the pane
+    /// should be captured again, if it should.
+    pub fn observe(
+        &mut self,
+        mut capture: Capture,
+        mut probed: Evidence,
+        context: &RoundContext,
+    ) -> Option<Duration> {
+        let now = Timestamp::now();
+        let old = self.snapshot.take();
+        self.badge = Badge::take(&mut probed);
+        let unchanged = old.as_ref().filter(|old| {
+            old.evidence.screen.rows == capture.rows && old.state.history == capture.state.history
+        });
+        // For a pane that we see for the first time, tmux knows when it last had output.
+        let changed_at =
+            if old.is_some() { now } else { now.min(Timestamp(self.places[0].activity * 1000)) };
+        let updated_at = unchanged.map_or(changed_at, |old| old.pane.updated_at);
+
+        let fetched =
+            capture.joined.is_some().then(|| output::of(&mut capture, limits::TAIL_LINES));
+        let history = fetched
+            .as_ref()
+            .and_then(|output| Evidence::history(capture.state.height, &output.lines));
+        let tail = match &fetched {
+            Some(output) => Some(Line::join(&output.lines).into()),
+            None => unchanged.and_then(|old| old.tail.clone()),
+        };
+        let output =
+            self.flood.thin(fetched.filter(|_| context.viewed), capture.state.height.into());
+
+        self.state = capture.state;
+        let probe_failed = probed.foreground.is_none() && self.state.death.is_none();
+        self.failed_probes = if probe_failed { self.failed_probes.saturating_add(1) } else { 0 };
+        let retry = (1..=PROBE_RETRIES).contains(&self.failed_probes).then_some(PROBE_RETRY_DELAY);
+        let probed = Evidence { clock: self.first_seen.elapsed(), ..probed };
+        let mut evidence = evidence(&self.state, capture.rows, now.since(updated_at), probed);
+        (evidence.screen.carets, evidence.history) = (capture.carets, history);
+        // The report is of no use once another program has the terminal.
+        let is_same_job = |job: &JobId| {
+            let group = |evidence: &Evidence| evidence.foreground.as_ref().map(|job| job.group);
+            old.as_ref().is_some_and(|old| old.pane.job == *job && group(&old.evidence) == group(&evidence))
+        };
+        let report = self.transcript.as_ref().filter(|(job, _)| is_same_job(job));
+        evidence.reports.transcript = report.map(|(_, state)| *state);
+        let verdict = self.tracker.observe(&context.config.rules, &evidence);
+        if old.as_ref().is_none_or(|old| old.verdict.rule != verdict.rule) {
+            let (rule, reports) = (&verdict.rule, &evidence.reports);
+            tracing::debug!(pane = %self.id, status = %verdict.status, rule, ?reports, "judged");
+        }
+        self.wants_tail |= verdict.wants_history;
+        // While an answer is being typed, it is still the same prompt.
+        if verdict.dialog.as_ref().is_some_and(Dialog::is_line) && verdict.draft.is_none() {
+            self.input_stamp = self.state.input_stamp();
+        }
+        let mut pane = self.describe(&evidence, &verdict, context, updated_at);
+        // These may quote a command line, which has not been masked yet.
+        redact::text(&mut pane.window_name, context.secrets);
+        redact::text(&mut pane.reason, context.secrets);
+        let same_status_and_prompt = |old: &&Arc<PaneSnapshot>| {
+            let prompt = |pane: &Pane| pane.prompt.as_ref().map(|prompt| prompt.id.clone());
+            let is_same = old.pane.status == pane.status && prompt(&old.pane) == prompt(&pane);
+            is_same && !has_run_another(old, &self.state, &pane)
+        };
+        pane.since =
+            old.as_ref().filter(same_status_and_prompt).map_or(changed_at, |old| old.pane.since);
+
+        let (state, places, recheck) =
+            (self.state.clone(), self.places.clone(), verdict.recheck_in);
+        let mut snapshot = PaneSnapshot { pane, state, places, evidence, verdict, output, tail };
+        self.metadata.observe(old.as_deref(), &mut snapshot, context.secrets);
+        self.snapshot = Some(Arc::new(snapshot));
+        recheck.into_iter().chain(retry).min()
+    }
+
+    fn other_sessions(&self) -> Vec<String> {
+        let mut names: Vec<_> = self.places.iter().map(|place| place.session.clone()).collect();
+        // One session can have the same window twice.
+        names.dedup();
+        names.split_off(1)
+    }
+
+    fn describe(
+        &self,
+        evidence: &Evidence,
+        verdict: &Verdict,
+        context: &RoundContext,
+        updated_at: Timestamp,
+    ) -> Pane {
+        let (state, place) = (&self.state, &self.places[0]);
+        let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
+        let agent = verdict.agent.as_ref().map(|agent| agent.id.clone());
+        let program = self.nested_target.as_ref().unwrap_or(&state.command);
+        let public = |prompt: &Prompt| Prompt {
+            id: format!("{:016x}", self.salt.hash_one((&prompt.id, self.input_stamp))),
+            ..prompt.clone()
+        };
+        Pane {
+            id: self.id.clone(),
+            uid: ids::pane(&context.config.machine, state.server, state.number),
+            job: ids::job(state.server, state.pid, group, program, agent.as_deref()),
+            machine: context.config.machine.clone(),
+            target: format!("{}:{}.{}", place.session, place.window_index, place.pane_index),
+            session: place.session.clone(),
+            other_sessions: self.other_sessions(),
+            window_index: place.window_index.to_string(),
+            window_name: place.window_name.clone(),
+            pane_index: place.pane_index.to_string(),
+            command: state.command.clone(),
+            path: (evidence.agent_directory.as_ref())
+                .map_or_else(|| state.path.clone(), |folder| folder.display().to_string()),
+            active: place.active,
+            dead: state.death.is_some(),
+            read_only: context.config.read_only,
+            pid: state.pid,
+            title: state.title.clone(),
+            width: state.width,
+            height: state.height,
+            status: verdict.status,
+            reason: verdict.reason.clone(),
+            since: updated_at,
+            updated_at,
+            agent: agent.clone(),
+            profile: verdict.agent.as_ref().map(|agent| agent.summary()),
+            mode: verdict.mode.clone(),
+            prompt: verdict.prompt.as_ref().map(public),
+            question: verdict.question,
+            accepts_text: verdict.accepts_text,
+            draft: verdict.draft.clone(),
+            preview: verdict.preview.clone(),
+            // The metadata, the team and the annotations fill in the rest.
+            ..Pane::default()
+        }
+    }
+}
+
+/// Whether a shell has come back to its prompt from another command, too quick to be seen running.
+fn has_run_another(old: &PaneSnapshot, state: &PaneState, pane: &Pane) -> bool {
+    let row = |state: &PaneState| state.history + u32::from(state.cursor.1);
+    let is_same_size = (old.state.width, old.state.height) == (state.width, state.height);
+    let has_new_prompt = is_same_size && pane.draft.is_none() && row(state) > row(&old.state);
+    let has_ended = matches!(pane.status, Status::Failed | Status::Done) && pane.agent.is_none();
+    has_ended && (has_new_prompt || old.state.shell_report != state.shell_report)
+}
+
+fn evidence(state: &PaneState, rows: Vec<Line>, quiet_for: Duration, probed: Evidence) -> Evidence {
+    let exit = |death: &Death| match (death.status, &death.signal) {
+        (_, Some(signal)) => Exit::Signal(signal.clone()),
+        (Some(status), None) => Exit::Status(status),
+        (None, None) => probed.exit.clone().unwrap_or(Exit::Unknown),
+    };
+    Evidence {
+        screen: Screen {
+            rows,
+            width: state.width,
+            cursor: state.cursor,
+            cursor_visible: state.cursor_visible,
+            alternate: state.alternate,
+            scrolled: state.history,
+            carets: Vec::new(),
+        },
+        title: state.title.clone(),
+        command: state.command.clone(),
+        path: state.path.clone(),
+        exit: state.death.as_ref().map(exit),
+        shell_report: state.shell_report.clone(),
+        quiet_for,
+        ..probed
+    }
+}

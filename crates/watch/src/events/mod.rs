@@ -1,0 +1,224 @@
+//! Works out what has happened between two versions of the state. It does no I/O.
+//!
+//! A *turn* lasts from when a pane starts to work until it comes to rest, through any prompts in
+//! between. It is an agent's turn, or a command in a shell.
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use model::{Pane, PaneId, Status, Timestamp};
+
+use crate::{PaneSnapshot, State};
+
+/// One thing that happened to one pane, on any machine.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// Counts this server's events from 1. The events that a subscriber is given to catch up with
+    /// all have the number of the last event that they cover.
+    pub number: u64,
+    pub at: Timestamp,
+    /// The pane after the change, or as it was last seen if it is gone.
+    pub pane: Arc<Pane>,
+    pub kind: EventKind,
+}
+
+/// Each change to a pane has at least one event. One change gives its events in this order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EventKind {
+    /// The pane has closed or been hidden, or its machine has gone offline or restarted.
+    Gone,
+    /// The pane is new or is back, or the subscriber is catching up. What happened before is not
+    /// known, so the subscriber goes by what the pane shows.
+    Appeared,
+    /// Another program is in the foreground.
+    ProgramChanged,
+    PromptClosed,
+    TurnStarted,
+    /// The pane waits for a person. It has no `prompt` if its dialog was not understood.
+    PromptOpened,
+    TurnEnded {
+        outcome: Outcome,
+        /// `None` if only the outcome was seen, as for a command that ends at once.
+        started_at: Option<Timestamp>,
+    },
+    /// A pane that was done or had failed is idle again, with no turn in between.
+    OutcomeCleared,
+    /// A program has sent a notification of its own.
+    NoticePosted,
+    /// None of the above, but something besides the screen has changed: a field such as the draft,
+    /// an annotation, the pane's processes, or whether a page shows the pane.
+    DetailsChanged,
+    /// Only the screen has changed. This comes many times a second while a program prints.
+    ScreenChanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    Failed,
+    /// The pane has gone from working to idle.
+    Interrupted,
+}
+
+impl Outcome {
+    /// `None` while a turn is under way.
+    pub fn of(status: Status) -> Option<Self> {
+        match status {
+            Status::Done => Some(Self::Done),
+            Status::Failed => Some(Self::Failed),
+            Status::Idle => Some(Self::Interrupted),
+            Status::Running | Status::Waiting => None,
+        }
+    }
+}
+
+/// Remembers each pane as it last was, and numbers the events.
+#[derive(Default)]
+pub struct EventSource {
+    last_number: u64,
+    panes: BTreeMap<PaneId, PaneHistory>,
+}
+
+struct PaneHistory {
+    pane: Arc<Pane>,
+    /// When the turn that is under way started.
+    turn_started_at: Option<Timestamp>,
+    /// A turn in the transcript that started before this time gets no event from the transcript:
+    /// it has had one, or is from before the pane was watched.
+    reported_until: Timestamp,
+}
+
+impl EventSource {
+    /// The events that lead from `old`, which is the last call's `new`, to `new`.
+    pub fn between(&mut self, old: &State, new: &State, now: Timestamp) -> Vec<Event> {
+        let (differences, mut happened) = (new.differences_from(old), Vec::new());
+        let mut changed: BTreeMap<&PaneId, &Pane> =
+            differences.changed.iter().map(|(_, pane)| (&pane.id, *pane)).collect();
+        changed.extend(new.reannotated_since(old).map(|pane| (&pane.id, pane)));
+
+        let replaced = differences.changed.iter().filter_map(|(before, pane)| {
+            // A member that sends all of its panes again may have restarted, which changes its prompts' ids.
+            let is_another = (*before)?.uid != pane.uid || old.resyncs(pane) != new.resyncs(pane);
+            is_another.then_some(&pane.id)
+        });
+        for id in differences.gone.iter().copied().chain(replaced) {
+            happened.extend(self.panes.remove(id).map(|history| (history.pane, EventKind::Gone)));
+        }
+        for (id, pane) in changed {
+            let Some(history) = self.panes.get_mut(id) else {
+                let history = PaneHistory::new(pane, now);
+                happened.push((history.pane.clone(), EventKind::Appeared));
+                self.panes.insert(id.clone(), history);
+                continue;
+            };
+            let (before, after) = (old.panes.get(id), new.panes.get(id));
+            let has_other_details = old.annotations(pane) != new.annotations(pane)
+                || before.zip(after).is_some_and(|(before, after)| details_differ(before, after));
+            if *history.pane != *pane || has_other_details {
+                let kinds = history.advance(pane, after.is_some(), has_other_details, now);
+                happened.extend(kinds.into_iter().map(|kind| (history.pane.clone(), kind)));
+            }
+        }
+        happened.into_iter().map(|(pane, kind)| self.emit(pane, kind, now)).collect()
+    }
+
+    /// The number of the last event, and the panes as they were after that event.
+    pub(crate) fn current(&self) -> (u64, BTreeMap<PaneId, Arc<Pane>>) {
+        let panes = self.panes.iter().map(|(id, history)| (id.clone(), history.pane.clone()));
+        (self.last_number, panes.collect())
+    }
+
+    fn emit(&mut self, pane: Arc<Pane>, kind: EventKind, at: Timestamp) -> Event {
+        self.last_number += 1;
+        if !matches!(kind, EventKind::DetailsChanged | EventKind::ScreenChanged) {
+            let (number, agent) = (self.last_number, pane.agent.as_deref());
+            tracing::debug!(number, pane = %pane.id, agent, status = %pane.status, "{kind:?}");
+        }
+        Event { number: self.last_number, at, pane, kind }
+    }
+}
+
+impl PaneHistory {
+    fn new(pane: &Pane, now: Timestamp) -> Self {
+        let turn_started_at = pane.status.is_at_work().then_some(pane.since.min(now));
+        Self { pane: Arc::new(pane.clone()), turn_started_at, reported_until: now }
+    }
+
+    fn advance(
+        &mut self,
+        new: &Pane,
+        is_local: bool,
+        has_other_details: bool,
+        now: Timestamp,
+    ) -> Vec<EventKind> {
+        let old = std::mem::replace(&mut self.pane, Arc::new(new.clone()));
+        let has_other_prompt = open_prompt(&old) != open_prompt(new);
+        let has_other_conversation =
+            old.conversation.is_some() && old.conversation != new.conversation;
+        if old.job != new.job || has_other_conversation {
+            self.reported_until = now;
+        }
+        let has_started = new.status.is_at_work() && self.turn_started_at.is_none();
+        if has_started {
+            self.turn_started_at = Some(now);
+        }
+        let has_new_notice = new.notice.as_ref().is_some_and(|notice| {
+            old.notice.as_ref().is_none_or(|earlier| earlier.id != notice.id)
+        });
+        let kinds = [
+            (old.job != new.job).then_some(EventKind::ProgramChanged),
+            (has_other_prompt && old.status == Status::Waiting).then_some(EventKind::PromptClosed),
+            has_started.then_some(EventKind::TurnStarted),
+            (has_other_prompt && new.status == Status::Waiting).then_some(EventKind::PromptOpened),
+            self.end_of_turn(old.status, is_local, now),
+            has_new_notice.then_some(EventKind::NoticePosted),
+        ];
+        match Vec::from_iter(kinds.into_iter().flatten()) {
+            kinds if !kinds.is_empty() => kinds,
+            _ if has_other_details || !new.differs_only_in_screen(&old) => {
+                vec![EventKind::DetailsChanged]
+            }
+            _ => vec![EventKind::ScreenChanged],
+        }
+    }
+
+    /// Decides whether a turn has just ended.
+    fn end_of_turn(&mut self, was: Status, is_local: bool, now: Timestamp) -> Option<EventKind> {
+        let outcome = Outcome::of(self.pane.status)?;
+        // A quick turn can be over between two captures, so that only the transcript shows it. A
+        // member's times are on another clock, and can't be compared this closely.
+        let in_transcript = self.pane.last_turn.as_ref().and_then(|turn| turn.started_at);
+        let unseen = in_transcript.filter(|started_at| {
+            is_local && outcome != Outcome::Interrupted && *started_at > self.reported_until
+        });
+        let started_at = self.turn_started_at.take().or(unseen);
+        if started_at.is_none() && was == self.pane.status {
+            return None;
+        }
+        if started_at.is_none() && outcome == Outcome::Interrupted {
+            return Some(EventKind::OutcomeCleared);
+        }
+        self.reported_until = now.max(in_transcript.unwrap_or_default());
+        Some(EventKind::TurnEnded { outcome, started_at })
+    }
+}
+
+/// `Some` while the pane waits, with the id of its prompt if it has one.
+fn open_prompt(pane: &Pane) -> Option<Option<&str>> {
+    (pane.status == Status::Waiting).then(|| pane.prompt.as_ref().map(|prompt| &*prompt.id))
+}
+
+/// Whether something has changed that subscribers need, and that a [`Pane`] does not show.
+fn details_differ(old: &PaneSnapshot, new: &PaneSnapshot) -> bool {
+    let processes = |snapshot: &'_ PaneSnapshot| -> Vec<u32> {
+        let job = snapshot.evidence.foreground.iter().filter(|_| snapshot.pane.agent.is_some());
+        job.flat_map(|job| &job.processes).map(|process| process.pid).collect()
+    };
+    let window_size = |snapshot: &PaneSnapshot| snapshot.places.first().map(|place| place.window_size);
+    old.output.is_some() != new.output.is_some()
+        || old.evidence.agent_session != new.evidence.agent_session
+        || window_size(old) != window_size(new)
+        || processes(old) != processes(new)
+}

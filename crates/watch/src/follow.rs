@@ -1,0 +1,36 @@
+//! Reads one pane for a script, either now or once it has a given status.
+
+use std::time::Duration;
+
+use model::{Pane, PaneId, Refusal, Status};
+use tokio::time::timeout;
+
+use crate::{Watcher, engine::Need, no_pane, unavailable};
+
+impl Watcher {
+    /// Reads the pane again, and waits up to `limit` for it to have one of `statuses`. It returns
+    /// the pane as it then is. With no statuses, it does not wait.
+    pub async fn follow(
+        &self,
+        id: &PaneId,
+        statuses: &[Status],
+        limit: Duration,
+    ) -> Result<Pane, Refusal> {
+        if let Ok(engine) = self.engine(id) {
+            // Scripts also rely on this to find panes that have only just opened.
+            let (all, own) = (engine.ask(Need::Everything), engine.ask(Need::Pane(id.number())));
+            tokio::try_join!(all, own).map_err(unavailable)?;
+        }
+        let mut changes = self.subscribe();
+        let waits = |pane: &Pane| !statuses.is_empty() && !statuses.contains(&pane.status);
+        let settled = async {
+            loop {
+                let pane = self.pane(id);
+                if !pane.as_ref().is_some_and(waits) || changes.changed().await.is_err() {
+                    return pane;
+                }
+            }
+        };
+        timeout(limit, settled).await.unwrap_or_else(|_| self.pane(id)).ok_or_else(|| no_pane(id))
+    }
+}

@@ -1,0 +1,43 @@
+//! Watches tmux's panes, and publishes what it sees. It never types.
+//!
+//! One engine task for each tmux server keeps a shared [`State`] up to date. There are two ways to
+//! follow it:
+//!
+//! - [`Watcher::subscribe`] gives the newest state, so a slow page never builds a queue.
+//! - [`Watcher::events`] says what has happened, such as that a turn has ended.
+
+mod annotations;
+mod config;
+mod desk;
+mod engine;
+mod events;
+mod follow;
+mod history;
+mod metadata;
+mod output;
+pub mod probe;
+pub mod redact;
+mod refusals;
+mod shared_state;
+mod state;
+mod supervisor;
+mod team;
+mod view;
+mod watcher;
+mod work;
+
+pub use crate::{
+    annotations::{Annotations, Warnings},
+    config::{Config, SecretSource, SessionFilter, Watch},
+    engine::{EngineHandle, Need},
+    events::{Event, EventKind, EventSource, Outcome},
+    metadata::{notes, notice},
+    redact::Secrets,
+    refusals::{no_pane, unavailable, unwritable},
+    shared_state::Events,
+    state::{Differences, HiddenPane, PaneSnapshot, Remote, State},
+    supervisor::{Supervised, supervise},
+    view::View,
+    watcher::Watcher,
+    work::Work,
+};

@@ -1,0 +1,145 @@
+//! Finds an agent's files by its own environment, which may differ from the server's and the pane's.
+
+use std::{
+    collections::HashMap,
+    env,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use detect::{DataFolder, Evidence, Process};
+use launch::user_shell::Environment;
+
+#[cfg(target_os = "linux")]
+use super::{linux, claude, ps};
+use crate::Config;
+
+/// An agent leads its job, or comes right under a wrapper or two.
+const CANDIDATES: usize = 3;
+
+/// Adds the agent's folder to `evidence`, and what its status file and key bindings there say.
+pub fn read_files(config: &Config, evidence: &mut Evidence) {
+    let Some(job) = &evidence.foreground else { return };
+    let processes = || job.processes.iter().take(CANDIDATES).chain(&job.nested);
+    let named = |process| Some((process, config.rules.profile_of(process)?));
+    let named = processes().find_map(named);
+    // Under a name that we don't know, only a status file with its pid gives an agent away.
+    let unnamed = || config.rules.profiles().find(|profile| profile.status_file);
+    let Some(profile) = named.map(|(_, profile)| profile).or_else(unnamed) else { return };
+    let Some(folder) = profile.folder.as_ref().filter(|_| profile.status_file) else { return };
+
+    // A wrapper script may set the variable, so each of the agent's processes is asked.
+    let folder_of =
+        |process: &Process| match config.has_proc() || config.rules.profile_of(process).is_some() {
+            true => data_folder(config, folder, process.pid),
+            // Without `/proc`, asking costs a run of `ps`, too much for every editor and shell.
+            false => servers_folder(config, folder),
+        };
+    let with_session = processes().find_map(|process| {
+        let folder = folder_of(process);
+        Some((Some(claude::status_file(&folder, process.pid)?), folder))
+    });
+    let Some((session, folder)) = with_session.or_else(|| Some((None, folder_of(named?.0)))) else {
+        return;
+    };
+    evidence.reports.status_file = session.as_ref().and_then(|(_, state)| *state);
+evidence.agent_session = session.map(|(session, _)| session);
+    evidence.rebound_keys = claude::rebound_keys(&folder, &profile.keys);
+    evidence.agent_folder = Some(folder);
+}
+
+/// Where the agent among a job's `processes` works, if that may not be `leaders`, the folder of the
+/// first of them. It blocks.
+pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Option<PathBuf> {
+    let processes = &processes[..processes.len().min(CANDIDATES)];
+    let profile = processes.iter().find_map(|process| config.rules.profile_of(process))?;
+    let agent = config.rules.invocation(&profile.id, processes)?;
+    let own = (agent.pid != processes[0].pid).then(|| working_folder(config, agent.pid)).flatten();
+    match profile.start.as_ref().and_then(|start| start.directory_in(agent.arguments)) {
+        Some(named) => own.as_deref().unwrap_or(leaders).join(named).canonicalize().ok(),
+        None => own?.canonicalize().ok(),
+    }
+}
+
+/// Where the agent with this `pid` keeps its files. It blocks.
+pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
+    let names: Vec<&str> = ["HOME"].into_iter().chain(folder.variable.as_deref()).collect();
+    let Some(values) = variables(config, pid, &names) else {
+        return servers_folder(config, folder);
+    };
+    let value = |at: usize| values.get(at)?.as_deref().filter(|it| !it.is_empty()).map(Path::new);
+    let home = value(0).unwrap_or(&config.home);
+    match value(1) {
+        Some(named) if named.is_absolute() => named.to_owned(),
+        Some(named) => match named.strip_prefix("~") {
+            Ok(rest) => home.join(rest),
+            Err(_) => working_folder(config, pid).unwrap_or_default().join(named),
+        },
+        // A variable that a program sets after it has started can't be read from outside.
+        None => Some(home.join(&folder.default))
+            .filter(|usual| usual.exists())
+            .unwrap_or_else(|| servers_folder(config, folder)),
+    }
+}
+
+/// The folder by the server's own environment, for an agent whose environment can't be read.
+pub fn servers_folder(config: &Config, folder: &DataFolder) -> PathBuf {
+    let named = folder.variable.as_ref().and_then(env::var_os);
+    named.map_or_else(|| config.home.join(&folder.default), PathBuf::from)
+}
+
+/// The values of `names` in a process's environment. The rest of it holds secrets, and is dropped.
+pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::variables(pid, names),
+        _ => ps::variables(pid, names),
+    }
+}
+
+/// All of a process's environment, as it is started with now. It blocks.
+pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::environment(pid),
+        _ => ps::environment(pid),
+    }
+}
+
+/// Every process of this user, in any terminal or none. It blocks.
+pub fn all_processes(config: &Config) -> Vec<Process> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::all_processes(),
+        _ => ps::all_processes(),
+    }
+}
+
+/// The folder that each of `processes` is in now, by its pid. It blocks.
+pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, PathBuf> {
+    if !config.has_proc() {
+        return ps::working_folders();
+    }
+    processes.iter().filter_map(|it| Some((it.pid, working_folder(config, it.pid)?))).collect()
+}
+
+/// A process's working folder, which for an agent behind a wrapper may not be its pane's. It blocks.
+pub fn working_folder(config: &Config, pid: u32) -> Option<PathBuf> {
+    match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::working_folder(pid),
+        _ => ps::variables(pid, &["PWD"])?.pop()?.map(PathBuf::from),
+    }
+}
+
+/// A moment just before a process started. It blocks.
+pub fn started_at(config: &Config, pid: u32) -> Option<SystemTime> {
+    // `ps` counts whole seconds.
+    const ROUNDING: Duration = Duration::from_secs(1);
+    let age = match config.has_proc() {
+        #[cfg(target_os = "linux")]
+        true => linux::age(pid),
+        _ => ps::age(pid),
+    };
+    SystemTime::now().checked_sub(age? + ROUNDING)
+}

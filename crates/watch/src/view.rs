@@ -1,0 +1,18 @@
+/// While this is held, someone is looking at a pane's output or at the board, which is then kept
+/// more closely up to date.
+pub struct View(Option<Box<dyn FnOnce() + Send + Sync>>);
+
+impl View {
+    /// A view that calls `end` when it is dropped.
+    pub fn until(end: impl FnOnce() + Send + Sync + 'static) -> Self {
+        Self(Some(Box::new(end)))
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        if let Some(end) = self.0.take() {
+            end();
+        }
+    }
+}

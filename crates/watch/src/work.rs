@@ -1,0 +1,58 @@
+//! The annotation that holds what an agent's transcript says.
+
+use std::path::PathBuf;
+
+use model::{JobId, Pane, Status, Timestamp, Turn, Usage};
+
+use crate::{Secrets, redact};
+
+/// What one run of an agent has done.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Work {
+    /// The pane's `job`. None of this is true of a later one.
+    pub job: JobId,
+    pub conversation: Option<String>,
+    /// The transcript's file.
+    pub path: Option<PathBuf>,
+    /// The absolute paths of the edits that have no result yet, oldest first.
+    pub pending_edits: Vec<String>,
+    /// The absolute paths of the last files that it edited, each with its time.
+    pub recent_edits: Vec<(String, Timestamp)>,
+    /// Whether it asks before it acts, if its transcript says.
+    pub asks_permission: Option<bool>,
+    /// Its permission mode, if its transcript says.
+    pub mode: Option<String>,
+    /// Where it works, if its transcript says.
+    pub directory: Option<String>,
+    /// Says that the agent has dropped a turn which its transcript still has.
+    pub dropped_note: Option<String>,
+    pub title: Option<String>,
+    pub turn: Option<Turn>,
+    pub usage: Usage,
+    pub activity: Option<String>,
+}
+
+impl Work {
+    pub fn mask(&mut self, secrets: &Secrets) {
+        let of_turn = self.turn.iter_mut().flat_map(Turn::texts_mut);
+        let others =
+            [&mut self.title, &mut self.activity, &mut self.dropped_note].into_iter().flatten();
+        of_turn.chain(others).for_each(|text| redact::text(text, secrets));
+    }
+
+    pub(crate) fn apply(&self, pane: &mut Pane) {
+        pane.task = pane.tags.first().or(self.title.as_ref()).cloned();
+        if let Some(directory) = &self.directory {
+            pane.path.clone_from(directory);
+        }
+        pane.conversation.clone_from(&self.conversation);
+        pane.last_turn.clone_from(&self.turn);
+        pane.usage = Some(&self.usage).filter(|usage| **usage != Usage::default()).cloned();
+        pane.activity = self.activity.clone().filter(|_| pane.status == Status::Running);
+        // A turn may be over before its pane was ever seen running.
+        if let (Status::Done | Status::Failed, Some(turn)) = (pane.status, &self.turn) {
+            pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));
+        }
+    }
+}
+

@@ -1,0 +1,76 @@
+//! Waits for git however long it takes, and then asks the repository what has happened.
+
+use std::time::Duration;
+
+use git::Repository;
+use model::{Code, RunState};
+use tokio::{sync::watch, time::sleep};
+use watch::{Watcher, redact};
+
+use super::{runs::{Run, Runs}, script::{self, POLL_INTERVAL, Script}};
+
+/// A repository that does not answer is asked this often, so many times.
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+const TRIES: usize = 30;
+
+/// Takes up the commits and pushes that were running when a server stopped.
+pub fn follow_earlier_runs(watcher: &Watcher, runs: &Runs) {
+    if watcher.config().read_only {
+        return;
+    }
+    for (script, run) in Script::left_behind(watcher.config()) {
+        if let Ok((run, _)) = runs.begin(run) {
+            tokio::spawn(follow(watcher.clone(), run, script));
+        }
+    }
+}
+
+pub async fn follow(watcher: Watcher, run: watch::Sender<Run>, script: Script) {
+    while !script.has_ended() {
+        sleep(POLL_INTERVAL).await;
+    }
+    let (started, mut output) = (run.borrow().clone(), script.output());
+    let landed_on = match &started.refspec {
+        Some(refspec) => started.branch.clone().filter(|_| script::was_pushed(&output, refspec)),
+        None => branch_of_commit(&started, &script).await,
+    };
+    redact::text(&mut output, &watcher.secrets());
+    script.delete();
+    let is_done = landed_on.is_some();
+    tracing::debug!(is_done, "{} has ended", started.command().name());
+    run.send_modify(|run| {
+        run.state = Some(if is_done { RunState::Done } else { RunState::Failed });
+        run.link = script::pull_request_link(&output).filter(|_| is_done);
+        run.landed_on = landed_on.filter(|name| Some(name) != run.branch.as_ref());
+    });
+    if let Some(window) = started.window.filter(|_| is_done) {
+        window.close(&watcher).await;
+    }
+}
+
+/// The branch that got the commit, or `HEAD`. `None` if none was made.
+async fn branch_of_commit(run: &Run, script: &Script) -> Option<String> {
+    for _ in 0..TRIES {
+        let look = async {
+            let now = Repository::required(&run.root).await?;
+            Ok((now.marked_in_reflog(&script.mark()).await, now))
+        };
+        let (marked, now) = match git::with_timeout(look).await {
+            Ok(found) => found,
+            Err(refusal) if refusal.code == Code::NotFound => return None,
+            Err(_) => {
+                sleep(RETRY_DELAY).await;
+                continue;
+            }
+        };
+        let own = marked.iter().find(|name| Some(*name) == run.branch.as_ref());
+        return match own.or(marked.first()) {
+            Some(name) if name != "HEAD" => Some(name.clone()),
+            // A hook's own commands leave the mark there too, so git's word decides.
+            _ if !script.succeeded() || now.head == run.head && marked.is_empty() => None,
+            // The repository may keep no reflogs.
+            _ => Some(now.branch.filter(|_| marked.is_empty()).unwrap_or_else(|| "HEAD".into())),
+        };
+    }
+    run.branch.clone().filter(|_| script.succeeded())
+}

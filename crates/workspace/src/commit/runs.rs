@@ -1,0 +1,120 @@
+//! The last commit or push in each repository, of which only one runs at a time.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+};
+
+use git::{Repository, plan::Plan};
+use parking_lot::{Mutex};
+use model::{Code, GitCommand, GitRun, Pane, PaneId, PaneUid, Refusal, RunState};
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use watch::Watcher;
+
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub root: PathBuf,
+    /// What was checked out at the start.
+    pub branch: Option<String>,
+    pub head: Option<String>,
+    /// Set for a push.
+    pub refspec: Option<String>,
+    pub window: Option<Window>,
+    /// `None` until git has been started.
+    pub state: Option<RunState>,
+    pub link: Option<String>,
+    /// See [`GitRun::landed_on`].
+    pub landed_on: Option<String>,
+}
+
+/// The pane that git runs in.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub id: PaneId,
+    uid: PaneUid,
+    pid: u32,
+}
+
+impl Window {
+    pub fn of(pane: &Pane) -> Self {
+        Self { id: pane.id.clone(), uid: pane.uid.clone(), pid: pane.pid }
+    }
+
+    /// Its pane, unless that has closed or has been given another program.
+    pub fn pane(&self, watcher: &Watcher) -> Option<Pane> {
+        watcher.pane(&self.id).filter(|now| self.is(now))
+    }
+
+    /// A window whose script ends well should close by itself, but a tmux that is built with
+    /// utempter can miss the exit status and keep the window.
+    pub async fn close(&self, watcher: &Watcher) {
+        let snapshot = watcher.snapshot(&self.id).filter(|snapshot| self.is(&snapshot.pane));
+        if let Some((snapshot, engine)) = snapshot.zip(watcher.engine(&self.id).ok()) {
+            _ = engine.tmux.kill_pane(&snapshot.state).await;
+        }
+    }
+
+    fn is(&self, pane: &Pane) -> bool {
+        // tmux 3.8 forgets the pid of a program that has ended.
+        pane.uid == self.uid && [self.pid, 0].contains(&pane.pid)
+    }
+}
+
+impl Run {
+    pub fn new(repository: &Repository, plan: &Plan) -> Self {
+        let (branch, head) = (repository.branch.clone(), repository.head.clone());
+        let (root, refspec) = (repository.root.clone(), plan.refspec());
+        Self { root, branch, head, refspec, window: None, state: None, link: None, landed_on: None }
+    }
+
+    pub fn command(&self) -> GitCommand {
+        if self.refspec.is_some() { GitCommand::Push } else { GitCommand::Commit }
+    }
+}
+
+/// A run is under way for as long as its sender lives.
+#[derive(Default)]
+pub struct Runs(Mutex<HashMap<PathBuf, watch::Receiver<Run>>>);
+
+impl Runs {
+    /// Begins a run, and gives the one before it too.
+    pub(super) fn begin(&self, run: Run) -> Result<(watch::Sender<Run>, Option<Run>), Refusal> {
+        let (mut runs, root) = (self.0.lock(), run.root.clone());
+        let earlier = runs.get(&root).map(|run| (run.has_changed().is_ok(), run.borrow().clone()));
+        if let Some((true, run)) = &earlier
+            && matches!(run.state, None | Some(RunState::Running))
+        {
+            let name = run.command().name();
+            return Err(
+                Code::Stale.because(format!("{name} is still running, so nothing was done"))
+            );
+        }
+        let (sender, receiver) = watch::channel(run);
+        runs.insert(root, receiver);
+        Ok((sender, earlier.map(|(_, run)| run)))
+    }
+
+    /// The last run in a repository, as the pane `asker` may know of it.
+    pub fn last(
+        &self,
+        watcher: &Watcher,
+        repository: &Repository,
+        asker: &PaneId,
+    ) -> Option<GitRun> {
+        let run = self.0.lock().get(&repository.root)?.borrow().clone();
+        let (command, Run { branch, head, window, state, link, landed_on, .. }) =
+            (run.command(), run);
+        // A push says nothing of a later commit, and its link is for one branch.
+        if (command, state) == (GitCommand::Push, Some(RunState::Done))
+            && (&branch, &head) != (&repository.branch, &repository.head)
+        {
+            return None;
+        }
+        let pane =
+            window.and_then(|it| it.pane(watcher)).filter(|it| it.id.scope() == asker.scope());
+        let pane_number = pane.map(|pane| pane.id.number());
+        Some(GitRun { command, state: state?, pane_number, link, landed_on })
+    }
+}

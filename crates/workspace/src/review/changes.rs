@@ -1,0 +1,76 @@
+//! The changes in a pane's repository.
+
+use git::{Repository, changes::Turn};
+use model::{
+    Area, ChangedFile, Changes, Comparison, Diff, DiffPage, GitCommand, Refusal, RunState,
+};
+use watch::redact;
+
+use super::Reader;
+
+
+impl Reader<'_> {
+    pub async fn changes(&self, comparison: &Comparison, from: usize) -> Result<Changes, Refusal> {
+        let Some(repository) = Repository::of(&self.snapshot.pane.path).await? else {
+            return Ok(Changes::default());
+        };
+        let mut changes = repository.changes(comparison, self.turn(), from).await?;
+        changes.run = self.git_runs.last(self.watcher, &repository, &self.snapshot.pane.id);
+        // A shallow or single-branch clone keeps no record of a push, so only our own shows it.
+        let last = changes.run.as_ref().map(|run| (run.command, run.state));
+        if let (Some((GitCommand::Push, RunState::Done)), Some(push)) = (last, &mut changes.push) {
+            (push.exists, push.unpushed) = (true, 0);
+            changes.commits.iter_mut().for_each(|commit| commit.pushed = true);
+        }
+        changes.files.iter_mut().for_each(|file| self.hide_version(file));
+        for commit in &mut changes.commits {
+            redact::text(&mut commit.subject, self.secrets);
+        }
+        Ok(changes)
+    }
+
+    pub async fn commit_choice(&self, from: usize) -> Result<Changes, Refusal> {
+        let repository = Repository::required(&self.snapshot.pane.path).await?;
+        let mut changes = repository.commit_choice(from).await?;
+        changes.run = self.git_runs.last(self.watcher, &repository, &self.snapshot.pane.id);
+        changes.files.iter_mut().for_each(|file| self.hide_version(file));
+        Ok(changes)
+    }
+
+    pub async fn diff(&self, comparison: &Comparison, page: &DiffPage) -> Result<Diff, Refusal> {
+        let repository = Repository::required(&self.snapshot.pane.path).await?;
+        let file = repository.changed_file(comparison, self.turn(), &page.path, page.area).await?;
+        // If the home folder is a repository, its untracked files include private keys.
+        let mut diff = match file.area() == Area::Untracked && !self.may_act {
+            true => {
+                file.summarised("A read-only device is not shown what an untracked file holds.")
+            }
+            false => file.diff(page).await?,
+        };
+        diff.file.iter_mut().for_each(|file| self.hide_version(file));
+        redact::prose(&mut diff.text, self.secrets);
+        Ok(diff)
+    }
+
+    /// Whether the agent edited a file or made a commit in its last turn.
+    pub fn last_turn_has_changes(&self) -> bool {
+        self.turn().is_some_and(|turn| turn.committed || !turn.files.is_empty())
+    }
+
+    pub(super) fn turn(&self) -> Option<Turn> {
+        let turn = self.watcher.pane(&self.snapshot.pane.id)?.last_turn?;
+        let files = turn.files.iter().map(|file| file.path.clone().into()).collect();
+        Some(Turn {
+            started_at: turn.started_at.unwrap_or_else(model::Timestamp::now),
+            files,
+            committed: turn.committed,
+        })
+    }
+
+    /// A version is a hash of the file, against which guesses at a short secret could be tried.
+    fn hide_version(&self, file: &mut ChangedFile) {
+        if file.area == Area::Untracked && !self.may_act {
+            file.version.clear();
+        }
+    }
+}

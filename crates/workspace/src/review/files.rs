@@ -1,0 +1,162 @@
+//! Reads a file of a pane's repository, or an image or plan that its agent has named.
+
+use std::{
+    io::{self, BufRead, BufReader, Cursor, Read},
+    path::{Component, Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use git::Repository;
+use model::{
+    Code, Image, InputFormat, Message, PageCursor, Refusal, Role,
+    files::{Content, File, FilePage, Folder, is_image, is_markdown, mentioned_in, mentions},
+    limits::IMAGE_BYTES,
+};
+use transcript::{Transcript, find::Found};
+use watch::redact;
+
+use super::Reader;
+
+
+const TEXT_BYTES: usize = 512 * 1024;
+
+/// How long a transcript is searched for a path, from its end.
+const SEARCH_TIME: Duration = Duration::from_secs(4);
+
+impl Reader<'_> {
+    pub async fn folder(&self, path: &str, from: usize) -> Result<Folder, Refusal> {
+        Repository::required(&self.snapshot.pane.path).await?.folder(path, from, self.may_act).await
+    }
+
+    pub async fn file(&self, page: &FilePage) -> Result<File, Refusal> {
+        let mut file = self.find_file(page).await?;
+        if let Content::Text { text, .. } = &mut file.content {
+            redact::prose(text, self.secrets);
+        }
+        Ok(file)
+    }
+
+    async fn find_file(&self, page: &FilePage) -> Result<File, Refusal> {
+        let (path, from) = (in_home(&self.watcher.config().home, &page.path), page.from);
+        if let Some(repository) = Repository::of(&self.snapshot.pane.path).await? {
+            if let Some((side, comparison, area)) = &page.side {
+                let changed =
+                    repository.changed_file(comparison, self.turn(), &page.path, *area).await?;
+                if let Some(bytes) = changed.side(*side, IMAGE_BYTES as u64 + 1).await? {
+                    return read(page.path.clone(), bytes.len() as u64, Cursor::new(bytes), from);
+                }
+            }
+            if let Some(inside) = repository.relative(&path.to_string_lossy())
+                && repository.has_file(&inside, self.may_act).await?
+            {
+                return disk::read(repository.root.clone(), move || {
+                    open(&repository.root, Path::new(&inside), inside.clone(), from)
+                })
+                .await?;
+            }
+        }
+        let is_plain = path.is_absolute() && path.components().all(|it| it != Component::ParentDir);
+        if !(self.may_act && is_plain && (is_image(&page.path) || is_markdown(&page.path))) {
+            return Err(missing());
+        }
+        let (config, snapshot) = (self.watcher.config().clone(), self.snapshot.clone());
+        disk::read(path.clone(), move || {
+            let Found::Certain(transcript) = agents::identify::identify(&config, &snapshot) else {
+                return Err(missing());
+            };
+            let is_it = |word: &str| {
+                in_home(&config.home, &mentioned_in(&snapshot.pane.path, word)) == path
+            };
+            let place = path.parent().zip(path.file_name()).filter(|_| names(&transcript, is_it));
+            // The folder may be reached through a link, as `/tmp` is on macOS. The file may not.
+            let (folder, name) = place.ok_or_else(missing)?;
+            let file = open(folder, Path::new(name), path.display().to_string(), from)?;
+            let is_as_named =
+                matches!(file.content, Content::Text { .. }) == is_markdown(&file.path);
+            if is_as_named { Ok(file) } else { Err(missing()) }
+        })
+        .await?
+    }
+}
+
+/// The same words whatever the reason, so that they don't tell which files exist.
+fn missing() -> Refusal {
+    Code::NotFound.because(
+        "that is not a file of the pane's repository, nor an image or plan that its agent has named",
+    )
+}
+
+fn in_home(home: &Path, path: &str) -> PathBuf {
+    path.strip_prefix("~/").map_or_else(|| path.into(), |rest| home.join(rest))
+}
+
+/// Whether the agent itself has written a path that passes `is_it`. What a tool printed does not
+/// count, since any web page or file could put a path there.
+fn names(transcript: &Transcript, is_it: impl Fn(&str) -> bool) -> bool {
+    let in_text = |text: &str| mentions(text).any(|mention| is_it(mention.path));
+    let in_message = |message: &Message| match &message.tool {
+        Some(tool) => {
+            tool.path.as_deref().is_some_and(&is_it)
+                || (tool.format != InputFormat::Diff && in_text(&tool.input))
+        }
+        None => message.role == Role::Assistant && in_text(&message.text),
+    };
+    let (mut cursor, started) = (PageCursor::default(), Instant::now());
+    while let Ok(page) = transcript.read(&cursor) {
+        if page.messages.iter().any(in_message) {
+            return true;
+        }
+        if page.start == 0 || started.elapsed() > SEARCH_TIME {
+            break;
+        }
+        cursor.before = Some(page.start);
+    }
+    false
+}
+
+fn open(folder: &Path, path: &Path, name: String, from: usize) -> Result<File, Refusal> {
+    let file = git::files::open(folder, path).map_err(|_| missing())?;
+    read(name, file.metadata().map_err(|_| missing())?.len(), BufReader::new(file), from)
+}
+
+fn read(path: String, size: u64, source: impl BufRead, from: usize) -> Result<File, Refusal> {
+    let content = content(&path, size, source, from)
+        .map_err(|error| Code::Storage.because(format!("can't read the file: {error}")))?;
+    Ok(File { path, size, content })
+}
+
+fn content(path: &str, size: u64, mut source: impl BufRead, from: usize) -> io::Result<Content> {
+    let mut bytes = Vec::new();
+    if is_image(path) && size <= IMAGE_BYTES as u64 {
+        source.take(size).read_to_end(&mut bytes)?;
+        let bytes = Image(bytes.into());
+        return match images::check(&bytes) {
+            Ok(kind) => Ok(Content::Image {
+                media_type: format!("image/{}", kind.replace("jpg", "jpeg")),
+                bytes,
+            }),
+            Err(_) => text(Cursor::new(bytes.0), from),
+        };
+    }
+    text(&mut source, from)
+}
+
+/// Whole lines, unless one alone is longer than a page.
+fn text(mut source: impl BufRead, from: usize) -> io::Result<Content> {
+    for _ in 0..from {
+        if source.skip_until(b'\n')? == 0 {
+            break;
+        }
+    }
+    let mut bytes = Vec::new();
+    source.take(TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.contains(&0) {
+        return Ok(Content::Binary);
+    }
+    let is_cut = bytes.len() > TEXT_BYTES;
+    if is_cut && let Some(end) = bytes.iter().rposition(|&byte| byte == b'\n') {
+        bytes.truncate(end + 1);
+    }
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    Ok(Content::Text { next: is_cut.then(|| from + text.lines().count()), text })
+}

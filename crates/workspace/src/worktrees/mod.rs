@@ -1,0 +1,16 @@
+//! The worktrees that New session has made.
+
+mod file;
+mod finished;
+mod lock;
+mod offer;
+mod plan;
+mod removal;
+
+use std::time::Duration;
+
+pub use self::{finished::list, removal::remove};
+pub(crate) use self::{lock::hold, offer::offer, plan::Plan};
+
+/// What git gets of a request's 10 s.
+const GIT_TIMEOUT: Duration = Duration::from_secs(5);

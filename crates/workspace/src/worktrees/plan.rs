@@ -1,0 +1,117 @@
+//! Finds or makes the worktree for a new session.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use git::worktree;
+use launch::user_shell;
+use model::{Code, Refusal};
+use tokio::time::timeout;
+use watch::Watcher;
+
+use super::{GIT_TIMEOUT, file::{Entry, WorktreesFile, store}};
+
+/// How long the user's shell gets to say where the filters' programs are.
+const SHELL_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Where a session that asks for a branch will be. Nothing has been made yet.
+pub struct Plan {
+    root: PathBuf,
+    entry: Entry,
+    pub exists: bool,
+    /// The folder that was asked for, relative to its checkout.
+    inner: PathBuf,
+}
+
+impl Plan {
+    /// With a `base`, the branch must be new.
+    pub async fn new(folder: &Path, branch: &str, base: Option<&str>) -> Result<Self, Refusal> {
+        let refuse = |why: String| Code::BadRequest.because(why);
+        let root = git::root(folder).await?.ok_or_else(|| {
+            refuse("a worktree needs a folder that is in a git repository".into())
+        })?;
+        worktree::check_branch(&root, branch).await?;
+        if let Some(base) = base {
+            worktree::check_new_branch(&root, branch, base).await?;
+        }
+        let checkouts = worktree::list(&root).await?;
+        let main = checkouts.first().ok_or_else(|| refuse("git lists no checkout there".into()))?;
+        let existing = checkouts.iter().find(|it| it.branch.as_deref() == Some(branch));
+        let path = match existing {
+            // Another request has made it in this very moment.
+            Some(_) if base.is_some() => return Err(worktree::taken(branch)),
+            Some(it) if it == main => {
+                return Err(refuse(format!(
+                    "{branch} is the branch of the main checkout; name another"
+                )));
+            }
+            Some(it) if it.is_being_made => {
+                return Err(
+                    Code::Stale.because("git is still making that worktree; try again in a moment")
+                );
+            }
+            Some(it) if !disk::look_at(&it.path, Path::is_dir).await? => {
+                return Err(refuse(format!(
+                    "the worktree {} is missing; run `git worktree prune`",
+                    it.path.display()
+                )));
+            }
+            Some(it) => it.path.clone(),
+            None => {
+                let branch = branch.to_owned();
+                disk::look_at(&main.path, move |main| worktree::free_path(main, &branch)).await?
+            }
+        };
+        let own = checkouts.iter().find(|it| it.path == root).and_then(|it| it.branch.clone());
+        let base = base.map_or(own, |base| (base != "HEAD").then(|| base.to_owned()));
+        let inner = folder.strip_prefix(&root).map(Path::to_owned).unwrap_or_default();
+        Ok(Self {
+            entry: Entry { path, branch: branch.to_owned(), base },
+            exists: existing.is_some(),
+            root,
+            inner,
+        })
+    }
+
+    /// The folder in the worktree that matches the one asked for.
+    pub fn inner_folder(&self) -> PathBuf {
+        self.entry.path.join(&self.inner).components().collect()
+    }
+
+    /// That folder if the branch has it, or else the worktree's top.
+    pub async fn folder(&self) -> Result<PathBuf, Refusal> {
+        let inner = self.inner_folder();
+        Ok(if disk::look_at(&inner, Path::is_dir).await? { inner } else { self.entry.path.clone() })
+    }
+
+    /// Makes the worktree. git goes on if it is too slow, since stopping it would leave half of one.
+    pub async fn make(&self, watcher: &Watcher) -> Result<(), Refusal> {
+        let (root, entry, store) = (self.root.clone(), self.entry.clone(), store(watcher));
+        store.read()?;
+        let scratch = watcher.config().scratch("shell")?;
+        let make = tokio::spawn(async move {
+            let mut environment = None;
+            if worktree::has_filters(&root).await {
+                let found = user_shell::environment(&scratch, &root, SHELL_TIMEOUT).await;
+                environment = Some(found.map_err(|error| {
+                    Code::Storage.because(format!("git's filters need your shell's PATH: {error}"))
+                })?);
+            }
+            let Entry { path, branch, base } = &entry;
+            worktree::add(&root, path, branch, base.as_deref(), environment.as_ref()).await?;
+            let remember = |WorktreesFile { worktrees }: &mut WorktreesFile| {
+                worktrees.retain(|known| known.path != entry.path);
+                worktrees.push(entry);
+            };
+            store.update(remember).map_err(|error| {
+                Code::Unconfirmed.because(format!("the worktree was made, but {error}"))
+            })
+        });
+        let slow = || {
+            Code::Unconfirmed.because("git is still making the worktree, and no session was started; start one in it in a moment")
+        };
+        timeout(GIT_TIMEOUT, make).await.ok().and_then(Result::ok).ok_or_else(slow)?
+    }
+}
