@@ -31,7 +31,7 @@ pub enum Fact {
     Time(Timestamp),
     /// Only some agents mark this.
     TurnStart,
-    TurnEnd,
+    TurnEnd(Outcome),
     /// A slash command such as `/context` has printed its own result, and so is no request.
     CommandEnd,
     Title {
@@ -48,6 +48,15 @@ pub enum Fact {
     Mode(String),
     /// The folder that a turn works in.
     Directory(String),
+}
+
+/// How a turn ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    Failed,
+    /// The user stopped the turn.
+    Interrupted,
 }
 
 pub struct Call {
@@ -93,7 +102,7 @@ impl Event {
     }
 
     pub fn interrupted() -> [Self; 2] {
-        [Self::note("Interrupted"), Self::Fact(Fact::TurnEnd)]
+        [Self::note("Interrupted"), Self::Fact(Fact::TurnEnd(Outcome::Interrupted))]
     }
 
     pub fn is_request(&self) -> bool {

@@ -34,7 +34,7 @@ use std::{
 use model::{Conversation, PageCursor};
 
 use crate::{event::Event, kept_lines::KeptLines, page::Page, source::Source};
-pub use crate::{follow::Follower, summary::Summary};
+pub use crate::{event::Outcome, follow::Follower, summary::Summary};
 
 /// The most of a request, an answer or a title that a card gets.
 const OPENING_CHARS: usize = 240;

@@ -3,7 +3,7 @@
 use model::{Role, Timestamp, Tone, Turn, Usage};
 
 use crate::{
-    event::{CallKind, Event, Fact},
+    event::{CallKind, Event, Fact, Outcome},
     opening, prose,
     receipt::Receipt,
 };
@@ -43,7 +43,8 @@ pub struct Summary {
     command: Option<(String, Option<Timestamp>)>,
     /// Whether the agent has marked the start of a turn that has not ended.
     in_marked_turn: bool,
-    ended: bool,
+    /// How the last turn ended, if the transcript has marked its end.
+    ended: Option<Outcome>,
     context_window: Option<u64>,
 }
 
@@ -61,9 +62,18 @@ impl Summary {
         self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|it| **it != Turn::default())
     }
 
+    /// How the last turn ended. `None` while a turn is under way, while a slash command may yet
+    /// start a turn, or if the format does not mark this kind of end.
+    ///
+    /// Only Claude Code and Codex mark a turn that ends well. Copilot CLI marks errors and
+    /// interruptions, and Gemini CLI and Qwen Code mark only errors.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.ended.filter(|_| !self.has_open_command())
+    }
+
     /// Whether the agent has said or done nothing about the last request.
     pub fn is_unanswered(&self) -> bool {
-        !self.ended
+        self.ended.is_none()
             && self.turn().is_some_and(|turn| turn.started_at == self.active_at)
             && self
                 .receipt
@@ -117,13 +127,13 @@ impl Summary {
                 Event::Said(Role::User, _, text) => self.take_request(&text, time),
                 Event::Said(_, Tone::Note, _) | Event::Queue(_) => {}
                 Event::Said(_, tone, text) => self.take_answer(tone, &text, time),
-                Event::Aside(text) if self.ended || self.receipt.is_none() => {
+                Event::Aside(text) if self.ended.is_some() || self.receipt.is_none() => {
                     self.command = Some((opening(&text), time));
                 }
                 Event::Aside(_) => {}
                 Event::Call(id, call) => self.at_work(time).begin(id, call),
                 // A command that was left running may report its end long after its turn.
-                Event::ToolResult(..) | Event::Finished(..) if self.ended => {}
+                Event::ToolResult(..) | Event::Finished(..) if self.ended.is_some() => {}
                 Event::ToolResult(id, result) => {
                     let changed = self.at_work(time).end(id, None, result);
                     self.note_edits(changed, time);
@@ -160,7 +170,7 @@ impl Summary {
         }
         let turn = Turn { request, started_at: time, ..Turn::default() };
         self.receipt.get_or_insert_default().turn = turn;
-        (self.command, self.error, self.ended, self.active_at) = (None, None, false, time);
+        (self.command, self.error, self.ended, self.active_at) = (None, None, None, time);
         self.answer_ending.clear();
     }
 
@@ -174,7 +184,7 @@ impl Summary {
         self.answer_ending = ending.collect::<Vec<_>>().into_iter().rev().collect();
         if tone == Tone::Error {
             self.error = Some(text[..text.floor_char_boundary(1024)].to_owned());
-            self.take_fact(Fact::TurnEnd, time);
+            self.take_fact(Fact::TurnEnd(Outcome::Failed), time);
         }
     }
 
@@ -184,7 +194,7 @@ impl Summary {
         if let Some((command, time)) = self.command.take() {
             self.start_turn(command, time);
         }
-        (self.ended, self.error, self.active_at) = (false, None, time.or(self.active_at));
+        (self.ended, self.error, self.active_at) = (None, None, time.or(self.active_at));
         let receipt = self.receipt.get_or_insert_default();
         receipt.turn.ended_at = None;
         receipt
@@ -204,8 +214,10 @@ impl Summary {
                 self.start_turn(String::new(), time);
                 self.in_marked_turn = true;
             }
-            Fact::TurnEnd => {
-                (self.ended, self.in_marked_turn) = (true, false);
+            Fact::TurnEnd(outcome) => {
+                // The usual mark of a turn's end may follow an error or an interruption.
+                self.ended.get_or_insert(outcome);
+                self.in_marked_turn = false;
                 if let Some(receipt) = &mut self.receipt {
                     receipt.open.clear();
                     receipt.turn.ended_at = time.or(self.active_at);

@@ -3,4 +3,5 @@
 mod last_turn;
 mod lines;
 mod messages;
+mod outcome;
 mod previous_turns;
