@@ -3,7 +3,7 @@ use std::{path::PathBuf, time::Duration};
 use model::Line;
 use serde::{Deserialize, Serialize};
 
-use crate::{Keys, job::base_name};
+use crate::{Keys, job::base_name, reports::AgentReports};
 
 /// All that was observed of one pane at one moment. What is optional may be unknowable here.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Evidence {
     /// The pane option `@agent-monitor-shell`, which the shell integration sets.
     pub shell_report: String,
     pub agent_session: Option<AgentSession>,
+    /// What the agent itself says that it is doing.
+    pub reports: AgentReports,
     /// Where the agent in the pane keeps its files, by its own environment.
     pub agent_folder: Option<PathBuf>,
     /// Where the agent works, if that may not be the pane's folder.
@@ -44,13 +46,9 @@ impl Evidence {
         let kept = &lines[lines.len().saturating_sub(4 * LOW_PANE_ROWS)..];
         (usize::from(height) <= LOW_PANE_ROWS).then(|| kept.to_vec())
     }
-
-    pub(crate) fn agent_status(&self) -> Option<&str> {
-        self.agent_session.as_ref()?.status.as_deref()
-    }
 }
 
-/// What Claude Code's own status file says. Teammates and start-up dialogs have none.
+/// The session that Claude Code's status file names. Teammates and start-up dialogs have no file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentSession {
     /// The process that the file is about.
@@ -58,8 +56,6 @@ pub struct AgentSession {
     /// Names its transcript. `/clear` changes it.
     pub id: Option<String>,
     pub cwd: Option<String>,
-    /// `busy`, `waiting`, `idle` or `shell`.
-    pub status: Option<String>,
 }
 
 /// What the pane shows, row by row.

@@ -16,7 +16,9 @@ mod page;
 pub mod plan;
 mod profile;
 mod program;
+mod reconcile;
 pub mod recording;
+mod reports;
 mod rules;
 mod scrolled_off;
 mod start;
@@ -28,6 +30,7 @@ pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, Tt
 pub use profile::{CommandFolder, CommandLayout};
 pub use profile::{DataFolder, Keys, Profile, ProfileLauncher, TranscriptFormat, parse_key};
 pub use program::report::reported_status;
+pub use reports::{AgentReports, AgentState, TurnOutcome};
 pub use rules::{Rules, RulesError};
 pub use start::{Invocation, Start};
 pub use tracker::Tracker;

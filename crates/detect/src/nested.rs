@@ -1,11 +1,16 @@
-//! An agent in an editor's own terminal. Its screen is a part of the editor's, and keys may go to
-//! another window there, so it gets a status from its status file, and no buttons.
+//! An agent in an editor's own terminal.
+//!
+//! The agent's screen is only a part of the editor's, and keys may go to another of the editor's
+//! windows. So the pane gets its status from the agent's status file, and gets no buttons.
 
 use model::Status;
 
 use crate::{
-    Evidence, Rules, Verdict, job::Job, page::Page, program, tracker::STATUS_FILE_LAG,
-    verdict::Reading,
+    Evidence, Rules, Verdict,
+    job::Job,
+    page::Page,
+    program,
+    verdict::{Basis, Reading},
 };
 
 #[derive(Debug, Default)]
@@ -14,26 +19,29 @@ pub(crate) struct NestedAgent {
 }
 
 impl NestedAgent {
-    /// Nothing if the editor has no agent that keeps a status file.
-    pub fn read(&mut self, rules: &Rules, job: &Job, evidence: &Evidence) -> Option<Reading> {
+    /// The reading for an agent at rest, which `reconcile` corrects if the status file says more.
+    /// Returns `None` if the editor has no agent that keeps a status file.
+    pub fn read(&self, rules: &Rules, job: &Job, evidence: &Evidence) -> Option<Reading> {
         let session = evidence.agent_session.as_ref()?;
-        let process =
-            evidence.foreground.as_ref()?.nested.iter().find(|it| it.pid == session.pid)?;
-        let name = rules.profile_of(process).map_or("an agent", |profile| &profile.name);
-        let (status, doing) = match session.status.as_deref() {
-            Some("waiting") => (Status::Waiting, "needs an answer"),
-            Some("busy") => (Status::Running, "is working"),
-            _ if self.has_worked => (Status::Done, "has finished"),
-            _ => (Status::Idle, "is ready"),
+        let nested = &evidence.foreground.as_ref()?.nested;
+        let process = nested.iter().find(|process| process.pid == session.pid)?;
+        let agent = rules.profile_of(process).map_or("an agent", |profile| &profile.name);
+        let editor = job.names[0];
+        let (status, doing) = match self.has_worked {
+            true => (Status::Done, "has finished"),
+            false => (Status::Idle, "is ready"),
         };
-        self.has_worked |= matches!(status, Status::Waiting | Status::Running);
-        let reason = format!("{name} {doing} in {}", job.names[0]);
         let verdict = Verdict {
-            accepts_text: status != Status::Waiting,
-            recheck_in: STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|it| !it.is_zero()),
             preview: program::preview(Page::new(&evidence.screen).content()),
-            ..Verdict::new(status, &reason, "agent.status-file")
+            ..Verdict::new(status, &format!("{agent} {doing} in {editor}"), "agent.status-file")
         };
-        Some(verdict.into())
+        let basis = Basis::InEditor { agent: agent.to_owned(), editor: editor.to_owned() };
+        Some(Reading::from(verdict).based_on(basis))
+    }
+
+    /// Remembers whether a reconciled `reading` has found the agent in a turn.
+    pub fn note(&mut self, reading: &Reading) {
+        self.has_worked |= matches!(reading.basis, Basis::InEditor { .. })
+            && matches!(reading.verdict.status, Status::Waiting | Status::Running);
     }
 }

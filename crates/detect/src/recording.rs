@@ -92,7 +92,8 @@ impl Explanation {
             ("cursor", Some(format!("column {column}, row {row}, {shown}"))),
             ("screen", Some(either(screen.alternate, "alternate", "normal").into())),
             ("still for", Some(format!("{:.1?} at the last look", evidence.quiet_for))),
-            ("status file", evidence.agent_status().map(str::to_owned)),
+            ("status file", evidence.reports.status_file.map(|state| state.to_string())),
+            ("transcript", evidence.reports.transcript.map(|state| state.to_string())),
             ("shell-init", reported),
             ("exit", evidence.exit.as_ref().map(|exit| format!("{exit:?}"))),
         ];

@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use crate::{
-    Evidence, Rules, Screen, Verdict, agent, evidence::LOW_PANE_ROWS, page::Page, rules::Agent,
-    verdict::Reading,
+    Evidence, Rules, Screen, Verdict, agent,
+    evidence::LOW_PANE_ROWS,
+    page::Page,
+    rules::Agent,
+    verdict::{Basis, Reading},
 };
 
 /// The verdict on the history, and how many rows had scrolled off when it was read.
@@ -22,7 +25,7 @@ impl ScrolledOff {
     ) -> Reading {
         let screen = &evidence.screen;
         let is_low = !screen.alternate && screen.scrolled > 0 && screen.rows.len() <= LOW_PANE_ROWS;
-        if !is_low || reading.verdict.rule != "agent.ready" {
+        if !is_low || reading.basis != Basis::NoTurn {
             self.0 = None;
             return reading;
         }

@@ -11,8 +11,9 @@ use crate::{
     nested::NestedAgent,
     page::Page,
     program::{self, Finished, Prompts},
+    reconcile::reconcile,
     scrolled_off::ScrolledOff,
-    verdict::{Reading, Weight},
+    verdict::{Basis, Reading, Weight},
 };
 
 /// How long a screen that may be between two states must stand still to be believed.
@@ -26,9 +27,6 @@ const STREAM_PAUSE: Duration = Duration::from_secs(3);
 
 /// The same for an answer that was never seen to grow, where the stillness may be our own.
 const UNWATCHED_PAUSE: Duration = Duration::from_secs(90);
-
-/// Claude Code's status file trails its screen by about half of this.
-pub(crate) const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
 
 /// The state machine of one pane.
 #[derive(Debug, Default)]
@@ -93,8 +91,15 @@ impl Tracker {
             reading.verdict.keys =
                 Some(evidence.rebound_keys.as_ref().unwrap_or(&agent.keys).clone());
         }
+        self.guess_streaming(&mut reading, evidence);
+        let hidden_ending = self.hidden_ending(&reading, same_job);
+        let reading = reconcile(reading, evidence);
+        self.nested.note(&reading);
+        if let Some(answer) = &mut self.unfinished {
+            answer.ended |= reading.verdict.status == Status::Done;
+        }
         self.time(&job, &reading.verdict, evidence);
-        let verdict = self.weigh(reading, evidence, same_job);
+        let verdict = hidden_ending.unwrap_or_else(|| self.settle(reading, evidence, same_job));
         if let Some(dialog) = &verdict.dialog {
             let rows = page.rows.iter().filter(|_| !dialog.is_line());
             self.menu_rows = rows.map(|row| row.text.clone()).collect();
@@ -228,23 +233,23 @@ impl Tracker {
             is_work.then(|| Finished { title: job.title.clone(), took: Duration::ZERO });
     }
 
-    fn weigh(&mut self, reading: Reading, evidence: &Evidence, same_job: bool) -> Verdict {
-        let Reading { mut verdict, weight } = reading;
-        match weight {
-            Weight::Unfinished(transcript) => self.guess(&mut verdict, transcript, evidence),
-            _ => self.unfinished = None,
-        }
+    /// The last verdict, if that was on a turn that has ended and the screen now hides the turn.
+    fn hidden_ending(&self, reading: &Reading, same_job: bool) -> Option<Verdict> {
+        let last = self.last.as_ref().filter(|_| same_job && reading.weight == Weight::Blind)?;
+        let has_ended = !matches!(last.status, Status::Running | Status::Waiting);
+        has_ended.then(|| Verdict {
+            draft: reading.verdict.draft.clone(),
+            mode: reading.verdict.mode.clone(),
+            accepts_text: reading.verdict.accepts_text,
+            ..last.clone()
+        })
+    }
+
+    /// Keeps the last status while the screen may be between two states. Otherwise accepts the
+    /// reading, and gives its prompt an id.
+    fn settle(&mut self, reading: Reading, evidence: &Evidence, same_job: bool) -> Verdict {
+        let Reading { mut verdict, weight, .. } = reading;
         let last = self.last.as_ref();
-        let ended =
-            |last: &&Verdict| same_job && !matches!(last.status, Status::Running | Status::Waiting);
-        if let Some(last) = last.filter(ended).filter(|_| weight == Weight::Blind) {
-            return Verdict {
-                draft: verdict.draft,
-                mode: verdict.mode,
-                accepts_text: verdict.accepts_text,
-                ..last.clone()
-            };
-        }
         let differs =
             |last: &&Verdict| last.status != verdict.status && (same_job || last.prompt.is_none());
         if let Some(last) =
@@ -264,19 +269,23 @@ impl Tracker {
                     status: last.status,
                     reason: last.reason.clone(),
                     rule: last.rule.clone(),
+                    is_unrecognized: last.is_unrecognized,
                     question: last.question,
                     ..verdict
                 };
             }
         }
         self.doubted_since = None;
-        heed_status_file(&mut verdict, evidence);
         self.name_prompt(&mut verdict);
         verdict
     }
 
     /// Decides whether an answer is still streaming, when the screen does not say.
-    fn guess(&mut self, verdict: &mut Verdict, transcript: u64, evidence: &Evidence) {
+    fn guess_streaming(&mut self, reading: &mut Reading, evidence: &Evidence) {
+        let Weight::Unfinished(transcript) = reading.weight else {
+            self.unfinished = None;
+            return;
+        };
         let was = self.last.as_ref().map(|last| last.status);
         let state = match self.unfinished.take() {
             Some(state) if state.transcript == transcript => state,
@@ -287,15 +296,13 @@ impl Tracker {
             },
         };
         let state = self.unfinished.insert(state);
-        let pause = match evidence.agent_status() {
-            Some("idle" | "shell") => STATUS_FILE_LAG,
-            _ if state.seen_to_grow => STREAM_PAUSE,
-            _ => UNWATCHED_PAUSE,
-        };
+        let pause = if state.seen_to_grow { STREAM_PAUSE } else { UNWATCHED_PAUSE };
         state.ended |= evidence.quiet_for >= pause;
         if !state.ended {
-            (verdict.status, verdict.question) = (Status::Running, false);
-            (verdict.reason, verdict.rule) = ("working".into(), "agent.streaming".into());
+            let verdict = &mut reading.verdict;
+            reading.basis = Basis::Streaming { if_ended: Box::new(verdict.clone()) };
+            verdict.overrule(Status::Running, "working", "agent.streaming");
+            verdict.question = false;
             verdict.recheck_in = Some(pause - evidence.quiet_for);
         }
     }
@@ -309,26 +316,6 @@ impl Tracker {
         verdict.prompt = Some(dialog.prompt(self.showings.to_string()));
         if verdict.preview.is_empty() {
             verdict.preview = vec![dialog.question.clone()];
-        }
-    }
-}
-
-/// Believes Claude Code's word that it is blocked, where the screen shows no dialog that we know.
-fn heed_status_file(verdict: &mut Verdict, evidence: &Evidence) {
-    let blocked = evidence.agent_status() == Some("waiting");
-    let keeps_one = verdict.agent.as_ref().is_some_and(|agent| agent.status_file);
-    if !blocked
-        || !keeps_one
-        || verdict.rule == agent::PAGE_RULE
-        || verdict.status == Status::Waiting
-    {
-        return;
-    }
-    match STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero()) {
-        Some(left) => verdict.recheck_in = Some(left),
-        None => {
-            (verdict.status, verdict.accepts_text) = (Status::Waiting, false);
-            (verdict.reason, verdict.rule) = ("needs an answer".into(), "agent.status-file".into());
         }
     }
 }

@@ -15,8 +15,12 @@ pub(crate) const PREVIEW_LINES: usize = 4;
 pub struct Verdict {
     pub status: Status,
     pub reason: String,
-    /// The id of the rule that decided.
+    /// The id of the rule that decided, to show to a person. A user's rule can have any id, so no
+    /// code may act on this text.
     pub rule: String,
+    /// Whether the status is only a guess, because no rule recognized the agent's screen and no
+    /// report decided. The agent may be starting, or may have changed its looks.
+    pub is_unrecognized: bool,
     pub agent: Option<Arc<Profile>>,
     /// Set for an agent, and for any other program that has an input box.
     pub keys: Option<Keys>,
@@ -58,6 +62,7 @@ impl Verdict {
             status,
             reason: clip(reason, REASON_CHARS),
             rule: rule.to_owned(),
+            is_unrecognized: false,
             agent: None,
             keys: None,
             mode: None,
@@ -84,12 +89,56 @@ impl Verdict {
             ..verdict
         }
     }
+
+    /// The guess at the `status` of an agent whose screen no rule recognizes.
+    pub(crate) fn unrecognized(status: Status) -> Self {
+        let verdict = Self::new(status, "shows no input box", "agent.unread");
+        Self { is_unrecognized: true, accepts_text: false, ..verdict }
+    }
+
+    /// Replaces the status and its cause, and keeps all else that was read from the screen.
+    pub(crate) fn overrule(&mut self, status: Status, reason: &str, rule: &str) {
+        (self.status, self.is_unrecognized) = (status, false);
+        (self.reason, self.rule) = (clip(reason, REASON_CHARS), rule.to_owned());
+    }
+
+    /// Asks for another look after `delay`, unless an earlier look has been asked for.
+    pub(crate) fn recheck_within(&mut self, delay: Duration) {
+        self.recheck_in = Some(self.recheck_in.map_or(delay, |asked| asked.min(delay)));
+    }
 }
 
 /// A verdict on one screen, before it is weighed against the ones before.
 pub(crate) struct Reading {
     pub verdict: Verdict,
     pub weight: Weight,
+    pub basis: Basis,
+}
+
+/// What a reading rests on, for the cases that later steps treat in their own way.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Basis {
+    /// Any other reading.
+    Other,
+    /// A program asks for confirmation at the cursor, as with `[y/N]`.
+    Confirmation,
+    /// A program fills the screen, and nothing else is known about it.
+    FullScreen,
+    /// A program is running, and nothing else is known about it.
+    Running,
+    /// An agent shows its input box, with no answer above the box.
+    NoTurn,
+    /// An agent shows a page that is only to be read.
+    Page,
+    /// An agent's answer is guessed to be streaming. `if_ended` is the verdict once it has ended.
+    Streaming { if_ended: Box<Verdict> },
+    /// All that was recognized on an agent's screen is a last line that names some keys.
+    KeyHint,
+    /// An agent's screen was not recognized. `may_be_in_a_turn` is set if the screen still has a
+    /// sign of a turn, such as a spinner.
+    Unrecognized { may_be_in_a_turn: bool },
+    /// An agent runs in an editor's terminal. Holds the names of both.
+    InEditor { agent: String, editor: String },
 }
 
 /// How far a reading can be trusted.
@@ -107,12 +156,16 @@ pub(crate) enum Weight {
 
 impl From<Verdict> for Reading {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, weight: Weight::Firm }
+        Self { verdict, weight: Weight::Firm, basis: Basis::Other }
     }
 }
 
 impl Reading {
     pub fn passing(verdict: Verdict) -> Self {
-        Self { verdict, weight: Weight::Passing }
+        Self { weight: Weight::Passing, ..verdict.into() }
+    }
+
+    pub fn based_on(self, basis: Basis) -> Self {
+        Self { basis, ..self }
     }
 }

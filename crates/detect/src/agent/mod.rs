@@ -20,14 +20,11 @@ use crate::{
     profile::ScreenReader,
     program,
     rules::{Agent, Layout, Region},
-    verdict::Reading,
+    verdict::{Basis, Reading},
 };
 
 /// How long an agent's screen may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
-
-/// The id of the rule for a [`View::Page`].
-pub(crate) const PAGE_RULE: &str = "agent.page";
 
 /// What an agent's screen is made of.
 enum View<'a> {
@@ -132,8 +129,8 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
         View::Chat(chat) => transcript::read(&agent.layout, &chat, evidence),
         View::Dialog(dialog) => Verdict::asking(dialog, "agent.dialog").into(),
         View::Page(title) => {
-            let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), PAGE_RULE);
-            Reading::passing(Verdict { accepts_text: false, ..verdict })
+            let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), "agent.page");
+            Reading::passing(Verdict { accepts_text: false, ..verdict }).based_on(Basis::Page)
         }
         View::Modal(title) => {
             let verdict = Verdict::new(Status::Waiting, &title, "agent.modal");
@@ -147,21 +144,20 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
 /// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
 pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
     let Look { rules, page, evidence, .. } = *look;
-    let by_title = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
-    let filed = |said: &str, status, reason| {
-        let verdict = || Verdict::new(status, reason, "agent.status-file");
-        (evidence.agent_status() == Some(said)).then(verdict)
+    let mut title_rules = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
+    let recognized =
+        general::dialog(look).or_else(|| title_rules.find_map(|rule| rule.judge(&evidence.title)));
+    let (verdict, basis) = if let Some(verdict) = recognized {
+        (verdict, Basis::Other)
+    } else if let Some(verdict) = by_hint(rules, page) {
+        (verdict, Basis::KeyHint)
+    } else {
+        let may_be_in_a_turn = general::shows_work(look);
+        (by_stillness(page, evidence), Basis::Unrecognized { may_be_in_a_turn })
     };
-    let verdict = (general::dialog(look))
-        .or_else(|| by_title.into_iter().find_map(|rule| rule.judge(&evidence.title)))
-        .or_else(|| filed("waiting", Status::Waiting, "needs an answer"))
-        .or_else(|| filed("busy", Status::Running, "working"))
-        .or_else(|| by_hint(rules, page))
-        .or_else(|| filed("idle", Status::Idle, "shows another view"))
-        .unwrap_or_else(|| by_stillness(page, evidence));
     let preview = program::preview(page.content());
     let agent = Some(agent.profile.clone());
-    Reading::passing(Verdict { agent, accepts_text: false, preview, ..verdict })
+    Reading::passing(Verdict { agent, accepts_text: false, preview, ..verdict }).based_on(basis)
 }
 
 /// A screen that ends by naming the keys to choose and to leave with is some kind of dialog.
@@ -189,6 +185,6 @@ fn by_stillness(page: &Page, evidence: &Evidence) -> Verdict {
     let status = if page.alternate && left.is_zero() { Status::Idle } else { Status::Running };
     Verdict {
         recheck_in: Some(left).filter(|left| page.alternate && !left.is_zero()),
-        ..Verdict::new(status, "shows no input box", "agent.unread")
+        ..Verdict::unrecognized(status)
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     Evidence, Verdict,
     page::{Row, gist, is_red, lines, trim_end, words},
     rules::{Layout, Region},
-    verdict::{PREVIEW_LINES, Reading, Weight},
+    verdict::{Basis, PREVIEW_LINES, Reading, Weight},
 };
 
 /// Text further right than this is a notice of the program's own, not part of a message.
@@ -128,7 +128,7 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
             Status::Idle => Weight::Passing,
             _ => Weight::Firm,
         };
-        Some(Reading { verdict: rule.judge(text)?, weight })
+        Some(Reading { weight, ..rule.judge(text)?.into() })
     })
 }
 
@@ -136,14 +136,15 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
 /// narrow pane hides the hint that would show that the agent is still working.
 fn by_shape(layout: &Layout, turn: &Turn, chat: &Chat) -> Reading {
     if turn.answer(layout).is_none() {
-        return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"));
+        return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"))
+            .based_on(Basis::NoTurn);
     }
     let draft = chat.input.as_ref().and_then(|input| input.draft.as_deref());
     let typing = draft.is_some_and(|draft| layout.hiding_draft.is_match(draft));
     let hidden = typing || layout.cut.is_match(&chat.footer) && !chat.footer.contains("? for");
     Reading {
-        verdict: Verdict::new(Status::Done, "finished", "agent.answered"),
         weight: if hidden { Weight::Unfinished(gist(turn.rows)) } else { Weight::Passing },
+        ..Verdict::new(Status::Done, "finished", "agent.answered").into()
     }
 }
 

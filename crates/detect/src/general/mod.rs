@@ -28,7 +28,7 @@ use crate::{
     page::{Page, Row, lines, words},
     program,
     rules::{Agent, Layout, Region},
-    verdict::Reading,
+    verdict::{Basis, Reading},
 };
 
 /// How long the screen of an agent that has shown no input box yet may stand still while it starts.
@@ -70,6 +70,11 @@ pub(crate) fn input_box(look: &Look) -> Option<InputBox> {
     input::find(look).filter(|input| input.has_caret)
 }
 
+/// Whether a screen with no input box ends with a spinner, or names a key to interrupt with.
+pub(crate) fn shows_work(look: &Look) -> bool {
+    Turn::last(look, look.page.content(), None).sign_of_work(look, &[], None).is_some()
+}
+
 /// Reads the screen. `plain` gives its reading as that of an ordinary program, which stands unless
 /// there is a reason to take the program for one that converses.
 pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Reading) -> Reading {
@@ -98,7 +103,7 @@ pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Rea
 
 /// Some programs ask `[y/N]` on the very line that takes their messages.
 fn asks_at_the_cursor(input: &InputBox, plain: impl Fn() -> Reading) -> bool {
-    !input.is_framed && !input.starts_with_mark && plain().verdict.rule == "program.confirm"
+    !input.is_framed && !input.starts_with_mark && plain().basis == Basis::Confirmation
 }
 
 /// The key that the screen names for interrupting.
@@ -130,7 +135,7 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
     }
     if !converses {
         // A full-screen program may work in turns too, though we see no place to type in it.
-        if plain.verdict.rule != "program.full-screen" || look.shows_a_viewer() {
+        if plain.basis != Basis::FullScreen || look.shows_a_viewer() {
             return plain;
         }
         let mut reading = judge(look, activity, page.content(), &[], None);
@@ -145,11 +150,12 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
         let left = START_UP.saturating_sub(evidence.quiet_for);
         let starting = !page.alternate || !left.is_zero();
         let status = if starting { Status::Running } else { Status::Idle };
+        let may_be_in_a_turn = verdict.status == Status::Waiting || shows_work(look);
+        reading.basis = Basis::Unrecognized { may_be_in_a_turn };
         *verdict = Verdict {
-            accepts_text: false,
             recheck_in: Some(left).filter(|left| !left.is_zero()),
             preview: program::preview(page.content()),
-            ..Verdict::new(status, "shows no input box", "agent.unread")
+            ..Verdict::unrecognized(status)
         };
     }
     reading

@@ -10,6 +10,7 @@ use crate::{
     dialog::{Controls, Dialog},
     job::Job,
     page::{Page, Row, is_faint},
+    verdict::{Basis, Reading},
 };
 
 /// How many lines above a question are shown with it.
@@ -64,7 +65,7 @@ impl Lines {
 }
 
 pub(super) struct Ask {
-    pub verdict: Verdict,
+    pub reading: Reading,
     /// False for a line that could as well be a label before some slow work.
     pub certain: bool,
 }
@@ -182,12 +183,13 @@ pub(super) fn ask(
     dialog.context = place.finish();
 
     let draft = Some(dialog.typed.clone()).filter(|typed| !typed.is_empty());
-    let (rule, certain) = match confirm {
-        _ if secret => ("program.secret", true),
-        Some(_) => ("program.confirm", true),
-        None => ("program.question", !dialog.items.is_empty() || styled.is_some()),
+    let (rule, basis, certain) = match confirm {
+        _ if secret => ("program.secret", Basis::Other, true),
+        Some(_) => ("program.confirm", Basis::Confirmation, true),
+        None => ("program.question", Basis::Other, !dialog.items.is_empty() || styled.is_some()),
     };
-    Some(Ask { verdict: Verdict { draft, ..Verdict::asking(dialog, rule) }, certain })
+    let verdict = Verdict { draft, ..Verdict::asking(dialog, rule) };
+    Some(Ask { reading: Reading::from(verdict).based_on(basis), certain })
 }
 
 /// Where the question ends on a line that a prompt library drew: `? `, the question in bold, and

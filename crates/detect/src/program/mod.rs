@@ -19,7 +19,7 @@ use crate::{
     job::Job,
     page::{Page, Row, words},
     rules::Region,
-    verdict::{PREVIEW_LINES, Reading},
+    verdict::{Basis, PREVIEW_LINES, Reading},
 };
 
 /// How long a line that only looks like a question must stand before it counts as one.
@@ -47,7 +47,7 @@ pub(crate) fn read(
         busy(rules, page, &lines, job, evidence)
     };
     reading.verdict.preview = preview(page.content());
-    if reading.verdict.rule == "program.running" {
+    if reading.basis == Basis::Running {
         reading.verdict.is_draft_unsure =
             may_hide_a_draft(rules, page, &lines, job, evidence, prompts);
     }
@@ -115,7 +115,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     let mut running =
         Verdict::new(Status::Running, &format!("{} is running", job.title), "program.running");
     match (asked, ruled) {
-        (Some(ask), _) if ask.certain => ask.verdict.into(),
+        (Some(ask), _) if ask.certain => ask.reading,
         (_, Some(verdict)) => verdict.into(),
         _ if job.is_shell
             && let Some(prompt) = rules.shell.continuation.find(&lines.typed) =>
@@ -133,26 +133,26 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
             shell::with_draft(open(&job.title, "program.repl"), page, lines, prompt_end).into()
         }
         _ if page.alternate && !canonical && !job.names.contains(&"watch") => {
-            Reading::passing(open(&job.title, "program.full-screen"))
+            Reading::passing(open(&job.title, "program.full-screen")).based_on(Basis::FullScreen)
         }
         (Some(ask), _) if job.reading == Some(true) && canonical || evidence.quiet_for >= DOUBT => {
-            ask.verdict.into()
+            ask.reading
         }
         (Some(_), _) => {
             running.recheck_in = Some(DOUBT - evidence.quiet_for);
-            running.into()
+            Reading::from(running).based_on(Basis::Running)
         }
         // A shell is between a command and its next prompt for a moment.
         (None, _) if job.is_shell => {
             // The command may start without printing anything, so look again soon.
             running.recheck_in = (evidence.quiet_for < shell::NOTABLE).then_some(DOUBT);
-            Reading::passing(running)
+            Reading::passing(running).based_on(Basis::Running)
         }
         (None, _) => {
             // A program may print its question first and turn to the terminal a moment later.
             let unsettled = page.cursor.column > 0 && evidence.quiet_for < DOUBT;
             running.recheck_in = unsettled.then(|| DOUBT - evidence.quiet_for);
-            running.into()
+            Reading::from(running).based_on(Basis::Running)
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use detect::{AgentSession, Evidence, Tracker, Verdict};
+use detect::{AgentReports, AgentState, Evidence, Tracker, Verdict};
 use model::{Line, Status};
 
 use crate::fixtures::*;
@@ -17,8 +17,8 @@ fn ids(names: &[&str]) -> Vec<Option<String>> {
     verdicts.into_iter().map(|verdict| verdict.prompt.map(|prompt| prompt.id)).collect()
 }
 
-fn filed(status: &str) -> Option<AgentSession> {
-    Some(AgentSession { status: Some(status.into()), ..AgentSession::default() })
+fn filed(status: &str) -> AgentReports {
+    AgentReports { status_file: AgentState::from_status_file(status), transcript: None }
 }
 
 fn just_drawn(evidence: Evidence) -> Evidence {
@@ -103,10 +103,10 @@ fn scrolling_up_does_not_hide_a_failure() {
 
 #[test]
 fn a_stale_status_file_loses_to_a_fresh_screen() {
-    let blocked = Evidence { agent_session: filed("waiting"), ..recorded("claude-run-tool-80x24") };
+    let blocked = Evidence { reports: filed("waiting"), ..recorded("claude-run-tool-80x24") };
     assert_eq!(first_sight(&just_drawn(blocked.clone())).status, Status::Running);
     assert_eq!(first_sight(&blocked).status, Status::Waiting);
-    let idle = Evidence { agent_session: filed("idle"), ..recorded("claude-perm-bash-80x24") };
+    let idle = Evidence { reports: filed("idle"), ..recorded("claude-perm-bash-80x24") };
     assert_eq!(first_sight(&idle).status, Status::Waiting);
 }
 

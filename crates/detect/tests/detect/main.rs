@@ -10,6 +10,7 @@ mod modes;
 mod other_agents;
 mod programs;
 mod properties;
+mod reports;
 mod rule_files;
 mod score;
 mod set_ups;

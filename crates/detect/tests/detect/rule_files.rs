@@ -1,9 +1,9 @@
 //! A user's changes to the rules.
 
-use detect::{Rules, Tracker};
+use detect::{AgentState, Evidence, Rules, Tracker, Verdict};
 use model::Status;
 
-use crate::fixtures::recorded;
+use crate::fixtures::{COOKED, RAW, printed, recorded};
 
 const RULE: &str =
     "[[rules]]\nid = 'claude.mine'\nin = 'last'\nmatch = '(Hello)'\nstatus = 'failed'\n";
@@ -63,4 +63,55 @@ fn a_users_profile_adds_a_fork_of_an_agent_in_a_few_lines() {
         let error = Rules::with_overrides("fork.toml", &wrong).unwrap_err().to_string();
         assert!(error.starts_with("fork.toml, line ") && error.contains(cause), "{error}");
     }
+}
+
+/// Checks that a user's rule gives the same verdict with the id `builtin` as with any other id.
+fn assert_id_is_only_shown(builtin: &str, file: impl Fn(&str) -> String, evidence: &Evidence) {
+    let other = format!("{builtin}-of-mine");
+    let [named_alike, named_otherwise] = [builtin, &other].map(|id| {
+        let rules = Rules::with_overrides("rules.toml", &file(id)).unwrap();
+        Verdict { rule: String::new(), ..Tracker::default().observe(&rules, evidence) }
+    });
+    assert_eq!(named_alike, named_otherwise, "{builtin}");
+}
+
+fn title_rule(id: &str, status: &str) -> String {
+    format!(
+        "[[rules]]\nid = '{id}'\nin = 'title'\nmatch = ''\nstatus = '{status}'\nreason = 'mine'"
+    )
+}
+
+#[test]
+fn a_programs_rule_with_the_id_of_a_builtin_verdict_steers_nothing() {
+    for (id, status, evidence) in [
+        ("program.running", "running", printed("bash", COOKED, None, "$ read line\nhalf")),
+        ("program.full-screen", "idle", printed("tool", RAW, None, "⠹ Thinking…\n")),
+        ("program.confirm", "waiting", printed("aider", RAW, None, "Hello.\n\nask> ")),
+    ] {
+        let file = |id: &str| format!("format = 1\n{}", title_rule(id, status));
+        assert_id_is_only_shown(id, file, &evidence);
+    }
+}
+
+#[test]
+fn an_agents_rule_with_the_id_of_a_builtin_verdict_steers_nothing() {
+    const PROFILE: &str = "format = 1\n[agent]\nid = 'agent'\nname = 'Agent'\n\
+                           based-on = 'claude'\nscreen = 'claude'\nstatus-file = true";
+    let mut evidence = recorded("claude-done-simple-80x24");
+    (evidence.command, evidence.foreground) = ("agent".into(), None);
+    evidence.reports.status_file = Some(AgentState::Waiting);
+    // A low pane, in which a turn may have scrolled off.
+    let screen = &mut evidence.screen;
+    screen.rows.retain(|row| !row.is_blank());
+    screen.rows.drain(..screen.rows.len().saturating_sub(8));
+    (screen.alternate, screen.scrolled, screen.cursor.1) = (false, 16, 0);
+    let file = |id: &str| format!("{PROFILE}\n{}", title_rule(id, "running"));
+    for id in ["agent.page", "agent.ready", "agent.unread"] {
+        assert_id_is_only_shown(id, file, &evidence);
+    }
+
+    evidence.reports.status_file = None;
+    let rules = Rules::with_overrides("rules.toml", &file("agent.unread")).unwrap();
+    let verdict = Tracker::default().observe(&rules, &evidence);
+    assert_eq!((&*verdict.rule, verdict.is_unrecognized), ("agent.unread", false));
 }

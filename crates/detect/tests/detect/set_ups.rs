@@ -1,7 +1,7 @@
 //! People's own languages, prompts and editors.
 
 use detect::{
-    AgentSession, Process,
+    AgentSession, AgentState, Process,
     plan::{Move, Plan},
 };
 use model::{Answer, ChoiceRole, PromptKind, Status::*};
@@ -88,8 +88,8 @@ fn an_agent_in_an_editors_terminal_is_known_by_its_status_file() {
     let mut editor = printed("nvim", RAW, None, "~\n~");
     let claude = Process { pid: 7, argv: vec!["claude".into()] };
     editor.foreground.as_mut().unwrap().nested.push(claude);
-    editor.agent_session =
-        Some(AgentSession { pid: 7, status: Some("waiting".into()), ..Default::default() });
+    editor.agent_session = Some(AgentSession { pid: 7, ..Default::default() });
+    editor.reports.status_file = Some(AgentState::Waiting);
     let verdict = first_sight(&editor);
     assert_eq!((verdict.status, &*verdict.reason), (Waiting, "Claude needs an answer in nvim"));
     assert!(verdict.prompt.is_none() && !verdict.accepts_text);
