@@ -3,7 +3,7 @@ use std::{path::PathBuf, time::Duration};
 use model::Line;
 use serde::{Deserialize, Serialize};
 
-use crate::{Keys, job::base_name, reports::AgentReports};
+use crate::{Keys, command_line::base_name, reports::AgentReports};
 
 /// All that was observed of one pane at one moment. What is optional may be unknowable here.
 #[derive(Clone, Debug, Default, PartialEq)]

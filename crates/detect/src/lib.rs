@@ -5,10 +5,13 @@
 //! all that is known about one agent. A [`Tracker`] adds what came before.
 
 mod agent;
+mod answer;
+mod command_line;
 mod dialog;
 mod evidence;
 mod general;
 pub mod hints;
+mod invocation;
 mod job;
 mod menu;
 mod nested;
@@ -27,11 +30,12 @@ mod verdict;
 
 pub use dialog::Dialog;
 pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
+pub use invocation::Invocation;
 pub use profile::{CommandFolder, CommandLayout};
 pub use profile::{DataFolder, Keys, Profile, ProfileLauncher, TranscriptFormat, parse_key};
 pub use program::report::reported_status;
 pub use reports::{AgentReports, AgentState, TurnOutcome};
 pub use rules::{Rules, RulesError};
-pub use start::{Invocation, Start};
+pub use start::Start;
 pub use tracker::Tracker;
 pub use verdict::Verdict;

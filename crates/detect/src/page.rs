@@ -181,6 +181,11 @@ pub(crate) fn last_paragraph(rows: &[Row]) -> usize {
     trim_end(rows).iter().rposition(Row::is_blank).map_or(0, |blank| blank + 1)
 }
 
+/// How many of the rows have a letter or a digit.
+pub(crate) fn text_rows(rows: &[Row]) -> usize {
+    rows.iter().filter(|row| row.text.contains(char::is_alphanumeric)).count()
+}
+
 /// The rows' words on one line.
 pub(crate) fn words<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> String {
     rows.into_iter().flat_map(|row| row.text.split_whitespace()).collect::<Vec<_>>().join(" ")

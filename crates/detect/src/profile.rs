@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use model::{Abilities, AgentSummary, Keystroke, NamedKey};
 use serde::Deserialize;
 
+use crate::start::Start;
+
 /// One agent's names, keys and abilities. Code elsewhere asks this, and never which agent it is.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -38,7 +40,7 @@ pub struct Profile {
     #[serde(default)]
     pub launchers: Vec<ProfileLauncher>,
     /// Without it, New session does not offer the agent by itself, and it is never restored.
-    pub start: Option<crate::Start>,
+    pub start: Option<Start>,
     /// Its built-in commands, without their slash, and what each does.
     #[serde(default)]
     pub commands: std::collections::BTreeMap<String, String>,
@@ -47,6 +49,11 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// The name of the program that starts it.
+    pub fn program(&self) -> &str {
+        self.start.as_ref().and_then(|start| start.program.as_deref()).unwrap_or(&self.id)
+    }
+
     /// Whether some code was written for its screen.
     pub(crate) fn has_own_reader(&self) -> bool {
         self.screen != ScreenReader::General

@@ -3,7 +3,7 @@
 use model::{Color, Line, Span, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, TtyMode, Verdict, job::base_name, program::Report};
+use crate::{Evidence, TtyMode, Verdict, command_line::base_name, program::Report};
 
 /// One recorded screen, with the verdict that it should get.
 #[derive(Clone, Debug, Serialize, Deserialize)]

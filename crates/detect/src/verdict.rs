@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use model::{Prompt, Status};
 
-use crate::{Dialog, Keys, Profile, page::clip};
+use crate::{Dialog, Keys, Profile, page::clip, rules::Rule};
 
 /// A reason fits on a card and in a notification.
 const REASON_CHARS: usize = 120;
@@ -78,6 +78,13 @@ impl Verdict {
             recheck_in: None,
             wants_history: false,
         }
+    }
+
+    /// The verdict that `rule` gives, if its pattern matches `text`.
+    pub(crate) fn by_rule(rule: &Rule, text: &str) -> Option<Self> {
+        let mut reason = String::new();
+        rule.pattern.captures(text)?.expand(&rule.reason, &mut reason);
+        Some(Self::new(rule.status, &reason, &rule.id))
     }
 
     /// The verdict on a pane that shows `dialog`.

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::{
-    opening,
+    opening::opening,
     test_command::{includes, runs_tests},
 };
 

@@ -6,7 +6,8 @@ use crate::{
     Summary, Transcript,
     backward::{BUDGET, Backward},
     event::Event,
-    find, opening,
+    find,
+    opening::opening,
     source::Source,
 };
 

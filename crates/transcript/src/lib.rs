@@ -10,12 +10,14 @@ mod codex;
 mod command;
 mod copilot;
 mod event;
+mod file;
 pub mod find;
 mod follow;
 mod gemini;
 pub mod history;
 mod json;
 mod kept_lines;
+mod opening;
 mod page;
 mod previous_turns;
 mod prose;
@@ -26,39 +28,14 @@ mod source;
 mod summary;
 mod test_command;
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::io;
 
 use model::{Conversation, PageCursor};
 
-use crate::{event::Event, kept_lines::KeptLines, page::Page, source::Source};
-pub use crate::{event::Outcome, follow::Follower, summary::Summary};
-
-/// The most of a request, an answer or a title that a card gets.
-const OPENING_CHARS: usize = 240;
-
-/// One conversation's file.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Transcript {
-    Claude(PathBuf),
-    Codex(PathBuf),
-    Copilot(PathBuf),
-    Gemini(PathBuf),
-    Qwen(PathBuf),
-}
+pub use crate::{event::Outcome, file::Transcript, follow::Follower, summary::Summary};
+use crate::{kept_lines::KeptLines, page::Page, source::Source};
 
 impl Transcript {
-    pub fn path(&self) -> &Path {
-        let (Self::Claude(path)
-        | Self::Codex(path)
-        | Self::Copilot(path)
-        | Self::Gemini(path)
-        | Self::Qwen(path)) = self;
-        path
-    }
-
     /// The id by which the agent resumes it. It stays the same through a rewind.
     pub fn conversation_id(&self) -> String {
         let id = match self {
@@ -101,39 +78,4 @@ impl Transcript {
         let start = lines.reached();
         Ok(Conversation { id, messages, start, resume, ..Conversation::default() })
     }
-
-    fn events(&self, line: &[u8]) -> Vec<Event> {
-        match self {
-            Self::Claude(_) => claude::events(line),
-            Self::Codex(_) => codex::events(line),
-            Self::Copilot(_) => copilot::events(line),
-            Self::Gemini(_) => gemini::events(line),
-            Self::Qwen(_) => qwen::events(line),
-        }
-    }
-
-    fn file_id(&self) -> String {
-        // Copilot's files all have one name, each in the folder of its session.
-        let path = self.path();
-        let named = if matches!(self, Self::Copilot(_)) { path.parent() } else { Some(path) };
-        named.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into_owned()
-    }
-}
-
-/// The start of `text`, on one line.
-fn opening(text: &str) -> String {
-    let words =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
-    let mut opening = String::new();
-    for word in words {
-        // It ends between two words where it can, so that no part of a secret escapes masking.
-        if opening.chars().count() + word.chars().take(OPENING_CHARS).count() >= OPENING_CHARS {
-            if opening.len() < OPENING_CHARS / 2 {
-                opening.extend(word.chars().take(OPENING_CHARS / 2));
-            }
-            return opening.trim_end().to_owned() + "…";
-        }
-        opening.extend([word, " "]);
-    }
-    opening.trim_end().to_owned()
 }

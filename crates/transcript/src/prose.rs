@@ -32,7 +32,7 @@ pub fn of(markdown: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::opening;
+    use crate::opening::opening;
 
     #[test]
     fn markup_addresses_and_fenced_code_are_left_out() {

@@ -7,7 +7,7 @@ use model::{CallStatus, EditedFile, FailedCall, TestRun, Turn};
 use crate::{
     command::{self, CommandLine},
     event::{Call, CallKind, ToolResult, counted},
-    opening,
+    opening::opening,
 };
 
 /// A receipt is sent with its pane, so its lists are bounded.

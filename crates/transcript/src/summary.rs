@@ -4,7 +4,8 @@ use model::{Role, Timestamp, Tone, Turn, Usage};
 
 use crate::{
     event::{CallKind, Event, Fact, Outcome},
-    opening, prose,
+    opening::opening,
+    prose,
     receipt::Receipt,
 };
 

@@ -3,7 +3,10 @@
 
 use model::{ChoiceRole, NamedKey, Style};
 
-use super::{Chat, Input, View, question};
+use super::{
+    question,
+    view::{Chat, Input, View},
+};
 use crate::{
     Rules,
     dialog::{Lock, TextEntry},

@@ -2,7 +2,10 @@
 
 use model::{ChoiceRole, NamedKey};
 
-use super::{Chat, Input, View, question};
+use super::{
+    question,
+    view::{Chat, Input, View},
+};
 use crate::{
     Rules,
     dialog::TextEntry,

@@ -6,69 +6,26 @@ mod gemini;
 mod opencode;
 mod question;
 mod transcript;
+mod view;
 
 use std::{cell::LazyCell, time::Duration};
 
-use model::{Line, Status, Style};
+use model::{Line, Status};
 
-pub(crate) use self::transcript::question as closing_question;
+use self::view::View;
 use crate::{
-    Dialog, Evidence, Rules, Verdict,
+    Evidence, Rules, Verdict,
     general::{self, Look},
     menu,
-    page::{Page, Row, is_faint, words},
+    page::{Page, words},
     profile::ScreenReader,
     program,
-    rules::{Agent, Layout, Region},
+    rules::{Agent, Region},
     verdict::{Basis, Reading},
 };
 
 /// How long an agent's screen may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
-
-/// What an agent's screen is made of.
-enum View<'a> {
-    Chat(Chat<'a>),
-    Dialog(Dialog),
-    /// Something that holds the keyboard and has no options that can be read. Holds its title.
-    Modal(String),
-    /// Something to read that holds the keyboard, and asks nothing. Holds its title.
-    Page(String),
-}
-
-/// A conversation with nothing open over it.
-struct Chat<'a> {
-    transcript: Vec<Row<'a>>,
-    /// Missing in a view that only shows the transcript.
-    input: Option<Input>,
-    /// The agent's own words in the input box, or between that and the transcript.
-    label: String,
-    footer: String,
-}
-
-#[derive(Default)]
-struct Input {
-    draft: Option<String>,
-    placeholder: String,
-}
-
-impl Input {
-    /// Reads the rows of an input box whose text starts at character `from`.
-    fn read(layout: &Layout, rows: &[Row], from: usize) -> Self {
-        let text: Vec<_> = rows.iter().map(|row| row.after(from)).collect();
-        let text = text.join("\n").trim().to_owned();
-        let styles = || rows.iter().flat_map(|row| row.glyphs(from)).map(|(_, style)| style);
-        // The cursor is drawn over a placeholder's first letter.
-        let faint = styles().any(is_faint)
-            && styles().all(|style| is_faint(style) || style.has(Style::REVERSE));
-        let is_placeholder = faint || layout.placeholder.is_match(&text);
-        let (typed, placeholder) = if is_placeholder { ("", &*text) } else { (&*text, "") };
-        // In shell mode whatever is sent would run as a command, so even an empty box is a draft.
-        let shell_mode = rows.first().is_some_and(|row| row.before(from).contains('!'));
-        let draft = format!("{}{typed}", if shell_mode { "!" } else { "" });
-        Self { draft: Some(draft).filter(|d| !d.is_empty()), placeholder: placeholder.to_owned() }
-    }
-}
 
 fn view<'a>(rules: &Rules, agent: &Agent, page: &Page<'a>) -> Option<View<'a>> {
     let layout = &agent.layout;
@@ -145,8 +102,8 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
 pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
     let Look { rules, page, evidence, .. } = *look;
     let mut title_rules = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
-    let recognized =
-        general::dialog(look).or_else(|| title_rules.find_map(|rule| rule.judge(&evidence.title)));
+    let recognized = general::dialog(look)
+        .or_else(|| title_rules.find_map(|rule| Verdict::by_rule(rule, &evidence.title)));
     let (verdict, basis) = if let Some(verdict) = recognized {
         (verdict, Basis::Other)
     } else if let Some(verdict) = by_hint(rules, page) {
@@ -164,7 +121,8 @@ pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
 fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     let rows = page.content();
     let hint = words(&rows[menu::hint_start(&rules.menu, rows)?..]);
-    if let Some(verdict) = rules.program.rules.iter().find_map(|rule| rule.judge(&hint)) {
+    if let Some(verdict) = rules.program.rules.iter().find_map(|rule| Verdict::by_rule(rule, &hint))
+    {
         return Some(verdict);
     }
     // It may stand under the conversation, whose entries start in the first column.

@@ -2,16 +2,14 @@
 
 use model::Status;
 
-use super::Chat;
+use super::view::Chat;
 use crate::{
     Evidence, Verdict,
+    answer::{NOTICE_INDENT, closing_question, spoken},
     page::{Row, gist, is_red, lines, trim_end, words},
     rules::{Layout, Region},
     verdict::{Basis, PREVIEW_LINES, Reading, Weight},
 };
-
-/// Text further right than this is a notice of the program's own, not part of a message.
-const NOTICE_INDENT: usize = 12;
 
 /// The rows since one message of the person's, split into entries.
 struct Turn<'r, 'a> {
@@ -86,7 +84,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
         said.is_some() || !turn.closing.is_empty() || verdict.status == Status::Failed,
     );
     if verdict.status == Status::Done
-        && let Some(question) = said.and_then(question)
+        && let Some(question) = said.and_then(closing_question)
     {
         let asked = Verdict::new(Status::Done, &format!("asks: {question}"), "");
         (verdict.question, verdict.reason) = (true, asked.reason);
@@ -128,7 +126,7 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
             Status::Idle => Weight::Passing,
             _ => Weight::Firm,
         };
-        Some(Reading { weight, ..rule.judge(text)?.into() })
+        Some(Reading { weight, ..Verdict::by_rule(rule, text)?.into() })
     })
 }
 
@@ -148,37 +146,9 @@ fn by_shape(layout: &Layout, turn: &Turn, chat: &Chat) -> Reading {
     }
 }
 
-fn spoken<'r>(entry: &'r [Row]) -> impl DoubleEndedIterator<Item = &'r str> {
-    let rows = entry.iter().filter(|row| row.indent() < NOTICE_INDENT);
-    rows.map(|row| {
-        row.text.trim_start_matches(['●', '⏺', '•', '✦', '∷', '■', '⎿', '┃', ' ', '\u{a0}'])
-    })
-}
-
 fn preview(entry: &[Row], worth_reading: bool) -> Vec<String> {
     let lines = spoken(entry).rev().filter(|line| worth_reading && !line.is_empty());
     let mut lines: Vec<_> = lines.take(PREVIEW_LINES).map(str::to_owned).collect();
     lines.reverse();
     lines
-}
-
-/// The question that an answer ends with. A list of alternatives may follow it.
-pub(crate) fn question(answer: &[Row]) -> Option<String> {
-    let lines: Vec<_> = spoken(answer).collect();
-    let is_list = |line: &str| {
-        let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-        line.starts_with("- ") || rest.len() < line.len() && rest.starts_with(['.', ')'])
-    };
-    let paragraphs = lines.rsplit(|line| line.is_empty());
-    let last =
-        paragraphs.into_iter().find(|lines| lines.first().is_some_and(|first| !is_list(first)))?;
-    let text = last.iter().take_while(|line| !is_list(line)).copied().collect::<Vec<_>>().join(" ");
-    // A question inside quotation marks is someone else's.
-    let is_own = |at: &usize| {
-        let quoted = text[..*at].matches(['"', '“', '”', '`']).count() % 2 == 1;
-        !quoted && text[at + 1..].chars().next().is_none_or(char::is_whitespace)
-    };
-    let end = text.rmatch_indices('?').map(|(at, _)| at).find(is_own)?;
-    let start = [". ", "! ", "? "].iter().filter_map(|stop| text[..end].rfind(stop)).max();
-    Some(text[start.map_or(0, |at| at + 2)..=end].to_owned())
 }

@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    Look,
     input::{self, InputBox, Surroundings},
+    look::Look,
     turn::{self, Sign, Turn},
 };
 use crate::{

@@ -3,20 +3,17 @@
 use model::{ChoiceRole, Status};
 
 use super::{
-    Look,
     fields::{field, reason_field},
     frame::{self, Panel},
     input::{self, InputBox},
-    options::{Options, listed, plain_marks, side_by_side},
+    look::Look,
+    options::{FOOTER_ROWS, Options, listed, plain_marks, side_by_side},
     question::{QUESTION_MARKS, describe, library_question, reason, top},
 };
 use crate::{
     Verdict,
-    page::{Row, gist, trim_end, words},
+    page::{Row, gist, text_rows, trim_end, words},
 };
-
-/// The most rows with text under a dialog's options: its hints, and the program's own footer.
-pub(super) const FOOTER_ROWS: usize = 6;
 
 /// The most rows with text between a dialog and an input box that stays open under it, besides hints.
 const GAP_ROWS: usize = 3;
@@ -52,10 +49,6 @@ pub(super) fn over(look: &Look, input: Option<&InputBox>, converses: bool) -> Op
         .or_else(|| read(look, &whole, input, None, converses))
         .or_else(|| field(look))
         .or_else(|| unreadable(look, &whole).filter(|_| converses && input.is_none()))
-}
-
-pub(super) fn text_rows(rows: &[Row]) -> usize {
-    rows.iter().filter(|row| row.text.contains(char::is_alphanumeric)).count()
 }
 
 /// The dialog at the end of `rows`. For the inside of a box, `box_is_cut` is set.

@@ -2,7 +2,7 @@
 
 use model::{PromptKind, Style};
 
-use super::{Look, frame, question::QUESTION_MARKS};
+use super::{frame, look::Look, question::QUESTION_MARKS};
 use crate::{
     Rules, Verdict,
     dialog::{Controls, Dialog},

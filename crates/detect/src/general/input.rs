@@ -4,7 +4,7 @@ use std::{ops::Range, slice::from_ref};
 
 use model::Style;
 
-use super::{Look, frame};
+use super::{frame, look::Look};
 use crate::page::{Row, gist, is_muted};
 
 /// The most rows between the borders of an input box.

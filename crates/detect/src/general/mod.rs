@@ -10,6 +10,7 @@ mod fields;
 mod frame;
 mod highlight;
 mod input;
+mod look;
 mod options;
 mod question;
 mod turn;
@@ -20,50 +21,19 @@ use model::{Keystroke, NamedKey, Status};
 
 pub(crate) use self::{
     activity::Activity, dialog::find as dialog, fields::reason_field, highlight::selected,
+    look::Look,
 };
 use self::{activity::Scene, input::InputBox, turn::Turn};
 use crate::{
-    Evidence, Keys, Rules, Verdict,
-    job::Job,
+    Keys, Rules, Verdict,
     page::{Page, Row, lines, words},
     program,
-    rules::{Agent, Layout, Region},
+    rules::Region,
     verdict::{Basis, Reading},
 };
 
 /// How long the screen of an agent that has shown no input box yet may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
-
-/// How many lines that start like a log's make a full-screen program a log viewer.
-const LOG_LINES: usize = 3;
-
-/// One look at a program, with all that is known about it.
-pub(crate) struct Look<'a> {
-    pub rules: &'a Rules,
-    pub agent: Option<&'a Agent>,
-    pub page: &'a Page<'a>,
-    pub job: &'a Job<'a>,
-    pub evidence: &'a Evidence,
-}
-
-impl Look<'_> {
-    fn layout(&self) -> Option<&Layout> {
-        self.agent.map(|agent| &agent.layout)
-    }
-
-    fn is_raw(&self) -> bool {
-        self.evidence.tty.is_none_or(|tty| !tty.canonical)
-    }
-
-    /// Whether the screen is an editor's, a pager's or a monitor's, whatever the program is called.
-    fn shows_a_viewer(&self) -> bool {
-        let (patterns, rows) = (&self.rules.program, self.page.content());
-        let logs = || rows.iter().filter(|row| patterns.log_line.is_match(&row.text)).count();
-        self.agent.is_none()
-            && self.page.alternate
-            && (patterns.viewer_screen.is_match(&lines(rows)) || logs() >= LOG_LINES)
-    }
-}
 
 /// The input box, if it shows that it has the keyboard.
 pub(crate) fn input_box(look: &Look) -> Option<InputBox> {
@@ -230,14 +200,19 @@ fn judge(
 /// The first of the profile's rules that matches.
 fn by_rules(look: &Look, turn: &Turn, below: &[Row], input: Option<&InputBox>) -> Option<Verdict> {
     look.layout()?.rules.iter().find_map(|rule| {
-        rule.judge(&match rule.region {
-            Region::Title => look.evidence.title.clone(),
-            Region::Footer => words(below),
-            Region::Placeholder => input?.placeholder.clone(),
-            Region::Turn => lines(&turn.rows),
-            Region::Last | Region::Closing => words(turn.entries().next_back()?),
-            Region::Alert => words(turn.entries().next_back().filter(|it| turn::is_red_entry(it))?),
-            Region::Output | Region::Complaint => return None,
-        })
+        Verdict::by_rule(
+            rule,
+            &match rule.region {
+                Region::Title => look.evidence.title.clone(),
+                Region::Footer => words(below),
+                Region::Placeholder => input?.placeholder.clone(),
+                Region::Turn => lines(&turn.rows),
+                Region::Last | Region::Closing => words(turn.entries().next_back()?),
+                Region::Alert => {
+                    words(turn.entries().next_back().filter(|it| turn::is_red_entry(it))?)
+                }
+                Region::Output | Region::Complaint => return None,
+            },
+        )
     })
 }

@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use model::{ChoiceRole, NamedKey, PromptKind, Style};
 
-use super::{
-    Look, buttons,
-    dialog::{FOOTER_ROWS, text_rows},
-    highlight,
-};
+use super::{buttons, highlight, look::Look};
 use crate::{
     dialog::{Controls, Dialog, Item, TextEntry},
     menu,
-    page::{Row, words},
+    page::{Row, text_rows, words},
 };
+
+/// The most rows with text under a dialog's options: its hints, and the program's own footer.
+pub(super) const FOOTER_ROWS: usize = 6;
 
 /// Options that were found, before it is known whether they are a dialog's.
 pub(super) struct Options {

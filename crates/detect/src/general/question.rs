@@ -2,10 +2,10 @@
 
 use model::ChoiceRole;
 
-use super::{Look, dialog::text_rows, frame};
+use super::{frame, look::Look};
 use crate::{
     Dialog,
-    page::{Row, trim_end, words},
+    page::{Row, text_rows, trim_end, words},
 };
 
 /// What prompt libraries put before a question.

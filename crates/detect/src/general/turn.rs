@@ -4,9 +4,10 @@ use std::slice::from_ref;
 
 use model::{Status, Style};
 
-use super::{Look, frame, input::InputBox};
+use super::{frame, input::InputBox, look::Look};
 use crate::{
-    Verdict, agent,
+    Verdict,
+    answer::closing_question,
     page::{Row, is_muted, is_red, is_red_color, trim_end, words},
     verdict::PREVIEW_LINES,
 };
@@ -180,7 +181,7 @@ impl<'a> Turn<'a> {
         let was_answered = entry
             .iter()
             .any(|row| look.rules.program.confirm.is_match(&row.text) && !row.text.ends_with('?'));
-        Some(match agent::closing_question(entry).filter(|_| !was_answered) {
+        Some(match closing_question(entry).filter(|_| !was_answered) {
             Some(asked) => Verdict {
                 question: true,
                 ..Verdict::new(Status::Done, &format!("asks: {asked}"), "general.finished")

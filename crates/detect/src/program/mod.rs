@@ -4,6 +4,7 @@ mod line;
 mod options;
 mod outcome;
 pub(crate) mod pinentry;
+mod preview;
 mod prompt;
 pub(crate) mod report;
 mod shell;
@@ -13,13 +14,13 @@ use std::time::Duration;
 use model::Status;
 
 use self::line::Lines;
-pub(crate) use self::{prompt::Prompts, report::Report, shell::Finished};
+pub(crate) use self::{preview::preview, prompt::Prompts, report::Report, shell::Finished};
 use crate::{
     Evidence, Exit, Rules, Verdict,
     job::Job,
-    page::{Page, Row, words},
+    page::{Page, words},
     rules::Region,
-    verdict::{Basis, PREVIEW_LINES, Reading},
+    verdict::{Basis, Reading},
 };
 
 /// How long a line that only looks like a question must stand before it counts as one.
@@ -107,7 +108,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     let content = page.content();
     let footer = words(&content[content.len().saturating_sub(FOOTER_ROWS)..]);
     let ruled = patterns.rules.iter().find_map(|rule| {
-        rule.judge(if rule.region == Region::Title { &evidence.title } else { &footer })
+        Verdict::by_rule(rule, if rule.region == Region::Title { &evidence.title } else { &footer })
     });
     let asked = line::ask(rules, page, lines, job, evidence);
     let is_repl = patterns.repl.is_match(&lines.typed) && job.reading != Some(false)
@@ -172,14 +173,6 @@ pub(crate) fn dead(page: &Page, exit: &Exit) -> Verdict {
         preview: preview(&rows[..rows.len() - usize::from(notice)]),
         ..Verdict::new(status, &reason, "pane.dead")
     }
-}
-
-/// The last few rows that have text.
-pub(crate) fn preview(rows: &[Row]) -> Vec<String> {
-    let rows = rows.iter().rev().filter(|row| !row.is_blank()).take(PREVIEW_LINES);
-    let mut lines: Vec<_> = rows.map(|row| row.text.clone()).collect();
-    lines.reverse();
-    lines
 }
 
 /// Whether the cursor stands at something like a shell's prompt.

@@ -3,7 +3,7 @@
 use model::Status;
 
 use crate::{
-    Rules,
+    Rules, Verdict,
     rules::{Region, Rule},
 };
 
@@ -36,7 +36,7 @@ pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<
     };
     let (passed, failed) = (count("passed"), count("failed"));
     let summary = match (failed, passed) {
-        (0, 0) => rule.judge(text)?.reason,
+        (0, 0) => Verdict::by_rule(rule, text)?.reason,
         (0, 1) => "1 test".to_owned(),
         (0, _) => format!("{passed} tests"),
         _ => format!("{failed} of {}", count("total").max(passed + failed)),

@@ -4,7 +4,7 @@
 //! the cursor came to its line has been typed, and text that comes back after a command is a prompt.
 
 use super::line::Lines;
-use crate::{Evidence, Rules, job::base_name};
+use crate::{Evidence, Rules, command_line::base_name};
 
 /// Prompts differ by folder and branch.
 const REMEMBERED: usize = 16;

@@ -6,13 +6,15 @@ use model::Status;
 
 use super::{
     line::Lines,
-    outcome, preview,
+    outcome,
+    preview::preview,
     prompt::{Prompts, Unsent},
     report::Report,
 };
 use crate::{
     Evidence, Rules, Verdict,
-    job::{Job, bare_command, short_command},
+    command_line::{bare_command, short_command},
+    job::Job,
     page::{Page, is_faint, is_red},
     verdict::Reading,
 };

@@ -1,6 +1,7 @@
 //! The patterns that screens are read by, as data that a user can override.
 
 mod file;
+mod load;
 mod pattern;
 
 use std::sync::Arc;
@@ -10,15 +11,7 @@ use serde::Deserialize;
 
 pub use self::file::RulesError;
 pub(crate) use self::pattern::Pattern;
-use crate::{Process, Profile, Verdict, job, page::clip};
-
-/// The name and text of each file in `profiles/`.
-const PROFILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
-
-const SHARED: [(&str, &str); 2] = [
-    ("programs.toml", include_str!("../../rules/programs.toml")),
-    ("shell.toml", include_str!("../../rules/shell.toml")),
-];
+use crate::{Process, Profile, command_line::base_name, page::clip};
 
 /// Declares a group of patterns. In a file, a field's `_` is written `-`.
 macro_rules! patterns {
@@ -173,37 +166,6 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The rules that ship with the program.
-    pub fn builtin() -> Self {
-        let mut rules = Self::default();
-        // A fork's profile is read after the one that it is based on.
-        let (forks, others): (Vec<_>, Vec<_>) =
-            Self::builtin_files().partition(|(_, text)| text.contains("\nbased-on"));
-        for (name, text) in others.into_iter().chain(forks) {
-            file::apply(&mut rules, name, text, file::Origin::Builtin)
-                .expect("a test loads the built-in rules");
-        }
-        rules.builtin_profiles = rules.profiles().cloned().collect();
-        rules
-    }
-
-    /// The built-in rules, changed by a user's file. `name` is for error messages.
-    pub fn with_overrides(name: &str, text: &str) -> Result<Self, RulesError> {
-        let mut rules = Self::builtin();
-        rules.apply(name, text)?;
-        Ok(rules)
-    }
-
-    /// Takes in a user's rule file or profile. `name` is for error messages.
-    pub fn apply(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
-        file::apply(self, name, text, file::Origin::User)
-    }
-
-    /// The name and text of each built-in profile and rule file.
-    pub fn builtin_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-        PROFILES.iter().copied().chain(SHARED)
-    }
-
     /// The profiles as they ship, before any file of the user's replaced one or switched it off.
     pub fn builtin_profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
         self.builtin_profiles.iter()
@@ -215,7 +177,7 @@ impl Rules {
 
     /// The profile of the agent that `process` is, by its name or that of its script.
     pub fn profile_of(&self, process: &Process) -> Option<&Arc<Profile>> {
-        Some(&self.agent_named(&job::names(self, process))?.profile)
+        Some(&self.agent_named(&self.names_of(process))?.profile)
     }
 
     /// The files that an agent's open dialog would edit, as its screen writes them.
@@ -228,6 +190,16 @@ impl Rules {
     /// Whether the program called `name` can run another terminal inside its own.
     pub fn hosts_terminals(&self, name: &str) -> bool {
         self.program.host.is_match(name)
+    }
+
+    /// The base name of a process's program, and of the script that it runs.
+    pub(crate) fn names_of<'a>(&self, process: &'a Process) -> Vec<&'a str> {
+        let Some((program, arguments)) = process.argv.split_first() else { return Vec::new() };
+        let program = base_name(program);
+        let runs_script =
+            self.program.launcher.is_match(program) && !arguments.iter().any(|word| word == "-c");
+        let script = arguments.iter().find(|word| runs_script && !word.starts_with('-'));
+        [program].into_iter().chain(script.map(|path| base_name(path))).collect()
     }
 
     pub(crate) fn agent(&self, id: &str) -> Option<&Agent> {
@@ -290,25 +262,4 @@ pub(crate) enum Region {
     Output,
     /// The last of those lines.
     Complaint,
-}
-
-impl Rule {
-    /// The verdict, if the rule matches `text`.
-    pub fn judge(&self, text: &str) -> Option<Verdict> {
-        let mut reason = String::new();
-        self.pattern.captures(text)?.expand(&self.reason, &mut reason);
-        Some(Verdict::new(self.status, &reason, &self.id))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_builtin_pattern_compiles() {
-        for (name, text) in Rules::builtin_files() {
-            Rules::with_overrides(name, text).unwrap();
-        }
-    }
 }

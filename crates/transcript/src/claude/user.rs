@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::{
     event::{Call, Event, Fact, ToolResult},
     json,
+    opening::opening,
 };
 
 const TEAMMATE_TAG: &str = "<teammate-message ";
@@ -51,7 +52,7 @@ fn from_teammate(tagged: &str) -> Option<Event> {
     let Some(kind) = signal["type"].as_str() else {
         return Some(match sender {
             LEAD => Event::Said(Role::User, Tone::Normal, format!("From {sender}: {body}")),
-            _ => Event::note(&format!("From {sender}: {}", crate::opening(body))),
+            _ => Event::note(&format!("From {sender}: {}", opening(body))),
         });
     };
     let what = match kind {
@@ -59,7 +60,7 @@ fn from_teammate(tagged: &str) -> Option<Event> {
         other => format!("sent: {}", other.replace('_', " ")),
     };
     let words = ["result", "summary", "message"].iter().find_map(|key| signal[key].as_str());
-    let words = words.map(|words| format!(": {}", crate::opening(words))).unwrap_or_default();
+    let words = words.map(|words| format!(": {}", opening(words))).unwrap_or_default();
     Some(Event::note(&format!("{sender} {what}{words}")))
 }
 
