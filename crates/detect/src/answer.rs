@@ -2,7 +2,7 @@
 
 use crate::page::Row;
 
-/// Text further right than this is a notice of the program's own, not part of a message.
+/// Text that is indented at least this far is the program's own notice, and not part of a message.
 pub(crate) const NOTICE_INDENT: usize = 12;
 
 /// The rows of an entry without their bullets, and without the program's notices.
@@ -13,7 +13,7 @@ pub(crate) fn spoken<'r>(entry: &'r [Row]) -> impl DoubleEndedIterator<Item = &'
     })
 }
 
-/// The question that an answer ends with. A list of alternatives may follow it.
+/// The question that an answer ends with. A list of alternatives may follow the question.
 pub(crate) fn closing_question(answer: &[Row]) -> Option<String> {
     let lines: Vec<_> = spoken(answer).collect();
     let is_list = |line: &str| {
@@ -24,7 +24,7 @@ pub(crate) fn closing_question(answer: &[Row]) -> Option<String> {
     let last =
         paragraphs.into_iter().find(|lines| lines.first().is_some_and(|first| !is_list(first)))?;
     let text = last.iter().take_while(|line| !is_list(line)).copied().collect::<Vec<_>>().join(" ");
-    // A question inside quotation marks is someone else's.
+    // A question inside quotation marks is not the agent's own.
     let is_own = |at: &usize| {
         let quoted = text[..*at].matches(['"', '“', '”', '`']).count() % 2 == 1;
         !quoted && text[at + 1..].chars().next().is_none_or(char::is_whitespace)

@@ -7,7 +7,7 @@ pub(crate) fn base_name(path: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name).trim_start_matches('-')
 }
 
-/// A command without the variables and wrappers before it, or its program's folder.
+/// A command without the variables and wrappers in front, and without its program's folder.
 pub(crate) fn bare_command(command: &str) -> String {
     const WRAPPERS: [&str; 7] = ["sudo", "time", "env", "nice", "exec", "command", "nohup"];
     let is_prefix = |word: &&str| word.contains('=') || WRAPPERS.contains(word);
@@ -15,7 +15,8 @@ pub(crate) fn bare_command(command: &str) -> String {
     words.next().map(base_name).into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }
 
-/// The program and the plain words after it, such as `cargo test`. Options may hold secrets.
+/// The program and the plain words after it, such as `cargo test`. Options are left out, because
+/// they may hold secrets.
 pub(crate) fn short_command(command: &str) -> String {
     const WORDS: usize = 3;
     const WORD_CHARS: usize = 20;

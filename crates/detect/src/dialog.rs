@@ -1,4 +1,4 @@
-//! A prompt as it stands on the screen: what it asks, and how it is worked.
+//! A prompt as it stands on the screen: what the prompt asks, and which keys answer it.
 
 use model::{Choice, ChoiceRole, Keystroke, NamedKey, Prompt, PromptKind};
 
@@ -15,7 +15,7 @@ pub struct Dialog {
     pub(crate) truncated: bool,
     pub(crate) items: Vec<Item>,
     pub(crate) controls: Controls,
-    /// An index into `items`, or one past them for the Submit row.
+    /// An index into `items`. The index after the last item stands for the Submit row.
     pub(crate) selected: Option<usize>,
     pub(crate) has_submit_row: bool,
     /// Whether keys go into a text field, so that a digit would be typed.
@@ -23,26 +23,27 @@ pub struct Dialog {
     /// Text that stands in a field which the options don't show.
     pub(crate) typed: String,
     pub(crate) lock: Option<Lock>,
-    /// Whether it is the field for a reason that a refusal has opened.
+    /// Whether the dialog is the field for a reason that a refusal has opened.
     pub(crate) asks_for_reason: bool,
-    /// A hash of what stands above it, which tells two identical prompts apart.
+    /// A hash of the text above the dialog, which tells two identical prompts apart.
     pub(crate) context: u64,
-    /// For a prompt library's menu, its row from the start of the history. The next has another.
-    /// Rows are wrapped anew at another width, so that comes first.
+    /// For a prompt library's menu: the pane's width, and the menu's row counted from the start of
+    /// the history. The next menu has another row. Rows can be compared only at the same width,
+    /// because a resize wraps them anew.
     pub(crate) row: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Item {
     pub choice: Choice,
-    /// The number or word that picks it.
+    /// The number or word that picks the option.
     pub key: String,
-    /// A key that chooses it at once, wherever the selection is.
+    /// A key that chooses the option at once, wherever the selection is.
     pub hotkey: Option<Keystroke>,
     pub text: Option<TextEntry>,
 }
 
-/// How text goes with an option.
+/// How text is entered together with an option.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum TextEntry {
     /// Selecting the option opens its field.
@@ -56,7 +57,7 @@ pub(crate) enum TextEntry {
 /// The keys that a dialog takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Controls {
-    /// A digit chooses, and an Enter after it would go to the next dialog.
+    /// A digit chooses an option at once, so an Enter after the digit would go to the next dialog.
     Digits,
     /// A digit moves the selection, and the arrow keys do not.
     DigitsThenEnter,
@@ -71,7 +72,7 @@ pub(crate) enum Controls {
 /// Why keys don't reach a dialog yet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Lock {
-    /// They go to a draft in the input box.
+    /// Keys go to a draft in the input box.
     Draft,
     Moment,
 }
@@ -115,13 +116,13 @@ impl Dialog {
         }
     }
 
-    /// Whether it is answered by a line of text, as `[y/N]` is.
+    /// Whether the dialog is answered by a line of text, as `[y/N]` is.
     pub fn is_line(&self) -> bool {
         matches!(self.controls, Controls::Line | Controls::RawLine)
     }
 
-    /// Whether it asks yes or no, and may read single keys. Such a program can show other text and
-    /// yet take Enter for its default.
+    /// Whether the dialog asks yes or no, and may read single keys. Such a program can show other
+    /// typed text and still take Enter as its default answer.
     pub fn takes_only_its_options(&self) -> bool {
         let has = |role| self.items.iter().any(|item| item.choice.role == role);
         let has_letters = self.items.iter().any(|item| item.key.chars().count() == 1);
@@ -131,17 +132,18 @@ impl Dialog {
             && has(ChoiceRole::Deny)
     }
 
-    /// Whether it only wants an optional reason for a refusal, and none has been typed.
+    /// Whether the dialog only wants an optional reason for a refusal, and no reason has been
+    /// typed.
     pub fn is_empty_reason_field(&self) -> bool {
         self.asks_for_reason && self.typed.is_empty()
     }
 
-    /// Whether the text above it differs from that above `earlier`.
+    /// Whether the text above the dialog differs from the text above `earlier`.
     pub fn has_moved_on_from(&self, earlier: &Self) -> bool {
         self.context != earlier.context
     }
 
-    /// Whether its selection, ticks, fields or lock differ from those of `earlier`.
+    /// Whether the dialog's selection, ticks, fields or lock differ from those of `earlier`.
     pub fn differs_in_state(&self, earlier: &Self) -> bool {
         let state = |d: &Self| (d.selected, d.editing, d.lock);
         state(self) != state(earlier) || self.items != earlier.items || self.typed != earlier.typed
@@ -173,7 +175,8 @@ impl Dialog {
         }
     }
 
-    /// Whether this is still the showing that `earlier` was, whatever was selected, ticked or typed.
+    /// Whether this dialog is the same showing as `earlier`, whatever was selected, ticked or typed
+    /// in between.
     pub(crate) fn continues(&self, earlier: &Self) -> bool {
         let edited = |index| [self, earlier].iter().any(|d| d.editing && d.selected == Some(index));
         // A prompt library puts a hint in brackets after the selected option alone.
@@ -203,7 +206,7 @@ impl Dialog {
     }
 }
 
-/// Equal, wherever the lines break.
+/// Whether two texts are equal apart from whitespace, and so apart from where their lines break.
 fn same_text(a: &str, b: &str) -> bool {
     a.chars().filter(|c| !c.is_whitespace()).eq(b.chars().filter(|c| !c.is_whitespace()))
 }

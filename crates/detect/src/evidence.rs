@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Keys, command_line::base_name, reports::AgentReports};
 
-/// All that was observed of one pane at one moment. What is optional may be unknowable here.
+/// All that was observed of one pane at one moment. Some systems can't tell the optional fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     pub screen: Screen,
-    /// For a low pane that was captured with its history, the last lines of that and the screen.
+    /// The last lines of the history and the screen, for a low pane that was captured with its
+    /// history.
     pub history: Option<Vec<Line>>,
     pub title: String,
     /// tmux's name for the foreground program.
@@ -25,11 +26,11 @@ pub struct Evidence {
     pub agent_session: Option<AgentSession>,
     /// What the agent itself says that it is doing.
     pub reports: AgentReports,
-    /// Where the agent in the pane keeps its files, by its own environment.
+    /// Where the agent in the pane keeps its files, according to the agent's environment.
     pub agent_folder: Option<PathBuf>,
-    /// Where the agent works, if that may not be the pane's folder.
+    /// The folder that the agent works in, if that may differ from the pane's folder.
     pub agent_directory: Option<PathBuf>,
-    /// The agent's keys, if its user has bound others than the usual ones.
+    /// The agent's keys, if the user has changed the usual bindings.
     pub rebound_keys: Option<Keys>,
     /// How long the screen has stood still.
     pub quiet_for: Duration,
@@ -53,7 +54,7 @@ impl Evidence {
 pub struct AgentSession {
     /// The process that the file is about.
     pub pid: u32,
-    /// Names its transcript. `/clear` changes it.
+    /// The id that names the session's transcript. `/clear` changes the id.
     pub id: Option<String>,
     pub cwd: Option<String>,
 }
@@ -70,7 +71,8 @@ pub struct Screen {
     pub cursor: (u16, u16),
     pub cursor_visible: bool,
     pub alternate: bool,
-    /// How many rows have scrolled into history. Once that is full, it rises and falls.
+    /// How many rows have scrolled into history. Once the history is full, this count rises and
+    /// falls.
     pub scrolled: u32,
 }
 
@@ -90,21 +92,24 @@ pub struct Foreground {
     pub group: u32,
     /// Whether this is the group of the pane's first process, which is usually its shell.
     pub is_root: bool,
-    /// Its members, the leader first.
+    /// The group's members, the leader first.
     pub processes: Vec<Process>,
-    /// Their descendants that are in the foreground of another terminal, such as an editor's.
+    /// The members' descendants that are in the foreground of another terminal, such as an
+    /// editor's.
     pub nested: Vec<Process>,
-    /// Whether one of them is blocked reading the terminal. Only Linux may tell.
+    /// Whether a member is blocked reading the terminal. Only Linux may tell.
     pub reading_tty: Option<bool>,
 }
 
 impl Foreground {
-    /// The name of its first program. A job that is caught as it starts or ends has none, and tmux
-    /// then gives the first word of the command that made the pane.
+    /// The name of the group's first program. A job that is caught as it starts or ends has no
+    /// name, and tmux then gives the first word of the command that made the pane.
     pub fn program(&self) -> Option<&str> {
         // `ps` puts brackets around the name of a process that has no command line.
         let mut programs = self.processes.iter().filter_map(|process| process.argv.first());
-        programs.find(|it| !it.is_empty() && !it.starts_with(['[', '('])).map(|it| base_name(it))
+        programs
+            .find(|path| !path.is_empty() && !path.starts_with(['[', '(']))
+            .map(|path| base_name(path))
     }
 }
 
@@ -112,8 +117,8 @@ impl Foreground {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Process {
     pub pid: u32,
-    /// Its command line, which may hold secrets. Without `/proc`, all but the paths at its start
-    /// is split at spaces.
+    /// The command line, which may hold secrets. Without `/proc`, the line is split at every space
+    /// except those in the paths at its start.
     pub argv: Vec<String>,
 }
 

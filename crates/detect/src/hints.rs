@@ -10,7 +10,7 @@ use crate::Screen;
 /// An agent's footer is within this many rows of text from the end.
 const FOOTER_ROWS: usize = 7;
 
-/// The percentage of its context that is left.
+/// The percentage of the agent's context that is left.
 pub fn context_left(screen: &Screen) -> Option<u8> {
     static HINT: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = "([0-9]{1,3})% (context left|until auto-compact|context used)\
@@ -26,7 +26,8 @@ pub fn context_left(screen: &Screen) -> Option<u8> {
     })
 }
 
-/// The messages that wait for a working agent, which lists each behind `↳` under a heading.
+/// The messages that wait for a working agent. The agent lists each message behind `↳`, under a
+/// heading.
 pub fn queued(screen: &Screen) -> Vec<String> {
     let (mut messages, mut in_list, mut in_message) = (Vec::<String>::new(), false, false);
     for row in screen.rows.iter().map(Line::text) {
@@ -45,7 +46,8 @@ pub fn queued(screen: &Screen) -> Vec<String> {
             _ if in_list && !in_message && row.starts_with("  ") => {}
             _ => {
                 let headings = ["• Messages to be submitted", "• Queued"];
-                (in_list, in_message) = (headings.iter().any(|it| text.starts_with(it)), false);
+                (in_list, in_message) =
+                    (headings.iter().any(|heading| text.starts_with(heading)), false);
             }
         }
     }

@@ -5,10 +5,10 @@ use crate::{Process, Rules, command_line::base_name};
 /// How a running agent was started.
 pub struct Invocation<'a> {
     pub pid: u32,
-    /// The word of its command line that names it.
+    /// The word of the command line that names the agent.
     pub program: &'a str,
     pub arguments: &'a [String],
-    /// The program that it runs under, which may be a sandbox.
+    /// The program that the agent runs under, which may be a sandbox.
     pub wrapper: Option<&'a str>,
 }
 
@@ -18,7 +18,8 @@ impl Rules {
         let is_agent = |process| self.profile_of(process).is_some_and(|profile| profile.id == id);
         let program = |process: &'a Process| Some(base_name(process.argv.first()?));
         let is_shell = |name: &str| self.program.shell.is_match(name);
-        // A script with the agent's name may add variables and flags for the real one.
+        // A script with the agent's name may add variables and flags, and then start the real
+        // agent.
         let is_real = |process| is_agent(process) && !program(process).is_some_and(is_shell);
         let index = processes.iter().position(is_real);
         let index = index.or_else(|| processes.iter().position(is_agent))?;

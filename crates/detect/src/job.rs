@@ -8,17 +8,17 @@ use crate::{
 
 /// The program that has the terminal.
 pub(crate) struct Job<'a> {
-    /// The base names of its programs, and of the scripts that they run.
+    /// The base names of the job's programs, and of the scripts that they run.
     pub names: Vec<&'a str>,
-    /// A few words of its command line.
+    /// A few words of the job's command line.
     pub title: String,
-    /// Whether it is a shell that takes commands from the terminal.
+    /// Whether the job is a shell that takes commands from the terminal.
     pub is_shell: bool,
-    /// Whether nothing in it but a shell can be what is blocked.
+    /// Whether every program in the job is a shell, so that only a shell can be blocked reading.
     pub only_shells: bool,
-    /// Whether it takes one expression or query at a time, as `node` and `psql` do.
+    /// Whether the job takes one expression or query at a time, as `node` and `psql` do.
     pub is_interpreter: bool,
-    /// Whether its screen may be that of a shell which we can't see, as with `ssh`.
+    /// Whether the job may show the screen of a shell whose process we can't see, as `ssh` does.
     pub has_another_terminal: bool,
     pub agent: Option<&'a Agent>,
     pub reading: Option<bool>,
@@ -37,7 +37,7 @@ impl<'a> Job<'a> {
         let argv = processes.first().map_or(&[][..], |leader| &leader.argv);
         let leader = argv.first().map_or(names[0], |program| base_name(program));
         let is_shell = patterns.shell.is_match(leader) && is_interactive(argv);
-        // A shell's own helpers, such as `git` for its prompt, share its group.
+        // A shell's own helpers, such as `git` for the prompt, share the shell's process group.
         let agent = rules.agent_named(&names).filter(|_| !is_shell);
         let title = Some(short_command(&argv.join(" "))).filter(|title| !title.is_empty());
         let nested = evidence.foreground.iter().flat_map(|group| &group.nested).next();

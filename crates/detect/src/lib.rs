@@ -1,8 +1,9 @@
 //! Decides what a pane is doing. Pure: evidence goes in, and a verdict comes out.
 //!
 //! The code finds the structure of a screen: an input box, a menu, the last command. The files in
-//! `rules/` say what the text in each of those places means, and each file in `profiles/` holds
-//! all that is known about one agent. A [`Tracker`] adds what came before.
+//! `rules/` say what the text in each of those places means, and each file in `profiles/` holds all
+//! that is known about one agent. `reconcile` weighs the agent's own [`AgentReports`] against the
+//! screen, and a [`Tracker`] adds what earlier screens have shown.
 
 mod agent;
 mod answer;

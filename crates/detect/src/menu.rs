@@ -9,10 +9,10 @@ use crate::{
     rules::MenuPatterns,
 };
 
-/// What programs put before the selected option.
+/// The marks that programs put before the selected option.
 const POINTERS: &str = "❯›>»●▶►▸→➜➤❱‣❭";
 
-/// What they put before the first or last option of a list that scrolls.
+/// The marks that programs put before the first or last option of a list that scrolls.
 const SCROLL_MARKS: &str = "↑↓";
 
 /// The most rows that a hint wraps to.
@@ -34,13 +34,13 @@ const BOXES: [(&str, bool); 12] = [
 ];
 
 pub(crate) struct Menu {
-    /// Has no question yet.
+    /// The dialog, which has no question yet.
     pub dialog: Dialog,
     /// The index of the first option's row, and of the row after the last option's.
     pub start: usize,
     pub end: usize,
     pub numbered: bool,
-    /// How each option's label starts.
+    /// The style at the start of each option's label.
     pub styles: Vec<Style>,
     /// The words of the row that names the keys. Empty if there is none.
     pub hint: String,
@@ -52,7 +52,8 @@ struct Head {
     number: Option<usize>,
     pointed: bool,
     checked: Option<bool>,
-    /// Where the number ends, or else where the label starts. The same all down a list.
+    /// The column where the number ends, or else where the label starts. All options of a list have
+    /// the same edge.
     edge: usize,
     label: usize,
 }
@@ -62,7 +63,7 @@ impl Head {
         let mut rest = row.trimmed();
         let marked = |marks: &str| {
             let after = rest.strip_prefix(|c| marks.contains(c))?;
-            after.strip_prefix(' ').or(Some(after).filter(|it| it.starts_with(['◯', '◉'])))
+            after.strip_prefix(' ').or(Some(after).filter(|label| label.starts_with(['◯', '◉'])))
         };
         let pointed = marked(POINTERS).is_some();
         rest = marked(POINTERS).or(marked(SCROLL_MARKS)).unwrap_or(rest).trim_start();
@@ -87,9 +88,9 @@ fn split_number(text: &str) -> Option<(usize, usize, &str)> {
     let squeezed = after.strip_prefix('.').filter(|label| label.starts_with(char::is_uppercase));
     let label = match bracketed {
         // tmux's status line starts with its session's number in brackets, and then a window's.
-        Some(_) => {
-            after.strip_prefix("] ").filter(|it| !it.starts_with(|c: char| c.is_ascii_digit()))
-        }
+        Some(_) => after
+            .strip_prefix("] ")
+            .filter(|label| !label.starts_with(|c: char| c.is_ascii_digit())),
         None => after.strip_prefix(". ").or(after.strip_prefix(") ")).or(squeezed),
     }?;
     Some((digits.parse::<u16>().ok()?.into(), digits.len(), label))
@@ -100,7 +101,7 @@ pub(crate) fn is_numbered(row: &Row) -> bool {
     Head::of(0, row).number.is_some()
 }
 
-/// Where the rows that name the keys start, if `rows` end with such.
+/// Where the rows that name the keys start, if `rows` end with such a hint.
 pub(crate) fn hint_start(patterns: &MenuPatterns, rows: &[Row]) -> Option<usize> {
     let rows = trim_end(rows);
     let from = last_paragraph(rows).max(rows.len().saturating_sub(HINT_ROWS));
@@ -113,7 +114,7 @@ pub(crate) fn hint_start(patterns: &MenuPatterns, rows: &[Row]) -> Option<usize>
             || rows[index].is_rule("─")
     };
     let start = (from..rows.len()).rfind(|index| is_list(*index)).map_or(from, |at| at + 1);
-    // With no gap above the hint, the rows before it belong to an option.
+    // If there is no gap above the hint, the rows before the hint belong to an option.
     let gap = start == last_paragraph(rows);
     let is_hint = |at: usize| patterns.hint.is_match(&words(&rows[at..]));
     let least = rows[start..].iter().map(Row::indent).min()?;
@@ -128,7 +129,7 @@ pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option
     assemble(patterns, page, rows, &heads, hint)
 }
 
-/// The last rows of `rows` that line up, as a list in which only a style shows the selection.
+/// Reads the last rows that line up as a list in which only a style shows the selection.
 pub(crate) fn find_unmarked(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option<Menu> {
     let hint_at = match rows.last().is_some_and(|row| patterns.hint.is_match(&row.text)) {
         true => rows.len() - 1,
@@ -181,7 +182,7 @@ fn assemble(
     };
     let end = last.index + 1 + (last.index + 1..rows.len()).take_while(continues).count();
     let multi = heads.iter().any(|head| head.checked.is_some());
-    // It is the last row, unless an option that has no box follows it.
+    // The Submit row is the last row, unless an option with no check box follows.
     let submit = (first.index..rows.len().min(end + 1))
         .find(|index| multi && is_submit(*index) && heads.iter().all(|head| head.index != *index));
 
@@ -237,7 +238,7 @@ fn numbered(rows: &[Row]) -> Option<Vec<Head>> {
         run.push(head);
     }
     run.reverse();
-    // Numbered prose above a menu that has no numbers.
+    // The numbered rows may be prose above a menu that has no numbers.
     let apart =
         |at: usize| run.last().is_some_and(|last| rows[last.index..at].iter().any(Row::is_blank));
     let is_prose = !run.iter().any(|head| head.pointed) && later_pointer.is_some_and(apart);
@@ -254,7 +255,7 @@ fn pointed(patterns: &MenuPatterns, rows: &[Row]) -> Option<Vec<Head>> {
         index != at && (head(index).edge > edge || row.glyphs(0).all(|(_, style)| is_faint(style)))
     };
     let aligned = |index: usize| !rows[index].is_blank() && head(index).edge >= edge;
-    // Entries of several rows each have gaps between them.
+    // If options take several rows each, there are gaps between the options.
     let spaced =
         at + 2 < rows.len() && aligned(at + 1) && is_detail(at + 1) && rows[at + 2].is_blank();
     let belongs = |index: &usize| aligned(*index) || spaced && rows[*index].is_blank();
@@ -322,12 +323,13 @@ fn item(patterns: &MenuPatterns, head: &Head, rows: &[Row], usable: usize) -> It
     item
 }
 
-/// A letter in brackets is a key after a yes or a no. Elsewhere it may be a folder's name.
+/// A letter in brackets names a key only after a yes or a no. Elsewhere the letter may be a
+/// folder's name.
 fn is_hotkey(patterns: &MenuPatterns, label: &str) -> bool {
     patterns.allow.is_match(label) || patterns.deny.is_match(label)
 }
 
-/// Whether `row` carries on the text of the row above it.
+/// Whether `row` continues the text of the row `above`.
 fn wraps(above: &Row, row: &Row, usable: usize) -> bool {
     let word = row.trimmed().split(' ').next().unwrap_or_default();
     let faint = |glyph: Option<(char, _)>| glyph.is_some_and(|(_, style)| is_faint(style));

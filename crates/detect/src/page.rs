@@ -10,11 +10,11 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::Screen;
 
-/// Fewer line-drawing characters than this are a decoration, not a rule.
+/// Fewer line-drawing characters than this are a decoration, and not a horizontal line.
 const RULE_CHARS: usize = 8;
 
 pub(crate) struct Page<'a> {
-    /// Down to the last row that has text or the cursor.
+    /// The rows down to the last row that has text or the cursor.
     pub rows: Vec<Row<'a>>,
     pub width: usize,
     pub cursor: Cursor,
@@ -30,9 +30,9 @@ pub(crate) struct Cursor {
 
 #[derive(Clone)]
 pub(crate) struct Row<'a> {
-    /// Without trailing spaces. Its characters line up with those of `line`.
+    /// The text without trailing spaces. The characters line up with those of `line`.
     pub text: String,
-    /// Its place on the screen.
+    /// The row's index on the screen.
     pub number: usize,
     line: &'a Line,
 }
@@ -56,7 +56,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The rows down to the last one with text.
+    /// The rows down to the last row with text.
     pub fn content(&self) -> &[Row<'a>] {
         trim_end(&self.rows)
     }
@@ -75,7 +75,7 @@ impl Row<'_> {
         self.text.chars().take_while(|c| c.is_whitespace()).count()
     }
 
-    /// Whether it has text in the first column, where an agent's quotations never reach.
+    /// Whether the row has text in the first column, which an agent's quotations never reach.
     pub fn is_flush(&self) -> bool {
         !self.is_blank() && self.indent() == 0
     }
@@ -84,7 +84,7 @@ impl Row<'_> {
         self.text.width()
     }
 
-    /// Whether it is a horizontal line drawn with one of `strokes`. It may carry a label.
+    /// Whether the row is a horizontal line drawn with `strokes`. The line may carry a label.
     pub fn is_rule(&self, strokes: &str) -> bool {
         let text = self.trimmed();
         let stroke = |c: char| strokes.contains(c);
@@ -93,18 +93,18 @@ impl Row<'_> {
             && text.chars().filter(|c| stroke(*c)).count() >= RULE_CHARS
     }
 
-    /// Its characters from the `from`th, with their styles.
+    /// The row's characters from index `from` on, with their styles and without spaces.
     pub fn glyphs(&self, from: usize) -> impl Iterator<Item = (char, Style)> {
         let styles = self.line.chars().map(|(_, style)| style);
         self.text.chars().zip(styles).skip(from).filter(|(c, _)| !c.is_whitespace())
     }
 
-    /// Its text from the `from`th character.
+    /// The row's text from the character at index `from` on.
     pub fn after(&self, from: usize) -> &str {
         self.text.char_indices().nth(from).map_or("", |(at, _)| &self.text[at..])
     }
 
-    /// Its text left of `column`, padded with spaces up to there.
+    /// The row's text left of `column`, padded with spaces up to that column.
     pub fn before(&self, column: usize) -> String {
         let mut used = 0;
         let fits = |c: &char| {
@@ -114,7 +114,7 @@ impl Row<'_> {
         self.text.chars().chain(std::iter::repeat(' ')).take_while(fits).collect()
     }
 
-    /// The same row with spaces for the box border at either end.
+    /// The same row with a space in place of the box's `border` at either end.
     pub fn unframed(&self, border: char) -> Self {
         let mut text = self.text.clone();
         if self.trimmed().starts_with(border) {
@@ -124,7 +124,7 @@ impl Row<'_> {
         Self { text, ..*self }
     }
 
-    /// The style of each of its characters, and of any styled spaces after them.
+    /// The style of each character in the row, and of any styled spaces at the row's end.
     pub fn styles(&self) -> impl Iterator<Item = Style> {
         self.line.chars().map(|(_, style)| style)
     }
@@ -144,12 +144,12 @@ impl Row<'_> {
         self.columns().find(|(_, c)| test(*c)).map(|(at, _)| at)
     }
 
-    /// The same row with spaces for all that is outside `columns`.
+    /// The same row with spaces in place of all that is outside `columns`.
     pub fn within(&self, columns: Range<usize>) -> Self {
         self.with_text(self.columns().map(|(at, c)| if columns.contains(&at) { c } else { ' ' }))
     }
 
-    /// Its first `count` characters.
+    /// The same row cut to its first `count` characters.
     pub fn shortened(&self, count: usize) -> Self {
         self.with_text(self.text.chars().take(count))
     }
@@ -158,7 +158,7 @@ impl Row<'_> {
         self.with_text(self.text.chars().map(change))
     }
 
-    /// The same row with `new`, which has as many characters, for the first `old`.
+    /// The same row with the first `old` replaced by `new`, which must have as many characters.
     pub fn replaced(&self, old: &str, new: &str) -> Self {
         self.with_text(self.text.replacen(old, new, 1).chars())
     }
@@ -176,7 +176,7 @@ pub(crate) fn trim_end<'r, 'a>(rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
     &rows[..rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1)]
 }
 
-/// Where the run of rows with text at the end of `rows` starts.
+/// Where the last run of rows with text starts.
 pub(crate) fn last_paragraph(rows: &[Row]) -> usize {
     trim_end(rows).iter().rposition(Row::is_blank).map_or(0, |blank| blank + 1)
 }
@@ -196,7 +196,7 @@ pub(crate) fn lines<'r, 'a: 'r>(rows: impl IntoIterator<Item = &'r Row<'a>>) -> 
     rows.into_iter().map(|row| row.text.as_str()).collect::<Vec<_>>().join("\n")
 }
 
-/// The rows without their common indent, or nothing if they are blank.
+/// The rows without their common indent, or `None` if all rows are blank.
 pub(crate) fn dedented(rows: &[Row]) -> Option<String> {
     let indent = rows.iter().filter(|row| !row.is_blank()).map(Row::indent).min()?;
     let lines: Vec<_> = rows.iter().map(|row| row.after(indent)).collect();
@@ -232,13 +232,14 @@ fn rgb(color: Color) -> [u8; 3] {
     }
 }
 
-/// Dim or grey: how hints, placeholders and descriptions are drawn.
+/// Whether the style is dim or grey, as hints, placeholders and descriptions are.
 pub(crate) fn is_faint(style: Style) -> bool {
     let grey = |[r, g, b]: [u8; 3]| r.abs_diff(g).max(r.abs_diff(b)) < 16 && (70..190).contains(&r);
     style.has(Style::DIM) || style.fg.map(rgb).is_some_and(grey)
 }
 
-/// Dim, or of a dull colour. Unlike [`is_faint`], not the terminal's plain white.
+/// Whether the style is dim or has a dull colour. Unlike with [`is_faint`], the terminal's plain
+/// white does not count.
 pub(crate) fn is_muted(style: Style) -> bool {
     let dull = |color: Color| {
         let brightest = rgb(color).into_iter().max().unwrap_or(0);
@@ -247,13 +248,13 @@ pub(crate) fn is_muted(style: Style) -> bool {
     style.has(Style::DIM) || style.fg.is_some_and(dull)
 }
 
-/// Whether it has a hue, and is no shade of grey.
+/// Whether the colour has a hue, and is no shade of grey.
 pub(crate) fn is_vivid(color: Color) -> bool {
     let [r, g, b] = rgb(color);
     !matches!(color, Color::Indexed(0 | 15)) && r.max(g).max(b) - r.min(g).min(b) > 60
 }
 
-/// Red or pink, but not orange.
+/// Whether the colour is red or pink. Orange does not count.
 pub(crate) fn is_red_color(color: Color) -> bool {
     let [r, g, b] = rgb(color).map(i32::from);
     r - g > 90 && r - b > 60 && g - b < 20

@@ -1,10 +1,11 @@
-//! Which keys answer a dialog. One move at a time, each from the screen as it stands by then.
+//! Decides which keys answer a dialog. Moves are planned one at a time, each from the screen as it
+//! stands by then.
 
 use model::{Answer, ChoiceRole, Code, Keystroke, NamedKey, PromptKind, Refusal};
 
 use crate::dialog::{Controls, Dialog, Item, Lock, TextEntry};
 
-/// The next thing to do. It has no `Debug`, so that typed text can not slip into a log.
+/// The next thing to do. This type has no `Debug`, so that typed text can't slip into a log.
 #[derive(Clone, PartialEq)]
 pub enum Move {
     /// The dialog takes no keys yet.
@@ -13,21 +14,23 @@ pub enum Move {
     Prepare(Keystroke),
     /// Text for the dialog's field.
     Fill(String),
-    /// The key that gives the answer. It is never sent twice.
+    /// The key that gives the answer. This key is never sent twice.
     Commit(Keystroke),
-    /// The same, for an option that ends the turn: the text is then sent as a message.
+    /// The key that chooses an option which ends the turn, and text to send as a message
+    /// afterwards.
     CommitThenSay(Keystroke, String),
     /// A line of text, and Enter.
     Line(String),
-    /// A word that the program may act on at once. Enter follows only if it does not.
+    /// A word that the program may act on at once. Enter follows only if the program does not.
     Word(String),
 }
 
-/// One answer on its way into one dialog.
+/// The progress of entering one answer into one dialog.
 pub struct Plan {
     choices: Vec<usize>,
     text: Option<String>,
-    /// The option that the text goes with, and how. Its label changes once it is filled.
+    /// The index of the option that the text goes with, and how the text is entered. This is noted
+    /// at the start, because the option's label changes once its field is filled.
     field: Option<(usize, TextEntry)>,
     filled: bool,
 }
@@ -133,7 +136,7 @@ impl Plan {
         Ok(step.unwrap_or(Move::Commit(NamedKey::Enter.into())))
     }
 
-    /// The next move that gets the text into its field, until it is there.
+    /// The next move that gets the text into its field, or `None` once the text is there.
     fn fill(&mut self, dialog: &Dialog) -> Result<Option<Move>, Refusal> {
         let Some((index, entry)) = self.field.filter(|_| !self.filled) else { return Ok(None) };
         if entry == TextEntry::NextMessage {
@@ -150,10 +153,10 @@ impl Plan {
     }
 }
 
-/// Text for a question on one line. An empty one takes the default.
+/// The move that types `text` at a one-line question. Empty text takes the default answer.
 fn line(dialog: &Dialog, text: String) -> Result<Move, Refusal> {
     let word = text.trim();
-    // Such as `?` or `/` in `git add -p`, which get no button.
+    // A question may list signs that get no button, such as `?` or `/` in `git add -p`.
     let is_listed_sign =
         |c: char| !c.is_alphanumeric() && dialog.question.contains(&format!(",{c}"));
     if word.is_empty() || word.starts_with(is_listed_sign) || !dialog.takes_only_its_options() {
@@ -173,7 +176,7 @@ fn digit(dialog: &Dialog, index: usize) -> Option<Keystroke> {
     dialog.items.get(index)?.key.parse::<char>().ok().filter(|_| usable).map(Keystroke::from)
 }
 
-/// The arrow key that brings the selection nearer to `index`, unless it is there.
+/// The arrow key that brings the selection nearer to `index`, or `None` if that option is selected.
 fn towards(dialog: &Dialog, index: usize) -> Result<Option<Move>, Refusal> {
     let unseen = "the screen does not show which option is selected; use the arrow keys";
     let selected = dialog.selected.ok_or_else(|| Code::DialogOpen.because(unseen))?;

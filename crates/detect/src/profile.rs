@@ -7,15 +7,16 @@ use serde::Deserialize;
 
 use crate::start::Start;
 
-/// One agent's names, keys and abilities. Code elsewhere asks this, and never which agent it is.
+/// One agent's names, keys and abilities. Other code asks the profile what an agent can do, and
+/// never checks which agent it is.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Profile {
-    /// Its name in the API, and the start of the ids of its patterns and rules.
+    /// The agent's name in the API. The ids of the agent's patterns and rules start with this id.
     pub id: String,
-    /// What people call it.
+    /// The name that people know the agent by.
     pub name: String,
-    /// For a fork, the id of the agent whose patterns and rules it starts with.
+    /// For a fork, the id of the agent whose patterns and rules the fork starts with.
     pub(crate) based_on: Option<String>,
     #[serde(default)]
     pub(crate) screen: ScreenReader,
@@ -23,25 +24,27 @@ pub struct Profile {
     pub folder: Option<DataFolder>,
     #[serde(default)]
     pub keys: Keys,
-    /// Whether it attaches an image when the file's path is pasted.
+    /// Whether the agent attaches an image when the file's path is pasted.
     #[serde(default)]
     pub images: bool,
-    /// Whether it keeps `sessions/<pid>.json` and `keybindings.json` in its folder, as Claude Code does.
+    /// Whether the agent keeps `sessions/<pid>.json` and `keybindings.json` in its folder, as
+    /// Claude Code does.
     #[serde(default)]
     pub status_file: bool,
-    /// Whether it forms teams as Claude Code does.
+    /// Whether the agent forms teams as Claude Code does.
     #[serde(default)]
     pub teams: bool,
-    /// Whether its turns run in a daemon, and so go on when its pane is killed.
+    /// Whether the agent's turns run in a daemon, and so go on when the pane is killed.
     #[serde(default)]
     pub daemon: bool,
     /// The command that goes back to an earlier conversation.
     pub resume: Option<String>,
     #[serde(default)]
     pub launchers: Vec<ProfileLauncher>,
-    /// Without it, New session does not offer the agent by itself, and it is never restored.
+    /// Without this table, New session does not offer the agent by itself, and the agent is never
+    /// restored.
     pub start: Option<Start>,
-    /// Its built-in commands, without their slash, and what each does.
+    /// The agent's built-in commands, without their slash, and what each command does.
     #[serde(default)]
     pub commands: std::collections::BTreeMap<String, String>,
     #[serde(default)]
@@ -49,17 +52,17 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The name of the program that starts it.
+    /// The name of the program that starts the agent.
     pub fn program(&self) -> &str {
         self.start.as_ref().and_then(|start| start.program.as_deref()).unwrap_or(&self.id)
     }
 
-    /// Whether some code was written for its screen.
+    /// Whether the agent's screen is read by code that was written for one agent.
     pub(crate) fn has_own_reader(&self) -> bool {
         self.screen != ScreenReader::General
     }
 
-    /// What a page needs to know about it.
+    /// What a page needs to know about the agent.
     pub fn summary(&self) -> AgentSummary {
         let abilities = Abilities {
             conversation: self.transcript.is_some(),
@@ -75,7 +78,7 @@ impl Profile {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ScreenReader {
-    /// The one that also reads programs with no profile.
+    /// The general reading, which also reads programs with no profile.
     #[default]
     General,
     Claude,
@@ -109,9 +112,11 @@ pub struct DataFolder {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CommandFolder {
-    /// Relative to the agent's own folder, or to the home folder if it has none.
+    /// The folder of the user's commands, relative to the agent's own folder. If the agent has no
+    /// folder, the path is relative to the home folder.
     pub user: Option<PathBuf>,
-    /// Relative to the pane's folder, and to each above it in the repository.
+    /// The folder of a project's commands, relative to the pane's folder and to each of its parents
+    /// in the repository.
     pub project: Option<PathBuf>,
     pub layout: CommandLayout,
     /// What is typed before a command's name, if not a slash.
@@ -124,7 +129,7 @@ pub struct CommandFolder {
 pub enum CommandLayout {
     /// `NAME.md`, and `GROUP/NAME.md` for `GROUP:NAME`.
     Markdown,
-    /// The same with `.toml`.
+    /// `NAME.toml`, and `GROUP/NAME.toml` for `GROUP:NAME`.
     Toml,
     /// `NAME/SKILL.md`.
     Skills,
@@ -144,7 +149,7 @@ pub struct ProfileLauncher {
 pub struct Keys {
     /// Sends what is in the input box.
     pub submit: Keystroke,
-    /// Interrupt a turn, pressed in this order. Empty if they are not known.
+    /// The keys that interrupt a turn, pressed in this order. Empty if the keys are not known.
     pub stop: Vec<Keystroke>,
     /// Goes to the next mode, such as planning.
     pub mode: Option<Keystroke>,
@@ -182,8 +187,8 @@ impl TryFrom<KeyNames> for Keys {
     }
 }
 
-/// Reads a key such as `alt+enter`. Keys that a plain terminal can't tell apart from others, such
-/// as `shift+enter`, give nothing.
+/// Parses a key such as `alt+enter`. Returns `None` for a key that a plain terminal can't tell
+/// apart from another key, such as `shift+enter`.
 pub fn parse_key(name: &str) -> Option<Keystroke> {
     let name = name.trim().to_lowercase();
     if let Some((modifier, rest)) = name.split_once('+') {

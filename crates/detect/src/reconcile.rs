@@ -38,8 +38,8 @@ const BY_TRANSCRIPT: &str = "agent.transcript";
 ///
 /// A report can describe an earlier screen. So in 4 and 5, and for the transcript in 6, the screen
 /// must first have been still for longer than the report's lag, and the verdict asks for a recheck
-/// until then. A transcript counts only if the agent's profile has one. No report ever turns
-/// `accepts_text` on.
+/// until then. A transcript counts only if the agent's profile has a transcript, and the
+/// overruling in 4 needs a profile with a status file. No report ever turns `accepts_text` on.
 pub(crate) fn reconcile(mut reading: Reading, evidence: &Evidence) -> Reading {
     use AgentState::{Resting, TurnEnded, Waiting, Working};
 

@@ -18,7 +18,7 @@ pub struct Recording {
     pub cursor: (u16, u16),
     pub cursor_visible: bool,
     pub screen: String,
-    /// As `capture-pane -e` writes it.
+    /// The screen as `capture-pane -e` writes it.
     pub screen_ansi: String,
     pub expected: Status,
     pub situation: String,
@@ -33,7 +33,7 @@ pub struct Recording {
     pub reading_tty: Option<bool>,
 }
 
-/// The evidence behind a verdict, without the command lines in it: those can hold secrets.
+/// The evidence behind a verdict. Command lines are left out, because they can hold secrets.
 pub struct Explanation {
     /// Names and values, in the order to read them in.
     pub facts: Vec<(String, String)>,

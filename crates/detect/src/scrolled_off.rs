@@ -10,12 +10,12 @@ use crate::{
     verdict::{Basis, Reading},
 };
 
-/// The verdict on the history, and how many rows had scrolled off when it was read.
+/// How many rows had scrolled off when the history was read, and the verdict on that history.
 #[derive(Debug, Default)]
 pub(crate) struct ScrolledOff(Option<(u32, Verdict)>);
 
 impl ScrolledOff {
-    /// Corrects a `reading` that found an input box and no turn above it.
+    /// Corrects a `reading` that found an input box with no turn above the box.
     pub fn complete(
         &mut self,
         rules: &Rules,
@@ -37,9 +37,11 @@ impl ScrolledOff {
             );
             let tall = Screen { rows, cursor, carets: Vec::new(), ..screen.clone() };
             let whole = agent::read(rules, agent, &Page::new(&tall), evidence)
-                .filter(|it| it.verdict.accepts_text);
-            self.0 =
-                Some((screen.scrolled, whole.map_or(reading.verdict.clone(), |it| it.verdict)));
+                .filter(|whole| whole.verdict.accepts_text);
+            self.0 = Some((
+                screen.scrolled,
+                whole.map_or(reading.verdict.clone(), |whole| whole.verdict),
+            ));
         }
         match self.0.as_ref().filter(|(scrolled, _)| *scrolled == screen.scrolled) {
             Some((_, verdict)) => {

@@ -10,37 +10,40 @@ use serde::Deserialize;
 pub struct Start {
     /// The program's name, if that is not the agent's id.
     pub program: Option<String>,
-    /// The arguments that make it ask before it acts, whatever its settings say.
+    /// The arguments that make the agent ask before it acts, whatever its settings say.
     pub asking: Vec<String>,
-    /// The variables that do the same, each as `NAME=value`.
+    /// The variables that make the agent ask before it acts, each as `NAME=value`.
     pub asking_variables: Vec<String>,
-    /// The arguments of the mode in which it may do least, if there is a stricter one than that.
+    /// The arguments of the mode in which the agent may do least, if that mode is stricter than
+    /// `asking`.
     pub strictest: Option<Vec<String>>,
-    /// The arguments that go back to the conversation `{id}`. They come first.
+    /// The arguments that go back to the conversation `{id}`. These arguments come first.
     pub resume: Vec<String>,
-    /// The flags that make it act without asking, with the value if only one does.
+    /// The flags that make the agent act without asking. A flag is listed with a value if only that
+    /// value has the effect.
     pub skipping: Vec<String>,
-    /// The flags that set what it may do.
+    /// The flags that set what the agent may do.
     pub permissions: Vec<String>,
     /// The other flags that a restored agent gets again. None may hold a secret.
     pub kept: Vec<String>,
     /// The flags that a restored agent can do without.
     pub ignored: Vec<String>,
-    /// The flags and subcommands with which it does one job and ends.
+    /// The flags and subcommands with which the agent does one job and ends.
     pub one_off: Vec<String>,
-    /// The variables that a restored agent gets again, besides the one that names its folder.
+    /// The variables that a restored agent gets again, besides the variable that names its folder.
     pub variables: Vec<String>,
-    /// The options whose value is the folder that it works in, if it does not move there itself.
+    /// The options that name the agent's working folder, if the agent's process does not move to
+    /// that folder.
     pub directory: Vec<String>,
-    /// The option that sets its permission mode.
+    /// The option that sets the agent's permission mode.
     pub mode_option: Option<String>,
-    /// That option's value for each name of a mode on its screen. The name is empty for a mode that
-    /// it does not name.
+    /// The value of `mode_option` for each name of a mode on the agent's screen. The name is empty
+    /// for a mode that the screen does not name.
     pub modes: BTreeMap<String, String>,
 }
 
 impl Start {
-    /// The folder that `arguments` tell it to work in.
+    /// The folder that `arguments` tell the agent to work in.
     pub fn directory_in(&self, arguments: &[String]) -> Option<String> {
         let options = arguments.split(|word| word == "--").next()?;
         options.iter().enumerate().find_map(|(at, word)| {

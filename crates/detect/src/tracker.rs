@@ -19,13 +19,14 @@ use crate::{
 /// How long a screen that may be between two states must stand still to be believed.
 const SETTLE: Duration = Duration::from_millis(300);
 
-/// How long such a screen is doubted if it keeps changing.
+/// How long a screen that may be between two states is doubted, if the screen keeps changing.
 const LONGEST_DOUBT: Duration = Duration::from_millis(800);
 
 /// A streamed answer that pauses for this long has ended.
 const STREAM_PAUSE: Duration = Duration::from_secs(3);
 
-/// The same for an answer that was never seen to grow, where the stillness may be our own.
+/// The longer pause for an answer that was never seen to grow. Such an answer may seem still only
+/// because we have not been watching.
 const UNWATCHED_PAUSE: Duration = Duration::from_secs(90);
 
 /// The state machine of one pane.
@@ -34,20 +35,21 @@ pub struct Tracker {
     last: Option<Verdict>,
     /// The foreground group that `last` was about.
     group: Option<u32>,
-    /// When the readings began to differ from `last`, if they are still doubted.
+    /// When the readings began to differ from `last`, if those readings are still doubted.
     doubted_since: Option<Duration>,
     /// The prompt on screen, as it last stood.
     showing: Option<Dialog>,
-    /// The text of each row when `showing` was last read, if that is a menu.
+    /// The text of each row when `showing` was last read, if `showing` is a menu.
     menu_rows: Vec<String>,
     showings: u64,
-    /// An answer that shows neither an end nor work.
+    /// An answer whose screen shows neither that the turn has ended nor that the agent is working.
     unfinished: Option<Unfinished>,
     /// When the foreground job was first seen running.
     started: Option<Duration>,
     finished: Option<Finished>,
     prompts: Prompts,
-    /// Whether the agent in `last` has shown its own input box. Another's dialog may look the same.
+    /// Whether the agent in `last` has shown its own input box. A dialog alone proves less, because
+    /// another program's dialog may look the same.
     is_agent_confirmed: bool,
     activity: Activity,
     nested: NestedAgent,
@@ -67,7 +69,7 @@ impl Tracker {
         let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
         let same_job = std::mem::replace(&mut self.group, group) == group;
         if !same_job {
-            // A silent job is not looked at while it runs, so its end is noted here.
+            // A silent job is not looked at while it runs, so the job's duration is noted here.
             if let Some((finished, started)) = self.finished.as_mut().zip(self.started) {
                 finished.took = evidence.clock.saturating_sub(started);
             }
@@ -108,15 +110,16 @@ impl Tracker {
         verdict
     }
 
-    /// A capture can fall between the erasing and the writing of a menu's rows, or between the moves
-    /// of its highlight and its pointer. For a moment such a screen keeps its prompt, but has no
-    /// dialog, so that no key is sent.
+    /// The verdict while a menu is half redrawn. A capture can fall between the erasing and the
+    /// writing of a menu's rows, or between the moves of the highlight and the pointer. For a
+    /// moment such a screen keeps its prompt, but has no dialog, so that no key is sent.
     fn while_menu_is_redrawn(
         &self,
         evidence: &Evidence,
         is_in_between: impl FnOnce() -> bool,
     ) -> Option<Verdict> {
-        let last = self.last.as_ref().filter(|it| it.prompt.is_some() && self.showing.is_some())?;
+        let last =
+            self.last.as_ref().filter(|last| last.prompt.is_some() && self.showing.is_some())?;
         let left = SETTLE.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero())?;
         (evidence.exit.is_none() && is_in_between()).then(|| Verdict {
             dialog: None,
@@ -126,25 +129,27 @@ impl Tracker {
         })
     }
 
-    /// Whether the screen is the menu's, but for some rows that are blank now.
+    /// Whether the screen equals the last menu's screen, except for some rows that are blank now.
     fn is_erased(&self, page: &Page) -> bool {
         let rows = page.rows.iter().zip(&self.menu_rows);
         let mut changed = rows.filter(|(now, then)| now.text != **then).peekable();
         changed.peek().is_some() && changed.all(|(now, _)| now.is_blank())
     }
 
-    /// Whether the screen is the menu's, but for its marks and styles.
+    /// Whether the screen equals the last menu's screen, except for marks and styles.
     fn has_same_words(&self, page: &Page) -> bool {
         let words = |text: &String| text.replace(|c: char| !c.is_alphanumeric(), "");
         page.rows.iter().map(|row| words(&row.text)).eq(self.menu_rows.iter().map(words))
     }
 
-    /// Ends the current showing, so that a second answer to it is stale whatever the screen does.
+    /// Ends the current showing of a prompt, so that a second answer is stale whatever the screen
+    /// does.
     pub fn retire_prompt(&mut self) {
         self.showing = None;
     }
 
-    /// The keys that erase a line have changed nothing, so all that stands in it is a prompt.
+    /// Notes that the keys which erase a line have changed nothing, so the line's whole text is a
+    /// prompt.
     pub fn note_empty_line(&mut self) {
         self.prompts.prove_latest();
     }
@@ -163,7 +168,7 @@ impl Tracker {
         let is_viewer = || {
             job.agent.is_none() && job.names.iter().any(|name| rules.program.viewer.is_match(name))
         };
-        // A program that only prints an agent's screen leaves the cursor under it.
+        // A program that only prints an agent's screen leaves the cursor under the printed text.
         let printed = evidence.tty.is_some_and(|tty| tty.canonical)
             && page.cursor.visible
             && page.cursor.row >= page.content().len();
@@ -179,7 +184,7 @@ impl Tracker {
         }
         let look = Look { rules, agent: None, page, job, evidence };
         if job.is_shell {
-            // A function of the shell's may run a program that asks, without a job of its own.
+            // A shell function may run a program that asks a question, without a job of its own.
             let asked = (!job.only_shells).then(|| general::dialog(&look)).flatten();
             return asked.map_or_else(plain, Reading::from);
         }
@@ -199,7 +204,8 @@ impl Tracker {
         if let Some((agent, reading)) = known.zip(known.and_then(own_reading)) {
             return self.scrolled_off.complete(rules, agent, evidence, reading);
         }
-        // An input box that is not that agent's shows that only its dialog was alike.
+        // If the input box is not the remembered agent's, then only the program's dialog looked
+        // like that agent's.
         let is_mistaken = job.agent.is_none()
             && !self.is_agent_confirmed
             && known.is_some_and(|agent| agent.profile.has_own_reader())
@@ -216,12 +222,12 @@ impl Tracker {
         }
     }
 
-    /// Notes how long the foreground job has run, for when its shell's prompt is back.
+    /// Notes how long the foreground job has run, for use once the shell's prompt is back.
     fn time(&mut self, job: &Job, verdict: &Verdict, evidence: &Evidence) {
         if job.is_shell {
             return;
         }
-        let is_ending = evidence.foreground.as_ref().is_some_and(|it| it.program().is_none());
+        let is_ending = evidence.foreground.as_ref().is_some_and(|group| group.program().is_none());
         if is_ending && self.started.is_some() {
             return;
         }
@@ -258,7 +264,7 @@ impl Tracker {
             let doubted =
                 evidence.clock.saturating_sub(*self.doubted_since.get_or_insert(evidence.clock));
             if evidence.quiet_for < SETTLE && doubted < LONGEST_DOUBT {
-                // The status may lag. Whether keys are safe may not.
+                // The status may lag behind the screen. Whether it is safe to type must never lag.
                 let understood = verdict.accepts_text;
                 if understood {
                     self.showing = None;

@@ -4,13 +4,13 @@ use model::{Prompt, Status};
 
 use crate::{Dialog, Keys, Profile, page::clip, rules::Rule};
 
-/// A reason fits on a card and in a notification.
+/// The longest reason that fits on a card and in a notification.
 const REASON_CHARS: usize = 120;
 
 /// How many lines a card previews.
 pub(crate) const PREVIEW_LINES: usize = 4;
 
-/// What a pane is doing, and how it can be spoken to.
+/// What a pane is doing, and which input the pane takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub status: Status,
@@ -26,7 +26,7 @@ pub struct Verdict {
     pub keys: Option<Keys>,
     /// The mode that an agent names by its input box, such as `Plan`.
     pub mode: Option<String>,
-    /// Its id is unique among the prompts of this [`crate::Tracker`].
+    /// The open prompt. Its id is unique among the prompts of one [`crate::Tracker`].
     pub prompt: Option<Prompt>,
     /// How the prompt stands on this very screen. Missing while the screen is half drawn.
     pub dialog: Option<Dialog>,
@@ -36,15 +36,17 @@ pub struct Verdict {
     pub accepts_text: bool,
     /// Text that stands unsent in the input line.
     pub draft: Option<String>,
-    /// Whether `draft` may be part of a shell's prompt, or there may be one although none was found.
+    /// Whether `draft` may be part of a shell's prompt, or there may be a draft although none was
+    /// found.
     pub is_draft_unsure: bool,
-    /// Whether the screen leaves open that text was typed while a command runs, for its shell to read.
+    /// Whether text may have been typed while a command runs, which the shell would read
+    /// afterwards.
     pub may_be_typed_ahead: bool,
     /// How many characters of a shell's draft follow the cursor on its row.
     pub after_cursor: usize,
     /// The last few lines worth reading.
     pub preview: Vec<String>,
-    /// Set if the verdict may change after this long, although the screen does not.
+    /// Set if the verdict may change after this long even though the screen does not change.
     pub recheck_in: Option<Duration>,
     /// Whether the next capture should have the lines above the screen too.
     pub wants_history: bool,
@@ -115,7 +117,8 @@ impl Verdict {
     }
 }
 
-/// A verdict on one screen, before it is weighed against the ones before.
+/// A verdict on one screen, before it is weighed against the agent's reports and against earlier
+/// screens.
 pub(crate) struct Reading {
     pub verdict: Verdict,
     pub weight: Weight,
@@ -152,12 +155,12 @@ pub(crate) enum Basis {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Weight {
     Firm,
-    /// A screen looks like this for a moment between two states, too.
+    /// The screen may also look like this for a moment between two states.
     Passing,
     /// The screen hides how the last turn ended, so what was known before is better.
     Blind,
-    /// An answer that may still be streaming: the screen shows neither that it has ended nor that
-    /// the agent is working. Holds a hash of the transcript.
+    /// An answer that may still be streaming: the screen shows neither that the answer has ended
+    /// nor that the agent is working. The number is a hash of the turn's text.
     Unfinished(u64),
 }
 

@@ -4,10 +4,10 @@ use std::io;
 
 use crate::source::Source;
 
-/// Holds several ordinary pages, so most reads are one system call.
+/// A chunk holds several ordinary pages, so most reads are one system call.
 const CHUNK: u64 = 256 * 1024;
 
-/// The most that one page reads. A line that is longer still is skipped.
+/// The most bytes that are read for one page. A line that is longer than this is skipped.
 pub const BUDGET: u64 = 16 * 1024 * 1024;
 
 pub struct Backward<'a> {
@@ -20,12 +20,13 @@ pub struct Backward<'a> {
 }
 
 impl<'a> Backward<'a> {
-    /// Over the bytes from `floor`, where a line starts, to `end`.
+    /// Reads the bytes from `floor`, where a line starts, to `end`.
     pub fn new(file: &'a Source, floor: u64, end: u64) -> Self {
         Self { file, buffer: Vec::new(), start: end, floor, end }
     }
 
-    /// The line before the last one given, with its offset. The first may lack its line end.
+    /// Steps back one line, and returns the line's offset and bytes. The first line that is
+    /// returned may lack its line end.
     pub fn next(&mut self) -> io::Result<Option<(u64, Vec<u8>)>> {
         let mut unsearched = self.buffer.len();
         loop {
@@ -48,7 +49,8 @@ impl<'a> Backward<'a> {
         }
     }
 
-    /// Where the next page ends. It is inside a line only if that one took the whole budget.
+    /// The offset at which the next page ends. The offset is inside a line only if that line took
+    /// the whole budget.
     pub fn reached(&self) -> u64 {
         Some(self.start + self.buffer.len() as u64)
             .filter(|&at| at < self.end)

@@ -43,7 +43,8 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         |title: &Value, by_user| Event::Fact(Fact::Title { text: text(title).into(), by_user });
     let mut events = match (line.r#type.as_str(), line.subtype.as_str()) {
         ("user", _) => {
-            let results = items(content).iter().filter_map(|it| result(it, &line.tool_use_result));
+            let results =
+                items(content).iter().filter_map(|block| result(block, &line.tool_use_result));
             results.chain(user::events(&prose(content), line.origin["kind"] == "human")).collect()
         }
         ("assistant", _) => assistant(&line),
@@ -65,7 +66,8 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     };
     let asks = |mode| Event::Fact(Fact::AsksPermission(mode != "bypassPermissions"));
     events.extend(line.permission_mode.as_str().map(asks));
-    events.extend(line.permission_mode.as_str().map(|it| Event::Fact(Fact::Mode(it.to_owned()))));
+    events
+        .extend(line.permission_mode.as_str().map(|mode| Event::Fact(Fact::Mode(mode.to_owned()))));
     if !events.is_empty() {
         events.extend(Event::time(&line.timestamp));
     }
@@ -91,7 +93,7 @@ fn assistant(line: &Line) -> Vec<Event> {
 }
 
 fn queue_change(line: &Line) -> Option<QueueChange> {
-    let content = Some(user::unwrap_pastes(&prose(&line.content))).filter(|it| !it.is_empty());
+    let content = Some(user::unwrap_pastes(&prose(&line.content))).filter(|text| !text.is_empty());
     Some(match text(&line.operation) {
         "enqueue" => QueueChange::Added(content.unwrap_or_default()),
         "dequeue" | "remove" => QueueChange::Removed(content),
@@ -126,7 +128,8 @@ fn call(block: &Value, folder: &str) -> Call {
 fn result(block: &Value, details: &Value) -> Option<Event> {
     let id = block["tool_use_id"].as_str()?;
     let hunk = |hunk: &Value| {
-        let lines: String = items(&hunk["lines"]).iter().flat_map(|it| [text(it), "\n"]).collect();
+        let lines: String =
+            items(&hunk["lines"]).iter().flat_map(|line| [text(line), "\n"]).collect();
         format!("@@ -{} +{} @@\n{lines}", hunk["oldStart"], hunk["newStart"])
     };
     let hunks: String = items(&details["structuredPatch"]).iter().map(hunk).collect();

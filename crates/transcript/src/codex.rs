@@ -1,4 +1,4 @@
-//! The lines of Codex's transcript, which it calls a rollout.
+//! The lines of Codex's transcript, which Codex calls a rollout.
 
 use model::{CallStatus, InputFormat, Role, Timestamp, Tone, UsageLimit};
 use serde_json::Value;
@@ -15,7 +15,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     let said = |role, tone| vec![Event::Said(role, tone, prose(&payload["message"]))];
     let mut events = match payload["type"].as_str().unwrap_or(text(&line["type"])) {
         "item_completed" => item(&payload["item"]).into_iter().collect(),
-        // Threads from before about version 0.153 have these in place of items.
+        // Threads from before about Codex 0.153 have these lines in place of items.
         "user_message" => said(Role::User, Tone::Normal),
         "agent_message" => said(Role::Assistant, Tone::Normal),
         "error" => said(Role::Assistant, Tone::Error),
@@ -36,7 +36,8 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "turn_aborted" => Event::interrupted().into(),
         "turn_context" => {
             let asks = Event::Fact(Fact::AsksPermission(payload["approval_policy"] != "never"));
-            let folder = payload["cwd"].as_str().map(|it| Event::Fact(Fact::Directory(it.into())));
+            let folder =
+                payload["cwd"].as_str().map(|path| Event::Fact(Fact::Directory(path.into())));
             Event::usage(&payload["model"], None).chain([asks]).chain(folder).collect()
         }
         "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
@@ -49,15 +50,18 @@ pub fn events(line: &[u8]) -> Vec<Event> {
 fn token_count(payload: &Value) -> [Option<Fact>; 3] {
     let limit = |window: &str| {
         let window = &payload["rate_limits"][window];
-        let resets_at = window["resets_at"].as_u64().and_then(|it| u32::try_from(it).ok());
+        let resets_at =
+            window["resets_at"].as_u64().and_then(|seconds| u32::try_from(seconds).ok());
         Some(UsageLimit {
             reached: false,
             used_percent: Some(window["used_percent"].as_f64()? as u8),
             resets_at: resets_at.map(|seconds| Timestamp(u64::from(seconds) * 1000)),
         })
     };
-    let fullest =
-        ["secondary", "primary"].into_iter().filter_map(limit).max_by_key(|it| it.used_percent);
+    let fullest = ["secondary", "primary"]
+        .into_iter()
+        .filter_map(limit)
+        .max_by_key(|limit| limit.used_percent);
     [
         payload["info"]["last_token_usage"]["total_tokens"].as_u64().map(Fact::ContextTokens),
         payload["info"]["model_context_window"].as_u64().map(Fact::ContextWindow),
@@ -81,7 +85,7 @@ fn item(item: &Value) -> Option<Event> {
         "AgentMessage" => said(Role::Assistant, prose(&item["content"])),
         "Plan" => said(Role::Assistant, text(&item["text"]).into()),
         "ContextCompaction" => Some(Event::note("Compacted")),
-        // The words are a shell, its `-c`, and the command.
+        // The command's words are a shell, the shell's `-c`, and the command line.
         "CommandExecution" => {
             let command = text(items(&item["command"]).last()?);
             let folder = text(&item["cwd"]).trim_start_matches("file://");
@@ -105,7 +109,8 @@ fn item(item: &Value) -> Option<Event> {
     }
 }
 
-/// What the model was told. How the call ended is only in the first lines of that text.
+/// Reads the output that the model was given. Only the first lines of that text say how the call
+/// ended.
 fn output(text: String) -> ToolResult {
     let status_of = |line: &str| {
         let prefixes = ["Process exited with code ", "Exit code: "];
@@ -125,7 +130,7 @@ fn output(text: String) -> ToolResult {
 
 fn function(call: &Value) -> Call {
     let arguments: Value = json::parse(text(&call["arguments"]).as_bytes());
-    // The oldest give a shell, its `-c`, and the command.
+    // The oldest versions of Codex give a shell, the shell's `-c`, and the command line.
     let command = items(&arguments["command"]).last().unwrap_or(&arguments["command"]);
     match (arguments["cmd"].as_str().or(command.as_str()), text(&call["name"])) {
         (Some(command), _) => Call::command("Shell", command, text(&arguments["workdir"])),

@@ -11,7 +11,8 @@ use crate::{
 const HARMLESS: [&str; 7] = ["cd", "source", ".", "export", "unset", "set", "echo"];
 
 pub struct CommandLine {
-    /// Its folder and command, as a path. Two runs of one command have the same.
+    /// The line's folder and command, joined as a path. Two runs of one command have the same
+    /// subject.
     pub subject: String,
     pub tests: Option<Tests>,
 }
@@ -20,15 +21,16 @@ pub struct CommandLine {
 pub struct Tests {
     pub command: String,
     folder: PathBuf,
-    /// Whether the line's exit status is 0 only if theirs was, which a pipe or `;` would undo.
+    /// Whether the line's exit status is 0 only if the tests' status was 0. A pipe or `;` after the
+    /// tests breaks that link.
     decides_status: bool,
-    /// Whether another command may have failed before them, or after them.
+    /// Whether another command may have failed before the tests, or after the tests.
     others_before: bool,
     others_after: bool,
 }
 
 impl CommandLine {
-    /// `start` is the folder that the line starts in. It is empty if that is not known.
+    /// `start` is the folder that the line starts in, or empty if that folder is not known.
     pub fn parse(line: &str, start: &str) -> Self {
         let whole = line.trim().replace("2>&1", "").replace("\\\n", " ");
         let (line, here_documents) = split_here_documents(&whole);
@@ -48,7 +50,7 @@ impl CommandLine {
             decides_status: from_main
                 .iter()
                 .all(|(_, rest)| rest.is_empty() || rest.starts_with("&&")),
-            others_before: before.iter().any(|it| it.1.starts_with("&&") && may_fail(it)),
+            others_before: before.iter().any(|step| step.1.starts_with("&&") && may_fail(step)),
             others_after: from_main.iter().any(may_fail),
         });
         let command = match &tests {
@@ -63,18 +65,19 @@ impl CommandLine {
 }
 
 impl Tests {
-    /// If these include all tests of `command`: its subject, as if it had run in the same folder.
+    /// The subject that `command` would have in the folder of these tests, if these tests include
+    /// all that `command` runs.
     pub fn subject_if_included(&self, command: &str) -> Option<String> {
         includes(&self.command, command).then(|| subject(&self.folder, command))
     }
 
-    /// Whether they passed, as far as the line's own success tells.
+    /// Whether the tests passed, as far as the line's own success tells.
     pub fn passed(&self, succeeded: Option<bool>) -> Option<bool> {
         let is_theirs = |succeeded: &bool| *succeeded || !(self.others_before || self.others_after);
         succeeded.filter(|succeeded| self.decides_status && is_theirs(succeeded))
     }
 
-    /// Whether the line is known to have come as far as them.
+    /// Whether the line is known to have reached the tests.
     pub fn ran(&self, succeeded: Option<bool>) -> bool {
         succeeded != Some(false) || !self.others_before
     }
@@ -84,15 +87,17 @@ fn subject(folder: &Path, command: &str) -> String {
     folder.join(command.trim_start_matches('/')).to_string_lossy().into_owned()
 }
 
-/// The lines that are commands, and those that are the text of a here-document.
+/// Splits a script into the lines that are commands and the lines that are the text of a
+/// here-document.
 fn split_here_documents(whole: &str) -> (String, String) {
     let (mut commands, mut texts, mut lines) = (String::new(), String::new(), whole.lines());
     while let Some(line) = lines.next() {
         commands.extend([line, "\n"]);
-        let after = line.split_once("<<").map(|(_, it)| it).filter(|it| !it.starts_with('<'));
+        let after =
+            line.split_once("<<").map(|(_, rest)| rest).filter(|rest| !rest.starts_with('<'));
         let ends_word = |c: char| c.is_whitespace() || "'\";&|<>)".contains(c);
-        let word = after.map(|it| it.trim_start_matches(['-', ' ', '\'', '"', '\\']));
-        if let Some(end) = word.and_then(|it| it.split(ends_word).next()) {
+        let word = after.map(|rest| rest.trim_start_matches(['-', ' ', '\'', '"', '\\']));
+        if let Some(end) = word.and_then(|word| word.split(ends_word).next()) {
             let text = lines.by_ref().take_while(|line| line.trim() != end);
             texts.extend(text.flat_map(|line| [line, "\n"]));
         }
@@ -119,7 +124,8 @@ pub fn commits(line: &str) -> bool {
     })
 }
 
-/// Each simple command, and what follows it. Separators inside quotes are text.
+/// Each simple command, with the rest of the line after that command. Separators inside quotes are
+/// text.
 fn commands(line: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut quote = None;
     let is_separator = move |&(_, c): &(usize, char)| {
@@ -168,7 +174,11 @@ mod tests {
         ] {
             let found = CommandLine::parse(line, "").tests;
             let known = |tests: &Tests| [true, false].map(|status| tests.passed(Some(status)));
-            assert_eq!(found.as_ref().map(|it| (&*it.command, known(it))), expected, "{line}");
+            assert_eq!(
+                found.as_ref().map(|tests| (&*tests.command, known(tests))),
+                expected,
+                "{line}"
+            );
         }
         assert!(commits("git add . && git -c a=b commit -qm x") && !commits("echo 'git commit'"));
     }

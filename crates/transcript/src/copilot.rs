@@ -14,7 +14,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     let said = |role, tone, key| Event::Said(role, tone, text(&data[key]).into());
     let id = text(&data["toolCallId"]).to_owned();
     let event = match text(&line["type"]) {
-        // These are a subagent's.
+        // These lines belong to a subagent.
         _ if data["parentToolCallId"].is_string() || line["agentId"].is_string() => {
             return Vec::new();
         }
@@ -29,7 +29,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
             let failed = data["success"] == false;
             let output =
                 if failed { &data["error"]["message"] } else { &data["result"]["content"] };
-            // A shell's call succeeds whatever becomes of its command.
+            // Copilot reports a call of its shell tool as a success even if the command fails.
             let is_shell = data["toolTelemetry"]["properties"]["executionMode"].is_string();
             let status = match data["shellExecution"]["exitCode"].as_i64() {
                 _ if failed => CallStatus::Failed,

@@ -4,24 +4,25 @@ use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, UsageLim
 use serde_json::Value;
 
 pub enum Event {
-    /// From the user, it is a request, and starts a turn.
+    /// A message. A message from the user is a request, and starts a turn.
     Said(Role, Tone, String),
-    /// The user's words that start no turn by themselves: a slash command, or a message in mid-turn.
+    /// The user's words that start no turn by themselves: a slash command, or a message in
+    /// mid-turn.
     Aside(String),
     /// A call whose result comes on a later line with the same id.
     Call(String, Call),
     ToolResult(String, ToolResult),
-    /// A call and its result in one. It takes the place of any earlier call with that id.
+    /// A call together with its result. This event replaces any earlier call with the same id.
     Finished(String, Call, ToolResult),
     Queue(QueueChange),
-    /// The rest are no messages, and come last on their line.
+    /// Information that is not a message. Facts come last among the events of a line.
     Fact(Fact),
 }
 
 /// A change to the messages that wait for the agent.
 pub enum QueueChange {
     Added(String),
-    /// This one, or else the oldest, was taken up or taken back.
+    /// The message with this text, or else the oldest message, was taken up or taken back.
     Removed(Option<String>),
     Cleared,
 }
@@ -29,7 +30,7 @@ pub enum QueueChange {
 pub enum Fact {
     /// When the line was written.
     Time(Timestamp),
-    /// Only some agents mark this.
+    /// Only some agents mark the start of a turn.
     TurnStart,
     TurnEnd(Outcome),
     /// A slash command such as `/context` has printed its own result, and so is no request.
@@ -61,7 +62,7 @@ pub enum Outcome {
 
 pub struct Call {
     pub name: String,
-    /// What it is about, such as a file's name.
+    /// What the call is about, such as a file's name.
     pub subject: String,
     pub input: String,
     pub format: InputFormat,
@@ -69,11 +70,13 @@ pub struct Call {
 }
 
 pub enum CallKind {
-    /// Its input is the command line. `folder` is where that starts, or empty if it is not known.
+    /// The call's input is a command line. `folder` is where the command starts, or empty if that
+    /// is not known.
     Command {
         folder: String,
     },
-    /// Waits for more from a command that is still running. A failure is that command's.
+    /// Waits for more output from a command that is still running. A failure belongs to that
+    /// command.
     Poll,
     Edit(Vec<EditedFile>),
     Read(String),
@@ -109,7 +112,7 @@ impl Event {
         matches!(self, Self::Said(Role::User, ..))
     }
 
-    /// Whether it is a request, a command or any other words of the user's.
+    /// Whether the event is a request, a command or any other words of the user's.
     pub fn is_users(&self) -> bool {
         self.is_request() || matches!(self, Self::Aside(_))
     }
@@ -119,7 +122,7 @@ impl Event {
         Some(Self::Fact(Fact::Time(timestamp.as_str()?.to_owned().try_into().ok()?)))
     }
 
-    /// The facts of a model's answer.
+    /// The facts about the model and the context that come with an answer.
     pub fn usage(model: &Value, context_tokens: Option<u64>) -> impl Iterator<Item = Self> + use<> {
         let model = model.as_str().map(|name| Fact::Model(name.to_owned()));
         let tokens = context_tokens.filter(|count| *count > 0).map(Fact::ContextTokens);
@@ -151,7 +154,8 @@ impl Call {
         Self { kind, ..Self::new(name, &names.join(", "), &diff, InputFormat::Diff) }
     }
 
-    /// A call of any tool: a command or a file's change if its arguments have the usual names.
+    /// A call of any tool. The call counts as a command or an edit if its arguments have the usual
+    /// names.
     pub fn usual(name: &str, arguments: &Value) -> Self {
         let first = |keys: &[&str]| keys.iter().find_map(|key| arguments[key].as_str());
         let path = first(&["file_path", "path"]);
@@ -172,7 +176,8 @@ impl Call {
         }
     }
 
-    /// A call of a tool that has no rule of its own: its questions, or each argument on a line.
+    /// A call of a tool that has no rule of its own. The input shows the call's questions, or else
+    /// each argument on a line.
     pub fn other(name: &str, arguments: &Value) -> Self {
         const TELLING: [&str; 9] = [
             "description",
@@ -186,7 +191,7 @@ impl Call {
             "skill",
         ];
         let questions = items(&arguments["questions"]);
-        if let Some(first) = questions.first().and_then(|it| it["question"].as_str()) {
+        if let Some(first) = questions.first().and_then(|asked| asked["question"].as_str()) {
             let all: Vec<String> = questions.iter().map(question).collect();
             return Self::new(name, first, &all.join("\n"), InputFormat::Markdown);
         }
@@ -199,7 +204,7 @@ impl Call {
         Self::new(name, subject.unwrap_or_default(), &input, InputFormat::Text)
     }
 
-    /// The one file that it reads or edits.
+    /// The file that the call reads or edits, if there is exactly one file.
     pub fn path(&self) -> Option<&str> {
         match &self.kind {
             CallKind::Read(path) => Some(path),
@@ -219,13 +224,13 @@ fn question(asked: &Value) -> String {
     format!("{}\n\n{options}", text(&asked["question"]))
 }
 
-/// The file at `path`, with the counts of `diff`.
+/// The file at `path`, with the numbers of lines that `diff` adds and removes.
 pub fn counted(path: &str, diff: &str) -> EditedFile {
     let count = |sign| diff.lines().filter(|line| line.starts_with(sign)).count() as u32;
     EditedFile { path: path.to_owned(), added: count('+'), removed: count('-') }
 }
 
-/// The diff of putting `new` in the place of `old`. Lines that both start or end with are context.
+/// The diff from `old` to `new`. Lines that both texts start or end with are context.
 pub fn replaced(old: &str, new: &str) -> String {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
@@ -239,16 +244,16 @@ pub fn replaced(old: &str, new: &str) -> String {
     ];
     parts
         .iter()
-        .flat_map(|(sign, lines)| lines.iter().map(move |it| format!("{sign}{it}\n")))
+        .flat_map(|(sign, lines)| lines.iter().map(move |line| format!("{sign}{line}\n")))
         .collect()
 }
 
-/// A string, or nothing.
+/// The value's string, or an empty string for any other value.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// An array's items, or none.
+/// An array's items, or no items for any other value.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

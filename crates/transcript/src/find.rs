@@ -1,5 +1,6 @@
-//! Which transcript is an agent's. Nothing here guesses between two agents: each way rests on
-//! something that the agent's own process says or holds, or on there being only one candidate.
+//! Finds the transcript that belongs to a running agent. Nothing here guesses between two agents:
+//! each method rests on something that the agent's own process says or holds, or on there being
+//! only one candidate.
 
 use std::{
     cmp::Reverse,
@@ -14,17 +15,19 @@ use serde_json::Value;
 
 use crate::{Transcript, event::text, json};
 
-/// The first few lines of a transcript say which agent it belongs to.
+/// How much of a transcript's start is read. The first few lines say which agent the transcript
+/// belongs to.
 const HEAD_BYTES: u64 = 512 * 1024;
 
-/// A living teammate's file is among the last that were written in its folder.
+/// How many files are checked. A living teammate's file is among the last that were written in its
+/// folder.
 const TEAMMATE_CANDIDATES: usize = 64;
 
-/// How much of a thread's id Codex puts in a title, and how long a whole one is.
+/// How many characters of a thread's id Codex puts in a title, and how many a whole id has.
 const ID_IN_TITLE: usize = 29;
 const ID_CHARS: usize = 36;
 
-/// How many days after a thread began a rewind of it is looked for.
+/// For how many days after a thread's start the files of its rewinds are looked for.
 const REWIND_DAYS: usize = 90;
 const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
@@ -32,13 +35,13 @@ const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 #[derive(Debug, PartialEq)]
 pub enum Found {
     Certain(Transcript),
-    /// Its conversation has not begun.
+    /// The agent's conversation has not begun.
     NotYet,
     Unknown,
 }
 
-/// For the Claude Code with this `pid` in the pane `%pane`, or in any terminal. `folder` is as a rule
-/// `~/.claude`.
+/// Finds the transcript of the Claude Code with this `pid` in the pane `%pane`, or in any terminal
+/// if `pane` is `None`. `folder` is usually `~/.claude`.
 pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
     let session = fs::read(folder.join(format!("sessions/{pid}.json"))).unwrap_or_default();
     let session: Value = serde_json::from_slice(&session).unwrap_or_default();
@@ -49,16 +52,18 @@ pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
     if !is_id(id) || elsewhere {
         return Found::Unknown;
     }
-    let files = entries(&folder.join("projects")).map(|it| it.join(format!("{id}.jsonl")));
+    let files =
+        entries(&folder.join("projects")).map(|project| project.join(format!("{id}.jsonl")));
     let file = files.filter_map(|file| Some((modified(&file)?, file))).max();
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Claude(file)))
 }
 
-/// For the member `name` of a Claude Code team, which has no file in `sessions`.
+/// Finds the transcript of the member `name` of a Claude Code team. A teammate has no file in
+/// `sessions`.
 pub fn teammate(folder: &Path, team: &str, name: &str, directory: &str) -> Found {
     let project = directory.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let mut files: Vec<_> = entries(&folder.join("projects").join(project)).collect();
-    files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
     files.sort_by_cached_key(|file| Reverse(modified(file)));
     let own = files.into_iter().take(TEAMMATE_CANDIDATES).find(|file| {
         let first = head(file).find(|line| line["type"] == "user").unwrap_or_default();
@@ -67,7 +72,7 @@ pub fn teammate(folder: &Path, team: &str, name: &str, directory: &str) -> Found
     own.map_or(Found::Unknown, |file| Found::Certain(Transcript::Claude(file)))
 }
 
-/// For a Codex whose title has its thread's id. `folder` is as a rule `~/.codex`.
+/// Finds the transcript of a Codex whose title has its thread's id. `folder` is usually `~/.codex`.
 pub fn codex_by_title(folder: &Path, title: &str) -> Found {
     let mut ids = title.split_whitespace().filter_map(|word| word.get(..ID_IN_TITLE));
     let Some(id) = ids.find(|word| is_id(word)) else { return Found::Unknown };
@@ -77,8 +82,8 @@ pub fn codex_by_title(folder: &Path, title: &str) -> Found {
     file.map_or(Found::NotYet, |file| Found::Certain(Transcript::Codex(file)))
 }
 
-/// The rollouts from about the time of `id` on. An id begins with its time, and a file is in the
-/// folder of its day in some time zone.
+/// The rollouts from about the time of `id` on. An id begins with the time at which it was made,
+/// and a file is in the folder of its day in some time zone.
 fn rollouts_since(sessions: &Path, id: &str) -> Option<impl Iterator<Item = PathBuf> + use<>> {
     let made = u64::from_str_radix(&id.get(..13)?.replace('-', ""), 16).ok()?;
     let tomorrow = Some(Timestamp::now().0 + DAY_MS).filter(|tomorrow| made <= *tomorrow)?;
@@ -89,7 +94,8 @@ fn rollouts_since(sessions: &Path, id: &str) -> Option<impl Iterator<Item = Path
     Some(folders.into_iter().flat_map(|day| entries(&day)))
 }
 
-/// If this rollout carries on from another: that one, and how many of its bytes still count.
+/// The earlier rollout that `rollout` continues, if any, and how many bytes of the earlier rollout
+/// still count.
 pub(crate) fn codex_base(rollout: &Path) -> Option<(PathBuf, u64)> {
     let base = &head(rollout).next()?["payload"]["history_base"];
     let id = base["thread_id"].as_str().filter(|id| is_id(id))?;
@@ -104,21 +110,25 @@ pub(crate) fn codex_title(rollout: &Path) -> Option<String> {
     index.seek(SeekFrom::Start(index.metadata().ok()?.len().saturating_sub(HEAD_BYTES))).ok()?;
     let (id, mut end) = (thread(rollout)?, Vec::new());
     index.read_to_end(&mut end).ok()?;
-    let line: Value =
-        json::parse(String::from_utf8_lossy(&end).lines().rfind(|it| it.contains(id))?.as_bytes());
+    let line: Value = json::parse(
+        String::from_utf8_lossy(&end).lines().rfind(|line| line.contains(id))?.as_bytes(),
+    );
     Some(line["thread_name"].as_str()?.to_owned())
 }
 
-/// For a Codex that runs its own turns, from the files that it has open.
+/// Finds the transcript of a Codex that runs its own turns, from the files that Codex has open.
 ///
-/// It holds a lock for each thread that it has shown, and a rollout for each that has begun. The
-/// thread on screen is the last that was opened or written, but for those of subagents.
+/// Codex holds a lock for each thread that it has shown, and a rollout for each thread that has
+/// begun. The thread on screen is the last that was opened or written, not counting the threads of
+/// subagents.
 pub fn codex_by_files(open: &[PathBuf]) -> Found {
-    let is_rollout = |file: &&PathBuf| file.extension().is_some_and(|it| it == "jsonl");
+    let is_rollout =
+        |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "jsonl");
     let rollout =
         |id: &str| open.iter().filter(is_rollout).filter(|file| thread(file) == Some(id)).max();
-    let of_subagent =
-        |file: &PathBuf| head(file).next().is_some_and(|it| it["payload"]["source"].is_object());
+    let of_subagent = |file: &PathBuf| {
+        head(file).next().is_some_and(|line| line["payload"]["source"].is_object())
+    };
     let mut threads: Vec<_> =
         open.iter().filter_map(|file| Some((thread(file)?, modified(file)?))).collect();
     threads.sort_by_key(|&(id, time)| Reverse((time, id)));
@@ -129,12 +139,13 @@ pub fn codex_by_files(open: &[PathBuf]) -> Found {
     }
 }
 
-/// For the Copilot CLI with this `pid`, which was `started` then. It holds a lock in the folder of
-/// each session that it has open. With several open, nothing says which one is on screen.
+/// Finds the transcript of the Copilot CLI with this `pid` and start time. Copilot holds a lock in
+/// the folder of each session that it has open. With several sessions open, nothing says which
+/// session is on screen.
 pub fn copilot(folder: &Path, pid: u32, started: SystemTime) -> Found {
     let lock = format!("inuse.{pid}.lock");
-    let mut own =
-        entries(&folder.join("session-state")).filter(|it| is_own(&it.join(&lock), started));
+    let mut own = entries(&folder.join("session-state"))
+        .filter(|session| is_own(&session.join(&lock), started));
     match (own.next().map(|session| session.join("events.jsonl")), own.next()) {
         (Some(file), None) if file.exists() => Found::Certain(Transcript::Copilot(file)),
         (Some(_), None) => Found::NotYet,
@@ -142,7 +153,7 @@ pub fn copilot(folder: &Path, pid: u32, started: SystemTime) -> Found {
     }
 }
 
-/// For the Qwen Code with this `pid`, which was `started` then.
+/// Finds the transcript of the Qwen Code with this `pid` and start time.
 pub fn qwen(folder: &Path, pid: u32, started: SystemTime) -> Found {
     let path = folder.join(format!("sessions/{pid}.json"));
     let session: Value = json::parse(&fs::read(&path).unwrap_or_default());
@@ -150,21 +161,22 @@ pub fn qwen(folder: &Path, pid: u32, started: SystemTime) -> Found {
     if !is_id(id) || !is_own(&path, started) {
         return Found::Unknown;
     }
-    let files = entries(&folder.join("projects")).map(|it| it.join(format!("chats/{id}.jsonl")));
+    let files =
+        entries(&folder.join("projects")).map(|project| project.join(format!("chats/{id}.jsonl")));
     let file = files.filter_map(|file| Some((modified(&file)?, file))).max();
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Qwen(file)))
 }
 
-/// Whether a file that is named for a pid is of the process that was `started` then. A killed agent
-/// leaves its file behind, and pids are used again.
+/// Whether a file that is named for a pid belongs to the process that began at `started`. A killed
+/// agent leaves its file behind, and pids are used again.
 fn is_own(file: &Path, started: SystemTime) -> bool {
     modified(file) >= Some(started)
 }
 
-/// For a Gemini CLI that was `started` then in `directory`.
+/// Finds the transcript of a Gemini CLI that began at `started` in `directory`.
 ///
-/// It writes its transcript as it starts, but does not say which one that is. So it is certain
-/// only while no other of that project has been written since.
+/// Gemini CLI writes its transcript as it starts, but does not say which file that is. So the
+/// result is certain only while no other transcript of that project has been written since.
 pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
     let projects: Value = json::parse(&fs::read(folder.join("projects.json")).unwrap_or_default());
     let Some(project) = projects["projects"][&*directory.to_string_lossy()].as_str() else {
@@ -173,8 +185,9 @@ pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
     let files = entries(&folder.join("tmp").join(project).join("chats"));
     let is_recent = |file: &PathBuf| file.is_file() && modified(file) >= Some(started);
     let began_since = |file: &Path| {
-        let began =
-            head(file).next().and_then(|it| serde_json::from_value(it["startTime"].clone()).ok());
+        let began = head(file)
+            .next()
+            .and_then(|line| serde_json::from_value(line["startTime"].clone()).ok());
         began.is_some_and(|Timestamp(ms)| {
             SystemTime::UNIX_EPOCH + Duration::from_millis(ms) >= started
         })
@@ -193,7 +206,7 @@ pub(crate) fn thread(file: &Path) -> Option<&str> {
     stem.get(stem.len().checked_sub(ID_CHARS)?..).filter(|id| known && is_id(id))
 }
 
-/// Whether it is a UUID, or the start of one.
+/// Whether `text` is a UUID, or the start of a UUID.
 pub(crate) fn is_id(text: &str) -> bool {
     let fits = |(at, c): (usize, char)| match at {
         8 | 13 | 18 | 23 => c == '-',

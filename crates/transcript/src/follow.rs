@@ -1,4 +1,4 @@
-//! Follows a transcript as it grows. Of a long one, only the two ends are ever read.
+//! Follows a transcript as it grows. Of a long transcript, only the two ends are ever read.
 
 use std::io;
 
@@ -43,7 +43,8 @@ impl Follower {
         if size != self.size {
             self.read_new_lines()?;
         }
-        // Codex keeps its titles apart, and writes one some time after the first request.
+        // Codex keeps its titles in another file, and writes a title some time after the first
+        // request.
         if let Transcript::Codex(path) = &self.transcript
             && (size != self.size || self.summary.own_title.is_none())
         {
@@ -72,7 +73,8 @@ impl Follower {
         self.read_up_to(&source, length)
     }
 
-    /// The line of the last request but one, since the last may only have steered a turn.
+    /// The offset of the second-to-last request. The last request may not start a turn, because a
+    /// person can send a message in the middle of a turn.
     fn start_of_recent_turns(&self, source: &Source) -> io::Result<u64> {
         let (mut lines, mut requests) = (Backward::new(source, self.offset, source.len()), 0);
         while requests < 2

@@ -1,4 +1,5 @@
-//! The lines of Gemini CLI's transcript. It writes a message again whenever that changes.
+//! The lines of Gemini CLI's transcript. Gemini CLI writes a message again whenever the message
+//! changes.
 
 use model::{CallStatus, Role, Tone};
 use serde_json::Value;
@@ -11,7 +12,7 @@ use crate::{
 pub fn events(line: &[u8]) -> Vec<Event> {
     let line: Value = json::parse(line);
     // After `@file`, `content` holds that file too.
-    let typed = Some(prose(&line["displayContent"])).filter(|it| !it.is_empty());
+    let typed = Some(prose(&line["displayContent"])).filter(|text| !text.is_empty());
     let words = typed.unwrap_or_else(|| prose(&line["content"]));
     let calls = items(&line["toolCalls"]);
     let mut events = match text(&line["type"]) {
@@ -20,7 +21,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         }
         "error" => vec![Event::Said(Role::Assistant, Tone::Error, words)],
         "info" => vec![Event::note(&words)],
-        // Its words were on the line that first had this message.
+        // The message's words were on the line that first had this message.
         "gemini" if !calls.is_empty() => calls.iter().map(call).collect(),
         "gemini" => vec![Event::Said(Role::Assistant, Tone::Normal, words)],
         _ => return Vec::new(),

@@ -1,4 +1,4 @@
-//! The conversations that an agent has had in one folder, from its own files.
+//! Lists the conversations that an agent has had in one folder, from the agent's own files.
 
 use std::{
     cmp::Reverse,
@@ -27,25 +27,25 @@ const MOST_FILES: usize = 5000;
 
 /// One earlier conversation.
 pub struct Past {
-    /// What the agent resumes it by.
+    /// The id by which the agent resumes the conversation.
     pub id: String,
     pub updated_at: Timestamp,
     pub transcript: Transcript,
 }
 
-/// Those of Claude Code in `directory`. `folder` is as a rule `~/.claude`.
+/// Claude Code's conversations in `directory`. `folder` is usually `~/.claude`.
 pub fn claude(folder: &Path, directory: &Path) -> Vec<Past> {
     of_project(folder, "", directory).filter_map(|file| named(file, Transcript::Claude)).collect()
 }
 
-/// Those of Qwen Code, which keeps them much as Claude Code does.
+/// Qwen Code's conversations in `directory`, which are stored much like Claude Code's.
 pub fn qwen(folder: &Path, directory: &Path) -> Vec<Past> {
     of_project(folder, "chats", directory)
         .filter_map(|file| named(file, Transcript::Qwen))
         .collect()
 }
 
-/// Those of Codex, but for its subagents'.
+/// Codex's conversations in `directory`, without those of its subagents.
 pub fn codex(folder: &Path, directory: &Path) -> Vec<Past> {
     let days = entries(&folder.join("sessions"))
         .flat_map(|year| entries(&year))
@@ -57,7 +57,7 @@ pub fn codex(folder: &Path, directory: &Path) -> Vec<Past> {
     files.filter_map(|file| past(thread(&file)?.to_owned(), file, Transcript::Codex)).collect()
 }
 
-/// Those of Copilot CLI.
+/// Copilot CLI's conversations in `directory`.
 pub fn copilot(folder: &Path, directory: &Path) -> Vec<Past> {
     let files = entries(&folder.join("session-state")).map(|session| session.join("events.jsonl"));
     let own = newest(files)
@@ -68,12 +68,13 @@ pub fn copilot(folder: &Path, directory: &Path) -> Vec<Past> {
     own.filter_map(read).collect()
 }
 
-/// Those of Gemini CLI, which names each project's folder in `projects.json`.
+/// Gemini CLI's conversations in `directory`. Gemini CLI names each project's folder in
+/// `projects.json`.
 pub fn gemini(folder: &Path, directory: &Path) -> Vec<Past> {
     let projects: Value = json::parse(&fs::read(folder.join("projects.json")).unwrap_or_default());
     let project = projects["projects"][&*directory.to_string_lossy()].as_str();
     let files =
-        project.into_iter().flat_map(|it| entries(&folder.join("tmp").join(it).join("chats")));
+        project.into_iter().flat_map(|name| entries(&folder.join("tmp").join(name).join("chats")));
     let read = |file: PathBuf| {
         past(Transcript::Gemini(file.clone()).conversation_id(), file, Transcript::Gemini)
     };
@@ -90,8 +91,9 @@ impl Past {
                 .read(&PageCursor { before: Some(before), ..PageCursor::default() })
                 .ok()?;
             let mut messages = page.messages.into_iter();
-            let request =
-                messages.find(|it| it.role == Role::User && !it.text.starts_with(['/', '!']));
+            let request = messages.find(|message| {
+                message.role == Role::User && !message.text.starts_with(['/', '!'])
+            });
             first = request.map(|message| message.text).or(first);
             before = page.start.min(before - 1);
         }
@@ -114,8 +116,9 @@ fn of_project(folder: &Path, inner: &str, directory: &Path) -> impl Iterator<Ite
 }
 
 fn newest(files: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
-    let mut files: Vec<_> =
-        files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")).collect();
+    let mut files: Vec<_> = files
+        .filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"))
+        .collect();
     files.sort_by_cached_key(|file| Reverse(modified(file)));
     files.into_iter().take(MOST_FILES)
 }
@@ -135,7 +138,8 @@ fn head(file: &Path, limit: u64) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Whether the first folder that `head` names is `directory`. Its last line may be cut short.
+/// Whether the first folder that `head` names is `directory`. The last line of `head` may be cut
+/// short.
 fn began_in(head: &str, directory: &Path) -> Option<bool> {
     let (_, rest) = head.split_once(r#""cwd":"#)?;
     let named = serde_json::Deserializer::from_str(rest).into_iter::<PathBuf>().next()?.ok()?;

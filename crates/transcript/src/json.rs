@@ -1,7 +1,8 @@
-//! Parses one line of a transcript, in memory that is in proportion to it.
+//! Parses one line of a transcript, in an amount of memory that is in proportion to the line.
 //!
 //! As a tree, a tool's result of many small objects takes a hundred times its size. No page shows
-//! that much of one, so each value gets an allowance, and what is beyond it is skipped.
+//! that much of a result, so each value gets an allowance, and whatever exceeds the allowance is
+//! skipped.
 
 use std::fmt;
 
@@ -17,7 +18,7 @@ const ALLOWANCE: usize = 16 * 1024 * 1024;
 const ITEM_BYTES: usize = 64;
 const FIELD_BYTES: usize = 640;
 
-/// The line as a `T`, or an empty one if it is no JSON of that shape.
+/// The line as a `T`, or the default `T` if the line is not JSON of that shape.
 pub fn parse<T: DeserializeOwned + Default>(line: &[u8]) -> T {
     let read = |line: &[u8]| {
         let mut left = ALLOWANCE;
@@ -27,8 +28,8 @@ pub fn parse<T: DeserializeOwned + Default>(line: &[u8]) -> T {
     value.and_then(serde_json::from_value).unwrap_or_default()
 }
 
-/// JavaScript writes half of a surrogate pair where it has cut a string inside an emoji. That, and
-/// bytes that are no UTF-8, become the replacement character.
+/// Puts the replacement character in place of bytes that are not UTF-8, and of half a surrogate
+/// pair. JavaScript writes such a half where it has cut a string inside an emoji.
 fn with_valid_text(line: &[u8]) -> Vec<u8> {
     let mut bytes = String::from_utf8_lossy(line).into_owned().into_bytes();
     let unit = |bytes: &[u8], at: usize| {
@@ -50,11 +51,12 @@ fn with_valid_text(line: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// Builds a value, and takes what it costs from the allowance.
+/// Builds a value, and takes the value's cost from the allowance.
 struct Bounded<'a>(&'a mut usize);
 
 impl Bounded<'_> {
-    /// Reads one part. It gets only most of what is left, so that the parts after it are read too.
+    /// Reads one item or field. That part gets only three quarters of the allowance that is left,
+    /// so that later parts are read too.
     fn part<T>(&mut self, cost: usize, read: impl FnOnce(Bounded) -> T) -> T {
         *self.0 = self.0.saturating_sub(cost);
         let share = *self.0 / 4 * 3;

@@ -1,4 +1,4 @@
-//! Reads a transcript's events from the end, without those that a rewind has dropped.
+//! Reads a transcript's events from the end, without the events that a rewind has dropped.
 
 use std::io;
 
@@ -14,12 +14,13 @@ pub struct KeptLines<'a> {
 }
 
 impl<'a> KeptLines<'a> {
-    /// Over the bytes from `floor`, where a line starts, to `end`. A rewind may lead below `floor`.
+    /// Reads the bytes from `floor`, where a line starts, to `end`. A rewind may lead below
+    /// `floor`.
     pub fn new(transcript: &'a Transcript, source: &'a Source, floor: u64, end: u64) -> Self {
         Self { transcript, source, lines: Backward::new(source, floor, end), floor, written: end }
     }
 
-    /// The offset and the events of the line before the last one given.
+    /// Steps back one line, and returns the line's offset and events.
     pub fn next(&mut self) -> io::Result<Option<(u64, Vec<Event>)>> {
         while let Some((at, line)) = self.lines.next()? {
             if !line.ends_with(b"\n") {

@@ -1,8 +1,9 @@
 //! Finds and reads the transcripts that agents keep of their conversations.
 //!
-//! A page is read from the end, only as far as it needs, and nothing of it is kept. A [`Follower`]
-//! reads on from where it left off, and keeps only the receipt of the last turn. The formats are no
-//! promised interface, so a line that is unknown or half written is skipped.
+//! A page is read from the end, only as far as needed, and nothing of the page is kept. A
+//! [`Follower`] reads on from where it left off, and keeps only the receipt of the last turn. The
+//! agents don't promise to keep their formats, so a line that is unknown or half written is
+//! skipped.
 
 mod backward;
 mod claude;
@@ -36,19 +37,20 @@ pub use crate::{event::Outcome, file::Transcript, follow::Follower, summary::Sum
 use crate::{kept_lines::KeptLines, page::Page, source::Source};
 
 impl Transcript {
-    /// The id by which the agent resumes it. It stays the same through a rewind.
+    /// The id by which the agent resumes the conversation. The id stays the same through a rewind.
     pub fn conversation_id(&self) -> String {
         let id = match self {
             Self::Codex(path) => find::thread(path).map(str::to_owned),
-            Self::Gemini(path) => {
-                find::head(path).next().and_then(|it| Some(it["sessionId"].as_str()?.to_owned()))
-            }
+            Self::Gemini(path) => find::head(path)
+                .next()
+                .and_then(|line| Some(line["sessionId"].as_str()?.to_owned())),
             _ => None,
         };
         id.unwrap_or_else(|| self.file_id())
     }
 
-    /// The agent's own title for it, or else its first request. Only its two ends are read.
+    /// The agent's own title for the conversation, or else the first request. Only the two ends of
+    /// the file are read.
     pub fn title(&self) -> Option<String> {
         let mut follower = Follower::new(self.clone());
         follower.catch_up().ok()?;

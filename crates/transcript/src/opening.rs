@@ -1,15 +1,16 @@
 //! Shortens a text to what fits on a card.
 
-/// The most of a request, an answer or a title that a card gets.
+/// The most characters of a request, an answer or a title that a card gets.
 const OPENING_CHARS: usize = 240;
 
 /// The start of `text`, on one line.
 pub fn opening(text: &str) -> String {
     let words =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty());
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let mut opening = String::new();
     for word in words {
-        // It ends between two words where it can, so that no part of a secret escapes masking.
+        // The text is cut between two words where possible, so that no part of a secret escapes
+        // masking.
         if opening.chars().count() + word.chars().take(OPENING_CHARS).count() >= OPENING_CHARS {
             if opening.len() < OPENING_CHARS / 2 {
                 opening.extend(word.chars().take(OPENING_CHARS / 2));

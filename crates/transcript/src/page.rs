@@ -6,7 +6,7 @@ use model::{CallStatus, InputFormat, Message, Role, Tone, ToolCall};
 
 use crate::event::{Call, Event, QueueChange, ToolResult};
 
-/// Several screens of a phone.
+/// Enough messages to fill several screens of a phone.
 const MESSAGES: usize = 40;
 /// The most text in one page, so that it loads quickly over a slow link too.
 const PAGE_BYTES: usize = 192 * 1024;
@@ -20,33 +20,34 @@ const SUBJECT_CHARS: usize = 120;
 pub struct Page {
     /// Newest first.
     messages: Vec<Message>,
-    /// The line of the earliest call that may yet get its outcome.
+    /// The line of the earliest call that may yet get its result.
     unsettled: Option<u64>,
-    /// Each with its line, newest first.
+    /// Each change with the offset of its line, newest first.
     queue_changes: Vec<(u64, QueueChange)>,
     is_past: bool,
     /// Results whose call is on an earlier line, which has not been read yet.
     outcomes: HashMap<String, ToolResult>,
     finished: HashSet<String>,
-    /// Whether something later has ended the turn that is being read.
+    /// Whether a later event has ended the turn that is being read.
     turn_over: bool,
     bytes: usize,
 }
 
 impl Page {
-    /// Where it can, a page does not end between a call and its outcome.
+    /// Whether the page has enough messages. Where possible, a page does not end between a call and
+    /// its result.
     pub fn is_full(&self) -> bool {
         let slack = if self.outcomes.is_empty() { 1 } else { 2 };
         self.messages.len() >= slack * MESSAGES || self.bytes >= slack * PAGE_BYTES
     }
 
-    /// For a page that is not the last.
+    /// An empty page that ends before the end of the transcript.
     pub fn of_the_past() -> Self {
         Self { is_past: true, ..Self::default() }
     }
 
-    /// The messages, oldest first, and the first line whose messages may still change. Those that
-    /// are queued come last, at places past the transcript's `length`.
+    /// The messages, oldest first, and the first line whose messages may still change. Queued
+    /// messages come last, at places past the transcript's `length`.
     pub fn finish(mut self, length: u64) -> (Vec<Message>, Option<u64>) {
         self.messages.reverse();
         let (mut queue, mut queued_since) = (Vec::<String>::new(), 0);
@@ -58,8 +59,9 @@ impl Page {
                 QueueChange::Added(text) => queue.push(text),
                 QueueChange::Removed(_) if queue.is_empty() => {}
                 QueueChange::Removed(text) => {
-                    queue
-                        .remove(queue.iter().position(|it| Some(it) == text.as_ref()).unwrap_or(0));
+                    queue.remove(
+                        queue.iter().position(|queued| Some(queued) == text.as_ref()).unwrap_or(0),
+                    );
                 }
                 QueueChange::Cleared => queue.clear(),
             }
@@ -76,7 +78,7 @@ impl Page {
 
     /// Takes the event with this `index` on the line that starts at `line`.
     pub fn add(&mut self, line: u64, index: usize, event: Event) {
-        // A line has more bytes than events, so this gives each a place of its own.
+        // A line has more bytes than events, so this sum gives each event a place of its own.
         let at = line + index as u64;
         match event {
             Event::Said(role, tone, text) => {
@@ -88,7 +90,7 @@ impl Page {
             Event::Fact(_) => {}
             Event::ToolResult(id, outcome) => _ = self.outcomes.insert(id, outcome),
             Event::Finished(id, call, outcome) => {
-                // A call may be written again along with a later one.
+                // A call may be written again along with a later call.
                 if id.is_empty() || self.finished.insert(id) {
                     self.push(tool_call(at, call, Some(outcome)));
                 }
@@ -102,8 +104,10 @@ impl Page {
                 let status = self.turn_over.then_some(CallStatus::Stopped);
                 let unanswered = || ToolResult { status, ..ToolResult::default() };
                 let outcome = outcome.or_else(|| (self.turn_over || self.is_past).then(unanswered));
-                let may_end = |it: &ToolResult| it.status == Some(CallStatus::Background);
-                if outcome.as_ref().is_none_or(|it| may_end(it) && !self.turn_over && !self.is_past)
+                let may_end = |result: &ToolResult| result.status == Some(CallStatus::Background);
+                if outcome
+                    .as_ref()
+                    .is_none_or(|result| may_end(result) && !self.turn_over && !self.is_past)
                 {
                     self.unsettled = Some(line);
                 }
@@ -150,7 +154,8 @@ fn tool_call(at: u64, call: Call, outcome: Option<ToolResult>) -> Message {
     Message { tool: Some(tool), ..Message::new(at, Role::Tool, tone, text) }
 }
 
-/// Without a terminal's colours, and without its middle if it is over `limit`.
+/// The text without a terminal's colour codes, and without its middle if the text is longer than
+/// `limit`.
 fn tidy(text: &str, limit: usize) -> String {
     if text.len() > limit {
         let head = text.floor_char_boundary(limit / 2);

@@ -1,6 +1,7 @@
-//! Gives each request on a page the receipt of the turn before it.
+//! Gives each request on a page the receipt of the previous turn.
 //!
-//! A page may start in the middle of that turn, so this reads further back than the page does.
+//! A page may start in the middle of that turn, so this module reads further back than the page
+//! does.
 
 use std::io;
 
@@ -13,30 +14,32 @@ use crate::{
     source::Source,
 };
 
-/// Fills in the `messages` of the page that ends at `end`. Returns the line of a slash command
-/// that may yet start a turn, and so get a receipt.
+/// Adds the receipts to the `messages` of the page that ends at `end`. Returns the line of a slash
+/// command that may yet start a turn, and so get a receipt.
 pub fn attach(
     transcript: &Transcript,
     source: &Source,
     end: u64,
     messages: &mut [Message],
 ) -> io::Result<Option<u64>> {
-    let Some(first) = messages.iter().find(|it| it.role == Role::User && !it.queued) else {
+    let Some(first) = messages.iter().find(|message| message.role == Role::User && !message.queued)
+    else {
         return Ok(None);
     };
     let first = first.at;
     let (mut summary, mut previous) = (Summary::default(), None);
-    // The line of the user's last words, and their place.
+    // The offset of the line with the user's last words, and the place of that message.
     let (mut line, mut place) = (0, 0);
     for (at, events) in whole_turns(transcript, source, first, end)? {
         if let Some(index) = events.iter().position(Event::is_users) {
             (line, place) = (at, at + index as u64);
         }
         previous = summary.add(events).or(previous);
-        // A marked turn starts before its request is written, and a slash command's after.
+        // A turn whose start the agent marks begins before its request is written. The turn of a
+        // slash command begins after the command is written.
         if summary.turn().is_some_and(|turn| !turn.request.is_empty())
             && let Some(turn) = previous.take()
-            && let Some(message) = messages.iter_mut().find(|it| it.at == place)
+            && let Some(message) = messages.iter_mut().find(|message| message.at == place)
         {
             message.previous_turn = Some(Box::new(turn));
         }
@@ -46,7 +49,7 @@ pub fn attach(
 }
 
 /// The lines from the start of the turn before the message at `first`, to `end`. A turn whose start
-/// is out of reach is left out, since its receipt would be wrong.
+/// is out of reach is left out, because its receipt would be wrong.
 fn whole_turns(
     transcript: &Transcript,
     source: &Source,
@@ -54,7 +57,8 @@ fn whole_turns(
     end: u64,
 ) -> io::Result<Vec<(u64, Vec<Event>)>> {
     let starts_turn = |event: &Event| match transcript {
-        // A request may only steer its turn.
+        // In Codex, a request can arrive in the middle of a turn, so only Codex's own mark starts a
+        // turn.
         Transcript::Codex(_) => matches!(event, Event::Fact(Fact::TurnStart)),
         _ => event.is_request(),
     };

@@ -2,8 +2,8 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-/// The text without its markup and its links' addresses. Fenced code becomes `…`, unless there is
-/// nothing else.
+/// The text without its markup and without the addresses of links. Fenced code becomes `…`, unless
+/// the text has nothing else.
 pub fn of(markdown: &str) -> String {
     let (mut words, mut code, mut is_fenced) = (String::new(), String::new(), false);
     for (event, source) in Parser::new(markdown).into_offset_iter() {

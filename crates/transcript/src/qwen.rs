@@ -11,8 +11,12 @@ use crate::{
 pub fn events(line: &[u8]) -> Vec<Event> {
     let line: Value = json::parse(line);
     let role = match text(&line["type"]) {
-        // What Qwen Code writes in the user's name has another provenance.
-        "user" if line["provenance"].as_str().is_none_or(|it| it == "real_user") => Role::User,
+        // A message that Qwen Code itself writes in the user's name has another `provenance`.
+        "user"
+            if line["provenance"].as_str().is_none_or(|provenance| provenance == "real_user") =>
+        {
+            Role::User
+        }
         "assistant" | "tool_result" => Role::Assistant,
         "system" => {
             let event = &line["systemPayload"]["uiEvent"];
@@ -20,7 +24,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
                 .as_str()
                 .filter(|_| event["event.name"] == "qwen-code.api_error");
             return error
-                .map(|it| Event::Said(Role::Assistant, Tone::Error, it.into()))
+                .map(|message| Event::Said(Role::Assistant, Tone::Error, message.into()))
                 .into_iter()
                 .collect();
         }
@@ -42,13 +46,13 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     parts.chain(usage).chain(Event::time(&line["timestamp"])).collect()
 }
 
-/// The `response` of a function, as Gemini's API has it.
+/// Reads the `response` of a function, in the format of Gemini's API.
 pub fn tool_result(response: &Value) -> ToolResult {
     let error = response["error"].as_str();
     let text = error.unwrap_or(text(&response["output"]));
     let exit_code = text.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
     let exited_badly =
-        exit_code.and_then(|code| code.parse::<i32>().ok()).is_some_and(|it| it != 0);
+        exit_code.and_then(|code| code.parse::<i32>().ok()).is_some_and(|code| code != 0);
     let mut result = ToolResult::new(text, error.is_some() || exited_badly);
     if text.starts_with("[Operation Cancelled]") {
         result.status = Some(CallStatus::Denied);

@@ -10,7 +10,7 @@ use crate::{
     opening::opening,
 };
 
-/// A receipt is sent with its pane, so its lists are bounded.
+/// A receipt is sent along with its pane, so the receipt's lists are bounded.
 const FILES: usize = 500;
 const TESTS: usize = 8;
 const LISTED_FAILURES: usize = 8;
@@ -22,11 +22,11 @@ pub struct Receipt {
     pub turn: Turn,
     /// The calls that have no result yet, by id, oldest first.
     pub open: Vec<(String, Call)>,
-    /// The ids of the latest calls that are counted, since some agents write one twice.
+    /// The ids of the latest calls that have been counted. Some agents write a call twice.
     counted: Vec<String>,
-    /// Each with its call's id and its subject.
+    /// Each run of tests, after the id and the subject of its call.
     tests: Vec<(String, String, TestRun)>,
-    /// Each with what a later call must be about to put it right.
+    /// Each failure, after the subject that a later call must have to put the failure right.
     failures: Vec<(String, FailedCall)>,
 }
 
@@ -38,7 +38,8 @@ impl Receipt {
         }
     }
 
-    /// Ends the call with this id. `call` takes its place, if it is given. Returns the files that changed.
+    /// Ends the call with this id, and returns the files that changed. If `call` is given, it
+    /// replaces the call that was begun.
     pub fn end(&mut self, id: String, call: Option<Call>, result: ToolResult) -> Vec<String> {
         let begun =
             self.open.extract_if(.., |(other, _)| *other == id).last().map(|(_, call)| call);
@@ -46,7 +47,7 @@ impl Receipt {
         else {
             return Vec::new();
         };
-        // One that goes on in the background may report its end later.
+        // A call that goes on in the background may report its end later.
         if result.status != Some(CallStatus::Background) {
             self.counted.truncate(TRACKED);
             self.counted.insert(0, id.clone());
@@ -60,7 +61,7 @@ impl Receipt {
         let mut changed = Vec::new();
         match &call.kind {
             CallKind::Edit(files) => {
-                (kind, subjects) = ("edit", files.iter().map(|it| it.path.clone()).collect());
+                (kind, subjects) = ("edit", files.iter().map(|file| file.path.clone()).collect());
                 if succeeded == Some(true) {
                     let exact =
                         result.diff.zip(call.path()).map(|(diff, path)| counted(path, &diff));
@@ -68,7 +69,7 @@ impl Receipt {
                         .as_ref()
                         .map_or(&files[..], std::slice::from_ref)
                         .iter()
-                        .for_each(|it| self.add(it));
+                        .for_each(|file| self.add(file));
                     changed.clone_from(&subjects);
                 }
             }
@@ -79,7 +80,8 @@ impl Receipt {
                 if let Some(tests) = tests {
                     let (passed, ran) = (tests.passed(succeeded), tests.ran(succeeded));
                     let earlier = self.tests.iter().filter(|_| ran).map(|(.., run)| &run.command);
-                    subjects.extend(earlier.filter_map(|it| tests.subject_if_included(it)));
+                    subjects
+                        .extend(earlier.filter_map(|command| tests.subject_if_included(command)));
                     let run = ran.then_some(TestRun { command: tests.command, passed });
                     self.replace_runs(id, &subjects, run);
                     kind = if passed.is_some() { "test" } else { kind };
@@ -89,7 +91,8 @@ impl Receipt {
             CallKind::Read(_) | CallKind::Other => {}
         }
         if let Some(succeeded) = succeeded {
-            self.failures.retain(|(failed, _)| !subjects.iter().any(|it| is_same(it, failed)));
+            self.failures
+                .retain(|(failed, _)| !subjects.iter().any(|subject| is_same(subject, failed)));
             if !succeeded && self.failures.len() < TRACKED {
                 let text = opening(&format!("{} {}", call.name, call.subject));
                 let subject = subjects.into_iter().next().unwrap_or_default();
@@ -102,11 +105,12 @@ impl Receipt {
         changed
     }
 
-    /// Only the last run of a test counts. The first of `subjects` is the run's own, and the rest
-    /// are of the earlier runs that it includes.
+    /// Replaces earlier runs with `run`, because only the last run of a test counts. The first of
+    /// `subjects` is the run's own subject, and the rest belong to the earlier runs that `run`
+    /// includes.
     fn replace_runs(&mut self, id: String, subjects: &[String], run: Option<TestRun>) {
         self.tests.retain(|(other_id, other, _)| {
-            *other_id != id && !subjects.iter().any(|it| is_same(other, it))
+            *other_id != id && !subjects.iter().any(|subject| is_same(other, subject))
         });
         self.tests.extend(run.map(|run| (id, subjects[0].clone(), run)));
         self.tests.drain(..self.tests.len().saturating_sub(TESTS));
@@ -126,9 +130,10 @@ impl Receipt {
     }
 }
 
-/// One line may name a file or a folder from the agent's own folder, and another from the root.
-fn is_same(one: &str, other: &str) -> bool {
+/// Whether two subjects are the same. One line may give a path relative to the agent's folder, and
+/// another line may give the absolute path.
+fn is_same(subject: &str, other: &str) -> bool {
     let ends_with =
         |whole: &str, end: &str| whole.starts_with('/') && Path::new(whole).ends_with(end);
-    one == other || ends_with(one, other) || ends_with(other, one)
+    subject == other || ends_with(subject, other) || ends_with(other, subject)
 }

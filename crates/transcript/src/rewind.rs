@@ -1,4 +1,4 @@
-//! Finds the turns that an agent has dropped, whose lines stay in its file.
+//! Finds the turns that an agent has dropped, whose lines stay in the transcript.
 
 use std::io;
 
@@ -24,11 +24,11 @@ impl Link {
     }
 }
 
-/// If the user's `line`, which starts `at` that place, follows a rewind: where the dropped lines start.
+/// Where the dropped lines start, if the user's `line` at offset `at` follows a rewind.
 ///
-/// Claude Code's lines form a tree. After `/rewind`, or Stop before any answer, the next line has the
-/// same parent as the first request that was dropped. Nothing else counts as a rewind, so a chain
-/// that a compaction has broken loses nothing.
+/// Claude Code's lines form a tree. After `/rewind`, or Stop before any answer, the next line has
+/// the same parent as the first request that was dropped. Nothing else counts as a rewind, so a
+/// chain that a compaction has broken loses nothing.
 pub fn claude(source: &Source, at: u64, line: &[u8]) -> io::Result<Option<u64>> {
     let Some(Link { parent_uuid: parent, .. }) = Link::of(line) else { return Ok(None) };
     let (mut lines, mut found) = (Backward::new(source, 0, at), None);
@@ -44,7 +44,8 @@ pub fn claude(source: &Source, at: u64, line: &[u8]) -> io::Result<Option<u64>> 
     Ok(found)
 }
 
-/// The same for Gemini CLI, where a `line` of its own names the first request that was dropped.
+/// Where the dropped lines start in Gemini CLI's transcript, if `line` records a rewind. Such a
+/// line names the first request that was dropped.
 pub fn gemini(source: &Source, at: u64, line: &[u8]) -> io::Result<Option<u64>> {
     let Value::String(id) = &json::parse::<Value>(line)["$rewindTo"] else { return Ok(None) };
     let mut lines = Backward::new(source, 0, at);

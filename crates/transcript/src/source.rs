@@ -1,5 +1,5 @@
-//! The bytes of a conversation. After a rewind Codex starts another file, which names the part of
-//! an earlier one that it carries on from; here those parts read as one file.
+//! The bytes of a conversation. After a rewind, Codex starts another file, which names the part of
+//! an earlier file that it continues. This module reads those parts as one file.
 
 use std::{fs::File, io, os::unix::fs::FileExt};
 
@@ -9,7 +9,7 @@ use crate::{Transcript, find};
 const MAX_PARTS: usize = 64;
 
 pub struct Source {
-    /// Each file and how much of it counts, the oldest first.
+    /// Each file and how many of its bytes count, the oldest file first.
     parts: Vec<(File, u64)>,
 }
 

@@ -26,11 +26,12 @@ pub struct Summary {
     pub recent_requests: Vec<String>,
     /// The last letters and digits of the last answer.
     pub answer_ending: String,
-    /// Whether the agent asks before it acts, if it says.
+    /// Whether the agent asks before it acts, if the transcript says.
     pub asks_permission: Option<bool>,
-    /// The agent's own name for its permission mode, if it says.
+    /// The agent's own name for its permission mode, if the transcript says.
     pub mode: Option<String>,
-    /// The folder that the last turn worked in, if that may not be its process's.
+    /// The folder that the last turn worked in, if that may differ from the folder of the agent's
+    /// process.
     pub directory: Option<String>,
     /// The time of the turn's last line.
     pub active_at: Option<Timestamp>,
@@ -38,7 +39,7 @@ pub struct Summary {
     pub(crate) own_title: Option<String>,
     users_title: Option<String>,
     receipt: Option<Receipt>,
-    /// The turn that the line being read has replaced.
+    /// The previous turn, if the line that is being read has started a new turn.
     replaced: Option<Turn>,
     /// A slash command, which counts as a request once the agent acts on it.
     command: Option<(String, Option<Timestamp>)>,
@@ -58,9 +59,9 @@ impl Summary {
             .cloned()
     }
 
-    /// The turn that is under way, or else the last. Its paths are as the agent wrote them.
+    /// The turn that is under way, or else the last turn. Paths are as the agent wrote them.
     pub fn turn(&self) -> Option<&Turn> {
-        self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|it| **it != Turn::default())
+        self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|turn| **turn != Turn::default())
     }
 
     /// How the last turn ended. `None` while a turn is under way, while a slash command may yet
@@ -79,7 +80,7 @@ impl Summary {
             && self
                 .receipt
                 .as_ref()
-                .is_some_and(|it| it.open.is_empty() && it.turn.answer.is_empty())
+                .is_some_and(|receipt| receipt.open.is_empty() && receipt.turn.answer.is_empty())
     }
 
     /// What the oldest call that has no result is doing, such as `Editing cart.js`.
@@ -105,7 +106,8 @@ impl Summary {
         files.map(|file| file.path.as_str())
     }
 
-    /// Keeps only what names the conversation, before a jump to its end.
+    /// Keeps only the conversation's titles and first request, before a jump to the end of the
+    /// transcript.
     pub(crate) fn into_names(self) -> Self {
         let Self { first_request, own_title, users_title, .. } = self;
         Self { first_request, own_title, users_title, ..Self::default() }
@@ -116,8 +118,8 @@ impl Summary {
         self.command.is_some()
     }
 
-    /// Takes the events of one line. If they start a turn, it returns the one before, unless the
-    /// agent only talked in that.
+    /// Adds the events of one line. If the events start a turn, this returns the previous turn,
+    /// unless the agent only talked in that turn.
     pub(crate) fn add(&mut self, events: Vec<Event>) -> Option<Turn> {
         let time = events.iter().find_map(|event| match event {
             Event::Fact(Fact::Time(time)) => Some(*time),
@@ -151,7 +153,8 @@ impl Summary {
 
     fn take_request(&mut self, text: &str, time: Option<Timestamp>) {
         let request = opening(text);
-        // Within a marked turn, a second message only steers it.
+        // If the agent has marked the start of a turn, a second message joins that turn and starts
+        // no new turn.
         if !self.in_marked_turn || self.turn().is_none_or(|turn| turn.request.is_empty()) {
             self.start_turn(request.clone(), time);
         }
@@ -189,8 +192,8 @@ impl Summary {
         }
     }
 
-    /// Notes that the agent has said or done something. That opens a turn again, as when a task
-    /// in the background has ended.
+    /// Notes that the agent has said or done something. That reopens a turn that had ended, as when
+    /// a task in the background has finished.
     fn at_work(&mut self, time: Option<Timestamp>) -> &mut Receipt {
         if let Some((command, time)) = self.command.take() {
             self.start_turn(command, time);
@@ -226,7 +229,7 @@ impl Summary {
             }
             Fact::Title { text, by_user } => {
                 let title = if by_user { &mut self.users_title } else { &mut self.own_title };
-                *title = Some(opening(&text)).filter(|it| !it.is_empty());
+                *title = Some(opening(&text)).filter(|title| !title.is_empty());
             }
             Fact::Model(name) => self.usage.model = Some(opening(&name)),
             Fact::ContextTokens(count) => self.usage.context_tokens = Some(count),

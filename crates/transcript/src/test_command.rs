@@ -13,16 +13,16 @@ const BUILDERS: &str = "make just mvn mvnw gradle gradlew xcodebuild rake zig";
 /// Words that only run the program which follows.
 const WRAPPERS: &str =
     "env time timeout sudo sh bash zsh python python3 npx bunx uv poetry bundle run exec";
-/// The word after one of these is its value, such as a folder or a task to leave out.
+/// Options whose next word is their value, such as a folder or a task to leave out.
 const TAKE_A_VALUE: &str = "-C -F -f -p -pl -w -x --bin --cwd --dir --directory --exclude-task \
     --filter --manifest-path --package --prefix --workspace workspace";
-/// With one of these, no test is run.
+/// Arguments with which no test is run.
 const RUN_NOTHING: &str =
     "--co --collect-only --dry-run --help --list --listTests --no-run --version -h -list list";
 
-/// These change only how a runner reports, or when it stops.
+/// Options that change only how a runner reports, or when the runner stops.
 const REPORTING: &str = "-- -q -s -v -vv -x -xvs --nocapture --quiet --tb=short --verbose";
-/// These pick some of the tests, by the word after them.
+/// Options whose next word picks some of the tests.
 const SELECTING: &str = "-g -k -t --grep --test";
 
 pub fn runs_tests(command: &str) -> bool {
@@ -37,7 +37,7 @@ pub fn runs_tests(command: &str) -> bool {
         matches!(word, "test" | "tests") || word.starts_with("test:") || word.ends_with(":test")
     };
     let mut operands =
-        words.windows(2).filter(|pair| !is_in(TAKE_A_VALUE, pair[0])).map(|it| it[1]);
+        words.windows(2).filter(|pair| !is_in(TAKE_A_VALUE, pair[0])).map(|pair| pair[1]);
     let is_operand = |word: &&str| {
         !(word.starts_with(['-', '+']) || is_in(WRAPPERS, word) || is_in(TAKE_A_VALUE, word))
     };
@@ -49,7 +49,7 @@ pub fn runs_tests(command: &str) -> bool {
         name if is_in(TOOLS, name) => {
             operands.find(is_operand).is_some_and(|word| is_test(word) || is_in(RUNNERS, word))
         }
-        // A bare `test` is the shell's own.
+        // A bare `test` is the shell's built-in command.
         name => {
             let stem = name.split('.').next().unwrap_or_default().replace('-', "_");
             path.contains(['/', '.']) && is_in("test tests run_tests", &stem)
@@ -80,7 +80,7 @@ pub fn includes(command: &str, other: &str) -> bool {
 }
 
 fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
+    list.split_whitespace().any(|listed| listed == word)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Never another agent's conversation.
+//! Finding an agent's transcript, which must never give another agent's conversation.
 
 use std::{
     fs::{self, File},
@@ -12,7 +12,7 @@ use transcript::{
     find::{self, Found},
 };
 
-/// Made at noon on 3 May 2025, in the same millisecond.
+/// These ids were made at noon on 3 May 2025, in the same millisecond.
 const ONE: &str = "01969603-ca00-7f83-a05f-d9a28f8e2f73";
 const TWO: &str = "01969603-ca00-7603-a5a4-11ba005e3cc5";
 

@@ -1,4 +1,4 @@
-//! This test has a file, and so a process, to itself, since it measures the whole process.
+//! This test measures the whole process, so the test has a file, and thus a process, to itself.
 #![cfg(target_os = "linux")]
 
 use std::fs;

@@ -36,7 +36,8 @@ fn the_same_three_turns_are_read_from_each_agent() {
         (Transcript::Qwen, include_str!("lines/qwen.jsonl")),
     ] {
         let messages = read(format, text.trim_end());
-        let said: Vec<_> = messages.iter().map(|it| (it.role, it.text.as_str())).take(6).collect();
+        let said: Vec<_> =
+            messages.iter().map(|message| (message.role, message.text.as_str())).take(6).collect();
         let expected = [
             (Role::User, "hello there"),
             (
@@ -66,7 +67,7 @@ fn gemini_shows_what_was_typed_and_not_what_was_rewound() {
         json!({"id": "e", "type": "user", "content": [{"text": "test it"}]}),
     ];
     let messages = read(Transcript::Gemini, &lines.map(|line| line.to_string()).join("\n"));
-    let said: Vec<_> = messages.iter().map(|it| it.text.as_str()).collect();
+    let said: Vec<_> = messages.iter().map(|message| message.text.as_str()).collect();
     assert_eq!(said, ["explain @cart.py", "It adds.", "test it"]);
 }
 
@@ -75,8 +76,10 @@ fn an_old_codex_thread_has_its_messages() {
     let line =
         |kind, text| json!({"type": "event_msg", "payload": {"type": kind, "message": text}});
     let text = format!("{}\n{}", line("user_message", "hi"), line("agent_message", "Hello."));
-    let said: Vec<_> =
-        read(Transcript::Codex, &text).into_iter().map(|it| (it.role, it.text)).collect();
+    let said: Vec<_> = read(Transcript::Codex, &text)
+        .into_iter()
+        .map(|message| (message.role, message.text))
+        .collect();
     assert_eq!(said, [(Role::User, "hi".into()), (Role::Assistant, "Hello.".into())]);
 }
 

@@ -12,9 +12,13 @@ fn fixture(name: &str) -> std::path::PathBuf {
 }
 
 fn outline(messages: &[Message]) -> Vec<String> {
-    let line = |it: &Message| {
-        let tone = if it.tone == Tone::Normal { String::new() } else { format!(" {:?}", it.tone) };
-        format!("{:?}{tone}: {}", it.role, it.text)
+    let line = |message: &Message| {
+        let tone = if message.tone == Tone::Normal {
+            String::new()
+        } else {
+            format!(" {:?}", message.tone)
+        };
+        format!("{:?}{tone}: {}", message.role, message.text)
     };
     messages.iter().map(line).collect()
 }
@@ -112,7 +116,11 @@ fn following_a_file_as_it_is_written_gives_what_one_read_does() {
             seen.extend(news.messages);
             since = news.resume;
             assert_eq!(seen, transcript.read(&PageCursor::default()).unwrap().messages);
-            pending += seen.iter().flat_map(|it| &it.tool).filter(|it| it.output.is_none()).count();
+            pending += seen
+                .iter()
+                .flat_map(|message| &message.tool)
+                .filter(|tool| tool.output.is_none())
+                .count();
         }
         assert!(pending > 0, "a call is shown before its outcome");
     }

@@ -1,5 +1,5 @@
-//! Claude Code. It indents everything that it quotes, so a horizontal line that starts in the first
-//! column belongs to its own input box or dialog.
+//! Reads Claude Code's screen. Claude Code indents everything that it quotes, so a horizontal line
+//! that starts in the first column belongs to its own input box or dialog.
 
 use model::{ChoiceRole, NamedKey, Style};
 
@@ -15,7 +15,7 @@ use crate::{
     rules::Layout,
 };
 
-/// The pointer and the space after it.
+/// The width of the pointer and the space after it.
 const INPUT_COLUMN: usize = 2;
 
 fn is_edge(row: &Row) -> bool {
@@ -58,7 +58,7 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     }
 }
 
-/// The dialog at the end of `rows`. Over the input box, it does not have the keyboard.
+/// The dialog at the end of `rows`. A dialog that is `over_input` does not have the keyboard.
 fn dialog<'a>(
     rules: &Rules,
     layout: &Layout,
@@ -73,13 +73,14 @@ fn dialog<'a>(
             && row.text.starts_with('❯')
     };
     let is_frame = |row: &Row| row.is_rule("─▔╌");
-    // Older versions let the terminal break a long option.
+    // Older versions of Claude Code let the terminal break a long option.
     let is_overflow = |row: &Row| {
         let above = row.number.checked_sub(1).and_then(|at| rows.get(at));
         above.is_some_and(|above| above.width() >= page.width && menu::is_numbered(above))
     };
     let last_edge = rows.iter().rposition(is_edge);
-    // They also put a question's text and hint in the first column, under its row of headings.
+    // Older versions also put a question's text and hint in the first column, under the row of
+    // headings.
     let is_heading = |pair: &[Row]| is_edge(&pair[0]) && layout.heading.is_match(pair[1].trimmed());
     let question = rows.windows(2).rposition(is_heading).filter(|at| {
         !over_input && !rows[at + 1..].iter().any(|row| layout.answer.is_match(&row.text))
@@ -123,7 +124,8 @@ fn dialog<'a>(
     });
     let editing = dialog.selected.filter(|_| dialog.editing);
     for (index, item) in dialog.items.iter_mut().enumerate() {
-        // In older versions this field is the only way to say no, and Escape says it without a reason.
+        // In older versions of Claude Code, this field is the only way to say no. Escape says no
+        // without a reason.
         if item.choice.label.starts_with("Type here to tell") {
             (item.choice.role, item.hotkey) = (ChoiceRole::Deny, Some(NamedKey::Escape.into()));
         }
@@ -139,7 +141,8 @@ fn dialog<'a>(
     Some(View::Dialog(dialog))
 }
 
-/// The first row of a sheet. If it has tabs, only the open one, or else the name before them.
+/// The title in a sheet's first row. If the row has tabs, the title is the open tab, or else the
+/// name in front of the tabs.
 fn title(row: &Row) -> String {
     let is_open = |style: Style| style.bg.is_some() || style.has(Style::REVERSE);
     let open = row.text.chars().zip(row.styles()).filter(|(_, style)| is_open(*style));

@@ -1,4 +1,5 @@
-//! Codex. Its `›` marks the input box, the person's messages and the selected option alike.
+//! Reads Codex's screen. Codex marks the input box, the person's messages and the selected option
+//! with the same `›`.
 
 use model::{ChoiceRole, NamedKey};
 
@@ -14,7 +15,7 @@ use crate::{
     rules::Layout,
 };
 
-/// The pointer and the space after it.
+/// The width of the pointer and the space after it.
 const INPUT_COLUMN: usize = 2;
 
 const FOOTER_ROWS: usize = 2;
@@ -25,7 +26,7 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
 
 fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {
     let rows = &page.rows[..];
-    // It sometimes leaves stray letters in its footer's margin.
+    // Codex sometimes leaves stray letters in the margin of its footer.
     let is_footer = |row: &Row| {
         row.number + FOOTER_ROWS >= page.content().len()
             && layout.footer.is_match(&row.text)
@@ -68,7 +69,8 @@ fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
     let hint = menu::hint_start(&rules.menu, rows)?;
     let menu = menu::find(&rules.menu, page, rows).filter(|menu| menu.numbered)?;
     let below = &rows[menu.end.min(hint)..hint];
-    // Codex draws the selected option of a dialog, but not of a quotation, left of the others' text.
+    // In a real dialog, Codex draws the selected option further left than the other options. In a
+    // quoted dialog it does not.
     let pointer =
         rows[menu.start..menu.end].iter().filter(|row| !row.is_blank()).map(Row::indent).min();
     let quoted = rows[menu.start..menu.end].iter().skip(1).any(|row| {

@@ -1,4 +1,4 @@
-//! Gemini CLI. A dialog is a box at the very end of the screen.
+//! Reads Gemini CLI's screen, where a dialog is a box at the very end.
 
 use model::ChoiceRole;
 
@@ -14,7 +14,8 @@ use crate::{
     rules::Layout,
 };
 
-/// How far above the input row its rule can be: the mode and some padding lie between.
+/// How many rows above the input row the box's top line can be. The mode and some padding lie
+/// between the two.
 const HEADER_ROWS: usize = 6;
 
 /// The most rows under the input box.

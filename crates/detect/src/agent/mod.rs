@@ -1,4 +1,5 @@
-//! Reads the screens of coding agents. Each module finds one agent's input box or dialog.
+//! Reads the screens of coding agents. The modules named after an agent find that agent's input box
+//! or dialog.
 
 mod claude;
 mod codex;
@@ -38,7 +39,8 @@ fn view<'a>(rules: &Rules, agent: &Agent, page: &Page<'a>) -> Option<View<'a>> {
     }
 }
 
-/// Reads the screen of an agent that is known to be there. Nothing if it is not understood.
+/// Reads the screen of an agent that is known to be there. Returns `None` if the screen is not
+/// understood.
 pub(crate) fn read(
     rules: &Rules,
     agent: &Agent,
@@ -48,7 +50,7 @@ pub(crate) fn read(
     Some(judge(agent, view(rules, agent, page)?, evidence))
 }
 
-/// The agent that only its screen gives away, as behind ssh or in a container.
+/// Identifies an agent by its screen alone, as is needed behind ssh or in a container.
 pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
     let Look { rules, page, evidence, .. } = *look;
     let text = || format!("{}\n{}", evidence.title, Line::join(&evidence.screen.rows));
@@ -56,7 +58,8 @@ pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
     let signed = |agent: &&Agent| agent.layout.signature.is_match(&text);
     let views = rules.agents.iter().filter_map(|agent| {
         let view = view(rules, agent, page)?;
-        // An input box can pass for a menu, under an answer that quotes another agent's.
+        // An input box can pass for a menu if the answer above the box quotes another agent's
+        // screen.
         let is_quoted = || {
             page.cursor.visible
                 && match &view {
@@ -98,7 +101,8 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
     reading
 }
 
-/// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
+/// The reading of an agent's screen that is not understood. The agent is starting, or has changed
+/// its looks.
 pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
     let Look { rules, page, evidence, .. } = *look;
     let mut title_rules = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
@@ -125,7 +129,7 @@ fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     {
         return Some(verdict);
     }
-    // It may stand under the conversation, whose entries start in the first column.
+    // The dialog may stand under the conversation, whose entries start in the first column.
     let entry =
         rows.iter().rposition(|row| row.is_flush() && !row.text.starts_with(['─', '│', '╭', '╰']));
     let own = &rows[entry.map_or(0, |at| at + 1)..];
@@ -136,8 +140,9 @@ fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     (page.alternate || !page.cursor.visible).then_some(verdict)
 }
 
-/// A full-screen agent that is working keeps its screen moving, so a still one is idle. One that
-/// prints line by line can be silent for any time.
+/// Guesses a status from how long the screen has been still. A full-screen agent keeps its screen
+/// moving while it works, so a still screen means idle. An agent that prints line by line can be
+/// silent for any length of time.
 fn by_stillness(page: &Page, evidence: &Evidence) -> Verdict {
     let left = START_UP.saturating_sub(evidence.quiet_for);
     let status = if page.alternate && left.is_zero() { Status::Idle } else { Status::Running };

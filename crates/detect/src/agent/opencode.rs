@@ -1,4 +1,5 @@
-//! OpenCode. Its input box and its dialogs have a bar on the left, and colour shows the selection.
+//! Reads OpenCode's screen. The input box and the dialogs have a bar on the left, and colour shows
+//! the selection.
 
 use model::{ChoiceRole, Color, NamedKey, PromptKind, Style};
 
@@ -16,13 +17,13 @@ use crate::{
 
 const BAR: char = '┃';
 
-/// From the bar to the text beside it.
+/// The number of columns from the bar to the text beside the bar.
 const PADDING: usize = 3;
 
-/// A request grows to this height, and then cuts what it shows without a sign.
+/// A request's panel grows to this height. OpenCode then cuts the text without showing that it has.
 const PANEL_ROWS: usize = 15;
 
-/// The empty rows above its buttons when it is full.
+/// The number of empty rows above the buttons of a panel that is full.
 const PANEL_GAP: usize = 2;
 
 /// A wide window has a sidebar, which ends with the program's name.
@@ -81,7 +82,8 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     Some(View::Dialog(dialog))
 }
 
-/// The title of a window that lies over the conversation. It takes the cursor from the input box.
+/// The title of a window that lies over the conversation. Such a window takes the cursor from the
+/// input box.
 fn overlay(layout: &Layout, page: &Page) -> Option<String> {
     let (above, below) = page.rows.split_at(page.cursor.row);
     let beside_the_bar = below.iter().take_while(|row| row.trimmed().starts_with(BAR)).count();
@@ -91,7 +93,7 @@ fn overlay(layout: &Layout, page: &Page) -> Option<String> {
     (page.cursor.visible && !in_the_box).then(|| title.as_str().to_owned())
 }
 
-/// The one of `backgrounds` that is not the panel's.
+/// The index of the only background that differs from the panel's `plain` background.
 fn highlighted(backgrounds: &[Option<Color>], plain: Option<Color>) -> Option<usize> {
     let mut odd = (0..backgrounds.len()).filter(|index| backgrounds[*index] != plain);
     odd.next().filter(|_| odd.next().is_none())
@@ -101,7 +103,7 @@ fn background(row: &Row, from: usize) -> Option<Color> {
     row.glyphs(from).next().and_then(|(_, style)| style.bg)
 }
 
-/// Options side by side. The hint shares their row, unless the pane is narrow.
+/// Reads options that stand side by side. The hint shares their row, unless the pane is narrow.
 fn buttons(rules: &Rules, layout: &Layout, panel: &[Row], hint: usize) -> Option<Dialog> {
     let is_hint = |text: &str| text.starts_with(|c: char| !c.is_uppercase());
     let at = panel[..=hint].iter().rposition(|row| !row.is_blank() && !is_hint(row.trimmed()))?;
@@ -152,7 +154,7 @@ fn list(rules: &Rules, layout: &Layout, page: &Page, panel: &[Row]) -> Option<Di
     Some(dialog)
 }
 
-/// The page after several questions, which only Enter leaves.
+/// Reads the review page that follows several questions. Only Enter leaves that page.
 fn review(rules: &Rules, layout: &Layout, head: &[Row]) -> Dialog {
     let submit = Item::new(&rules.menu, "Submit", "");
     let mut dialog = Dialog::new(PromptKind::Choice, Controls::UpDown, vec![submit]);

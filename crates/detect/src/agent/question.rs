@@ -13,7 +13,7 @@ use crate::{
 /// The strokes of the lines around a command, diff or plan.
 const FENCES: &str = "╌╭╮╰╯─";
 
-/// Completes `menu` with the question and detail in `head`, and with the keys that it takes.
+/// Completes `menu` with the question and detail in `head`, and with the keys that the menu takes.
 pub(super) fn dialog(rules: &Rules, layout: &Layout, menu: Menu, head: &[Row]) -> Dialog {
     let mut dialog = menu.dialog;
     let one_digit = dialog.items.iter().all(|item| item.key.len() == 1);
@@ -31,7 +31,8 @@ pub(super) fn dialog(rules: &Rules, layout: &Layout, menu: Menu, head: &[Row]) -
         let allowing = dialog.items.iter_mut().filter(|item| item.choice.role == ChoiceRole::Allow);
         allowing.for_each(|item| item.choice.role = ChoiceRole::Always);
     }
-    // A request can always be turned down, so if it shows only ways to say yes, it has lost some.
+    // A request can always be turned down, so a request that shows only ways to say yes has lost
+    // some options.
     let agrees = |item: &Item| matches!(item.choice.role, ChoiceRole::Allow | ChoiceRole::Always);
     dialog.truncated |= dialog.items.iter().all(agrees);
     dialog
@@ -62,7 +63,8 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
         .filter(|row| !is_heading(row) && !is_cut(row) && !row.is_rule("─▔"))
         .map(|row| row.unframed('│'))
         .collect();
-    // A command may end in a question mark too, so a profile says if the question is below it.
+    // A command may end in a question mark too, so a profile's `question` pattern says whether the
+    // question is below the command.
     let asks = |row: &Row| row.text.ends_with('?');
     let found = (text.iter().rposition(|row| layout.question.is_match(row.trimmed())))
         .or_else(|| text.iter().position(asks))
@@ -100,7 +102,7 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
     }
 }
 
-/// The row without the arrow at its end that says that there is more to scroll to.
+/// The row without a final arrow, which says that there is more to scroll to.
 fn without_arrow<'a>(row: &Row<'a>) -> Row<'a> {
     let rest = row.text.strip_suffix(['↑', '↓']).filter(|rest| rest.ends_with([' ', '╌']));
     let is_apart = |rest: &&str| rest.ends_with("  ") || rest.trim_end().ends_with('╌');

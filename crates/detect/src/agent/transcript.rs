@@ -1,4 +1,4 @@
-//! Judges a conversation by its last turn, and the footer under it.
+//! Judges a conversation by its last turn and by the footer under the input box.
 
 use model::Status;
 
@@ -11,7 +11,7 @@ use crate::{
     verdict::{Basis, PREVIEW_LINES, Reading, Weight},
 };
 
-/// The rows since one message of the person's, split into entries.
+/// The rows since one of the person's messages, split into entries.
 struct Turn<'r, 'a> {
     rows: &'r [Row<'a>],
     entries: Vec<&'r [Row<'a>]>,
@@ -37,7 +37,7 @@ impl<'r, 'a> Turn<'r, 'a> {
         self.entries.last().copied().unwrap_or_default()
     }
 
-    /// The agent's last message. Its start may have scrolled off the top.
+    /// The agent's last message, whose start may have scrolled off the top.
     fn answer(&self, layout: &Layout) -> Option<&'r [Row<'a>]> {
         let is_open = |entry: &&[Row]| !layout.closing.is_match(entry[0].trimmed());
         self.entries.iter().copied().rev().take_while(is_open).find(|entry| {
@@ -95,7 +95,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
     reading
 }
 
-/// The transcript without the greeting before it, and without tips and task lists.
+/// The transcript without the opening greeting, tips and task lists.
 fn conversation<'a>(layout: &Layout, rows: &[Row<'a>]) -> Vec<Row<'a>> {
     let start = match rows.iter().rposition(|row| layout.banner.is_match(&row.text)) {
         Some(at) => {
@@ -121,7 +121,7 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
         };
         let weight = match rule.status {
             _ if rule.keep => Weight::Blind,
-            // A title outlasts the dialog that it announced by a moment.
+            // A title that announces a dialog stays for a moment after the dialog has closed.
             Status::Waiting if rule.region == Region::Title => Weight::Passing,
             Status::Idle => Weight::Passing,
             _ => Weight::Firm,
@@ -130,8 +130,8 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
     })
 }
 
-/// The verdict when no rule matches. An answer means that the turn has finished, unless a draft or a
-/// narrow pane hides the hint that would show that the agent is still working.
+/// The verdict when no rule matches. An answer means that the turn has finished, unless a draft or
+/// a narrow pane hides the hint that would show that the agent is still working.
 fn by_shape(layout: &Layout, turn: &Turn, chat: &Chat) -> Reading {
     if turn.answer(layout).is_none() {
         return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"))

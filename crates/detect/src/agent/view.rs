@@ -12,18 +12,18 @@ use crate::{
 pub(super) enum View<'a> {
     Chat(Chat<'a>),
     Dialog(Dialog),
-    /// Something that holds the keyboard and has no options that can be read. Holds its title.
+    /// A window that holds the keyboard and has no readable options. The string is its title.
     Modal(String),
-    /// Something to read that holds the keyboard, and asks nothing. Holds its title.
+    /// A page of text that holds the keyboard and asks nothing. The string is its title.
     Page(String),
 }
 
-/// A conversation with nothing open over it.
+/// A conversation that no dialog or window covers.
 pub(super) struct Chat<'a> {
     pub transcript: Vec<Row<'a>>,
     /// Missing in a view that only shows the transcript.
     pub input: Option<Input>,
-    /// The agent's own words in the input box, or between that and the transcript.
+    /// The agent's own words in the input box, or between the box and the transcript.
     pub label: String,
     pub footer: String,
 }

@@ -1,7 +1,8 @@
 //! Follows a program from one screen to the next, to tell work from rest.
 //!
-//! A screen also moves when someone types, scrolls or resizes, and some have a clock or an animated
-//! logo. So a turn begins only with a sent message, a sign of work, or words that keep changing.
+//! A screen also moves when someone types, scrolls or resizes, and some programs show a clock or an
+//! animated logo. So a turn begins only with a sent message, a sign of work, or words that keep
+//! changing.
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
@@ -18,31 +19,31 @@ use crate::{
     page::{Row, gist, trim_end},
 };
 
-/// How long a screen must stand still for its turn to be over.
+/// How long a screen must stand still for a turn to count as over.
 const STILL: Duration = Duration::from_secs(3);
 
-/// The same for a program that shows a sign while it works, and has taken that away.
+/// The shorter wait for a program that shows a sign while it works, and has taken the sign away.
 const STILL_WITHOUT_SIGN: Duration = Duration::from_millis(1500);
 
 /// How long a sign of work is believed on a screen that we have never seen move.
 const UNWATCHED_SIGN: Duration = Duration::from_secs(15);
 
-/// How long a message may stand with nothing after it before the program is taken to be at rest.
+/// How long a message may stand with no answer before the program is taken to be at rest.
 const SILENT_WORK: Duration = Duration::from_secs(120);
 
-/// This many changes, over at least this long, are sustained.
+/// Words count as changing steadily after this many changes, spread over at least this long.
 const SUSTAINED: (usize, Duration) = (3, Duration::from_secs(1));
 
-/// How long an input box must have stood, for what follows not to be part of starting up.
+/// How long an input box must have stood before later work no longer counts as starting up.
 const STARTED_UP: Duration = Duration::from_secs(3);
 
-/// How long after a switch of mode new words are taken to describe that mode.
+/// For this long after a switch of mode, new words are taken to describe the new mode.
 const MODE_NOTICE: Duration = Duration::from_secs(1);
 
-/// One screen, in its parts.
+/// One screen, split into its parts.
 pub(super) struct Scene<'s, 'a> {
     pub look: &'s Look<'a>,
-    /// The rows above and below the input box. Without one, all are above.
+    /// The rows above and below the input box. If there is no input box, all rows are `above`.
     pub above: &'s [Row<'s>],
     pub below: &'s [Row<'s>],
     pub input: Option<&'s InputBox>,
@@ -54,42 +55,46 @@ pub(super) struct Scene<'s, 'a> {
 pub(super) struct State {
     pub is_working: bool,
     pub has_had_a_turn: bool,
-    /// An error that the last turn left under the input box, where it shows only for a while.
+    /// An error that the last turn left under the input box, where the error shows only for a
+    /// while.
     pub notice: Option<Verdict>,
     pub recheck_in: Option<Duration>,
 }
 
-/// Hashes of a screen's parts, to compare with those of the next.
+/// Hashes of a screen's parts, to compare with the hashes of the next screen.
 #[derive(Clone, Debug)]
 struct Digest {
     size: (usize, usize),
     cursor: Option<(usize, usize)>,
-    /// For each row above the input box that has words: its letters, and all of it.
+    /// For each row with words above the input box: a hash of the row's letters, and a hash of its
+    /// letters and digits.
     rows: Vec<(u64, u64)>,
-    /// The turn's last rows, and all but the digits of the footer, which may have a clock.
+    /// A hash of the turn's last rows and the footer. The footer may have a clock, so its digits
+    /// count only while there is a sign of work.
     end: u64,
 }
 
-/// How a screen differs from the one before.
+/// How a screen differs from the previous screen.
 #[derive(Default)]
 struct Change {
-    /// The conversation has other words.
+    /// Whether the words of the conversation have changed.
     words: bool,
-    /// How many of its rows were not there before.
+    /// How many of the conversation's rows were not there before.
     new_rows: usize,
-    /// Rows have gone from its middle or end, so it has not just grown and scrolled.
+    /// Whether rows have gone from the middle or end of the conversation, which growing and
+    /// scrolling would not cause.
     is_rewritten: bool,
-    /// Something at the end of the turn has moved, if only a spinner or a timer.
+    /// Whether anything at the end of the turn has moved, even a spinner or a timer.
     motion: bool,
 }
 
 #[derive(Debug)]
 struct OpenTurn {
-    /// Whether the person began it. A program also works while it starts up.
+    /// Whether the person began the turn. A program also works while it starts up.
     is_asked_for: bool,
     has_shown_sign: bool,
     has_changed_words: bool,
-    /// Whether its message was seen to be sent.
+    /// Whether the turn's message was seen to be sent.
     was_sent: bool,
 }
 
@@ -97,24 +102,26 @@ struct OpenTurn {
 #[derive(Debug, Default)]
 pub(crate) struct Activity {
     last: Option<Digest>,
-    /// When the screen last moved, if it has been seen to.
+    /// When the screen was last seen to move.
     moved_at: Option<Duration>,
-    /// When the words began to change, when they last did, and how often.
+    /// When the words began to change, when they last changed, and how many times they have
+    /// changed.
     streak: Option<(Duration, Duration, usize)>,
-    /// The draft at the last look, and whether it differed from the one before.
+    /// The draft at the last look, and whether that draft differed from the previous draft.
     draft: Option<String>,
     is_typing: bool,
-    /// The mode that was last named, and when it took the place of another.
+    /// The mode that was last named, and when that mode replaced another mode.
     mode: Option<String>,
     switched_at: Option<Duration>,
-    /// The last text that left the input box, and when, until a turn has begun with it.
+    /// The last text that left the input box, and when it left. `sent_at` is cleared once a turn
+    /// has begun with the text.
     message: Option<String>,
     sent_at: Option<Duration>,
     turn: Option<OpenTurn>,
     /// Since when an input box has stood with no sign of work.
     resting_since: Option<Duration>,
     has_started_up: bool,
-    /// Whether it was already past its start when we first looked.
+    /// Whether the program had already started up when we first looked.
     was_running_before: bool,
     has_been_seen: bool,
     has_input_box: bool,
@@ -132,7 +139,7 @@ impl Activity {
         self.has_input_box
     }
 
-    /// The input box, by what earlier screens have shown of it.
+    /// Finds the input box with the help of what earlier screens have shown of the box.
     pub(super) fn find_input_again(&self, look: &Look) -> Option<InputBox> {
         match self.has_frame {
             true => input::find_again(look),
@@ -140,7 +147,8 @@ impl Activity {
         }
     }
 
-    /// Whether it has shown more of an agent than a prompt, which any command interpreter has.
+    /// Whether the program has shown a framed input box or signs of work. A prompt alone proves
+    /// little, because any command interpreter has a prompt.
     pub(super) fn is_agent_like(&self) -> bool {
         self.has_frame || self.shows_signs
     }
@@ -149,7 +157,8 @@ impl Activity {
         self.message.as_deref()
     }
 
-    /// The rows `above` the input box, without a label that always stands on it, such as "What next?".
+    /// The rows `above` the input box, without a label that always stands on top of the box, such
+    /// as "What next?".
     pub(super) fn without_label<'r, 'a>(
         &mut self,
         look: &Look,
@@ -170,22 +179,23 @@ impl Activity {
             self.label = Some(hash(last));
             return above;
         }
-        // One that has moved up was a part of the conversation.
+        // A supposed label that has moved up was a part of the conversation.
         if rest.iter().any(|row| Some(hash(row)) == self.label) {
             self.label = None;
         }
         if Some(hash(last)) == self.label && !is_before_any_turn { rest } else { above }
     }
 
-    /// Ends a look, whatever was made of it.
+    /// Notes that the program has been looked at, whatever the verdict was.
     pub(super) fn note_seen(&mut self) {
         self.has_been_seen = true;
     }
 
-    /// Notes that a dialog is open. What it covers and uncovers is no change of the conversation.
+    /// Notes that a dialog is open. Text that the dialog covers or uncovers does not count as a
+    /// change of the conversation.
     pub(super) fn pause(&mut self) {
         self.has_had_a_turn |=
-            self.has_started_up || self.turn.as_ref().is_some_and(|it| it.is_asked_for);
+            self.has_started_up || self.turn.as_ref().is_some_and(|turn| turn.is_asked_for);
         if self.draft.is_some() && self.has_input_box {
             self.message = self.draft.take();
         }
@@ -194,13 +204,15 @@ impl Activity {
         (self.last, self.streak, self.sent_at) = (None, None, None);
     }
 
-    /// Takes in the input box's text, before the rest of the same screen.
+    /// Records the input box's text. Call this before `observe` for the same screen.
     pub(super) fn note_draft(&mut self, input: Option<&InputBox>, now: Duration) {
         let draft = input.and_then(|input| input.draft.clone());
         let before = std::mem::replace(&mut self.draft, draft);
-        // A command or a file's name opens a list, which moves the screen as it opens and closes.
-        let had_list = before.as_ref().is_some_and(|it| {
-            it.starts_with('/') || it.rsplit(' ').next().is_some_and(|word| word.starts_with('@'))
+        // Typing a command or a file's name opens a list of completions, which moves the screen as
+        // the list opens and closes.
+        let had_list = before.as_ref().is_some_and(|draft| {
+            draft.starts_with('/')
+                || draft.rsplit(' ').next().is_some_and(|word| word.starts_with('@'))
         });
         self.is_typing = before != self.draft && (self.draft.is_some() || had_list);
         if self.draft.is_none() && !had_list && before.is_some() {
@@ -208,7 +220,7 @@ impl Activity {
         }
     }
 
-    /// Takes in the mode that a screen names, before the rest of it.
+    /// Records the mode that a screen names. Call this before `observe` for the same screen.
     pub(super) fn note_mode(&mut self, mode: &str, now: Duration) {
         if self.mode.replace(mode.to_owned()).is_some_and(|before| before != mode) {
             self.switched_at = Some(now);
@@ -237,7 +249,7 @@ impl Activity {
         if let Some(turn) = &mut self.turn {
             turn.has_shown_sign |= has_sign;
             turn.has_changed_words |= change.words;
-            let is_back_at_prompt = scene.input.is_some_and(|it| !it.is_framed)
+            let is_back_at_prompt = scene.input.is_some_and(|input| !input.is_framed)
                 && !page.alternate
                 && page.cursor.visible
                 && scene.ending.is_some()
@@ -285,7 +297,8 @@ impl Activity {
             Some(Sign::Footer) if has_been_absent && self.turn.is_some() => Duration::MAX,
             Some(Sign::Hint) if self.moved_at.is_none() => Duration::ZERO,
             Some(Sign::Spinner)
-                if scene.ending.is_none() && self.turn.as_ref().is_some_and(|it| it.was_sent) =>
+                if scene.ending.is_none()
+                    && self.turn.as_ref().is_some_and(|turn| turn.was_sent) =>
             {
                 SILENT_WORK
             }
@@ -305,10 +318,11 @@ impl Activity {
         let (changes, span) = SUSTAINED;
         let is_sustained = change.words
             && self.streak.is_some_and(|(first, _, count)| count >= changes && now >= first + span);
-        // Erasing a draft empties the box too, but nothing follows.
+        // Erasing a draft empties the box too, but no work follows.
         let was_sent = (change.words || has_sign || is_away)
             && self.sent_at.take().is_some_and(|at| now < at + STILL);
-        // In a program that shows signs of work, words that change without one are being scrolled.
+        // If a program shows signs of work, then words that change without such a sign are only
+        // being scrolled.
         if !(was_sent || has_sign || is_away || is_sustained && !self.shows_signs) {
             return;
         }
@@ -376,7 +390,7 @@ impl Activity {
         let now = Digest::of(scene);
         let before = self.last.replace(now.clone());
         let Some(before) = before else { return Change::default() };
-        // In an editor that we can't name, the cursor goes with the changes.
+        // In an editor that we don't know by name, the cursor moves along with the changes.
         let is_editing = scene.input.is_none()
             && !self.has_input_box
             && now.cursor.is_some()
@@ -391,7 +405,8 @@ impl Activity {
         }
         let new_rows = now.rows.iter().filter(|row| before.lacks(row)).count();
         let letters = |digest: &Digest| digest.rows.iter().map(|row| row.0).collect::<Vec<_>>();
-        // Digits that change on one row are a clock, unless that is all that we have to go by.
+        // Digits that change on a single row are taken for a clock, unless the program has no input
+        // box and such changes are all that we have to go by.
         let counts = scene.input.is_none() && !self.has_input_box;
         let differing = now.rows.iter().zip(&before.rows).filter(|(a, b)| a != b).count();
         let words = letters(&now) != letters(&before) || differing >= if counts { 1 } else { 2 };
@@ -418,7 +433,7 @@ impl Digest {
         let worded = |row: &Row| hash(&mut row.text.chars().filter(|c| c.is_alphanumeric()));
         let last = scene.turn.rows.iter().rev().filter(|row| !row.is_blank()).take(END_ROWS);
         let header =
-            scene.input.filter(|_| scene.sign.is_some()).and_then(|it| it.header(scene.look));
+            scene.input.filter(|_| scene.sign.is_some()).and_then(|input| input.header(scene.look));
         let footer = scene.below.iter().chain(header).flat_map(|row| row.text.chars());
         let footer = footer.filter(|c| scene.sign.is_some() || !c.is_ascii_digit());
         Self {

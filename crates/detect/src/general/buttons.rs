@@ -9,10 +9,10 @@ use crate::{
     rules::MenuPatterns,
 };
 
-/// A longer label is a sentence.
+/// Text with more words than this is a sentence, and not a button's label.
 const LABEL_WORDS: usize = 6;
 
-/// What stands before the selected one of a row of options, and before the others.
+/// The marks in front of the selected option in a row, and in front of the other options.
 const SELECTED_MARKS: &str = "●◉❯›>»▶►▸";
 const OTHER_MARKS: &str = "○◯";
 
@@ -22,7 +22,8 @@ struct Button {
     is_marked: bool,
 }
 
-/// The row's options, if they include a way to agree and a way to refuse. It has no question yet.
+/// A dialog with the row's options, if they include a way to agree and a way to refuse. The dialog
+/// has no question yet.
 pub(super) fn find(patterns: &MenuPatterns, row: &Row) -> Option<Dialog> {
     let buttons: Vec<Button> =
         cells(row).map_while(|(at, text)| button(patterns, row, at, text)).collect();
@@ -39,15 +40,15 @@ pub(super) fn find(patterns: &MenuPatterns, row: &Row) -> Option<Dialog> {
     Some(dialog)
 }
 
-/// The row's pieces, each with the index of its first character. They are parted by a gap, by a
-/// separator between spaces, or by the bracket that starts the next one.
+/// The row's cells, each with the index of its first character. Cells are parted by a gap, by a
+/// separator between spaces, or by the bracket that starts the next cell.
 fn cells<'r>(row: &'r Row) -> impl Iterator<Item = (usize, &'r str)> {
     let text = row.text.as_str();
     let starts_cell = |at: usize| {
         let (before, after) = text.split_at(at);
         let is_key = after.starts_with(['[', '('])
-            && after.get(2..).is_some_and(|it| {
-                it.starts_with([']', ')']) && it.len() > 2 && !it[1..].starts_with("  ")
+            && after.get(2..).is_some_and(|rest| {
+                rest.starts_with([']', ')']) && rest.len() > 2 && !rest[1..].starts_with("  ")
             });
         ["  ", " / ", " | ", " · ", " • ", ", "]
             .iter()

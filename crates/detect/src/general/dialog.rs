@@ -15,7 +15,8 @@ use crate::{
     page::{Row, gist, text_rows, trim_end, words},
 };
 
-/// The most rows with text between a dialog and an input box that stays open under it, besides hints.
+/// The most rows with text, not counting hints, between a dialog and an input box that stays open
+/// under the dialog.
 const GAP_ROWS: usize = 3;
 
 /// The dialog of an agent whose own reader does not understand its screen.
@@ -23,10 +24,10 @@ pub(crate) fn find(look: &Look) -> Option<Verdict> {
     over(look, input::find(look).as_ref(), false)
 }
 
-/// The open dialog, if there is one. In a program that `converses`, one that can't be read counts too.
+/// The open dialog, if any. In a program that `converses`, a dialog that can't be read counts too.
 pub(super) fn over(look: &Look, input: Option<&InputBox>, converses: bool) -> Option<Verdict> {
     let page = look.page;
-    // A program that only prints a menu leaves the cursor under it.
+    // A program that only prints a menu leaves the cursor under the menu.
     let has_printed = !look.is_raw() && page.cursor.visible && page.cursor.column == 0;
     let word = input.and_then(|input| input.draft.as_deref()?.rsplit(' ').next());
     let is_completing = word.is_some_and(|word| word.starts_with(['/', '@']));
@@ -41,7 +42,8 @@ pub(super) fn over(look: &Look, input: Option<&InputBox>, converses: bool) -> Op
     let whole: Vec<Row> = whole.collect();
     let in_a_box = |Panel { rows, is_cut }: Panel| {
         let under = &screen[(rows.last()?.number + 2).min(screen.len())..];
-        // A full-screen program may put a box anywhere. Another prints on under one that has closed.
+        // A full-screen program may put a box anywhere. Any other program goes on printing under a
+        // box that has closed.
         let is_current = page.alternate || text_rows(under) <= FOOTER_ROWS;
         read(look, &rows, input, Some(is_cut), converses).filter(|_| is_current)
     };
@@ -51,7 +53,7 @@ pub(super) fn over(look: &Look, input: Option<&InputBox>, converses: bool) -> Op
         .or_else(|| unreadable(look, &whole).filter(|_| converses && input.is_none()))
 }
 
-/// The dialog at the end of `rows`. For the inside of a box, `box_is_cut` is set.
+/// The dialog at the end of `rows`. `box_is_cut` is `Some` if the rows are the inside of a box.
 fn read(
     look: &Look,
     rows: &[Row],
@@ -92,7 +94,7 @@ fn read(
         .map(|row| (look.page.width, row.number + look.evidence.screen.scrolled as usize));
     let reason = Verdict::new(Status::Waiting, &reason(look, &dialog), "").reason;
     if options.is_partial
-        || dialog.selected.is_none() && dialog.items.iter().any(|it| it.hotkey.is_none())
+        || dialog.selected.is_none() && dialog.items.iter().any(|item| item.hotkey.is_none())
     {
         return Some(without_buttons(&reason));
     }
@@ -113,10 +115,12 @@ fn is_open(look: &Look, rows: &[Row], options: &Options, input: Option<&InputBox
     let names_keys = |rows: &[Row]| {
         let text = words(rows);
         let working = look.rules.program.stop_hint.find(&text).filter(|_| !options.numbered);
-        patterns.hint.is_match(&working.map_or(text.clone(), |it| text.replace(it.as_str(), "")))
+        patterns
+            .hint
+            .is_match(&working.map_or(text.clone(), |hint| text.replace(hint.as_str(), "")))
     };
     let (first, last) = (rows[options.rows.start].number, rows[options.rows.end - 1].number);
-    // The keys that are named in or under an input box further down are its own.
+    // Keys that are named in or under an input box further down belong to that box.
     let end = input.map(|input| input.rows.start).filter(|start| *start > last);
     let own = below.iter().filter(|row| !row.is_blank() && end.is_none_or(|end| row.number < end));
     let next: Vec<Row> = own.take(2).cloned().collect();
@@ -149,7 +153,7 @@ fn is_open(look: &Look, rows: &[Row], options: &Options, input: Option<&InputBox
     let draws_itself = !page.cursor.visible || page.alternate;
     let has_hotkeys = options.dialog.items.iter().all(|item| item.hotkey.is_some());
     let is_chosen_here = options.dialog.selected.is_some();
-    // A list with a line to type in above or under it is answered on that line.
+    // A list that has a line to type in, above or under the list, is answered on that line.
     let is_last = text_rows(below) <= 1 + usize::from(has_hint)
         && (page.cursor.row <= last || page.cursor.column == 0 || has_hint);
     match draws_itself {
@@ -167,7 +171,8 @@ fn is_open(look: &Look, rows: &[Row], options: &Options, input: Option<&InputBox
     }
 }
 
-/// Something has taken the input box's place, and names the keys to choose with or asks for leave.
+/// The verdict on a dialog whose options can't be read. Such a dialog has taken the input box's
+/// place, and names the keys to choose with or asks for permission.
 fn unreadable(look: &Look, rows: &[Row]) -> Option<Verdict> {
     let patterns = &look.rules.menu;
     let last: Vec<&Row> =

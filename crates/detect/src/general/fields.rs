@@ -9,7 +9,8 @@ use crate::{
     page::{Page, Row, is_muted},
 };
 
-/// The field for a reason that some agents open after a refusal. Enter there completes the refusal.
+/// The field for a reason that some agents open after a refusal. Enter in that field completes the
+/// refusal.
 pub(crate) fn reason_field(rules: &Rules, page: &Page) -> Option<Dialog> {
     const REACH: usize = 5;
     let (at, rows) = (page.cursor.row, &page.rows);
@@ -31,7 +32,8 @@ pub(crate) fn reason_field(rules: &Rules, page: &Page) -> Option<Dialog> {
     Some(dialog)
 }
 
-/// A question with a text field under it and a hidden cursor, as clack draws it.
+/// Reads a question that has a text field underneath and a hidden cursor, as the prompt library
+/// clack draws it.
 pub(super) fn field(look: &Look) -> Option<Verdict> {
     let [.., asked, field, end] = look.page.content() else { return None };
     let question = asked.text.strip_prefix(QUESTION_MARKS)?.trim();

@@ -5,18 +5,19 @@ use crate::page::{Row, dedented};
 /// The sides of a box, and the bars that programs put left of a message or a panel.
 pub(super) const BARS: &str = "│┃║▌▎▏⎢⎣";
 
-/// What a horizontal border is drawn with.
+/// The characters that a horizontal border is drawn with.
 const STROKES: &str = "─━═╌┄▀▄▔▁╭╮╰╯┌┐└┘╔╗╚╝┏┓┗┛├┤╹╻";
 
 /// A box narrower than this is a button or a picture.
 const NARROWEST_BOX: usize = 16;
 
-/// Whether the row is a horizontal border. It may carry a label.
+/// Whether the row is a horizontal border. A border may carry a label.
 pub(super) fn is_border(row: &Row) -> bool {
     row.is_rule(STROKES)
 }
 
-/// The row with spaces for the borders of up to two boxes around it. A border itself is blank.
+/// The row with spaces in place of the sides of up to two boxes. A horizontal border becomes a
+/// blank row.
 pub(super) fn inside<'a>(row: &Row<'a>) -> Row<'a> {
     let mut row = row.clone();
     for _ in 0..2 {
@@ -48,17 +49,17 @@ pub(super) fn without_scroll_bar<'a>(row: &Row<'a>, width: usize) -> Row<'a> {
     }
 }
 
-/// The rows as text, with at most one blank line in a row.
+/// The rows as text, with each run of blank lines cut down to one line.
 pub(super) fn text(rows: &[Row]) -> Option<String> {
     let mut rows = rows.to_vec();
     rows.dedup_by(|a, b| a.is_blank() && b.is_blank());
     dedented(&rows)
 }
 
-/// What is inside one box, which may lie over other text.
+/// The inside of one box, which may lie over other text.
 pub(super) struct Panel<'a> {
     pub rows: Vec<Row<'a>>,
-    /// Whether its top is off the screen.
+    /// Whether the box's top is off the screen.
     pub is_cut: bool,
 }
 

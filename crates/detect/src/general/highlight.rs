@@ -4,8 +4,8 @@ use model::{Color, Style};
 
 use crate::page::{is_muted, is_red, is_vivid};
 
-/// The one of `styles` that stands out. A wrong guess would choose the wrong option, so there is
-/// none if the signs disagree.
+/// The index of the style that stands out. A wrong guess would choose the wrong option, so this
+/// returns `None` if the signs disagree.
 pub(crate) fn selected(styles: &[Style]) -> Option<usize> {
     let only = |test: &dyn Fn(Style) -> bool| {
         let mut found = (0..styles.len()).filter(|at| test(styles[*at]));
@@ -16,7 +16,7 @@ pub(crate) fn selected(styles: &[Style]) -> Option<usize> {
     }
     let shared = |bg: Option<Color>| styles.iter().filter(|style| style.bg == bg).count();
     let all_but_one_alike =
-        styles.len() > 2 && styles.iter().any(|it| shared(it.bg) + 1 == styles.len());
+        styles.len() > 2 && styles.iter().any(|style| shared(style.bg) + 1 == styles.len());
     let signs = [
         only(&|style| all_but_one_alike && shared(style.bg) == 1),
         only(&|style| style.bg.is_some_and(is_vivid)),
@@ -27,7 +27,7 @@ pub(crate) fn selected(styles: &[Style]) -> Option<usize> {
     let mut signs = signs.into_iter().flatten();
     match signs.next() {
         Some(first) => signs.all(|other| other == first).then_some(first),
-        // Red may only say that an option is the dangerous one.
+        // Red may only mean that an option is dangerous.
         None => only(&|style| !is_muted(style)).or_else(|| {
             let alike =
                 styles.iter().filter(|style| style.fg.is_none()).count() + 1 == styles.len();
@@ -36,7 +36,7 @@ pub(crate) fn selected(styles: &[Style]) -> Option<usize> {
     }
 }
 
-/// The style that most of some glyphs have. A hotkey's letter may differ from the rest of a label.
+/// The most common style among `glyphs`. A hotkey's letter may differ from the rest of a label.
 pub(super) fn usual(glyphs: impl Iterator<Item = (char, Style)>) -> Style {
     let styles: Vec<Style> = glyphs.map(|(_, style)| style).collect();
     let count = |style: &&Style| styles.iter().filter(|other| other == style).count();

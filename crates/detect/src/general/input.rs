@@ -10,41 +10,41 @@ use crate::page::{Row, gist, is_muted};
 /// The most rows between the borders of an input box.
 const BOX_ROWS: usize = 14;
 
-/// The most rows with text under it, unless a list of completions is open.
+/// The most rows with text under an input box, unless a list of completions is open.
 const FOOTER_ROWS: usize = 7;
 
-/// What programs put before the text in an input box.
+/// The marks that programs put before the text in an input box.
 const MARKS: &str = ">❯›»➜→▶";
 
-/// What some draw in place of the terminal's cursor.
+/// The characters that some programs draw in place of the terminal's cursor.
 const DRAWN_CARETS: [char; 3] = ['▋', '█', '▍'];
 
 pub(crate) struct InputBox {
-    /// Its rows on the screen, with its borders.
+    /// The box's rows on the screen, including its borders.
     pub rows: Range<usize>,
     pub draft: Option<String>,
     pub placeholder: String,
-    /// Whether it has borders or a bar, which a plain prompt has not.
+    /// Whether the box has borders or a bar. A plain prompt has neither.
     pub is_framed: bool,
     pub starts_with_mark: bool,
-    /// Whether it shows where typing would go.
+    /// Whether the box shows where typing would go.
     pub has_caret: bool,
 }
 
 impl InputBox {
-    /// Its top border or row of status, in which a spinner may turn.
+    /// The box's top border or status row, in which a spinner may turn.
     pub(super) fn header<'p>(&self, look: &Look<'p>) -> Option<&'p Row<'p>> {
         let [first, rest @ ..] = look.page.rows.get(self.rows.clone())? else { return None };
         (frame::is_border(first) || rest.first().is_some_and(has_corner)).then_some(first)
     }
 }
 
-/// Whether a prompt is joined to a row of status above it.
+/// Whether a prompt is joined by a corner to a status row above.
 fn has_corner(row: &Row) -> bool {
     row.trimmed().starts_with(['╰', '└'])
 }
 
-/// A place on the screen: a row's number, and the index of a character in it.
+/// A place on the screen: a row's number, and the index of a character in that row.
 type Place = (usize, usize);
 
 pub(super) fn find(look: &Look) -> Option<InputBox> {
@@ -59,7 +59,8 @@ pub(super) fn find(look: &Look) -> Option<InputBox> {
     framed.flatten().or_else(|| after_a_prompt(look, &rows))
 }
 
-/// For a program that is known to have a box: the last one, though it shows no caret just now.
+/// Finds the last box on the screen even though the box shows no caret just now. Only for a program
+/// that is known to have an input box.
 pub(super) fn find_again(look: &Look) -> Option<InputBox> {
     let screen = &look.page.rows;
     let bottom = screen.iter().rposition(frame::is_border)?;
@@ -73,7 +74,7 @@ pub(super) fn find_again(look: &Look) -> Option<InputBox> {
     input.filter(|input| is_near_the_end(&rows, input))
 }
 
-/// A prompt that has no box, and the row that stands under it.
+/// A prompt that has no box, and the row under that prompt.
 #[derive(Debug)]
 pub(super) struct Surroundings {
     prompt: String,
@@ -92,7 +93,8 @@ impl Surroundings {
         })
     }
 
-    /// The text between the two, in a program that shows no caret at all.
+    /// Finds the input between the known prompt and footer, in a program that shows no caret at
+    /// all.
     pub fn find(&self, look: &Look) -> Option<InputBox> {
         let rows = &look.page.rows;
         let end = rows.iter().rposition(|row| gist(from_ref(row)) == self.footer)?;
@@ -104,7 +106,8 @@ impl Surroundings {
     }
 }
 
-/// Where typing would go in `rows`: the terminal's cursor, or one that the program has drawn.
+/// Where typing would go in `rows`: at the terminal's cursor, or at a cursor that the program has
+/// drawn.
 fn caret(look: &Look, rows: &[Row]) -> Option<Place> {
     let cursor = look.page.cursor;
     let real = rows.iter().find(|row| row.number == cursor.row);
@@ -124,7 +127,7 @@ fn caret(look: &Look, rows: &[Row]) -> Option<Place> {
             .filter(|at| !is_picture && at + 2 < look.page.width)?;
         Some((row.number, at))
     };
-    // Many keep the hidden cursor at the caret, for input methods.
+    // Many programs keep the hidden cursor at the caret, for the sake of input methods.
     rows.iter()
         .rev()
         .find_map(drawn)
@@ -145,7 +148,7 @@ fn between_borders(look: &Look, rows: &[Row]) -> Option<InputBox> {
         }
         let caret = caret(look, inner);
         let input = read(look, inner, top..bottom + 1, caret, true);
-        // Some leave the cursor under all that they draw, where it says nothing.
+        // Some programs leave the cursor under all that they draw, where the cursor says nothing.
         let cursor = look.page.cursor;
         let is_parked = cursor.row == screen.len() - 1 && !is_prompt(look, &screen[cursor.row]);
         let is_elsewhere = cursor.visible && caret.is_none() && !is_parked;
@@ -162,7 +165,7 @@ fn between_borders(look: &Look, rows: &[Row]) -> Option<InputBox> {
     })
 }
 
-/// A box that has only a left side.
+/// Finds an input box that has only a left side.
 fn beside_a_bar(look: &Look, rows: &[Row]) -> Option<InputBox> {
     let screen = &look.page.rows;
     let has_bar = |at: &usize| screen[*at].trimmed().starts_with(|c| frame::BARS.contains(c));
@@ -190,10 +193,11 @@ fn beside_a_bar(look: &Look, rows: &[Row]) -> Option<InputBox> {
     if screen.get(all.end).is_some_and(|row| row.trimmed() == "└") {
         return None;
     }
-    Some(read(look, inner, all, caret(look, inner), true)).filter(|it| is_near_the_end(rows, it))
+    Some(read(look, inner, all, caret(look, inner), true))
+        .filter(|input| is_near_the_end(rows, input))
 }
 
-/// A line that starts with a prompt, such as `>` or `User:`, and those that continue it.
+/// Finds a line that starts with a prompt, such as `>` or `User:`, and the lines that continue it.
 fn after_a_prompt(look: &Look, rows: &[Row]) -> Option<InputBox> {
     let Look { rules, page, job, .. } = *look;
     let reads = look.is_raw() || job.reading != Some(false);
@@ -240,7 +244,7 @@ fn after_a_prompt(look: &Look, rows: &[Row]) -> Option<InputBox> {
     };
     let left_behind = first < last && page.cursor.column == 0 && start_of(&rows[last])
         || first == last && page.cursor.visible && page.cursor.column + 1 < start;
-    // Behind ssh, this may be a shell that wants the rest of a command.
+    // Behind ssh, the prompt may be that of a shell which wants the rest of a command.
     let is_shell = job.has_another_terminal
         && look.agent.is_none()
         && !page.alternate
@@ -249,7 +253,7 @@ fn after_a_prompt(look: &Look, rows: &[Row]) -> Option<InputBox> {
     if left_behind || is_shell || !rows[first..=last].windows(2).all(continues) {
         return None;
     }
-    // Some repeat the prompt on each line of a message, under a rule.
+    // Some programs repeat the prompt on each line of a message, under a horizontal line.
     let same_prompt = |row: &&Row| row.before(start) == rows[first].before(start);
     let repeated = rows[..first].iter().rev().take_while(same_prompt).count();
     let under_a_rule = |at: usize| at > 0 && frame::is_border(&page.rows[at - 1]);
@@ -257,7 +261,8 @@ fn after_a_prompt(look: &Look, rows: &[Row]) -> Option<InputBox> {
     let inner = &rows[first..=last];
     let has_header = under_a_rule(first) || first > 0 && has_corner(&rows[first]);
     let all = first - usize::from(has_header)..last + 1;
-    Some(read(look, inner, all, caret(look, inner), false)).filter(|it| is_near_the_end(rows, it))
+    Some(read(look, inner, all, caret(look, inner), false))
+        .filter(|input| is_near_the_end(rows, input))
 }
 
 fn is_prompt(look: &Look, row: &Row) -> bool {
@@ -309,10 +314,11 @@ fn read(
 ) -> InputBox {
     let first = inner.iter().find(|row| !row.is_blank());
     let start = first.map_or(0, |row| text_start(look, row));
-    // A hint or a pop-up message may stand at the right end of the box, and a sidebar beyond it.
+    // A hint or a pop-up message may stand at the right end of the box, and a sidebar may stand
+    // beyond the box.
     let own = |row: &Row| {
         let from = if row.before(start).contains(char::is_alphanumeric)
-            && Some(row.number) != first.map(|it| it.number)
+            && Some(row.number) != first.map(|first| first.number)
         {
             0
         } else {

@@ -7,10 +7,10 @@ use crate::{
     rules::{Agent, Layout},
 };
 
-/// How many lines that start like a log's make a full-screen program a log viewer.
+/// A full-screen program is a log viewer if this many of its lines start like lines of a log.
 const LOG_LINES: usize = 3;
 
-/// One look at a program, with all that is known about it.
+/// One look at a program, with all that is known about the program.
 pub(crate) struct Look<'a> {
     pub rules: &'a Rules,
     pub agent: Option<&'a Agent>,

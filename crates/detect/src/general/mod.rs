@@ -1,7 +1,8 @@
 //! The general reading, for an interactive program that no code was written for.
 //!
-//! It relies only on what such programs have in common: an input box, options with one of them
-//! highlighted, and a screen that moves while they work. A profile can add patterns and rules.
+//! This reading relies only on what such programs have in common: an input box, a list with one
+//! option highlighted, and a screen that moves while they work. A profile can add patterns and
+//! rules.
 
 mod activity;
 mod buttons;
@@ -35,7 +36,7 @@ use crate::{
 /// How long the screen of an agent that has shown no input box yet may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
 
-/// The input box, if it shows that it has the keyboard.
+/// The input box, if the box shows that it has the keyboard.
 pub(crate) fn input_box(look: &Look) -> Option<InputBox> {
     input::find(look).filter(|input| input.has_caret)
 }
@@ -45,8 +46,8 @@ pub(crate) fn shows_work(look: &Look) -> bool {
     Turn::last(look, look.page.content(), None).sign_of_work(look, &[], None).is_some()
 }
 
-/// Reads the screen. `plain` gives its reading as that of an ordinary program, which stands unless
-/// there is a reason to take the program for one that converses.
+/// Reads the screen. `plain` reads the same screen as an ordinary program's, and that reading
+/// stands unless there is a reason to think that the program converses.
 pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Reading) -> Reading {
     let Look { rules, agent, page, .. } = *look;
     let input = (input::find(look).or_else(|| activity.find_input_again(look)))
@@ -104,7 +105,7 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
         return if converses { about_the_turn(look, activity, plain) } else { plain };
     }
     if !converses {
-        // A full-screen program may work in turns too, though we see no place to type in it.
+        // A full-screen program may work in turns too, even though we see no place to type.
         if plain.basis != Basis::FullScreen || look.shows_a_viewer() {
             return plain;
         }
@@ -114,7 +115,7 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
     }
     let mut reading = judge(look, activity, page.content(), &[], None);
     let verdict = &mut reading.verdict;
-    // What is typed now would go to whatever it shows next, which may be a question.
+    // Text that is typed now would go to whatever the program shows next, which may be a question.
     verdict.accepts_text = look.agent.is_none() && !activity.is_agent_like();
     if !activity.has_input_box() && verdict.status != Status::Running {
         let left = START_UP.saturating_sub(evidence.quiet_for);
@@ -131,9 +132,11 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
     reading
 }
 
-/// Gives a question on one line the whole turn for its detail, since that holds what it is about.
+/// Makes the whole turn the detail of a one-line question, because the turn holds what the question
+/// is about.
 fn about_the_turn(look: &Look, activity: &Activity, plain: Reading) -> Reading {
-    let Some(mut asked) = plain.verdict.dialog.clone().filter(|it| !it.items.is_empty()) else {
+    let Some(mut asked) = plain.verdict.dialog.clone().filter(|dialog| !dialog.items.is_empty())
+    else {
         return plain;
     };
     let rows = look.page.content();
@@ -152,7 +155,8 @@ fn about_the_turn(look: &Look, activity: &Activity, plain: Reading) -> Reading {
     .into()
 }
 
-/// The status by the rows `above` and `below` the input box, and by how they have changed.
+/// Decides the status from the rows `above` and `below` the input box, and from how those rows have
+/// changed.
 fn judge(
     look: &Look,
     activity: &mut Activity,
@@ -177,7 +181,8 @@ fn judge(
         _ if state.is_working => Verdict::new(Status::Running, "working", "general.working"),
         (Some(ruled), _) => ruled,
         _ if !state.has_had_a_turn => Verdict::new(Status::Idle, "ready", "general.ready"),
-        // A bar may mark the answer too, which then passes for a message with nothing after it.
+        // A bar may mark the answer too. The answer then passes for a message that has had no
+        // answer.
         (_, None)
             if state.notice.is_none() && !turn.is_after_sent && turn.entries().next().is_some() =>
         {
@@ -209,7 +214,7 @@ fn by_rules(look: &Look, turn: &Turn, below: &[Row], input: Option<&InputBox>) -
                 Region::Turn => lines(&turn.rows),
                 Region::Last | Region::Closing => words(turn.entries().next_back()?),
                 Region::Alert => {
-                    words(turn.entries().next_back().filter(|it| turn::is_red_entry(it))?)
+                    words(turn.entries().next_back().filter(|entry| turn::is_red_entry(entry))?)
                 }
                 Region::Output | Region::Complaint => return None,
             },

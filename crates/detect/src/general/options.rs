@@ -11,18 +11,20 @@ use crate::{
     page::{Row, text_rows, words},
 };
 
-/// The most rows with text under a dialog's options: its hints, and the program's own footer.
+/// The most rows with text under a dialog's options, for the dialog's hints and the program's own
+/// footer.
 pub(super) const FOOTER_ROWS: usize = 6;
 
-/// Options that were found, before it is known whether they are a dialog's.
+/// Options that were found, before it is known whether they belong to a dialog.
 pub(super) struct Options {
     pub dialog: Dialog,
-    /// Their place among the rows that were searched.
+    /// The options' place among the rows that were searched.
     pub rows: Range<usize>,
     pub numbered: bool,
-    /// Whether the selected one is drawn unlike the others, as it is not in a quotation.
+    /// Whether the selected option is drawn unlike the others. In a quoted dialog, all options look
+    /// alike.
     pub is_styled: bool,
-    /// Whether some could not be read, or are scrolled out of view.
+    /// Whether some options could not be read, or are scrolled out of view.
     pub is_partial: bool,
 }
 
@@ -36,13 +38,14 @@ impl Options {
     }
 }
 
-/// The rows with the marks of radio buttons and check boxes as the menu reader knows them.
+/// Rewrites the marks of radio buttons and check boxes to the marks that the menu reader knows.
 pub(super) fn plain_marks<'a>(look: &Look, rows: &[Row<'a>]) -> Vec<Row<'a>> {
-    let dot = |row: &Row| look.rules.menu.radio.captures(&row.text).map(|it| it.get(1).is_some());
-    // With a pointer of its own, a list uses its dots for ticks.
+    let dot =
+        |row: &Row| look.rules.menu.radio.captures(&row.text).map(|found| found.get(1).is_some());
+    // A list that has a pointer of its own uses its dots as ticks.
     let has_pointer = rows.iter().any(|row| dot(row) == Some(true));
     let ticks = has_pointer && words(rows).to_lowercase().contains("space");
-    // One star among rows that line up with its text is a pointer. A bulleted list has several.
+    // A single star in a list is a pointer. A bulleted list has several stars.
     let is_starred = |row: &Row| row.trimmed().starts_with("* ");
     let has_one_star = rows.iter().filter(|row| is_starred(row)).count() == 1
         && text_rows(rows) <= 2 * FOOTER_ROWS;
@@ -69,7 +72,7 @@ pub(super) fn plain_marks<'a>(look: &Look, rows: &[Row<'a>]) -> Vec<Row<'a>> {
     rows.iter().map(plain).collect()
 }
 
-/// A row of buttons, or a question that names its keys as `(y/n)` does.
+/// Finds a row of buttons, or a question that names its keys as `(y/n)` does.
 pub(super) fn side_by_side(look: &Look, rows: &[Row]) -> Option<Options> {
     let patterns = &look.rules.menu;
     let mut last = (0..rows.len()).rev().filter(|at| !rows[*at].is_blank()).take(3);
@@ -96,10 +99,11 @@ pub(super) fn side_by_side(look: &Look, rows: &[Row]) -> Option<Options> {
         let mut styles = row
             .glyphs(0)
             .filter(|(c, _)| c.is_alphabetic())
-            .map(|(_, it)| (it.bg, it.has(Style::REVERSE)));
+            .map(|(_, style)| (style.bg, style.has(Style::REVERSE)));
         let first = styles.next();
         let is_styled = styles.any(|other| Some(other) != first);
-        // A question that is its own list of options stays among the rows above them.
+        // If the question itself names the options, as with `(y/n)`, its row is also the dialog's
+        // question.
         let rows = start.min(at)..at + 1;
         let question = if start > at { row.trimmed().to_owned() } else { String::new() };
         Some(Options {
@@ -112,13 +116,13 @@ pub(super) fn side_by_side(look: &Look, rows: &[Row]) -> Option<Options> {
     })
 }
 
-/// Buttons that name their keys, and stand apart from their question on its row.
+/// Finds buttons that name their keys and share a row with their question, after a gap.
 fn after_a_question(look: &Look, row: &Row, at: usize) -> Option<Options> {
     let (asked, _) = row.trimmed().split_once("  ")?;
-    let question = Some(asked.trim_end_matches([' ', ':'])).filter(|it| it.ends_with('?'))?;
+    let question = Some(asked.trim_end_matches([' ', ':'])).filter(|text| text.ends_with('?'))?;
     let rest = row.replaced(asked, &" ".repeat(asked.chars().count()));
     let dialog = buttons::find(&look.rules.menu, &rest)?;
-    let mut colours = rest.glyphs(0).filter(|(c, _)| c.is_alphabetic()).map(|(_, it)| it.fg);
+    let mut colours = rest.glyphs(0).filter(|(c, _)| c.is_alphabetic()).map(|(_, style)| style.fg);
     let first = colours.next();
     dialog.items.iter().all(|item| item.hotkey.is_some()).then(|| Options {
         dialog: Dialog { question: question.to_owned(), ..dialog },
@@ -129,7 +133,7 @@ fn after_a_question(look: &Look, row: &Row, at: usize) -> Option<Options> {
     })
 }
 
-/// Options one under the other.
+/// Finds options that stand one under the other.
 pub(super) fn listed(look: &Look, rows: &[Row]) -> Option<Options> {
     let patterns = &look.rules.menu;
     let is_whole =
@@ -144,7 +148,7 @@ pub(super) fn listed(look: &Look, rows: &[Row]) -> Option<Options> {
         Some(at) => menu
             .styles
             .get(at)
-            .is_some_and(|own| menu.styles.iter().filter(|it| *it == own).count() == 1),
+            .is_some_and(|own| menu.styles.iter().filter(|style| *style == own).count() == 1),
         None => highlighted.is_some(),
     };
     // Without a pointer, a number or a box, only a background tells a list from a paragraph.
@@ -161,14 +165,14 @@ pub(super) fn listed(look: &Look, rows: &[Row]) -> Option<Options> {
     dialog.editing = false;
     for item in &mut dialog.items {
         let is_followed_up =
-            look.layout().is_some_and(|it| it.follow_up.is_match(&item.choice.label));
-        // How an unknown program takes text with an option can't be told.
+            look.layout().is_some_and(|layout| layout.follow_up.is_match(&item.choice.label));
+        // We can't tell how an unknown program takes text with an option.
         item.text = is_followed_up.then_some(TextEntry::NextMessage);
         if item.choice.role == ChoiceRole::Write {
             item.choice.role = ChoiceRole::Plain;
         }
     }
-    // Such an option may open a field when it is selected. Escape is surer, and never agrees.
+    // A refusal may open a field when it is selected. Escape is more reliable, and never agrees.
     let names_escape =
         rows[menu.start..menu.end].iter().any(|row| patterns.escape.is_match(&row.text));
     let mut denying = dialog.items.iter_mut().filter(|item| item.choice.role == ChoiceRole::Deny);

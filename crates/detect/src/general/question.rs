@@ -8,7 +8,7 @@ use crate::{
     page::{Row, text_rows, trim_end, words},
 };
 
-/// What prompt libraries put before a question.
+/// The marks that prompt libraries put before a question.
 pub(super) const QUESTION_MARKS: [char; 3] = ['?', '◆', '▲'];
 
 /// The row of a prompt library's question, which stands right above its options.
@@ -17,15 +17,17 @@ pub(super) fn library_question(above: &[Row]) -> Option<usize> {
     (at + 3 >= above.len() && !above[at..].iter().any(Row::is_blank)).then_some(at)
 }
 
-/// Where a dialog with no box starts in the rows above its options, and whether that is off screen.
-/// Unless the profile knows better, that is where it is `asked`.
+/// Where a dialog with no box starts in the rows `above` its options, and whether that start is off
+/// screen. `asked` is the row of the question, which is the start unless the profile's `opening`
+/// pattern matches.
 pub(super) fn top(look: &Look, above: &[Row], asked: Option<usize>) -> (usize, bool) {
     let (screen, shell) = (&look.page.rows, &look.rules.shell);
     let own = |row: &Row| look.layout().is_some_and(|layout| layout.opening.is_match(&row.text));
     if let Some(at) = above.iter().rposition(own).or(asked) {
         return (at, false);
     }
-    // Rules inside a dialog fence its command, so the start is the person's last message or command.
+    // Horizontal lines inside a dialog only fence its command, so the dialog starts after the
+    // person's last message or command.
     let is_outside = |row: &Row| {
         super::turn::is_message(look, &screen[row.number])
             && !screen[row.number].trimmed().starts_with(|c| frame::BARS.contains(c))
@@ -51,7 +53,7 @@ pub(super) fn top(look: &Look, above: &[Row], asked: Option<usize>) -> (usize, b
     }
 }
 
-/// Takes the question from `head`, and keeps all the rest of it as the detail.
+/// Takes the question from `head`, and keeps the rest of `head` as the detail.
 pub(super) fn describe(look: &Look, dialog: &mut Dialog, head: &[Row]) {
     let patterns = &look.rules.menu;
     let is_cut = |row: &Row| patterns.cut.is_match(row.trimmed());
@@ -79,7 +81,7 @@ pub(super) fn describe(look: &Look, dialog: &mut Dialog, head: &[Row]) {
         (.., Some(at))
             if is_short
                 || look.page.alternate
-                || dialog.items.iter().any(|it| it.choice.role == ChoiceRole::Deny) =>
+                || dialog.items.iter().any(|item| item.choice.role == ChoiceRole::Deny) =>
         {
             at..at + 1
         }
@@ -96,7 +98,7 @@ pub(super) fn describe(look: &Look, dialog: &mut Dialog, head: &[Row]) {
     dialog.detail = frame::text(&rest.map(|(_, row)| row.clone()).collect::<Vec<_>>());
 }
 
-/// What a card says about `dialog`: the command if that can be told, and else the question.
+/// What a card says about `dialog`: the command if that is known, or else the question.
 pub(super) fn reason(look: &Look, dialog: &Dialog) -> String {
     let detail = dialog.detail.as_deref().unwrap_or_default();
     let text = format!("{detail}\n\n{}", dialog.question);

@@ -1,4 +1,4 @@
-//! Reads a conversation's last turn from one screen: whether it shows work, and how it ended.
+//! Reads a conversation's last turn from one screen: whether the turn shows work, and how it ended.
 
 use std::slice::from_ref;
 
@@ -22,29 +22,29 @@ const MESSAGE_CHARS: usize = 20;
 const NOTICE_ROWS: usize = 2;
 const NOTICE_CHARS: usize = 40;
 
-/// Something on the screen that says that the program is working, the weakest first.
+/// A sign on the screen that the program is working. The weakest sign comes first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Sign {
-    /// A key to interrupt with is named above the input box, as it may be in a greeting too.
+    /// A key to interrupt with is named above the input box. A greeting may name that key too.
     Hint,
     Spinner,
-    /// The same, or a spinner, in or under the box, where nothing is quoted.
+    /// Such a key or a spinner shows in or under the input box, where nothing is quoted.
     Footer,
-    /// A rule of the agent's profile.
+    /// A rule of the agent's profile says that the agent is working.
     Rule,
 }
 
 /// The rows since the person's last message.
 pub(super) struct Turn<'a> {
-    /// Without sidebars, but with the bars at their left.
+    /// The rows without sidebars, but with any bars at their left.
     pub rows: Vec<Row<'a>>,
-    /// Whether that message was found. If not, the rows are all that the screen shows.
+    /// Whether the person's message was found. If not, `rows` is all that the screen shows.
     pub has_message: bool,
-    /// Whether it is the very message that was seen to be sent.
+    /// Whether the message that was found is the very message that was seen to be sent.
     pub is_after_sent: bool,
 }
 
-/// Whether the row starts like a message of the person's.
+/// Whether the row starts like a message from the person.
 pub(super) fn is_message(look: &Look, row: &Row) -> bool {
     match look.layout().filter(|layout| layout.user.is_set()) {
         Some(layout) => layout.user.is_match(&row.text),
@@ -63,13 +63,14 @@ impl<'a> Turn<'a> {
             let text = row.text.trim_start_matches(|c: char| !c.is_alphanumeric());
             // An answer may start with the same words, but it goes on differently.
             let goes_on = |rest: &str| rest.is_empty() || rest.starts_with("  ");
-            start.as_ref().filter(|it| !it.is_empty()).is_some_and(|start| {
+            start.as_ref().filter(|start| !start.is_empty()).is_some_and(|start| {
                 text.strip_prefix(start.as_str())
                     .is_some_and(|rest| goes_on(rest) || start.chars().count() == MESSAGE_CHARS)
             })
         };
         let sent = rows.iter().rposition(is_sent);
-        // After that message, a bar is no sign of another: some put one beside their answers too.
+        // After the sent message, a bar is no sign of another message, because some programs put a
+        // bar beside their answers too.
         let is_later = |row: &Row| {
             is_message(look, row)
                 && !(sent.is_some()
@@ -78,7 +79,8 @@ impl<'a> Turn<'a> {
         };
         let message = rows.iter().rposition(is_later).max(sent);
         let own = &rows[message.map_or(0, |at| at + 1)..];
-        let is_noise = |row: &Row| look.layout().is_some_and(|it| it.noise.is_match(&row.text));
+        let is_noise =
+            |row: &Row| look.layout().is_some_and(|layout| layout.noise.is_match(&row.text));
         let tidy = |row: &Row<'a>| match frame::is_border(row) || is_noise(row) {
             true => row.cropped(0),
             false => frame::main_column(row, look.page.width),
@@ -91,7 +93,8 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Its paragraphs. A bullet starts a new one too, and so does a red row under one that is not.
+    /// The turn's paragraphs. A bullet also starts a new entry, and so does a red row under a row
+    /// that is not red.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &[Row<'a>]> {
         let has_text = |row: &Row| row.text.contains(char::is_alphanumeric);
         let has_bullet = |row: &Row| {
@@ -148,11 +151,11 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// How it ended, if it has. Nothing if it shows no answer, error or notice.
+    /// How the turn ended. Returns `None` if the turn shows no answer, error or notice.
     pub fn ending(&self, look: &Look) -> Option<Verdict> {
         let mut last = self.spoken(look).rev().peekable();
         let Some(&entry) = last.peek() else {
-            // Some draw all of an answer in grey.
+            // Some programs draw all of an answer in grey.
             let says_more = |entry: &[Row]| {
                 !entry.iter().all(|row| {
                     look.rules.program.status_line.is_match(&row.text)
@@ -164,7 +167,7 @@ impl<'a> Turn<'a> {
                 .any(says_more)
                 .then(|| Verdict::new(Status::Done, "finished", "general.finished"));
         };
-        // An error may take several paragraphs, and the first says what it is.
+        // An error may take several paragraphs, and the first paragraph says what went wrong.
         let errors: Vec<_> = last.map_while(|entry| Some((entry, error(look, entry)?))).collect();
         if is_interruption(look, entry) {
             return Some(Verdict::new(Status::Idle, "interrupted", "general.interrupted"));
@@ -203,7 +206,8 @@ fn without_bullet(text: &str) -> &str {
     if mark.is_empty() || mark.contains(char::is_alphanumeric) { text } else { rest.trim_start() }
 }
 
-/// Whether its bullet or most of its first row is red. A diff's removed lines are not errors.
+/// Whether the entry's bullet or most of its first row is red. A diff's removed lines are not
+/// errors.
 pub(super) fn is_red_entry(entry: &[Row]) -> bool {
     let red = |style: Style| is_red(style) || style.bg.is_some_and(is_red_color);
     entry.first().is_some_and(|row| {

@@ -13,10 +13,10 @@ use crate::{
     verdict::{Basis, Reading},
 };
 
-/// How many lines above a question are shown with it.
+/// How many lines above a question are shown with the question.
 const DETAIL_LINES: usize = 12;
 
-/// What ends a question that has half an answer after it.
+/// The marks that end a question when half an answer has been typed after it.
 const ANSWER_MARKS: [&str; 6] = [": ", "? ", "：", "？", "؟ ", "؟"];
 
 /// The screen down to the cursor, with wrapped rows joined.
@@ -24,7 +24,7 @@ pub(super) struct Lines {
     pub above: Vec<String>,
     /// The cursor's line, up to the cursor.
     pub typed: String,
-    /// The row on which that line starts.
+    /// The row on which the cursor's line starts.
     pub row: usize,
 }
 
@@ -49,7 +49,8 @@ impl Lines {
         lines
     }
 
-    /// A `(y/n)` may be answered two lines further down, after an indent. That reads as one line.
+    /// Joins a `(y/n)` question with its answer, if the answer is typed two lines further down
+    /// after an indent.
     fn join_indented_answer(&mut self, rules: &Rules) {
         let word = self.typed.trim_start();
         if let [.., question, gap] = &self.above[..]
@@ -80,7 +81,7 @@ pub(super) fn ask(
     let patterns = &rules.program;
     let canonical = evidence.tty.is_none_or(|tty| tty.canonical);
     let hidden = evidence.tty.is_some_and(|tty| tty.canonical && !tty.echo);
-    // A shell that has the terminal in line mode, and has started nothing, is as a rule in `read`.
+    // A shell that has the terminal in line mode, and has started nothing, is usually in `read`.
     let in_builtin = job.is_shell && job.only_shells && canonical && evidence.tty.is_some();
     let reading = job.reading.unwrap_or(in_builtin);
     let elsewhere = canonical && job.reading == Some(false);
@@ -93,7 +94,7 @@ pub(super) fn ask(
     let may_read = reading || job.reading.is_none() && job.only_shells;
     let asks_for_key = |line: &str| {
         !job.has_another_terminal
-            && patterns.confirm.find_last(line).is_some_and(|it| it.end() == line.len())
+            && patterns.confirm.find_last(line).is_some_and(|found| found.end() == line.len())
     };
     let (line, above) = match lines.above.split_last() {
         _ if !fresh_line => (&lines.typed, &lines.above[..]),
@@ -109,7 +110,8 @@ pub(super) fn ask(
     });
     let label = line.trim_end();
     let looks_asked = patterns.question.is_match(label) && !patterns.progress.is_match(label);
-    // A terminal that echoes would show a password, so whatever the words say, this is none.
+    // A terminal that echoes would show a password. So whatever the words say, such a program is
+    // not asking for a password.
     let echoes = evidence.tty.is_some_and(|tty| tty.canonical && tty.echo);
     let styled = styled_question(page, lines).filter(|_| !canonical && !fresh_line);
     let names_secret = match styled {
@@ -122,7 +124,7 @@ pub(super) fn ask(
     let secret = named_secret && (hidden || !elsewhere)
         || hidden && confirm.is_none() && (reading && !fresh_line || looks_asked && !elsewhere);
     let select = rules.shell.select.find(line).filter(|_| !fresh_line);
-    // What stands before the cursor of a program that reads is its question, in any language.
+    // If a program is reading, the text before its cursor is its question, in any language.
     let is_filter = job.only_shells || job.names.iter().any(|name| patterns.filter.is_match(name));
     let is_prompt =
         reading && canonical && (line.ends_with(|c: char| c == ' ' || !c.is_ascii()) || !is_filter);
@@ -192,8 +194,8 @@ pub(super) fn ask(
     Some(Ask { reading: Reading::from(verdict).based_on(basis), certain })
 }
 
-/// Where the question ends on a line that a prompt library drew: `? `, the question in bold, and
-/// perhaps a faint default. What is typed after them has another style.
+/// Where the question ends on a line that a prompt library drew. Such a line has `? `, the question
+/// in bold, and perhaps a faint default. Typed text has another style.
 fn styled_question(page: &Page, lines: &Lines) -> Option<usize> {
     let row = &page.rows[page.cursor.row];
     // The number of an option may be typed in the question's own style.
@@ -208,7 +210,7 @@ fn styled_question(page: &Page, lines: &Lines) -> Option<usize> {
     own.has(Style::BOLD).then(|| typed.next().map_or(end, |((at, _), _)| at))
 }
 
-/// The command that asks, and what it printed last.
+/// The command that asks the question, and that command's last output.
 fn detail(rules: &Rules, above: &[String]) -> Option<String> {
     let shown = &above[above.len().saturating_sub(DETAIL_LINES)..];
     let start = shown.iter().rposition(|line| rules.shell.prompt.is_match(line)).unwrap_or(0);

@@ -23,13 +23,14 @@ use crate::{
     verdict::{Basis, Reading},
 };
 
-/// How long a line that only looks like a question must stand before it counts as one.
+/// How long a line that only looks like a question must stand before it counts as a question.
 const DOUBT: Duration = Duration::from_millis(700);
 
 /// How many rows at the end of the screen count as a program's footer.
 const FOOTER_ROWS: usize = 6;
 
-/// `finished` is the job that last ran in this pane, if one was seen to.
+/// Reads the screen of an ordinary program. `finished` is the last job that was seen to run in this
+/// pane.
 pub(crate) fn read(
     rules: &Rules,
     page: &Page,
@@ -87,7 +88,7 @@ fn may_hide_a_draft(
 ) -> bool {
     let (Some(tty), is_blank) = (evidence.tty, lines.typed.trim().is_empty()) else { return false };
     match (job.is_shell, tty.canonical) {
-        // Its line editor is on an empty line, such as the last of several.
+        // The shell's line editor is on an empty line, such as the last line of a longer command.
         (true, false) => job.only_shells && lines.above.iter().any(|line| !line.is_empty()),
         (true, true) => tty.echo && !is_blank,
         (false, false) if job.has_another_terminal && page.cursor.visible && !is_blank => {
@@ -129,8 +130,8 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
             let prompt_end = patterns
                 .repl
                 .find(&lines.typed)
-                .filter(|it| it.as_str().ends_with(' '))
-                .map(|it| it.end());
+                .filter(|prompt| prompt.as_str().ends_with(' '))
+                .map(|prompt| prompt.end());
             shell::with_draft(open(&job.title, "program.repl"), page, lines, prompt_end).into()
         }
         _ if page.alternate && !canonical && !job.names.contains(&"watch") => {

@@ -1,8 +1,9 @@
-//! The answers that a question on one line offers: in its own words, or in a numbered list.
+//! Finds the answers that a one-line question offers, in the question's own words or in a numbered
+//! list.
 
 use crate::{Rules, dialog::Item};
 
-/// The options, and how many of the lines `above` the question list them.
+/// The options, and how many of the lines `above` the question list those options.
 pub(super) fn of(
     rules: &Rules,
     question: &str,
@@ -20,7 +21,7 @@ pub(super) fn of(
     (listed.map(|(items, _)| items).unwrap_or_default(), 0)
 }
 
-/// `(Y)es/(N)o/(D)on't ask again`.
+/// Reads options such as `(Y)es/(N)o/(D)on't ask again`.
 fn spelled_out(rules: &Rules, question: &str) -> Option<Vec<Item>> {
     let start =
         ["(y)es", "[y]es"].iter().find_map(|yes| question.to_ascii_lowercase().find(yes))?;
@@ -48,7 +49,7 @@ fn spelled_out(rules: &Rules, question: &str) -> Option<Vec<Item>> {
     items.filter(|items| items.len() > 1)
 }
 
-/// `[y/N]`, `(yes/no)` or `[y,n,q,a,d]`.
+/// Reads options such as `[y/N]`, `(yes/no)` or `[y,n,q,a,d]`.
 fn in_brackets(rules: &Rules, question: &str) -> Option<Vec<Item>> {
     let item = |word: &str, key: &str| {
         let label = match word.to_lowercase().as_str() {
@@ -80,7 +81,8 @@ fn in_brackets(rules: &Rules, question: &str) -> Option<Vec<Item>> {
     Some(words.iter().map(|word| item(word, &key(word))).collect())
 }
 
-/// The list at the start of `lines`, which may run backwards, and how many lines it takes.
+/// The numbered list at the start of `lines`, and how many lines the list takes. `lines` may run
+/// backwards.
 fn numbered<'l>(
     rules: &Rules,
     lines: impl Iterator<Item = &'l String>,
@@ -104,7 +106,8 @@ fn numbered<'l>(
     (listed.len() > 1 && counts_up).then(|| (items.collect(), rows.len()))
 }
 
-/// A shell's `select` prints its list once, and then only asks again.
+/// Finds the list of an earlier round. A shell's `select` prints its list once, and then only
+/// repeats the question.
 fn of_an_earlier_round(
     rules: &Rules,
     question: &str,

@@ -1,4 +1,4 @@
-//! How a command ended, by what it printed.
+//! Decides from a command's output how the command ended.
 
 use model::Status;
 
@@ -9,11 +9,12 @@ use crate::{
 
 pub(super) struct CommandResult<'r> {
     pub rule: &'r Rule,
-    /// Such as `2 of 40`, or the error.
+    /// A count of tests such as `2 of 40`, or the error.
     pub summary: String,
 }
 
-/// `quoting` is set for a command that shows the output of others, such as `cat`.
+/// Finds the rule that decides on `output`. `quoting` is set for a command that shows the output of
+/// other commands, such as `cat`.
 pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<CommandResult<'r>> {
     let last_line = output.rfind('\n').map_or(0, |at| at + 1);
     let matched = rules.shell.rules.iter().filter_map(|rule| {
@@ -25,7 +26,7 @@ pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<
         Some((rule, &output[from..], from + rule.pattern.find_last(&output[from..])?.end()))
     });
     let matched: Vec<_> = matched.collect();
-    // Of several that end together, the first in the file wins.
+    // If several matches end at the same place, the first rule in the file wins.
     let status = matched.iter().rev().max_by_key(|(_, _, end)| *end)?.0.status;
     let (rule, text, _) = matched.into_iter().find(|(rule, ..)| rule.status == status)?;
 

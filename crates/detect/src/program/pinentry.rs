@@ -1,5 +1,5 @@
-//! GnuPG's dialog for a passphrase. `gpg-agent` has it drawn on the terminal from outside the pane's
-//! job, so only the screen tells of it.
+//! Reads GnuPG's dialog for a passphrase. `gpg-agent` has the dialog drawn on the terminal from
+//! outside the pane's job, so the screen is the only evidence.
 
 use model::PromptKind;
 
@@ -9,7 +9,8 @@ use crate::{
     page::{Page, Row, gist},
 };
 
-/// The side of its box. `x` is that in a terminal's own set of line characters.
+/// The characters for the side of the dialog's box. `x` is the vertical line in a terminal's own
+/// set of line characters.
 const SIDES: [char; 3] = ['│', 'x', '|'];
 
 pub(crate) fn read(rules: &Rules, page: &Page) -> Option<Verdict> {
@@ -28,7 +29,7 @@ pub(crate) fn read(rules: &Rules, page: &Page) -> Option<Verdict> {
     let label = line.trim_end_matches(['_', '*']);
     let typed = line[label.len()..].trim_end_matches('_');
     let has_buttons =
-        below.iter().map_while(inside).any(|it| it.starts_with('<') && it.ends_with('>'));
+        below.iter().map_while(inside).any(|text| text.starts_with('<') && text.ends_with('>'));
     let is_field =
         label.len() < line.len() && (label.ends_with(' ') || rules.program.secret.is_match(label));
     if !has_buttons || !is_field {
@@ -38,8 +39,9 @@ pub(crate) fn read(rules: &Rules, page: &Page) -> Option<Verdict> {
     description.reverse();
     let mut dialog = Dialog::new(PromptKind::Secret, Controls::Line, Vec::new());
     dialog.question = label.trim().to_owned();
-    dialog.detail = Some(description.join("\n").trim().to_owned()).filter(|it| !it.is_empty());
+    dialog.detail =
+        Some(description.join("\n").trim().to_owned()).filter(|detail| !detail.is_empty());
     (dialog.typed, dialog.context) = (typed.to_owned(), gist(above));
-    let draft = Some(dialog.typed.clone()).filter(|it| !it.is_empty());
+    let draft = Some(dialog.typed.clone()).filter(|typed| !typed.is_empty());
     Some(Verdict { draft, ..Verdict::asking(dialog, "program.secret") })
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 /// The first word of a report in the format that this version reads.
 const FORMAT: &str = "1";
 
-/// Parsed from `1 SHELL PID STATUS MILLISECONDS COMMAND.`; the full stop guards a trailing `;`.
+/// A report, parsed from `1 SHELL PID STATUS MILLISECONDS COMMAND.`. The full stop protects a `;`
+/// at the end of the command.
 pub(crate) struct Report<'a> {
     pub shell: &'a str,
     pub pid: u32,
     pub status: i32,
     pub took: Duration,
-    /// Empty if the shell keeps it out of its history.
+    /// Empty if the shell keeps the command out of its history.
     pub command: &'a str,
 }
 

@@ -1,4 +1,4 @@
-//! A shell at its prompt. Only its last command counts.
+//! Reads a shell that is at its prompt. Only the last command counts.
 
 use std::time::Duration;
 
@@ -19,8 +19,8 @@ use crate::{
     verdict::Reading,
 };
 
-/// A command that succeeds sooner than this, such as `ls`, leaves the pane idle and not done, unless
-/// it is a test or a build.
+/// A command that succeeds sooner than this, such as `ls`, leaves the pane idle and not done,
+/// unless it is a test or a build.
 pub(super) const NOTABLE: Duration = Duration::from_secs(2);
 
 /// What a shell reports for a command that was ended by Ctrl-C, a closed pager, or Ctrl-Z on
@@ -61,13 +61,14 @@ pub(super) fn is_at_prompt(
     let looks_like_one = rules.shell.prompt.is_match(line);
     let raw = evidence.tty.is_none_or(|tty| !tty.canonical);
     if !job.is_shell {
-        // A shell behind ssh, sudo or a container's client.
+        // The job may show a shell that is behind ssh, sudo or a container's client.
         let is_viewer = job.names.iter().any(|name| patterns.viewer.is_match(name));
         let is_repl = patterns.repl.is_match(line);
         let waits = raw && !page.alternate && page.cursor.visible;
         return looks_like_one && waits && !is_repl && !is_viewer;
     }
-    // Only `sh` leaves the terminal in line mode at its prompt. For the others that means `read`.
+    // Only `sh` leaves the terminal in line mode at its prompt. In other shells, line mode means
+    // that `read` is running.
     let has_editor = job.names.iter().any(|name| ["bash", "zsh", "fish"].contains(name));
     let asks = || {
         let confirms =
@@ -112,7 +113,7 @@ pub(super) fn read(
         report.as_ref().map(|report| report.command).filter(|command| !command.is_empty());
     let finished = finished.filter(|job| match typed_command {
         Some(typed) => job.title.split(' ').any(|word| typed.contains(word)),
-        // Its line has scrolled off, unless the screen was cleared.
+        // The command's line has scrolled off, unless the screen was cleared.
         None => !output.is_empty(),
     });
     let command = reported.or(typed_command).or(finished.map(|job| job.title.as_str()));
@@ -187,7 +188,7 @@ pub(super) fn read(
         .into()
 }
 
-/// Adds what stands typed after a prompt that ends at `prompt_end` of the cursor's line.
+/// Adds the draft to `verdict`. `prompt_end` is where the prompt ends on the cursor's line.
 pub(super) fn with_draft(
     verdict: Verdict,
     page: &Page,
@@ -264,7 +265,8 @@ fn last_command<'l>(
     (command, output.join("\n").trim_end().to_owned())
 }
 
-/// Whether two prompts can be one shell's, which output such as `# fail 1` can't.
+/// Whether two prompts can belong to the same shell. This rules out output that looks like a
+/// prompt, such as `# fail 1`.
 fn alike(a: &str, b: &str) -> bool {
     fn marks(prompt: &str) -> (Option<&str>, Option<char>) {
         let account = prompt.split([' ', ':']).find(|word| word.contains('@'));
@@ -295,7 +297,8 @@ fn parts(command: &str) -> impl Iterator<Item = String> {
         .filter(|part| !part.is_empty())
 }
 
-/// The command in one piece of a loop or a condition, as in `do make`. `done` and `for …` have none.
+/// The command in one piece of a loop or a condition, as in `do make`. `done` and `for …` have no
+/// command.
 fn without_keywords(part: &str) -> Option<&str> {
     let part = part.trim_start();
     let (first, rest) = part.split_once(' ').unwrap_or((part, ""));
@@ -308,7 +311,8 @@ fn without_keywords(part: &str) -> Option<&str> {
     }
 }
 
-/// What is typed after the cursor. A suggestion is faint, and a clock stands apart.
+/// The text that is typed after the cursor. A faint suggestion is left out, and so is a clock that
+/// stands apart.
 fn after_cursor<'p>(page: &'p Page) -> &'p str {
     let row = &page.rows[page.cursor.row];
     let from = row.before(page.cursor.column).chars().count();

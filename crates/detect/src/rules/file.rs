@@ -25,7 +25,8 @@ pub struct RulesError {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
     Builtin,
-    /// Its patterns are checked at once, and its new rules are tried first.
+    /// A user's file. Its patterns are checked at once, and its new rules are tried before the
+    /// built-in rules.
     User,
 }
 
@@ -98,7 +99,7 @@ fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
             compile(source, origin)?;
     }
     for id in &file.off {
-        if let Some(at) = rules.agents.iter().position(|it| it.profile.id == *id.get_ref()) {
+        if let Some(at) = rules.agents.iter().position(|agent| agent.profile.id == *id.get_ref()) {
             rules.agents.remove(at);
             continue;
         }
@@ -115,7 +116,8 @@ fn merge(rules: &mut Rules, text: &str, origin: Origin) -> Result<(), Problem> {
     entries.into_iter().try_for_each(|entry| add(rules, entry, origin))
 }
 
-/// Adds an agent, or replaces the profile of one that is known and keeps its patterns and rules.
+/// Adds an agent. If the agent is known, this replaces its profile and keeps its patterns and
+/// rules.
 fn add_agent(rules: &mut Rules, profile: Profile) -> Result<(), String> {
     let id = profile.id.clone();
     if id.is_empty() || !id.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')) {
@@ -136,7 +138,8 @@ fn add_agent(rules: &mut Rules, profile: Profile) -> Result<(), String> {
     for rule in &mut layout.rules {
         rule.id = format!("{id}.{}", split(&rule.id).1);
     }
-    // Unless its patterns say more, an agent is known only by a program that has its id for a name.
+    // Unless the agent's patterns say more, the agent is recognized only by a program that is named
+    // like the agent's id.
     (layout.process, layout.signature) = (Pattern::new(&format!("^{id}$")), Pattern::default());
     rules.agents.push(Agent { profile: Arc::new(profile), layout });
     Ok(())

@@ -17,7 +17,7 @@ impl Rules {
     /// The rules that ship with the program.
     pub fn builtin() -> Self {
         let mut rules = Self::default();
-        // A fork's profile is read after the one that it is based on.
+        // A fork's profile is read after the profile that the fork is based on.
         let (forks, others): (Vec<_>, Vec<_>) =
             Self::builtin_files().partition(|(_, text)| text.contains("\nbased-on"));
         for (name, text) in others.into_iter().chain(forks) {
@@ -35,7 +35,7 @@ impl Rules {
         Ok(rules)
     }
 
-    /// Takes in a user's rule file or profile. `name` is for error messages.
+    /// Applies a user's rule file or profile. `name` is for error messages.
     pub fn apply(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
         file::apply(self, name, text, file::Origin::User)
     }

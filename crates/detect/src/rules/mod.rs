@@ -46,9 +46,9 @@ trait Group {
 patterns! {
     /// How one agent draws its screen.
     Layout {
-        /// Its program's name.
+        /// The name of the agent's program.
         process,
-        /// Text that tells its screen from another program's.
+        /// Text that tells the agent's screen from another program's.
         signature,
         /// The row that a conversation starts after.
         banner,
@@ -56,9 +56,10 @@ patterns! {
         input,
         /// What an empty input box says, for terminals with no styles.
         placeholder,
-        /// What stands under the input box.
+        /// The text under the input box.
         footer,
-        /// Its mode, as the first group that matches, in the box's label or in the footer.
+        /// The agent's mode, in the input box's label or in the footer. The first group that
+        /// matches is the mode's name.
         mode,
         /// The first row of any entry in the transcript.
         block,
@@ -76,7 +77,8 @@ patterns! {
         opening,
         /// Rows of a dialog that are neither question nor detail.
         heading,
-        /// A row that asks. Of several, the last is the question; without this, the first.
+        /// A row that asks a question. If several rows match, the last is the dialog's question.
+        /// Without this pattern, the first row that ends with `?` is the question.
         question,
         /// The hint of a dialog in which a digit chooses.
         digits,
@@ -90,20 +92,21 @@ patterns! {
         hiding_draft,
         /// A row of a panel, which is an entry of its own.
         panel,
-        /// The command in a dialog's text, as its first group.
+        /// The command in a dialog's text. The first group captures the command.
         command,
-        /// An option that ends the turn, so that a reason for it can be the next message.
+        /// An option that ends the turn, so that a reason for choosing it can be the next message.
         follow_up,
-        /// On the whole screen, a file that the open dialog would edit, as its first group.
+        /// A file that the open dialog would edit, anywhere on the screen. The first group captures
+        /// the file.
         edited_file,
     }
 }
 
-/// A mode's name fits on a button.
+/// The longest name of a mode that fits on a button.
 const MODE_CHARS: usize = 20;
 
 impl Layout {
-    /// The mode that `text` names, with a capital.
+    /// The mode that `text` names, starting with a capital letter.
     pub fn mode_in(&self, text: &str) -> Option<String> {
         let found = self.mode.captures(text)?;
         let name = clip(found.iter().skip(1).flatten().next()?.as_str(), MODE_CHARS);
@@ -166,7 +169,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The profiles as they ship, before any file of the user's replaced one or switched it off.
+    /// The profiles as they ship, before a user's file replaced any profile or switched it off.
     pub fn builtin_profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
         self.builtin_profiles.iter()
     }
@@ -175,16 +178,17 @@ impl Rules {
         self.agents.iter().map(|agent| &agent.profile)
     }
 
-    /// The profile of the agent that `process` is, by its name or that of its script.
+    /// The profile of the agent that `process` runs, found by the name of the program or of its
+    /// script.
     pub fn profile_of(&self, process: &Process) -> Option<&Arc<Profile>> {
         Some(&self.agent_named(&self.names_of(process))?.profile)
     }
 
-    /// The files that an agent's open dialog would edit, as its screen writes them.
+    /// The files that an agent's open dialog would edit, as the screen writes them.
     pub fn edited_files(&self, agent: &str, screen: &str) -> Vec<String> {
         let Some(agent) = self.agent(agent) else { return Vec::new() };
         let found = agent.layout.edited_file.all_captures(screen);
-        found.filter_map(|it| Some(it.get(1)?.as_str().trim().to_owned())).collect()
+        found.filter_map(|groups| Some(groups.get(1)?.as_str().trim().to_owned())).collect()
     }
 
     /// Whether the program called `name` can run another terminal inside its own.
@@ -206,8 +210,8 @@ impl Rules {
         self.agents.iter().find(|agent| agent.profile.id == id)
     }
 
-    /// The agent that the first of `names` which is an agent's belongs to. Later names may be
-    /// those of programs that it has started.
+    /// Finds the first of `names` that belongs to an agent, and returns that agent. Later names may
+    /// be those of programs that the agent has started.
     pub(crate) fn agent_named(&self, names: &[&str]) -> Option<&Agent> {
         let by_name = |name| self.agents.iter().find(|agent| agent.layout.process.is_match(name));
         names.iter().copied().find_map(by_name)
@@ -235,9 +239,9 @@ pub(crate) struct Rule {
     pub region: Region,
     pub pattern: Pattern,
     pub status: Status,
-    /// May name the pattern's groups, as `$1` or `$name`.
+    /// The verdict's reason, which may name the pattern's groups as `$1` or `$name`.
     pub reason: String,
-    /// Whether an earlier verdict on the same turn is better than this one.
+    /// Whether an earlier verdict on the same turn is better than this rule's verdict.
     pub keep: bool,
 }
 
@@ -252,14 +256,14 @@ pub(crate) enum Region {
     Placeholder,
     /// The rows since the person's last message.
     Turn,
-    /// The words of the turn's last entry, but for the closing one.
+    /// The words of the turn's last entry, not counting the entry that ends the turn.
     Last,
-    /// The same, if they are red.
+    /// The words of that last entry, if they are red.
     Alert,
     /// The words of the entry that ends the turn.
     Closing,
     /// The lines that a shell's last command printed.
     Output,
-    /// The last of those lines.
+    /// The last line that a shell's last command printed.
     Complaint,
 }

@@ -2,8 +2,8 @@ use std::sync::OnceLock;
 
 use regex::{Captures, Match, Regex};
 
-/// A regular expression, compiled at its first use: few people run every agent.
-/// One that no file sets matches nothing.
+/// A regular expression. It is compiled at its first use, because few people run every agent. A
+/// pattern that no file sets matches nothing.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pattern {
     source: Option<String>,

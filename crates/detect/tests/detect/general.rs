@@ -1,4 +1,5 @@
-//! The general reading: programs that have no profile, and the six that use it with theirs off.
+//! The general reading, on programs that have no profile, and on the six agents that use this
+//! reading with their profiles switched off.
 
 use std::{sync::LazyLock, time::Duration};
 
@@ -12,7 +13,7 @@ use crate::{fixtures::*, score::mistake};
 
 const SIX: [&str; 6] = ["aider", "cline", "copilot", "crush", "kilo", "qwen"];
 
-/// Without OpenCode's profile too, since that would read its fork Kilo.
+/// OpenCode's profile is switched off too, because that profile would read its fork Kilo.
 static WITHOUT: LazyLock<Rules> = LazyLock::new(|| {
     let off = format!("format = 1\noff = {:?}", [&SIX[..], &["opencode"]].concat());
     Rules::with_overrides("rules.toml", &off).unwrap()
@@ -31,7 +32,8 @@ pub fn watch(looks: impl IntoIterator<Item = (u64, Evidence)>) -> Vec<Verdict> {
         if changed.1 != evidence.screen.rows {
             changed = (time, evidence.screen.rows.clone());
         }
-        let [clock, quiet_for] = [time, time - changed.0].map(|it| Duration::from_millis(it * 100));
+        let [clock, quiet_for] =
+            [time, time - changed.0].map(|tenths| Duration::from_millis(tenths * 100));
         tracker.observe(&WITHOUT, &Evidence { clock, quiet_for, ..evidence })
     };
     looks.into_iter().map(look).collect()
@@ -61,7 +63,12 @@ pub fn chat(transcript: &str, draft: &str, footer: &str) -> Evidence {
 }
 
 pub fn labels(verdict: &Verdict) -> Vec<String> {
-    verdict.prompt.iter().flat_map(|it| &it.options).map(|it| it.label.clone()).collect()
+    verdict
+        .prompt
+        .iter()
+        .flat_map(|prompt| &prompt.options)
+        .map(|option| option.label.clone())
+        .collect()
 }
 
 #[test]
@@ -74,7 +81,8 @@ fn one_screen_of_an_unknown_agent_gives_its_status_options_and_draft() {
             "cecli" | "omp" | "ra-aid" => "half a thought",
             _ => "look for a while",
         });
-        // These two mark a message only by its colour, so a turn is known by watching it.
+        // These two agents mark a message only by its colour, so a turn is known only by watching
+        // it.
         let needs_history = name.starts_with(['p', 'c'])
             && matches!(recording.expected, Done | Failed)
             && ["pi", "cn"].contains(&&*recording.agent);
@@ -84,7 +92,7 @@ fn one_screen_of_an_unknown_agent_gives_its_status_options_and_draft() {
             wrong.push(format!(
                 "{name}: {mistake:?} {:?} {:?}",
                 verdict.draft,
-                verdict.agent.map(|it| it.id.clone())
+                verdict.agent.map(|agent| agent.id.clone())
             ));
         }
     }
@@ -118,9 +126,11 @@ fn a_dialog_like_a_known_agents_names_it_only_until_another_input_box_shows() {
 #[test]
 fn an_approval_shows_its_command_and_takes_no_text() {
     let all = ALL.iter().chain(GENERAL.iter());
-    let is_general = |agent: &str| GENERAL.iter().any(|(_, it)| it.agent == agent);
+    let is_general = |agent: &str| GENERAL.iter().any(|(_, recording)| recording.agent == agent);
     let own = |agent: &str| SIX.contains(&agent) || is_general(agent);
-    for (name, recording) in all.filter(|(name, it)| name.contains("approval") && own(&it.agent)) {
+    for (name, recording) in
+        all.filter(|(name, recording)| name.contains("approval") && own(&recording.agent))
+    {
         let with_profile = first_sight(&recorded(name));
         if SIX.contains(&&*recording.agent) && !name.contains("long") {
             assert_eq!(
@@ -211,13 +221,14 @@ fn a_menu_that_is_read_only_in_part_waits_without_buttons() {
 
 #[test]
 fn a_dialog_that_an_unknown_agent_quotes_is_no_prompt() {
-    let waiting = ALL.iter().chain(GENERAL.iter()).filter(|(_, it)| it.expected == Waiting);
+    let waiting =
+        ALL.iter().chain(GENERAL.iter()).filter(|(_, recording)| recording.expected == Waiting);
     for (name, recording) in waiting {
         let quoted: String = recording
             .screen
             .trim_end()
             .lines()
-            .map(|it| format!("\n    {}", it.replace('|', "")))
+            .map(|line| format!("\n    {}", line.replace('|', "")))
             .collect();
         let mut screen = chat(&format!("> show it\n{quoted}"), "", "model · ~/shop");
         screen.screen.rows =
@@ -326,7 +337,7 @@ fn the_field_that_a_refusal_opens_is_no_input_box() {
 
 #[test]
 fn a_menu_that_is_caught_between_erasing_and_drawing_is_still_the_same_prompt() {
-    let id = |verdict: &Verdict| verdict.prompt.as_ref().map(|it| it.id.clone());
+    let id = |verdict: &Verdict| verdict.prompt.as_ref().map(|prompt| prompt.id.clone());
     for name in ["clack-multi", "clack-select", "inquirer-checkbox", "questionary-select"] {
         let whole = unknown(name);
         let is_text = |row: &Line| !row.text().trim().is_empty();
@@ -339,7 +350,7 @@ fn a_menu_that_is_caught_between_erasing_and_drawing_is_still_the_same_prompt() 
                 let seen = watch([(0, whole.clone()), (10, erased), (11, whole.clone())]);
                 assert!(seen[1].dialog.is_none() && !seen[1].accepts_text, "{name} {rows:?}");
                 assert!(id(&seen[0]).is_some(), "{name}");
-                assert!(seen.iter().all(|it| id(it) == id(&seen[0])), "{name} {rows:?}");
+                assert!(seen.iter().all(|verdict| id(verdict) == id(&seen[0])), "{name} {rows:?}");
             }
             let mut moved = whole.clone();
             moved.screen.cursor = (0, row as u16);

@@ -19,7 +19,7 @@ fn each_agent_s_mode_is_read_where_it_names_it() {
         ("claude-team-lead-done-60x49", Some("Manual")),
         ("claude-perm-bash-80x24", None),
         ("codex-0.120.0-done-80x24", None),
-        // It says "Shift+Tab to accept edits", which is the next mode.
+        // The screen says "Shift+Tab to accept edits", which names the next mode.
         ("gemini-done-120x40", None),
         ("opencode-done-120x40", Some("Build")),
         ("kilo-done-80x24", Some("Code")),

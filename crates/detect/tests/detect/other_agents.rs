@@ -13,7 +13,7 @@ fn inline(text: &str) -> Evidence {
 }
 
 fn roles(verdict: &Verdict) -> Vec<ChoiceRole> {
-    verdict.prompt.iter().flat_map(|it| &it.options).map(|it| it.role).collect()
+    verdict.prompt.iter().flat_map(|prompt| &prompt.options).map(|option| option.role).collect()
 }
 
 #[test]
@@ -51,9 +51,9 @@ fn an_approval_asked_through_a_prompt_library_has_its_command_and_keeps_its_id()
         inline(&format!("command: rm -r build\n\n◆  Call the above tool?\n{options}└\n"))
     };
     let seen = watch([0, 1, 2].map(|at| (10 * at as u64, screen(at))));
-    let prompts: Vec<_> = seen.into_iter().map(|it| it.prompt.unwrap()).collect();
+    let prompts: Vec<_> = seen.into_iter().map(|verdict| verdict.prompt.unwrap()).collect();
     assert_eq!(prompts[0].detail.as_deref(), Some("command: rm -r build"));
-    assert!(prompts.iter().all(|it| it.id == prompts[0].id));
+    assert!(prompts.iter().all(|prompt| prompt.id == prompts[0].id));
 }
 
 #[test]
@@ -125,7 +125,9 @@ fn a_menu_is_the_same_prompt_while_its_highlight_is_ahead_of_its_pointer() {
     };
     let seen = watch([(0, screen(0, 0)), (10, screen(0, 1)), (11, screen(1, 1))]);
     assert_eq!(labels(&seen[0]), ["Yes", "No", "Always"]);
-    assert!(seen[1].dialog.is_none() && seen.iter().all(|it| it.prompt == seen[0].prompt));
+    assert!(
+        seen[1].dialog.is_none() && seen.iter().all(|verdict| verdict.prompt == seen[0].prompt)
+    );
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_password_is_known_by_its_words_behind_ssh() {
         "[sudo] Passwort für bob: ",
     ] {
         let prompt = first_sight(&printed("ssh box", RAW, None, line)).prompt;
-        assert_eq!(prompt.map(|it| it.kind), Some(model::PromptKind::Secret), "{line}");
+        assert_eq!(prompt.map(|prompt| prompt.kind), Some(model::PromptKind::Secret), "{line}");
     }
 }
 

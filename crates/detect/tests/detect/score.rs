@@ -1,4 +1,4 @@
-//! Every recording gets its label on first sight, whichever signal is missing.
+//! Every recording gets its expected status on first sight, whichever signal is missing.
 
 use detect::{Evidence, Verdict, recording::Recording};
 use model::{Line, Status};
@@ -54,7 +54,8 @@ fn an_agent_is_read_without_its_process_name_or_title() {
 
 #[test]
 fn an_agent_is_read_without_styles_either() {
-    // Only its colour tells these errors from a message, and which of Crush's buttons is selected.
+    // Only colour tells these errors from a message, and shows which of Crush's buttons is
+    // selected.
     let by_colour = ["opencode-error-400", "kilo-error", "crush-error", "crush-approval"];
     let known = by_colour.map(|name| ["120x40", "80x24"].map(|size| format!("{name}-{size}")));
     score(&known.iter().flatten().map(String::as_str).collect::<Vec<_>>(), |evidence| {

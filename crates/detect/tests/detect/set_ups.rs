@@ -9,7 +9,12 @@ use model::{Answer, ChoiceRole, PromptKind, Status::*};
 use crate::fixtures::*;
 
 fn labels(verdict: &detect::Verdict) -> Vec<&str> {
-    verdict.prompt.iter().flat_map(|it| &it.options).map(|it| it.label.as_str()).collect()
+    verdict
+        .prompt
+        .iter()
+        .flat_map(|prompt| &prompt.options)
+        .map(|option| option.label.as_str())
+        .collect()
 }
 
 #[test]

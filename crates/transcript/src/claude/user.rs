@@ -1,5 +1,5 @@
-//! Claude Code writes commands, their output, teammates' reports and its own remarks as the user's
-//! words, in tags.
+//! Reads the user's lines in Claude Code's transcript. Claude Code also writes commands, their
+//! output, teammates' reports and its own remarks there, in tags.
 
 use model::{InputFormat, Role, Tone};
 use serde_json::Value;
@@ -14,7 +14,8 @@ const TEAMMATE_TAG: &str = "<teammate-message ";
 /// What Claude Code calls a team's lead.
 const LEAD: &str = "team-lead";
 
-/// `is_typed` is whether a person is known to have written it, whatever it looks like.
+/// The events in the text of a user's line. `is_typed` is whether a person is known to have written
+/// the text, whatever it looks like.
 pub fn events(whole: &str, is_typed: bool) -> Vec<Event> {
     let inside = |tag| inside(whole, tag);
     let tag = whole.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
@@ -45,7 +46,7 @@ pub fn events(whole: &str, is_typed: bool) -> Vec<Event> {
     event.into_iter().collect()
 }
 
-/// A lead's message is a teammate's request. A teammate's message to its lead is a note.
+/// A lead's message to a teammate is a request. A teammate's message to the lead is a note.
 fn from_teammate(tagged: &str) -> Option<Event> {
     let (sender, body) = (tagged.split('"').nth(1)?, inside(tagged, "teammate-message")?);
     let signal: Value = json::parse(body.as_bytes());
@@ -69,7 +70,8 @@ fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     rest.split_once(&format!("</{tag}>")).map(|(inside, _)| inside.trim())
 }
 
-/// A long paste is written between two lines such as `<pasted_content id="3fbd">`.
+/// Removes the tags around each long paste. Claude Code writes such a paste between two lines like
+/// `<pasted_content id="3fbd">`.
 pub fn unwrap_pastes(text: &str) -> String {
     let is_tag = |line: &str| {
         let name = line.strip_prefix('<').map(|rest| rest.trim_start_matches('/'));

@@ -10,7 +10,11 @@ fn texts(transcript: &Transcript, cursor: &PageCursor) -> Vec<String> {
     let messages = transcript.read(cursor).expect("it is readable").messages;
     messages
         .into_iter()
-        .map(|it| if it.queued { format!("queued {}", it.text) } else { it.text })
+        .map(
+            |message| {
+                if message.queued { format!("queued {}", message.text) } else { message.text }
+            },
+        )
         .collect()
 }
 
@@ -149,6 +153,7 @@ fn a_codex_command_is_marked_as_it_ended() {
         );
     }
     let messages = Transcript::Codex(path).read(&PageCursor::default()).unwrap().messages;
-    let statuses: Vec<_> = messages.into_iter().map(|it| it.tool.unwrap().status).collect();
+    let statuses: Vec<_> =
+        messages.into_iter().map(|message| message.tool.unwrap().status).collect();
     assert_eq!(statuses, outputs.map(|(_, status)| status));
 }

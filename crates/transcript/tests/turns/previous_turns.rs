@@ -8,10 +8,11 @@ use transcript::Transcript;
 
 use crate::lines::*;
 
-/// Such as `test it < tests passed`, for each message that has a receipt.
+/// A line such as `test it < tests passed` for each message that has a receipt.
 fn receipts(page: &Conversation) -> Vec<String> {
-    let receipt =
-        |it: &Message| Some(format!("{} < {}", it.text, it.previous_turn.as_ref()?.summary()));
+    let receipt = |message: &Message| {
+        Some(format!("{} < {}", message.text, message.previous_turn.as_ref()?.summary()))
+    };
     page.messages.iter().filter_map(receipt).collect()
 }
 
