@@ -3,7 +3,7 @@
 use model::{Color, Line, Span, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, TtyMode, Verdict, job::base_name, program::Report};
+use crate::{Evidence, TtyMode, Verdict, command_line::base_name, program::Report};
 
 /// One recorded screen, with the verdict that it should get.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Recording {
     pub cursor: (u16, u16),
     pub cursor_visible: bool,
     pub screen: String,
-    /// As `capture-pane -e` writes it.
+    /// The screen as `capture-pane -e` writes it.
     pub screen_ansi: String,
     pub expected: Status,
     pub situation: String,
@@ -33,7 +33,7 @@ pub struct Recording {
     pub reading_tty: Option<bool>,
 }
 
-/// The evidence behind a verdict, without the command lines in it: those can hold secrets.
+/// The evidence behind a verdict. Command lines are left out, because they can hold secrets.
 pub struct Explanation {
     /// Names and values, in the order to read them in.
     pub facts: Vec<(String, String)>,
@@ -92,7 +92,8 @@ impl Explanation {
             ("cursor", Some(format!("column {column}, row {row}, {shown}"))),
             ("screen", Some(either(screen.alternate, "alternate", "normal").into())),
             ("still for", Some(format!("{:.1?} at the last look", evidence.quiet_for))),
-            ("status file", evidence.agent_status().map(str::to_owned)),
+            ("status file", evidence.reports.status_file.map(|state| state.to_string())),
+            ("transcript", evidence.reports.transcript.map(|state| state.to_string())),
             ("shell-init", reported),
             ("exit", evidence.exit.as_ref().map(|exit| format!("{exit:?}"))),
         ];

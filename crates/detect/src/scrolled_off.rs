@@ -3,16 +3,19 @@
 use std::time::Duration;
 
 use crate::{
-    Evidence, Rules, Screen, Verdict, agent, evidence::LOW_PANE_ROWS, page::Page, rules::Agent,
-    verdict::Reading,
+    Evidence, Rules, Screen, Verdict, agent,
+    evidence::LOW_PANE_ROWS,
+    page::Page,
+    rules::Agent,
+    verdict::{Basis, Reading},
 };
 
-/// The verdict on the history, and how many rows had scrolled off when it was read.
+/// How many rows had scrolled off when the history was read, and the verdict on that history.
 #[derive(Debug, Default)]
 pub(crate) struct ScrolledOff(Option<(u32, Verdict)>);
 
 impl ScrolledOff {
-    /// Corrects a `reading` that found an input box and no turn above it.
+    /// Corrects a `reading` that found an input box with no turn above the box.
     pub fn complete(
         &mut self,
         rules: &Rules,
@@ -22,7 +25,7 @@ impl ScrolledOff {
     ) -> Reading {
         let screen = &evidence.screen;
         let is_low = !screen.alternate && screen.scrolled > 0 && screen.rows.len() <= LOW_PANE_ROWS;
-        if !is_low || reading.verdict.rule != "agent.ready" {
+        if !is_low || reading.basis != Basis::NoTurn {
             self.0 = None;
             return reading;
         }
@@ -34,9 +37,11 @@ impl ScrolledOff {
             );
             let tall = Screen { rows, cursor, carets: Vec::new(), ..screen.clone() };
             let whole = agent::read(rules, agent, &Page::new(&tall), evidence)
-                .filter(|it| it.verdict.accepts_text);
-            self.0 =
-                Some((screen.scrolled, whole.map_or(reading.verdict.clone(), |it| it.verdict)));
+                .filter(|whole| whole.verdict.accepts_text);
+            self.0 = Some((
+                screen.scrolled,
+                whole.map_or(reading.verdict.clone(), |whole| whole.verdict),
+            ));
         }
         match self.0.as_ref().filter(|(scrolled, _)| *scrolled == screen.scrolled) {
             Some((_, verdict)) => {

@@ -4,45 +4,46 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::{Process, Profile, Rules, job};
-
 /// An agent's command line. A flag is listed as `--switch`, `--option VALUE` or `--option [VALUE]`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Start {
     /// The program's name, if that is not the agent's id.
     pub program: Option<String>,
-    /// The arguments that make it ask before it acts, whatever its settings say.
+    /// The arguments that make the agent ask before it acts, whatever its settings say.
     pub asking: Vec<String>,
-    /// The variables that do the same, each as `NAME=value`.
+    /// The variables that make the agent ask before it acts, each as `NAME=value`.
     pub asking_variables: Vec<String>,
-    /// The arguments of the mode in which it may do least, if there is a stricter one than that.
+    /// The arguments of the mode in which the agent may do least, if that mode is stricter than
+    /// `asking`.
     pub strictest: Option<Vec<String>>,
-    /// The arguments that go back to the conversation `{id}`. They come first.
+    /// The arguments that go back to the conversation `{id}`. These arguments come first.
     pub resume: Vec<String>,
-    /// The flags that make it act without asking, with the value if only one does.
+    /// The flags that make the agent act without asking. A flag is listed with a value if only that
+    /// value has the effect.
     pub skipping: Vec<String>,
-    /// The flags that set what it may do.
+    /// The flags that set what the agent may do.
     pub permissions: Vec<String>,
     /// The other flags that a restored agent gets again. None may hold a secret.
     pub kept: Vec<String>,
     /// The flags that a restored agent can do without.
     pub ignored: Vec<String>,
-    /// The flags and subcommands with which it does one job and ends.
+    /// The flags and subcommands with which the agent does one job and ends.
     pub one_off: Vec<String>,
-    /// The variables that a restored agent gets again, besides the one that names its folder.
+    /// The variables that a restored agent gets again, besides the variable that names its folder.
     pub variables: Vec<String>,
-    /// The options whose value is the folder that it works in, if it does not move there itself.
+    /// The options that name the agent's working folder, if the agent's process does not move to
+    /// that folder.
     pub directory: Vec<String>,
-    /// The option that sets its permission mode.
+    /// The option that sets the agent's permission mode.
     pub mode_option: Option<String>,
-    /// That option's value for each name of a mode on its screen. The name is empty for a mode that
-    /// it does not name.
+    /// The value of `mode_option` for each name of a mode on the agent's screen. The name is empty
+    /// for a mode that the screen does not name.
     pub modes: BTreeMap<String, String>,
 }
 
 impl Start {
-    /// The folder that `arguments` tell it to work in.
+    /// The folder that `arguments` tell the agent to work in.
     pub fn directory_in(&self, arguments: &[String]) -> Option<String> {
         let options = arguments.split(|word| word == "--").next()?;
         options.iter().enumerate().find_map(|(at, word)| {
@@ -52,47 +53,5 @@ impl Start {
                 rest => Some(rest.trim_start_matches('=').to_owned()),
             })
         })
-    }
-}
-
-impl Profile {
-    /// The name of the program that starts it.
-    pub fn program(&self) -> &str {
-        self.start.as_ref().and_then(|start| start.program.as_deref()).unwrap_or(&self.id)
-    }
-}
-
-/// How a running agent was started.
-pub struct Invocation<'a> {
-    pub pid: u32,
-    /// The word of its command line that names it.
-    pub program: &'a str,
-    pub arguments: &'a [String],
-    /// The program that it runs under, which may be a sandbox.
-    pub wrapper: Option<&'a str>,
-}
-
-impl Rules {
-    /// Finds the agent with the profile `id` among the processes of a job.
-    pub fn invocation<'a>(&self, id: &str, processes: &'a [Process]) -> Option<Invocation<'a>> {
-        let is_agent = |process| self.profile_of(process).is_some_and(|profile| profile.id == id);
-        let program = |process: &'a Process| Some(job::base_name(process.argv.first()?));
-        let is_shell = |name: &str| self.program.shell.is_match(name);
-        // A script with the agent's name may add variables and flags for the real one.
-        let is_real = |process| is_agent(process) && !program(process).is_some_and(is_shell);
-        let index = processes.iter().position(is_real);
-        let index = index.or_else(|| processes.iter().position(is_agent))?;
-        let Process { pid, argv } = &processes[index];
-        let is_name = |word: &String| {
-            self.agent_named(&[job::base_name(word)]).is_some_and(|agent| agent.profile.id == id)
-        };
-        let at = argv.iter().position(is_name)?;
-        let wrapper = processes[..index].iter().filter_map(program).find(|name| !is_shell(name));
-        Some(Invocation { pid: *pid, program: &argv[at], arguments: &argv[at + 1..], wrapper })
-    }
-
-    /// Whether a program of this name only runs others, as a shell or `node` does.
-    pub fn is_launcher(&self, name: &str) -> bool {
-        self.program.shell.is_match(name) || self.program.launcher.is_match(name)
     }
 }

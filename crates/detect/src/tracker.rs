@@ -11,24 +11,23 @@ use crate::{
     nested::NestedAgent,
     page::Page,
     program::{self, Finished, Prompts},
+    reconcile::reconcile,
     scrolled_off::ScrolledOff,
-    verdict::{Reading, Weight},
+    verdict::{Basis, Reading, Weight},
 };
 
 /// How long a screen that may be between two states must stand still to be believed.
 const SETTLE: Duration = Duration::from_millis(300);
 
-/// How long such a screen is doubted if it keeps changing.
+/// How long a screen that may be between two states is doubted, if the screen keeps changing.
 const LONGEST_DOUBT: Duration = Duration::from_millis(800);
 
 /// A streamed answer that pauses for this long has ended.
 const STREAM_PAUSE: Duration = Duration::from_secs(3);
 
-/// The same for an answer that was never seen to grow, where the stillness may be our own.
+/// The longer pause for an answer that was never seen to grow. Such an answer may seem still only
+/// because we have not been watching.
 const UNWATCHED_PAUSE: Duration = Duration::from_secs(90);
-
-/// Claude Code's status file trails its screen by about half of this.
-pub(crate) const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
 
 /// The state machine of one pane.
 #[derive(Debug, Default)]
@@ -36,20 +35,21 @@ pub struct Tracker {
     last: Option<Verdict>,
     /// The foreground group that `last` was about.
     group: Option<u32>,
-    /// When the readings began to differ from `last`, if they are still doubted.
+    /// When the readings began to differ from `last`, if those readings are still doubted.
     doubted_since: Option<Duration>,
     /// The prompt on screen, as it last stood.
     showing: Option<Dialog>,
-    /// The text of each row when `showing` was last read, if that is a menu.
+    /// The text of each row when `showing` was last read, if `showing` is a menu.
     menu_rows: Vec<String>,
     showings: u64,
-    /// An answer that shows neither an end nor work.
+    /// An answer whose screen shows neither that the turn has ended nor that the agent is working.
     unfinished: Option<Unfinished>,
     /// When the foreground job was first seen running.
     started: Option<Duration>,
     finished: Option<Finished>,
     prompts: Prompts,
-    /// Whether the agent in `last` has shown its own input box. Another's dialog may look the same.
+    /// Whether the agent in `last` has shown its own input box. A dialog alone proves less, because
+    /// another program's dialog may look the same.
     is_agent_confirmed: bool,
     activity: Activity,
     nested: NestedAgent,
@@ -69,7 +69,7 @@ impl Tracker {
         let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
         let same_job = std::mem::replace(&mut self.group, group) == group;
         if !same_job {
-            // A silent job is not looked at while it runs, so its end is noted here.
+            // A silent job is not looked at while it runs, so the job's duration is noted here.
             if let Some((finished, started)) = self.finished.as_mut().zip(self.started) {
                 finished.took = evidence.clock.saturating_sub(started);
             }
@@ -93,8 +93,15 @@ impl Tracker {
             reading.verdict.keys =
                 Some(evidence.rebound_keys.as_ref().unwrap_or(&agent.keys).clone());
         }
+        self.guess_streaming(&mut reading, evidence);
+        let hidden_ending = self.hidden_ending(&reading, same_job);
+        let reading = reconcile(reading, evidence);
+        self.nested.note(&reading);
+        if let Some(answer) = &mut self.unfinished {
+            answer.ended |= reading.verdict.status == Status::Done;
+        }
         self.time(&job, &reading.verdict, evidence);
-        let verdict = self.weigh(reading, evidence, same_job);
+        let verdict = hidden_ending.unwrap_or_else(|| self.settle(reading, evidence, same_job));
         if let Some(dialog) = &verdict.dialog {
             let rows = page.rows.iter().filter(|_| !dialog.is_line());
             self.menu_rows = rows.map(|row| row.text.clone()).collect();
@@ -103,15 +110,16 @@ impl Tracker {
         verdict
     }
 
-    /// A capture can fall between the erasing and the writing of a menu's rows, or between the moves
-    /// of its highlight and its pointer. For a moment such a screen keeps its prompt, but has no
-    /// dialog, so that no key is sent.
+    /// The verdict while a menu is half redrawn. A capture can fall between the erasing and the
+    /// writing of a menu's rows, or between the moves of the highlight and the pointer. For a
+    /// moment such a screen keeps its prompt, but has no dialog, so that no key is sent.
     fn while_menu_is_redrawn(
         &self,
         evidence: &Evidence,
         is_in_between: impl FnOnce() -> bool,
     ) -> Option<Verdict> {
-        let last = self.last.as_ref().filter(|it| it.prompt.is_some() && self.showing.is_some())?;
+        let last =
+            self.last.as_ref().filter(|last| last.prompt.is_some() && self.showing.is_some())?;
         let left = SETTLE.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero())?;
         (evidence.exit.is_none() && is_in_between()).then(|| Verdict {
             dialog: None,
@@ -121,25 +129,27 @@ impl Tracker {
         })
     }
 
-    /// Whether the screen is the menu's, but for some rows that are blank now.
+    /// Whether the screen equals the last menu's screen, except for some rows that are blank now.
     fn is_erased(&self, page: &Page) -> bool {
         let rows = page.rows.iter().zip(&self.menu_rows);
         let mut changed = rows.filter(|(now, then)| now.text != **then).peekable();
         changed.peek().is_some() && changed.all(|(now, _)| now.is_blank())
     }
 
-    /// Whether the screen is the menu's, but for its marks and styles.
+    /// Whether the screen equals the last menu's screen, except for marks and styles.
     fn has_same_words(&self, page: &Page) -> bool {
         let words = |text: &String| text.replace(|c: char| !c.is_alphanumeric(), "");
         page.rows.iter().map(|row| words(&row.text)).eq(self.menu_rows.iter().map(words))
     }
 
-    /// Ends the current showing, so that a second answer to it is stale whatever the screen does.
+    /// Ends the current showing of a prompt, so that a second answer is stale whatever the screen
+    /// does.
     pub fn retire_prompt(&mut self) {
         self.showing = None;
     }
 
-    /// The keys that erase a line have changed nothing, so all that stands in it is a prompt.
+    /// Notes that the keys which erase a line have changed nothing, so the line's whole text is a
+    /// prompt.
     pub fn note_empty_line(&mut self) {
         self.prompts.prove_latest();
     }
@@ -158,7 +168,7 @@ impl Tracker {
         let is_viewer = || {
             job.agent.is_none() && job.names.iter().any(|name| rules.program.viewer.is_match(name))
         };
-        // A program that only prints an agent's screen leaves the cursor under it.
+        // A program that only prints an agent's screen leaves the cursor under the printed text.
         let printed = evidence.tty.is_some_and(|tty| tty.canonical)
             && page.cursor.visible
             && page.cursor.row >= page.content().len();
@@ -174,7 +184,7 @@ impl Tracker {
         }
         let look = Look { rules, agent: None, page, job, evidence };
         if job.is_shell {
-            // A function of the shell's may run a program that asks, without a job of its own.
+            // A shell function may run a program that asks a question, without a job of its own.
             let asked = (!job.only_shells).then(|| general::dialog(&look)).flatten();
             return asked.map_or_else(plain, Reading::from);
         }
@@ -194,7 +204,8 @@ impl Tracker {
         if let Some((agent, reading)) = known.zip(known.and_then(own_reading)) {
             return self.scrolled_off.complete(rules, agent, evidence, reading);
         }
-        // An input box that is not that agent's shows that only its dialog was alike.
+        // If the input box is not the remembered agent's, then only the program's dialog looked
+        // like that agent's.
         let is_mistaken = job.agent.is_none()
             && !self.is_agent_confirmed
             && known.is_some_and(|agent| agent.profile.has_own_reader())
@@ -211,12 +222,12 @@ impl Tracker {
         }
     }
 
-    /// Notes how long the foreground job has run, for when its shell's prompt is back.
+    /// Notes how long the foreground job has run, for use once the shell's prompt is back.
     fn time(&mut self, job: &Job, verdict: &Verdict, evidence: &Evidence) {
         if job.is_shell {
             return;
         }
-        let is_ending = evidence.foreground.as_ref().is_some_and(|it| it.program().is_none());
+        let is_ending = evidence.foreground.as_ref().is_some_and(|group| group.program().is_none());
         if is_ending && self.started.is_some() {
             return;
         }
@@ -228,23 +239,23 @@ impl Tracker {
             is_work.then(|| Finished { title: job.title.clone(), took: Duration::ZERO });
     }
 
-    fn weigh(&mut self, reading: Reading, evidence: &Evidence, same_job: bool) -> Verdict {
-        let Reading { mut verdict, weight } = reading;
-        match weight {
-            Weight::Unfinished(transcript) => self.guess(&mut verdict, transcript, evidence),
-            _ => self.unfinished = None,
-        }
+    /// The last verdict, if that was on a turn that has ended and the screen now hides the turn.
+    fn hidden_ending(&self, reading: &Reading, same_job: bool) -> Option<Verdict> {
+        let last = self.last.as_ref().filter(|_| same_job && reading.weight == Weight::Blind)?;
+        let has_ended = !matches!(last.status, Status::Running | Status::Waiting);
+        has_ended.then(|| Verdict {
+            draft: reading.verdict.draft.clone(),
+            mode: reading.verdict.mode.clone(),
+            accepts_text: reading.verdict.accepts_text,
+            ..last.clone()
+        })
+    }
+
+    /// Keeps the last status while the screen may be between two states. Otherwise accepts the
+    /// reading, and gives its prompt an id.
+    fn settle(&mut self, reading: Reading, evidence: &Evidence, same_job: bool) -> Verdict {
+        let Reading { mut verdict, weight, .. } = reading;
         let last = self.last.as_ref();
-        let ended =
-            |last: &&Verdict| same_job && !matches!(last.status, Status::Running | Status::Waiting);
-        if let Some(last) = last.filter(ended).filter(|_| weight == Weight::Blind) {
-            return Verdict {
-                draft: verdict.draft,
-                mode: verdict.mode,
-                accepts_text: verdict.accepts_text,
-                ..last.clone()
-            };
-        }
         let differs =
             |last: &&Verdict| last.status != verdict.status && (same_job || last.prompt.is_none());
         if let Some(last) =
@@ -253,7 +264,7 @@ impl Tracker {
             let doubted =
                 evidence.clock.saturating_sub(*self.doubted_since.get_or_insert(evidence.clock));
             if evidence.quiet_for < SETTLE && doubted < LONGEST_DOUBT {
-                // The status may lag. Whether keys are safe may not.
+                // The status may lag behind the screen. Whether it is safe to type must never lag.
                 let understood = verdict.accepts_text;
                 if understood {
                     self.showing = None;
@@ -264,19 +275,23 @@ impl Tracker {
                     status: last.status,
                     reason: last.reason.clone(),
                     rule: last.rule.clone(),
+                    is_unrecognized: last.is_unrecognized,
                     question: last.question,
                     ..verdict
                 };
             }
         }
         self.doubted_since = None;
-        heed_status_file(&mut verdict, evidence);
         self.name_prompt(&mut verdict);
         verdict
     }
 
     /// Decides whether an answer is still streaming, when the screen does not say.
-    fn guess(&mut self, verdict: &mut Verdict, transcript: u64, evidence: &Evidence) {
+    fn guess_streaming(&mut self, reading: &mut Reading, evidence: &Evidence) {
+        let Weight::Unfinished(transcript) = reading.weight else {
+            self.unfinished = None;
+            return;
+        };
         let was = self.last.as_ref().map(|last| last.status);
         let state = match self.unfinished.take() {
             Some(state) if state.transcript == transcript => state,
@@ -287,15 +302,13 @@ impl Tracker {
             },
         };
         let state = self.unfinished.insert(state);
-        let pause = match evidence.agent_status() {
-            Some("idle" | "shell") => STATUS_FILE_LAG,
-            _ if state.seen_to_grow => STREAM_PAUSE,
-            _ => UNWATCHED_PAUSE,
-        };
+        let pause = if state.seen_to_grow { STREAM_PAUSE } else { UNWATCHED_PAUSE };
         state.ended |= evidence.quiet_for >= pause;
         if !state.ended {
-            (verdict.status, verdict.question) = (Status::Running, false);
-            (verdict.reason, verdict.rule) = ("working".into(), "agent.streaming".into());
+            let verdict = &mut reading.verdict;
+            reading.basis = Basis::Streaming { if_ended: Box::new(verdict.clone()) };
+            verdict.overrule(Status::Running, "working", "agent.streaming");
+            verdict.question = false;
             verdict.recheck_in = Some(pause - evidence.quiet_for);
         }
     }
@@ -309,26 +322,6 @@ impl Tracker {
         verdict.prompt = Some(dialog.prompt(self.showings.to_string()));
         if verdict.preview.is_empty() {
             verdict.preview = vec![dialog.question.clone()];
-        }
-    }
-}
-
-/// Believes Claude Code's word that it is blocked, where the screen shows no dialog that we know.
-fn heed_status_file(verdict: &mut Verdict, evidence: &Evidence) {
-    let blocked = evidence.agent_status() == Some("waiting");
-    let keeps_one = verdict.agent.as_ref().is_some_and(|agent| agent.status_file);
-    if !blocked
-        || !keeps_one
-        || verdict.rule == agent::PAGE_RULE
-        || verdict.status == Status::Waiting
-    {
-        return;
-    }
-    match STATUS_FILE_LAG.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero()) {
-        Some(left) => verdict.recheck_in = Some(left),
-        None => {
-            (verdict.status, verdict.accepts_text) = (Status::Waiting, false);
-            (verdict.reason, verdict.rule) = ("needs an answer".into(), "agent.status-file".into());
         }
     }
 }

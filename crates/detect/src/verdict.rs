@@ -2,27 +2,31 @@ use std::{sync::Arc, time::Duration};
 
 use model::{Prompt, Status};
 
-use crate::{Dialog, Keys, Profile, page::clip};
+use crate::{Dialog, Keys, Profile, page::clip, rules::Rule};
 
-/// A reason fits on a card and in a notification.
+/// The longest reason that fits on a card and in a notification.
 const REASON_CHARS: usize = 120;
 
 /// How many lines a card previews.
 pub(crate) const PREVIEW_LINES: usize = 4;
 
-/// What a pane is doing, and how it can be spoken to.
+/// What a pane is doing, and which input the pane takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     pub status: Status,
     pub reason: String,
-    /// The id of the rule that decided.
+    /// The id of the rule that decided, to show to a person. A user's rule can have any id, so no
+    /// code may act on this text.
     pub rule: String,
+    /// Whether the status is only a guess, because no rule recognized the agent's screen and no
+    /// report decided. The agent may be starting, or may have changed its looks.
+    pub is_unrecognized: bool,
     pub agent: Option<Arc<Profile>>,
     /// Set for an agent, and for any other program that has an input box.
     pub keys: Option<Keys>,
     /// The mode that an agent names by its input box, such as `Plan`.
     pub mode: Option<String>,
-    /// Its id is unique among the prompts of this [`crate::Tracker`].
+    /// The open prompt. Its id is unique among the prompts of one [`crate::Tracker`].
     pub prompt: Option<Prompt>,
     /// How the prompt stands on this very screen. Missing while the screen is half drawn.
     pub dialog: Option<Dialog>,
@@ -32,15 +36,17 @@ pub struct Verdict {
     pub accepts_text: bool,
     /// Text that stands unsent in the input line.
     pub draft: Option<String>,
-    /// Whether `draft` may be part of a shell's prompt, or there may be one although none was found.
+    /// Whether `draft` may be part of a shell's prompt, or there may be a draft although none was
+    /// found.
     pub is_draft_unsure: bool,
-    /// Whether the screen leaves open that text was typed while a command runs, for its shell to read.
+    /// Whether text may have been typed while a command runs, which the shell would read
+    /// afterwards.
     pub may_be_typed_ahead: bool,
     /// How many characters of a shell's draft follow the cursor on its row.
     pub after_cursor: usize,
     /// The last few lines worth reading.
     pub preview: Vec<String>,
-    /// Set if the verdict may change after this long, although the screen does not.
+    /// Set if the verdict may change after this long even though the screen does not change.
     pub recheck_in: Option<Duration>,
     /// Whether the next capture should have the lines above the screen too.
     pub wants_history: bool,
@@ -58,6 +64,7 @@ impl Verdict {
             status,
             reason: clip(reason, REASON_CHARS),
             rule: rule.to_owned(),
+            is_unrecognized: false,
             agent: None,
             keys: None,
             mode: None,
@@ -75,6 +82,13 @@ impl Verdict {
         }
     }
 
+    /// The verdict that `rule` gives, if its pattern matches `text`.
+    pub(crate) fn by_rule(rule: &Rule, text: &str) -> Option<Self> {
+        let mut reason = String::new();
+        rule.pattern.captures(text)?.expand(&rule.reason, &mut reason);
+        Some(Self::new(rule.status, &reason, &rule.id))
+    }
+
     /// The verdict on a pane that shows `dialog`.
     pub(crate) fn asking(dialog: Dialog, rule: &str) -> Self {
         let verdict = Self::new(Status::Waiting, &dialog.reason(), rule);
@@ -84,35 +98,84 @@ impl Verdict {
             ..verdict
         }
     }
+
+    /// The guess at the `status` of an agent whose screen no rule recognizes.
+    pub(crate) fn unrecognized(status: Status) -> Self {
+        let verdict = Self::new(status, "shows no input box", "agent.unread");
+        Self { is_unrecognized: true, accepts_text: false, ..verdict }
+    }
+
+    /// Replaces the status and its cause, and keeps all else that was read from the screen.
+    pub(crate) fn overrule(&mut self, status: Status, reason: &str, rule: &str) {
+        (self.status, self.is_unrecognized) = (status, false);
+        (self.reason, self.rule) = (clip(reason, REASON_CHARS), rule.to_owned());
+    }
+
+    /// Asks for another look after `delay`, unless an earlier look has been asked for.
+    pub(crate) fn recheck_within(&mut self, delay: Duration) {
+        self.recheck_in = Some(self.recheck_in.map_or(delay, |asked| asked.min(delay)));
+    }
 }
 
-/// A verdict on one screen, before it is weighed against the ones before.
+/// A verdict on one screen, before it is weighed against the agent's reports and against earlier
+/// screens.
 pub(crate) struct Reading {
     pub verdict: Verdict,
     pub weight: Weight,
+    pub basis: Basis,
+}
+
+/// What a reading rests on, for the cases that later steps treat in their own way.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Basis {
+    /// Any other reading.
+    Other,
+    /// A program asks for confirmation at the cursor, as with `[y/N]`.
+    Confirmation,
+    /// A program fills the screen, and nothing else is known about it.
+    FullScreen,
+    /// A program is running, and nothing else is known about it.
+    Running,
+    /// An agent shows its input box, with no answer above the box.
+    NoTurn,
+    /// An agent shows a page that is only to be read.
+    Page,
+    /// An agent's answer is guessed to be streaming. `if_ended` is the verdict once it has ended.
+    Streaming { if_ended: Box<Verdict> },
+    /// All that was recognized on an agent's screen is a last line that names some keys.
+    KeyHint,
+    /// An agent's screen was not recognized. `may_be_in_a_turn` is set if the screen still has a
+    /// sign of a turn, such as a spinner.
+    Unrecognized { may_be_in_a_turn: bool },
+    /// An agent runs in an editor's terminal. Holds the names of both.
+    InEditor { agent: String, editor: String },
 }
 
 /// How far a reading can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Weight {
     Firm,
-    /// A screen looks like this for a moment between two states, too.
+    /// The screen may also look like this for a moment between two states.
     Passing,
     /// The screen hides how the last turn ended, so what was known before is better.
     Blind,
-    /// An answer that may still be streaming: the screen shows neither that it has ended nor that
-    /// the agent is working. Holds a hash of the transcript.
+    /// An answer that may still be streaming: the screen shows neither that the answer has ended
+    /// nor that the agent is working. The number is a hash of the turn's text.
     Unfinished(u64),
 }
 
 impl From<Verdict> for Reading {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, weight: Weight::Firm }
+        Self { verdict, weight: Weight::Firm, basis: Basis::Other }
     }
 }
 
 impl Reading {
     pub fn passing(verdict: Verdict) -> Self {
-        Self { verdict, weight: Weight::Passing }
+        Self { weight: Weight::Passing, ..verdict.into() }
+    }
+
+    pub fn based_on(self, basis: Basis) -> Self {
+        Self { basis, ..self }
     }
 }

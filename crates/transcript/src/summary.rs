@@ -3,8 +3,9 @@
 use model::{Role, Timestamp, Tone, Turn, Usage};
 
 use crate::{
-    event::{CallKind, Event, Fact},
-    opening, prose,
+    event::{CallKind, Event, Fact, Outcome},
+    opening::opening,
+    prose,
     receipt::Receipt,
 };
 
@@ -25,11 +26,12 @@ pub struct Summary {
     pub recent_requests: Vec<String>,
     /// The last letters and digits of the last answer.
     pub answer_ending: String,
-    /// Whether the agent asks before it acts, if it says.
+    /// Whether the agent asks before it acts, if the transcript says.
     pub asks_permission: Option<bool>,
-    /// The agent's own name for its permission mode, if it says.
+    /// The agent's own name for its permission mode, if the transcript says.
     pub mode: Option<String>,
-    /// The folder that the last turn worked in, if that may not be its process's.
+    /// The folder that the last turn worked in, if that may differ from the folder of the agent's
+    /// process.
     pub directory: Option<String>,
     /// The time of the turn's last line.
     pub active_at: Option<Timestamp>,
@@ -37,13 +39,14 @@ pub struct Summary {
     pub(crate) own_title: Option<String>,
     users_title: Option<String>,
     receipt: Option<Receipt>,
-    /// The turn that the line being read has replaced.
+    /// The previous turn, if the line that is being read has started a new turn.
     replaced: Option<Turn>,
     /// A slash command, which counts as a request once the agent acts on it.
     command: Option<(String, Option<Timestamp>)>,
     /// Whether the agent has marked the start of a turn that has not ended.
     in_marked_turn: bool,
-    ended: bool,
+    /// How the last turn ended, if the transcript has marked its end.
+    ended: Option<Outcome>,
     context_window: Option<u64>,
 }
 
@@ -56,19 +59,28 @@ impl Summary {
             .cloned()
     }
 
-    /// The turn that is under way, or else the last. Its paths are as the agent wrote them.
+    /// The turn that is under way, or else the last turn. Paths are as the agent wrote them.
     pub fn turn(&self) -> Option<&Turn> {
-        self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|it| **it != Turn::default())
+        self.receipt.as_ref().map(|receipt| &receipt.turn).filter(|turn| **turn != Turn::default())
+    }
+
+    /// How the last turn ended. `None` while a turn is under way, while a slash command may yet
+    /// start a turn, or if the format does not mark this kind of end.
+    ///
+    /// Only Claude Code and Codex mark a turn that ends well. Copilot CLI marks errors and
+    /// interruptions, and Gemini CLI and Qwen Code mark only errors.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.ended.filter(|_| !self.has_open_command())
     }
 
     /// Whether the agent has said or done nothing about the last request.
     pub fn is_unanswered(&self) -> bool {
-        !self.ended
+        self.ended.is_none()
             && self.turn().is_some_and(|turn| turn.started_at == self.active_at)
             && self
                 .receipt
                 .as_ref()
-                .is_some_and(|it| it.open.is_empty() && it.turn.answer.is_empty())
+                .is_some_and(|receipt| receipt.open.is_empty() && receipt.turn.answer.is_empty())
     }
 
     /// What the oldest call that has no result is doing, such as `Editing cart.js`.
@@ -94,7 +106,8 @@ impl Summary {
         files.map(|file| file.path.as_str())
     }
 
-    /// Keeps only what names the conversation, before a jump to its end.
+    /// Keeps only the conversation's titles and first request, before a jump to the end of the
+    /// transcript.
     pub(crate) fn into_names(self) -> Self {
         let Self { first_request, own_title, users_title, .. } = self;
         Self { first_request, own_title, users_title, ..Self::default() }
@@ -105,8 +118,8 @@ impl Summary {
         self.command.is_some()
     }
 
-    /// Takes the events of one line. If they start a turn, it returns the one before, unless the
-    /// agent only talked in that.
+    /// Adds the events of one line. If the events start a turn, this returns the previous turn,
+    /// unless the agent only talked in that turn.
     pub(crate) fn add(&mut self, events: Vec<Event>) -> Option<Turn> {
         let time = events.iter().find_map(|event| match event {
             Event::Fact(Fact::Time(time)) => Some(*time),
@@ -117,13 +130,13 @@ impl Summary {
                 Event::Said(Role::User, _, text) => self.take_request(&text, time),
                 Event::Said(_, Tone::Note, _) | Event::Queue(_) => {}
                 Event::Said(_, tone, text) => self.take_answer(tone, &text, time),
-                Event::Aside(text) if self.ended || self.receipt.is_none() => {
+                Event::Aside(text) if self.ended.is_some() || self.receipt.is_none() => {
                     self.command = Some((opening(&text), time));
                 }
                 Event::Aside(_) => {}
                 Event::Call(id, call) => self.at_work(time).begin(id, call),
                 // A command that was left running may report its end long after its turn.
-                Event::ToolResult(..) | Event::Finished(..) if self.ended => {}
+                Event::ToolResult(..) | Event::Finished(..) if self.ended.is_some() => {}
                 Event::ToolResult(id, result) => {
                     let changed = self.at_work(time).end(id, None, result);
                     self.note_edits(changed, time);
@@ -140,7 +153,8 @@ impl Summary {
 
     fn take_request(&mut self, text: &str, time: Option<Timestamp>) {
         let request = opening(text);
-        // Within a marked turn, a second message only steers it.
+        // If the agent has marked the start of a turn, a second message joins that turn and starts
+        // no new turn.
         if !self.in_marked_turn || self.turn().is_none_or(|turn| turn.request.is_empty()) {
             self.start_turn(request.clone(), time);
         }
@@ -160,7 +174,7 @@ impl Summary {
         }
         let turn = Turn { request, started_at: time, ..Turn::default() };
         self.receipt.get_or_insert_default().turn = turn;
-        (self.command, self.error, self.ended, self.active_at) = (None, None, false, time);
+        (self.command, self.error, self.ended, self.active_at) = (None, None, None, time);
         self.answer_ending.clear();
     }
 
@@ -174,17 +188,17 @@ impl Summary {
         self.answer_ending = ending.collect::<Vec<_>>().into_iter().rev().collect();
         if tone == Tone::Error {
             self.error = Some(text[..text.floor_char_boundary(1024)].to_owned());
-            self.take_fact(Fact::TurnEnd, time);
+            self.take_fact(Fact::TurnEnd(Outcome::Failed), time);
         }
     }
 
-    /// Notes that the agent has said or done something. That opens a turn again, as when a task
-    /// in the background has ended.
+    /// Notes that the agent has said or done something. That reopens a turn that had ended, as when
+    /// a task in the background has finished.
     fn at_work(&mut self, time: Option<Timestamp>) -> &mut Receipt {
         if let Some((command, time)) = self.command.take() {
             self.start_turn(command, time);
         }
-        (self.ended, self.error, self.active_at) = (false, None, time.or(self.active_at));
+        (self.ended, self.error, self.active_at) = (None, None, time.or(self.active_at));
         let receipt = self.receipt.get_or_insert_default();
         receipt.turn.ended_at = None;
         receipt
@@ -204,8 +218,10 @@ impl Summary {
                 self.start_turn(String::new(), time);
                 self.in_marked_turn = true;
             }
-            Fact::TurnEnd => {
-                (self.ended, self.in_marked_turn) = (true, false);
+            Fact::TurnEnd(outcome) => {
+                // The usual mark of a turn's end may follow an error or an interruption.
+                self.ended.get_or_insert(outcome);
+                self.in_marked_turn = false;
                 if let Some(receipt) = &mut self.receipt {
                     receipt.open.clear();
                     receipt.turn.ended_at = time.or(self.active_at);
@@ -213,7 +229,7 @@ impl Summary {
             }
             Fact::Title { text, by_user } => {
                 let title = if by_user { &mut self.users_title } else { &mut self.own_title };
-                *title = Some(opening(&text)).filter(|it| !it.is_empty());
+                *title = Some(opening(&text)).filter(|title| !title.is_empty());
             }
             Fact::Model(name) => self.usage.model = Some(opening(&name)),
             Fact::ContextTokens(count) => self.usage.context_tokens = Some(count),

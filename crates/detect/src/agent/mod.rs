@@ -1,4 +1,5 @@
-//! Reads the screens of coding agents. Each module finds one agent's input box or dialog.
+//! Reads the screens of coding agents. The modules named after an agent find that agent's input box
+//! or dialog.
 
 mod claude;
 mod codex;
@@ -6,72 +7,26 @@ mod gemini;
 mod opencode;
 mod question;
 mod transcript;
+mod view;
 
 use std::{cell::LazyCell, time::Duration};
 
-use model::{Line, Status, Style};
+use model::{Line, Status};
 
-pub(crate) use self::transcript::question as closing_question;
+use self::view::View;
 use crate::{
-    Dialog, Evidence, Rules, Verdict,
+    Evidence, Rules, Verdict,
     general::{self, Look},
     menu,
-    page::{Page, Row, is_faint, words},
+    page::{Page, words},
     profile::ScreenReader,
     program,
-    rules::{Agent, Layout, Region},
-    verdict::Reading,
+    rules::{Agent, Region},
+    verdict::{Basis, Reading},
 };
 
 /// How long an agent's screen may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
-
-/// The id of the rule for a [`View::Page`].
-pub(crate) const PAGE_RULE: &str = "agent.page";
-
-/// What an agent's screen is made of.
-enum View<'a> {
-    Chat(Chat<'a>),
-    Dialog(Dialog),
-    /// Something that holds the keyboard and has no options that can be read. Holds its title.
-    Modal(String),
-    /// Something to read that holds the keyboard, and asks nothing. Holds its title.
-    Page(String),
-}
-
-/// A conversation with nothing open over it.
-struct Chat<'a> {
-    transcript: Vec<Row<'a>>,
-    /// Missing in a view that only shows the transcript.
-    input: Option<Input>,
-    /// The agent's own words in the input box, or between that and the transcript.
-    label: String,
-    footer: String,
-}
-
-#[derive(Default)]
-struct Input {
-    draft: Option<String>,
-    placeholder: String,
-}
-
-impl Input {
-    /// Reads the rows of an input box whose text starts at character `from`.
-    fn read(layout: &Layout, rows: &[Row], from: usize) -> Self {
-        let text: Vec<_> = rows.iter().map(|row| row.after(from)).collect();
-        let text = text.join("\n").trim().to_owned();
-        let styles = || rows.iter().flat_map(|row| row.glyphs(from)).map(|(_, style)| style);
-        // The cursor is drawn over a placeholder's first letter.
-        let faint = styles().any(is_faint)
-            && styles().all(|style| is_faint(style) || style.has(Style::REVERSE));
-        let is_placeholder = faint || layout.placeholder.is_match(&text);
-        let (typed, placeholder) = if is_placeholder { ("", &*text) } else { (&*text, "") };
-        // In shell mode whatever is sent would run as a command, so even an empty box is a draft.
-        let shell_mode = rows.first().is_some_and(|row| row.before(from).contains('!'));
-        let draft = format!("{}{typed}", if shell_mode { "!" } else { "" });
-        Self { draft: Some(draft).filter(|d| !d.is_empty()), placeholder: placeholder.to_owned() }
-    }
-}
 
 fn view<'a>(rules: &Rules, agent: &Agent, page: &Page<'a>) -> Option<View<'a>> {
     let layout = &agent.layout;
@@ -84,7 +39,8 @@ fn view<'a>(rules: &Rules, agent: &Agent, page: &Page<'a>) -> Option<View<'a>> {
     }
 }
 
-/// Reads the screen of an agent that is known to be there. Nothing if it is not understood.
+/// Reads the screen of an agent that is known to be there. Returns `None` if the screen is not
+/// understood.
 pub(crate) fn read(
     rules: &Rules,
     agent: &Agent,
@@ -94,7 +50,7 @@ pub(crate) fn read(
     Some(judge(agent, view(rules, agent, page)?, evidence))
 }
 
-/// The agent that only its screen gives away, as behind ssh or in a container.
+/// Identifies an agent by its screen alone, as is needed behind ssh or in a container.
 pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
     let Look { rules, page, evidence, .. } = *look;
     let text = || format!("{}\n{}", evidence.title, Line::join(&evidence.screen.rows));
@@ -102,7 +58,8 @@ pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
     let signed = |agent: &&Agent| agent.layout.signature.is_match(&text);
     let views = rules.agents.iter().filter_map(|agent| {
         let view = view(rules, agent, page)?;
-        // An input box can pass for a menu, under an answer that quotes another agent's.
+        // An input box can pass for a menu if the answer above the box quotes another agent's
+        // screen.
         let is_quoted = || {
             page.cursor.visible
                 && match &view {
@@ -132,8 +89,8 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
         View::Chat(chat) => transcript::read(&agent.layout, &chat, evidence),
         View::Dialog(dialog) => Verdict::asking(dialog, "agent.dialog").into(),
         View::Page(title) => {
-            let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), PAGE_RULE);
-            Reading::passing(Verdict { accepts_text: false, ..verdict })
+            let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), "agent.page");
+            Reading::passing(Verdict { accepts_text: false, ..verdict }).based_on(Basis::Page)
         }
         View::Modal(title) => {
             let verdict = Verdict::new(Status::Waiting, &title, "agent.modal");
@@ -144,34 +101,35 @@ fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
     reading
 }
 
-/// The verdict on an agent whose screen is not understood: it is starting, or has changed its looks.
+/// The reading of an agent's screen that is not understood. The agent is starting, or has changed
+/// its looks.
 pub(crate) fn unread(look: &Look, agent: &Agent) -> Reading {
     let Look { rules, page, evidence, .. } = *look;
-    let by_title = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
-    let filed = |said: &str, status, reason| {
-        let verdict = || Verdict::new(status, reason, "agent.status-file");
-        (evidence.agent_status() == Some(said)).then(verdict)
+    let mut title_rules = agent.layout.rules.iter().filter(|rule| rule.region == Region::Title);
+    let recognized = general::dialog(look)
+        .or_else(|| title_rules.find_map(|rule| Verdict::by_rule(rule, &evidence.title)));
+    let (verdict, basis) = if let Some(verdict) = recognized {
+        (verdict, Basis::Other)
+    } else if let Some(verdict) = by_hint(rules, page) {
+        (verdict, Basis::KeyHint)
+    } else {
+        let may_be_in_a_turn = general::shows_work(look);
+        (by_stillness(page, evidence), Basis::Unrecognized { may_be_in_a_turn })
     };
-    let verdict = (general::dialog(look))
-        .or_else(|| by_title.into_iter().find_map(|rule| rule.judge(&evidence.title)))
-        .or_else(|| filed("waiting", Status::Waiting, "needs an answer"))
-        .or_else(|| filed("busy", Status::Running, "working"))
-        .or_else(|| by_hint(rules, page))
-        .or_else(|| filed("idle", Status::Idle, "shows another view"))
-        .unwrap_or_else(|| by_stillness(page, evidence));
     let preview = program::preview(page.content());
     let agent = Some(agent.profile.clone());
-    Reading::passing(Verdict { agent, accepts_text: false, preview, ..verdict })
+    Reading::passing(Verdict { agent, accepts_text: false, preview, ..verdict }).based_on(basis)
 }
 
 /// A screen that ends by naming the keys to choose and to leave with is some kind of dialog.
 fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     let rows = page.content();
     let hint = words(&rows[menu::hint_start(&rules.menu, rows)?..]);
-    if let Some(verdict) = rules.program.rules.iter().find_map(|rule| rule.judge(&hint)) {
+    if let Some(verdict) = rules.program.rules.iter().find_map(|rule| Verdict::by_rule(rule, &hint))
+    {
         return Some(verdict);
     }
-    // It may stand under the conversation, whose entries start in the first column.
+    // The dialog may stand under the conversation, whose entries start in the first column.
     let entry =
         rows.iter().rposition(|row| row.is_flush() && !row.text.starts_with(['─', '│', '╭', '╰']));
     let own = &rows[entry.map_or(0, |at| at + 1)..];
@@ -182,13 +140,14 @@ fn by_hint(rules: &Rules, page: &Page) -> Option<Verdict> {
     (page.alternate || !page.cursor.visible).then_some(verdict)
 }
 
-/// A full-screen agent that is working keeps its screen moving, so a still one is idle. One that
-/// prints line by line can be silent for any time.
+/// Guesses a status from how long the screen has been still. A full-screen agent keeps its screen
+/// moving while it works, so a still screen means idle. An agent that prints line by line can be
+/// silent for any length of time.
 fn by_stillness(page: &Page, evidence: &Evidence) -> Verdict {
     let left = START_UP.saturating_sub(evidence.quiet_for);
     let status = if page.alternate && left.is_zero() { Status::Idle } else { Status::Running };
     Verdict {
         recheck_in: Some(left).filter(|left| page.alternate && !left.is_zero()),
-        ..Verdict::new(status, "shows no input box", "agent.unread")
+        ..Verdict::unrecognized(status)
     }
 }

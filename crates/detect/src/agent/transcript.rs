@@ -1,19 +1,17 @@
-//! Judges a conversation by its last turn, and the footer under it.
+//! Judges a conversation by its last turn and by the footer under the input box.
 
 use model::Status;
 
-use super::Chat;
+use super::view::Chat;
 use crate::{
     Evidence, Verdict,
+    answer::{NOTICE_INDENT, closing_question, spoken},
     page::{Row, gist, is_red, lines, trim_end, words},
     rules::{Layout, Region},
-    verdict::{PREVIEW_LINES, Reading, Weight},
+    verdict::{Basis, PREVIEW_LINES, Reading, Weight},
 };
 
-/// Text further right than this is a notice of the program's own, not part of a message.
-const NOTICE_INDENT: usize = 12;
-
-/// The rows since one message of the person's, split into entries.
+/// The rows since one of the person's messages, split into entries.
 struct Turn<'r, 'a> {
     rows: &'r [Row<'a>],
     entries: Vec<&'r [Row<'a>]>,
@@ -39,7 +37,7 @@ impl<'r, 'a> Turn<'r, 'a> {
         self.entries.last().copied().unwrap_or_default()
     }
 
-    /// The agent's last message. Its start may have scrolled off the top.
+    /// The agent's last message, whose start may have scrolled off the top.
     fn answer(&self, layout: &Layout) -> Option<&'r [Row<'a>]> {
         let is_open = |entry: &&[Row]| !layout.closing.is_match(entry[0].trimmed());
         self.entries.iter().copied().rev().take_while(is_open).find(|entry| {
@@ -86,7 +84,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
         said.is_some() || !turn.closing.is_empty() || verdict.status == Status::Failed,
     );
     if verdict.status == Status::Done
-        && let Some(question) = said.and_then(question)
+        && let Some(question) = said.and_then(closing_question)
     {
         let asked = Verdict::new(Status::Done, &format!("asks: {question}"), "");
         (verdict.question, verdict.reason) = (true, asked.reason);
@@ -97,7 +95,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
     reading
 }
 
-/// The transcript without the greeting before it, and without tips and task lists.
+/// The transcript without the opening greeting, tips and task lists.
 fn conversation<'a>(layout: &Layout, rows: &[Row<'a>]) -> Vec<Row<'a>> {
     let start = match rows.iter().rposition(|row| layout.banner.is_match(&row.text)) {
         Some(at) => {
@@ -123,35 +121,29 @@ fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> O
         };
         let weight = match rule.status {
             _ if rule.keep => Weight::Blind,
-            // A title outlasts the dialog that it announced by a moment.
+            // A title that announces a dialog stays for a moment after the dialog has closed.
             Status::Waiting if rule.region == Region::Title => Weight::Passing,
             Status::Idle => Weight::Passing,
             _ => Weight::Firm,
         };
-        Some(Reading { verdict: rule.judge(text)?, weight })
+        Some(Reading { weight, ..Verdict::by_rule(rule, text)?.into() })
     })
 }
 
-/// The verdict when no rule matches. An answer means that the turn has finished, unless a draft or a
-/// narrow pane hides the hint that would show that the agent is still working.
+/// The verdict when no rule matches. An answer means that the turn has finished, unless a draft or
+/// a narrow pane hides the hint that would show that the agent is still working.
 fn by_shape(layout: &Layout, turn: &Turn, chat: &Chat) -> Reading {
     if turn.answer(layout).is_none() {
-        return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"));
+        return Reading::passing(Verdict::new(Status::Idle, "ready", "agent.ready"))
+            .based_on(Basis::NoTurn);
     }
     let draft = chat.input.as_ref().and_then(|input| input.draft.as_deref());
     let typing = draft.is_some_and(|draft| layout.hiding_draft.is_match(draft));
     let hidden = typing || layout.cut.is_match(&chat.footer) && !chat.footer.contains("? for");
     Reading {
-        verdict: Verdict::new(Status::Done, "finished", "agent.answered"),
         weight: if hidden { Weight::Unfinished(gist(turn.rows)) } else { Weight::Passing },
+        ..Verdict::new(Status::Done, "finished", "agent.answered").into()
     }
-}
-
-fn spoken<'r>(entry: &'r [Row]) -> impl DoubleEndedIterator<Item = &'r str> {
-    let rows = entry.iter().filter(|row| row.indent() < NOTICE_INDENT);
-    rows.map(|row| {
-        row.text.trim_start_matches(['●', '⏺', '•', '✦', '∷', '■', '⎿', '┃', ' ', '\u{a0}'])
-    })
 }
 
 fn preview(entry: &[Row], worth_reading: bool) -> Vec<String> {
@@ -159,25 +151,4 @@ fn preview(entry: &[Row], worth_reading: bool) -> Vec<String> {
     let mut lines: Vec<_> = lines.take(PREVIEW_LINES).map(str::to_owned).collect();
     lines.reverse();
     lines
-}
-
-/// The question that an answer ends with. A list of alternatives may follow it.
-pub(crate) fn question(answer: &[Row]) -> Option<String> {
-    let lines: Vec<_> = spoken(answer).collect();
-    let is_list = |line: &str| {
-        let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-        line.starts_with("- ") || rest.len() < line.len() && rest.starts_with(['.', ')'])
-    };
-    let paragraphs = lines.rsplit(|line| line.is_empty());
-    let last =
-        paragraphs.into_iter().find(|lines| lines.first().is_some_and(|first| !is_list(first)))?;
-    let text = last.iter().take_while(|line| !is_list(line)).copied().collect::<Vec<_>>().join(" ");
-    // A question inside quotation marks is someone else's.
-    let is_own = |at: &usize| {
-        let quoted = text[..*at].matches(['"', '“', '”', '`']).count() % 2 == 1;
-        !quoted && text[at + 1..].chars().next().is_none_or(char::is_whitespace)
-    };
-    let end = text.rmatch_indices('?').map(|(at, _)| at).find(is_own)?;
-    let start = [". ", "! ", "? "].iter().filter_map(|stop| text[..end].rfind(stop)).max();
-    Some(text[start.map_or(0, |at| at + 2)..=end].to_owned())
 }

@@ -1,7 +1,8 @@
 //! The general reading, for an interactive program that no code was written for.
 //!
-//! It relies only on what such programs have in common: an input box, options with one of them
-//! highlighted, and a screen that moves while they work. A profile can add patterns and rules.
+//! This reading relies only on what such programs have in common: an input box, a list with one
+//! option highlighted, and a screen that moves while they work. A profile can add patterns and
+//! rules.
 
 mod activity;
 mod buttons;
@@ -10,6 +11,7 @@ mod fields;
 mod frame;
 mod highlight;
 mod input;
+mod look;
 mod options;
 mod question;
 mod turn;
@@ -20,58 +22,32 @@ use model::{Keystroke, NamedKey, Status};
 
 pub(crate) use self::{
     activity::Activity, dialog::find as dialog, fields::reason_field, highlight::selected,
+    look::Look,
 };
 use self::{activity::Scene, input::InputBox, turn::Turn};
 use crate::{
-    Evidence, Keys, Rules, Verdict,
-    job::Job,
+    Keys, Rules, Verdict,
     page::{Page, Row, lines, words},
     program,
-    rules::{Agent, Layout, Region},
-    verdict::Reading,
+    rules::Region,
+    verdict::{Basis, Reading},
 };
 
 /// How long the screen of an agent that has shown no input box yet may stand still while it starts.
 const START_UP: Duration = Duration::from_secs(15);
 
-/// How many lines that start like a log's make a full-screen program a log viewer.
-const LOG_LINES: usize = 3;
-
-/// One look at a program, with all that is known about it.
-pub(crate) struct Look<'a> {
-    pub rules: &'a Rules,
-    pub agent: Option<&'a Agent>,
-    pub page: &'a Page<'a>,
-    pub job: &'a Job<'a>,
-    pub evidence: &'a Evidence,
-}
-
-impl Look<'_> {
-    fn layout(&self) -> Option<&Layout> {
-        self.agent.map(|agent| &agent.layout)
-    }
-
-    fn is_raw(&self) -> bool {
-        self.evidence.tty.is_none_or(|tty| !tty.canonical)
-    }
-
-    /// Whether the screen is an editor's, a pager's or a monitor's, whatever the program is called.
-    fn shows_a_viewer(&self) -> bool {
-        let (patterns, rows) = (&self.rules.program, self.page.content());
-        let logs = || rows.iter().filter(|row| patterns.log_line.is_match(&row.text)).count();
-        self.agent.is_none()
-            && self.page.alternate
-            && (patterns.viewer_screen.is_match(&lines(rows)) || logs() >= LOG_LINES)
-    }
-}
-
-/// The input box, if it shows that it has the keyboard.
+/// The input box, if the box shows that it has the keyboard.
 pub(crate) fn input_box(look: &Look) -> Option<InputBox> {
     input::find(look).filter(|input| input.has_caret)
 }
 
-/// Reads the screen. `plain` gives its reading as that of an ordinary program, which stands unless
-/// there is a reason to take the program for one that converses.
+/// Whether a screen with no input box ends with a spinner, or names a key to interrupt with.
+pub(crate) fn shows_work(look: &Look) -> bool {
+    Turn::last(look, look.page.content(), None).sign_of_work(look, &[], None).is_some()
+}
+
+/// Reads the screen. `plain` reads the same screen as an ordinary program's, and that reading
+/// stands unless there is a reason to think that the program converses.
 pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Reading) -> Reading {
     let Look { rules, agent, page, .. } = *look;
     let input = (input::find(look).or_else(|| activity.find_input_again(look)))
@@ -98,7 +74,7 @@ pub(crate) fn read(look: &Look, activity: &mut Activity, plain: impl Fn() -> Rea
 
 /// Some programs ask `[y/N]` on the very line that takes their messages.
 fn asks_at_the_cursor(input: &InputBox, plain: impl Fn() -> Reading) -> bool {
-    !input.is_framed && !input.starts_with_mark && plain().verdict.rule == "program.confirm"
+    !input.is_framed && !input.starts_with_mark && plain().basis == Basis::Confirmation
 }
 
 /// The key that the screen names for interrupting.
@@ -129,8 +105,8 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
         return if converses { about_the_turn(look, activity, plain) } else { plain };
     }
     if !converses {
-        // A full-screen program may work in turns too, though we see no place to type in it.
-        if plain.verdict.rule != "program.full-screen" || look.shows_a_viewer() {
+        // A full-screen program may work in turns too, even though we see no place to type.
+        if plain.basis != Basis::FullScreen || look.shows_a_viewer() {
             return plain;
         }
         let mut reading = judge(look, activity, page.content(), &[], None);
@@ -139,25 +115,28 @@ fn without_input(look: &Look, activity: &mut Activity, plain: Reading, converses
     }
     let mut reading = judge(look, activity, page.content(), &[], None);
     let verdict = &mut reading.verdict;
-    // What is typed now would go to whatever it shows next, which may be a question.
+    // Text that is typed now would go to whatever the program shows next, which may be a question.
     verdict.accepts_text = look.agent.is_none() && !activity.is_agent_like();
     if !activity.has_input_box() && verdict.status != Status::Running {
         let left = START_UP.saturating_sub(evidence.quiet_for);
         let starting = !page.alternate || !left.is_zero();
         let status = if starting { Status::Running } else { Status::Idle };
+        let may_be_in_a_turn = verdict.status == Status::Waiting || shows_work(look);
+        reading.basis = Basis::Unrecognized { may_be_in_a_turn };
         *verdict = Verdict {
-            accepts_text: false,
             recheck_in: Some(left).filter(|left| !left.is_zero()),
             preview: program::preview(page.content()),
-            ..Verdict::new(status, "shows no input box", "agent.unread")
+            ..Verdict::unrecognized(status)
         };
     }
     reading
 }
 
-/// Gives a question on one line the whole turn for its detail, since that holds what it is about.
+/// Makes the whole turn the detail of a one-line question, because the turn holds what the question
+/// is about.
 fn about_the_turn(look: &Look, activity: &Activity, plain: Reading) -> Reading {
-    let Some(mut asked) = plain.verdict.dialog.clone().filter(|it| !it.items.is_empty()) else {
+    let Some(mut asked) = plain.verdict.dialog.clone().filter(|dialog| !dialog.items.is_empty())
+    else {
         return plain;
     };
     let rows = look.page.content();
@@ -176,7 +155,8 @@ fn about_the_turn(look: &Look, activity: &Activity, plain: Reading) -> Reading {
     .into()
 }
 
-/// The status by the rows `above` and `below` the input box, and by how they have changed.
+/// Decides the status from the rows `above` and `below` the input box, and from how those rows have
+/// changed.
 fn judge(
     look: &Look,
     activity: &mut Activity,
@@ -201,7 +181,8 @@ fn judge(
         _ if state.is_working => Verdict::new(Status::Running, "working", "general.working"),
         (Some(ruled), _) => ruled,
         _ if !state.has_had_a_turn => Verdict::new(Status::Idle, "ready", "general.ready"),
-        // A bar may mark the answer too, which then passes for a message with nothing after it.
+        // A bar may mark the answer too. The answer then passes for a message that has had no
+        // answer.
         (_, None)
             if state.notice.is_none() && !turn.is_after_sent && turn.entries().next().is_some() =>
         {
@@ -224,14 +205,19 @@ fn judge(
 /// The first of the profile's rules that matches.
 fn by_rules(look: &Look, turn: &Turn, below: &[Row], input: Option<&InputBox>) -> Option<Verdict> {
     look.layout()?.rules.iter().find_map(|rule| {
-        rule.judge(&match rule.region {
-            Region::Title => look.evidence.title.clone(),
-            Region::Footer => words(below),
-            Region::Placeholder => input?.placeholder.clone(),
-            Region::Turn => lines(&turn.rows),
-            Region::Last | Region::Closing => words(turn.entries().next_back()?),
-            Region::Alert => words(turn.entries().next_back().filter(|it| turn::is_red_entry(it))?),
-            Region::Output | Region::Complaint => return None,
-        })
+        Verdict::by_rule(
+            rule,
+            &match rule.region {
+                Region::Title => look.evidence.title.clone(),
+                Region::Footer => words(below),
+                Region::Placeholder => input?.placeholder.clone(),
+                Region::Turn => lines(&turn.rows),
+                Region::Last | Region::Closing => words(turn.entries().next_back()?),
+                Region::Alert => {
+                    words(turn.entries().next_back().filter(|entry| turn::is_red_entry(entry))?)
+                }
+                Region::Output | Region::Complaint => return None,
+            },
+        )
     })
 }

@@ -4,6 +4,7 @@ mod line;
 mod options;
 mod outcome;
 pub(crate) mod pinentry;
+mod preview;
 mod prompt;
 pub(crate) mod report;
 mod shell;
@@ -13,22 +14,23 @@ use std::time::Duration;
 use model::Status;
 
 use self::line::Lines;
-pub(crate) use self::{prompt::Prompts, report::Report, shell::Finished};
+pub(crate) use self::{preview::preview, prompt::Prompts, report::Report, shell::Finished};
 use crate::{
     Evidence, Exit, Rules, Verdict,
     job::Job,
-    page::{Page, Row, words},
+    page::{Page, words},
     rules::Region,
-    verdict::{PREVIEW_LINES, Reading},
+    verdict::{Basis, Reading},
 };
 
-/// How long a line that only looks like a question must stand before it counts as one.
+/// How long a line that only looks like a question must stand before it counts as a question.
 const DOUBT: Duration = Duration::from_millis(700);
 
 /// How many rows at the end of the screen count as a program's footer.
 const FOOTER_ROWS: usize = 6;
 
-/// `finished` is the job that last ran in this pane, if one was seen to.
+/// Reads the screen of an ordinary program. `finished` is the last job that was seen to run in this
+/// pane.
 pub(crate) fn read(
     rules: &Rules,
     page: &Page,
@@ -47,7 +49,7 @@ pub(crate) fn read(
         busy(rules, page, &lines, job, evidence)
     };
     reading.verdict.preview = preview(page.content());
-    if reading.verdict.rule == "program.running" {
+    if reading.basis == Basis::Running {
         reading.verdict.is_draft_unsure =
             may_hide_a_draft(rules, page, &lines, job, evidence, prompts);
     }
@@ -86,7 +88,7 @@ fn may_hide_a_draft(
 ) -> bool {
     let (Some(tty), is_blank) = (evidence.tty, lines.typed.trim().is_empty()) else { return false };
     match (job.is_shell, tty.canonical) {
-        // Its line editor is on an empty line, such as the last of several.
+        // The shell's line editor is on an empty line, such as the last line of a longer command.
         (true, false) => job.only_shells && lines.above.iter().any(|line| !line.is_empty()),
         (true, true) => tty.echo && !is_blank,
         (false, false) if job.has_another_terminal && page.cursor.visible && !is_blank => {
@@ -107,7 +109,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     let content = page.content();
     let footer = words(&content[content.len().saturating_sub(FOOTER_ROWS)..]);
     let ruled = patterns.rules.iter().find_map(|rule| {
-        rule.judge(if rule.region == Region::Title { &evidence.title } else { &footer })
+        Verdict::by_rule(rule, if rule.region == Region::Title { &evidence.title } else { &footer })
     });
     let asked = line::ask(rules, page, lines, job, evidence);
     let is_repl = patterns.repl.is_match(&lines.typed) && job.reading != Some(false)
@@ -115,7 +117,7 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
     let mut running =
         Verdict::new(Status::Running, &format!("{} is running", job.title), "program.running");
     match (asked, ruled) {
-        (Some(ask), _) if ask.certain => ask.verdict.into(),
+        (Some(ask), _) if ask.certain => ask.reading,
         (_, Some(verdict)) => verdict.into(),
         _ if job.is_shell
             && let Some(prompt) = rules.shell.continuation.find(&lines.typed) =>
@@ -128,31 +130,31 @@ fn busy(rules: &Rules, page: &Page, lines: &Lines, job: &Job, evidence: &Evidenc
             let prompt_end = patterns
                 .repl
                 .find(&lines.typed)
-                .filter(|it| it.as_str().ends_with(' '))
-                .map(|it| it.end());
+                .filter(|prompt| prompt.as_str().ends_with(' '))
+                .map(|prompt| prompt.end());
             shell::with_draft(open(&job.title, "program.repl"), page, lines, prompt_end).into()
         }
         _ if page.alternate && !canonical && !job.names.contains(&"watch") => {
-            Reading::passing(open(&job.title, "program.full-screen"))
+            Reading::passing(open(&job.title, "program.full-screen")).based_on(Basis::FullScreen)
         }
         (Some(ask), _) if job.reading == Some(true) && canonical || evidence.quiet_for >= DOUBT => {
-            ask.verdict.into()
+            ask.reading
         }
         (Some(_), _) => {
             running.recheck_in = Some(DOUBT - evidence.quiet_for);
-            running.into()
+            Reading::from(running).based_on(Basis::Running)
         }
         // A shell is between a command and its next prompt for a moment.
         (None, _) if job.is_shell => {
             // The command may start without printing anything, so look again soon.
             running.recheck_in = (evidence.quiet_for < shell::NOTABLE).then_some(DOUBT);
-            Reading::passing(running)
+            Reading::passing(running).based_on(Basis::Running)
         }
         (None, _) => {
             // A program may print its question first and turn to the terminal a moment later.
             let unsettled = page.cursor.column > 0 && evidence.quiet_for < DOUBT;
             running.recheck_in = unsettled.then(|| DOUBT - evidence.quiet_for);
-            running.into()
+            Reading::from(running).based_on(Basis::Running)
         }
     }
 }
@@ -172,14 +174,6 @@ pub(crate) fn dead(page: &Page, exit: &Exit) -> Verdict {
         preview: preview(&rows[..rows.len() - usize::from(notice)]),
         ..Verdict::new(status, &reason, "pane.dead")
     }
-}
-
-/// The last few rows that have text.
-pub(crate) fn preview(rows: &[Row]) -> Vec<String> {
-    let rows = rows.iter().rev().filter(|row| !row.is_blank()).take(PREVIEW_LINES);
-    let mut lines: Vec<_> = rows.map(|row| row.text.clone()).collect();
-    lines.reverse();
-    lines
 }
 
 /// Whether the cursor stands at something like a shell's prompt.

@@ -1,6 +1,7 @@
 //! The patterns that screens are read by, as data that a user can override.
 
 mod file;
+mod load;
 mod pattern;
 
 use std::sync::Arc;
@@ -10,15 +11,7 @@ use serde::Deserialize;
 
 pub use self::file::RulesError;
 pub(crate) use self::pattern::Pattern;
-use crate::{Process, Profile, Verdict, job, page::clip};
-
-/// The name and text of each file in `profiles/`.
-const PROFILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
-
-const SHARED: [(&str, &str); 2] = [
-    ("programs.toml", include_str!("../../rules/programs.toml")),
-    ("shell.toml", include_str!("../../rules/shell.toml")),
-];
+use crate::{Process, Profile, command_line::base_name, page::clip};
 
 /// Declares a group of patterns. In a file, a field's `_` is written `-`.
 macro_rules! patterns {
@@ -53,9 +46,9 @@ trait Group {
 patterns! {
     /// How one agent draws its screen.
     Layout {
-        /// Its program's name.
+        /// The name of the agent's program.
         process,
-        /// Text that tells its screen from another program's.
+        /// Text that tells the agent's screen from another program's.
         signature,
         /// The row that a conversation starts after.
         banner,
@@ -63,9 +56,10 @@ patterns! {
         input,
         /// What an empty input box says, for terminals with no styles.
         placeholder,
-        /// What stands under the input box.
+        /// The text under the input box.
         footer,
-        /// Its mode, as the first group that matches, in the box's label or in the footer.
+        /// The agent's mode, in the input box's label or in the footer. The first group that
+        /// matches is the mode's name.
         mode,
         /// The first row of any entry in the transcript.
         block,
@@ -83,7 +77,8 @@ patterns! {
         opening,
         /// Rows of a dialog that are neither question nor detail.
         heading,
-        /// A row that asks. Of several, the last is the question; without this, the first.
+        /// A row that asks a question. If several rows match, the last is the dialog's question.
+        /// Without this pattern, the first row that ends with `?` is the question.
         question,
         /// The hint of a dialog in which a digit chooses.
         digits,
@@ -97,20 +92,21 @@ patterns! {
         hiding_draft,
         /// A row of a panel, which is an entry of its own.
         panel,
-        /// The command in a dialog's text, as its first group.
+        /// The command in a dialog's text. The first group captures the command.
         command,
-        /// An option that ends the turn, so that a reason for it can be the next message.
+        /// An option that ends the turn, so that a reason for choosing it can be the next message.
         follow_up,
-        /// On the whole screen, a file that the open dialog would edit, as its first group.
+        /// A file that the open dialog would edit, anywhere on the screen. The first group captures
+        /// the file.
         edited_file,
     }
 }
 
-/// A mode's name fits on a button.
+/// The longest name of a mode that fits on a button.
 const MODE_CHARS: usize = 20;
 
 impl Layout {
-    /// The mode that `text` names, with a capital.
+    /// The mode that `text` names, starting with a capital letter.
     pub fn mode_in(&self, text: &str) -> Option<String> {
         let found = self.mode.captures(text)?;
         let name = clip(found.iter().skip(1).flatten().next()?.as_str(), MODE_CHARS);
@@ -173,38 +169,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The rules that ship with the program.
-    pub fn builtin() -> Self {
-        let mut rules = Self::default();
-        // A fork's profile is read after the one that it is based on.
-        let (forks, others): (Vec<_>, Vec<_>) =
-            Self::builtin_files().partition(|(_, text)| text.contains("\nbased-on"));
-        for (name, text) in others.into_iter().chain(forks) {
-            file::apply(&mut rules, name, text, file::Origin::Builtin)
-                .expect("a test loads the built-in rules");
-        }
-        rules.builtin_profiles = rules.profiles().cloned().collect();
-        rules
-    }
-
-    /// The built-in rules, changed by a user's file. `name` is for error messages.
-    pub fn with_overrides(name: &str, text: &str) -> Result<Self, RulesError> {
-        let mut rules = Self::builtin();
-        rules.apply(name, text)?;
-        Ok(rules)
-    }
-
-    /// Takes in a user's rule file or profile. `name` is for error messages.
-    pub fn apply(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
-        file::apply(self, name, text, file::Origin::User)
-    }
-
-    /// The name and text of each built-in profile and rule file.
-    pub fn builtin_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-        PROFILES.iter().copied().chain(SHARED)
-    }
-
-    /// The profiles as they ship, before any file of the user's replaced one or switched it off.
+    /// The profiles as they ship, before a user's file replaced any profile or switched it off.
     pub fn builtin_profiles(&self) -> impl Iterator<Item = &Arc<Profile>> {
         self.builtin_profiles.iter()
     }
@@ -213,16 +178,17 @@ impl Rules {
         self.agents.iter().map(|agent| &agent.profile)
     }
 
-    /// The profile of the agent that `process` is, by its name or that of its script.
+    /// The profile of the agent that `process` runs, found by the name of the program or of its
+    /// script.
     pub fn profile_of(&self, process: &Process) -> Option<&Arc<Profile>> {
-        Some(&self.agent_named(&job::names(self, process))?.profile)
+        Some(&self.agent_named(&self.names_of(process))?.profile)
     }
 
-    /// The files that an agent's open dialog would edit, as its screen writes them.
+    /// The files that an agent's open dialog would edit, as the screen writes them.
     pub fn edited_files(&self, agent: &str, screen: &str) -> Vec<String> {
         let Some(agent) = self.agent(agent) else { return Vec::new() };
         let found = agent.layout.edited_file.all_captures(screen);
-        found.filter_map(|it| Some(it.get(1)?.as_str().trim().to_owned())).collect()
+        found.filter_map(|groups| Some(groups.get(1)?.as_str().trim().to_owned())).collect()
     }
 
     /// Whether the program called `name` can run another terminal inside its own.
@@ -230,12 +196,22 @@ impl Rules {
         self.program.host.is_match(name)
     }
 
+    /// The base name of a process's program, and of the script that it runs.
+    pub(crate) fn names_of<'a>(&self, process: &'a Process) -> Vec<&'a str> {
+        let Some((program, arguments)) = process.argv.split_first() else { return Vec::new() };
+        let program = base_name(program);
+        let runs_script =
+            self.program.launcher.is_match(program) && !arguments.iter().any(|word| word == "-c");
+        let script = arguments.iter().find(|word| runs_script && !word.starts_with('-'));
+        [program].into_iter().chain(script.map(|path| base_name(path))).collect()
+    }
+
     pub(crate) fn agent(&self, id: &str) -> Option<&Agent> {
         self.agents.iter().find(|agent| agent.profile.id == id)
     }
 
-    /// The agent that the first of `names` which is an agent's belongs to. Later names may be
-    /// those of programs that it has started.
+    /// Finds the first of `names` that belongs to an agent, and returns that agent. Later names may
+    /// be those of programs that the agent has started.
     pub(crate) fn agent_named(&self, names: &[&str]) -> Option<&Agent> {
         let by_name = |name| self.agents.iter().find(|agent| agent.layout.process.is_match(name));
         names.iter().copied().find_map(by_name)
@@ -263,9 +239,9 @@ pub(crate) struct Rule {
     pub region: Region,
     pub pattern: Pattern,
     pub status: Status,
-    /// May name the pattern's groups, as `$1` or `$name`.
+    /// The verdict's reason, which may name the pattern's groups as `$1` or `$name`.
     pub reason: String,
-    /// Whether an earlier verdict on the same turn is better than this one.
+    /// Whether an earlier verdict on the same turn is better than this rule's verdict.
     pub keep: bool,
 }
 
@@ -280,35 +256,14 @@ pub(crate) enum Region {
     Placeholder,
     /// The rows since the person's last message.
     Turn,
-    /// The words of the turn's last entry, but for the closing one.
+    /// The words of the turn's last entry, not counting the entry that ends the turn.
     Last,
-    /// The same, if they are red.
+    /// The words of that last entry, if they are red.
     Alert,
     /// The words of the entry that ends the turn.
     Closing,
     /// The lines that a shell's last command printed.
     Output,
-    /// The last of those lines.
+    /// The last line that a shell's last command printed.
     Complaint,
-}
-
-impl Rule {
-    /// The verdict, if the rule matches `text`.
-    pub fn judge(&self, text: &str) -> Option<Verdict> {
-        let mut reason = String::new();
-        self.pattern.captures(text)?.expand(&self.reason, &mut reason);
-        Some(Verdict::new(self.status, &reason, &self.id))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_builtin_pattern_compiles() {
-        for (name, text) in Rules::builtin_files() {
-            Rules::with_overrides(name, text).unwrap();
-        }
-    }
 }
