@@ -10,8 +10,7 @@ use std::{
 use futures_util::future::join_all;
 use model::{Collision, JobId, Line, Pane, Timestamp};
 use tokio::time::sleep;
-use watch::{Event, EventKind, Warnings, supervise, Watcher, PaneSnapshot, State, Supervised};
-
+use watch::{Event, EventKind, PaneSnapshot, State, Supervised, Warnings, Watcher, supervise};
 
 /// How long an edit counts as having just happened.
 const RECENT: Duration = Duration::from_secs(15 * 60);

@@ -10,8 +10,7 @@ use std::{
 
 use detect::{CommandFolder, CommandLayout};
 use model::{Code, Completion, Completions, Refusal};
-use watch::{Config, Watcher, PaneSnapshot, probe};
-
+use watch::{Config, PaneSnapshot, Watcher, probe};
 
 /// More than anyone scrolls through before typing another letter.
 const MATCHES: usize = 40;

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use detect::TranscriptFormat;
-use model::{Code, Conversation, CurrentConversation, Message, PageCursor, Refusal, Role, Status, Tone};
+use model::{Code, Conversation, CurrentConversation, Message, PageCursor, Refusal, Role, Tone};
 use transcript::find::Found;
-use watch::{Watcher, PaneSnapshot};
+use watch::{PaneSnapshot, Watcher};
 
-use crate::{identify::{conversation_id, identify}, work};
+use crate::{
+    identify::{conversation_id, identify},
+    work,
+};
 
 /// Past any place in a transcript, and still exact as a JavaScript number.
 const ON_SCREEN: u64 = 1 << 50;

@@ -3,8 +3,10 @@
 use detect::{Process, Profile, TranscriptFormat};
 use model::Timestamp;
 use transcript::find::{self, Found};
-use watch::{probe::{open_files, self}, Config, PaneSnapshot};
-
+use watch::{
+    Config, PaneSnapshot,
+    probe::{self, open_files},
+};
 
 /// An agent leads its job, or comes right under a few wrappers.
 const CANDIDATES: usize = 4;

@@ -12,7 +12,6 @@ use store::{Store, Stored};
 use tokio::time::{Instant, sleep_until};
 use watch::{Event, EventKind, Supervised, Watcher, supervise};
 
-
 /// tmux does not say when a client switches panes, so it is asked this often while any is unread.
 const DESK_GAP: Duration = Duration::from_secs(3);
 /// Someone who pressed a key in a pane this shortly before its turn ended has seen that.
@@ -180,7 +179,8 @@ async fn last_key(watcher: &Watcher, id: &PaneId, desks: &mut Desks) -> Option<T
     if !desks.contains_key(id.scope()) {
         desks.insert(id.scope().to_owned(), watcher.desk_use(id).await.unwrap_or_default());
     }
-    let (_, idle_ms) = desks.get(id.scope())?.0.iter().find(|(number, _)| *number == id.number())?;
+    let (_, idle_ms) =
+        desks.get(id.scope())?.0.iter().find(|(number, _)| *number == id.number())?;
     Some(Timestamp(Timestamp::now().0.saturating_sub(*idle_ms)))
 }
 

@@ -9,50 +9,45 @@ use watch::{PaneSnapshot, Work};
 use crate::limit;
 
 pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
-        let (pane, no_transcript) = (&snapshot.pane, Summary::default());
-        let summary = follower.map_or(&no_transcript, Follower::summary);
-        let absolute = |path: &str| absolute(pane, path);
-        let is_at_work = pane.status.is_at_work();
+    let (pane, no_transcript) = (&snapshot.pane, Summary::default());
+    let summary = follower.map_or(&no_transcript, Follower::summary);
+    let absolute = |path: &str| absolute(pane, path);
+    let is_at_work = pane.status.is_at_work();
 
-        let mut turn = summary.turn().cloned();
-        if let Some(turn) = &mut turn {
-            turn.files.iter_mut().for_each(|file| file.path = absolute(&file.path));
-            // Not every agent marks the end of a turn.
-            turn.ended_at = turn.ended_at.or(summary.active_at.filter(|_| !is_at_work));
+    let mut turn = summary.turn().cloned();
+    if let Some(turn) = &mut turn {
+        turn.files.iter_mut().for_each(|file| file.path = absolute(&file.path));
+        // Not every agent marks the end of a turn.
+        turn.ended_at = turn.ended_at.or(summary.active_at.filter(|_| !is_at_work));
+    }
+    let mut usage = summary.usage.clone();
+    usage.context_left =
+        detect::hints::context_left(&snapshot.evidence.screen).or(usage.context_left);
+    let reached = match &summary.error {
+        Some(error) if !is_at_work => {
+            limit::reached(error, summary.active_at.unwrap_or(pane.since))
         }
-        let mut usage = summary.usage.clone();
-        usage.context_left =
-            detect::hints::context_left(&snapshot.evidence.screen).or(usage.context_left);
-        let reached = match &summary.error {
-            Some(error) if !is_at_work => {
-                limit::reached(error, summary.active_at.unwrap_or(pane.since))
-            }
-            _ if pane.status == Status::Failed => {
-                limit::reached(&format!("{} {}", pane.reason, pane.preview.join(" ")), pane.since)
-            }
-            _ => None,
-        };
-        usage.limit =
-            reached.map(|it| limit::with_exact_end(it, &usage, pane.since)).or(usage.limit);
-        Work {
-            job: pane.job.clone(),
-            conversation: None,
-            path: follower.map(|it| it.transcript().path().to_owned()),
-            pending_edits: summary.pending_edits().filter(|_| is_at_work).map(absolute).collect(),
-            recent_edits: summary
-                .recent_edits
-                .iter()
-                .map(|(path, at)| (absolute(path), *at))
-                .collect(),
-            asks_permission: summary.asks_permission,
-            mode: summary.mode.clone(),
-            directory: None,
-            dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
-            title: summary.title(),
-            activity: summary.activity(),
-            turn,
-            usage,
+        _ if pane.status == Status::Failed => {
+            limit::reached(&format!("{} {}", pane.reason, pane.preview.join(" ")), pane.since)
         }
+        _ => None,
+    };
+    usage.limit = reached.map(|it| limit::with_exact_end(it, &usage, pane.since)).or(usage.limit);
+    Work {
+        job: pane.job.clone(),
+        conversation: None,
+        path: follower.map(|it| it.transcript().path().to_owned()),
+        pending_edits: summary.pending_edits().filter(|_| is_at_work).map(absolute).collect(),
+        recent_edits: summary.recent_edits.iter().map(|(path, at)| (absolute(path), *at)).collect(),
+        asks_permission: summary.asks_permission,
+        mode: summary.mode.clone(),
+        directory: None,
+        dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
+        title: summary.title(),
+        activity: summary.activity(),
+        turn,
+        usage,
+    }
 }
 
 /// A path as the agent in `pane` wrote it, from the root.

@@ -40,11 +40,19 @@ const BY_TRANSCRIPT: &str = "agent.transcript";
 /// must first have been still for longer than the report's lag, and the verdict asks for a recheck
 /// until then. A transcript counts only if the agent's profile has a transcript, and the
 /// overruling in 4 needs a profile with a status file. No report ever turns `accepts_text` on.
-pub(crate) fn reconcile(mut reading: Reading, evidence: &Evidence) -> Reading {
+///
+/// `is_by_transcript` says whether the transcript decided in 6, at the last call and then at this
+/// one. Once it has, it keeps deciding while the screen moves, so that a clock or a key press on an
+/// unrecognized screen does not look like another turn.
+pub(crate) fn reconcile(
+    mut reading: Reading,
+    evidence: &Evidence,
+    is_by_transcript: &mut bool,
+) -> Reading {
     use AgentState::{Resting, TurnEnded, Waiting, Working};
 
     let AgentReports { status_file, transcript } = evidence.reports;
-    let verdict = &mut reading.verdict;
+    let (verdict, was_by_transcript) = (&mut reading.verdict, std::mem::take(is_by_transcript));
     let profile = verdict.agent.as_deref();
     let has_own_reader = profile.is_some_and(|profile| profile.has_own_reader());
     let keeps_status_file = profile.is_some_and(|profile| profile.status_file);
@@ -101,13 +109,14 @@ pub(crate) fn reconcile(mut reading: Reading, evidence: &Evidence) -> Reading {
                 verdict.overrule(Status::Idle, "shows another view", BY_STATUS_FILE);
                 verdict.recheck_in = None;
             }
-            match (outcome.filter(|_| !may_be_in_a_turn), left_of(TRANSCRIPT_LAG)) {
+            let left = left_of(TRANSCRIPT_LAG).filter(|_| !was_by_transcript);
+            match (outcome.filter(|_| !may_be_in_a_turn), left) {
                 (None, _) => {}
                 (Some(_), Some(left)) => verdict.recheck_within(left),
                 (Some(outcome), None) => {
                     let (status, reason) = status_after(outcome);
                     verdict.overrule(status, reason, BY_TRANSCRIPT);
-                    verdict.recheck_in = None;
+                    (verdict.recheck_in, *is_by_transcript) = (None, true);
                 }
             }
         }

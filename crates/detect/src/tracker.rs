@@ -51,6 +51,8 @@ pub struct Tracker {
     /// Whether the agent in `last` has shown its own input box. A dialog alone proves less, because
     /// another program's dialog may look the same.
     is_agent_confirmed: bool,
+    /// Whether the agent's transcript decided the last verdict.
+    is_by_transcript: bool,
     activity: Activity,
     nested: NestedAgent,
     scrolled_off: ScrolledOff,
@@ -95,7 +97,7 @@ impl Tracker {
         }
         self.guess_streaming(&mut reading, evidence);
         let hidden_ending = self.hidden_ending(&reading, same_job);
-        let reading = reconcile(reading, evidence);
+        let reading = reconcile(reading, evidence, &mut self.is_by_transcript);
         self.nested.note(&reading);
         if let Some(answer) = &mut self.unfinished {
             answer.ended |= reading.verdict.status == Status::Done;

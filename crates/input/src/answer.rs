@@ -11,7 +11,13 @@ use tmux::Input;
 use tokio::time::sleep;
 use watch::PaneSnapshot;
 
-use crate::{echo::Echo, line, lock::PaneLock, paste::{Confirm, ENTER_GAP}, reply};
+use crate::{
+    echo::Echo,
+    line,
+    lock::PaneLock,
+    paste::{Confirm, ENTER_GAP},
+    reply,
+};
 
 /// Agents drop the keys that come in a dialog's first moments.
 const FRESH_DIALOG: Duration = Duration::from_millis(500);

@@ -23,7 +23,6 @@ fn is_our_draft(lock: &PaneLock<'_>) -> bool {
 }
 
 pub async fn image(lock: &mut PaneLock<'_>, image: &Image) -> Result<(), Refusal> {
-    
     let (before, watcher) = (lock.snapshot.pane.clone(), lock.watcher);
     lock.check_takes_input()?;
     if let Some(name) = before.agent_name().filter(|_| !before.abilities().images) {

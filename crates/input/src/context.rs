@@ -13,7 +13,6 @@ use tmux::GuardedResult;
 use tokio::time::{Instant, timeout_at};
 use watch::unavailable;
 
-
 pub struct ActionContext {
     deadline: Instant,
     target: OnceLock<String>,
@@ -109,30 +108,32 @@ impl ActionContext {
 
 #[cfg(test)]
 mod tests {
-use std::future::pending;
+    use std::future::pending;
 
-use super::*;
+    use super::*;
 
-#[tokio::test]
-async fn a_failure_is_unconfirmed_only_once_something_may_have_gone_out() {
-    use GuardedResult::*;
-    for (steps, code) in [
-        (vec![Changed], Code::Stale),
-        (vec![Failed(tmux::Error::NoServer)], Code::TmuxUnavailable),
-        (vec![Unknown(tmux::Error::Hung)], Code::Unconfirmed),
-        (vec![Done, Changed], Code::Unconfirmed),
-    ] {
-        let context = ActionContext::start(Duration::from_secs(60));
-        let run = async {
-            for step in steps {
-                context.step(async { step }).await?;
-            }
-            Ok(())
-        };
-        assert_eq!(context.limit(run).await.unwrap_err().code, code);
+    #[tokio::test]
+    async fn a_failure_is_unconfirmed_only_once_something_may_have_gone_out() {
+        use GuardedResult::*;
+        for (steps, code) in [
+            (vec![Changed], Code::Stale),
+            (vec![Failed(tmux::Error::NoServer)], Code::TmuxUnavailable),
+            (vec![Unknown(tmux::Error::Hung)], Code::Unconfirmed),
+            (vec![Done, Changed], Code::Unconfirmed),
+        ] {
+            let context = ActionContext::start(Duration::from_secs(60));
+            let run = async {
+                for step in steps {
+                    context.step(async { step }).await?;
+                }
+                Ok(())
+            };
+            assert_eq!(context.limit(run).await.unwrap_err().code, code);
+        }
+        let context = ActionContext::start(Duration::ZERO);
+        assert_eq!(
+            context.limit(context.step(pending())).await.unwrap_err().code,
+            Code::Unconfirmed
+        );
     }
-    let context = ActionContext::start(Duration::ZERO);
-    assert_eq!(context.limit(context.step(pending())).await.unwrap_err().code, Code::Unconfirmed);
-}
-
 }

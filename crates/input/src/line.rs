@@ -7,7 +7,11 @@ use tmux::Input;
 use tokio::time::sleep;
 use watch::PaneSnapshot;
 
-use crate::{open_lines, lock::PaneLock, paste::{self, Confirm, ENTER_GAP}};
+use crate::{
+    lock::PaneLock,
+    open_lines,
+    paste::{self, Confirm, ENTER_GAP},
+};
 
 /// How long a program gets to react to Enter.
 const ENTER_TIMEOUT: Duration = Duration::from_secs(3);

@@ -4,7 +4,10 @@ use model::Refusal;
 use tmux::CANONICAL_LINE_BYTES;
 use watch::PaneSnapshot;
 
-use crate::{lock::PaneLock, open_lines::{fits, is_canonical}};
+use crate::{
+    lock::PaneLock,
+    open_lines::{fits, is_canonical},
+};
 
 /// Refuses text that would not fit even in an empty line.
 pub fn check_alone(snapshot: &PaneSnapshot, text: &str) -> Result<(), Refusal> {
@@ -24,4 +27,3 @@ pub async fn check_behind_echo(lock: &PaneLock<'_>, text: &str) -> Result<(), Re
     let echoed = line.map(|line| line.text().len()).filter(|bytes| *bytes <= CANONICAL_LINE_BYTES);
     fits(echoed.unwrap_or(0), text)
 }
-

@@ -12,7 +12,7 @@ use tokio::{
     sync::{Mutex, OwnedMutexGuard},
     time::{Instant, sleep, timeout_at},
 };
-use watch::{Watcher, PaneSnapshot, EngineHandle, Need, no_pane, unavailable};
+use watch::{EngineHandle, Need, PaneSnapshot, Watcher, no_pane, unavailable};
 
 use crate::{context::ActionContext, open_lines::OpenLines, preconditions};
 
@@ -84,7 +84,15 @@ impl PaneInput {
                 let Pane { status, accepts_text, target, .. } = &snapshot.pane;
                 tracing::debug!(pane = %id, %status, accepts_text, "locked the pane");
                 context.set_target(target);
-                return Ok(PaneLock { snapshot, context, engine, watcher, panes: self, _tty, _queue });
+                return Ok(PaneLock {
+                    snapshot,
+                    context,
+                    engine,
+                    watcher,
+                    panes: self,
+                    _tty,
+                    _queue,
+                });
             }
             known = snapshot;
         }

@@ -6,7 +6,10 @@ use model::{Code, Keystroke, Pane, Refusal, Status};
 use tokio::time::sleep;
 use watch::PaneSnapshot;
 
-use crate::{lock::PaneLock, paste::{self, Confirm, ENTER_GAP}};
+use crate::{
+    lock::PaneLock,
+    paste::{self, Confirm, ENTER_GAP},
+};
 
 /// How long an agent gets to take a message out of the box.
 const SUBMIT_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -109,7 +112,8 @@ mod tests {
         let with = |draft: Option<&str>, preview: &str| Pane {
             draft: draft.map(str::to_owned),
             preview: vec![preview.to_owned()],
-            accepts_text: true, ..Pane::default()
+            accepts_text: true,
+            ..Pane::default()
         };
         for (ours, now, preview, expected) in [
             ("ask @cart", None, "old", true),

@@ -3,16 +3,12 @@
 //! In canonical mode it collects a line for the program, up to a limit, and does not tell how much
 //! of one it holds. So that is worked out from what we typed, and from the echo on the screen.
 
-use std::{
-    collections::HashMap,
-    time::SystemTime,
-};
+use std::{collections::HashMap, time::SystemTime};
 
-use parking_lot::{Mutex};
 use model::{Code, JobId, NamedKey, PaneUid, Refusal};
+use parking_lot::Mutex;
 use tmux::{CANONICAL_LINE_BYTES, Input};
-use watch::{Watcher, PaneSnapshot};
-
+use watch::{PaneSnapshot, Watcher};
 
 /// Ctrl-R, which has the kernel print the line again.
 pub const REPRINT: u8 = 0x12;
@@ -100,9 +96,7 @@ fn after(open: usize, input: &Input) -> usize {
         // Ctrl with C, D, J, M or U.
         Input::Chord(bytes) if matches!(bytes[..], [3 | 4 | 10 | 13 | 21]) => 0,
         // The kernel acts on Ctrl-R, and does not keep it.
-        Input::Chord(bytes) => {
-            open + bytes.iter().filter(|it| **it != REPRINT).count()
-        }
+        Input::Chord(bytes) => open + bytes.iter().filter(|it| **it != REPRINT).count(),
     }
 }
 

@@ -6,7 +6,10 @@ use model::{Code, JobId, PromptKind, Refusal, Status};
 use tmux::Input;
 use watch::{PaneSnapshot, redact};
 
-use crate::{echo::{self, Echo}, lock::PaneLock};
+use crate::{
+    echo::{self, Echo},
+    lock::PaneLock,
+};
 
 /// Some programs take an Enter that comes right behind a paste as part of it.
 pub const ENTER_GAP: Duration = Duration::from_millis(200);

@@ -28,28 +28,27 @@ pub fn check(action: &Action, pane: &Pane) -> Result<(), Refusal> {
 
 #[cfg(test)]
 mod tests {
-use model::{NamedKey, PaneId, Reply};
+    use model::{NamedKey, PaneId, Reply};
 
-use super::*;
+    use super::*;
 
-#[test]
-fn another_program_makes_all_stale_but_live_and_cancelling_keys() {
-    let (id, preconditions) = (PaneId::default, Preconditions::of(&Pane::default()));
-    let action = |kind| Action { kind, preconditions: preconditions.clone(), request_id: None };
-    let reply = Reply { text: "ls".into(), enter: true, draft: None, force: false };
-    let holds = |action: &Action, pane: &Pane| check(action, pane).is_ok();
-    let other_job = Pane { job: "other".into(), ..Pane::default() };
-    let other_pane = Pane { uid: "other".into(), ..Pane::default() };
-    for (action, survives) in [
-        (action(ActionKind::Send(id(), reply)), false),
-        (action(ActionKind::Key(id(), NamedKey::Enter)), false),
-        (action(ActionKind::KillPane(id())), false),
-        (action(ActionKind::Key(id(), NamedKey::CtrlC)), true),
-        (action(ActionKind::Keys(id(), vec!['a'.into()])), true),
-    ] {
-        assert!(holds(&action, &Pane::default()) && !holds(&action, &other_pane));
-        assert_eq!(holds(&action, &other_job), survives);
+    #[test]
+    fn another_program_makes_all_stale_but_live_and_cancelling_keys() {
+        let (id, preconditions) = (PaneId::default, Preconditions::of(&Pane::default()));
+        let action = |kind| Action { kind, preconditions: preconditions.clone(), request_id: None };
+        let reply = Reply { text: "ls".into(), enter: true, draft: None, force: false };
+        let holds = |action: &Action, pane: &Pane| check(action, pane).is_ok();
+        let other_job = Pane { job: "other".into(), ..Pane::default() };
+        let other_pane = Pane { uid: "other".into(), ..Pane::default() };
+        for (action, survives) in [
+            (action(ActionKind::Send(id(), reply)), false),
+            (action(ActionKind::Key(id(), NamedKey::Enter)), false),
+            (action(ActionKind::KillPane(id())), false),
+            (action(ActionKind::Key(id(), NamedKey::CtrlC)), true),
+            (action(ActionKind::Keys(id(), vec!['a'.into()])), true),
+        ] {
+            assert!(holds(&action, &Pane::default()) && !holds(&action, &other_pane));
+            assert_eq!(holds(&action, &other_job), survives);
+        }
     }
-}
-
 }

@@ -6,7 +6,12 @@ use detect::Dialog;
 use model::{Answer, Code, DraftPolicy, Refusal, Reply, Status};
 use watch::PaneSnapshot;
 
-use crate::{answer, draft, line, line_limit, lock::PaneLock, message, paste::{self, Confirm}};
+use crate::{
+    answer, draft, line, line_limit,
+    lock::PaneLock,
+    message,
+    paste::{self, Confirm},
+};
 
 /// An agent erases its input box for a moment to draw it again.
 const REDRAW_TIMEOUT: Duration = Duration::from_millis(200);

@@ -120,7 +120,8 @@ impl Pane {
     /// Whether nothing but `preview` and `updated_at` differs from the `other` version of the pane.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn differs_only_in_screen(&self, other: &Self) -> bool {
-        *self == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
+        *self
+            == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
     }
 
     /// Names its current prompt among those of all panes.
@@ -182,7 +183,9 @@ impl Pane {
 }
 
 /// What a pane is doing. Ordered by how much it needs a person.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Status {

@@ -5,13 +5,13 @@
 
 use std::{collections::HashSet, fs, path::Path, process::Stdio, time::Duration};
 
+use queue;
 use tokio::{
     process::{Child, Command},
-    sync::watch::Receiver, time::{Instant, sleep_until},
+    sync::watch::Receiver,
+    time::{Instant, sleep_until},
 };
-use watch::{Event, EventKind, Watcher, Supervised, supervise};
-use queue;
-
+use watch::{Event, EventKind, Supervised, Watcher, supervise};
 
 /// The program that keeps this system awake.
 pub const AWAKE_PROGRAM: &str =
@@ -94,9 +94,9 @@ impl KeepAwake {
             command.args(ARGUMENTS).stdin(Stdio::piped()).stdout(Stdio::null());
             match command.stderr(Stdio::piped()).spawn() {
                 Ok(holder) => {
-tracing::debug!("keeping the machine awake");
-self.holder = Some(holder);
-}
+                    tracing::debug!("keeping the machine awake");
+                    self.holder = Some(holder);
+                }
                 Err(error) => self.fail(&error.to_string()),
             }
         }

@@ -14,7 +14,6 @@ use tokio::time::timeout;
 
 use crate::Monitor;
 
-
 /// A page that lists every machine's worktrees does not wait longer for one member.
 const MEMBER_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -90,7 +89,8 @@ impl Monitor {
         };
         let online = self
             .0
-.watcher.state()
+            .watcher
+            .state()
             .members()
             .filter(|it| it.online)
             .map(|it| it.name.clone())
@@ -110,4 +110,3 @@ impl Monitor {
         Ok(all)
     }
 }
-

@@ -3,22 +3,17 @@
 //! The monitor only decides which machine a request is for. The `fleet` crate implements [`Hub`] to
 //! carry it there, and keeps each [`Remote`] in the shared state up to date.
 
-use std::{
-    collections::BTreeMap,
-    path::Path,
-    sync::{Arc},
-};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use futures_util::future::BoxFuture;
-use parking_lot::{RwLock};
 use model::{
     Action, ActionKind, Caller, Code, Output, Pane, PaneId, Query, QueryResult, Refusal,
     StartOptions,
 };
+use parking_lot::RwLock;
 use tokio::sync::watch::{Receiver, Sender};
+use watch::{Remote, View, Watcher, no_pane};
 use workspace::{records, resume, sessions::start};
-use watch::{Watcher, Remote, View, no_pane};
-
 
 /// Carries requests to other machines. Pane ids in arguments and results are the hub's.
 ///
@@ -100,9 +95,7 @@ impl Members {
             Query::Places { machine, .. }
             | Query::PastConversations { machine, .. }
             | Query::Restorable { machine }
-            | Query::OwnWorktrees { machine } => {
-                self.of_machine(machine.take().as_deref())
-            }
+            | Query::OwnWorktrees { machine } => self.of_machine(machine.take().as_deref()),
             _ => Ok(query.pane_mut().and_then(|id| self.of_pane(id))),
         }
     }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Mutex};
 use model::{Action, ActionKind, Answer, Pane, Preconditions};
 use serde::Serialize;
 
-use crate::{Audience, digest, lock, text::Offer};
+use crate::{Audience, digest, text::Offer};
 
 /// How many notifications' buttons are kept. By the time that one is dropped, its prompt has long
 /// been answered.
@@ -48,14 +48,14 @@ impl Buttons {
     }
 
     pub fn keep(&self, set: ButtonSet) {
-        let mut sets = lock(&self.0);
+        let mut sets = self.0.lock();
         sets.truncate(KEPT - 1);
         sets.push_front(set);
     }
 
     /// Takes out the set that has `token`, and says what that button does.
     pub fn redeem(&self, token: &str) -> Option<(ButtonSet, Action)> {
-        let (mut sets, hash) = (lock(&self.0), digest(token));
+        let (mut sets, hash) = (self.0.lock(), digest(token));
         let is_it = |(own, _): &(String, Action)| *own == hash;
         let index = sets.iter().position(|set| set.actions.iter().any(is_it))?;
         let set = sets.remove(index)?;

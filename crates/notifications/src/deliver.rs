@@ -9,7 +9,6 @@ use crate::{
     Alert, Attempt, Audience, Channel, Kind, Notifier,
     channel::{self, Failure, Notification, web_push::WebPush},
     files::Retry,
-    lock,
     text::{Message, TextOptions},
 };
 
@@ -136,7 +135,7 @@ impl Notifier {
         if let Some(error) = &error {
             tracing::warn!(to = audience.id(), "a notification failed: {error}");
         }
-        lock(&self.0.attempts).insert(audience.clone(), Attempt { at: Timestamp::now(), error });
+        self.0.attempts.lock().insert(audience.clone(), Attempt { at: Timestamp::now(), error });
         result
     }
 }

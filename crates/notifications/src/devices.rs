@@ -9,7 +9,6 @@ use crate::{
     channel::web_push::{PushKey, Subscription},
     digest,
     files::Ended,
-    lock,
 };
 
 /// How many ended endpoints are remembered. A device sends its subscription again each time that it
@@ -59,7 +58,7 @@ impl Notifier {
 
     pub fn unsubscribe(&self, caller: &Caller) -> Result<(), Refusal> {
         let device = own_device(caller)?;
-        lock(&self.0.attempts).remove(&Audience::Device(device.to_owned()));
+        self.0.attempts.lock().remove(&Audience::Device(device.to_owned()));
         self.change(|settings| {
             settings.subscriptions.remove(device);
             settings.ended.iter_mut().for_each(|it| _ = it.device.take_if(|id| id == device));
@@ -126,7 +125,7 @@ impl Notifier {
                 settings.push_key.clone()
             })?,
         };
-        let mut key = lock(&self.0.push_key);
+        let mut key = self.0.push_key.lock();
         if key.as_ref().map(|key| &key.private) != stored.as_ref() {
             *key = stored.and_then(|stored| PushKey::read(&stored)).map(Arc::new);
         }

@@ -21,12 +21,13 @@ mod watch;
 use std::{
     collections::HashMap,
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
 
 use access::Access;
 use model::{Caller, Code, PaneId, Refusal, Rights};
 use monitor::Monitor;
+use parking_lot::Mutex;
 use store::Store;
 
 pub use crate::{
@@ -127,10 +128,6 @@ impl Notifier {
     fn change<R>(&self, change: impl FnOnce(&mut NotificationSettings) -> R) -> Result<R, Refusal> {
         Ok(self.0.settings.update(change)?)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock()
 }
 
 /// 32 hex digits that stand for `text`.

@@ -4,7 +4,7 @@ use model::{Caller, Code, Refusal, Rights, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Audience, Channel, Notifier, channel::Notification, lock, text::Message};
+use crate::{Audience, Channel, Notifier, channel::Notification, text::Message};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Report {
@@ -37,7 +37,7 @@ pub struct Attempt {
 impl Notifier {
     /// A read-only device sees only its own channel.
     pub fn report(&self, caller: &Caller) -> Report {
-        let attempts = lock(&self.0.attempts).clone();
+        let attempts = self.0.attempts.lock().clone();
         let own = caller.device.clone().map(Audience::Device);
         let sees_all = self.is_owner(caller);
         let status = |channel: &dyn Channel| ChannelStatus {

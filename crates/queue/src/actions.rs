@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
+use input::{ActionContext, PaneLock, preconditions, reply};
 use model::{
     Action, Caller, Code, CurrentConversation, DueReply, PaneId, Query, Refusal, Reply,
     ReplyToSchedule, Timestamp, limits,
 };
-use input::{ActionContext, PaneLock, preconditions, reply};
 
-use crate::{decide::AGENT_ENDED, file::{LONGEST_WAIT, Record}, queue::Queue, send::Dispatcher};
+use crate::{
+    decide::AGENT_ENDED,
+    file::{LONGEST_WAIT, Record},
+    queue::Queue,
+    send::Dispatcher,
+};
 
 /// A time this far in the past is taken to mean now, since the sender's clock is not ours.
 const CLOCK_TOLERANCE: Duration = Duration::from_secs(60);
@@ -24,7 +29,8 @@ pub async fn add(
 ) -> Result<(), Refusal> {
     check_limits(reply, Timestamp::now())?;
     let query = Query::CurrentConversation(id.clone());
-    let conversation: CurrentConversation = dispatcher.query(caller.clone(), query).await?.try_into()?;
+    let conversation: CurrentConversation =
+        dispatcher.query(caller.clone(), query).await?.try_into()?;
     let pane = queue.watcher.follow(id, &[], Duration::ZERO).await?;
     context.set_target(&pane.target);
     preconditions::check(action, &pane)?;
@@ -35,7 +41,10 @@ pub async fn add(
     if reply.conversation.is_some() && reply.conversation != conversation.0 {
         return Err(Code::Stale.because("the agent is in another conversation now; look again"));
     }
-    queue.add(Record { at: reply.at, ..queue.new_record(caller, &pane, reply.text.clone(), conversation)? })
+    queue.add(Record {
+        at: reply.at,
+        ..queue.new_record(caller, &pane, reply.text.clone(), conversation)?
+    })
 }
 
 fn check_limits(reply: &ReplyToSchedule, now: Timestamp) -> Result<(), Refusal> {
@@ -75,7 +84,10 @@ pub fn remove(
 pub async fn send(lock: &mut PaneLock<'_>, due: &DueReply) -> Result<(), Refusal> {
     let job = lock.snapshot.pane.job.clone();
     // An agent that had no conversation when the reply was written is known by its job alone.
-    if due.conversation.0.is_some() && agents::conversation::current(lock.watcher, lock.snapshot.clone()).await? != due.conversation {
+    if due.conversation.0.is_some()
+        && agents::conversation::current(lock.watcher, lock.snapshot.clone()).await?
+            != due.conversation
+    {
         return Err(Code::Stale.because("the agent was in another conversation"));
     }
     // Finding the transcript can take seconds, in which a dialog may have opened.

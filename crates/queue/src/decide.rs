@@ -135,7 +135,12 @@ pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Time
 
 /// A first message waits until its agent shows an empty input box. A person may have to answer a
 /// trust dialog before that.
-fn decide_first(record: &Record, pane: Option<&Pane>, seen: Observation, now: Timestamp) -> Decision {
+fn decide_first(
+    record: &Record,
+    pane: Option<&Pane>,
+    seen: Observation,
+    now: Timestamp,
+) -> Decision {
     Decision::Fail(not_sent(match seen.condition {
         PaneCondition::Missing if seen.lasted >= ABSENCE_TIME => PANE_CLOSED,
         PaneCondition::Replaced => "the program ended or failed before it was ready",
@@ -202,8 +207,7 @@ mod tests {
         let start = record.scheduled_at.0;
         record.at = at.map(|at| Timestamp(start + at));
         let (lasted, now) = (Duration::from_secs(lasted), Timestamp(start + after));
-        let mut seen =
-            Observation { lasted, ..Observation::new(condition) };
+        let mut seen = Observation { lasted, ..Observation::new(condition) };
         let mut pane = Pane::default();
         change(&mut seen, &mut pane, now);
         let pane = Some(&pane).filter(|_| ![Unreachable, Missing].contains(&condition));

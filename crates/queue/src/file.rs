@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use model::{Caller, Code, Refusal, Rights, limits, 
-    AddressedReply, CurrentConversation, JobId, PaneId, PaneUid, ScheduledReply, Timestamp,
+use model::{
+    AddressedReply, Caller, Code, CurrentConversation, JobId, PaneId, PaneUid, Refusal, Rights,
+    ScheduledReply, Timestamp, limits,
 };
 use serde::{Deserialize, Serialize};
 use tmux::Socket;

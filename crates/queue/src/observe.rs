@@ -26,9 +26,7 @@ pub fn condition(
         _ if !is_reachable => PaneCondition::Unreachable,
         Some(pane) if let Some(target) = record.first => first_condition(target, record, pane),
         Some(pane) if Some(&pane.job) != recipient.job.as_ref() => PaneCondition::Replaced,
-        Some(pane) if pane.status.is_at_work() => {
-            PaneCondition::Working
-        }
+        Some(pane) if pane.status.is_at_work() => PaneCondition::Working,
         Some(_) => PaneCondition::Resting,
         // Only in the same conversation can a restored agent be sent the reply.
         None if recipient.conversation.0.is_none() => PaneCondition::Missing,
@@ -72,7 +70,8 @@ async fn with_job(watcher: &Watcher, record: &Record, pane: &Pane) -> Option<Rec
     if pane.conversation.is_none() || pane.conversation != record.recipient.conversation.0 {
         let (config, snapshot) = (watcher.config().clone(), watcher.snapshot(&pane.id)?);
         let files = snapshot.agent_files();
-        let started_at = disk::look(files, move || agents::identify::started_at(&config, &snapshot));
+        let started_at =
+            disk::look(files, move || agents::identify::started_at(&config, &snapshot));
         started_at.await.ok()?.filter(|started_at| *started_at <= record.scheduled_at)?;
     }
     let recipient = Recipient { job: Some(pane.job.clone()), ..record.recipient.clone() };
@@ -86,7 +85,10 @@ fn with_first_conversation(record: &Record, pane: &Pane) -> Option<Record> {
     let is_current = pane.last_turn.as_ref()?.ended_at.is_none_or(|end| end >= record.scheduled_at);
     (conversation.0.is_none() && job.as_ref() == Some(&pane.job) && is_current).then_some(())?;
     let conversation = CurrentConversation(Some(pane.conversation.clone()?));
-    Some(Record { recipient: Recipient { conversation, ..record.recipient.clone() }, ..record.clone() })
+    Some(Record {
+        recipient: Recipient { conversation, ..record.recipient.clone() },
+        ..record.clone()
+    })
 }
 
 /// For a reply whose pane is gone: the same, to the agent that has its conversation now.
@@ -97,7 +99,8 @@ fn for_restored_agent(record: &Record, state: &State) -> Option<Record> {
         state.all().filter(|pane| pane.conversation.is_some() && pane.accepts_text).find(has_it)?;
     let (id, uid, job, session) =
         (pane.id.clone(), pane.uid.clone(), pane.job.clone(), pane.session.clone());
-    let recipient = Recipient { pane: id, uid, job: Some(job), session, ..record.recipient.clone() };
+    let recipient =
+        Recipient { pane: id, uid, job: Some(job), session, ..record.recipient.clone() };
     Some(Record { recipient, ..record.clone() })
 }
 

@@ -8,8 +8,8 @@ use std::{
 };
 
 use model::{
-    AddressedReply, Caller, Code, CurrentConversation, FirstMessage, Pane, PaneId, PaneUid, Refusal,
-    Timestamp,
+    AddressedReply, Caller, Code, CurrentConversation, FirstMessage, Pane, PaneId, PaneUid,
+    Refusal, Timestamp,
 };
 use parking_lot::Mutex;
 use store::Store;
@@ -108,7 +108,10 @@ impl Queue {
             _ => launcher == "shell",
         };
         let first = Some(if is_shell { FirstTarget::Shell } else { FirstTarget::AwaitedAgent });
-        self.add(Record { first, ..self.new_record(caller, &pane, text, CurrentConversation(None))? })
+        self.add(Record {
+            first,
+            ..self.new_record(caller, &pane, text, CurrentConversation(None))?
+        })
     }
 
     /// A first message that has failed stays until the pane's next reply, so that its text is not lost.
@@ -127,7 +130,9 @@ impl Queue {
 
     fn find_first_message(&self, id: &PaneId) -> Option<Record> {
         let mut first = self.records().ok()?.into_iter().filter(|record| record.first.is_some());
-        first.find(|record| self.watcher.pane(id).is_some_and(|pane| pane.uid == record.recipient.uid))
+        first.find(|record| {
+            self.watcher.pane(id).is_some_and(|pane| pane.uid == record.recipient.uid)
+        })
     }
 
     pub(crate) fn new_record(
@@ -179,7 +184,9 @@ impl Queue {
         self.update(|records| {
             let index = records.iter().position(is_meant).ok_or_else(missing)?;
             if records[index].is_being_sent() {
-                return Err(Code::Stale.because("it is too late to cancel: that reply is being sent"));
+                return Err(
+                    Code::Stale.because("it is too late to cancel: that reply is being sent")
+                );
             }
             records.remove(index);
             Ok(())
@@ -205,7 +212,10 @@ impl Queue {
         owner.is_some_and(|name| self.owner.is_another_running(self.watcher.config(), name))
     }
 
-    pub(crate) fn update<R>(&self, change: impl FnOnce(&mut Vec<Record>) -> R) -> Result<R, Refusal> {
+    pub(crate) fn update<R>(
+        &self,
+        change: impl FnOnce(&mut Vec<Record>) -> R,
+    ) -> Result<R, Refusal> {
         let result = self.store.update(|file| change(&mut file.replies))?;
         self.show();
         self.written.notify_one();
@@ -238,7 +248,9 @@ impl Queue {
             return;
         }
         let state = self.watcher.state().clone();
-        for pane in state.all().filter(|pane| shown.contains(&pane.uid) || before.contains(&pane.uid)) {
+        for pane in
+            state.all().filter(|pane| shown.contains(&pane.uid) || before.contains(&pane.uid))
+        {
             let own = replies().filter(|record| record.recipient.uid == pane.uid);
             let own = own.map(|record| self.masked(record).reply).collect();
             self.watcher.annotate(pane, |annotations| annotations.scheduled = own);

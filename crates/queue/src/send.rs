@@ -17,7 +17,8 @@ use crate::{
 
 /// The gate, which checks rights and passes a request on to the machine that has the pane.
 pub trait Dispatcher: Send + Sync {
-    fn act(&self, caller: Caller, action: Action) -> BoxFuture<'_, Result<Option<PaneId>, Refusal>>;
+    fn act(&self, caller: Caller, action: Action)
+    -> BoxFuture<'_, Result<Option<PaneId>, Refusal>>;
 
     fn query(&self, caller: Caller, query: Query) -> BoxFuture<'_, Result<QueryResult, Refusal>>;
 }
@@ -53,9 +54,12 @@ impl Sender {
         };
         match sent.map_err(|refusal| failure_of(&refusal)) {
             Ok(()) => {
-                let sent = |records: &mut Vec<Record>| records.retain(|other| other.id != record.id);
+                let sent =
+                    |records: &mut Vec<Record>| records.retain(|other| other.id != record.id);
                 if let Err(error) = self.queue.update(sent) {
-                    tracing::warn!("a scheduled reply was sent, but that can't be recorded: {error}");
+                    tracing::warn!(
+                        "a scheduled reply was sent, but that can't be recorded: {error}"
+                    );
                 }
             }
             Err(Some(reason)) => self.fail(&record, reason),

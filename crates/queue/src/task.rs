@@ -80,7 +80,8 @@ impl Task {
         for event in events.iter().filter(|event| event.kind != EventKind::ScreenChanged) {
             for record in records.iter().filter(|record| record.recipient.uid == event.pane.uid) {
                 concerns_any = true;
-                if let EventKind::TurnStarted | EventKind::TurnEnded { started_at: Some(_), .. } = event.kind
+                if let EventKind::TurnStarted | EventKind::TurnEnded { started_at: Some(_), .. } =
+                    event.kind
                     && let Some((seen, since)) = self.observations.get_mut(&record.id)
                 {
                     (seen.active_at, *since) = (Some(event.at), Instant::now());
@@ -94,7 +95,8 @@ impl Task {
         let queue = self.sender.queue.clone();
         let open = || records.iter().filter(|record| record.is_open());
         self.observations.retain(|id, _| open().any(|record| record.id == *id));
-        let mut own: Vec<&Record> = open().filter(|record| !queue.is_another_servers(record)).collect();
+        let mut own: Vec<&Record> =
+            open().filter(|record| !queue.is_another_servers(record)).collect();
         if own.is_empty() {
             return;
         }

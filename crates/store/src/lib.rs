@@ -152,7 +152,9 @@ impl<T: Stored> Store<T> {
             return Err(Error::Newer { path: self.path.clone(), version });
         }
         if version == T::VERSION {
-            return serde_json::from_slice(bytes).map(|file: Versioned<T>| file.data).map_err(damaged);
+            return serde_json::from_slice(bytes)
+                .map(|file: Versioned<T>| file.data)
+                .map_err(damaged);
         }
         let mut file = serde_json::from_slice(bytes).map_err(damaged)?;
         (version..T::VERSION).for_each(|step| T::migrate(&mut file, step));

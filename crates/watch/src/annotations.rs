@@ -4,9 +4,8 @@
 use std::sync::Arc;
 
 use model::{Collision, JobId, Pane, PaneId, PaneUid, Prompt};
-use agents::transcripts::Work;
 
-use crate::{State};
+use crate::{State, Work};
 
 /// One pane's annotations. A field that is `None` leaves the pane as its own machine described it.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -117,8 +117,11 @@ impl Events {
 
     fn catch_up(&mut self, events: &mut Vec<Event>) {
         let (number, panes) = self.source.lock().current();
-        let event = |kind, pane: &Arc<Pane>| {
-            Event { number, at: Timestamp::now(), pane: pane.clone(), kind }
+        let event = |kind, pane: &Arc<Pane>| Event {
+            number,
+            at: Timestamp::now(),
+            pane: pane.clone(),
+            kind,
         };
         let is_gone = |old: &&Arc<Pane>| panes.get(&old.id).is_none_or(|now| now.uid != old.uid);
         events.extend(self.known.values().filter(is_gone).map(|pane| event(EventKind::Gone, pane)));
@@ -136,7 +139,9 @@ mod tests {
 
     fn show(shared: &SharedState, panes: &[(u32, Status)]) {
         let pane = |&(number, status): &(u32, Status)| Pane {
-id: PaneId::new("", number), status, ..Pane::default()
+            id: PaneId::new("", number),
+            status,
+            ..Pane::default()
         };
         shared.update(|shown| {
             *shown = state(&Vec::from_iter(panes.iter().map(pane)));
@@ -172,7 +177,10 @@ id: PaneId::new("", number), status, ..Pane::default()
             show(&shared, &[(2, status)]);
         }
         let last = 3 + 2 * BACKLOG as u64;
-        assert_eq!(taken(&mut events), [(last, 1, EventKind::Gone), (last, 2, EventKind::Appeared)]);
+        assert_eq!(
+            taken(&mut events),
+            [(last, 1, EventKind::Gone), (last, 2, EventKind::Appeared)]
+        );
         show(&shared, &[(2, Status::Running)]);
         assert_eq!(taken(&mut events), [(last + 1, 2, EventKind::TurnStarted)]);
     }

@@ -10,4 +10,3 @@ pub fn refusal(error: launch::Error) -> Refusal {
         error => Code::BadRequest.because(error.to_string()),
     }
 }
-

@@ -3,13 +3,12 @@
 use std::{path::PathBuf, time::Duration};
 
 use launch::variables::Variables;
-use model::{PaneUid, Refusal, Timestamp};
+use model::{Code, PaneUid, Refusal, Timestamp};
 use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 use store::{Store, Stored};
 use tmux::{ServerId, Socket};
-use watch::{Config, Watcher, EngineHandle};
-
+use watch::{Config, EngineHandle, Watcher};
 
 /// Longer than any action.
 const CLAIM_TIME: Duration = Duration::from_secs(12);
@@ -93,7 +92,7 @@ impl Record {
 
     /// Whether it was lost, is not starting again, and may be shown.
     pub fn is_offered(&self, watcher: &Watcher) -> bool {
-        let Config { sessions, rules, .. } = watcher.config();
+        let Config { sessions, rules, .. } = &**watcher.config();
         let is_starting = |uid: &PaneUid| {
             watcher.state().all().any(|pane| pane.uid == *uid && pane.agent.is_some())
         };
@@ -141,9 +140,7 @@ pub(crate) fn change<R>(
 fn publish(watcher: &Watcher, records: &[Record]) {
     let offered = records.iter().filter(|record| record.is_offered(watcher));
     let offered = offered.map(|record| (record.id.to_string(), record.session.clone())).collect();
-    watcher.update(|state| {
-        std::mem::replace(&mut state.restorable, offered) != state.restorable
-    });
+    watcher.update(|state| std::mem::replace(&mut state.restorable, offered) != state.restorable);
 }
 
 /// Forgets those of these panes that have ended, since the person has just killed them. A tmux
@@ -160,4 +157,3 @@ pub fn forget_killed(watcher: &Watcher, mut uids: Vec<PaneUid>) {
 pub fn not_restorable() -> Refusal {
     Code::NotFound.because("there is no such agent to restore; it may have been restored already")
 }
-

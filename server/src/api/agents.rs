@@ -124,6 +124,7 @@ pub async fn new_session(
     Json(Start { session, options, machine, request_id }): Json<Start>,
 ) -> Reply<Started> {
     let preconditions = Preconditions { machine, ..Preconditions::default() };
-    let action = Action { kind: ActionKind::NewSession(session, options), preconditions, request_id };
+    let action =
+        Action { kind: ActionKind::NewSession(session, options), preconditions, request_id };
     Ok(Done::with(Started { pane_id: shared.config.monitor.act(&caller, action).await? }))
 }

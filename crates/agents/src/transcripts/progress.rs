@@ -77,7 +77,11 @@ impl Progress {
     fn read(&mut self, config: &Config, snapshot: &PaneSnapshot, search_after: Duration) -> Work {
         let (pane, now) = (&snapshot.pane, Instant::now());
         if self.job != pane.job {
-            *self = Self { job: pane.job.clone(), started_at: started_at(config, snapshot), ..Self::default() };
+            *self = Self {
+                job: pane.job.clone(),
+                started_at: started_at(config, snapshot),
+                ..Self::default()
+            };
         }
         let is_current =
             |(at, status)| status == pane.status && now.duration_since(at) < search_after;

@@ -74,7 +74,8 @@ impl Task {
             return;
         }
         let now = Instant::now();
-        let schedule = schedules.entry(pane.id.clone()).or_insert_with(|| Schedule::new(&pane, now));
+        let schedule =
+            schedules.entry(pane.id.clone()).or_insert_with(|| Schedule::new(&pane, now));
         schedule.note(kind, pane, now);
     }
 }

@@ -74,6 +74,17 @@ fn a_transcript_counts_only_once_the_screen_has_been_still_for_longer_than_its_l
 }
 
 #[test]
+fn a_transcript_that_has_decided_stands_while_the_screen_moves_until_a_new_turn_begins() {
+    let mut tracker = Tracker::default();
+    let mut status = |millis, transcript| {
+        let evidence = still_for(millis, &reporting(new_look("codex"), None, transcript));
+        tracker.observe(&RULES, &evidence).status
+    };
+    assert_eq!([status(2000, FAILED), status(0, FAILED)], [Status::Failed; 2]);
+    assert_eq!([status(1500, None), status(1500, FAILED)], [Status::Running; 2]);
+}
+
+#[test]
 fn a_transcript_says_nothing_without_an_ended_turn_or_a_profile_that_has_a_transcript() {
     for (agent, report) in [
         ("codex", Some(Working)),

@@ -1,15 +1,12 @@
 //! Sends requests to members. Each is run at most once, and has a deadline on the member's clock.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, OnceLock, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::OnceLock, time::Duration};
 
 use async_nats::{Client, StatusCode, connection::State};
 use futures_util::{StreamExt, future::BoxFuture};
 use model::{Action, Caller, Code, Output, PaneId, PaneUid, Query, QueryResult, Refusal};
 use monitor::offline;
+use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::{

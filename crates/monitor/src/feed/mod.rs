@@ -14,7 +14,6 @@ use model::{Output, Pane, PaneId, ServerMessage, Splice};
 use tokio::time::{Instant, sleep_until};
 use watch::{Differences, State};
 
-
 /// A card's last lines change at once, and then no more often than this. No one reads them faster.
 const PREVIEW_GAP: Duration = Duration::from_secs(1);
 

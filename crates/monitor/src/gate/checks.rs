@@ -1,8 +1,10 @@
 //! The checks that every action passes. Pure.
 
 use model::{Action, ActionKind, Code, Refusal, limits};
-use workspace::{commit, sessions::{notes, start}};
-
+use workspace::{
+    commit,
+    sessions::{notes, start},
+};
 
 /// Room for a UUID, with plenty to spare. The gate remembers thousands of them.
 const REQUEST_ID_BYTES: usize = 128;
@@ -25,7 +27,9 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
         }
         ActionKind::Answer(_, answer) => answer.text.as_deref().map_or(Ok(()), typeable),
         ActionKind::TagPane(_, tags) | ActionKind::TagSession(_, tags) => notes::check_tags(tags),
-        ActionKind::Progress(_, progress) => progress.as_ref().map_or(Ok(()), notes::check_progress),
+        ActionKind::Progress(_, progress) => {
+            progress.as_ref().map_or(Ok(()), notes::check_progress)
+        }
         ActionKind::Notify(_, words) => notes::check_notice(words),
         ActionKind::Keys(_, keys) if keys.len() > limits::KEYSTROKES => {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
@@ -65,4 +69,3 @@ fn typeable(text: &str) -> Result<(), Refusal> {
         None => Ok(()),
     }
 }
-

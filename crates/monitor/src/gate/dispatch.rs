@@ -62,7 +62,9 @@ impl Monitor {
         let config = self.0.watcher.config();
         if config.read_only {
             let machine = &config.machine;
-            return Err(Code::ReadOnly.because(format!("the server on {machine} is in read-only mode")));
+            return Err(
+                Code::ReadOnly.because(format!("the server on {machine} is in read-only mode"))
+            );
         }
         if caller.rights != Rights::Full {
             return Err(
@@ -74,7 +76,11 @@ impl Monitor {
 }
 
 impl queue::Dispatcher for Monitor {
-    fn act(&self, caller: Caller, action: Action) -> BoxFuture<'_, Result<Option<PaneId>, Refusal>> {
+    fn act(
+        &self,
+        caller: Caller,
+        action: Action,
+    ) -> BoxFuture<'_, Result<Option<PaneId>, Refusal>> {
         Box::pin(async move { self.act(&caller, action).await })
     }
 
@@ -109,11 +115,8 @@ async fn perform(
         Ok(())
     };
     let result = context.limit(work).await;
-    // Live typing is left out, since the number and the timing of its keys would give them away.
-    if !matches!(action.kind, ActionKind::Keys(..)) {
-        let refused = result.as_ref().err().map(|refusal| tracing::field::debug(refusal.code));
-        tracing::debug!(took = ?started.elapsed(), refused, "the action has ended");
-    }
+    let refused = result.as_ref().err().map(|refusal| tracing::field::debug(refusal.code));
+    tracing::debug!(took = ?started.elapsed(), refused, "the action has ended");
     if let Some(target) = context.target() {
         monitor.0.log.record(&caller, &action.kind, target, &result);
     }
@@ -158,7 +161,9 @@ async fn deliver(
             queue::actions::add(queue, monitor, caller, action, pane, reply, context).await
         }
         ActionKind::Unschedule(pane, id) => queue::actions::remove(queue, pane, id, context),
-        ActionKind::SendScheduled(pane, due) => queue::actions::send(&mut lock(pane).await?, due).await,
+        ActionKind::SendScheduled(pane, due) => {
+            queue::actions::send(&mut lock(pane).await?, due).await
+        }
         ActionKind::Image(pane, image) => attach::image(&mut lock(pane).await?, image).await,
         ActionKind::Interrupt(pane) => stop::stop(&mut lock(pane).await?).await,
         ActionKind::SwitchMode(pane) => mode::switch(&mut lock(pane).await?).await,
@@ -166,7 +171,9 @@ async fn deliver(
             start::session(watcher, openings, wanted, options, context).await
         }
         ActionKind::Restore(id) => restore::restore(watcher, openings, id, false, context).await,
-        ActionKind::ForceRestore(id) => restore::restore(watcher, openings, id, true, context).await,
+        ActionKind::ForceRestore(id) => {
+            restore::restore(watcher, openings, id, true, context).await
+        }
         ActionKind::Dismiss(id) => restore::dismiss(watcher, id, context).await,
         ActionKind::RemoveWorktree(removal) => worktrees::remove(watcher, removal, context).await,
         ActionKind::Commit(pane, new) => {

@@ -4,15 +4,15 @@ use std::{
     collections::{HashMap, VecDeque},
     hash::{Hash, Hasher},
     path::Path,
-    sync::{Arc},
+    sync::Arc,
 };
 
 use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
-use parking_lot::{Mutex};
 use model::{Action, Caller, Code};
+use parking_lot::Mutex;
 use siphasher::sip::SipHasher13;
 use tokio::task::block_in_place;
 
@@ -80,4 +80,3 @@ fn start(work: impl Future<Output = Answer> + Send + 'static) -> Pending {
     let crashed = |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
     tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()
 }
-

@@ -1,11 +1,9 @@
 //! Who did what to which pane. It is kept in memory, and never has what was typed.
 
-use std::{
-    collections::{HashMap, VecDeque},
-};
+use std::collections::{HashMap, VecDeque};
 
-use parking_lot::{Mutex};
 use model::{ActionKind, Caller, LoggedAction, PaneId, Refusal, Timestamp};
+use parking_lot::Mutex;
 
 /// About what a person would scroll through.
 const KEPT: usize = 100;
@@ -76,32 +74,32 @@ impl Log {
 
 /// What the log calls an action.
 pub fn name(kind: &ActionKind) -> String {
-        match kind {
-            ActionKind::Send(..) => "reply".to_owned(),
-            ActionKind::Schedule(..) => "schedule reply".to_owned(),
-            ActionKind::Unschedule(..) => "cancel scheduled reply".to_owned(),
-            ActionKind::SendScheduled(..) => "scheduled reply".to_owned(),
-            ActionKind::Key(_, key) => format!("key {}", key.name()),
-            ActionKind::Keys(..) => LIVE_TYPING.to_owned(),
-            ActionKind::Answer(..) => "answer".to_owned(),
-            ActionKind::CancelPrompt(_) => "cancel prompt".to_owned(),
-            ActionKind::Image(..) => "image".to_owned(),
-            ActionKind::Commit(..) => "commit".to_owned(),
-            ActionKind::Push(..) => "push".to_owned(),
-            ActionKind::Interrupt(_) => "interrupt".to_owned(),
-            ActionKind::SwitchMode(_) => "switch mode".to_owned(),
-            ActionKind::NewSession(..) => "new session".to_owned(),
-            ActionKind::Restore(_) => "restore".to_owned(),
-            ActionKind::ForceRestore(_) => "restore anyway".to_owned(),
-            ActionKind::Dismiss(_) => "dismiss".to_owned(),
-            ActionKind::RemoveWorktree(_) => "remove worktree".to_owned(),
-            ActionKind::TagPane(..) => "tag pane".to_owned(),
-            ActionKind::TagSession(..) => "tag session".to_owned(),
-            ActionKind::Notify(..) => "notify".to_owned(),
-            ActionKind::Progress(..) => "progress".to_owned(),
-            ActionKind::KillPane(_) => "kill pane".to_owned(),
-            ActionKind::KillSession(_) => "kill session".to_owned(),
-        }
+    match kind {
+        ActionKind::Send(..) => "reply".to_owned(),
+        ActionKind::Schedule(..) => "schedule reply".to_owned(),
+        ActionKind::Unschedule(..) => "cancel scheduled reply".to_owned(),
+        ActionKind::SendScheduled(..) => "scheduled reply".to_owned(),
+        ActionKind::Key(_, key) => format!("key {}", key.name()),
+        ActionKind::Keys(..) => LIVE_TYPING.to_owned(),
+        ActionKind::Answer(..) => "answer".to_owned(),
+        ActionKind::CancelPrompt(_) => "cancel prompt".to_owned(),
+        ActionKind::Image(..) => "image".to_owned(),
+        ActionKind::Commit(..) => "commit".to_owned(),
+        ActionKind::Push(..) => "push".to_owned(),
+        ActionKind::Interrupt(_) => "interrupt".to_owned(),
+        ActionKind::SwitchMode(_) => "switch mode".to_owned(),
+        ActionKind::NewSession(..) => "new session".to_owned(),
+        ActionKind::Restore(_) => "restore".to_owned(),
+        ActionKind::ForceRestore(_) => "restore anyway".to_owned(),
+        ActionKind::Dismiss(_) => "dismiss".to_owned(),
+        ActionKind::RemoveWorktree(_) => "remove worktree".to_owned(),
+        ActionKind::TagPane(..) => "tag pane".to_owned(),
+        ActionKind::TagSession(..) => "tag session".to_owned(),
+        ActionKind::Notify(..) => "notify".to_owned(),
+        ActionKind::Progress(..) => "progress".to_owned(),
+        ActionKind::KillPane(_) => "kill pane".to_owned(),
+        ActionKind::KillSession(_) => "kill session".to_owned(),
+    }
 }
 
 /// The pane that an action types in, if it types at all.

@@ -22,7 +22,6 @@ pub type Answer = Result<Option<PaneId>, Refusal>;
 /// The device, and its request's id.
 pub type Key = (Option<String>, String);
 
-
 /// The oldest files are deleted once in this many requests.
 const PRUNE_EVERY: usize = 256;
 

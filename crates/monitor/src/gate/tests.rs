@@ -1,15 +1,11 @@
 //! The gate's own decisions, without tmux. `tests/integration/` has those that need it.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
 };
 
-use model::{
-    Action, ActionKind, Answer, Caller, Code, PaneId, Preconditions, Reply, Rights,
-};
+use model::{Action, ActionKind, Answer, Caller, Code, PaneId, Preconditions, Reply, Rights};
 
 use super::{checks, idempotency::Idempotency};
 

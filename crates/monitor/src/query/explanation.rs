@@ -4,7 +4,6 @@ use detect::{Verdict, recording};
 use model::Explanation;
 use watch::PaneSnapshot;
 
-
 pub fn of(snapshot: &PaneSnapshot) -> Explanation {
     // Only the pane's own reason has had our credentials masked.
     let verdict = Verdict { reason: snapshot.pane.reason.clone(), ..snapshot.verdict.clone() };

@@ -28,7 +28,7 @@ impl Monitor {
 
     async fn answer(&self, caller: &Caller, mut query: Query) -> Result<QueryResult, Refusal> {
         let Parts { watcher, transcripts, git_runs, queue, members, .. } = &*self.0;
-if let Some(member) = members.of_query(&mut query)? {
+        if let Some(member) = members.of_query(&mut query)? {
             return member.query(caller, query).await;
         }
         // The pane's session may have taken a hidden name since it was last seen.
@@ -45,7 +45,8 @@ if let Some(member) = members.of_query(&mut query)? {
         let may_act = caller.rights == Rights::Full && !watcher.config().read_only;
         let reader = |id| {
             snapshot(id).map(|snapshot| Reader {
-                watcher, git_runs,
+                watcher,
+                git_runs,
                 snapshot,
                 secrets: &secrets,
                 may_act,
@@ -65,7 +66,9 @@ if let Some(member) = members.of_query(&mut query)? {
             }
             Query::CurrentConversation(id) => {
                 watcher.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
-                QueryResult::CurrentConversation(conversation::current(watcher, snapshot(id)?).await?)
+                QueryResult::CurrentConversation(
+                    conversation::current(watcher, snapshot(id)?).await?,
+                )
             }
             Query::ReplyExpected(id) => {
                 snapshot(id)?;
@@ -80,7 +83,7 @@ if let Some(member) = members.of_query(&mut query)? {
             }
             Query::Explanation(id) => QueryResult::Explanation(explanation::of(&*snapshot(id)?)),
             Query::LastTurnHasChanges(id) => {
-let has_changes = reader(id)?.last_turn_has_changes();
+                let has_changes = reader(id)?.last_turn_has_changes();
                 QueryResult::LastTurnHasChanges(model::LastTurnHasChanges(has_changes))
             }
             Query::Changes(id, comparison, from) => {
@@ -97,9 +100,7 @@ let has_changes = reader(id)?.last_turn_has_changes();
                 QueryResult::Folder(with_timeout(reader(id)?.folder(path, *from)).await?)
             }
             Query::DeskUse(id) => QueryResult::DeskUse(watcher.desk_use(id).await?),
-            Query::Restorable { .. } => {
-                QueryResult::Restorable(restore::list(watcher).await?)
-            }
+            Query::Restorable { .. } => QueryResult::Restorable(restore::list(watcher).await?),
             Query::Places { .. } | Query::PastConversations { .. } | Query::OwnWorktrees { .. }
                 if !may_act =>
             {
@@ -108,9 +109,9 @@ let has_changes = reader(id)?.last_turn_has_changes();
             Query::Places { folder, .. } => {
                 QueryResult::Places(places::list(watcher, folder.clone()).await?)
             }
-            Query::PastConversations { folder, search, .. } => QueryResult::PastConversations(
-                resume::list(watcher, folder, search).await?,
-            ),
+            Query::PastConversations { folder, search, .. } => {
+                QueryResult::PastConversations(resume::list(watcher, folder, search).await?)
+            }
             Query::OwnWorktrees { .. } => {
                 QueryResult::OwnWorktrees(worktrees::list(watcher).await?)
             }

@@ -221,7 +221,7 @@ impl PushKey {
     }
 
     fn authorization(&self, service: &str, contact: &str) -> Option<String> {
-        let (mut signed, now) = (lock(&self.signed), Timestamp::now());
+        let (mut signed, now) = (self.signed.lock(), Timestamp::now());
         signed.retain(|_, (at, _)| now.since(*at) < SIGNATURE_LIFE / 2);
         let name = (service.to_owned(), contact.to_owned());
         if let Some((_, header)) = signed.get(&name) {

@@ -17,7 +17,7 @@ use monitor::{Event, EventKind};
 
 pub use self::sent::SentPrompt;
 use self::{
-    candidate::{Decision, Candidate},
+    candidate::{Candidate, Decision},
     rate_limit::{BURST, RateLimit},
     sent::SentLog,
     tracker::PaneTracker,
@@ -112,11 +112,13 @@ impl Policy {
     /// A pane that goes while its tmux server has others has closed, and will not be back.
     fn forget_absent(&mut self, now: Timestamp) {
         let present = self.trackers.values().filter(|tracker| tracker.is_present());
-        let servers: HashSet<String> = present.map(|tracker| tracker.pane.id.scope().into()).collect();
+        let servers: HashSet<String> =
+            present.map(|tracker| tracker.pane.id.scope().into()).collect();
         self.trackers.retain(|_, tracker| {
             tracker.gone_at != Some(now) || !servers.contains(tracker.pane.id.scope())
         });
-        if self.trackers.values().filter(|tracker| !tracker.is_present()).count() > 2 * ABSENT_PANES {
+        if self.trackers.values().filter(|tracker| !tracker.is_present()).count() > 2 * ABSENT_PANES
+        {
             let mut absent: Vec<_> =
                 self.trackers.extract_if(|_, tracker| !tracker.is_present()).collect();
             absent.sort_by_key(|(_, tracker)| tracker.gone_at);
@@ -154,7 +156,9 @@ impl Policy {
     ) -> Vec<(Audience, Vec<Alert>)> {
         let mut due: Vec<_> =
             open(&mut self.trackers).filter(|candidate| candidate.due <= now).collect();
-        due.sort_by_key(|candidate| (candidate.alert.kind, candidate.at, candidate.alert.pane.id.clone()));
+        due.sort_by_key(|candidate| {
+            (candidate.alert.kind, candidate.at, candidate.alert.pane.id.clone())
+        });
         due.iter_mut().for_each(|candidate| candidate.due = NEVER);
 
         let (audiences, mut notifications) = (context.audiences(), Vec::new());
@@ -162,7 +166,9 @@ impl Policy {
         for audience in audiences {
             let rate_limit = self.rate_limits.entry(audience.clone()).or_default();
             let mut alerts = Vec::new();
-            for candidate in due.iter_mut().filter(|candidate| !candidate.settled.contains(&audience)) {
+            for candidate in
+                due.iter_mut().filter(|candidate| !candidate.settled.contains(&audience))
+            {
                 match (
                     candidate.judge(&audience, context, &self.timing, now),
                     rate_limit.busy_until(now),
@@ -192,11 +198,15 @@ impl Policy {
     /// If several candidates are about to be due, gives them all the same time, so that they are
     /// merged.
     fn group_burst(&mut self, now: Timestamp) {
-        let near = |candidate: &&mut Candidate| !candidate.grouped && candidate.due <= after(now, BURST_WAIT);
+        let near = |candidate: &&mut Candidate| {
+            !candidate.grouped && candidate.due <= after(now, BURST_WAIT)
+        };
         let burst: Vec<_> = open(&mut self.trackers).filter(near).collect();
         let last = burst.iter().map(|candidate| candidate.due).max().unwrap_or(now);
         if burst.len() >= BURST && burst.iter().any(|candidate| candidate.due <= now) {
-            burst.into_iter().for_each(|candidate| (candidate.due, candidate.grouped) = (last, true));
+            burst
+                .into_iter()
+                .for_each(|candidate| (candidate.due, candidate.grouped) = (last, true));
         }
     }
 }
@@ -205,9 +215,7 @@ impl Policy {
 const NEVER: Timestamp = Timestamp(u64::MAX);
 
 /// The unfinished candidates of the panes that currently exist.
-fn open(
-    trackers: &mut HashMap<PaneUid, PaneTracker>,
-) -> impl Iterator<Item = &mut Candidate> {
+fn open(trackers: &mut HashMap<PaneUid, PaneTracker>) -> impl Iterator<Item = &mut Candidate> {
     let present = trackers.values_mut().filter(|tracker| tracker.is_present());
     present.flat_map(PaneTracker::candidates).filter(|candidate| candidate.due != NEVER)
 }
@@ -220,7 +228,8 @@ fn teams<'a>(trackers: impl Iterator<Item = &'a PaneTracker>) -> HashMap<PaneId,
             *teams.entry(lead.clone()).or_default() |= pane.status.is_at_work();
         }
         for teammate in pane.team.iter().flat_map(|team| &team.in_process) {
-            *teams.entry(pane.id.clone()).or_default() |= teammate.status.is_some_and(Status::is_at_work);
+            *teams.entry(pane.id.clone()).or_default() |=
+                teammate.status.is_some_and(Status::is_at_work);
         }
     }
     teams
@@ -241,7 +250,10 @@ mod tests {
             Event { number: 0, at: Timestamp(0), pane, kind }
         };
         let mut policy = Policy::new(Timing::default(), BTreeMap::new(), Timestamp(0));
-        policy.apply(&["%1", "%2", "devbox/%1"].map(|id| event(id, EventKind::Appeared)), Timestamp(1));
+        policy.apply(
+            &["%1", "%2", "devbox/%1"].map(|id| event(id, EventKind::Appeared)),
+            Timestamp(1),
+        );
         policy.apply(&["%2", "devbox/%1"].map(|id| event(id, EventKind::Gone)), Timestamp(2));
         let kept: HashSet<&str> = policy.trackers.keys().map(PaneUid::as_str).collect();
         assert_eq!(kept, HashSet::from(["%1", "devbox/%1"]));

@@ -47,7 +47,8 @@ impl PaneTracker {
             pane: pane.clone(),
             gone_at: None,
             arrived: now,
-            judged: (is_old(pane.since) && !pane.status.is_at_work()).then_some((pane.status, None)),
+            judged: (is_old(pane.since) && !pane.status.is_at_work())
+                .then_some((pane.status, None)),
             work_began: pane.status.is_at_work().then_some(pane.since.min(now)),
             team: None,
             team_idle_since: now,
@@ -70,7 +71,13 @@ impl PaneTracker {
         }
     }
 
-    pub fn apply(&mut self, event: &Event, sent_log: &mut SentLog, timing: &Timing, now: Timestamp) {
+    pub fn apply(
+        &mut self,
+        event: &Event,
+        sent_log: &mut SentLog,
+        timing: &Timing,
+        now: Timestamp,
+    ) {
         let pane = &*event.pane;
         let is_judged = self.judged.as_ref().is_some_and(|(status, prompt)| {
             *status == pane.status && prompt.as_deref() == prompt_id(pane)
@@ -79,11 +86,15 @@ impl PaneTracker {
             EventKind::Gone => return,
             EventKind::Appeared | EventKind::NoticePosted => self.take_notice(pane, timing, now),
             EventKind::PromptClosed => sent_log.forget(&pane.uid),
-            EventKind::TurnEnded { started_at, .. } => self.work_began = self.work_began.or(started_at),
+            EventKind::TurnEnded { started_at, .. } => {
+                self.work_began = self.work_began.or(started_at)
+            }
             _ => {}
         }
         let is_news = match event.kind {
-            EventKind::TurnEnded { .. } | EventKind::PromptOpened | EventKind::OutcomeCleared => true,
+            EventKind::TurnEnded { .. } | EventKind::PromptOpened | EventKind::OutcomeCleared => {
+                true
+            }
             // If a prompt opens or the turn ends too, that event follows.
             EventKind::TurnStarted | EventKind::PromptClosed => pane.status == Status::Running,
             EventKind::Appeared => !is_judged,
@@ -104,7 +115,8 @@ impl PaneTracker {
         }
         self.team_idle_since = now;
         let wait = if team.is_some() { TEAM_IDLE } else { timing.delay };
-        if let Some(candidate) = self.candidate.as_mut().filter(|candidate| candidate.awaits_team()) {
+        if let Some(candidate) = self.candidate.as_mut().filter(|candidate| candidate.awaits_team())
+        {
             candidate.due = after(now, wait);
         }
     }
@@ -142,7 +154,8 @@ impl PaneTracker {
             _ => *kind == Kind::Failed,
         };
         self.candidate = Kind::of(pane.status).filter(is_own).map(|kind| {
-            let mut candidate = Candidate::new(Alert { kind, pane: pane.clone() }, began, timing, now);
+            let mut candidate =
+                Candidate::new(Alert { kind, pane: pane.clone() }, began, timing, now);
             candidate.settled = sent_log.recall(&candidate.alert);
             candidate.led_team = self.team.is_some();
             if candidate.awaits_team() {
@@ -155,7 +168,10 @@ impl PaneTracker {
     /// The candidates that can become due. A lead's completion is left out while its team is working.
     pub fn candidates(&mut self) -> impl Iterator<Item = &mut Candidate> {
         let team_works = self.team == Some(true);
-        let own = self.candidate.iter_mut().filter(move |candidate| !(team_works && candidate.awaits_team()));
+        let own = self
+            .candidate
+            .iter_mut()
+            .filter(move |candidate| !(team_works && candidate.awaits_team()));
         own.chain(&mut self.notices)
     }
 }

@@ -71,7 +71,8 @@ impl Run {
     }
 
     fn show(&mut self, panes: &[Pane]) {
-        let mut remote = Remote::new(Machine { name: "laptop".into(), online: true, seen_at: None });
+        let mut remote =
+            Remote::new(Machine { name: "laptop".into(), online: true, seen_at: None });
         remote.panes = panes.iter().map(|pane| (pane.id.clone(), pane.clone().into())).collect();
         let old = std::mem::take(&mut self.state);
         self.state.remotes.insert("laptop".into(), remote.into());

@@ -16,7 +16,13 @@ use tokio::{
 };
 
 use super::{Engine, schedule::Cause};
-use crate::{metadata::{Refresh, ports}, team::{self, roster::{self, Roster}}};
+use crate::{
+    metadata::{Refresh, ports},
+    team::{
+        self,
+        roster::{self, Roster},
+    },
+};
 
 /// The least time between two jobs of a kind. It is under the sweep's interval, so that a job can
 /// start each time that the engine wakes for a sweep.

@@ -9,7 +9,7 @@ use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Engine, change_source::ChangeSource};
-use crate::{Config, shared_state::SharedState, View, history::HistoryQueue, supervise};
+use crate::{Config, View, history::HistoryQueue, shared_state::SharedState, supervise};
 
 /// What must be fresh in the state before a request is answered.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -33,7 +33,16 @@ use tokio::{
 };
 
 pub use self::handle::{EngineHandle, Need};
-use self::{background::BackgroundJobs, handle::{Done, Request}, poller::Interest, requests::PendingRequest, schedule::Cause, sweep::Sweep, tracked_pane::TrackedPane, change_source::{Change, ChangeSource}};
+use self::{
+    background::BackgroundJobs,
+    change_source::{Change, ChangeSource},
+    handle::{Done, Request},
+    poller::Interest,
+    requests::PendingRequest,
+    schedule::Cause,
+    sweep::Sweep,
+    tracked_pane::TrackedPane,
+};
 use crate::{Config, Supervised, shared_state::SharedState};
 
 struct Engine {
@@ -170,7 +179,8 @@ impl Engine {
                 _ = self.panes.entry(pane).and_modify(TrackedPane::note_empty_line)
             }
             Request::ReportTranscript(pane, job, state) => {
-                if self.panes.get_mut(&pane).is_some_and(|pane| pane.report_transcript(job, state)) {
+                if self.panes.get_mut(&pane).is_some_and(|pane| pane.report_transcript(job, state))
+                {
                     self.plan([pane], Cause::Recheck);
                 }
             }
@@ -252,9 +262,9 @@ impl Supervised for Engine {
         self.panes.clear();
         self.jobs = BackgroundJobs::default();
         self.state.update(|state| {
-state.panes.retain(|id, _| id.scope() != self.scope);
-false
-});
+            state.panes.retain(|id, _| id.scope() != self.scope);
+            false
+        });
         let cause = "Agent Monitor crashed while reading it, and is trying again; see its log";
         self.fail(&tmux::Error::Failed(cause.to_owned()));
     }

@@ -4,7 +4,14 @@ use model::{PaneId, Timestamp, limits};
 use tmux::{Capture, Listed, Place, Survey, Wanted};
 use tokio::time::Instant;
 
-use super::{Engine, Sweep, batch::{self, Candidate}, flood, listing, schedule::{BACKGROUND_GAP, Cause}, tracked_pane::{RoundContext, TrackedPane}, change_source::ChangeSource};
+use super::{
+    Engine, Sweep,
+    batch::{self, Candidate},
+    change_source::ChangeSource,
+    flood, listing,
+    schedule::{BACKGROUND_GAP, Cause},
+    tracked_pane::{RoundContext, TrackedPane},
+};
 use crate::{Secrets, probe, redact};
 
 impl Engine {

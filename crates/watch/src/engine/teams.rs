@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::Engine;
-use crate::{Secrets, redact, team::{self, Candidate}};
+use crate::{
+    Secrets, redact,
+    team::{self, Candidate},
+};
 
 impl Engine {
     /// Returns the panes that it changed.

@@ -149,7 +149,8 @@ impl TrackedPane {
         // The report is of no use once another program has the terminal.
         let is_same_job = |job: &JobId| {
             let group = |evidence: &Evidence| evidence.foreground.as_ref().map(|job| job.group);
-            old.as_ref().is_some_and(|old| old.pane.job == *job && group(&old.evidence) == group(&evidence))
+            old.as_ref()
+                .is_some_and(|old| old.pane.job == *job && group(&old.evidence) == group(&evidence))
         };
         let report = self.transcript.as_ref().filter(|(job, _)| is_same_job(job));
         evidence.reports.transcript = report.map(|(_, state)| *state);

@@ -216,7 +216,8 @@ fn details_differ(old: &PaneSnapshot, new: &PaneSnapshot) -> bool {
         let job = snapshot.evidence.foreground.iter().filter(|_| snapshot.pane.agent.is_some());
         job.flat_map(|job| &job.processes).map(|process| process.pid).collect()
     };
-    let window_size = |snapshot: &PaneSnapshot| snapshot.places.first().map(|place| place.window_size);
+    let window_size =
+        |snapshot: &PaneSnapshot| snapshot.places.first().map(|place| place.window_size);
     old.output.is_some() != new.output.is_some()
         || old.evidence.agent_session != new.evidence.agent_session
         || window_size(old) != window_size(new)

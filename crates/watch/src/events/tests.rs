@@ -19,7 +19,8 @@ fn pane(status: Status) -> Pane {
 }
 
 fn asking(id: &str) -> Pane {
-    let prompt = json!({"id": id, "kind": "choice", "question": "", "truncated": false, "options": []});
+    let prompt =
+        json!({"id": id, "kind": "choice", "question": "", "truncated": false, "options": []});
     Pane { prompt: serde_json::from_value(prompt).unwrap(), ..pane(Waiting) }
 }
 
@@ -39,7 +40,11 @@ fn ended(outcome: Outcome, started_at: Option<u64>) -> EventKind {
 fn assert_events(first: Pane, later: &[(Pane, &[EventKind])]) {
     let mut history = PaneHistory::new(&first, Timestamp(10));
     for (step, (pane, expected)) in (2..).zip(later) {
-        assert_eq!(history.advance(pane, true, false, Timestamp(step * 10)), *expected, "at {step}0");
+        assert_eq!(
+            history.advance(pane, true, false, Timestamp(step * 10)),
+            *expected,
+            "at {step}0"
+        );
     }
 }
 

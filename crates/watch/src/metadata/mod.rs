@@ -17,7 +17,10 @@ use tmux::{PaneState, Place};
 use tokio::time::Instant;
 
 pub use self::refresh::Refresh;
-use self::{event_log::{CommandInfo, EventLog}, refresh::RefreshSchedule};
+use self::{
+    event_log::{CommandInfo, EventLog},
+    refresh::RefreshSchedule,
+};
 use crate::{PaneSnapshot, Secrets, redact};
 
 /// When one of these has its line editor open, it is at a prompt and is not running a command.

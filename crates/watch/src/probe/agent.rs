@@ -11,7 +11,7 @@ use detect::{DataFolder, Evidence, Process};
 use launch::user_shell::Environment;
 
 #[cfg(target_os = "linux")]
-use super::{linux, claude, ps};
+use super::{claude, linux, ps};
 use crate::Config;
 
 /// An agent leads its job, or comes right under a wrapper or two.
@@ -43,7 +43,7 @@ pub fn read_files(config: &Config, evidence: &mut Evidence) {
         return;
     };
     evidence.reports.status_file = session.as_ref().and_then(|(_, state)| *state);
-evidence.agent_session = session.map(|(session, _)| session);
+    evidence.agent_session = session.map(|(session, _)| session);
     evidence.rebound_keys = claude::rebound_keys(&folder, &profile.keys);
     evidence.agent_folder = Some(folder);
 }

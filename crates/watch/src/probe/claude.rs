@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use detect::{AgentState, AgentSession, Keys, parse_key};
+use detect::{AgentSession, AgentState, Keys, parse_key};
 use model::Keystroke;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -32,7 +32,7 @@ pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<Agen
     let StatusFile { session_id, cwd, status } =
         json(&folder.join(format!("sessions/{pid}.json")))?;
     let state = status.as_deref().and_then(AgentState::from_status_file);
-Some((AgentSession { pid, id: session_id, cwd }, state))
+    Some((AgentSession { pid, id: session_id, cwd }, state))
 }
 
 /// The keys that take the place of `usual`, if the user has a `keybindings.json`.

@@ -5,13 +5,13 @@ use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
     process::Stdio,
-    sync::{LazyLock},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
-use parking_lot::{Mutex};
 use detect::{Foreground, Process, Rules};
 use launch::user_shell::Environment;
+use parking_lot::Mutex;
 use tmux::PaneState;
 use tokio::{process::Command, runtime::Handle, time::timeout};
 

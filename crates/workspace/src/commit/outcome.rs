@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use git::Repository;
 use model::{Code, RunState};
-use tokio::{sync::watch, time::sleep};
+use tokio::{sync::watch::Sender, time::sleep};
 use watch::{Watcher, redact};
 
-use super::{runs::{Run, Runs}, script::{self, POLL_INTERVAL, Script}};
+use super::{
+    runs::{Run, Runs},
+    script::{self, POLL_INTERVAL, Script},
+};
 
 /// A repository that does not answer is asked this often, so many times.
 const RETRY_DELAY: Duration = Duration::from_secs(2);
@@ -25,7 +28,7 @@ pub fn follow_earlier_runs(watcher: &Watcher, runs: &Runs) {
     }
 }
 
-pub async fn follow(watcher: Watcher, run: watch::Sender<Run>, script: Script) {
+pub async fn follow(watcher: Watcher, run: Sender<Run>, script: Script) {
     while !script.has_ended() {
         sleep(POLL_INTERVAL).await;
     }

@@ -1,17 +1,13 @@
 //! The last commit or push in each repository, of which only one runs at a time.
 
-use std::{
-    collections::HashMap,
-    path::PathBuf,
-};
+use std::{collections::HashMap, path::PathBuf};
 
 use git::{Repository, plan::Plan};
-use parking_lot::{Mutex};
 use model::{Code, GitCommand, GitRun, Pane, PaneId, PaneUid, Refusal, RunState};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
+use tokio::sync::watch::{Receiver, Sender, channel};
 use watch::Watcher;
-
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -76,11 +72,11 @@ impl Run {
 
 /// A run is under way for as long as its sender lives.
 #[derive(Default)]
-pub struct Runs(Mutex<HashMap<PathBuf, watch::Receiver<Run>>>);
+pub struct Runs(Mutex<HashMap<PathBuf, Receiver<Run>>>);
 
 impl Runs {
     /// Begins a run, and gives the one before it too.
-    pub(super) fn begin(&self, run: Run) -> Result<(watch::Sender<Run>, Option<Run>), Refusal> {
+    pub(super) fn begin(&self, run: Run) -> Result<(Sender<Run>, Option<Run>), Refusal> {
         let (mut runs, root) = (self.0.lock(), run.root.clone());
         let earlier = runs.get(&root).map(|run| (run.has_changed().is_ok(), run.borrow().clone()));
         if let Some((true, run)) = &earlier
@@ -91,7 +87,7 @@ impl Runs {
                 Code::Stale.because(format!("{name} is still running, so nothing was done"))
             );
         }
-        let (sender, receiver) = watch::channel(run);
+        let (sender, receiver) = channel(run);
         runs.insert(root, receiver);
         Ok((sender, earlier.map(|(_, run)| run)))
     }

@@ -3,14 +3,17 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use git::{Repository, plan::Plan};
+use input::PaneLock;
 use model::{Code, GitCommand, NewCommit, Pane, PaneId, Refusal, RunState};
 use tmux::GuardedResult;
 use tokio::time::{Instant, sleep, timeout_at};
-use input::PaneLock;
-use watch::{Watcher, PaneSnapshot, EngineHandle, Need, probe, unavailable};
+use watch::{EngineHandle, Need, PaneSnapshot, Watcher, probe, unavailable};
 
-
-use super::{outcome, runs::{Run, Runs, Window}, script::{Orders, POLL_INTERVAL, Script}};
+use super::{
+    outcome,
+    runs::{Run, Runs, Window},
+    script::{Orders, POLL_INTERVAL, Script},
+};
 
 /// How long an action waits for git, which goes on by itself after that.
 const WAIT: Duration = Duration::from_secs(7);
@@ -152,4 +155,3 @@ async fn open_window(
     engine.ask(Need::Everything).await.map_err(unavailable)?;
     watcher.pane(&PaneId::new(&engine.scope, number)).ok_or_else(gone)
 }
-

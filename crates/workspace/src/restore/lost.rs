@@ -9,8 +9,8 @@ use model::{LostAgent, PaneUid, Refusal, Restorable, Timestamp};
 use tmux::ServerId;
 use watch::{Config, Watcher, probe};
 
-use crate::{records::{not_restorable, self, Record}};
 use super::sameness::Expected;
+use crate::records::{self, Record, not_restorable};
 
 /// How far tmux's own start time may be from its process's. Both are in whole seconds.
 const START_TOLERANCE: Duration = Duration::from_secs(3);

@@ -10,7 +10,7 @@ use std::{
 use launch::agent::{self, RunningState};
 use model::{JobId, PaneUid, Refusal, Timestamp};
 use tokio::time::{Instant, sleep, timeout};
-use watch::{Event, EventKind, supervise, Watcher, PaneSnapshot, Supervised, Annotations};
+use watch::{Annotations, Event, EventKind, PaneSnapshot, Supervised, Watcher, supervise};
 
 use super::{lost, sameness::Surroundings};
 use crate::records::{self, Record};
@@ -234,8 +234,7 @@ impl Recorder {
         let merge = |records: &mut Vec<Record>| {
             records.retain(|old| !is_obsolete(old));
             // A pane that was killed a moment ago has been forgotten, and must stay so.
-            let is_open =
-                |new: &&Record| watcher.has_pane(&new.id);
+            let is_open = |new: &&Record| watcher.has_pane(&new.id);
             running.iter().filter(is_open).for_each(|new| put(records, new.clone()));
             records.clone()
         };

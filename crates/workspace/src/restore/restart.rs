@@ -2,16 +2,25 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
+use agents::unread;
+use input::ActionContext;
 use launch::{Session, user_shell};
 use model::{Code, PaneId, PaneUid, Refusal, Timestamp};
 use tmux::Note;
-use tokio::{sync::Mutex, time::{Instant, sleep}};
-use input::ActionContext;
-use watch::{Watcher, PaneSnapshot, EngineHandle, Need, notes, no_pane, unavailable};
-use agents::unread;
+use tokio::{
+    sync::Mutex,
+    time::{Instant, sleep},
+};
+use watch::{EngineHandle, Need, PaneSnapshot, Watcher, no_pane, notes, unavailable};
 
-use crate::{launch_error::refusal, resume::Openings, sessions::start::PROMPT_TIMEOUT, records::{not_restorable, self, Record}, worktrees};
 use super::{lost, sameness::Surroundings};
+use crate::{
+    launch_error::refusal,
+    records::{self, Record, not_restorable},
+    resume::Openings,
+    sessions::start::PROMPT_TIMEOUT,
+    worktrees,
+};
 
 /// How long the command gets to show as an agent, and how long that must last if it draws nothing.
 const START_TIMEOUT: Duration = Duration::from_secs(4);

@@ -12,7 +12,7 @@ use launch::{
 use model::{PaneUid, Refusal};
 use watch::{Config, probe};
 
-use crate::records::{not_restorable, Record};
+use crate::records::{Record, not_restorable};
 
 /// How long a list of offers waits for the user's shell. A restore asks the real one in any case.
 const SHELL_TIMEOUT: Duration = Duration::from_secs(3);

@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use agents::identify::transcript_of;
 use detect::{Process, Profile, TranscriptFormat};
 use launch::Launcher;
 use model::{Code, PastConversation, PastConversations, Refusal};
@@ -15,9 +16,7 @@ use transcript::{
     find::Found,
     history::{self, Past},
 };
-use watch::{Config, Watcher, PaneSnapshot, probe, redact};
-use agents::identify::transcript_of;
-
+use watch::{Config, PaneSnapshot, Watcher, probe, redact};
 
 /// More than anyone scrolls through. A search finds the older ones.
 const LISTED: usize = 30;

@@ -8,7 +8,6 @@ use watch::redact;
 
 use super::Reader;
 
-
 impl Reader<'_> {
     pub async fn changes(&self, comparison: &Comparison, from: usize) -> Result<Changes, Refusal> {
         let Some(repository) = Repository::of(&self.snapshot.pane.path).await? else {

@@ -17,7 +17,6 @@ use watch::redact;
 
 use super::Reader;
 
-
 const TEXT_BYTES: usize = 512 * 1024;
 
 /// How long a transcript is searched for a path, from its end.

@@ -1,8 +1,7 @@
 //! Finds the session that an action names.
 
 use model::{Code, PaneUid, Preconditions, Refusal};
-use watch::{Watcher, Need, unavailable};
-
+use watch::{Need, Watcher, unavailable};
 
 /// One pane's membership of a session.
 pub struct Session {
@@ -45,8 +44,7 @@ fn find(
     let mut members = members(watcher, name);
     let exists = !members.is_empty();
     members.retain(|member| preconditions.uid.iter().all(|uid| *uid == member.uid));
-    let reachable =
-        |member: &Session| !watcher.state().trouble.contains_key(member.pane.scope());
+    let reachable = |member: &Session| !watcher.state().trouble.contains_key(member.pane.scope());
     if let Some(error) =
         trouble.filter(|_| preconditions.uid.is_none() || !members.iter().any(reachable))
     {

@@ -1,9 +1,9 @@
 //! Ends a pane or a session.
 
 use futures_util::future::join_all;
-use model::{Code, Preconditions, Refusal};
 use input::{ActionContext, PaneInput, PaneLock, stop};
-use watch::{Watcher, Need};
+use model::{Code, Preconditions, Refusal};
+use watch::{Need, Watcher};
 
 use super::find::{Session, locate, members};
 use crate::records::forget_killed;

@@ -1,10 +1,10 @@
 //! Leaves tags, progress or a notice on a pane, or tags on a session.
 
 use futures_util::future::join_all;
+use input::{ActionContext, PaneLock};
 use model::{Announcement, Code, Preconditions, Progress, Refusal, limits};
 use tmux::Note;
-use input::{ActionContext, PaneLock};
-use watch::{Watcher, Need, notes};
+use watch::{Need, Watcher, notes};
 
 use super::find;
 

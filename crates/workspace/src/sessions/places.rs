@@ -4,7 +4,7 @@ use std::{cmp::Reverse, path::Path, sync::Arc};
 
 use launch::agent;
 use model::{Launcher, Places, Refusal};
-use watch::{Config, Watcher, PaneSnapshot};
+use watch::{Config, PaneSnapshot, Watcher};
 
 use crate::worktrees;
 

@@ -2,13 +2,17 @@
 
 use std::{path::Path, time::Duration};
 
+use input::ActionContext;
 use launch::{Launcher, Session, SessionName};
 use model::{Code, NewSession, PaneId, Refusal, StartOptions};
-use input::ActionContext;
-use watch::{Watcher, EngineHandle, Need, unavailable};
+use watch::{EngineHandle, Need, Watcher, unavailable};
 
 use super::find;
-use crate::{launch_error::refusal, resume::{self, Openings}, worktrees};
+use crate::{
+    launch_error::refusal,
+    resume::{self, Openings},
+    worktrees,
+};
 
 /// How long the new shell gets to come to its prompt, within the action's 10 s.
 pub const PROMPT_TIMEOUT: Duration = Duration::from_secs(7);
@@ -102,8 +106,7 @@ fn check_name(
     if !watcher.shows_session(&first) {
         return Err(hidden_name(&first));
     }
-    let is_taken =
-        find::members(watcher, &first).iter().any(|it| it.pane.scope() == engine.scope);
+    let is_taken = find::members(watcher, &first).iter().any(|it| it.pane.scope() == engine.scope);
     if name.is_some() && is_taken { Err(taken(&first)) } else { Ok(()) }
 }
 
@@ -148,4 +151,3 @@ pub fn hidden_name(name: &str) -> Refusal {
         "the session would be called {name}, which the `sessions` or `hide_sessions` setting hides"
     ))
 }
-

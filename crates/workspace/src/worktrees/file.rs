@@ -54,4 +54,3 @@ impl Entry {
         disk::look_at(&self.path, |path| path.join(".git").is_file()).await
     }
 }
-

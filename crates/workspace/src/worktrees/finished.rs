@@ -10,7 +10,10 @@ use tmux::Listed;
 use tokio::time::timeout;
 use watch::{Watcher, probe};
 
-use super::{GIT_TIMEOUT, file::{Entry, store}};
+use super::{
+    GIT_TIMEOUT,
+    file::{Entry, store},
+};
 use crate::records;
 
 /// Who works in which folder, also in a hidden session and outside tmux.

@@ -11,7 +11,10 @@ use model::{Code, Refusal};
 use tokio::time::timeout;
 use watch::Watcher;
 
-use super::{GIT_TIMEOUT, file::{Entry, WorktreesFile, store}};
+use super::{
+    GIT_TIMEOUT,
+    file::{Entry, WorktreesFile, store},
+};
 
 /// How long the user's shell gets to say where the filters' programs are.
 const SHELL_TIMEOUT: Duration = Duration::from_secs(20);

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use input::ActionContext;
 use model::{Code, Refusal, Removal};
 use tokio::time::timeout;
-use input::ActionContext;
 use watch::Watcher;
 
-use super::{file, finished::{Users, check_finished, version_of}, lock::lock_for_removal};
+use super::{
+    file,
+    finished::{Users, check_finished, version_of},
+    lock::lock_for_removal,
+};
 
 /// How many ignored files a refusal names.
 const NAMED: usize = 5;
@@ -35,9 +39,7 @@ pub async fn remove(
     let watcher = watcher.clone();
     let remove = tokio::spawn(async move {
         let _lock = lock;
-        git::worktree::remove(&entry.path)
-            .await
-            .inspect(|()| file::forget(&watcher, &entry.path))
+        git::worktree::remove(&entry.path).await.inspect(|()| file::forget(&watcher, &entry.path))
     });
     let slow = || Code::Unconfirmed.because("git is still removing the worktree");
     let ended = timeout(context.time_left(Duration::from_millis(500)), remove).await;
