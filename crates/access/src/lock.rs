@@ -3,13 +3,10 @@
 //!
 //! Challenges and answers are WebAuthn's own JSON. An `origin` is where the browser has the app.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
 use model::{Caller, Code, Refusal, Timestamp};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use webauthn_rs::{
     DEFAULT_AUTHENTICATOR_TIMEOUT as CHALLENGE_LIFETIME,
@@ -52,22 +49,22 @@ impl Locks {
     }
 
     fn is_open(&self, device: &str) -> bool {
-        held(&self.active_at).get(device).is_some_and(|at| is_within(*at, self.lock_after))
+        self.active_at.lock().get(device).is_some_and(|at| is_within(*at, self.lock_after))
     }
 
     fn open(&self, device: &str) {
-        held(&self.active_at).insert(device.to_owned(), Timestamp::now());
+        self.active_at.lock().insert(device.to_owned(), Timestamp::now());
     }
 
     fn keep_challenge(&self, device: &str, challenge: Challenge) {
-        let mut challenges = held(&self.challenges);
+        let mut challenges = self.challenges.lock();
         challenges.retain(|_, (at, _)| is_within(*at, CHALLENGE_LIFETIME));
         challenges.insert(device.to_owned(), (Timestamp::now(), challenge));
     }
 
     /// A challenge takes one answer, right or wrong.
     fn take_challenge(&self, device: &str) -> Option<Challenge> {
-        let (at, challenge) = held(&self.challenges).remove(device)?;
+        let (at, challenge) = self.challenges.lock().remove(device)?;
         is_within(at, CHALLENGE_LIFETIME).then_some(challenge)
     }
 }
@@ -181,10 +178,6 @@ fn webauthn(origin: &str) -> Result<Webauthn, Refusal> {
 /// A clock that was set back counts as time that has passed.
 fn is_within(at: Timestamp, limit: Duration) -> bool {
     Duration::from_millis(Timestamp::now().0.abs_diff(at.0)) < limit
-}
-
-fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn not_accepted(error: impl std::fmt::Display) -> Refusal {

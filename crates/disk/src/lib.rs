@@ -6,11 +6,12 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
 use model::{Code, Refusal};
+use parking_lot::Mutex;
 use tokio::{
     task::spawn_blocking,
     time::{Instant, timeout_at},
@@ -77,7 +78,7 @@ async fn run<T: Send + 'static>(
 
 /// `None` if its place is known to be stalled.
 fn register(job: Job) -> Option<Arc<Job>> {
-    let mut jobs = JOBS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut jobs = JOBS.lock();
     jobs.retain(|other| other.strong_count() > 0);
     let rivals: Vec<_> =
         jobs.iter().filter_map(Weak::upgrade).filter(|other| other.place == job.place).collect();

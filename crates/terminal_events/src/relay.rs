@@ -9,11 +9,12 @@ use std::{
         unix::net::{UnixListener, UnixStream},
     },
     path::Path,
-    sync::{Arc, Mutex, PoisonError, mpsc},
+    sync::{Arc, mpsc},
     thread,
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use rustix::{
     cmsg_space,
     event::{PollFd, PollFlags, poll},
@@ -124,7 +125,7 @@ impl Outbox {
         let pending = outbox.pending.clone();
         thread::spawn(move || -> io::Result<()> {
             for () in woken {
-                let all = take(&mut *pending.lock().unwrap_or_else(PoisonError::into_inner));
+                let all = take(&mut *pending.lock());
                 for line in all {
                     writeln!(io::stdout(), "{}", serde_json::to_string(&line)?)?;
                 }
@@ -136,7 +137,7 @@ impl Outbox {
     }
 
     fn put(&self, pane: &str, event: PipeEvent) {
-        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pending = self.pending.lock();
         pending.retain(|(from, older)| from != pane || !event.replaces(older));
         pending.push((pane.to_owned(), event));
         _ = self.wake.try_send(());

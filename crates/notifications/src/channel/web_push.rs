@@ -1,9 +1,10 @@
 //! Web Push: a payload that only the browser can read (RFC 8291), signed for its service (RFC 8292).
 
-use std::{collections::HashMap, sync::Mutex, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use model::{Code, Device, Pane, Refusal, Rights, Status, Timestamp};
+use parking_lot::Mutex;
 use reqwest::{Client, RequestBuilder, StatusCode};
 use ring::{
     rand::SystemRandom,
@@ -15,7 +16,7 @@ use url::Url;
 use web_push_native::{Auth, p256::PublicKey};
 
 use super::{Channel, Failure, Notification};
-use crate::{Alert, Audience, Kind, Notifier, digest, lock};
+use crate::{Alert, Audience, Kind, Notifier, digest};
 
 /// The push services of Chrome, Chromium, Safari, Firefox and Edge, with their subdomains.
 const SERVICES: [&str; 5] = [
@@ -221,7 +222,7 @@ impl PushKey {
     }
 
     fn authorization(&self, service: &str, contact: &str) -> Option<String> {
-        let (mut signed, now) = (lock(&self.signed), Timestamp::now());
+        let (mut signed, now) = (self.signed.lock(), Timestamp::now());
         signed.retain(|_, (at, _)| now.since(*at) < SIGNATURE_LIFE / 2);
         let name = (service.to_owned(), contact.to_owned());
         if let Some((_, header)) = signed.get(&name) {
