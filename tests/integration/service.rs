@@ -26,7 +26,6 @@ impl Managed {
             }
             case "$*" in
               *ActiveState*) [ -f pid ] && echo active || echo inactive ;;
-              *ConsistsOf*) cat parts 2>/dev/null || : ;;
               "print "*/agent-monitor) [ -f pid ] && [ "${2%/*}" = "$(cat domain)" ] && echo "state = running" ;;
               "print gui/"*) [ ! -f headless ] ;;
               *restart* | bootstrap*)
@@ -197,18 +196,6 @@ fn as_a_systemd_service_it_starts_tmux_in_a_scope_of_its_own() {
         server.post("/api/session/new", json!({"launcher": "shell", "path": "~"})).ok();
         assert_eq!(fs::read_to_string(calls).unwrap(), expected);
     }
-}
-
-#[test]
-fn it_is_not_stopped_while_that_would_kill_panes() {
-    let home = Managed::new();
-    assert_says(home.service("systemd", &["install"]), true, "running");
-    home.calls();
-    home.0.write("parts", "tmux-spawn-5d3c7f0e-0000-4000-8000-000000000000.scope\n");
-    for action in ["install", "uninstall"] {
-        assert_says(home.service("systemd", &[action]), false, "could kill the panes");
-    }
-    assert!(home.calls().is_empty());
 }
 
 #[test]

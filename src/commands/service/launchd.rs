@@ -4,6 +4,7 @@
 //! keeps its sign-in. A Mac on which no one is logged in at the screen has only the `user` domain.
 
 use std::{
+    collections::BTreeMap,
     fs,
     path::PathBuf,
     thread::sleep,
@@ -11,6 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 
 use super::{Job, Manager, call};
 use crate::folders::Folders;
@@ -19,6 +21,32 @@ const LABEL: &str = "agent-monitor";
 
 /// launchd kills a job that takes 20 s to stop.
 const STOP_TIME: Duration = Duration::from_secs(25);
+
+/// The service's property list, with the keys that `man launchd.plist` describes. It names no file
+/// for stdout, because the server prints a pairing code there.
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct LaunchAgent<'a> {
+    label: &'a str,
+    program_arguments: [&'a str; 2],
+    environment_variables: BTreeMap<String, String>,
+    working_directory: &'a str,
+    standard_error_path: &'a str,
+    limit_load_to_session_type: &'a str,
+    /// Unless the type is `Interactive`, macOS throttles the server and any tmux that it starts.
+    process_type: &'a str,
+    run_at_load: bool,
+    keep_alive: KeepAlive,
+    /// Keeps launchd from killing the programs that the server has started when the server stops.
+    abandon_process_group: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct KeepAlive {
+    /// With `false`, launchd restarts the server only after a failure.
+    successful_exit: bool,
+}
 
 pub struct Launchd<'a>(pub &'a Folders);
 
@@ -33,50 +61,33 @@ impl Manager for Launchd<'_> {
         self.0.home.join(format!("Library/LaunchAgents/{LABEL}.plist"))
     }
 
-    /// `AbandonProcessGroup` spares what the server has started. Its stdout, which has a pairing
-    /// code, goes nowhere. Without `Interactive`, a tmux that it starts would be throttled too.
-    fn definition(&self, Job { program, environment }: &Job) -> String {
-        let mut environment = environment.clone();
-        environment.entry("LANG".to_owned()).or_insert_with(|| "en_US.UTF-8".to_owned());
-        let entry = |(name, value): (String, String)| {
-            format!("    <key>{name}</key><string>{}</string>\n", escape(&value))
+    fn definition(&self, Job { program, environment }: &Job) -> Result<Vec<u8>> {
+        let mut environment_variables = environment.clone();
+        environment_variables.entry("LANG".to_owned()).or_insert_with(|| "en_US.UTF-8".to_owned());
+        let agent = LaunchAgent {
+            label: LABEL,
+            program_arguments: [program, "serve"],
+            environment_variables,
+            working_directory: &self.0.home.to_string_lossy(),
+            standard_error_path: &self.log_file(),
+            limit_load_to_session_type: Domain::best().session_type(),
+            process_type: "Interactive",
+            run_at_load: true,
+            keep_alive: KeepAlive { successful_exit: false },
+            abandon_process_group: true,
         };
-        let environment: String = environment.into_iter().map(entry).collect();
-        let [program, home, log] =
-            [program, &*self.0.home.to_string_lossy(), &self.log_file()].map(escape);
-        let session_type = Domain::best().session_type();
-        format!(
-            r#"<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
-<plist version="1.0">
-<dict>
-  <key>Label</key><string>{LABEL}</string>
-  <key>ProgramArguments</key><array><string>{program}</string><string>serve</string></array>
-  <key>EnvironmentVariables</key>
-  <dict>
-{environment}  </dict>
-  <key>WorkingDirectory</key><string>{home}</string>
-  <key>StandardErrorPath</key><string>{log}</string>
-  <key>LimitLoadToSessionType</key><string>{session_type}</string>
-  <key>ProcessType</key><string>Interactive</string>
-  <key>RunAtLoad</key><true/>
-  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
-  <key>AbandonProcessGroup</key><true/>
-</dict>
-</plist>
-"#
-        )
+        let mut xml = Vec::new();
+        plist::to_writer_xml(&mut xml, &agent)?;
+        Ok(xml)
     }
 
     fn environment(&self, definition: &str) -> Vec<(String, String)> {
-        let variable = |entry: &str| {
-            let (name, rest) = entry.split_once("</key>")?;
-            let (value, _) = rest.trim_start().strip_prefix("<string>")?.split_once("</string>")?;
-            Some((name.to_owned(), unescape(value)))
+        let read = || {
+            let mut agent: plist::Dictionary = plist::from_bytes(definition.as_bytes()).ok()?;
+            agent.remove("EnvironmentVariables")?.into_dictionary()
         };
-        let dictionary =
-            definition.split("<dict>").skip(1).filter_map(|it| it.split_once("</dict>"));
-        dictionary.flat_map(|(it, _)| it.split("<key>")).filter_map(variable).collect()
+        let variables = read().unwrap_or_default().into_iter();
+        variables.filter_map(|(name, value)| Some((name, value.into_string()?))).collect()
     }
 
     fn log(&self) -> String {
@@ -145,7 +156,7 @@ impl Domain {
     }
 }
 
-/// Unloads the job from whichever domain has it. The first release always used the `user` domain.
+/// Unloads the job from whichever domain has it.
 fn unload() -> Result<()> {
     for domain in Domain::ALL {
         if domain.job().is_some() {
@@ -161,10 +172,30 @@ fn unload() -> Result<()> {
     Ok(())
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn unescape(text: &str) -> String {
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    #[test]
+    fn the_variables_are_read_from_a_file_that_0_2_0_installed() {
+        let installed = r#"<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>agent-monitor</string>
+  <key>EnvironmentVariables</key>
+  <dict>
+    <key>AGENT_MONITOR_SESSIONS</key><string>a "b" &lt;&amp;&gt; c</string>
+    <key>LANG</key><string>C</string>
+  </dict>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+</dict>
+</plist>
+"#;
+        let expected = [("AGENT_MONITOR_SESSIONS", r#"a "b" <&> c"#), ("LANG", "C")];
+        assert_eq!(
+            Launchd(&Folders::default()).environment(installed),
+            expected.map(|(name, value)| (name.to_owned(), value.to_owned()))
+        );
+    }
 }

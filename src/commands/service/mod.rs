@@ -88,7 +88,7 @@ pub struct Job {
 pub trait Manager {
     /// Where the service is defined.
     fn file(&self) -> PathBuf;
-    fn definition(&self, job: &Job) -> String;
+    fn definition(&self, job: &Job) -> Result<Vec<u8>>;
     /// The variables in a definition, each with its value.
     fn environment(&self, definition: &str) -> Vec<(String, String)>;
     /// The command that shows the service's log.
@@ -152,9 +152,10 @@ pub async fn install(manager: &dyn Manager, flags: &Flags) -> Result<String> {
     );
 
     let (file, log) = (manager.file(), manager.log());
+    let definition = manager.definition(&job)?;
     // The definition may hold a token.
     (file.parent().map_or(Ok(()), fs::create_dir_all))
-        .and_then(|()| store::replace(&file, manager.definition(&job).as_bytes()))
+        .and_then(|()| store::replace(&file, &definition))
         .with_context(|| format!("can't write {}", file.display()))?;
     manager.start()?;
     let deadline = Instant::now() + START_TIME;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Job, Manager, call};
 use crate::folders::Folders;
@@ -16,10 +16,10 @@ impl Manager for Systemd<'_> {
         self.0.config.with_file_name("systemd/user").join(UNIT)
     }
 
-    fn definition(&self, Job { program, environment }: &Job) -> String {
+    fn definition(&self, Job { program, environment }: &Job) -> Result<Vec<u8>> {
         let line = |(name, value)| format!("Environment={}\n", quote(&format!("{name}={value}")));
         let environment: String = environment.iter().map(line).collect();
-        format!(
+        let unit = format!(
             "# Written by `agent-monitor service install`, which replaces it.
 [Unit]
 Description=Agent Monitor
@@ -39,7 +39,8 @@ StandardError=journal
 WantedBy=default.target
 ",
             quote(program)
-        )
+        );
+        Ok(unit.into_bytes())
     }
 
     fn environment(&self, definition: &str) -> Vec<(String, String)> {
@@ -64,7 +65,6 @@ WantedBy=default.target
     }
 
     fn start(&self) -> Result<()> {
-        check_no_pane_depends_on_it()?;
         systemctl(&["daemon-reload"])?;
         systemctl(&["enable", UNIT])?;
         systemctl(&["restart", UNIT])?;
@@ -78,22 +78,10 @@ WantedBy=default.target
     }
 
     fn remove(&self) -> Result<()> {
-        check_no_pane_depends_on_it()?;
         systemctl(&["disable", "--now", UNIT])?;
         fs::remove_file(self.file())?;
         systemctl(&["daemon-reload"]).map(drop)
     }
-}
-
-/// The first release started tmux inside the unit, and tmux 3.7 then makes each pane a part of it.
-fn check_no_pane_depends_on_it() -> Result<()> {
-    let parts = systemctl(&["show", "--property=ConsistsOf", "--value", UNIT])?;
-    ensure!(
-        !parts.contains("tmux-spawn-"),
-        "stopping the service could kill the panes of a tmux that its earlier version started; \
-         finish your work there, run `tmux kill-server`, and try again"
-    );
-    Ok(())
 }
 
 fn systemctl(arguments: &[&str]) -> Result<String> {
