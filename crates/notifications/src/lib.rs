@@ -135,5 +135,5 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// 32 hex digits that stand for `text`.
 fn digest(text: &str) -> String {
-    hex::encode(&ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref()[..16])
+    hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(text)[..16])
 }

@@ -5,6 +5,7 @@
 //! `doctor` all follow from that.
 
 mod ntfy;
+mod push_encryption;
 pub(crate) mod web_push;
 mod webhook;
 

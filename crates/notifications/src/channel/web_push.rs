@@ -4,18 +4,19 @@ use std::{collections::HashMap, time::Duration};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use model::{Code, Device, Pane, Refusal, Rights, Status, Timestamp};
+use p256::{
+    PublicKey,
+    ecdsa::{Signature, SigningKey, signature::Signer},
+    elliptic_curve::Generate,
+    pkcs8::{DecodePrivateKey, EncodePrivateKey},
+};
 use parking_lot::Mutex;
 use reqwest::{Client, RequestBuilder, StatusCode};
-use ring::{
-    rand::SystemRandom,
-    signature::{ECDSA_P256_SHA256_FIXED_SIGNING as ES256, EcdsaKeyPair, KeyPair},
-};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
-use web_push_native::{Auth, p256::PublicKey};
 
-use super::{Channel, Failure, Notification};
+use super::{Channel, Failure, Notification, push_encryption};
 use crate::{Alert, Audience, Kind, Notifier, digest};
 
 /// The push services of Chrome, Chromium, Safari, Firefox and Edge, with their subdomains.
@@ -126,10 +127,10 @@ impl Subscription {
         })
     }
 
-    fn keys(&self) -> Option<(PublicKey, Auth)> {
+    fn keys(&self) -> Option<(PublicKey, [u8; 16])> {
         let decode = |text: &str| BASE64.decode(text.trim_end_matches('=')).ok();
-        let auth: [u8; 16] = decode(&self.auth)?.try_into().ok()?;
-        Some((PublicKey::from_sec1_bytes(&decode(&self.p256dh)?).ok()?, auth.into()))
+        let auth = decode(&self.auth)?.try_into().ok()?;
+        Some((PublicKey::from_sec1_bytes(&decode(&self.p256dh)?).ok()?, auth))
     }
 
     /// The contact address for the push service. Apple rejects a host name that is only local.
@@ -169,15 +170,16 @@ impl Subscription {
             "buttons": notification.buttons,
         });
         let seal = |(public, auth)| {
-            web_push_native::encrypt(payload.to_string().into_bytes(), &public, &auth).ok()
+            push_encryption::encrypt(payload.to_string().as_bytes(), &public, &auth)
         };
         let service = self.endpoint.origin().ascii_serialization();
-        let sealed = self.keys().and_then(seal).zip(key.authorization(&service, self.contact()));
-        let (body, authorization) =
-            sealed.ok_or_else(|| Failure::Permanent("it could not be encrypted".into()))?;
+        let body = self
+            .keys()
+            .and_then(seal)
+            .ok_or_else(|| Failure::Permanent("it could not be encrypted".into()))?;
         Ok(client
             .post(self.endpoint.clone())
-            .header("authorization", authorization)
+            .header("authorization", key.authorization(&service, self.contact()))
             .header("content-encoding", "aes128gcm")
             .header("content-type", "application/octet-stream")
             .header("ttl", TIME_TO_LIVE.as_secs())
@@ -199,7 +201,7 @@ fn prompts(alerts: &[Alert]) -> Vec<String> {
 pub struct PushKey {
     /// The private key, in its stored form.
     pub private: String,
-    pair: EcdsaKeyPair,
+    key: SigningKey,
     /// The cached authorization headers and their times, by service and contact.
     signed: Mutex<HashMap<(String, String), (Timestamp, String)>>,
 }
@@ -207,34 +209,54 @@ pub struct PushKey {
 impl PushKey {
     /// A new private key, as it is stored.
     pub fn generate() -> Option<String> {
-        EcdsaKeyPair::generate_pkcs8(&ES256, &SystemRandom::new()).ok().map(|it| BASE64.encode(it))
+        Some(BASE64.encode(SigningKey::try_generate().ok()?.to_pkcs8_der().ok()?.as_bytes()))
     }
 
     pub fn read(private: &str) -> Option<Self> {
         let bytes = BASE64.decode(private).ok()?;
-        let pair = EcdsaKeyPair::from_pkcs8(&ES256, &bytes, &SystemRandom::new()).ok()?;
-        Some(Self { private: private.to_owned(), pair, signed: Mutex::default() })
+        let key = SigningKey::from_pkcs8_der(&bytes).ok()?;
+        Some(Self { private: private.to_owned(), key, signed: Mutex::default() })
     }
 
     /// The public key, with which a browser subscribes.
     pub fn public(&self) -> String {
-        BASE64.encode(self.pair.public_key())
+        BASE64.encode(self.key.verifying_key().to_sec1_point(false))
     }
 
-    fn authorization(&self, service: &str, contact: &str) -> Option<String> {
+    fn authorization(&self, service: &str, contact: &str) -> String {
         let (mut signed, now) = (self.signed.lock(), Timestamp::now());
         signed.retain(|_, (at, _)| now.since(*at) < SIGNATURE_LIFE / 2);
         let name = (service.to_owned(), contact.to_owned());
         if let Some((_, header)) = signed.get(&name) {
-            return Some(header.clone());
+            return header.clone();
         }
         let expires = now.0 / 1000 + SIGNATURE_LIFE.as_secs();
         let claims = json!({ "aud": service, "exp": expires, "sub": contact });
         let parts = [json!({ "typ": "JWT", "alg": "ES256" }), claims];
         let text = parts.map(|part| BASE64.encode(part.to_string())).join(".");
-        let signature = self.pair.sign(&SystemRandom::new(), text.as_bytes()).ok()?;
-        let header = format!("vapid t={text}.{}, k={}", BASE64.encode(signature), self.public());
+        let signature: Signature = self.key.sign(text.as_bytes());
+        let signature = BASE64.encode(signature.to_bytes());
+        let header = format!("vapid t={text}.{signature}, k={}", self.public());
         signed.insert(name, (now, header.clone()));
-        Some(header)
+        header
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A throwaway key as the `ring` crate generated it, and the public key that browsers got.
+    const STORED: &str = "MIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgzAE7qmGNj02hibOvp-m0BMwk\
+        JMcWKTSKPyHKaJ0ywr2hRANCAAT14yt8xTFkMkjkDwKcHNUtG-YWh-khOOeDCUXDfA5GBsszUolQPw7fKI-sgPIR3v\
+        Ho41Q-ViXb-yoYyNi60nSI";
+    const PUBLIC: &str =
+        "BPXjK3zFMWQySOQPApwc1S0b5haH6SE454MJRcN8DkYGyzNSiVA_Dt8oj6yA8hHe8ejjVD5WJdv7KhjI2LrSdIg";
+
+    #[test]
+    fn a_stored_key_keeps_its_public_key_and_its_format() {
+        let stored = PushKey::read(STORED).unwrap();
+        assert_eq!(stored.public(), PUBLIC);
+        assert_eq!(BASE64.encode(stored.key.to_pkcs8_der().unwrap().as_bytes()), STORED);
     }
 }
