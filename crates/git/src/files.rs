@@ -12,6 +12,7 @@ use rustix::fs::{Mode, OFlags, openat};
 
 use crate::{
     Repository,
+    command::Git,
     output::{Output, text},
 };
 
@@ -23,8 +24,8 @@ const LISTED_FILES: usize = 200_000;
 pub async fn list(folder: &Path) -> Result<Vec<String>, Refusal> {
     let mut names = Vec::new();
     if Repository::of(folder).await?.is_some() {
-        let arguments = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-        let mut output = Output::of(crate::base(folder).args(arguments))?;
+        let arguments = ["-z", "--cached", "--others", "--exclude-standard"];
+        let mut output = Git::new(folder, "ls-files").args(arguments).start()?;
         while names.len() < LISTED_FILES
             && let Some(name) = output.next(0).await?
         {

@@ -1,40 +1,56 @@
-//! Reads what git prints one record at a time, so that a long answer takes no more memory.
+//! Reads what git prints one record at a time, so that a long answer takes no more memory, and
+//! turns git's failure into a refusal.
 
-use std::{fmt::Display, io, process::Stdio};
+use std::{fmt::Display, io, process::ExitStatus, time::Instant};
 
 use model::{Code, Refusal};
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    process::{Child, ChildStdout, Command},
+    process::{ChildStderr, ChildStdout},
     task::JoinHandle,
 };
 
-const ERROR_BYTES: u64 = 4096;
+/// How much of the end of stderr is kept. git gives its reason last, after any warnings.
+const ERROR_BYTES: usize = 4096;
 
-/// A running git, which is killed when this is dropped.
+/// What a caller expects of a command, which decides what counts as a failure.
+#[derive(Clone, Copy)]
+pub enum Expected {
+    /// Exit status 1 is an answer too: a diff has found a difference, or a search has found nothing.
+    /// Any other failure means that the repository can't be read.
+    Answer,
+    /// Every failure means that git has refused the request.
+    Success,
+}
+
+/// A running git. Dropping it writes the run to the debug log.
 pub struct Output {
-    child: Child,
+    child: Box<dyn ChildWrapper>,
     stdout: BufReader<ChildStdout>,
     stderr: JoinHandle<Vec<u8>>,
+    subcommand: String,
+    expected: Expected,
+    started: Instant,
+    status: Option<ExitStatus>,
 }
 
 impl Output {
-    pub fn of(git: &mut Command) -> Result<Self, Refusal> {
-        let mut child =
-            git.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
-        let pipes = child.stdout.take().zip(child.stderr.take());
-        let (stdout, mut stderr) = pipes.ok_or_else(|| failed(io::ErrorKind::BrokenPipe))?;
-        // All of stderr must be read, or git could block on its warnings.
-        let stderr = tokio::spawn(async move {
-            let mut start = Vec::new();
-            _ = (&mut stderr).take(ERROR_BYTES).read_to_end(&mut start).await;
-            _ = tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await;
-            start
-        });
-        Ok(Self { child, stdout: BufReader::new(stdout), stderr })
+    pub fn spawn(
+        mut git: CommandWrap,
+        subcommand: String,
+        expected: Expected,
+    ) -> Result<Self, Refusal> {
+        let started = Instant::now();
+        let log = |error: &io::Error| tracing::debug!(%error, "git {subcommand} did not start");
+        let mut child = git.spawn().inspect_err(log).map_err(failed)?;
+        let pipes = child.stdout().take().zip(child.stderr().take());
+        let (stdout, stderr) = pipes.ok_or_else(|| failed(io::ErrorKind::BrokenPipe))?;
+        let (stdout, stderr) = (BufReader::new(stdout), tokio::spawn(read_end(stderr)));
+        Ok(Self { child, stdout, stderr, subcommand, expected, started, status: None })
     }
 
-    /// The next record, without the byte that ends it. After `None` or an error, ask no more.
+    /// The next record, without the byte that ends it. Don't call again after `None` or an error.
     pub async fn next(&mut self, end: u8) -> Result<Option<Vec<u8>>, Refusal> {
         let mut record = Vec::new();
         if self.stdout.read_until(end, &mut record).await.map_err(failed)? > 0 {
@@ -55,13 +71,39 @@ impl Output {
     }
 
     async fn finish(&mut self) -> Result<(), Refusal> {
-        // A diff exits with 1 when there is a difference.
-        if matches!(self.child.wait().await.map_err(failed)?.code(), Some(0 | 1)) {
+        let status = self.child.wait().await.map_err(failed)?;
+        self.status = Some(status);
+        if let (Some(0), _) | (Some(1), Expected::Answer) = (status.code(), self.expected) {
             return Ok(());
         }
-        let stderr = (&mut self.stderr).await.unwrap_or_default();
-        Err(failed(text(&stderr).lines().next().unwrap_or_default()))
+        let stderr = text(&(&mut self.stderr).await.unwrap_or_default());
+        let fatal = stderr.lines().find_map(|line| line.strip_prefix("fatal: "));
+        let reason = fatal.unwrap_or(stderr.trim());
+        Err(match self.expected {
+            Expected::Answer => failed(reason),
+            Expected::Success => Code::BadRequest.because(format!("git refused: {reason}")),
+        })
     }
+}
+
+impl Drop for Output {
+    /// The arguments and stderr are left out, since they can hold a remote's password.
+    fn drop(&mut self) {
+        let (subcommand, took) = (&self.subcommand, self.started.elapsed());
+        match self.status {
+            Some(status) => tracing::debug!(?took, "git {subcommand} ended with {status}"),
+            None => tracing::debug!(?took, "git {subcommand} was not read to its end"),
+        }
+    }
+}
+
+/// Reads all of stderr, or git could block on its warnings, and returns only the end.
+async fn read_end(mut stderr: ChildStderr) -> Vec<u8> {
+    let mut end = Vec::new();
+    while let Ok(1..) = stderr.read_buf(&mut end).await {
+        end.drain(..end.len().saturating_sub(ERROR_BYTES));
+    }
+    end
 }
 
 pub fn failed(error: impl Display) -> Refusal {

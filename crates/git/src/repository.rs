@@ -12,9 +12,10 @@ use std::{
 
 use model::{Code, Refusal};
 use tempfile::TempDir;
-use tokio::{process::Command, sync::OnceCell};
+use tokio::sync::OnceCell;
 
 use crate::{
+    command::Git,
     output::{Output, failed, text},
     push::Destination,
 };
@@ -73,14 +74,13 @@ impl Repository {
     }
 
     /// Starts a command that reads no file of the work tree, and so needs no filter switched off.
-    pub(crate) fn start(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Refusal> {
-        Output::of(crate::base(&self.root).args(arguments))
+    pub(crate) fn start(&self, arguments: &[&str]) -> Result<Output, Refusal> {
+        Git::new(&self.root, arguments[0]).args(&arguments[1..]).start()
     }
 
     /// The first line that such a command prints, if it prints one.
     pub(crate) async fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let line = self.start(arguments).ok()?.next(b'\n').await.ok()??;
-        Some(text(&line)).filter(|line| !line.is_empty())
+        Git::new(&self.root, arguments[0]).args(&arguments[1..]).first_line().await
     }
 
     /// All lines of a short answer.
@@ -103,22 +103,20 @@ impl Repository {
     }
 
     /// `git diff`, for the caller to add arguments to.
-    pub(crate) async fn diff(&self) -> Result<Command, Refusal> {
+    pub(crate) async fn diff(&self) -> Result<Git, Refusal> {
         let copy = self.index_copy.get_or_try_init(|| async {
             let index = self.git_folder.join("index");
             disk::read(&self.root, move || copy_index(&index)).await?.map_err(failed)
         });
         let index = copy.await?.path().join("index");
-        let mut git =
-            crate::command_with(&self.root, DIFF_SETTINGS, "diff").await.map_err(failed)?;
-        git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]);
-        Ok(git)
+        let git = Git::without_filters(&self.root, DIFF_SETTINGS, "diff").await?;
+        Ok(git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]))
     }
 
     pub(crate) async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
-        // A path may have a line end in it, so all of the output is read as one record.
-        let printed = self.start(&[&["rev-parse"], flags].concat())?.next(0).await?;
-        let printed = printed.unwrap_or_default();
+        // A path may have a line end in it, so all of the output is read at once.
+        let printed =
+            Git::new(&self.root, "rev-parse").args(flags).start()?.bytes(u64::MAX).await?;
         Ok(OsStr::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed)).into())
     }
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use model::Refusal;
 
+use crate::{command::Git, output::text};
+
 /// The shortest abbreviation of a hash that git uses.
 const SHORT_HASH: usize = 7;
 
@@ -33,14 +35,20 @@ pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
 
 /// The branch, or else the commit, and whether anything is changed, staged or untracked.
 pub async fn summary(root: &Path) -> Option<(String, bool)> {
-    let mut git = crate::command(root, "status").await.ok()?;
-    git.args(["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal"]);
-    let output = git.output().await.ok().filter(|output| output.status.success())?;
-    let text = String::from_utf8_lossy(&output.stdout);
-    let header = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
-    let branch = match header("# branch.head ")? {
-        "(detached)" => header("# branch.oid ")?.get(..SHORT_HASH)?,
+    let git = Git::without_filters(root, &[], "status").await.ok()?.must_succeed();
+    let flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal"];
+    let (mut output, mut headers, mut is_dirty) =
+        (git.args(flags).start().ok()?, Vec::new(), false);
+    while let Some(line) = output.next(b'\n').await.ok()? {
+        match line.strip_prefix(b"# ") {
+            Some(header) => headers.push(text(header)),
+            None => is_dirty = true,
+        }
+    }
+    let header = |name: &str| headers.iter().find_map(|line| line.strip_prefix(name));
+    let branch = match header("branch.head ")? {
+        "(detached)" => header("branch.oid ")?.get(..SHORT_HASH)?,
         branch => branch,
     };
-    Some((branch.to_owned(), text.lines().any(|line| !line.starts_with('#'))))
+    Some((branch.to_owned(), is_dirty))
 }

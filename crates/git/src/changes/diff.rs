@@ -95,11 +95,11 @@ impl File<'_> {
 
     async fn start(&self, context: u32) -> Result<Output, Refusal> {
         let Entry { file, paths, .. } = &self.entry;
-        let mut git = match file.area {
+        let git = match file.area {
             Area::Untracked => self.range.repository.diff().await?,
             area => self.range.diff(area).await?,
         };
-        git.arg(format!("-U{context}")).args(match file.area {
+        let git = git.args([format!("-U{context}")]).args(match file.area {
             Area::Untracked => &["--no-index", "--", "/dev/null"][..],
             _ if file.change == Change::Conflicted && self.range.start.is_none() => {
                 &["--ours", "--"]
@@ -107,7 +107,7 @@ impl File<'_> {
             _ => &["--"],
         });
         // The dot keeps a file called `-` from meaning standard input.
-        Output::of(git.args(paths.iter().map(|path| Path::new(".").join(path))))
+        git.args(paths.iter().map(|path| Path::new(".").join(path))).start()
     }
 
     fn placed(&self, diff: Diff) -> Diff {

@@ -66,10 +66,10 @@ impl Range<'_> {
             if area == Area::Staged && self.start.is_some() {
                 continue;
             }
-            let mut git = self.diff(area).await?;
-            // Without this, a conflict is listed once more, as a change from our side.
-            git.args((area == Area::Changed && self.start.is_none()).then_some("-0"));
-            let mut output = Output::of(git.args(["--raw", "--no-abbrev", "-z", "--"]))?;
+            // Without `-0`, a conflict is listed once more, as a change from our side.
+            let once = (area == Area::Changed && self.start.is_none()).then_some("-0");
+            let git = self.diff(area).await?.args(once);
+            let mut output = git.args(["--raw", "--no-abbrev", "-z", "--"]).start()?;
             while let Some(mut entry) = Entry::read(&mut output, area).await? {
                 if conflicts.contains(&entry.file.path) {
                     entry.file.change = Change::Conflicted;
@@ -111,12 +111,10 @@ impl Range<'_> {
             if area == Area::Untracked {
                 continue;
             }
-            let mut git = self.diff(area).await?;
-            // git compares each file with each of these, which only pays for a few.
+            let git = self.diff(area).await?.args(["--numstat", "-z", "--"]);
+            // git compares each file with each named path, so naming paths only pays for a few.
             let paths = entries.iter().flat_map(|it| &it.paths);
-            git.args(["--numstat", "-z", "--"])
-                .args(paths.filter(|_| entries.len() <= FILES_PER_PAGE));
-            let mut output = Output::of(&mut git)?;
+            let mut output = git.args(paths.filter(|_| entries.len() <= FILES_PER_PAGE)).start()?;
             let mut files: HashMap<&[u8], &mut ChangedFile> = (entries.iter_mut())
                 .map(|Entry { file, paths, .. }| (paths[0].as_os_str().as_bytes(), file))
                 .collect();

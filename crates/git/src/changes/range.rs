@@ -8,9 +8,8 @@ use std::{
 };
 
 use model::{Area, Comparison, Refusal, Scope, Timestamp};
-use tokio::process::Command;
 
-use crate::{Repository, output::failed};
+use crate::{Repository, command::Git, output::failed};
 
 /// What an agent's transcript says of a turn.
 pub struct Turn {
@@ -104,10 +103,9 @@ impl<'a> Range<'a> {
     }
 
     /// The `git diff` that shows the tracked files of `area`.
-    pub(super) async fn diff(&self, area: Area) -> Result<Command, Refusal> {
-        let mut git = self.repository.diff().await?;
-        git.args((area == Area::Staged).then_some("--cached")).args(&self.start);
-        Ok(git)
+    pub(super) async fn diff(&self, area: Area) -> Result<Git, Refusal> {
+        let git = self.repository.diff().await?;
+        Ok(git.args((area == Area::Staged).then_some("--cached")).args(&self.start))
     }
 }
 

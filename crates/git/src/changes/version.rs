@@ -5,7 +5,7 @@ use std::{io::Read, os::unix::fs::MetadataExt, path::Path};
 use model::Refusal;
 
 use super::Entry;
-use crate::{Repository, files, repository::digest};
+use crate::{Repository, command::Git, files, repository::digest};
 
 /// A larger file is known by its size and time, since a list would take too long to read them all.
 const READ_BYTES: u64 = 256 * 1024;
@@ -26,7 +26,8 @@ pub async fn add_versions(
     let mut entries = read.await?;
     for Entry { file, modes, .. } in &mut entries {
         if modes[1] == SUBMODULE {
-            file.version = digest(repository.ask(&["-C", &file.path, "rev-parse", "HEAD"]).await);
+            let head = Git::new(&repository.root.join(&file.path), "rev-parse").args(["HEAD"]);
+            file.version = digest(head.first_line().await);
         }
     }
     Ok(entries)

@@ -1,24 +1,13 @@
 //! Makes a worktree. That is an action, so its files go through the repository's filters, such as
 //! Git LFS and git-crypt, as they would at the desk. No hook runs.
 
-use std::{
-    collections::BTreeMap,
-    ffi::{OsStr, OsString},
-    os::unix::fs::symlink,
-    path::Path,
-    process::Stdio,
-    time::Duration,
-};
+use std::{ffi::OsStr, os::unix::fs::symlink, path::Path, process::Stdio, time::Duration};
 
 use model::{Code, Refusal};
-use process_wrap::tokio::{CommandWrap, ProcessSession};
 use tokio::{process::Command, time::sleep};
 
-use super::{BEING_MADE, branches, printed, remote_branches, run};
-use crate::{Repository, output::failed};
-
-/// The variables of the user's shell, whose `PATH` has the filters' programs.
-pub type Environment = BTreeMap<OsString, OsString>;
+use super::{BEING_MADE, Environment, branches, remote_branches, run};
+use crate::{Repository, command::Git, output::failed};
 
 /// git-crypt looks for its keys in this folder of each checkout's own.
 const GIT_CRYPT: &str = "git-crypt";
@@ -85,7 +74,7 @@ async fn write_files(
     disk::look(path, move || if keys.is_dir() { symlink(keys, link) } else { Ok(()) })
         .await?
         .map_err(failed)?;
-    let mut settings = vec!["core.hooksPath=/dev/null".to_owned()];
+    let mut settings = Vec::new();
     for (name, command) in filters(root).await {
         // The other checkouts have to do without such a filter too.
         if !is_installed(path, &command, environment).await {
@@ -93,26 +82,21 @@ async fn write_files(
             settings.extend(keys.map(|key| format!("filter.{name}.{key}=")));
         }
     }
-    let git = async |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        git.arg("-C").arg(path).args(settings.iter().flat_map(|setting| ["-c", setting]));
-        git.args(arguments);
-        without_terminal(git, environment).await
-    };
-    git(&["reset", "--hard", "--quiet", "--no-recurse-submodules"]).await?;
+    let git =
+        |subcommand| Git::with_filters(path, &settings, environment, subcommand).must_succeed();
+    git("reset").args(["--hard", "--quiet", "--no-recurse-submodules"]).text().await?;
     // We look without filters, and would take each filtered file that git distrusts for a change.
     if environment.is_some() && crate::summary(path).await.is_some_and(|(_, is_dirty)| is_dirty) {
         sleep(TIME_STEP).await;
-        git(&["status", "--porcelain"]).await?;
+        git("status").args(["--porcelain"]).text().await?;
     }
     Ok(())
 }
 
 /// The name of each filter that is run for a checkout, with its command.
 async fn filters(root: &Path) -> Vec<(String, String)> {
-    let mut git = crate::base(root);
-    git.args(["config", "--null", "--get-regexp", r"^filter\..*\.(process|smudge)$"]);
-    let listed = git.output().await.ok().and_then(|output| printed(output).ok());
+    let query = ["--null", "--get-regexp", r"^filter\..*\.(process|smudge)$"];
+    let listed = Git::new(root, "config").args(query).text().await;
     let filter = |entry: &str| {
         let (key, command) = entry.split_once('\n')?;
         Some((key.strip_prefix("filter.")?.rsplit_once('.')?.0.to_owned(), command.to_owned()))
@@ -124,23 +108,9 @@ async fn filters(root: &Path) -> Vec<(String, String)> {
 async fn is_installed(path: &Path, command: &str, environment: Option<&Environment>) -> bool {
     let program = command.split(' ').next().unwrap_or_default();
     let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let Some(environment) = environment.filter(|_| is_plain) else { return true };
     let mut lookup = Command::new("/bin/sh");
     lookup.args(["-c", r#"cd "$1" && command -v "$0""#, program]).arg(path);
-    environment.is_none() || !is_plain || without_terminal(lookup, environment).await.is_ok()
-}
-
-/// In a session of its own, so that no filter can ask for a password on the server's terminal.
-async fn without_terminal(
-    mut command: Command,
-    environment: Option<&Environment>,
-) -> Result<String, Refusal> {
-    if let Some(environment) = environment {
-        command.env_clear().envs(environment);
-    }
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(name);
-    }
-    command.env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = CommandWrap::from(command).wrap(ProcessSession).spawn().map_err(failed)?;
-    printed(Box::into_pin(child.wait_with_output()).await.map_err(failed)?)
+    lookup.env_clear().envs(environment).stdin(Stdio::null());
+    lookup.output().await.is_ok_and(|output| output.status.success())
 }

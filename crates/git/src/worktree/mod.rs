@@ -6,16 +6,16 @@ mod remove;
 use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
-    process::Output,
 };
 
 use model::{Code, Refusal};
 
 pub use self::{
-    add::{Environment, add, has_filters},
+    add::{add, has_filters},
     remove::{check_removable, is_merged, remove},
 };
-use crate::output::{failed, text};
+pub use crate::command::Environment;
+use crate::command::Git;
 
 /// The reason that git gives for a worktree's lock while it writes its files.
 const BEING_MADE: &str = "initializing";
@@ -112,18 +112,5 @@ async fn run(
     subcommand: &str,
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>> + Send,
 ) -> Result<String, Refusal> {
-    let mut git = crate::command(folder, subcommand).await.map_err(failed)?;
-    printed(git.args(arguments).output().await.map_err(failed)?)
-}
-
-/// What git printed, or why it refused.
-fn printed(output: Output) -> Result<String, Refusal> {
-    if !output.status.success() {
-        let error = text(&output.stderr);
-        let reason = error.lines().find_map(|line| line.strip_prefix("fatal: "));
-        return Err(
-            Code::BadRequest.because(format!("git refused: {}", reason.unwrap_or(error.trim())))
-        );
-    }
-    Ok(text(&output.stdout))
+    Git::without_filters(folder, &[], subcommand).await?.args(arguments).must_succeed().text().await
 }
