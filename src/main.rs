@@ -9,6 +9,7 @@ mod event_relay;
 mod folders;
 mod invitation;
 mod listening;
+mod logging;
 mod panes;
 mod settings;
 mod shell_rc;

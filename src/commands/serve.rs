@@ -13,21 +13,25 @@ use monitor::Monitor;
 use notifications::Notifier;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing::{Level, level_filters::LevelFilter};
-use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
-    addresses, control, event_relay::EventRelay, invitation, listening, settings::Settings,
-    watching,
+    addresses, control, event_relay::EventRelay, invitation, listening, logging,
+    settings::Settings, watching,
 };
 
 const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub async fn run(settings: Settings) -> Result<()> {
-    start_log();
+    logging::start(settings.log_level);
     allow_open_files();
     let stop = stop_signal()?;
-    tmux::installed_version().await?;
+    let tmux_version = tmux::installed_version().await?;
+    tracing::debug!(
+        version = env!("CARGO_PKG_VERSION"),
+        os = std::env::consts::OS,
+        tmux_version,
+        "starting"
+    );
     let tls = listening::load_tls(&settings).await?;
     let listener = listening::bind(&settings)?;
     let addresses = addresses::finder(&settings, listener.local_addr()?);
@@ -110,15 +114,6 @@ pub async fn run(settings: Settings) -> Result<()> {
         tracing::warn!("listening on {url}, but no pairing code could be shown: {error:#}");
     }
     Ok(server::serve(listener, tls, router, stop).await?)
-}
-
-fn start_log() {
-    // The fleet logs its own connection problems, once each, so the NATS client's log is switched
-    // off.
-    let filter =
-        Targets::new().with_default(Level::INFO).with_target("async_nats", LevelFilter::OFF);
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
-    log.log_internal_errors(false).finish().with(filter).init();
 }
 
 /// Raises the limit on open files. macOS starts with 256, which the live sockets alone could use

@@ -17,6 +17,7 @@ use anyhow::{Result, ensure};
 use launch::{Launcher, Launchers};
 use monitor::{SessionFilter, Watch};
 use tmux::Socket;
+use tracing::Level;
 use url::Url;
 
 pub use self::{edit::ConfigEditor, sources::Flags};
@@ -74,6 +75,9 @@ pub struct Settings {
     /// On mains power, don't sleep while an agent works or waits, or a reply is scheduled
     #[arg(long)]
     pub keep_awake: bool,
+    /// How much the server logs; debug helps with a bug report
+    #[arg(long, value_name = "error|warn|info|debug", value_parser = parse::log_level, default_value = "info")]
+    pub log_level: Level,
     /// What cc, cx and the app's New session start; a [launchers] table in the file
     #[arg(long, value_name = "NAME=COMMAND", value_parser = parse::launcher)]
     launchers: Vec<Launcher>,

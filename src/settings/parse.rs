@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use launch::Launcher;
 use monitor::{SessionFilter, Watch};
 use tmux::Socket;
+use tracing::Level;
 use url::Url;
 
 use crate::folders::Folders;
@@ -80,6 +81,12 @@ pub fn watch(text: &str) -> Result<Watch> {
         "poll" => Ok(Watch::Poll),
         _ => bail!("{text:?} is neither auto nor poll"),
     }
+}
+
+pub fn log_level(text: &str) -> Result<Level> {
+    let levels = [Level::ERROR, Level::WARN, Level::INFO, Level::DEBUG];
+    let level = levels.into_iter().find(|level| level.as_str().eq_ignore_ascii_case(text));
+    level.ok_or_else(|| anyhow!("{text:?} is none of error, warn, info and debug"))
 }
 
 pub fn launcher(text: &str) -> Result<Launcher> {

@@ -126,7 +126,8 @@ impl Client {
     }
 
     fn spawn(tmux: &mut Command) -> Result<Self, Error> {
-        Ok(Self(tmux.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?))
+        let child = tmux.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn();
+        Ok(Self(child.inspect_err(|error| tracing::debug!(%error, "tmux did not start"))?))
     }
 
     /// What it prints. A hook that fails sets its exit status, so only silence counts as an error.
@@ -155,7 +156,7 @@ impl Client {
         };
         // The limit is on the read itself: a stopped server holds our pipe open for ever.
         let both = timeout(time, async { tokio::join!(write, self.0.wait_with_output()) });
-        let output = both.await.map_err(|_| Error::Hung)?.1?;
+        let output = both.await.map_err(|_| hung(time))?.1?;
         Ok(Reply {
             success: output.status.success(),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
@@ -188,9 +189,16 @@ impl Reply {
         if missing || message.starts_with("no server running") {
             Error::NoServer
         } else {
+            tracing::debug!(reason = message, "tmux failed");
             Error::Failed(message.to_owned())
         }
     }
+}
+
+/// Logs that tmux has not answered within `limit`, and returns the error for that.
+pub(crate) fn hung(limit: Duration) -> Error {
+    tracing::debug!(?limit, "tmux did not answer in time");
+    Error::Hung
 }
 
 /// `script` with a last line that shows that it ran to its end, and what that line prints.

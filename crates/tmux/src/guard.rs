@@ -2,6 +2,8 @@
 
 use std::time::UNIX_EPOCH;
 
+use tokio::time::Instant;
+
 use crate::{
     Error, PaneState, ServerId, TIMEOUT, Tmux,
     client::{print, quote},
@@ -34,11 +36,18 @@ impl GuardedResult {
             Err(error) => Self::Unknown(error),
         }
     }
+
+    /// Writes the result to the debug log. `command` is only a name, and never has typed text.
+    pub(crate) fn logged(self, command: &str, target: &str, started: Instant) -> Self {
+        let took = started.elapsed();
+        tracing::debug!(command, on = target, result = ?self, ?took, "ran a guarded command");
+        self
+    }
 }
 
 /// A target, and the values that its format variables must have.
 pub(crate) struct Guard {
-    target: String,
+    pub target: String,
     variables: String,
     values: String,
 }
@@ -109,6 +118,8 @@ pub(crate) fn refuse() -> String {
 impl Tmux {
     /// Runs `command` if the guard holds.
     pub(crate) async fn guarded(&self, guard: &Guard, command: &str) -> GuardedResult {
-        GuardedResult::read(self.script(&guard.around(command)).await)
+        let (name, started) = (command.split(' ').next().unwrap_or_default(), Instant::now());
+        let output = self.script(&guard.around(command)).await;
+        GuardedResult::read(output).logged(name, &guard.target, started)
     }
 }

@@ -93,6 +93,7 @@ impl Tmux {
     }
 
     async fn deliver(&self, pane: &PaneState, input: &Input, is_secret: bool) -> GuardedResult {
+        let started = Instant::now();
         let result = match input {
             Input::Paste(text) => self.paste(pane, text, "-p", is_secret).await,
             Input::Typed(text) => self.paste(pane, text, "-r", is_secret).await,
@@ -105,7 +106,13 @@ impl Tmux {
                 self.press(pane, &format!("-H{hex}")).await
             }
         };
-        result.unwrap_or_else(GuardedResult::Failed)
+        let is_text = matches!(input, Input::Paste(_) | Input::Typed(_));
+        let command = if is_text { "paste-buffer" } else { "send-keys" };
+        result.unwrap_or_else(GuardedResult::Failed).logged(
+            command,
+            &format!("%{}", pane.number),
+            started,
+        )
     }
 
     /// One client fills, pastes and deletes the buffer in a row.

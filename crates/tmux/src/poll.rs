@@ -101,7 +101,10 @@ impl Tmux {
         }
         match client.wait().await?.success() {
             true => Ok(()),
-            false => Err(Error::Failed("a query failed".to_owned())),
+            false => {
+                tracing::debug!(?query, "a polling tmux client failed");
+                Err(Error::Failed("a query failed".to_owned()))
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::{
     Error, Survey, Tmux, Wanted,
-    client::{TIMEOUT, ended, nonce},
+    client::{TIMEOUT, ended, hung, nonce},
     persistent::PersistentClient,
     survey,
 };
@@ -50,9 +50,10 @@ impl Surveyor {
         let nonce = nonce()?;
         let (script, end) = ended(&survey::script(&nonce, list, wanted))?;
         let Ok(output) =
-            timeout(TIMEOUT, client.run(&script, &end)).await.map_err(|_| Error::Hung)?
+            timeout(TIMEOUT, client.run(&script, &end)).await.map_err(|_| hung(TIMEOUT))?
         else {
             // A new client will either give the real error, or succeed.
+            tracing::debug!(runs = client.runs, "the persistent tmux client failed");
             let never_worked = client.runs == 0;
             client.end().await;
             let survey = self.tmux.survey(list, wanted).await?;

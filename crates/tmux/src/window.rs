@@ -1,5 +1,7 @@
 //! Runs a program in a window of its own, which no one is taken to.
 
+use tokio::time::Instant;
+
 use crate::{GuardedResult, ServerId, Tmux, client::quote, guard::Guard};
 
 /// Tells our own line from whatever a user's hook prints.
@@ -24,12 +26,12 @@ impl Tmux {
             quote(name),
             words.join(" ")
         );
-        let guard = Guard::session(server, session);
+        let (guard, started) = (Guard::session(server, session), Instant::now());
         let output = self.script(&guard.around(&create)).await;
         let number = |line: &str| line.strip_prefix(MARK)?.strip_prefix('%')?.parse::<u32>().ok();
-        let Some(pane) = output.as_ref().ok().and_then(|it| it.lines().find_map(number)) else {
-            return Err(GuardedResult::read(output));
-        };
+        let pane = output.as_ref().ok().and_then(|printed| printed.lines().find_map(number));
+        let result = GuardedResult::read(output).logged("new-window", &guard.target, started);
+        let pane = pane.ok_or(result)?;
         let keep = format!("set-option -p -t %{pane} remain-on-exit failed");
         match self.guarded(&guard, &keep).await {
             GuardedResult::Done => Ok(pane),
