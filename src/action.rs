@@ -7,9 +7,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use model::{Code, Refusal};
-use reqwest::Method;
-use serde_json::{Value, json};
+use model::{Code, Preconditions, Refusal};
+use serde::{Serialize, de::DeserializeOwned};
+use server::bodies::{Conditions, Done};
 
 use crate::control::Control;
 
@@ -25,10 +25,10 @@ pub const EXIT_STATUSES: &str = "Exit status:
 pub struct Options {
     /// Print the result as JSON, as the API gives it
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// An action repeated with the same id is done only once
     #[arg(long, value_name = "ID")]
-    request_id: Option<String>,
+    pub request_id: Option<String>,
 }
 
 /// A refusal of an action, which has an exit status of its own.
@@ -54,36 +54,42 @@ impl fmt::Display for Refused {
 impl std::error::Error for Refused {}
 
 impl Options {
-    /// Posts an action to the running server's gate.
-    pub async fn post(&self, control: &Control, path: &str, mut body: Value) -> Result<Value> {
-        body["requestId"] = json!(self.request_id);
-        let result = Control::send(control.request(Method::POST, path).json(&body)).await;
-        // If the answer was lost, the server may have acted all the same.
-        result.map_err(|error| match error.is::<Refusal>() {
-            true => error,
-            false => Code::Unconfirmed.because(format!("{error:#}; it may have been done")).into(),
-        })
+    pub fn conditions(&self, preconditions: Preconditions) -> Conditions {
+        Conditions { preconditions, request_id: self.request_id.clone() }
     }
 
-    /// Prints the result, which is just the new pane's id unless JSON was asked for.
-    pub fn report(&self, result: Result<Value>) -> Result<()> {
+    /// Prints the result if JSON was asked for, and gives a refusal its own exit status.
+    pub fn report<T: Serialize>(&self, result: Result<Done<T>>) -> Result<T> {
         match result.map_err(anyhow::Error::downcast::<Refusal>) {
-            Ok(answer) if self.json => Ok(writeln!(stdout(), "{answer}")?),
-            Ok(answer) => match answer["paneId"].as_str() {
-                Some(id) => Ok(writeln!(stdout(), "{id}")?),
-                None => Ok(()),
-            },
+            Ok(answer) => self.print_json(&answer).map(|()| answer.data),
             Err(Ok(refusal)) => {
-                if self.json {
-                    let answer = json!({"ok": false, "code": refusal.code, "error": refusal.error});
-                    // A closed pipe must not hide the refusal's exit status.
-                    _ = writeln!(stdout(), "{answer}");
-                }
+                // A closed pipe must not hide the refusal's exit status.
+                _ = self.print_json(&Done { ok: false, data: &refusal });
                 Err(Refused(refusal).into())
             }
             Err(Err(error)) => Err(error),
         }
     }
+
+    fn print_json(&self, answer: &impl Serialize) -> Result<()> {
+        if self.json {
+            writeln!(stdout(), "{}", serde_json::to_string(answer)?)?;
+        }
+        Ok(())
+    }
+}
+
+/// Posts an action to the running server's gate.
+pub async fn post<T: DeserializeOwned>(
+    control: &Control,
+    path: &str,
+    body: &impl Serialize,
+) -> Result<Done<T>> {
+    // If the answer was lost, the server may have acted all the same.
+    control.post(path, body).await.map_err(|error| match error.is::<Refusal>() {
+        true => error,
+        false => Code::Unconfirmed.because(format!("{error:#}; it may have been done")).into(),
+    })
 }
 
 /// The text of an argument. `-` stands for standard input, without its last line break.

@@ -13,9 +13,10 @@ use std::{
 
 use access::Access;
 use anyhow::{Context, Result};
-use model::{Address, Pane, PaneId, Refusal, Status};
-use reqwest::{Client, Method, RequestBuilder};
-use serde::{Deserialize, de::DeserializeOwned};
+use model::{Pane, PaneId, Refusal, Status};
+use reqwest::{Client, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
+use server::bodies::{Description, PaneResponse};
 
 use crate::settings::Settings;
 
@@ -58,18 +59,10 @@ pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
 /// Opens the credentials as the running server has them, or else as the next one would.
 pub async fn access(settings: &Settings) -> Result<Access> {
     let configured_token = match Control::connect(&settings.folders.state)? {
-        Some(control) => Control::send(control.request(Method::GET, "/configured-token")).await?,
+        Some(control) => control.get("/configured-token").await?,
         None => settings.token.clone(),
     };
     Ok(Access::open(&settings.folders.state, configured_token)?)
-}
-
-/// What the running server says of itself.
-#[derive(Deserialize)]
-pub struct Description {
-    pub version: String,
-    pub addresses: Vec<Address>,
-    pub polling: bool,
 }
 
 /// A client for the running server's API.
@@ -94,27 +87,37 @@ impl Control {
     }
 
     pub async fn describe(&self) -> Result<Description> {
-        Self::send(self.request(Method::GET, "/api/server")).await
+        self.get("/api/server").await
     }
 
     /// The pane as it is now. With `statuses`, it waits a few seconds for the pane to have one.
     pub async fn pane(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
-        #[derive(Deserialize)]
-        struct Answer {
-            pane: Pane,
-        }
         let statuses: Vec<&str> = statuses.iter().map(|status| status.as_str()).collect();
         let query = [("paneId", id.to_string()), ("for", statuses.join(","))];
-        Ok(Self::send::<Answer>(self.request(Method::GET, "/api/pane").query(&query)).await?.pane)
+        Ok(self.query::<PaneResponse>("/api/pane", &query).await?.pane)
     }
 
-    /// Starts a request for a path such as `/api/server`.
-    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.0.request(method, format!("http://localhost{path}"))
+    /// Gets a path such as `/api/server`.
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        Self::send(self.0.get(url(path))).await
     }
 
-    /// Sends a request. A refusal becomes the error.
-    pub async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    /// Gets a path with a query string.
+    pub async fn query<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+    ) -> Result<T> {
+        Self::send(self.0.get(url(path)).query(query)).await
+    }
+
+    /// Posts one of the [`server::bodies`].
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        Self::send(self.0.post(url(path)).json(body)).await
+    }
+
+    /// Sends a request. If the server refuses it, the error is the [`Refusal`].
+    async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
         let response = request.send().await.context("the running server did not answer")?;
         if response.status().is_success() {
             Ok(response.json().await?)
@@ -122,4 +125,8 @@ impl Control {
             Err(response.json::<Refusal>().await?.into())
         }
     }
+}
+
+fn url(path: &str) -> String {
+    format!("http://localhost{path}")
 }

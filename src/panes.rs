@@ -7,9 +7,7 @@ use model::{
     Action, ActionKind, Board, Caller, Code, Pane, PaneId, Preconditions, Refusal, Rights, Status,
 };
 use monitor::Monitor;
-use reqwest::Method;
-
-use serde_json::{Value, json};
+use server::bodies::{Conditions, Done, NewProgress, OnPane, OnSession, SessionTags, Tags};
 use tmux::{Socket, Tmux};
 
 use crate::{control::Control, settings::Settings, watching};
@@ -36,9 +34,7 @@ impl Panes {
     pub async fn board(&self) -> Result<Board> {
         match self {
             Self::Own(monitor) => Ok(monitor.board()),
-            Self::Server(control) => {
-                Control::send(control.request(Method::GET, "/api/snapshot?lines=0")).await
-            }
+            Self::Server(control) => control.get("/api/snapshot?lines=0").await,
         }
     }
 
@@ -74,22 +70,20 @@ impl Panes {
 
     /// Sets tags, progress or a notice on `pane` or its session.
     pub async fn note(&self, settings: &Settings, pane: &Pane, kind: ActionKind) -> Result<()> {
+        let preconditions =
+            Preconditions { uid: Some(pane.uid.clone()), ..Preconditions::default() };
+        let action = Action { kind, preconditions, request_id: None };
         let monitor = match self {
             Self::Own(monitor) => monitor,
-            Self::Server(control) => match post(control, pane, &kind).await {
+            Self::Server(control) => match post_note(control, action.clone()).await {
                 // Read-only mode is for those who sign in. Whoever runs this command can already
                 // use tmux.
                 Err(error) if is_refusal(&error, Code::ReadOnly) => &own_monitor(settings).await?,
-                sent => return sent,
+                sent => return sent.map(drop),
             },
         };
         let caller = Caller { name: "command".to_owned(), device: None, rights: Rights::Full };
-        let preconditions =
-            Preconditions { uid: Some(pane.uid.clone()), ..Preconditions::default() };
-        Ok(monitor
-            .act(&caller, Action { kind, preconditions, request_id: None })
-            .await
-            .map(drop)?)
+        Ok(monitor.act(&caller, action).await.map(drop)?)
     }
 }
 
@@ -102,18 +96,25 @@ fn is_refusal(error: &anyhow::Error, code: Code) -> bool {
     error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
 }
 
-async fn post(control: &Control, pane: &Pane, kind: &ActionKind) -> Result<()> {
-    let (path, mut body) = match kind {
-        ActionKind::TagPane(_, tags) => ("pane/tags", json!({"tags": tags})),
-        ActionKind::TagSession(name, tags) => {
-            ("session/tags", json!({"session": name, "tags": tags}))
+async fn post_note(control: &Control, action: Action) -> Result<Done> {
+    let Action { kind, preconditions, request_id } = action;
+    let conditions = Conditions { preconditions, request_id };
+    match kind {
+        ActionKind::TagPane(pane_id, tags) => {
+            let body = OnPane { pane_id, what: Tags { tags }, conditions };
+            control.post("/api/pane/tags", &body).await
         }
-        ActionKind::Progress(_, progress) => ("pane/progress", json!({"progress": progress})),
-        ActionKind::Notify(_, words) => ("pane/notify", json!(words)),
+        ActionKind::TagSession(session, tags) => {
+            let body = SessionTags { on: OnSession { session, conditions }, tags };
+            control.post("/api/session/tags", &body).await
+        }
+        ActionKind::Progress(pane_id, progress) => {
+            let body = OnPane { pane_id, what: NewProgress { progress }, conditions };
+            control.post("/api/pane/progress", &body).await
+        }
+        ActionKind::Notify(pane_id, what) => {
+            control.post("/api/pane/notify", &OnPane { pane_id, what, conditions }).await
+        }
         _ => bail!("that is no note"),
-    };
-    body["paneId"] = json!(pane.id);
-    body["uid"] = json!(pane.uid);
-    let request = control.request(Method::POST, &format!("/api/{path}")).json(&body);
-    Control::send::<Value>(request).await.map(drop)
+    }
 }

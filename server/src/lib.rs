@@ -30,6 +30,7 @@ use url::Url;
 
 use crate::reply::{Done, Refused};
 pub use crate::{
+    api::bodies,
     assets::{Asset, Assets},
     listen::{Tls, serve, serve_locally},
 };

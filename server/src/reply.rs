@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// `{"ok":true,…}`
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Done<T = Nothing> {
-    ok: bool,
+    pub ok: bool,
     #[serde(flatten)]
     #[schema(inline)]
-    data: T,
+    pub data: T,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

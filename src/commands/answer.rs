@@ -1,8 +1,8 @@
 //! `agent-monitor answer`
 
 use anyhow::Result;
-use model::{ChoiceRole, Code, PaneId, Prompt, Refusal};
-use serde_json::json;
+use model::{Answer, ChoiceRole, Code, PaneId, Preconditions, Prompt, Refusal};
+use server::bodies::{Nothing, OnPane};
 
 use crate::{action, control::Control, panes::pane_id, settings::Settings};
 
@@ -64,17 +64,16 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     let control = Control::require(&settings.folders.state)?;
     let answer = async {
         let pane = control.pane(&pane, &[]).await?;
-        let prompt = pane.prompt.filter(|open| wanted.iter().all(|id| *id == open.id));
+        let prompt = pane.prompt.as_ref().filter(|open| wanted.iter().all(|id| *id == open.id));
         let prompt = prompt.ok_or_else(|| match wanted {
             Some(_) => Code::Stale.because("that prompt is no longer open"),
             None => Code::Stale.because(format!("{} has no prompt open", pane.id)),
         })?;
-        let choices: Result<Vec<_>, _> = choices.iter().map(|it| it.index_in(&prompt)).collect();
-        let body = json!({
-            "paneId": pane.id, "uid": pane.uid, "job": pane.job, "promptId": prompt.id,
-            "choices": choices?, "text": text,
-        });
-        options.post(&control, "/api/answer", body).await
+        let choices: Result<Vec<_>, _> = choices.iter().map(|it| it.index_in(prompt)).collect();
+        let what = Answer { choices: choices?, text };
+        let conditions = options.conditions(Preconditions::of(&pane));
+        let body = OnPane { pane_id: pane.id, what, conditions };
+        action::post::<Nothing>(&control, "/api/answer", &body).await
     };
-    options.report(answer.await)
+    options.report(answer.await).map(drop)
 }

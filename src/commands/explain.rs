@@ -10,7 +10,6 @@ use std::{
 use anyhow::{Context, Result};
 use detect::Rules;
 use model::{Explanation, PaneId};
-use reqwest::Method;
 
 use crate::{control::Control, panes::pane_id, settings::Settings};
 
@@ -36,8 +35,8 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
         return Ok(());
     };
     let control = Control::require(&settings.folders.state)?;
-    let request = control.request(Method::GET, "/api/pane/explain").query(&[("paneId", &pane)]);
-    let Explanation { facts, recording } = Control::send(request).await?;
+    let Explanation { facts, recording } =
+        control.query("/api/pane/explain", &[("paneId", &pane)]).await?;
     for (name, value) in facts {
         writeln!(out, "{name:<13}{value}")?;
     }

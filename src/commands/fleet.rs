@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::{Result, ensure};
 use fleet::{Invite, MemberStatus, Part, Roster, Status};
-use reqwest::Method;
 
 use crate::{addresses, control::Control, settings::Settings, watching::machine_name};
 
@@ -110,7 +109,7 @@ fn remind_to_reload(settings: &Settings, roster: &Roster) {
 /// The status from the running server, or else from the stored roster.
 pub async fn status(settings: &Settings) -> Result<Status> {
     if let Some(control) = Control::connect(&settings.folders.state)? {
-        return Control::send(control.request(Method::GET, "/api/fleet")).await;
+        return control.get("/api/fleet").await;
     }
     let (part, names) = Roster::open(&settings.folders.state).summary()?;
     let members = names.into_iter().map(|name| MemberStatus { name, ..MemberStatus::default() });

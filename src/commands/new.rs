@@ -1,7 +1,10 @@
 //! `agent-monitor new`
 
+use std::io::{Write, stdout};
+
 use anyhow::{Context, Result};
-use serde_json::json;
+use model::{NewSession, StartOptions};
+use server::bodies::{Start, Started};
 
 use crate::{action, control::Control, settings::Settings};
 
@@ -40,9 +43,16 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
             path.to_str().context("that folder's path is not UTF-8")?.to_owned()
         }
     };
-    let body = json!({
-        "launcher": launcher, "path": path, "text": text, "name": name, "worktree": worktree,
-        "machine": machine,
-    });
-    options.report(options.post(&control, "/api/session/new", body).await)
+    let body = Start {
+        session: NewSession { launcher, path, text },
+        options: StartOptions { name, worktree, ..StartOptions::default() },
+        machine,
+        request_id: options.request_id.clone(),
+    };
+    let Started { pane_id } =
+        options.report(action::post(&control, "/api/session/new", &body).await)?;
+    match pane_id {
+        Some(id) if !options.json => Ok(writeln!(stdout(), "{id}")?),
+        _ => Ok(()),
+    }
 }

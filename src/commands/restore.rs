@@ -4,12 +4,10 @@ use std::io::{IsTerminal, Write, stdin, stdout};
 
 use anyhow::{Result, bail, ensure};
 use model::{ActionKind, Caller, LostAgent, Refusal, Restorable, Rights};
-use reqwest::Method;
-use serde::Deserialize;
-use serde_json::json;
+use server::bodies::{LostIds, LostResults};
 
 use super::setup::console::Console;
-use crate::{control::Control, panes::Panes, settings::Settings};
+use crate::{panes::Panes, settings::Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -93,9 +91,7 @@ fn caller() -> Caller {
 async fn read(panes: &Panes) -> Result<Restorable> {
     match panes {
         Panes::Own(monitor) => Ok(monitor.restorable(&caller()).await?),
-        Panes::Server(control) => {
-            Control::send(control.request(Method::GET, "/api/sessions/restorable")).await
-        }
+        Panes::Server(control) => control.get("/api/sessions/restorable").await,
     }
 }
 
@@ -106,14 +102,6 @@ async fn act(
     dismiss: bool,
     force: bool,
 ) -> Result<Vec<Option<String>>> {
-    #[derive(Deserialize)]
-    struct Answer {
-        results: Vec<Outcome>,
-    }
-    #[derive(Deserialize)]
-    struct Outcome {
-        error: Option<String>,
-    }
     let (route, kind): (_, fn(String) -> ActionKind) = match dismiss {
         true => ("/api/sessions/dismiss", ActionKind::Dismiss),
         false if force => ("/api/sessions/restore", ActionKind::ForceRestore),
@@ -125,10 +113,9 @@ async fn act(
             Ok(results.into_iter().map(|it| it.err().map(|Refusal { error, .. }| error)).collect())
         }
         Panes::Server(control) => {
-            let request =
-                control.request(Method::POST, route).json(&json!({"ids": ids, "force": force}));
-            let Answer { results } = Control::send(request).await?;
-            Ok(results.into_iter().map(|outcome| outcome.error).collect())
+            let body = LostIds { ids: ids.to_vec(), force, request_id: None };
+            let LostResults { results } = control.post(route, &body).await?;
+            Ok(results.into_iter().map(|result| Some(result.refusal?.error)).collect())
         }
     }
 }

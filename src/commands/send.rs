@@ -1,8 +1,8 @@
 //! `agent-monitor send`
 
 use anyhow::Result;
-use model::{DraftPolicy, JobId, PaneId};
-use serde_json::json;
+use model::{DraftPolicy, JobId, PaneId, Preconditions, Reply};
+use server::bodies::{Nothing, OnPane};
 
 use crate::{action, control::Control, panes::pane_id, settings::Settings};
 
@@ -38,8 +38,10 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     let text = action::text_or_stdin(text)?;
     let control = Control::require(&settings.folders.state)?;
     let draft = append.then_some(DraftPolicy::Append).or(replace.then_some(DraftPolicy::Replace));
-    let body = json!({
-        "paneId": pane, "text": text, "enter": !no_enter, "draft": draft, "force": force, "job": job,
-    });
-    options.report(options.post(&control, "/api/send", body).await)
+    let body = OnPane {
+        pane_id: pane,
+        what: Reply { text, enter: !no_enter, draft, force },
+        conditions: options.conditions(Preconditions { job, ..Preconditions::default() }),
+    };
+    options.report(action::post::<Nothing>(&control, "/api/send", &body).await).map(drop)
 }

@@ -2,7 +2,7 @@
 
 use axum::{Extension, body::Bytes};
 use model::{Action, ActionKind, Answer, Caller, Code, Keystroke, NamedKey, PaneId, Preconditions};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
@@ -15,17 +15,17 @@ use crate::{
 };
 
 /// What any action may say besides what it does.
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Conditions {
     #[serde(flatten)]
-    preconditions: Preconditions,
+    pub preconditions: Preconditions,
     /// An action repeated with the same id is done once, and gets the same answer.
-    request_id: Option<String>,
+    pub request_id: Option<String>,
 }
 
 /// The body of an action on one pane.
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OnPane<T> {
     pub pane_id: PaneId,
@@ -139,7 +139,7 @@ pub async fn kill_pane(
     act(shared, caller, ActionKind::KillPane(body.pane_id), body.conditions).await
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct OnSession {
     /// Its exact name.
     pub session: String,

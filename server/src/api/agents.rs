@@ -98,22 +98,22 @@ pub async fn places(
     ask(shared, caller, model::Query::Places { machine, folder }).await
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Start {
     #[serde(flatten)]
-    session: NewSession,
+    pub session: NewSession,
     #[serde(flatten)]
-    options: model::StartOptions,
+    pub options: model::StartOptions,
     /// On a hub, where to start it. Null for this machine.
-    machine: Option<String>,
-    request_id: Option<String>,
+    pub machine: Option<String>,
+    pub request_id: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Started {
-    pane_id: Option<PaneId>,
+    pub pane_id: Option<PaneId>,
 }
 
 /// Starts a session with a launcher

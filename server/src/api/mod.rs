@@ -2,6 +2,7 @@
 
 mod actions;
 mod agents;
+pub mod bodies;
 mod explain;
 mod extract;
 mod fleet;

@@ -23,11 +23,11 @@ pub async fn report(shared: State, caller: Extension<Caller>) -> Done<Report> {
     Done::with(shared.config.notifier.report(&caller))
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct OnChannel {
     /// A device's id, `ntfy` or `webhook`.
     #[schema(value_type = String)]
-    channel: Audience,
+    pub channel: Audience,
 }
 
 /// Sends a test notification, and says how that went

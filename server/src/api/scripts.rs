@@ -30,9 +30,9 @@ pub struct Wanted {
     statuses: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct PaneResponse {
-    pane: Pane,
+    pub pane: Pane,
 }
 
 /// Reads one pane afresh
@@ -48,10 +48,10 @@ pub async fn pane(
     Ok(Done::with(PaneResponse { pane }))
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Tags {
     /// They replace those that it has.
-    tags: Vec<String>,
+    pub tags: Vec<String>,
 }
 
 /// Sets a pane's own tags
@@ -64,12 +64,12 @@ pub async fn tag_pane(
     act(shared, caller, ActionKind::TagPane(body.pane_id, body.what.tags), body.conditions).await
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct SessionTags {
     #[serde(flatten)]
-    on: OnSession,
+    pub on: OnSession,
     /// They replace those that it has.
-    tags: Vec<String>,
+    pub tags: Vec<String>,
 }
 
 /// Sets a session's tags, which all its panes have
@@ -82,11 +82,11 @@ pub async fn tag_session(
     act(shared, caller, ActionKind::TagSession(on.session, tags), on.conditions).await
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct NewProgress {
     /// Null removes it.
     #[serde(deserialize_with = "Option::deserialize")]
-    progress: Option<Progress>,
+    pub progress: Option<Progress>,
 }
 
 /// Sets a pane's progress

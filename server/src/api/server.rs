@@ -1,21 +1,21 @@
 //! What a command needs to know of the running server.
 
 use model::Address;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Refusals;
 use crate::{State, reply::Done};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Description {
-    version: &'static str,
+    pub version: String,
     /// Where browsers can reach it.
-    addresses: Vec<Address>,
+    pub addresses: Vec<Address>,
     /// Whether it polls, either by setting or because inotify does not work.
-    polling: bool,
-    read_only: bool,
+    pub polling: bool,
+    pub read_only: bool,
 }
 
 /// Describes the server
@@ -23,7 +23,7 @@ pub struct Description {
 pub async fn describe(shared: State) -> Done<Description> {
     let config = &shared.config;
     Done::with(Description {
-        version: env!("CARGO_PKG_VERSION"),
+        version: env!("CARGO_PKG_VERSION").to_owned(),
         addresses: config.addresses.all(),
         polling: config.monitor.is_polling(),
         read_only: config.read_only,

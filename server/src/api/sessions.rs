@@ -43,30 +43,30 @@ pub async fn restorable(shared: State, caller: Extension<Caller>) -> Reply<Resto
     Ok(Done::with(shared.config.monitor.restorable(&caller).await?))
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LostIds {
-    ids: Vec<String>,
+    pub ids: Vec<String>,
     /// For a restore: starts those with `canForce` too, although they may not be the same agents.
     #[serde(default)]
-    force: bool,
-    request_id: Option<String>,
+    pub force: bool,
+    pub request_id: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct LostResults {
     /// In the order of the ids.
-    results: Vec<LostResult>,
+    pub results: Vec<LostResult>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LostResult {
-    id: String,
-    ok: bool,
-    pane_id: Option<PaneId>,
+    pub id: String,
+    pub ok: bool,
+    pub pane_id: Option<PaneId>,
     #[serde(flatten)]
-    refusal: Option<Refusal>,
+    pub refusal: Option<Refusal>,
 }
 
 async fn act_on_lost(

@@ -2,18 +2,16 @@
 
 use fleet::Part;
 use notifications::{ChannelStatus, Report, Services};
-use reqwest::Method;
 
 use super::Finding;
 use crate::{control::Control, settings::Settings};
 
 /// It sends nothing: each channel is judged by its last delivery.
 pub async fn notifications(control: &Control) -> Vec<Finding> {
-    let report: Report =
-        match Control::send(control.request(Method::GET, "/api/notifications")).await {
-            Ok(report) => report,
-            Err(error) => return vec![Finding::of(error, "restart the server")],
-        };
+    let report: Report = match control.get("/api/notifications").await {
+        Ok(report) => report,
+        Err(error) => return vec![Finding::of(error, "restart the server")],
+    };
     let trouble = report.trouble.into_iter();
     let trouble = trouble.map(|it| Finding::of(anyhow::anyhow!(it), "check the state folder"));
     let none = report.channels.is_empty().then(|| {

@@ -3,10 +3,11 @@
 use access::Access;
 use monitor::Watch;
 use rustix::fs::{Access as Mode, access};
+use server::bodies::Description;
 use tmux::{Error, Tmux};
 
 use super::Finding;
-use crate::{control::Description, settings::Settings, shell_rc::ShellRc, watching};
+use crate::{settings::Settings, shell_rc::ShellRc, watching};
 
 pub fn files(Settings { folders, token, .. }: &Settings) -> Finding {
     if let Err(error) = watching::rules(&folders.config) {

@@ -7,9 +7,10 @@ use std::{
 
 use anyhow::{Result, ensure};
 use model::{Address, Reach};
+use server::bodies::{Description, Done};
 
 use super::Finding;
-use crate::{addresses, control::Description, listening, settings::Settings};
+use crate::{addresses, listening, settings::Settings};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -90,7 +91,7 @@ async fn probe(url: &str) -> Result<()> {
     let client = reqwest::Client::builder().timeout(TIMEOUT).build()?;
     let response = client.get(format!("{url}/healthz")).send().await?;
     let status = response.status();
-    let answer: serde_json::Value = response.json().await.unwrap_or_default();
-    ensure!(answer["ok"] == true, "something else answers, with {status}");
+    let is_ours = response.json().await.is_ok_and(|answer: Done| answer.ok);
+    ensure!(is_ours, "something else answers, with {status}");
     Ok(())
 }

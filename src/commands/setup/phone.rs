@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use model::Rights;
 use notifications::{Attempt, Audience, Report};
-use reqwest::Method;
-use serde_json::json;
+use server::bodies::OnChannel;
 use tokio::time::{sleep, timeout};
 
 use super::{
@@ -106,8 +105,7 @@ impl Guide<'_> {
         is_new: impl Fn(&String) -> bool,
     ) -> Result<Audience> {
         let subscribed = async || {
-            let report: Report =
-                Control::send(control.request(Method::GET, "/api/notifications")).await?;
+            let report: Report = control.get("/api/notifications").await?;
             let mut active = report.channels.into_iter().filter(|channel| channel.active);
             Ok(active.rfind(|channel| matches!(&channel.id, Audience::Device(id) if is_new(id))))
         };
@@ -121,8 +119,8 @@ impl Guide<'_> {
     }
 
     async fn test(&self, control: &Control, audience: &Audience) -> Result<()> {
-        let request = control.request(Method::POST, "/api/notifications/test");
-        let attempt: Attempt = Control::send(request.json(&json!({"channel": audience}))).await?;
+        let body = OnChannel { channel: audience.clone() };
+        let attempt: Attempt = control.post("/api/notifications/test", &body).await?;
         if let Some(error) = attempt.error {
             bail!("the test notification could not be sent: {error}");
         }
