@@ -1,4 +1,4 @@
-//! What `send`, `answer` and `new` share: posting an action, and reporting it to a script.
+//! The code that `send`, `answer` and `new` share: posting an action, and reporting the result.
 
 use std::{
     fmt,
@@ -31,7 +31,7 @@ pub struct Options {
     pub request_id: Option<String>,
 }
 
-/// A refusal of an action, which has an exit status of its own.
+/// The server's refusal of an action. The command exits with a status that depends on the code.
 #[derive(Debug)]
 pub struct Refused(Refusal);
 

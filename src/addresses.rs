@@ -18,7 +18,7 @@ pub fn find(settings: &Settings, bound: SocketAddr) -> Vec<Address> {
     finder(settings, bound).all()
 }
 
-/// The same, for a server that asks again later.
+/// Like [`find`], but looks the addresses up again each time that the server asks for them.
 pub fn finder(settings: &Settings, bound: SocketAddr) -> Addresses {
     let scheme = if settings.tls().is_some() { "https" } else { "http" };
     let direct = move |ip| Address {
@@ -36,7 +36,7 @@ pub fn finder(settings: &Settings, bound: SocketAddr) -> Addresses {
     })
 }
 
-/// Whether anyone on the internet may be able to reach it.
+/// Whether anyone on the internet may be able to reach `ip`.
 pub fn is_on_the_internet(ip: IpAddr) -> bool {
     let is_local = match ip {
         IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.is_documentation(),
@@ -52,12 +52,15 @@ pub fn ips(bound: IpAddr) -> Vec<IpAddr> {
     }
     let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     let is_tunnel = |name: &str| TUNNELS.iter().any(|start| name.starts_with(start));
-    interfaces.sort_by_key(|it| (is_on_the_internet(it.ip()), is_tunnel(&it.name)));
+    interfaces
+        .sort_by_key(|interface| (is_on_the_internet(interface.ip()), is_tunnel(&interface.name)));
     interfaces
         .into_iter()
-        .filter(|it| !VIRTUAL_INTERFACES.iter().any(|name| it.name.starts_with(name)))
-        .filter(|it| it.ip().is_ipv4() && !it.is_link_local() && !it.is_loopback())
-        .map(|it| it.ip())
+        .filter(|interface| !VIRTUAL_INTERFACES.iter().any(|name| interface.name.starts_with(name)))
+        .filter(|interface| {
+            interface.ip().is_ipv4() && !interface.is_link_local() && !interface.is_loopback()
+        })
+        .map(|interface| interface.ip())
         .chain([Ipv4Addr::LOCALHOST.into()])
         .collect()
 }

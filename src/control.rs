@@ -20,13 +20,13 @@ use server::bodies::{Description, PaneResponse};
 
 use crate::settings::Settings;
 
-/// A little longer than the server takes over any action.
+/// A little longer than the server needs for any action.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How many servers may share one state folder and still be found.
 const MAX_SERVERS: usize = 16;
 
-/// Each server takes the first name that is free, and a command uses the first that answers.
+/// Each server takes the first name that is free, and a command uses the first socket that answers.
 fn socket_names() -> impl Iterator<Item = String> {
     let later = (2..=MAX_SERVERS).map(|number| format!("control{number}.sock"));
     ["control.sock".to_owned()].into_iter().chain(later)
@@ -42,7 +42,7 @@ pub fn listen(state: &Path) -> io::Result<tokio::net::UnixListener> {
     listener.try_into()
 }
 
-/// Listens on a socket in the state folder, replacing one that a dead server has left.
+/// Listens on a socket in the state folder, replacing any socket that a dead server has left.
 pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
     let (folder, path) = (state.join("run"), state.join("run").join(name));
     // Whoever can connect needs no token, so the folder is made private even if it already existed.
@@ -56,7 +56,8 @@ pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
     UnixListener::bind(path)
 }
 
-/// Opens the credentials as the running server has them, or else as the next one would.
+/// Opens the credentials with the running server's configured token. If no server is running, uses
+/// the token from our own settings.
 pub async fn access(settings: &Settings) -> Result<Access> {
     let configured_token = match Control::connect(&settings.folders.state)? {
         Some(control) => control.get("/configured-token").await?,
@@ -69,19 +70,19 @@ pub async fn access(settings: &Settings) -> Result<Access> {
 pub struct Control(Client);
 
 impl Control {
-    /// `None` if no server is running.
+    /// Connects to the running server. Returns `None` if no server is running.
     pub fn connect(state: &Path) -> Result<Option<Self>> {
         let mut paths = socket_names().map(|name| state.join("run").join(name));
         let Some(path) = paths.find(|path: &PathBuf| UnixStream::connect(path).is_ok()) else {
             return Ok(None);
         };
-        // It speaks no TLS, and so must not need the system's certificates.
+        // The control socket has no TLS, so the client must not need the system's certificates.
         Ok(Some(Self(
             Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
         )))
     }
 
-    /// For a command that can do nothing without one.
+    /// Like [`Self::connect`], but fails if no server is running.
     pub fn require(state: &Path) -> Result<Self> {
         Self::connect(state)?.context("no server is running; start one with `agent-monitor`")
     }
@@ -90,7 +91,8 @@ impl Control {
         self.get("/api/server").await
     }
 
-    /// The pane as it is now. With `statuses`, it waits a few seconds for the pane to have one.
+    /// Reads the pane afresh. With `statuses`, waits a few seconds for the pane to reach one of
+    /// them.
     pub async fn pane(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
         let statuses: Vec<&str> = statuses.iter().map(|status| status.as_str()).collect();
         let query = [("paneId", id.to_string()), ("for", statuses.join(","))];

@@ -24,17 +24,17 @@ const SOCKET: &str = "events.sock";
 
 const RESTART_DELAY: Duration = Duration::from_secs(1);
 
-/// The relay's socket, which stays open from one relay to the next.
+/// Holds the relay's socket, which stays open when the relay is restarted.
 pub struct EventRelay {
     listener: UnixListener,
-    /// Our own path, as it was at start-up. After an upgrade, the system no longer reports it
-    /// correctly.
+    /// This program's path, as it was at start-up. After an upgrade, the system no longer reports
+    /// the path correctly.
     program: PathBuf,
 }
 
 impl EventRelay {
-    /// Also returns the shell command that passes a pane's pipe to the relay. The pane's id must be
-    /// appended.
+    /// Opens the socket. Also returns the shell command that passes a pane's pipe to the relay. The
+    /// caller must append the pane's id.
     pub fn listen(state: &Path) -> Result<(Self, String)> {
         let relay =
             Self { listener: control::listen_on(state, SOCKET)?, program: env::current_exe()? };

@@ -26,7 +26,7 @@ impl Folders {
         self.config.join("config.toml")
     }
 
-    /// A path as a person writes it, with `~` for their home.
+    /// Expands a leading `~/` in a path to the home folder.
     pub fn expand(&self, path: &str) -> PathBuf {
         path.strip_prefix("~/").map_or_else(|| path.into(), |rest| self.home.join(rest))
     }

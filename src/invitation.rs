@@ -14,7 +14,7 @@ or a tunnel in front, and give --public-url.";
 pub fn print(addresses: &[Address], code: &PairingCode) -> Result<()> {
     let mut out = std::io::stdout().lock();
     let only_loopback = addresses.iter().all(|address| address.reach == Reach::Loopback);
-    // The most useful address comes last, where it stays on screen.
+    // The most useful address comes last, so that it stays on screen.
     for address in addresses.iter().rev() {
         let link = code.link(&address.url);
         if address.reach != Reach::Loopback || only_loopback {
@@ -37,8 +37,8 @@ pub fn print(addresses: &[Address], code: &PairingCode) -> Result<()> {
     Ok(())
 }
 
-/// Draws the light modules as blocks. In a terminal they are coloured white on black, whatever its
-/// theme.
+/// Draws the QR code's light squares as blocks. In a terminal the blocks are white on black,
+/// whatever the terminal's theme.
 fn qr(link: &str, coloured: bool) -> Result<String> {
     let code = QrCode::with_error_correction_level(link, EcLevel::L)?;
     let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();

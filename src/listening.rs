@@ -1,4 +1,4 @@
-//! The port and the certificate, for the server to use and for `doctor` to try.
+//! Binds the port and loads the certificate. The server uses both, and `doctor` tests both.
 
 use std::{io, net::TcpListener};
 

@@ -27,7 +27,7 @@ fn main() -> ExitCode {
     let is_broken_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever was reading, such as `head`, has seen enough.
+        // The program that read our output, such as `head`, has seen enough.
         Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("agent-monitor: {error:#}");
@@ -43,7 +43,7 @@ fn run(arguments: Arguments) -> Result<()> {
     // Two workers are plenty, and a laptop with sixteen cores would otherwise get sixteen.
     let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let result = runtime.block_on(commands::run(arguments));
-    // A thread that waits for a stalled disk would never be done.
+    // The wait has a limit, because a thread that waits for a stalled disk would never finish.
     runtime.shutdown_timeout(Duration::from_secs(1));
     result
 }

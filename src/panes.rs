@@ -1,4 +1,4 @@
-//! The panes, from the running server or from a monitor of this command's own.
+//! Reads panes from the running server, or else from a monitor that this command starts.
 
 use std::{sync::Arc, time::Duration};
 
@@ -18,7 +18,8 @@ pub fn pane_id(text: &str) -> Result<PaneId, &'static str> {
 }
 
 pub enum Panes {
-    /// The server has watched for longer, and so knows more, such as that a command has just ended.
+    /// The server is preferred. It has watched for longer, and so knows more, such as that a
+    /// command has just ended.
     Server(Control),
     Own(Monitor),
 }
@@ -38,7 +39,8 @@ impl Panes {
         }
     }
 
-    /// The pane as it is now; or, with `statuses`, when it has one of them or after some seconds.
+    /// Reads the pane afresh. With `statuses`, waits until the pane has one of them, or until some
+    /// seconds have passed.
     pub async fn follow(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
         match self {
             Self::Own(monitor) => Ok(monitor.follow(id, statuses, Duration::from_secs(60)).await?),
@@ -46,9 +48,9 @@ impl Panes {
         }
     }
 
-    /// The pane that this command runs in, if it is a watched one.
+    /// The pane that this command runs in, if that pane is watched.
     pub async fn caller(&self) -> Result<Option<Pane>> {
-        // Its number alone may be that of a pane on another tmux server.
+        // The pid is compared too, because a pane on another tmux server may have the same number.
         let Some((number, pid)) = Tmux::new(Socket::Default).calling_process().await else {
             return Ok(None);
         };

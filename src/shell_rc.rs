@@ -19,7 +19,7 @@ pub struct ShellRc {
 }
 
 impl ShellRc {
-    /// `None` unless `SHELL` is bash, zsh or fish.
+    /// Returns `None` unless `SHELL` is bash, zsh or fish.
     pub fn find(folders: &Folders) -> Option<Self> {
         let shell = env::var("SHELL").ok()?;
         let name = Path::new(&shell).file_name()?.to_str()?;
@@ -58,13 +58,13 @@ impl ShellRc {
     }
 }
 
-/// This program's whole path, since a shell may read its start-up file before its PATH is complete.
-/// A link on the PATH is preferred, which outlasts an upgrade.
+/// This program's absolute path, since a shell may read its start-up file before its PATH is
+/// complete. A link on the PATH is preferred, because the link still works after an upgrade.
 fn own_path() -> Option<String> {
     let program = env::current_exe().ok()?.canonicalize().ok()?;
     let folders = env::var_os("PATH").unwrap_or_default();
     let link = env::split_paths(&folders)
         .map(|folder| folder.join("agent-monitor"))
-        .find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|it| it == program));
+        .find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|real| real == program));
     Some(link.unwrap_or(program).to_string_lossy().into_owned())
 }

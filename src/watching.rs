@@ -1,4 +1,4 @@
-//! What to watch, for the server or for a command that looks at tmux itself.
+//! Builds the monitor's configuration, for the server or for a command that reads tmux itself.
 
 use std::{
     fs,
@@ -39,7 +39,7 @@ pub fn rules(config_folder: &Path) -> Result<Rules> {
     with_file(profiles(config_folder)?, config_folder.join("rules.toml"))
 }
 
-/// The same, without `rules.toml`.
+/// Like [`rules`], but without `rules.toml`.
 pub fn profiles(config_folder: &Path) -> Result<Rules> {
     let profiles = fs::read_dir(config_folder.join("agents")).into_iter().flatten().flatten();
     let mut paths: Vec<_> = profiles.map(|entry| entry.path()).collect();

@@ -12,13 +12,15 @@ pub struct Arguments {
     /// A pane's id, such as %4
     #[arg(value_parser = pane_id)]
     pane: PaneId,
-    /// allow (once), deny, or an option's position counted from 1. Several, if the prompt takes several
+    /// allow (once), deny, or an option's position counted from 1. Several, if the prompt takes
+    /// several
     #[arg(value_name = "CHOICE", value_parser = Choice::parse, required_unless_present = "text")]
     choices: Vec<Choice>,
     /// The text for a prompt or an option that takes some, or - to read it from standard input
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// Only if this prompt is still open, as `tree --json` gave it [default: the one that is open now]
+    /// Only if this prompt is still open, as `tree --json` gave it [default: the one that is open
+    /// now]
     #[arg(long, value_name = "ID")]
     prompt: Option<String>,
     #[command(flatten)]
@@ -41,7 +43,7 @@ impl Choice {
         }
     }
 
-    /// Its index among the prompt's options. A choice that fits several of them is refused.
+    /// The index of the chosen option in `prompt`. A choice that fits several options is refused.
     fn index_in(self, prompt: &Prompt) -> Result<usize, Refusal> {
         let fits = |index: &usize| match self {
             Self::Index(wanted) => *index == wanted,
@@ -50,7 +52,8 @@ impl Choice {
         if let [only] = (0..prompt.options.len()).filter(fits).collect::<Vec<_>>()[..] {
             return Ok(only);
         }
-        let options = prompt.options.iter().zip(1..).map(|(it, at)| format!("{at}. {}", it.label));
+        let options =
+            prompt.options.iter().zip(1..).map(|(option, at)| format!("{at}. {}", option.label));
         Err(Code::BadRequest.because(match options.collect::<Vec<_>>().join("; ").as_str() {
             "" => "this prompt has no options; answer it with --text".to_owned(),
             options => format!("that does not name exactly one of the options: {options}"),
@@ -69,7 +72,8 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
             Some(_) => Code::Stale.because("that prompt is no longer open"),
             None => Code::Stale.because(format!("{} has no prompt open", pane.id)),
         })?;
-        let choices: Result<Vec<_>, _> = choices.iter().map(|it| it.index_in(prompt)).collect();
+        let choices: Result<Vec<_>, _> =
+            choices.iter().map(|choice| choice.index_in(prompt)).collect();
         let what = Answer { choices: choices?, text };
         let conditions = options.conditions(Preconditions::of(&pane));
         let body = OnPane { pane_id: pane.id, what, conditions };

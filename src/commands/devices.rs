@@ -12,7 +12,7 @@ use crate::{control, settings::Settings};
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Also list each one's lock and who paired it, and when it was seen to the minute
+    /// Also list each device's lock, who paired it, and when it was last seen to the minute
     #[arg(long, short)]
     long: bool,
 }

@@ -24,7 +24,7 @@ enum Command {
         #[arg(long, value_name = "HOST:PORT", value_parser = host_and_port)]
         listen: Option<String>,
     },
-    /// Print the code with which one machine joins. It replaces any earlier one for that name
+    /// Print the code with which one machine joins. It replaces any earlier code for that name
     Invite {
         /// Letters, digits, - and _
         name: String,

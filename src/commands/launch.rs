@@ -59,7 +59,8 @@ pub async fn run(settings: &Settings, launcher: &str, arguments: Arguments) -> R
         typing.await?;
         return Ok(writeln!(stdout(), "{}", session.name)?);
     }
-    // The person watches the shell start, and can answer what it asks.
+    // The session is shown while we wait to type, so that the person can answer any question that
+    // the shell asks as it starts.
     let (typed, entered) = tokio::join!(typing, tmux.enter(session.number));
     typed?;
     entered.with_context(|| format!("{} is running, but can't be shown here", session.name))

@@ -11,15 +11,15 @@ use crate::{panes::Panes, settings::Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The ids or sessions of those to restore [default: all]
+    /// The ids or sessions of the agents to restore [default: all]
     agents: Vec<String>,
-    /// Only show them
+    /// Only show the agents
     #[arg(long, conflicts_with = "dismiss")]
     list: bool,
-    /// Stop offering them. Their conversations stay on disk
+    /// Stop offering the agents. Their conversations stay on disk
     #[arg(long)]
     dismiss: bool,
-    /// Start those that are named even if they may not be the same agents, as with another provider
+    /// Start the named agents even if they may not be the same agents, as with another provider
     #[arg(long, requires = "agents", conflicts_with_all = ["list", "dismiss"])]
     force: bool,
     /// Do not ask first. Without a terminal, it never does
@@ -33,7 +33,9 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     let panes = Panes::open(settings).await?;
     let mut agents = read(&panes).await?.sessions;
     let is_named = |agent: &LostAgent, name: &String| *name == agent.id || *name == agent.session;
-    if let Some(unknown) = wanted.iter().find(|name| !agents.iter().any(|it| is_named(it, name))) {
+    if let Some(unknown) =
+        wanted.iter().find(|name| !agents.iter().any(|agent| is_named(agent, name)))
+    {
         bail!(
             "{unknown} is not among the agents to restore; `agent-monitor restore --list` shows them"
         );
@@ -43,7 +45,7 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
         return Ok(writeln!(stdout(), "There are no agents to restore.")?);
     }
     agents.iter().try_for_each(print)?;
-    // A running server refuses by its own settings.
+    // A running server applies its own `read_only` setting, so ours counts only without a server.
     let is_read_only = settings.read_only && matches!(panes, Panes::Own(_));
     ensure!(list || !is_read_only, "read_only is on, so nothing was done");
 
@@ -76,7 +78,7 @@ fn print(agent: &LostAgent) -> Result<()> {
     let details = [command.clone()].into_iter().chain(agent.notes.iter().cloned()).chain(problem);
     for line in [format!("{id}  {session}  {path}")]
         .into_iter()
-        .chain(details.map(|it| format!("    {it}")))
+        .chain(details.map(|detail| format!("    {detail}")))
     {
         // A member or a folder's name could otherwise send escape sequences to this terminal.
         writeln!(stdout(), "{}", line.replace(char::is_control, " "))?;
@@ -95,7 +97,7 @@ async fn read(panes: &Panes) -> Result<Restorable> {
     }
 }
 
-/// Restores or dismisses them, and gives each one's error.
+/// Restores or dismisses the agents with these ids. Returns the error of each agent, if any.
 async fn act(
     panes: &Panes,
     ids: &[String],
@@ -110,7 +112,10 @@ async fn act(
     match panes {
         Panes::Own(monitor) => {
             let results = monitor.act_on_lost(&caller(), ids, kind, None).await?;
-            Ok(results.into_iter().map(|it| it.err().map(|Refusal { error, .. }| error)).collect())
+            Ok(results
+                .into_iter()
+                .map(|result| result.err().map(|Refusal { error, .. }| error))
+                .collect())
         }
         Panes::Server(control) => {
             let body = LostIds { ids: ids.to_vec(), force, request_id: None };

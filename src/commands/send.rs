@@ -12,7 +12,7 @@ pub struct Arguments {
     /// A pane's id, such as %4
     #[arg(value_parser = pane_id)]
     pane: PaneId,
-    /// Or - to read it from standard input
+    /// The text to type, or - to read it from standard input
     text: String,
     /// Type it without pressing Enter
     #[arg(long)]

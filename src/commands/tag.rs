@@ -12,12 +12,12 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Tags to add. With none, it prints those that there are
+    /// Tags to add. With none, the current tags are printed
     tags: Vec<String>,
     /// Remove these tags instead
     #[arg(long, requires = "tags")]
     remove: bool,
-    /// Remove all others
+    /// Remove all other tags
     #[arg(long, conflicts_with = "remove")]
     clear: bool,
     /// The pane to tag [default: the calling pane]
@@ -58,9 +58,10 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     panes.note(settings, &pane, kind).await
 }
 
-/// Any pane of the one session called `name`.
+/// Returns any pane of the session called `name`. Fails if several sessions have that name.
 async fn member(panes: &Panes, name: &str) -> Result<Pane> {
-    // Reading any pane makes the server list them all, which finds a session that has just started.
+    // Reading any pane makes the server list all panes, which finds a session that has just
+    // started.
     _ = panes.follow(&PaneId::new("", 0), &[]).await;
     let mut members = panes.board().await?.panes.into_iter().filter(|pane| pane.session == name);
     let first = members.next().with_context(|| {

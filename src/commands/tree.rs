@@ -54,7 +54,8 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     if arguments.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&tree)?)?;
     } else {
-        let coloured = out.is_terminal() && env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        let coloured =
+            out.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         draw(&mut out, &tree, coloured)?;
     }
     ensure!(board.trouble.is_empty(), "{}", board.trouble.join("; "));
@@ -117,7 +118,9 @@ fn details(pane: &Pane) -> String {
     let git = pane.git.iter();
     details.extend(git.map(|git| format!("{}{}", git.branch, if git.dirty { "*" } else { "" })));
     details.extend(pane.ports.iter().map(|port| format!(":{port}")));
-    details.extend(pane.progress.iter().filter_map(|it| Some(format!("{}%", it.percent?))));
+    details.extend(
+        pane.progress.iter().filter_map(|progress| Some(format!("{}%", progress.percent?))),
+    );
     details.retain(|detail| !detail.is_empty());
     details.join(" · ").replace(char::is_control, " ")
 }

@@ -14,7 +14,7 @@ use crate::{
     settings::Settings,
 };
 
-/// Time for a server that is stopping to let go of its socket.
+/// How long to wait before trying again, so that a server that is stopping can close its socket.
 const RETRY: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! Changes keys in `config.toml`, and keeps the rest of it as the person wrote it.
+//! Changes keys in `config.toml`, and keeps the rest of the file as the person wrote it.
 
 use std::{
     fs,
@@ -46,22 +46,25 @@ impl ConfigEditor {
 
     /// Removes a key, however the file spells it. Returns its value as TOML, if it had one.
     pub fn remove(&mut self, key: &str) -> Option<String> {
-        let written = self.document.iter().find(|(it, _)| file::key(it) == key)?.0.to_owned();
+        let written = self.document.iter().find(|(name, _)| file::key(name) == key)?.0.to_owned();
         let (written, old) = self.document.remove_entry(&written)?;
-        // The comments above a key are stored with it.
-        let above = written.leaf_decor().prefix().and_then(|it| it.as_str()).unwrap_or_default();
-        let start = self.document.decor().prefix().and_then(|it| it.as_str()).unwrap_or_default();
+        // The comments above a key are stored with the key, so they are moved to the top of the
+        // file.
+        let above =
+            written.leaf_decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
+        let start =
+            self.document.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
         let start = format!("{start}{above}");
         self.document.decor_mut().set_prefix(start);
         Some(old.into_value().ok()?.decorated("", "").to_string())
     }
 
-    /// Whether the file has a key, however it spells it.
+    /// Whether the file has a key, however the key is spelt there.
     pub fn has(&self, key: &str) -> bool {
         self.document.iter().any(|(written, _)| file::key(written) == key)
     }
 
-    /// Adds a switch that is on.
+    /// Adds a key with the value `true`.
     pub fn switch_on(&mut self, key: &str) {
         self.document[key] = toml_edit::value(true);
     }

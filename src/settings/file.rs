@@ -7,7 +7,7 @@ use toml::{Spanned, Value};
 
 use super::sources::{Given, Kind, Layer, SETTINGS, Setting};
 
-/// The newest format that this program reads. A file that names none has the first.
+/// The newest format that this program reads. A file that names no version has format 1.
 const VERSION: i64 = 1;
 
 pub fn read(path: &Path) -> Result<Layer> {

@@ -1,7 +1,9 @@
-//! The settings. Each is a flag, a variable and a key in `config.toml`, in that order of precedence.
+//! The settings. Each setting is a flag, a variable and a key in `config.toml`, in that order of
+//! precedence.
 //!
 //! A field of [`Settings`] is the whole definition of a setting: its name, type, default and help.
-//! [`sources`] gathers the text that was given for each, and clap parses that into the struct.
+//! [`sources`] gathers the text that was given for each setting, and clap parses that text into the
+//! struct.
 
 mod edit;
 mod file;
@@ -23,7 +25,8 @@ use url::Url;
 pub use self::{edit::ConfigEditor, sources::Flags};
 use crate::folders::Folders;
 
-/// A `bool` is a switch, and a `Vec` is a list: commas in a flag or a variable, an array in the file.
+/// A `bool` is a switch, and a `Vec` is a list: commas in a flag or a variable, an array in the
+/// file.
 #[derive(clap::Args)]
 pub struct Settings {
     /// Where to listen; 0.0.0.0 lets a phone in
@@ -60,7 +63,7 @@ pub struct Settings {
     /// A hub uses this NATS server or cluster, and runs none
     #[arg(long, value_name = "URLS", value_parser = parse::nats_url)]
     nats_url: Vec<String>,
-    /// The certificates to trust for it [default: the system's]
+    /// The certificates to trust for that NATS server [default: the system's]
     #[arg(long, value_name = "FILE", value_parser = parse::path)]
     nats_ca: Option<PathBuf>,
     /// Refuse every action on a pane or session
@@ -111,7 +114,7 @@ impl Settings {
         Ok(SessionFilter::new(&self.sessions, &self.hide_sessions)?)
     }
 
-    /// The NATS server that a hub uses in place of its own, if any.
+    /// The NATS server that a hub uses instead of running its own, if one is set.
     pub fn nats(&self) -> Option<fleet::External> {
         let (urls, ca) = (self.nats_url.clone(), self.nats_ca.clone());
         (!urls.is_empty()).then_some(fleet::External { urls, ca })

@@ -22,10 +22,10 @@ fn parser() -> Command {
 }
 
 pub struct Setting {
-    /// Its key in the file, such as `public_url`.
+    /// The setting's key in the file, such as `public_url`.
     pub key: String,
     pub kind: Kind,
-    /// Its flag, which takes any text.
+    /// The setting's flag, which accepts any text.
     flag: Arg,
 }
 
@@ -70,12 +70,12 @@ impl Setting {
 /// The text that was given for one setting.
 #[derive(Clone)]
 pub struct Given {
-    /// Where it was set, such as `--port`, or a file and line.
+    /// Where the value was set, such as `--port`, or a file and line.
     pub origin: String,
     pub values: Vec<String>,
 }
 
-/// What one source gives, by key.
+/// The settings that one source gives, by key.
 pub type Layer = HashMap<&'static str, Given>;
 
 impl Given {
@@ -103,12 +103,13 @@ fn split_list(text: &str) -> Vec<&str> {
 pub struct Flags(Layer);
 
 impl Flags {
-    /// These flags, and those of `others` that they don't repeat.
+    /// Merges two sets of flags. Where both have a setting, `self` wins.
     pub fn or(self, others: &Self) -> Self {
         Self(others.0.clone().into_iter().chain(self.0).collect())
     }
 
-    /// These flags, and the settings in a service's variables that neither they nor ours repeat.
+    /// Adds the settings from an installed service's variables. These flags and our own environment
+    /// take precedence.
     pub fn or_of_service(&self, environment: &[(String, String)]) -> Result<Self> {
         let ours = variables()?;
         let given = |setting: &'static Setting| {
@@ -116,7 +117,8 @@ impl Flags {
             let origin = format!("the {} that `service install` was given", setting.long_flag());
             Some((&*setting.key, Given::from_text(setting, origin, text)?))
         };
-        let theirs = SETTINGS.iter().filter(|it| !ours.contains_key(&*it.key)).filter_map(given);
+        let theirs =
+            SETTINGS.iter().filter(|setting| !ours.contains_key(&*setting.key)).filter_map(given);
         Ok(self.clone().or(&Self(theirs.collect())))
     }
 
@@ -125,7 +127,7 @@ impl Flags {
         Ok(self.0.get(key).or(variables()?.get(key)).map(|given| given.origin.clone()))
     }
 
-    /// These flags and the settings in our own environment, as the variables of a service.
+    /// Turns these flags, and the settings in our own environment, into variables for a service.
     pub fn as_variables(&self) -> impl Iterator<Item = (String, String)> {
         SETTINGS.iter().filter_map(|setting| {
             let flagged = self.0.get(&*setting.key).map(|given| given.values.join(","));
@@ -190,7 +192,8 @@ pub fn resolve(flags: &Flags, config_file: &Path) -> Result<Settings> {
     Ok(Settings::from_arg_matches(&matches)?)
 }
 
-/// clap's own message would name a flag that was never typed, and quote the value, even a token.
+/// Rewrites clap's error, which would name a flag that was never typed, and would quote the value,
+/// even a token.
 fn explain(error: &clap::Error, merged: &Layer) -> anyhow::Error {
     let usage = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
     let flag = usage.split(' ').next().unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::{Access, file::AccessFile, require_full, revoked, secret};
 /// How stale a device's "last seen" may get, so that requests don't each write the file.
 const SEEN_PRECISION: Duration = Duration::from_secs(60);
 
-/// What the log of actions calls the callers that are no device.
+/// The names that the log of actions gives to callers that are not devices.
 const RESERVED_NAMES: [&str; 4] = ["token", "command line", "ntfy", "webhook"];
 
 impl Access {
@@ -19,7 +19,8 @@ impl Access {
         Ok(file.devices_under(&token).map(|record| record.device.clone()).collect())
     }
 
-    /// Any device may rename itself. `by` is the caller over HTTP, or `None` for a command.
+    /// Renames a device. Any device may rename itself. `by` is the caller over HTTP, or `None` for
+    /// a command.
     pub fn rename(&self, id: &str, name: &str, by: Option<&Caller>) -> Result<(), Refusal> {
         require_own_or_full(id, by)?;
         let name = check_name(name)?;
@@ -39,8 +40,8 @@ impl Access {
 
     /// Signs a device out, and ends its unused codes. Any device may sign itself out.
     ///
-    /// With `paired_too`, every device that came in through it goes as well, but for the caller's
-    /// own. Those are returned.
+    /// With `paired_too`, also signs out every device that was paired through that device, except
+    /// the caller's own. Returns those other devices.
     pub fn revoke(
         &self,
         id: &str,
@@ -51,11 +52,14 @@ impl Access {
         by.filter(|_| paired_too).map(require_full).transpose()?;
         let own = by.and_then(|caller| caller.device.as_ref());
         let goes_too = |device: &Device| {
-            paired_too && Some(&device.id) != own && device.paired_through.iter().any(|it| it == id)
+            paired_too
+                && Some(&device.id) != own
+                && device.paired_through.iter().any(|ancestor| ancestor == id)
         };
         let remove = |file: &mut AccessFile| {
             file.remove_device(id).then_some(()).ok_or_else(no_device)?;
-            let others: Vec<_> = file.all_devices().map(|it| it.clone()).filter(goes_too).collect();
+            let others: Vec<_> =
+                file.all_devices().map(|device| device.clone()).filter(goes_too).collect();
             others.iter().for_each(|other| _ = file.remove_device(&other.id));
             Ok(others)
         };
@@ -68,10 +72,12 @@ impl Access {
         })
     }
 
-    /// From now on the caller's device needs this key, unless it has one.
+    /// Makes the caller's device need `key` from now on, unless the device already has a key.
     pub fn require_key(&self, caller: &Caller, key: &str) {
-        if let Some(record) = self.own_record(caller).ok().filter(|it| it.key_hash.is_none()) {
-            // The next request tries again.
+        if let Some(record) =
+            self.own_record(caller).ok().filter(|record| record.key_hash.is_none())
+        {
+            // If the write fails, the next request tries again.
             _ = self.0.store.try_update(|file| {
                 file.device_mut(&record.device.id)?.key_hash.get_or_insert(secret::hash(key));
                 Some(())
@@ -82,7 +88,8 @@ impl Access {
     pub(crate) fn note_seen(&self, device: &Device) {
         let now = Timestamp::now();
         if now.since(device.seen_at) > SEEN_PRECISION {
-            // A full disk or a taken lock is no reason to turn a device away, or to make it wait.
+            // A full disk or a taken lock is no reason to turn a device away, or to make the device
+            // wait.
             _ = self.0.store.try_update(|file| {
                 file.device_mut(&device.id).map(|record| record.device.seen_at = now)
             });
@@ -96,7 +103,7 @@ fn require_own_or_full(id: &str, by: Option<&Caller>) -> Result<(), Refusal> {
 
 fn check_name(name: &str) -> Result<&str, Refusal> {
     let (name, most) = (name.trim(), Device::NAME_CHARS);
-    // These would turn round the text that follows the name in a terminal.
+    // These characters would reverse the text that follows the name in a terminal.
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let problem = if !(1..=most).contains(&name.chars().count()) {
         format!("a name has 1 to {most} characters")

@@ -13,10 +13,11 @@ const MAX_CODES: usize = 16;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct AccessFile {
-    /// The generated token. A configured one is never stored.
+    /// The generated token. A configured token is never stored.
     pub token: Option<String>,
     devices: Vec<DeviceRecord>,
-    /// Stored unhashed, like the token, so that they can be masked in watched panes.
+    /// The unused pairing codes. They are stored unhashed, like the token, so that they can be
+    /// masked in watched panes.
     pub codes: Vec<CodeRecord>,
 }
 
@@ -34,9 +35,10 @@ pub struct DeviceRecord {
     /// See [`crate::Credential::Device`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key_hash: Option<String>,
-    /// Set if the device signed in with a token. It stays signed in only while that token is valid.
+    /// Set if the device signed in with a token. The device stays signed in only while that token
+    /// is valid.
     pub token_hash: Option<String>,
-    /// Present just while `device.has_lock`.
+    /// Present exactly when `device.has_lock` is true.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passkey: Option<StoredPasskey>,
 }
@@ -58,7 +60,7 @@ impl DeviceRecord {
 pub struct CodeRecord {
     #[serde(flatten)]
     pub code: PairingCode,
-    /// The id of the device that made it. Revoking that device ends the code.
+    /// The id of the device that made the code. Revoking that device ends the code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub made_by: Option<String>,
     /// Copied to the device that this code pairs.
@@ -86,8 +88,8 @@ impl AccessFile {
         self.devices.iter_mut().map(|record| &mut record.device)
     }
 
-    /// When the list is full, the least recently used device that signed in with the token is
-    /// removed, since it can simply sign in again.
+    /// Adds a device. When the list is full, removes the least recently used device that signed in
+    /// with the token, since that device can simply sign in again.
     pub fn add_device(&mut self, record: DeviceRecord) -> Result<(), Refusal> {
         if self.devices.len() >= MAX_DEVICES {
             let by_token = self.devices.iter().filter(|record| record.token_hash.is_some());
@@ -101,7 +103,8 @@ impl AccessFile {
         Ok(())
     }
 
-    /// Its unused codes go too, or it could pair itself again.
+    /// Removes a device, and returns whether it existed. Its unused codes are removed too, or the
+    /// device could pair itself again.
     pub fn remove_device(&mut self, id: &str) -> bool {
         self.end_codes_of(id);
         self.devices.extract_if(.., |record| record.device.id == id).count() > 0

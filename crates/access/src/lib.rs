@@ -1,7 +1,8 @@
 //! Authentication: the token, paired devices, the one-time codes that pair them, and their passkey
-//! locks. It has no HTTP.
+//! locks. This crate knows nothing of HTTP.
 //!
-//! Every check reads the state file, so a command that changes it affects a running server at once.
+//! Every check reads the state file, so a command that changes the file affects a running server at
+//! once.
 
 mod code;
 mod devices;
@@ -52,9 +53,10 @@ pub fn parse_token(text: &str) -> Result<String, &'static str> {
 pub enum Credential {
     Token(String),
     Device {
-        /// From its cookie, which a browser sends to every port of the host.
+        /// The secret from the device's cookie, which a browser sends to every port of the host.
         secret: String,
-        /// From the storage of our own origin. A device that has shown one always needs it.
+        /// The key from the browser's storage for our own origin. Once a device has shown a key, it
+        /// always needs that key.
         key: Option<String>,
     },
 }
@@ -76,12 +78,14 @@ struct Inner {
 }
 
 impl Access {
-    /// Opens the state in `folder`. Unless a token is configured, one is made and kept there.
+    /// Opens the state in `folder`. Unless a token is configured, a token is generated and kept
+    /// there.
     pub fn open(folder: &Path, configured_token: Option<String>) -> Result<Self, Refusal> {
         Self::open_for_server(folder, configured_token, Duration::ZERO)
     }
 
-    /// The same, where a device that has a lock stays unlocked until it is idle for `lock_after`.
+    /// Like [`Self::open`]. A device that has a lock stays unlocked until it has been idle for
+    /// `lock_after`.
     pub fn open_for_server(
         folder: &Path,
         configured_token: Option<String>,
@@ -99,14 +103,15 @@ impl Access {
             locks: Locks::new(lock_after),
         }));
         access.read()?;
-        // An older program would drop the locks and keys that it does not know.
+        // Writes the file in the current format, which older programs refuse. They would drop the
+        // locks and keys that they do not know.
         _ = access.0.store.upgrade();
         access.token()?;
         Ok(access)
     }
 
     /// An id for this installation. Browsers send the same cookies to every port of a host, so the
-    /// cookie's name includes it.
+    /// cookie's name includes this id.
     pub fn instance(&self) -> &str {
         &self.0.instance
     }
@@ -137,7 +142,7 @@ impl Access {
     }
 
     /// Identifies the caller. A valid credential always passes, however many wrong ones came
-    /// before. Its device may still be locked: see [`Self::require_unlocked`].
+    /// before. The caller's device may still be locked: see [`Self::require_unlocked`].
     pub fn check(&self, credential: &Credential) -> Result<Caller, Refusal> {
         match (self.identify(credential)?, credential) {
             (Some(caller), _) => Ok(caller),
@@ -174,16 +179,17 @@ impl Access {
         })
     }
 
-    /// Names the credential behind a caller, for something that is done in its name later. Once the
-    /// device is signed out there is none, and once the token is replaced it is another.
+    /// Names the credential behind a caller, for an action that is done in the caller's name later.
+    /// Returns `None` once the device is signed out or read-only, and a different name once the
+    /// token is replaced.
     pub fn credential_name(&self, caller: &Caller) -> Result<Option<String>, Refusal> {
         let Some(id) = &caller.device else { return Ok(Some(secret::hash(&self.token()?))) };
         let may_act = |device: &Device| device.id == *id && device.rights == Rights::Full;
         Ok(self.devices()?.into_iter().find(may_act).map(|device| device.id))
     }
 
-    /// Every stored credential that a command may have printed in a watched pane. `None` if they
-    /// can't be known, because the file can't be read or has been moved away.
+    /// Every stored credential that a command may have printed in a watched pane. `None` if the
+    /// credentials can't be known, because the file can't be read or has been moved away.
     pub fn printable_secrets(&self) -> Option<Vec<String>> {
         let file = self.read().ok()?;
         file.token.as_ref().or(self.0.configured_token.as_ref())?;

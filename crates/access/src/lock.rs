@@ -1,7 +1,9 @@
-//! The passkey lock. A device that has one is refused once it has been idle for a while, until it
-//! signs a challenge. Which devices are unlocked is kept in memory only, so a restart locks all.
+//! The passkey lock. A device that has a lock is refused once it has been idle for a while, until
+//! it signs a challenge. The list of unlocked devices is kept only in memory, so a restart locks
+//! them all.
 //!
-//! Challenges and answers are WebAuthn's own JSON. An `origin` is where the browser has the app.
+//! Challenges and answers are WebAuthn's own JSON. An `origin` is the address at which the browser
+//! opens the app.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -21,11 +23,13 @@ use crate::{Access, devices::no_device, file::DeviceRecord, secret};
 #[serde(rename_all = "camelCase")]
 pub struct StoredPasskey {
     key: Passkey,
-    /// Keys compare equal by their id alone, so this is what gets a new signature counter written.
+    /// When the passkey was last used. Passkeys compare equal by their id alone, so without this
+    /// field the store would not notice a new signature counter, and would not write it.
     shown_at: Timestamp,
 }
 
-/// Shows that a device has just signed a challenge. It allows one thing, which consumes it.
+/// Shows that a device has just signed a challenge. A proof allows one operation, which consumes
+/// the proof.
 pub struct Proof {
     pub(crate) device: String,
 }
@@ -62,7 +66,7 @@ impl Locks {
         challenges.insert(device.to_owned(), (Timestamp::now(), challenge));
     }
 
-    /// A challenge takes one answer, right or wrong.
+    /// Removes the challenge, so that it can be answered only once, rightly or wrongly.
     fn take_challenge(&self, device: &str) -> Option<Challenge> {
         let (at, challenge) = self.challenges.lock().remove(device)?;
         is_within(at, CHALLENGE_LIFETIME).then_some(challenge)
@@ -85,14 +89,14 @@ impl Access {
         }
     }
 
-    /// Starts the idle time anew, unless it has run out.
+    /// Restarts the device's idle time, unless the device has already locked.
     pub fn note_activity(&self, caller: &Caller) {
         if let Some(id) = caller.device.as_ref().filter(|id| self.0.locks.is_open(id)) {
             self.0.locks.open(id);
         }
     }
 
-    /// The first half of switching the lock on: the options for making a passkey.
+    /// The first half of switching the lock on. Returns the options for making a passkey.
     pub fn start_adding_lock(&self, caller: &Caller, origin: &str) -> Result<String, Refusal> {
         let DeviceRecord { device, passkey: None, .. } = self.own_record(caller)? else {
             return Err(already_on());
@@ -175,7 +179,8 @@ fn webauthn(origin: &str) -> Result<Webauthn, Refusal> {
     Url::parse(origin).ok().and_then(build).ok_or_else(|| Code::BadRequest.because(error))
 }
 
-/// A clock that was set back counts as time that has passed.
+/// Whether less than `limit` has passed since `at`. If the clock was set back, the difference
+/// counts as time that has passed.
 fn is_within(at: Timestamp, limit: Duration) -> bool {
     Duration::from_millis(Timestamp::now().0.abs_diff(at.0)) < limit
 }

@@ -1,4 +1,4 @@
-//! Makes pairing codes, and trades one, or the token, for a device's secret.
+//! Makes pairing codes, and trades a code, or the token, for a device's secret.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::{
     require_full, secret, too_many_guesses,
 };
 
-/// For this long, a form that is posted again gets the device that it made.
+/// For this long, posting the same sign-in form again returns the device that the first post made.
 const REPEAT_WINDOW: Duration = Duration::from_secs(60);
 
 /// A shorter [`SignIn::attempt`] could be guessed by someone who has seen the code.
@@ -26,13 +26,13 @@ pub struct SignIn<'a> {
     pub device_name: &'a str,
     /// See [`crate::Credential::Device`].
     pub key: Option<&'a str>,
-    /// A random value from the form. A browser that posts the form twice drops the first answer,
-    /// so the device's secret is derived from this, and the second answer has it too.
+    /// A random value from the form. A browser that posts the form twice drops the first answer, so
+    /// the device's secret is derived from this value, and the second answer has the same secret.
     pub attempt: &'a str,
-    /// The device that this browser already is.
+    /// The id of the device that this browser is already signed in as.
     pub current: Option<&'a str>,
-    /// A locked browser becomes a new device, which is the way back in without the passkey. The old
-    /// one stays locked, for any copy of its cookie.
+    /// Whether `current` is locked. A locked browser becomes a new device, which is the way back in
+    /// without the passkey. The old device stays locked, in case someone has a copy of its cookie.
     pub is_locked: bool,
     /// Whether the person has agreed that `current` becomes read-only.
     pub may_lower: bool,
@@ -44,13 +44,14 @@ pub enum SignedIn {
         secret: String,
     },
     /// The browser stays the device that it was, with the rights that it has just been given. An
-    /// app that was installed from it has a copy of its cookie, and so stays signed in too.
+    /// app that was installed from the browser has a copy of the cookie, and so stays signed in
+    /// too.
     Kept,
-    /// The code would take rights away. Nothing has changed, and it is not used up.
+    /// The code would take rights away. Nothing has changed, and the code is not used up.
     WouldLower,
 }
 
-/// What a right code or token gives a device.
+/// The rights and the origin that a valid code or token gives a device.
 struct Grant {
     rights: Rights,
     token_hash: Option<String>,
@@ -105,7 +106,9 @@ impl Access {
             .then(|| secret::hash(&format!("{:?}", (request.attempt, typed, &self.0.attempt_key))));
         self.update(|file| {
             let hash = derived.as_deref().map(secret::hash);
-            let made = file.devices_under(&token).find(|it| Some(&it.secret_hash) == hash.as_ref());
+            let made = file
+                .devices_under(&token)
+                .find(|record| Some(&record.secret_hash) == hash.as_ref());
             let secret = match (made, derived) {
                 (Some(made), Some(secret)) if now.since(made.device.paired_at) < REPEAT_WINDOW => {
                     return Ok(SignedIn::New { id: made.device.id.clone(), secret });
@@ -143,7 +146,7 @@ impl Access {
         })?
     }
 
-    /// The code that was typed, if it has the shape of one.
+    /// The code that was typed, if the text has the shape of a code.
     fn read_code(&self, typed: &str) -> Result<String, Refusal> {
         let Some(code) = code::normalize(typed) else {
             let (refusal, count) = (self.wrong_token(), code::letters(typed).count());
@@ -156,7 +159,7 @@ impl Access {
                 _ => refusal,
             });
         };
-        // A code is short enough to guess, so over the rate limit even a right one is refused.
+        // A code is short enough to guess, so over the rate limit even a correct code is refused.
         self.0.typed_codes.check().map_err(|_| too_many_guesses())?;
         Ok(code)
     }
@@ -185,7 +188,8 @@ impl Grant {
                 )
             })?;
         let (paired_by, paired_through) = match made_by.and_then(|id| file.device(&id)) {
-            // The whole line is copied, so that it outlasts a device in the middle that signs out.
+            // The whole chain of devices is copied, so that the chain is still known after a device
+            // in the middle has signed out.
             Some(DeviceRecord { device: maker, .. }) => {
                 let line = std::iter::once(&maker.id).chain(&maker.paired_through);
                 (maker.name.clone(), line.filter(|id| file.device(id).is_some()).cloned().collect())
@@ -209,8 +213,9 @@ impl Grant {
         let raises = (record.device.rights, self.rights) == (Rights::ReadOnly, Rights::Full);
         let is_from_command = self.token_hash.is_none() && self.paired_through.is_empty();
         (record.device.rights, record.device.paired_at) = (self.rights, now);
-        // More rights must end with whoever gave them. A code from the command line depends on no
-        // one, and so frees the device from the token or the device that first let it in.
+        // Raised rights must end when the device or token that gave them is revoked. A code from
+        // the command line depends on neither, and so frees the device from the token or device
+        // that first let it in.
         if raises || is_from_command {
             record.token_hash = self.token_hash;
             record.device.paired_by = Some(self.paired_by);
@@ -240,9 +245,10 @@ impl Grant {
     }
 }
 
-/// `name`, with a number if a device has it already.
+/// Returns `name`, with a number added if another device already has that name.
 fn unused_name(file: &AccessFile, token: &str, name: &str) -> String {
     let numbered = (2..).map(|number: u32| format!("{name} ({number})"));
-    let is_free = |name: &String| file.devices_under(token).all(|it| it.device.name != *name);
+    let is_free =
+        |name: &String| file.devices_under(token).all(|record| record.device.name != *name);
     std::iter::once(name.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
 }

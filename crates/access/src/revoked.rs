@@ -1,5 +1,6 @@
-//! Signs a device out when `access.json` can't be written, as on a full disk. An empty file needs
-//! no room and no lock. It counts as part of `access.json` until that is next written.
+//! Signs a device out when `access.json` can't be written, as on a full disk. The mark is an empty
+//! file, which needs no room and no lock. The mark counts as part of `access.json` until that file
+//! is next written.
 
 use std::{
     fs::{self, File},
@@ -15,7 +16,7 @@ pub fn mark(folder: &Path, id: &str) -> io::Result<()> {
 }
 
 pub fn ids(folder: &Path) -> Vec<String> {
-    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
+    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
     names.filter_map(|name| Some(name.to_str()?.strip_prefix(PREFIX)?.to_owned())).collect()
 }
 

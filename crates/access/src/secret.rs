@@ -16,7 +16,7 @@ pub fn generate() -> Result<String, Refusal> {
     random::<20>().map(hex::encode)
 }
 
-/// What is stored in place of a secret.
+/// The hash that is stored in place of a secret.
 pub fn hash(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))
 }

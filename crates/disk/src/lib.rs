@@ -1,8 +1,9 @@
 //! The one way to touch a user's files, which may be on a network disk that has stopped answering.
 //!
 //! The work runs on a thread of its own, and the wait for it has a limit. A thread that is stuck in
-//! the kernel can't be ended, so while one is overdue, more work on the same place is refused at
-//! once. A stalled folder thus holds few threads, and delays its neighbours in a queue only once.
+//! the kernel can't be ended, so while a thread is overdue, more work on the same place is refused
+//! at once. A stalled folder thus holds few threads, and delays the work that is queued behind it
+//! only once.
 
 use std::{
     path::{Path, PathBuf},
@@ -19,7 +20,7 @@ use tokio::{
 
 const LOOK_TIME: Duration = Duration::from_secs(2);
 
-/// It fits in the 10 s that a request has.
+/// Shorter than the 10 s that a request has.
 const READ_TIME: Duration = Duration::from_secs(8);
 
 /// An eighth of tokio's threads for blocking work.
@@ -30,10 +31,11 @@ struct Job {
     deadline: Instant,
 }
 
-/// Each job's thread holds it until the work has ended.
+/// The jobs that are running. Each job's thread holds a strong reference until the work has ended.
 static JOBS: Mutex<Vec<Weak<Job>>> = Mutex::new(Vec::new());
 
-/// Runs a few system calls on `place`. That is a path, or words that name some files to a person.
+/// Runs work that needs only a few system calls. `place` is a path, or words that describe the
+/// files to a person in an error.
 pub async fn look<T: Send + 'static>(
     place: impl AsRef<Path>,
     work: impl FnOnce() -> T + Send + 'static,
@@ -41,7 +43,7 @@ pub async fn look<T: Send + 'static>(
     run(place.as_ref(), LOOK_TIME, work).await
 }
 
-/// The same for work that may take seconds.
+/// Like [`look`], for work that may take seconds.
 pub async fn read<T: Send + 'static>(
     place: impl AsRef<Path>,
     work: impl FnOnce() -> T + Send + 'static,
@@ -49,7 +51,7 @@ pub async fn read<T: Send + 'static>(
     run(place.as_ref(), READ_TIME, work).await
 }
 
-/// [`look`], for work that needs only the path.
+/// Like [`look`], for work that needs only the path.
 pub async fn look_at<T: Send + 'static>(
     path: &Path,
     work: impl FnOnce(&Path) -> T + Send + 'static,
@@ -76,13 +78,14 @@ async fn run<T: Send + 'static>(
     ended.map_err(|panic| unread(&panic.to_string()))
 }
 
-/// `None` if its place is known to be stalled.
+/// Records a running job. Returns `None` if the job's place is stalled or has too many jobs.
 fn register(job: Job) -> Option<Arc<Job>> {
     let mut jobs = JOBS.lock();
     jobs.retain(|other| other.strong_count() > 0);
     let rivals: Vec<_> =
         jobs.iter().filter_map(Weak::upgrade).filter(|other| other.place == job.place).collect();
-    if rivals.len() >= JOBS_PER_PLACE || rivals.iter().any(|it| it.deadline <= Instant::now()) {
+    if rivals.len() >= JOBS_PER_PLACE || rivals.iter().any(|rival| rival.deadline <= Instant::now())
+    {
         return None;
     }
     let job = Arc::new(job);

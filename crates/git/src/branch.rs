@@ -9,7 +9,7 @@ const LISTED: usize = 50;
 
 pub struct Base {
     pub name: String,
-    /// The last commit that it shares with the head.
+    /// The last commit that the base shares with HEAD.
     pub commit: String,
 }
 
@@ -23,8 +23,9 @@ impl Repository {
         })
     }
 
-    /// The nearest of the branches that this one may have been made from, or else its own upstream.
-    /// The first of them is not always right: a rebase moves a branch to another base.
+    /// Finds the nearest of the branches that the current branch may have been made from, or else
+    /// the current branch's upstream. The branch that it was first made from is not always right,
+    /// because a rebase moves a branch to another base.
     pub(crate) async fn find_base(&self) -> Option<Base> {
         let (made_from, default) = (self.made_from().await, self.default_branch().await);
         let candidates = match made_from {
@@ -45,7 +46,8 @@ impl Repository {
         }
     }
 
-    /// The default branch, unless it is this one. That has no base but what has been pushed of it.
+    /// The default branch, or `None` if the default branch is checked out. Its only base is its own
+    /// upstream.
     async fn default_branch(&self) -> Option<Base> {
         let named = self.ask(&["symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD"]).await;
         let usual = ["main", "master", "origin/main", "origin/master"];
@@ -59,8 +61,9 @@ impl Repository {
         None
     }
 
-    /// git does not write down which branch a worktree that was added by hand started from. That of
-    /// the main checkout fits, unless it has taken commits from this one since.
+    /// git does not record which branch a worktree that was added by hand started from. The main
+    /// checkout's branch is a good guess, unless it has since taken commits from the current
+    /// branch.
     async fn main_checkouts_branch(&self) -> Option<Base> {
         let name = self.short_name("main-worktree/HEAD").await.filter(|name| name != "HEAD")?;
         let reference = format!("refs/heads/{}", self.branch.as_ref()?);
@@ -70,7 +73,7 @@ impl Repository {
         (!self.is_own(&name).await).then_some(base)
     }
 
-    /// What git wrote down when the branch was created.
+    /// The branch that the current branch was created from, according to the reflog.
     async fn made_from(&self) -> Option<String> {
         let branch = self.branch.as_ref()?;
         let reference = format!("refs/heads/{branch}");
@@ -84,7 +87,7 @@ impl Repository {
         (!self.is_own(&name).await).then_some(name)
     }
 
-    /// What stands between `start` and `end` in the oldest such entry of a reflog.
+    /// The text between `start` and `end` in the oldest reflog entry that has both.
     async fn oldest_note(&self, reference: &str, start: &str, end: &str) -> Option<String> {
         let mut notes = self.start(&["log", "-g", "--format=%gs", reference, "--"]).ok()?;
         let mut oldest = None;
@@ -104,9 +107,10 @@ impl Repository {
         self.ask(&["rev-parse", "-q", "--verify", "--abbrev-ref", name]).await
     }
 
-    /// Whether `name` is this branch, here or on a remote.
+    /// Whether `name` is the current branch, either locally or on a remote.
     async fn is_own(&self, name: &str) -> bool {
-        let Some(prefix) = self.branch.as_ref().and_then(|it| name.strip_suffix(it.as_str()))
+        let Some(prefix) =
+            self.branch.as_ref().and_then(|branch| name.strip_suffix(branch.as_str()))
         else {
             return false;
         };
@@ -114,11 +118,12 @@ impl Repository {
         prefix.is_empty() || self.lines(&["remote"]).await.unwrap_or_default().iter().any(is_remote)
     }
 
-    /// After a rebase on `origin/main`, a `main` that lags behind would add other people's commits.
+    /// Prefers the base's upstream if the upstream is ahead. After a rebase on `origin/main`,
+    /// comparing with a `main` that lags behind would show other people's commits.
     async fn or_newer_upstream(&self, base: Base) -> Base {
         let newer = async {
             let name = self.short_name(&format!("{}@{{upstream}}", base.name)).await?;
-            let upstream = self.base_at(&name).await.filter(|it| it.commit != base.commit)?;
+            let upstream = self.base_at(&name).await.filter(|found| found.commit != base.commit)?;
             let shared = self.ask(&["merge-base", &base.commit, &upstream.commit]).await?;
             (shared == base.commit).then_some(upstream)
         };

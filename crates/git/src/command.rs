@@ -165,7 +165,8 @@ mod tests {
 
     use super::*;
 
-    /// A repository and a submodule that name a program wherever they can, each with a changed file.
+    /// A repository and a submodule, each with a changed file, that name a program wherever git
+    /// lets them.
     const BOOBY_TRAPS: &str = r#"
         fill() {
             git init -q && echo one > file && echo '* filter=a.b diff=d' > .gitattributes

@@ -1,4 +1,4 @@
-//! Which files a repository has, and opening one without following a link.
+//! Lists a repository's files, and opens a file without following a link.
 
 use std::{
     collections::BTreeSet,
@@ -16,11 +16,11 @@ use crate::{
     output::{Output, text},
 };
 
-/// More files than this are not listed.
+/// A list stops after this many files.
 const LISTED_FILES: usize = 200_000;
 
-/// The files in and under `folder` that git tracks or does not ignore, by their paths from there.
-/// Outside a repository there are none.
+/// The files in and under `folder` that git tracks or does not ignore, as paths relative to
+/// `folder`. Outside a repository there are none.
 pub async fn list(folder: &Path) -> Result<Vec<String>, Refusal> {
     let mut names = Vec::new();
     if Repository::of(folder).await?.is_some() {
@@ -37,8 +37,8 @@ pub async fn list(folder: &Path) -> Result<Vec<String>, Refusal> {
     Ok(names)
 }
 
-/// Opens the regular file at `path` under `folder`. No part of `path` may be `..` or a link. It
-/// blocks.
+/// Opens the regular file at `path` under `folder`. No part of `path` may be `..` or a link. Blocks
+/// the thread.
 pub fn open(folder: &Path, path: &Path) -> io::Result<File> {
     // Without NONBLOCK, opening a named pipe would wait for a writer.
     let flags =
@@ -52,7 +52,7 @@ pub fn open(folder: &Path, path: &Path) -> io::Result<File> {
 }
 
 impl Repository {
-    /// `path` from the repository's folder, unless it leads anywhere else.
+    /// Makes `path` relative to the repository's root. Returns `None` if it leads outside.
     pub fn relative(&self, path: &str) -> Option<String> {
         let path = Path::new(path).strip_prefix(&self.root).unwrap_or(Path::new(path));
         let name = |part| match part {
@@ -62,7 +62,8 @@ impl Repository {
         Some(path.components().map(name).collect::<Option<Vec<_>>>()?.join("/"))
     }
 
-    /// Whether git tracks this file; or, `with_untracked`, would offer to.
+    /// Whether git tracks the file. If `with_untracked` is set, an untracked file that is not
+    /// ignored counts too.
     pub async fn has_file(&self, path: &str, with_untracked: bool) -> Result<bool, Refusal> {
         let first = self.files_under(path, with_untracked)?.next(0).await?;
         Ok(first.is_some_and(|first| first == path.as_bytes()))
@@ -107,7 +108,8 @@ impl Repository {
     }
 }
 
-/// The first `count` names that `name` makes of the files, and one more, with folders first.
+/// Maps each file through `name`, and keeps the first `count` results, with folders first. One more
+/// is kept, to show that the list goes on.
 async fn first_names(
     mut files: Output,
     count: usize,

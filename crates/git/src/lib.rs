@@ -1,7 +1,8 @@
 //! Reads a repository without running any of its code, and adds and removes its worktrees.
 //!
 //! A repository's own config can name programs that even `git status` starts. An agent may have
-//! unpacked it a moment ago, and merely showing its pane must not run them.
+//! unpacked the repository a moment ago, and merely showing the agent's pane must not run those
+//! programs.
 
 mod branch;
 pub mod changes;

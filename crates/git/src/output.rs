@@ -17,14 +17,14 @@ const ERROR_BYTES: usize = 4096;
 /// What a caller expects of a command, which decides what counts as a failure.
 #[derive(Clone, Copy)]
 pub enum Expected {
-    /// Exit status 1 is an answer too: a diff has found a difference, or a search has found nothing.
-    /// Any other failure means that the repository can't be read.
+    /// Exit status 1 is an answer too: a diff has found a difference, or a search has found
+    /// nothing. Any other failure means that the repository can't be read.
     Answer,
     /// Every failure means that git has refused the request.
     Success,
 }
 
-/// A running git. Dropping it writes the run to the debug log.
+/// A running git. The run is written to the debug log when this value is dropped.
 pub struct Output {
     child: Box<dyn ChildWrapper>,
     stdout: BufReader<ChildStdout>,

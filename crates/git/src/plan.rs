@@ -1,6 +1,7 @@
 //! Checks a commit or a push against what a person saw, and says what git must be told.
 //!
-//! Nothing here runs it: that starts hooks, so it happens in a tmux window.
+//! This module runs neither the commit nor the push. Both start hooks, so they run in a tmux
+//! window.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -18,9 +19,9 @@ use crate::{
 #[derive(Clone, PartialEq)]
 pub enum Plan {
     Commit {
-        /// With the old paths of renamed files.
+        /// The paths to commit, including the old paths of renamed files.
         paths: BTreeSet<PathBuf>,
-        /// Those of them that git does not know yet.
+        /// The paths among `paths` that git does not track yet.
         untracked: BTreeSet<PathBuf>,
     },
     Push {
@@ -31,7 +32,8 @@ pub enum Plan {
 }
 
 impl Plan {
-    /// For a push: the whole names on both sides, which no setting can turn into a forced push.
+    /// The refspec of a push. It has the full names on both sides, so that no setting can turn it
+    /// into a forced push.
     pub fn refspec(&self) -> Option<String> {
         let Self::Push { branch, to, .. } = self else { return None };
         Some(format!("refs/heads/{branch}:{}", to.reference))
@@ -55,7 +57,7 @@ impl Repository {
                 if chosen.contains_key(&*entry.file.path) {
                     entries.push(entry);
                 } else if entry.file.area != Area::Untracked
-                    && folders.any(|it| chosen.contains_key(it))
+                    && folders.any(|folder| chosen.contains_key(folder))
                 {
                     swept_along = Some(entry.file.path);
                 }
@@ -63,9 +65,9 @@ impl Repository {
             .await?;
         let entries = add_versions(self, entries).await?;
         let current: HashMap<&str, &str> =
-            entries.iter().map(|it| (&*it.file.path, &*it.file.version)).collect();
+            entries.iter().map(|entry| (&*entry.file.path, &*entry.file.version)).collect();
         if let Some(file) =
-            commit.files.iter().find(|it| current.get(&*it.path) != Some(&&*it.version))
+            commit.files.iter().find(|file| current.get(&*file.path) != Some(&&*file.version))
         {
             return Err(stale(&format!("{} has changed", file.path)));
         }
@@ -107,13 +109,14 @@ impl Repository {
     }
 }
 
-/// Refuses a file for which git would commit something other than its diff shows. It blocks.
+/// Refuses a file for which git would commit something other than its diff shows. Blocks the
+/// thread.
 fn check_committable(root: &Path, Entry { file, paths, .. }: &Entry) -> Result<(), Refusal> {
     let removed = if file.change == Change::Deleted { paths.first() } else { paths.get(1) };
-    // git would also find it behind a link that has taken its folder's place.
+    // git would also find a removed file behind a link that has replaced the file's folder.
     let found = |path: &PathBuf| Some((path.clone(), root.join(path).symlink_metadata().ok()?));
     let why = match removed.and_then(found) {
-        Some((path, it)) if it.is_dir() => format!("{} has become a folder", path.display()),
+        Some((path, facts)) if facts.is_dir() => format!("{} has become a folder", path.display()),
         Some((path, _)) => format!("{} is listed as removed but is still there", path.display()),
         None if file.change == Change::Conflicted => format!("{} has a conflict", file.path),
         None if file.path.ends_with('/') => format!("{} is a repository of its own", file.path),

@@ -10,14 +10,15 @@ use crate::Repository;
 pub struct Destination {
     /// A remote's name, or its address.
     pub remote: String,
-    /// The whole name of the reference there.
+    /// The full name of the reference on the remote.
     pub reference: String,
-    /// What git's settings name as the remote. Empty if they leave it to git.
+    /// What git's settings name as the remote. Empty if the settings name no remote.
     pub configured: String,
 }
 
 impl Repository {
-    /// `None` without a branch or a remote. It is refused where git's settings lead to no one branch.
+    /// Where a push would go, or `None` without a branch or a remote. Refuses if git's settings do
+    /// not lead to exactly one branch.
     pub(crate) async fn destination(&self) -> Result<Option<Destination>, Refusal> {
         let (Some(branch), Some(_)) = (&self.branch, &self.head) else { return Ok(None) };
         let own = format!("refs/heads/{branch}");
@@ -59,7 +60,8 @@ impl Repository {
             None => own,
             Some(upstream) => match setting("push.default".to_owned()).await.as_deref() {
                 Some("upstream" | "tracking") => upstream,
-                // Such as a branch that was made from `origin/main`.
+                // For example, a branch that was made from `origin/main` is pushed under its own
+                // name.
                 _ if remotes.contains(remote) => own,
                 _ => return Err(refused(&format!("it follows {upstream} of another repository"))),
             },
@@ -94,7 +96,7 @@ fn refused(why: &str) -> Refusal {
     Code::BadRequest.because(format!("this branch can't be pushed from here, because {why}"))
 }
 
-/// An address may have a token for its user, too.
+/// Removes the password from a remote's address, and the user name too, which may be a token.
 fn without_password(remote: &str) -> String {
     let Ok(mut url) = Url::parse(remote) else { return remote.to_owned() };
     match url.set_username("").and(url.set_password(None)) {

@@ -20,14 +20,14 @@ use crate::{
     push::Destination,
 };
 
-/// It fits in the time that a member has to answer.
+/// Shorter than the time that a fleet member has to answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
 
 const DIFF_SETTINGS: &[&str] = &[
     // git treats a larger file as binary, and so never loads it to compare lines.
     "core.bigFileThreshold=4m",
     "diff.suppressBlankEmpty=false",
-    // Without this, a file that was only touched is listed too. See `copy_index`.
+    // Without this setting, a file that was only touched is listed too. See `copy_index`.
     "diff.autoRefreshIndex=true",
 ];
 
@@ -57,12 +57,13 @@ impl Repository {
             })?;
         repository.git_folder = OsStr::from_bytes(git_folder).into();
         let branch = repository.ask(&["symbolic-ref", "-q", "HEAD"]).await;
-        repository.branch = branch.and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned()));
+        repository.branch =
+            branch.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
         repository.head = repository.commit("HEAD").await;
         Ok(Some(repository))
     }
 
-    /// The same, where there must be one.
+    /// Like [`Self::of`], but refuses a folder that is not in a repository.
     pub async fn required(folder: impl AsRef<Path>) -> Result<Self, Refusal> {
         let none = || Code::NotFound.because("this pane's folder is not in a git repository");
         Self::of(folder).await?.ok_or_else(none)
@@ -78,12 +79,12 @@ impl Repository {
         Git::new(&self.root, arguments[0]).args(&arguments[1..]).start()
     }
 
-    /// The first line that such a command prints, if it prints one.
+    /// Like [`Self::start`], but returns the first line of the output, if there is one.
     pub(crate) async fn ask(&self, arguments: &[&str]) -> Option<String> {
         Git::new(&self.root, arguments[0]).args(&arguments[1..]).first_line().await
     }
 
-    /// All lines of a short answer.
+    /// Like [`Self::start`], but returns all lines of a short answer.
     pub(crate) async fn lines(&self, arguments: &[&str]) -> Result<Vec<String>, Refusal> {
         let (mut output, mut lines) = (self.start(arguments)?, Vec::new());
         while let Some(line) = output.next(b'\n').await? {
@@ -121,8 +122,9 @@ impl Repository {
     }
 }
 
-/// `git diff` leaves out files that were only touched just when it may also write the index, and
-/// its lock could make the agent's own git fail. So it gets a copy, which is locked already.
+/// Copies the index into a temporary folder. `git diff` leaves out files that were only touched
+/// only if it may also write the index, and its lock on the real index could make the agent's own
+/// git fail. The copy is locked already, so git does not write it.
 fn copy_index(index: &Path) -> io::Result<TempDir> {
     let folder = tempfile::tempdir()?;
     fs::File::create(folder.path().join("index.lock"))?;

@@ -9,7 +9,7 @@ use crate::{command::Git, output::text};
 /// The shortest abbreviation of a hash that git uses.
 const SHORT_HASH: usize = 7;
 
-/// The top of the work tree that `folder` is in. It starts no process.
+/// The top of the work tree that `folder` is in. Starts no process.
 pub async fn root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
     disk::look_at(folder, |folder| {
         let mut above = folder.ancestors().filter(|folder| folder.is_absolute());
@@ -18,13 +18,15 @@ pub async fn root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
     .await
 }
 
-/// The work tree that `root` was added to as a worktree, or else `root`. It starts no process.
+/// If `root` is an added worktree, returns the repository's main work tree. Otherwise returns
+/// `root`. Starts no process.
 pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
     disk::look_at(root, |root| {
         let link = std::fs::read_to_string(root.join(".git")).unwrap_or_default();
         let own = link.trim_end().strip_prefix("gitdir: ").map(|folder| root.join(folder));
-        // A worktree's own folder is `worktrees/NAME` in the repository's.
-        let shared = own.as_deref().and_then(Path::parent).filter(|it| it.ends_with("worktrees"));
+        // A worktree's git folder is `worktrees/NAME` inside the repository's git folder.
+        let shared =
+            own.as_deref().and_then(Path::parent).filter(|parent| parent.ends_with("worktrees"));
         match shared.and_then(|folder| folder.parent()?.canonicalize().ok()) {
             Some(folder) if folder.ends_with(".git") => folder.parent().unwrap_or(root).to_owned(),
             bare => bare.unwrap_or_else(|| root.to_owned()),
@@ -33,7 +35,8 @@ pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
     .await
 }
 
-/// The branch, or else the commit, and whether anything is changed, staged or untracked.
+/// Returns the branch (or the commit, if HEAD is detached), and whether any file is changed, staged
+/// or untracked.
 pub async fn summary(root: &Path) -> Option<(String, bool)> {
     let git = Git::without_filters(root, &[], "status").await.ok()?.must_succeed();
     let flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal"];

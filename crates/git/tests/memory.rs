@@ -1,4 +1,4 @@
-//! It is alone in its executable, so that the peak of memory is its own.
+//! This test is alone in its executable, so that no other test adds to the peak of memory.
 #![cfg(target_os = "linux")]
 
 mod support;
@@ -15,7 +15,7 @@ fn peak_kib() -> usize {
 
 #[tokio::test]
 async fn a_huge_branch_and_a_huge_diff_are_read_in_pages_of_little_memory() {
-    // Either, held whole, would take over 3 MB.
+    // The list of files and the diff would each take over 3 MB if held whole.
     let shop =
         Shop::new("seq -f '%0170g' 10000 > long; save; git checkout -qb topic; echo small > small");
     shop.changes(Scope::Branch, None).await;

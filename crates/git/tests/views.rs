@@ -1,4 +1,4 @@
-//! Holds each view against git's own answer.
+//! Compares each view with git's own answer.
 
 mod support;
 
@@ -10,7 +10,7 @@ use self::support::Shop;
 
 const NAMES: &[&str] = &["a.js", "b c", "src/é.rs", "-d", "e*"];
 
-/// `$f` is one of the names.
+/// The changes that a test can make. `$f` is one of [`NAMES`].
 const STEPS: &[&str] = &[
     r#"[ -L "$f" ] || echo "more $$" >> "$f""#,
     r#"rm -f "$f"; seq 5 40 | sed "s/^/$$ /" > "$f""#,
@@ -27,7 +27,7 @@ const STEPS: &[&str] = &[
     "save",
 ];
 
-/// The turn begins between the last commit of the set-up and any that a step makes.
+/// The turn begins between the last commit of the set-up and any commit that a step makes.
 const TURN_START: Timestamp = Timestamp(1_700_000_000_000);
 
 fn set_up() -> Shop {
@@ -55,7 +55,7 @@ fn listed_by_git(shop: &Shop, arguments: &str) -> Vec<(String, Option<u32>, Opti
 
 fn hunks_by_git(shop: &Shop, arguments: &str, file: &ChangedFile) -> String {
     let paths: String =
-        file.from.iter().chain([&file.path]).map(|it| format!(" ':(literal){it}'")).collect();
+        file.from.iter().chain([&file.path]).map(|path| format!(" ':(literal){path}'")).collect();
     let patch = match file.area {
         Area::Untracked => {
             shop.sh(&format!("git diff --no-index -- /dev/null './{}' || true", file.path))
@@ -82,22 +82,25 @@ async fn check(shop: &Shop, edited: &[&str], committed: bool) {
         let index = || std::fs::read(shop.root().join(".git/index")).expect("an index");
         let (before, changes) = (index(), shop.changes(scope, turn()).await);
         assert!(before == index(), "looking has written the index");
-        let counts = |path: &str| scope != Scope::Turn || of_turn.split('\0').any(|it| it == path);
+        let counts =
+            |path: &str| scope != Scope::Turn || of_turn.split('\0').any(|edited| edited == path);
         let mut expected = Vec::new();
         for (area, arguments) in areas {
             let files = listed_by_git(shop, arguments).into_iter();
             let is_in = |path: &str| {
                 counts(path)
                     || counts(path.trim_end_matches(".moved"))
-                        && changes.files.iter().any(|it| it.path == path && it.from.is_some())
+                        && changes.files.iter().any(|file| file.path == path && file.from.is_some())
             };
-            expected.extend(files.filter(|it| is_in(&it.0)).map(|file| (*area, file)));
+            expected.extend(files.filter(|file| is_in(&file.0)).map(|file| (*area, file)));
         }
         let untracked = shop.sh("git status --porcelain -z -uall --no-renames");
-        let untracked =
-            untracked.split('\0').filter_map(|it| it.strip_prefix("?? ")).filter(|it| counts(it));
+        let untracked = untracked
+            .split('\0')
+            .filter_map(|entry| entry.strip_prefix("?? "))
+            .filter(|path| counts(path));
         expected.extend(untracked.map(|path| (Area::Untracked, (path.to_owned(), None, None))));
-        let row = |it: &ChangedFile| (it.area, (it.path.clone(), it.added, it.removed));
+        let row = |file: &ChangedFile| (file.area, (file.path.clone(), file.added, file.removed));
         assert_eq!(changes.files.iter().map(row).collect::<Vec<_>>(), expected, "{scope:?}");
 
         let (repository, comparison) = (shop.open().await, Comparison { scope, base: None });
@@ -106,7 +109,7 @@ async fn check(shop: &Shop, edited: &[&str], committed: bool) {
                 repository.changed_file(&comparison, turn(), &file.path, Some(file.area)).await;
             let diff =
                 found.expect("it is listed").diff(&DiffPage::default()).await.expect("a diff");
-            let arguments = areas.iter().find(|it| it.0 == file.area).map_or("", |it| it.1);
+            let arguments = areas.iter().find(|pair| pair.0 == file.area).map_or("", |pair| pair.1);
             assert_eq!(diff.text, hunks_by_git(shop, arguments, file), "{scope:?} {file:?}");
         }
     }

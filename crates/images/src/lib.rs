@@ -60,7 +60,7 @@ pub fn keep(state: &Path, image: &Image) -> Result<PathBuf, Refusal> {
 pub fn sweep(state: &Path) -> bool {
     let entries = fs::read_dir(state.join(FOLDER)).into_iter().flatten().flatten();
     let mut files: Vec<_> =
-        entries.filter_map(|it| Some((it.path(), it.metadata().ok()?))).collect();
+        entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
     files.sort_by_key(|(_, file)| Reverse(file.modified().ok()));
     let mut bytes = 0;
     files.retain(|(path, file)| {

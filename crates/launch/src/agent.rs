@@ -1,4 +1,5 @@
-//! An agent's command line: the one that asks before it acts, and the one that starts it again.
+//! Builds an agent's command lines: the line that makes the agent ask before it acts, and the line
+//! that starts the agent again.
 //!
 //! A command line may hold a prompt or a key, so only the flags that the profile lists are kept.
 
@@ -10,7 +11,8 @@ use std::{
 
 use detect::{Profile, Start};
 
-/// A service's PATH lacks what the user's shell adds. These are relative to the home folder.
+/// A service's PATH lacks what the user's shell adds. A relative path here starts at the home
+/// folder.
 const USUAL_FOLDERS: [&str; 10] = [
     ".local/bin",
     "bin",
@@ -26,7 +28,7 @@ const USUAL_FOLDERS: [&str; 10] = [
 /// Longer than any model's name or folder's path that people type.
 const VALUE_BYTES: usize = 200;
 
-/// Whether the user's shell is likely to find `program`. It reads the disk.
+/// Whether the user's shell is likely to find `program`. Reads the disk, and so blocks the thread.
 pub fn is_installed(program: &str, home: &Path) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
     let node_versions = home.join(".nvm/versions/node").read_dir().into_iter().flatten().flatten();
@@ -36,15 +38,15 @@ pub fn is_installed(program: &str, home: &Path) -> bool {
     folders.any(|folder: PathBuf| is_executable(&folder.join(program)))
 }
 
-/// It reads the disk.
+/// Reads the disk, and so blocks the thread.
 pub fn is_executable(file: &Path) -> bool {
     file.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// The words that start an agent, in `conversation` if it can go back to one.
+/// The words that start an agent. The agent resumes `conversation`, if its profile says how.
 ///
-/// They begin with `env`, so that no alias or function of the shell can add a flag to them.
-/// `variables` are arguments for that.
+/// The words begin with `env`, so that no alias or function of the shell can add a flag.
+/// `variables` are the arguments for `env`.
 pub fn command(
     start: &Start,
     variables: &[String],
@@ -53,13 +55,13 @@ pub fn command(
     arguments: &[String],
 ) -> Vec<String> {
     let resume =
-        conversation.iter().flat_map(|id| start.resume.iter().map(|it| it.replace("{id}", id)));
+        conversation.iter().flat_map(|id| start.resume.iter().map(|word| word.replace("{id}", id)));
     let variables = variables.iter().chain(&start.asking_variables).cloned();
     let before = ["env".to_owned()].into_iter().chain(variables).chain([program.to_owned()]);
     before.chain(resume).chain(arguments.iter().cloned()).collect()
 }
 
-/// A command as people read it, which is without its `env`.
+/// Formats a command for people to read, without its leading `env`.
 pub fn shown(command: &[String]) -> String {
     let words = command.iter().skip_while(|word| *word == "env").cloned();
     crate::Shell::Bash.line(&words.collect::<Vec<_>>())
@@ -82,11 +84,11 @@ pub fn skips_permissions(profile: &Profile, command: &[String]) -> bool {
 /// What is known of a running agent besides its arguments.
 #[derive(Clone, Default)]
 pub struct RunningState {
-    /// It runs under another program, which may have limited it.
+    /// The agent runs under another program, which may have restricted the agent.
     pub is_wrapped: bool,
-    /// It asks before it acts now, however it was started.
+    /// The agent now asks before it acts, however it was started.
     pub asks_now: bool,
-    /// The value that [`Start::mode_option`] would have for the mode that it is in now.
+    /// The value that [`Start::mode_option`] would have for the agent's current mode.
     pub mode: Option<String>,
 }
 
@@ -94,13 +96,15 @@ pub struct RunningState {
 #[derive(Debug, PartialEq)]
 pub struct Remembered {
     pub arguments: Vec<String>,
-    /// Something was left out that may have limited it, so these are of its strictest mode.
+    /// Something that may have restricted the agent was left out, so the arguments select the
+    /// agent's strictest mode.
     pub is_reduced: bool,
-    /// The flag from which on its arguments were left out.
+    /// The first flag that was left out. All later arguments were left out too.
     pub left_out: Option<String>,
 }
 
-/// What to keep of an agent's `arguments`. Nothing, if it was started for one job.
+/// Decides which of an agent's `arguments` to keep. Returns `None` if the agent was started for a
+/// single job.
 pub fn remember(start: &Start, arguments: &[String], known: &RunningState) -> Option<Remembered> {
     let is_one_off = |(at, word): (usize, &String)| {
         start.one_off.contains(word) && (at == 0 || word.starts_with('-'))
@@ -116,17 +120,21 @@ pub fn remember(start: &Start, arguments: &[String], known: &RunningState) -> Op
         let words = flag.words();
         [&start.asking, strictest]
             .iter()
-            .any(|mode| mode.windows(words.len()).any(|it| it == words))
+            .any(|mode| mode.windows(words.len()).any(|window| window == words))
     };
     let is_loosened = flags.iter().any(|flag| sets_permissions(flag) && !is_strict(flag));
-    // A conversation that is resumed has its own mode. A new one would have that of the settings.
+    // A conversation that is resumed has its own mode. A new conversation would get the mode from
+    // the agent's settings.
     let lacks_mode = start.resume.is_empty() && !flags.iter().any(sets_permissions);
 
     let current = start.mode_option.clone().zip(known.mode.clone().filter(|mode| is_plain(mode)));
     let current = current.map(|(option, mode)| vec![option, mode]);
     let skips = |words: &[String]| start.skipping.contains(&words.join(" "));
     let is_as_started = |mode: &Vec<String>| match flags.iter().any(sets_permissions) {
-        true => flags.iter().map(Flag::words).any(|it| it == *mode || skips(&it) && skips(mode)),
+        true => flags
+            .iter()
+            .map(Flag::words)
+            .any(|given| given == *mode || skips(&given) && skips(mode)),
         false => *mode == start.asking && !lacks_mode,
     };
 
@@ -148,7 +156,8 @@ pub fn remember(start: &Start, arguments: &[String], known: &RunningState) -> Op
     Some(Remembered { arguments: arguments.collect(), is_reduced, left_out })
 }
 
-/// The id of the conversation that `arguments` go back to, if they name one as [`command`] does.
+/// The id of the conversation that `arguments` resume, if they name a conversation as [`command`]
+/// does.
 pub fn resumed(start: &Start, arguments: &[String]) -> Option<String> {
     const UUID_CHARS: usize = 36;
     let line = |words: &[String]| format!(" {}", words.join(" ").replace('=', " "));
@@ -175,35 +184,39 @@ fn find<'a>(list: &'a [String], name: &str) -> Option<&'a str> {
     entries.find(|(listed, _)| *listed == name).map(|(_, value)| value)
 }
 
-/// The flags to keep, and the name of the first that was not understood.
+/// The flags to keep, and the name of the first flag that was not understood.
 fn listed_flags<'a>(start: &Start, arguments: &'a [String]) -> (Vec<Flag<'a>>, Option<&'a str>) {
     let mut words = arguments.iter().map(String::as_str).peekable();
     let (mut flags, mut expects_id) = (Vec::new(), false);
     while let Some(word) = words.next() {
         if !word.starts_with('-') || word == "--" {
-            let is_subcommand = start.resume.first().is_some_and(|it| it == word) && !expects_id;
+            let is_subcommand =
+                start.resume.first().is_some_and(|first| first == word) && !expects_id;
             let is_id = expects_id && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
             if is_subcommand || (is_id && word != "--") {
                 expects_id = true;
                 continue;
             }
-            // `ps` splits a path at its spaces too, and its first part may be another folder.
-            let is_path =
-                |flag: &mut Flag| flag.value.is_some_and(|it| it.starts_with(['/', '.', '~']));
+            // `ps` splits a path at its spaces too, and the first part may be another folder.
+            let is_path = |flag: &mut Flag| {
+                flag.value.is_some_and(|value| value.starts_with(['/', '.', '~']))
+            };
             if word != "--"
                 && !word.contains(' ')
                 && let Some(cut) = flags.pop_if(is_path)
             {
                 return (flags, Some(cut.name));
             }
-            // This is the prompt. `ps` splits it at its spaces, so a flag after it may be part of it.
+            // This word starts the prompt. `ps` splits a prompt at its spaces, so a later flag may
+            // be part of the prompt.
             return (flags, words.find(|later| word != "--" && later.starts_with('-')).map(|_| ""));
         }
         let (name, attached) =
-            word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+            word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         let kept = find(&start.permissions, name).or(find(&start.kept, name));
-        // It is restored in that folder.
-        let directory = start.directory.iter().any(|it| it == name).then_some("VALUE");
+        // A flag that names the working folder is dropped, because the agent is restored in that
+        // folder.
+        let directory = start.directory.iter().any(|option| option == name).then_some("VALUE");
         let value = match kept.or(find(&start.ignored, name)).or(directory) {
             None => return (flags, Some(name)),
             Some("") if attached.is_some() => return (flags, Some(name)),
@@ -237,7 +250,7 @@ mod tests {
     }
 
     fn profile(line: &str) -> std::sync::Arc<Profile> {
-        Rules::builtin().profiles().find(|it| line.starts_with(&it.id)).unwrap().clone()
+        Rules::builtin().profiles().find(|profile| line.starts_with(&profile.id)).unwrap().clone()
     }
 
     fn remembered(line: &str, known: RunningState) -> Option<(String, bool)> {

@@ -7,17 +7,19 @@ use crate::{Error, agent, name::fits};
 /// The launcher that starts Claude Code with agent teams on.
 pub const TEAMS: &str = "claude-teams";
 
-/// A command with a name. The app and the API start only these, never a command line.
+/// A command with a name. The app and the API start only launchers, never a command line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launcher {
     pub name: String,
     words: Vec<String>,
-    /// The agent that it starts in the mode that asks, if it was made from that agent's profile.
+    /// The agent that this launcher starts in the mode that asks, if the launcher was made from
+    /// that agent's profile.
     pub agent: Option<Arc<Profile>>,
 }
 
 impl Launcher {
-    /// Starts an agent in the mode that asks before it acts, in `conversation` or a new one.
+    /// Starts an agent in the mode that asks before it acts, in `conversation` or in a new
+    /// conversation.
     pub fn asking(profile: &Arc<Profile>, conversation: Option<&str>) -> Option<Self> {
         let start = profile.start.as_ref()?;
         let words = agent::command(start, &[], profile.program(), conversation, &start.asking);
@@ -60,18 +62,20 @@ impl Launcher {
     }
 }
 
-/// Each agent in the mode that asks, the launchers of the profiles, a plain shell, and those of the
-/// user's settings.
+/// All launchers: one for each agent in the mode that asks, the profiles' own launchers, a plain
+/// shell, and the launchers from the user's settings.
 #[derive(Clone, Debug)]
 pub struct Launchers(Vec<Launcher>);
 
 impl Launchers {
-    /// One of `configured` takes the place of a profile's launcher with its name.
+    /// A launcher in `configured` replaces a profile's launcher of the same name.
     pub fn new(rules: &Rules, configured: &[Launcher]) -> Self {
-        // The built-in ones are commands too, and so stay when their profile is off or replaced.
+        // The built-in launchers are subcommands too, and so stay even if their profile is off or
+        // replaced.
         let profiles = rules.builtin_profiles().chain(rules.profiles());
         // Each agent's main launcher is listed before any agent's second.
-        let mut own: Vec<_> = profiles.flat_map(|it| it.launchers.iter().enumerate()).collect();
+        let mut own: Vec<_> =
+            profiles.flat_map(|profile| profile.launchers.iter().enumerate()).collect();
         own.sort_by_key(|(rank, _)| *rank);
         let own = own.into_iter().map(|(_, launcher)| Launcher {
             name: launcher.name.clone(),

@@ -24,7 +24,7 @@ pub use crate::{
     quote::Shell,
 };
 
-/// Roomy for an agent, where no terminal says otherwise.
+/// The columns and rows of a new session until a terminal attaches. An agent has enough room in it.
 const SIZE: (u16, u16) = (120, 40);
 
 /// Claude Code leaves a team's lead 30% of the window, and stacks the teammates beside it.
@@ -37,7 +37,7 @@ pub enum Error {
     Launcher(String),
     #[error("can't start in {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
-    /// A folder does not answer, or one of our own can't be written.
+    /// A folder does not answer, or one of our own folders can't be written.
     #[error(transparent)]
     Disk(#[from] model::Refusal),
     #[error(transparent)]
@@ -56,11 +56,12 @@ pub enum Error {
 #[derive(Clone, Debug)]
 pub struct Session {
     pub name: String,
-    /// The digits of its id.
+    /// The number in the session's id.
     pub number: u32,
-    /// The digits of its first pane's id.
+    /// The number in the id of the session's first pane.
     pub pane: u32,
-    /// Whether this call made it. Of several at once, one does, and only that one may type.
+    /// Whether this call created the session. If several calls run at once, only one creates it,
+    /// and only that call may type.
     pub created: bool,
 }
 
@@ -98,7 +99,8 @@ impl Launcher {
 }
 
 impl Session {
-    /// Opens a shell in the session called `name`: its first, or else one in a new window.
+    /// Opens a shell in the session called `name`. Creates the session, or adds a window if the
+    /// session exists.
     pub async fn reopen(
         tmux: &Tmux,
         folder: &Path,
@@ -118,7 +120,7 @@ impl Session {
         Ok(Self { created: true, ..find(tmux, is_new).await?.ok_or(Error::Ended)? })
     }
 
-    /// Waits for the new shell's prompt, and types `command` there. An empty one types nothing.
+    /// Waits for the new shell's prompt, and types `command` there. An empty command types nothing.
     pub async fn run(
         &self,
         tmux: &Tmux,
@@ -146,9 +148,9 @@ impl Session {
     }
 }
 
-/// A folder's path without symbolic links, which is what names its sessions.
+/// A folder's path without symbolic links. Session names are made from this path.
 pub async fn physical(folder: &Path) -> Result<PathBuf, Error> {
-    // The dot makes a file an error.
+    // Adding `.` makes the call fail if the path is a file.
     let found = disk::look_at(folder, |folder| folder.join(".").canonicalize()).await?;
     found.map_err(|error| Error::Folder(folder.to_owned(), error))
 }

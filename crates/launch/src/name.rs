@@ -20,8 +20,8 @@ impl SessionName {
         }
     }
 
-    /// Whether `session` is this one. Shell scripts that make such names differ, by locale, in what
-    /// they do to letters outside ASCII, so the middle is compared without them.
+    /// Whether `session` is this name. Shell scripts that make such names treat letters outside
+    /// ASCII differently in each locale, so the folder part is compared without those letters.
     pub fn matches(&self, session: &str) -> bool {
         let plain = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
         let middle = session.strip_prefix(&format!("{}_", self.launcher));

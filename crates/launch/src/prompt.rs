@@ -1,5 +1,5 @@
 //! Waits for a new shell's prompt. What is typed earlier can be flushed by an rc file, or taken as
-//! the answer to its question.
+//! the answer to a question that the rc file asks.
 
 use std::time::Duration;
 
@@ -15,7 +15,8 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(80);
 /// After this long, a line editor on a blank screen is taken to have an empty prompt.
 const BLANK_PROMPT: Duration = Duration::from_secs(10);
 
-/// Gives the pane at its prompt, and whether its terminal collects a line at a time.
+/// Waits for the prompt. Returns the pane's state, and whether its terminal collects a line at a
+/// time.
 pub async fn wait(tmux: &Tmux, number: u32, timeout: Duration) -> Result<(PaneState, bool), Error> {
     let (started, mut last) = (Instant::now(), None);
     while started.elapsed() < timeout {
@@ -39,10 +40,11 @@ pub async fn wait(tmux: &Tmux, number: u32, timeout: Duration) -> Result<(PaneSt
     Err(Error::NoPrompt)
 }
 
-/// `row` is the one with the cursor.
+/// Whether the shell is at its prompt. `row` is the row that has the cursor.
 fn at_prompt(canonical_and_echo: (bool, bool), row: &str, waited: Duration) -> bool {
     match canonical_and_echo {
-        // A line editor, unless an rc file is reading one key for its question.
+        // These modes mean a line editor, unless an rc file is reading one key as the answer to a
+        // question.
         (false, false) if row.is_empty() => waited > BLANK_PROMPT,
         (false, false) => !["y/n]", "y/n)"].iter().any(|ask| row.to_lowercase().contains(ask)),
         // A shell without a line editor, such as dash.

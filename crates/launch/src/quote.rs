@@ -1,6 +1,7 @@
 //! Writes a command so that a shell reads back exactly its words.
 
-/// Shells differ only in how a control character is written. Typed as it is, it would be a key.
+/// The shells differ only in how a control character is written. A control character that was typed
+/// unescaped would act as a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shell {
     /// bash, zsh and ksh, which have `$'\x09'`.
@@ -41,16 +42,17 @@ impl Shell {
         line + if open { "'" } else { "" }
     }
 
-    /// How `c` is written outside quotes, if it is not safe inside them.
+    /// How `c` is written outside quotes, if it is not safe inside quotes.
     fn escape(self, c: char) -> Option<String> {
         let code = u32::from(c);
         match (self, c) {
-            // Inside quotes, fish reads a backslash and csh an exclamation mark.
+            // Inside quotes, fish still interprets a backslash, and csh an exclamation mark.
             (_, '\'' | '\\' | '!') => Some(format!("\\{c}")),
             _ if !c.is_ascii_control() => None,
             (Self::Bash, _) => Some(format!("$'\\x{code:02x}'")),
             (Self::Fish, _) => Some(format!("\\x{code:02x}")),
-            // A substitution would drop it.
+            // A command substitution would drop a line break, so the line break stays inside the
+            // quotes.
             (Self::Posix, '\n') => None,
             (Self::Posix, _) => Some(format!("\"$(printf '\\{code:03o}')\"")),
         }

@@ -24,27 +24,28 @@ pub type Environment = BTreeMap<OsString, OsString>;
 /// More than a system passes to a program.
 const ENVIRONMENT_BYTES: usize = 4 << 20;
 
-/// An empty entry marks the end.
+/// The script that writes the variables to the pipe. An empty entry marks the end.
 const REPORT: &str = r#"{ env -0; printf '\0'; } >"${0%/*}/pipe""#;
 
 /// The file that [`wrap`] writes for `/bin/sh` to run.
 pub const START: &str = "start.sh";
 
-/// Writes `script` into `folder`, with a file that runs it with what the user's shell sets up. The
-/// script has no standard input.
+/// Writes `script` into `folder`, together with a [`START`] file that runs the script in the
+/// environment of the user's shell. The script has no standard input.
 pub fn wrap(folder: &Path, script: &str) -> io::Result<()> {
     fs::write(folder.join("run.sh"), script)?;
     fs::write(folder.join(START), include_str!("with_user_shell.sh"))
 }
 
-/// Makes a named pipe. Not every system lets a library do that.
+/// Makes a named pipe with `mkfifo`, since our libraries can't do that on every system.
 pub async fn make_pipe(path: &Path) -> io::Result<()> {
     let made = Command::new("mkfifo").arg(path).stdin(Stdio::null()).output().await?;
     let why = || io::Error::other(String::from_utf8_lossy(&made.stderr).trim().to_owned());
     made.status.success().then_some(()).ok_or_else(why)
 }
 
-/// What a new shell in `folder` would have, found without tmux. `scratch` is a folder of ours.
+/// The variables that a new shell in `folder` would have, found without tmux. `scratch` is a folder
+/// of ours for temporary files.
 pub async fn environment(
     scratch: &Path,
     folder: &Path,
@@ -53,7 +54,8 @@ pub async fn environment(
     let mut report = Report::new(scratch).await.map_err(unwritable)?;
     let mut shell = Command::new("/bin/sh");
     shell.arg(&report.start).current_dir(folder);
-    // Many rc files start tmux unless they are in it. This names no server.
+    // Many rc files start tmux unless they are in it. This value looks like tmux, but names no
+    // server.
     shell.env("TMUX", "/dev/null,0,0").env_remove("TMUX_PANE");
     shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // In a session of its own, an interactive shell can't take the server's terminal.
@@ -68,7 +70,7 @@ pub async fn environment(
 }
 
 impl Session {
-    /// Asks the new shell itself, by a command at its prompt.
+    /// Gets the variables of the session's new shell, by typing a command at its prompt.
     pub async fn environment(
         &self,
         tmux: &Tmux,
@@ -93,7 +95,7 @@ pub async fn find_program(environment: &Environment, program: &str) -> Option<Pa
     None
 }
 
-/// The way by which a shell's variables reach us.
+/// The pipe and the script through which a shell's variables reach us.
 struct Report {
     start: PathBuf,
     pipe: pipe::Receiver,

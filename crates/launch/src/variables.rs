@@ -1,7 +1,7 @@
 //! The variables that decide where an agent sends its conversation, and what it can reach.
 //!
-//! One whose value is plainly no secret is remembered, and set again. Of any other, only a hash is
-//! kept, which tells whether a new shell has the same.
+//! A variable whose value is plainly no secret is remembered, and set again on a restore. For any
+//! other variable only a hash is kept, which tells whether a new shell has the same value.
 
 use std::{collections::BTreeMap, ffi::OsStr, sync::LazyLock};
 
@@ -13,7 +13,8 @@ use url::Url;
 
 use crate::{agent::is_plain, user_shell::Environment};
 
-/// For every agent, since most can use any provider. Those that start with its own id count too.
+/// The variables that count for every agent, since most agents can use any provider. A variable
+/// that starts with the agent's own id counts too.
 const DECIDING: &str = "HOME XDG_CONFIG_HOME XDG_DATA_HOME \
     *_PROXY *_BASE_URL *_API_BASE *_API_URL *_API_HOST *_ENDPOINT *_API_KEY *_AUTH_TOKEN \
     ANTHROPIC_* OPENAI_* OPENROUTER_* OLLAMA_* LITELLM_* AZURE_* AWS_* \
@@ -22,14 +23,14 @@ const DECIDING: &str = "HOME XDG_CONFIG_HOME XDG_DATA_HOME \
     LD_PRELOAD DYLD_INSERT_LIBRARIES PROXYCHAINS_* TORSOCKS_* \
     DISABLE_* DO_NOT_TRACK OTEL_* *SANDBOX SEATBELT_PROFILE";
 
-/// These hold a path or a name.
+/// The variables that hold a path or a name.
 const NAMING: &str = "*HOME *_DIR *_FILE *_PATH *_ROOT *_CERTS *_BUNDLE *_CONFIG *_MODEL *_REGION \
     *_LOCATION *_PROFILE *_PROJECT *_PROJECT_ID *_TYPE NO_PROXY";
 
-/// These hold a secret, whatever it looks like.
+/// The variables that hold a secret, whatever their value looks like.
 const SECRET: &str = "*KEY* *TOKEN* *SECRET* *PASS* *CREDENTIAL* *HEADER*";
 
-/// Any other part of an address's path may be a key.
+/// The harmless parts of an address's path. Any other part may be a key.
 const USUAL_SEGMENTS: [&str; 8] =
     ["", "api", "v1", "v2", "v1beta", "anthropic", "openai", "bedrock"];
 
@@ -44,7 +45,7 @@ static PATTERNS: LazyLock<[GlobSet; 3]> = LazyLock::new(|| {
 /// What is kept of one agent's environment.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Variables {
-    /// Each as `NAME=value`.
+    /// The variables that are no secret, each as `NAME=value`.
     #[serde(rename = "variables")]
     plain: Vec<String>,
     /// A salted hash of each value, by name.
@@ -71,7 +72,7 @@ impl Variables {
         kept
     }
 
-    /// False if the environment was not read, since any that was has `HOME`.
+    /// Whether the agent's environment could be read. Every environment that was read has `HOME`.
     pub fn is_known(&self) -> bool {
         self.names().any(|name| name == "HOME")
     }
@@ -80,24 +81,24 @@ impl Variables {
         !self.hashed.is_empty()
     }
 
-    /// The `NAME=value` words that a shell with `now` lacks.
+    /// The `NAME=value` words that the agent had and that `now`, a new shell's variables, lacks.
     pub fn to_set(&self, now: &Self) -> Vec<String> {
         self.plain.iter().filter(|entry| !now.plain.contains(entry)).cloned().collect()
     }
 
-    /// The names that a shell with `now` has, and the agent had not.
+    /// The names that `now` has, and that the agent did not have.
     pub fn to_unset<'a>(&self, now: &'a Self) -> Vec<&'a str> {
         now.names().filter(|name| self.names().all(|own| own != *name)).collect()
     }
 
-    /// The secrets that a shell with `now` lacks, or has another value for.
+    /// The names of the secrets that `now` lacks, or has another value for.
     pub fn lost<'a>(&'a self, now: &Self) -> Vec<&'a str> {
         let differing =
             self.hashed.iter().filter(|(name, hash)| now.hashed.get(*name) != Some(hash));
         differing.map(|(name, _)| name.as_str()).collect()
     }
 
-    /// Every name under which the two differ.
+    /// The name of every variable that differs between `self` and `now`.
     pub fn differences<'a>(&'a self, now: &'a Self) -> Vec<&'a str> {
         let changed = self.plain.iter().filter(|entry| !now.plain.contains(entry));
         changed
@@ -121,7 +122,7 @@ fn deciding<'a>(
     environment: &'a Environment,
 ) -> impl Iterator<Item = (&'a str, &'a OsStr)> {
     let own = format!("{}_", profile.id.to_uppercase());
-    // Every start of ours sets these.
+    // We set these variables whenever we start the agent, so they are not remembered.
     let is_ours = |name: &str, value: &OsStr| {
         let mut asking = profile.start.iter().flat_map(|start| &start.asking_variables);
         asking.any(|entry| *entry == format!("{name}={}", value.display()))
@@ -134,10 +135,12 @@ fn deciding<'a>(
     })
 }
 
-/// Whether its profile says that it is stored.
+/// Whether the agent's profile lists the variable as one to store.
 fn is_listed(profile: &Profile, name: &str) -> bool {
     let folder = profile.folder.iter().filter_map(|folder| folder.variable.as_ref());
-    folder.chain(profile.start.iter().flat_map(|start| &start.variables)).any(|it| it == name)
+    folder
+        .chain(profile.start.iter().flat_map(|start| &start.variables))
+        .any(|listed| listed == name)
 }
 
 fn is_no_secret(name: &str, value: &str) -> bool {
@@ -173,7 +176,11 @@ mod tests {
         let rules = Rules::builtin();
         let pairs = entries.split(' ').filter_map(|entry| entry.split_once('='));
         let environment = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-        Variables::of(rules.profiles().find(|it| it.id == "claude").unwrap(), &environment, "salt")
+        Variables::of(
+            rules.profiles().find(|profile| profile.id == "claude").unwrap(),
+            &environment,
+            "salt",
+        )
     }
 
     #[test]

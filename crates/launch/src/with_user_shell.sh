@@ -1,10 +1,10 @@
 #!/bin/sh
 # Runs `run.sh`, which is beside this file, with all that the user's shell sets up before a command
-# is typed: its profile, its rc file, and the prompt's hooks, by which direnv and mise work.
+# is typed: its profile, its rc file, and the prompt's hooks, which direnv and mise use.
 
 AGENT_MONITOR_FOLDER=${0%/*}
 export AGENT_MONITOR_FOLDER
-# Every shell reads these words alike.
+# This command has the same meaning in every shell.
 # shellcheck disable=SC2016
 run='/bin/sh -c '\'': >"$AGENT_MONITOR_FOLDER/entered" && exec /bin/sh "$AGENT_MONITOR_FOLDER/run.sh"'\'
 has_run() { [ -e "$AGENT_MONITOR_FOLDER/entered" ] || [ ! -d "$AGENT_MONITOR_FOLDER" ]; }

@@ -1,9 +1,9 @@
 //! Extracts escape sequences that tmux does not report, such as OSC 9 and 133, from a pane's raw
 //! output.
 //!
-//! tmux pipes each pane into [`hand_over`], which passes the pipe on to [`relay`] and ends. The relay
-//! is a process of its own and always drains the pipes, so a server that is stopped or slow can
-//! neither hold up a pane nor make tmux hoard its output.
+//! tmux pipes each pane into [`hand_over`], which passes the pipe on to [`relay`] and ends. The
+//! relay is a process of its own and always drains the pipes, so a server that is stopped or slow
+//! can neither hold up a pane nor make tmux hoard its output.
 
 mod relay;
 mod scanner;
@@ -24,9 +24,9 @@ pub enum Sequence {
     Stop(Option<i32>),
     /// OSC 9 or 777, with the title and the body.
     Notice(String, String),
-    /// OSC 9;4, with the percentage and a label. `None` removes it.
+    /// OSC 9;4, with the percentage and a label. `None` removes the progress bar.
     Progress(Option<(Option<u8>, String)>),
-    /// OSC 7501
+    /// OSC 7501, with the state that the program reports.
     State(String),
 }
 

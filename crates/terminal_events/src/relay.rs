@@ -27,15 +27,15 @@ use rustix::{
 
 use crate::{PipeEvent, scanner::Scanner};
 
-/// Events are sent to the server at most this often. Of those in between, only the newest of each
-/// kind is kept.
+/// Events are sent to the server at most this often. Of the events in between, only the newest of
+/// each kind is kept for each pane.
 const GAP: Duration = Duration::from_millis(100);
 
 /// The time limit for receiving a pipe, during which no other pipe is read. A command sends its
 /// pipe as soon as it has connected.
 const HAND_OVER_TIME: Duration = Duration::from_secs(2);
 
-/// More than any pane's id, whose longest part is a file's name.
+/// Longer than any pane's id, whose longest part is a socket's file name.
 const PANE_BYTES: usize = 512;
 
 /// Passes stdin, which is the pipe of `pane`, to the relay that listens on `socket`.
@@ -49,9 +49,9 @@ pub fn hand_over(socket: &Path, pane: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Accepts pipes on the listener that is its stdin, and writes each pane's events as lines of JSON
-/// to the socket that is its stdout. It returns when that socket closes, however the server has
-/// ended, and tmux then closes the pipes.
+/// Accepts pipes on the listening socket that is stdin, and writes each pane's events as lines of
+/// JSON to the socket that is stdout. Returns when the server's end of stdout closes, however the
+/// server has ended. tmux then closes the pipes.
 pub fn relay() -> io::Result<()> {
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (server, outbox) = (io::stdout(), Outbox::open());
@@ -59,9 +59,9 @@ pub fn relay() -> io::Result<()> {
     loop {
         let own = [server.as_fd(), listener.as_fd()].into_iter();
         let all = own.chain(pipes.iter().map(|pipe| pipe.file.as_fd()));
-        let mut all: Vec<_> = all.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
+        let mut all: Vec<_> = all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         retry_on_intr(|| poll(&mut all, None))?;
-        let ready: Vec<bool> = all.iter().map(|it| !it.revents().is_empty()).collect();
+        let ready: Vec<bool> = all.iter().map(|polled| !polled.revents().is_empty()).collect();
         if ready[0] {
             return Ok(());
         }
@@ -112,7 +112,7 @@ impl Pipe {
     }
 }
 
-/// The events that have not been written yet. Adding one never waits for the server.
+/// The events that have not been written yet. Adding an event never waits for the server.
 struct Outbox {
     pending: Arc<Mutex<Vec<(String, PipeEvent)>>>,
     wake: mpsc::SyncSender<()>,

@@ -25,7 +25,8 @@ enum State {
 }
 
 impl Scanner {
-    /// A sequence that is wrapped for tmux's passthrough only has more escapes, and is found too.
+    /// Takes the next byte, and returns a sequence if the byte ends one. A sequence that is wrapped
+    /// for tmux's passthrough only has extra escape bytes, and is found too.
     pub fn advance(&mut self, byte: u8) -> Option<Sequence> {
         match (self.state, byte) {
             (State::String, BEL | ESC) => {

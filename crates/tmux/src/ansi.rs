@@ -9,7 +9,8 @@ const LINE_DRAWING: [char; 32] = [
     '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
 ];
 
-/// Splits a capture into styled lines. It is one stream: a style carries over to the next line.
+/// Splits a capture into styled lines. The capture is one stream: a style carries over to the next
+/// line.
 pub fn parse(capture: &str) -> Vec<Line> {
     let mut reader = Reader::default();
     Parser::new().advance(&mut reader, capture.as_bytes());

@@ -16,7 +16,7 @@ use tokio::{
 
 use crate::Socket;
 
-/// How long one client may take. Three in a row still fit in the 10 s that an action has.
+/// How long one client may take. Three clients in a row still fit in the 10 s that an action has.
 pub const TIMEOUT: Duration = Duration::from_secs(3);
 
 const SMALLEST_SOCKET_BUFFER: usize = 8192;
@@ -45,11 +45,11 @@ impl From<io::Error> for Error {
     }
 }
 
-/// A way to one tmux server, which need not be running.
+/// A handle for one tmux server, which need not be running.
 #[derive(Clone, Debug)]
 pub struct Tmux {
     socket: Socket,
-    /// Read-locked by each paste under way, so that its buffer is not taken for a stray one.
+    /// Read-locked by each paste under way, so that its buffer is not deleted as a stray buffer.
     pub(crate) pasting: Arc<RwLock<()>>,
 }
 
@@ -64,8 +64,8 @@ impl Tmux {
 
     /// Returns once a hung server answers or is gone, however long that takes.
     ///
-    /// One patient client is used, because each one that gave up would stay in the server's
-    /// listen queue, and a full queue would lock out the user's own `tmux`.
+    /// A single client waits without a time limit. Each client that gave up would stay in the
+    /// server's listen queue, and a full queue would lock out the user's own `tmux`.
     pub async fn recovery(&self) {
         if let Ok(client) = self.script_client() {
             _ = client.finish_within(Duration::MAX, b"").await;
@@ -74,7 +74,7 @@ impl Tmux {
 
     /// Runs commands, one to a line. A line that fails does not stop the next.
     ///
-    /// They go on stdin, because a command in argv still runs when a stalled server wakes,
+    /// The commands go on stdin, because a command in argv still runs when a stalled server wakes,
     /// long after its client was killed.
     pub(crate) async fn script(&self, script: &str) -> Result<String, Error> {
         self.script_client()?.run_script(script).await
@@ -87,8 +87,9 @@ impl Tmux {
 
     /// A client that runs `commands`, which can read `input` as the file `-`.
     ///
-    /// All of `input` is in the kernel's hands before the client starts, so that our own death can't
-    /// cut it short. The commands are an argument, so whatever they change needs a guard's deadline.
+    /// All of `input` is in the kernel's hands before the client starts, so that our own death
+    /// can't cut it short. The commands are an argument, and would still run when a stalled server
+    /// wakes. So a command that changes anything needs a guard, which has a deadline.
     pub(crate) fn client_with_input(&self, commands: &str, input: &[u8]) -> Result<Client, Error> {
         let (mut writer, reader) = UnixStream::pair()?;
         let room = 2 * input.len().max(SMALLEST_SOCKET_BUFFER);
@@ -98,7 +99,8 @@ impl Tmux {
         writer.write_all(input).map_err(|error| {
             Error::Failed(format!("the text does not fit in this system's socket buffer: {error}"))
         })?;
-        // Closing is not enough: a child that another thread has just forked has a copy.
+        // Closing is not enough: a child that another thread has just forked has a copy of the
+        // socket.
         writer.shutdown(std::net::Shutdown::Write)?;
         let mut tmux = self.command();
         Client::spawn(tmux.args(["if-shell", "-F", "1", commands]).stdin(OwnedFd::from(reader)))
@@ -108,7 +110,7 @@ impl Tmux {
         Client::start(self.command().args(args))?.finish_within(TIMEOUT, stdin).await
     }
 
-    /// A client of this server, still to be given its commands.
+    /// The `tmux` command line for this server. The caller adds the tmux commands.
     pub(crate) fn command(&self) -> Command {
         // -N: never start a server. -u: without a UTF-8 locale, Unicode would become `_`.
         let mut tmux = Command::new("tmux");
@@ -130,7 +132,8 @@ impl Client {
         Ok(Self(child.inspect_err(|error| tracing::debug!(%error, "tmux did not start"))?))
     }
 
-    /// What it prints. A hook that fails sets its exit status, so only silence counts as an error.
+    /// Returns what the client prints. A failing hook of the user's sets the exit status too, so
+    /// only empty output counts as an error.
     pub async fn output(self) -> Result<String, Error> {
         let reply = self.finish_within(TIMEOUT, b"").await?;
         if reply.stdout.is_empty() { Err(reply.error()) } else { Ok(reply.stdout) }
@@ -165,7 +168,8 @@ impl Client {
     }
 }
 
-/// One argument of a command in a script. Where tmux expands formats, `#` needs doubling too.
+/// Quotes one argument of a command in a script. Where tmux expands formats, the caller must also
+/// double each `#`.
 pub(crate) fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r#"'"'"'"#).replace('\n', r#"'"\n"'"#))
 }
@@ -201,18 +205,20 @@ pub(crate) fn hung(limit: Duration) -> Error {
     Error::Hung
 }
 
-/// `script` with a last line that shows that it ran to its end, and what that line prints.
+/// Adds a last line to `script`, which shows that the script ran to its end. Returns the new
+/// script, and the text that the last line prints.
 pub(crate) fn ended(script: &str) -> Result<(String, String), Error> {
     let end = nonce()?;
     Ok((format!("{script}\n{}\n", print(&end)), end + "\n"))
 }
 
-/// A command that prints `word` on a line. Unlike `display-message`, it has no hook to print more.
+/// A command that prints `word` on a line. Unlike `display-message`, this command has no hook that
+/// could print more.
 pub(crate) fn print(word: &str) -> String {
     format!("list-commands -F {word} attach-session")
 }
 
-/// A word that no pane can have guessed, and so none can imitate.
+/// A random word, which no pane can guess or imitate.
 pub(crate) fn nonce() -> Result<String, Error> {
     let number = getrandom::u64().map_err(|error| Error::Failed(error.to_string()))?;
     Ok(format!("z{number:016x}"))

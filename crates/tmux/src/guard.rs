@@ -53,21 +53,22 @@ pub(crate) struct Guard {
 }
 
 impl Guard {
-    /// The same session, in the same life of the server.
+    /// Requires the same session, in the same run of the tmux server.
     pub fn session(server: ServerId, number: u32) -> Self {
         Self::new(server, "session_id", format!("${number}"))
     }
 
-    /// The same pane, not respawned, in the same life of the server.
+    /// Requires the same pane, not respawned, in the same run of the tmux server.
     pub fn pane(pane: &PaneState) -> Self {
         Self::new(pane.server, "pane_id", format!("%{}", pane.number))
             .and("?pane_pid,#{pane_pid},0", pane.pid)
     }
 
-    /// The same pane, running the same program and able to take input. A paste into a dead pane
-    /// crashes tmux 3.3a, and input to a disabled one is dropped without an error.
+    /// Requires the same pane, running the same program and able to take input. A paste into a dead
+    /// pane crashes tmux 3.3a, and tmux drops input to a disabled pane without an error.
     pub fn input(pane: &PaneState) -> Self {
-        // A program chooses its own name, so only the harmless characters of it go into a format.
+        // A program chooses its own name, so only the harmless characters of the name go into a
+        // format.
         let harmless = |c: &char| c.is_ascii_alphanumeric() || "._".contains(*c);
         let command: String = pane.command.chars().filter(harmless).collect();
         Self::pane(pane)
@@ -88,13 +89,15 @@ impl Guard {
         self
     }
 
-    /// A command that runs `commands`, a `;` list, if the guard holds, and prints which it was.
+    /// A command that runs `commands`, a `;` list, if the guard holds, and prints whether the guard
+    /// held.
     ///
     /// Only the first of `commands` is sure to run in the same step as the check: a user's
-    /// `after-*` hook runs behind each one, and can take any time.
+    /// `after-*` hook runs after each command, and can take any time.
     pub fn around(&self, commands: &str) -> String {
         let Self { target, variables, values } = self;
-        // We end a client that takes too long, but one that has outlived us would wait for ever.
+        // We end a client that takes too long, but a client that has outlived us would wait for
+        // ever. So the guard has a deadline of its own.
         let deadline = (UNIX_EPOCH.elapsed().unwrap_or_default() + TIMEOUT).as_secs();
         let in_time = format!("#{{e|<=:#{{T;l:%s}},{deadline}}}");
         let holds = format!("#{{==:{variables}/{in_time},{values}/1}}");
@@ -102,7 +105,7 @@ impl Guard {
     }
 }
 
-/// Spelt out, because a range in a regular expression depends on the locale.
+/// The characters are spelt out, because a range in a regular expression depends on the locale.
 const HARMLESS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// A command that runs `then` if the format `condition` is true of `target`, or else `otherwise`.

@@ -1,15 +1,15 @@
 //! Keeps the user's `after-*` hooks out of a sequence of commands that must be one step.
 //!
-//! A hook runs right behind its command. It can take any time, and if it prints, tmux puts a pane
-//! in view mode, which swallows keys.
+//! A hook runs right behind its command. The hook can take any time, and if the hook prints, tmux
+//! puts a pane in view mode, which swallows keys.
 
 use crate::{
     client::{print, quote},
     guard::{branch, refuse},
 };
 
-/// A hook that only we run. tmux 3.2 takes no user option as one, but it has a hook that it never
-/// fires, for a command that does not exist.
+/// The name of a hook that only we run. tmux 3.2 does not accept a user option as a hook, so there
+/// we use `after-queue`, which tmux never fires because no such command exists.
 const OWN_HOOK: &str = "@agent-monitor-step";
 const UNUSED_HOOK: &str = "after-queue";
 
@@ -18,9 +18,11 @@ pub(crate) fn any_on(commands: &[&str]) -> String {
     commands.iter().map(|command| format!("#{{?after-{command}[0],1,}}")).collect()
 }
 
-/// A command that runs `commands` with no hook between them, by running them as a hook themselves.
+/// A command that runs `commands` with no hook between them, by running the commands as a hook
+/// themselves.
 ///
-/// That sets a session option for a moment, which redraws the desk, so it is for when it is needed.
+/// This sets a session option for a moment, which redraws the screen at the desk, so use it only
+/// when needed.
 pub(crate) fn suppressed(target: &str, nonce: &str, commands: &str) -> String {
     let name = format!("'#{{?#{{m:3.2*,#{{version}}}},{UNUSED_HOOK},{OWN_HOOK}}}'");
     let set_hook = |flag: &str| format!("set-hook {flag} -t {} {name}", quote(target));

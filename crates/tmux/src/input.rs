@@ -16,19 +16,22 @@ use crate::{
     hooks,
 };
 
-/// Starts the name of each paste buffer of ours. The pid of its maker follows.
+/// The start of the name of each paste buffer of ours. The pid of the process that made the buffer
+/// follows.
 const BUFFER_PREFIX: &str = "agent-monitor-";
 
 /// True on tmux 3.2 and 3.3, if the latest client has had a key in this second or the last, or has
-/// its prefix pending. With no client, `client_activity` crashes tmux 3.2, and only `?` skips it.
+/// its prefix pending. With no client, `client_activity` crashes tmux 3.2, and only a `?` condition
+/// keeps tmux from evaluating that variable.
 const SHARES_BUFFERS_WITH_BUSY_DESK: &str = "#{?#{&&:#{m:3.[23]*,#{version}},#{!=:#{client_session},}},\
      #{||:#{client_prefix},#{e|<=:#{T;l:%s},#{e|+:#{client_activity},1}}},0}";
 const DESK_BUSY: &str = "agent-monitor-desk-busy";
 const QUIET_DESK_TIMEOUT: Duration = Duration::from_millis(2500);
 
-/// One thing to type. It has no `Debug`, so that text can't slip into a log.
+/// One thing to type. The type has no `Debug`, so that text can't slip into a log.
 ///
-/// Text goes through a paste buffer: `send-keys` would mangle it and log it in `show-messages`.
+/// Text goes through a paste buffer: `send-keys` would mangle the text and log it in
+/// `show-messages`.
 #[derive(Clone, PartialEq)]
 pub enum Input {
     /// Text as a terminal pastes it: in brackets, if the program asked for them.
@@ -57,8 +60,8 @@ struct Delivery {
 }
 
 impl Delivery {
-    /// The script, which leaves the pane's mode first: copy mode swallows keys, and drops a paste's
-    /// brackets.
+    /// Builds the script, which leaves the pane's mode first: copy mode swallows keys, and drops a
+    /// paste's brackets.
     fn script(&self, pane: &PaneState) -> Result<String, Error> {
         let Self { before, input, after, is_compound } = self;
         let target = format!("%{}", pane.number);
@@ -82,12 +85,12 @@ impl Delivery {
 }
 
 impl Tmux {
-    /// Types `input` into the pane, unless it is no longer the one that `pane` describes.
+    /// Types `input` into the pane, unless the pane is no longer what `pane` describes.
     pub async fn input(&self, pane: &PaneState, input: &Input) -> GuardedResult {
         self.deliver(pane, input, false).await
     }
 
-    /// The same for a password, which must never be in tmux's log of messages.
+    /// Like [`Self::input`], for a password, which must never be in tmux's log of messages.
     pub async fn secret_input(&self, pane: &PaneState, input: &Input) -> GuardedResult {
         self.deliver(pane, input, true).await
     }
@@ -115,11 +118,12 @@ impl Tmux {
         )
     }
 
-    /// One client fills, pastes and deletes the buffer in a row.
+    /// Pastes `text`. One client fills, pastes and deletes the buffer without a pause.
     ///
-    /// Until tmux 3.4 even a named buffer is the one that `prefix ]` pastes at the desk, and a key
-    /// can come in behind `load-buffer`, which waits for its file. So while someone is typing there,
-    /// the text goes by `set-buffer`, which lets nothing in between but is logged. A password waits.
+    /// Before tmux 3.4, `prefix ]` at the desk pastes the newest buffer even if it has a name, and
+    /// that key can arrive right after `load-buffer`, which waits for its file. So while someone is
+    /// typing at the desk, the text goes through `set-buffer`, which lets no key in between but is
+    /// logged by tmux. A password waits until the desk is quiet instead.
     async fn paste(
         &self,
         pane: &PaneState,
@@ -131,7 +135,7 @@ impl Tmux {
             return Ok(GuardedResult::Done);
         }
         let _in_use = self.pasting.read().await;
-        // Named, or it would take the place of what the user last copied.
+        // The buffer has a name, or it would take the place of what the user last copied.
         let buffer = format!("{BUFFER_PREFIX}{}-{}", std::process::id(), nonce()?);
         let delivery = Delivery {
             before: format!("load-buffer -b {buffer} - ;"),
@@ -145,7 +149,7 @@ impl Tmux {
             let script =
                 format!("if-shell -F '{SHARES_BUFFERS_WITH_BUSY_DESK}' {{ {busy} }} {{ {load} }}");
             let output = self.client_with_input(&script, text.as_bytes())?.output().await;
-            if !output.as_ref().is_ok_and(|it| it.lines().any(|line| line == DESK_BUSY)) {
+            if !output.as_ref().is_ok_and(|printed| printed.lines().any(|line| line == DESK_BUSY)) {
                 return Ok(GuardedResult::read(output));
             }
             if !is_secret {
@@ -165,7 +169,8 @@ impl Tmux {
         let target = format!("-t %{}", pane.number);
         let mut input = format!("send-keys {target} {keys}");
         if pane.synchronized {
-            // Or the keys would reach every pane of the window.
+            // Synchronizing is switched off for a moment, or the keys would reach every pane of the
+            // window.
             let own = self.script(&format!("show-options -p {target} synchronize-panes")).await?;
             let restore = match own.lines().any(|line| line == "synchronize-panes on") {
                 true => "synchronize-panes on",

@@ -1,5 +1,5 @@
 //! Turns keystrokes into input. Modifiers are encoded here, as xterm does it, because tmux types
-//! the *name* of a combination that it can't encode.
+//! the *name* of a combination that tmux can't encode.
 
 use model::{Key, Keystroke, NamedKey};
 

@@ -1,7 +1,7 @@
 use crate::{GuardedResult, PaneState, ServerId, Tmux, guard::Guard};
 
 impl Tmux {
-    /// Ends a pane. If it was the last, the server may leave before it answers.
+    /// Ends a pane. If it was the last pane, the tmux server may exit before it answers.
     pub async fn kill_pane(&self, pane: &PaneState) -> GuardedResult {
         self.guarded(&Guard::pane(pane), &format!("kill-pane -t %{}", pane.number)).await
     }

@@ -1,8 +1,8 @@
 //! The only code that runs tmux or knows its quirks.
 //!
-//! Watching never attaches, so nothing at the desk is resized, selected or told of a new client. Each
-//! call but [`Tmux::poll`] has a time limit. Whatever changes a pane goes through a guard that tmux
-//! itself evaluates in the same step.
+//! Watching never attaches, so nothing at the desk is resized, selected or told of a new client.
+//! Each call except [`Tmux::poll`] has a time limit. Whatever changes a pane goes through a guard
+//! that tmux itself evaluates in the same step.
 
 pub mod ansi;
 mod client;

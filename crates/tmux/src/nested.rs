@@ -1,4 +1,4 @@
-//! Looks through a tmux client that runs in a pane, to the pane that it shows.
+//! Finds the pane that is shown by a tmux client that itself runs in a pane.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -6,13 +6,13 @@ use tokio::process::Command;
 
 use crate::{Socket, client::Client};
 
-/// The watching of every other pane waits for this, so it is short.
+/// This limit is short, because the watching of every other pane waits for the answer.
 const TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A running `tmux attach`, or the like.
 pub struct NestedClient {
     pub argv: Vec<String>,
-    /// Those of [`Self::VARIABLES`] that it has, if its environment can be read.
+    /// The values of the [`Self::VARIABLES`] that the client has, if its environment can be read.
     pub environment: Option<Vec<(&'static str, String)>>,
     pub folder: Option<PathBuf>,
 }

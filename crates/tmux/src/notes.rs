@@ -7,8 +7,8 @@ pub(crate) const TAGS: &str = "@agent-monitor-tags";
 pub(crate) const PROGRESS: &str = "@agent-monitor-progress";
 pub(crate) const NOTICE: &str = "@agent-monitor-notice";
 
-/// This has a name of its own, because a pane's option would hide a session's option of the same
-/// name.
+/// A session's tags have their own option name, because a pane's option would hide a session's
+/// option of the same name.
 pub(crate) const SESSION_TAGS: &str = "@agent-monitor-session-tags";
 
 /// One of a pane's options.
@@ -19,7 +19,7 @@ pub enum Note {
     Notice,
 }
 
-/// The values of a pane's options. One that is not set is empty.
+/// The values of a pane's options. An option that is not set is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notes {
     pub tags: String,
@@ -28,7 +28,7 @@ pub struct Notes {
 }
 
 impl Tmux {
-    /// Sets the option, or with an empty value removes it.
+    /// Sets the option, or removes the option if `value` is empty.
     pub async fn set_note(&self, pane: &PaneState, note: Note, value: &str) -> GuardedResult {
         let name = match note {
             Note::Tags => TAGS,
@@ -39,7 +39,7 @@ impl Tmux {
         self.guarded(&Guard::pane(pane), &command).await
     }
 
-    /// The same for a session's tags.
+    /// Like [`Self::set_note`], for a session's tags.
     pub async fn set_session_tags(
         &self,
         server: ServerId,
@@ -50,12 +50,13 @@ impl Tmux {
         self.guarded(&Guard::session(server, number), &command).await
     }
 
-    /// Pipes each pane's output into its shell command, unless it has a pipe already.
+    /// Pipes each pane's output into the shell command that is given for it, unless the pane has a
+    /// pipe already.
     pub async fn pipe_panes(&self, panes: &[(u32, String)]) -> Result<(), Error> {
         let line = |(number, command): &(u32, String)| {
-            // tmux expands times and formats in the command, so `%` and `#` are doubled. With -I it
-            // notices at once when the command ends, but would also type whatever the command
-            // prints, so that goes to /dev/null.
+            // tmux expands times and formats in the command, so `%` and `#` are doubled. With -I,
+            // tmux notices at once when the command ends, but would also type whatever the command
+            // prints, so the command's output goes to /dev/null.
             let command =
                 format!("exec {command} >/dev/null").replace('%', "%%").replace('#', "##");
             format!(

@@ -1,4 +1,5 @@
-//! What tmux's formats say about a pane. Each list of variables stands beside the code that reads it.
+//! What tmux's formats say about a pane. Each list of variables stands beside the code that reads
+//! the list.
 
 use std::str::FromStr;
 
@@ -15,13 +16,14 @@ pub struct ServerId {
     pub started: u64,
 }
 
-/// What is true of a pane in whichever session it is seen.
+/// The facts about a pane that are the same in every session that shows the pane.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaneState {
     pub server: ServerId,
-    /// The digits of its id.
+    /// The number in the pane's id.
     pub number: u32,
-    /// From tmux 3.8 it is 0 once the pane's terminal has closed, a moment before `death` is set.
+    /// The pid of the pane's first process. From tmux 3.8 the pid is 0 once the pane's terminal has
+    /// closed, a moment before `death` is set.
     pub pid: u32,
     pub tty: String,
     pub command: String,
@@ -32,7 +34,8 @@ pub struct PaneState {
     pub cursor: (u16, u16),
     pub cursor_visible: bool,
     pub alternate: bool,
-    /// Rows of history. On the alternate screen they are the shell's, from before.
+    /// The number of rows of history. On the alternate screen, these are the shell's rows from
+    /// before.
     pub history: u32,
     pub death: Option<Death>,
     pub input_off: bool,
@@ -41,19 +44,19 @@ pub struct PaneState {
     /// this.
     pub bracketed_paste: Option<bool>,
     pub shell_report: String,
-    /// The column and row of its first cell in its window.
+    /// The column and row of the pane's top left cell in its window.
     pub corner: (u16, u16),
-    /// Whether its output is piped anywhere, by us or by the user.
+    /// Whether the pane's output is piped anywhere, by us or by the user.
     pub piped: bool,
     pub notes: Notes,
-    /// The names of all sessions that have its window, joined by commas.
+    /// The names of all sessions that have the pane's window, joined by commas.
     pub sessions: String,
 }
 
 /// How a dead pane's program ended.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Death {
-    /// Absent after a signal.
+    /// The exit status, which is absent if a signal ended the program.
     pub status: Option<i32>,
     pub signal: Option<String>,
 }
@@ -123,10 +126,10 @@ impl PaneState {
     }
 }
 
-/// Where a pane is. A linked window or a grouped session gives it several places.
+/// Where a pane is. A linked window or a grouped session gives a pane several places.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
-    /// The digits of the session's id.
+    /// The number in the session's id.
     pub session_number: u32,
     pub session: String,
     pub window_index: u32,
@@ -135,10 +138,11 @@ pub struct Place {
     pub active: bool,
     /// The window's last output, in seconds since 1970.
     pub activity: u64,
-    /// Whether the window has rung its bell since the person at the desk last had it on screen.
+    /// Whether the window has rung its bell since the person at the desk last had the window on
+    /// screen.
     pub bell: bool,
     pub session_tags: String,
-    /// Its window's columns and rows.
+    /// The window's columns and rows.
     pub window_size: (u16, u16),
 }
 

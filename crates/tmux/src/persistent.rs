@@ -1,12 +1,14 @@
 //! One tmux client that runs many scripts, and never attaches. Linux only.
 //!
-//! A new client costs tmux time in proportion to its number of panes, and is most of the cost of
-//! a capture. This one is `tmux source-file A ; source-file B ; source-file A ; …`, where A and B
-//! are two pipes of ours, named through `/proc`. It waits on one until we write a script and close
-//! it, and by the time that it comes back to that name, a new pipe stands behind it. When we end,
-//! in whatever way, the names stop resolving and so the client ends too.
+//! A new client costs tmux time in proportion to its number of panes, and is most of the cost of a
+//! capture. This client is `tmux source-file A ; source-file B ; source-file A ; …`, where A and B
+//! are two pipes of ours, named through `/proc`. The client waits on one pipe until we write a
+//! script and close the pipe. By the time that the client comes back to that name, the name refers
+//! to a new pipe. When we end, in whatever way, the names stop resolving and so the client ends
+//! too.
 //!
-//! It is only for reading: a script that has been sent still runs when a stalled tmux wakes.
+//! Use this client only for reading, because a script that has been sent still runs when a stalled
+//! tmux wakes.
 
 use std::{
     fs::File,
@@ -24,7 +26,7 @@ use tokio::{
 
 use crate::{Tmux, client::TIMEOUT};
 
-/// How many scripts one client runs. tmux takes 16 KB of arguments.
+/// How many scripts one client runs. tmux accepts only 16 KB of arguments.
 const SCRIPTS: usize = 200;
 
 pub(crate) struct PersistentClient {
@@ -34,9 +36,9 @@ pub(crate) struct PersistentClient {
     stdout: ChildStdout,
     /// Our `/proc/self/fd`, through which the client opens the pipes.
     descriptors: OwnedFd,
-    /// Each pipe's reading end, which keeps its number, and its writing end.
+    /// Each pipe's reading end, which keeps its descriptor number, and its writing end.
     pipes: [(OwnedFd, Option<Sender>); 2],
-    /// How many scripts it has run.
+    /// How many scripts the client has run.
     pub runs: usize,
 }
 
@@ -82,10 +84,11 @@ impl PersistentClient {
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
 
-    /// Makes the client exit by itself, by making the pipes' names stop resolving. Killing it would
-    /// leak its remaining commands in the tmux server.
+    /// Makes the client exit by itself, by making the pipes' names stop resolving. Killing the
+    /// client would leak its remaining commands in the tmux server.
     pub async fn end(mut self) {
-        let cut = File::open("/dev/null").and_then(|it| replace(&mut self.descriptors, &it.into()));
+        let cut =
+            File::open("/dev/null").and_then(|null| replace(&mut self.descriptors, &null.into()));
         self.pipes.iter_mut().for_each(|(_, writer)| *writer = None);
         if cut.is_ok() {
             _ = timeout(TIMEOUT, self.child.wait()).await;

@@ -1,9 +1,10 @@
 //! One client that asks tmux the same thing at intervals, to tell when the answer changes.
 //!
-//! Its script is `QUERY ; run-shell -d SECONDS ; QUERY ; …`, so tmux's own timer paces it, and no
-//! process starts for each query. The script is one command list: an error, such as a pane or the
-//! last session having gone, ends the client at once. Otherwise it is left to run to its end, even
-//! after our own, because killing it would leak its remaining commands in the tmux server.
+//! The client's script is `QUERY ; run-shell -d SECONDS ; QUERY ; …`, so tmux's own timer paces it,
+//! and no process starts for each query. The script is one command list: an error, such as a pane
+//! or the last session having gone, ends the client at once. Otherwise the client runs to its end,
+//! even after we have exited, because killing the client would leak its remaining commands in the
+//! tmux server.
 
 use std::{
     hash::{DefaultHasher, Hasher},
@@ -18,13 +19,14 @@ use crate::{
     client::{nonce, print},
 };
 
-/// What tmux keeps at hand, and what most output changes. `window_activity` counts whole seconds.
+/// The fields that are cheap for tmux to report, and that most output changes. `window_activity`
+/// counts whole seconds.
 const ACTIVITY: &[&str] = &["window_activity", "history_size", "cursor_x", "cursor_y"];
 
 /// What to ask for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum PollQuery {
-    /// All that a survey lists.
+    /// Everything that a survey lists.
     Listing,
     /// A few cheap fields of each pane.
     Activity,
@@ -35,13 +37,14 @@ pub enum PollQuery {
 /// A hash of one answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
-    /// The pane that it is about. A whole listing has none.
+    /// The pane that the answer is about. `None` for a whole listing.
     pub pane: Option<u32>,
     pub hash: u64,
 }
 
 impl PollQuery {
-    /// Each answer ends in a line that starts with the nonce, and then with a pane's id if it has one.
+    /// Each answer ends in a line that starts with the nonce, followed by a pane's id if the answer
+    /// is about one pane.
     fn commands(&self, nonce: &str) -> String {
         let list = |start: &str, variables: &[&str]| {
             let fields: String = variables.iter().map(|name| format!(" #{{{name}}}")).collect();
@@ -68,7 +71,7 @@ impl PollQuery {
 
 impl Tmux {
     /// Asks `times` times, waiting for `interval` after each, and hands on each answer as it comes.
-    /// It has no time limit: if tmux stalls, this is the one client that waits for it.
+    /// There is no time limit: if tmux stalls, this is the one client that waits for tmux.
     pub async fn poll(
         &self,
         query: &PollQuery,

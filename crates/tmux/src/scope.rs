@@ -1,16 +1,17 @@
 //! Keeps a tmux server that we start from depending on our own systemd unit.
 //!
 //! From tmux 3.7, each pane gets a systemd scope that is `PartOf=` the unit that the tmux server
-//! runs in. If that were our service, stopping it would kill every pane, whatever its `KillMode`.
+//! runs in. If that unit were our service, stopping the service would kill every pane, whatever the
+//! service's `KillMode`.
 
 use std::{env, process};
 
 use tokio::process::Command;
 
-/// A `tmux` command for a client that may start the server. Under a systemd user service, it runs in
-/// a scope of its own, which lasts for as long as that server does.
+/// A `tmux` command for a client that may start the server. Under a systemd user service, the
+/// command runs in a scope of its own, which lasts for as long as that server does.
 pub(crate) fn command() -> Command {
-    // Children inherit the first variable, so it must name this very process.
+    // Child processes inherit `SYSTEMD_EXEC_PID`, so we are the service only if it has our own pid.
     let is_service = env::var("SYSTEMD_EXEC_PID") == Ok(process::id().to_string());
     if !is_service || env::var_os("XDG_RUNTIME_DIR").is_none() {
         return Command::new("tmux");

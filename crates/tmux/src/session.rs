@@ -1,4 +1,4 @@
-//! Starts sessions, and takes the person at the desk into one.
+//! Starts sessions, and takes the person at the desk into a session.
 
 use std::{env, path::Path, process::Stdio, time::Duration};
 
@@ -15,7 +15,7 @@ const START_TIME: Duration = Duration::from_secs(8);
 /// A detached session that runs the user's normal shell.
 pub struct NewSession<'a> {
     pub name: &'a str,
-    /// It must exist.
+    /// The folder in which the shell starts, which must exist.
     pub folder: &'a Path,
     /// Columns and rows, until a client attaches.
     pub size: (u16, u16),
@@ -24,7 +24,8 @@ pub struct NewSession<'a> {
 }
 
 impl Tmux {
-    /// Starts the session, and the server if need be. Gives its pane, or `None` if the name is taken.
+    /// Starts the session, and the server if need be. Returns the number of the session's pane, or
+    /// `None` if the name is taken.
     pub async fn new_session(&self, session: &NewSession<'_>) -> Result<Option<u32>, Error> {
         let (name, (columns, rows)) =
             (client::quote(&session.name.replace('#', "##")), session.size);
@@ -52,7 +53,8 @@ impl Tmux {
         }
     }
 
-    /// Adds a window with the user's normal shell to a session, without selecting it. Gives its pane.
+    /// Adds a window with the user's normal shell to a session, without selecting it. Returns the
+    /// number of the new pane.
     pub async fn new_window(
         &self,
         session_number: u32,
@@ -65,7 +67,8 @@ impl Tmux {
         let reply = run_in(folder, tmux, &script).await?;
         let pane = reply.stdout.lines().find_map(|line| line.strip_prefix('%')?.parse().ok());
         let pane: u32 = pane.ok_or_else(|| reply.error())?;
-        // Resizing pins the size, which must go on following the clients.
+        // Resizing fixes the window's size, so the option is unset again to let the size follow the
+        // clients.
         let resize = format!(
             "resize-window -t %{pane} -x {columns} -y {rows} ; set-option -wu -t %{pane} window-size"
         );
@@ -74,9 +77,10 @@ impl Tmux {
         Ok(pane)
     }
 
-    /// Shows a session on this terminal. Outside tmux, it returns when the person detaches.
+    /// Shows a session on this terminal. Outside tmux, the call returns when the person detaches.
     pub async fn enter(&self, session_number: u32) -> Result<(), Error> {
-        // From a pane of another server there is no client to switch, so this one is nested.
+        // From a pane of another server there is no client to switch, so a nested client is
+        // attached.
         let inside = self.calling_process().await.is_some();
         let mut tmux = Command::new("tmux");
         tmux.arg("-N").args(self.socket().args());
@@ -93,11 +97,11 @@ impl Tmux {
         }
     }
 
-    /// The number and the first process of the pane that this program runs in, if that is one of
-    /// this server's.
+    /// The number and the first process's pid of the pane that this program runs in, if the pane
+    /// belongs to this server.
     pub async fn calling_process(&self) -> Option<(u32, u32)> {
         let pane = env::var("TMUX_PANE").ok()?.strip_prefix('%')?.parse().ok()?;
-        // `socket,pid,session`
+        // The variable has the form `socket,pid,session`.
         let variable = env::var("TMUX").ok()?;
         let ask = format!("display-message -p -t %{pane} '#{{pid}} #{{pane_pid}}'");
         let pids = self.script(&ask).await.ok()?;
@@ -106,10 +110,12 @@ impl Tmux {
     }
 }
 
-/// A new pane starts in its client's folder. `-c` would run a `#(command)` in the path.
+/// Runs a client in `folder`, because a new pane starts in its client's folder. `-c` is not used,
+/// since tmux would run a `#(command)` in the path.
 async fn run_in(folder: &Path, mut tmux: Command, script: &str) -> Result<Reply, Error> {
     tmux.current_dir(folder);
-    // Starting a program waits until it has entered its folder.
+    // Starting a program blocks until the program has entered its folder, which may be on a stalled
+    // disk.
     let started = disk::read(folder, move || Client::start(&mut tmux)).await;
     let client = started.map_err(|stalled| Error::Failed(stalled.error))??;
     client.finish_within(START_TIME, script.as_bytes()).await

@@ -3,7 +3,7 @@ use std::{ffi::OsString, fmt, path::PathBuf};
 /// Which tmux server to talk to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Socket {
-    /// The one that plain `tmux` would use.
+    /// The server that plain `tmux` would use.
     #[default]
     Default,
     /// As with `tmux -L`.
@@ -13,7 +13,7 @@ pub enum Socket {
 }
 
 impl Socket {
-    /// A path if it has a slash, or else a name.
+    /// Reads `text` as a path if it has a slash, or else as a name.
     pub fn from_setting(text: &str) -> Self {
         if text.contains('/') { Self::Path(text.into()) } else { Self::Name(text.to_owned()) }
     }
@@ -27,7 +27,7 @@ impl Socket {
         }
     }
 
-    /// The arguments that select it.
+    /// The arguments that make tmux use this server.
     pub fn args(&self) -> Vec<OsString> {
         match self {
             Self::Default => vec![],

@@ -23,7 +23,8 @@ pub struct Capture {
     pub state: PaneState,
     /// The visible rows, without trailing spaces.
     pub rows: Vec<Line>,
-    /// For each row, where among those spaces the program has drawn a cursor of its own.
+    /// For each row, the position among the trailing spaces at which the program has drawn its own
+    /// cursor.
     pub carets: Vec<Option<usize>>,
     /// What [`Wanted::history`] asked for.
     pub joined: Option<Vec<Line>>,
@@ -84,7 +85,7 @@ pub(crate) fn read(output: &str, nonce: &str) -> Survey {
         let mut take = |variables: &[&str]| -> Vec<Cow<str>> {
             let fields = parts.by_ref().take(variables.len());
             fields
-                .map(|it| if escapes_dollars { unescape_dollars(it) } else { it.into() })
+                .map(|field| if escapes_dollars { unescape_dollars(field) } else { field.into() })
                 .collect()
         };
         match tag {
@@ -109,8 +110,8 @@ pub(crate) fn read(output: &str, nonce: &str) -> Survey {
     survey
 }
 
-/// tmux 3.4 puts a backslash before a `$` that looks like the start of a variable. That includes one
-/// at the end of a field, since the nonce after it starts with a letter.
+/// tmux 3.4 puts a backslash before a `$` that looks like the start of a variable. That includes a
+/// `$` at the end of a field, since the nonce after the field starts with a letter.
 fn unescape_dollars(field: &str) -> Cow<'_, str> {
     let mut parts = field.split(r"\$");
     let mut plain = Cow::from(parts.next().unwrap_or_default());
@@ -123,7 +124,7 @@ fn unescape_dollars(field: &str) -> Cow<'_, str> {
     plain
 }
 
-/// The line before each capture. Anything above it is what the user's hooks have printed.
+/// The line before each capture. Anything above that line is what the user's hooks have printed.
 fn start(nonce: &str) -> String {
     nonce.to_uppercase()
 }

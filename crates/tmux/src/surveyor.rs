@@ -1,5 +1,5 @@
-//! Runs one survey after another. It uses a persistent client while panes are changing, and
-//! otherwise a new client for each survey.
+//! Runs one survey after another. Uses a persistent client while panes are changing, and otherwise
+//! a new client for each survey.
 
 use std::time::Duration;
 
@@ -12,8 +12,8 @@ use crate::{
     survey,
 };
 
-/// How long the client is kept after a capture. It takes 4 MB, and would keep an empty tmux server
-/// alive.
+/// How long the client is kept after a capture. An idle client takes 4 MB, and would keep an empty
+/// tmux server alive.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How long to wait before trying a persistent client again, if tmux could not read our `/proc`.
@@ -35,7 +35,7 @@ impl Surveyor {
         Self { tmux, client: None, captured_at: now, allowed_from: has_proc.then_some(now) }
     }
 
-    /// As [`Tmux::survey`].
+    /// Works like [`Tmux::survey`].
     pub async fn survey(&mut self, list: bool, wanted: &[Wanted]) -> Result<Survey, Error> {
         let now = Instant::now();
         if !wanted.is_empty() {
@@ -72,7 +72,7 @@ impl Surveyor {
         Ok(survey)
     }
 
-    /// Closes the persistent client if it has been idle for a while. Call it about once a second.
+    /// Closes the persistent client if it has been idle for a while. Call this about once a second.
     pub fn close_if_idle(&mut self) {
         if let Some(client) = self.client.take_if(|_| self.captured_at.elapsed() > IDLE_TIMEOUT) {
             tokio::spawn(client.end());

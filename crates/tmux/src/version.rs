@@ -7,7 +7,7 @@ use crate::{Error, TIMEOUT, Tmux, client::hung};
 /// The first version with `-N`, without which a mere query could start a server.
 const OLDEST: (u32, u32) = (3, 2);
 
-/// The version of the `tmux` on `PATH`, such as `3.3a`. One that is too old is an error.
+/// The version of the `tmux` on `PATH`, such as `3.3a`. A version that is too old is an error.
 pub async fn installed_version() -> Result<String, Error> {
     let asked = Command::new("tmux").arg("-V").kill_on_drop(true).output();
     let output = timeout(TIMEOUT, asked).await.map_err(|_| hung(TIMEOUT))??;

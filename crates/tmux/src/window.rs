@@ -1,4 +1,4 @@
-//! Runs a program in a window of its own, which no one is taken to.
+//! Runs a program in a new window, without selecting that window.
 
 use tokio::time::Instant;
 
@@ -8,11 +8,12 @@ use crate::{GuardedResult, ServerId, Tmux, client::quote, guard::Guard};
 const MARK: &str = "agent-monitor-pane-";
 
 impl Tmux {
-    /// Adds a window to a session, and gives the digits of its pane's id. The window closes when
-    /// `program`, which is run by no shell, succeeds. If that fails, its pane stays to be read.
+    /// Adds a window to a session, and returns the number of the new pane. The window closes when
+    /// `program`, which is run by no shell, succeeds. If `program` fails, the pane stays so that
+    /// its output can be read.
     ///
-    /// `program` must have arguments, and must not end at once: the pane is told to stay only
-    /// after it has started.
+    /// `program` must have arguments, and must not end at once: the pane is told to stay only after
+    /// the program has started.
     pub async fn run_in_window(
         &self,
         server: ServerId,

@@ -6,14 +6,15 @@ use notifications::{ChannelStatus, Report, Services};
 use super::Finding;
 use crate::{control::Control, settings::Settings};
 
-/// It sends nothing: each channel is judged by its last delivery.
+/// Judges each channel by its last delivery, and sends no notification.
 pub async fn notifications(control: &Control) -> Vec<Finding> {
     let report: Report = match control.get("/api/notifications").await {
         Ok(report) => report,
         Err(error) => return vec![Finding::of(error, "restart the server")],
     };
     let trouble = report.trouble.into_iter();
-    let trouble = trouble.map(|it| Finding::of(anyhow::anyhow!(it), "check the state folder"));
+    let trouble =
+        trouble.map(|problem| Finding::of(anyhow::anyhow!(problem), "check the state folder"));
     let none = report.channels.is_empty().then(|| {
         Finding::note(
             "none is switched on",
@@ -27,8 +28,8 @@ fn channel(ChannelStatus { id, name, last, .. }: ChannelStatus) -> Finding {
     let service = Services::default()
         .all()
         .into_iter()
-        .find(|it| it.audience() == id)
-        .and_then(|it| it.setting());
+        .find(|service| service.audience() == id)
+        .and_then(|service| service.setting());
     let fix = match service {
         Some(setting) => format!("check {setting}, and send a test from Settings"),
         None => "on that device, turn notifications off and on again in Settings".to_owned(),

@@ -47,7 +47,7 @@ pub async fn tmux(settings: &Settings) -> Vec<Finding> {
                 format!("{socket} {installed} is installed, and not running"),
                 "start it; if yours is on another socket, name that with --sockets",
             ),
-            // This is what a client says about a running server that is newer than itself.
+            // A tmux client says this when the running server is newer than the client.
             Err(Error::Failed(said))
                 if said.contains("exited unexpectedly") || said.contains("version mismatch") =>
             {

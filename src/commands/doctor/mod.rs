@@ -13,9 +13,9 @@ use crate::{control::Control, settings::Settings};
 /// What one check found.
 enum Finding {
     Fine(String),
-    /// Something optional that is not set up, and how to set it up.
+    /// An optional feature that is not set up, and how to set it up.
     Note(String, String),
-    /// Something is broken, and its fix.
+    /// What is broken, and how to fix it.
     Problem(String, String),
 }
 
@@ -26,7 +26,7 @@ impl Finding {
 
     fn problem(what: impl Into<String>, fix: impl Into<String>) -> Self {
         let (what, mut fix) = (what.into(), fix.into());
-        // This is the only error that macOS gives a program without that permission.
+        // macOS gives only this error to a program that lacks the Local Network permission.
         if what.contains("No route to host") {
             fix += ". On macOS, also allow agent-monitor in System Settings, under Privacy & \
                     Security, Local Network";
@@ -34,7 +34,8 @@ impl Finding {
         Self::Problem(what, fix)
     }
 
-    /// For our own errors, which read "what is wrong; what to do".
+    /// Splits one of our own errors, which read "what is wrong; what to do". `otherwise` is the fix
+    /// for an error that names none.
     fn of(error: impl Into<anyhow::Error>, otherwise: &str) -> Self {
         let text = format!("{:#}", error.into());
         let (what, fix) = text.rsplit_once("; ").unwrap_or((&text, otherwise));

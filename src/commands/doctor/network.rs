@@ -34,7 +34,7 @@ pub fn server(settings: &Settings, running: Option<&Description>) -> Finding {
     }
 }
 
-/// The running server's addresses, or else those that it would have.
+/// The running server's addresses, or else the addresses that a server would have if it started.
 pub fn addresses(settings: &Settings, running: Option<&Description>) -> Vec<Address> {
     if let Some(running) = running {
         return running.addresses.clone();

@@ -1,7 +1,8 @@
 //! The service as a launchd agent.
 //!
-//! It runs in the `gui` domain, which loads it at login and gives it the keychain, where Claude Code
-//! keeps its sign-in. A Mac on which no one is logged in at the screen has only the `user` domain.
+//! The service runs in the `gui` domain, which starts it at login and gives it the keychain, where
+//! Claude Code keeps its sign-in. A Mac on which no one is logged in at the screen has only the
+//! `user` domain.
 
 use std::{
     collections::BTreeMap,
@@ -96,7 +97,10 @@ impl Manager for Launchd<'_> {
 
     fn is_running(&self) -> Result<bool> {
         call("launchctl", &["print", &Domain::User.name()]).context("can't reach launchd")?;
-        Ok(Domain::ALL.iter().filter_map(|it| it.job()).any(|job| job.contains("state = running")))
+        Ok(Domain::ALL
+            .iter()
+            .filter_map(|domain| domain.job())
+            .any(|job| job.contains("state = running")))
     }
 
     fn start(&self) -> Result<()> {
@@ -162,7 +166,8 @@ fn unload() -> Result<()> {
         if domain.job().is_some() {
             call("launchctl", &["bootout", &domain.target()])?;
         }
-        // `bootout` may return before the job has gone, and until then it can't be loaded again.
+        // `bootout` may return before the job has gone, and until then the job can't be loaded
+        // again.
         let deadline = Instant::now() + STOP_TIME;
         while domain.job().is_some() {
             ensure!(Instant::now() < deadline, "launchd has not stopped {}", domain.target());

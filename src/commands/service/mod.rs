@@ -20,8 +20,9 @@ use crate::{
     settings::{Flags, Settings},
 };
 
-/// A service starts with next to no environment. With these it finds the same tmux, files and
-/// agents as the person who installed it, and a tmux that it starts gets their shell and locale.
+/// A service starts with almost no environment. With these variables, the service finds the same
+/// tmux, files and agents as the person who installed it, and a tmux that the service starts gets
+/// that person's shell and locale.
 const INHERITED: [&str; 10] = [
     "PATH",
     "SHELL",
@@ -35,7 +36,7 @@ const INHERITED: [&str; 10] = [
     "SSL_CERT_FILE",
 ];
 
-/// The server first looks at tmux, which may be slow to answer.
+/// How long the server may take to start. It first asks tmux, which may be slow to answer.
 const START_TIME: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
@@ -93,11 +94,11 @@ pub trait Manager {
     fn environment(&self, definition: &str) -> Vec<(String, String)>;
     /// The command that shows the service's log.
     fn log(&self) -> String;
-    /// An error if the manager itself can't be reached.
+    /// Whether the service is running. Fails if the manager itself can't be reached.
     fn is_running(&self) -> Result<bool>;
-    /// Starts it from its file, now and from now on, in place of any that is running.
+    /// Starts the service from its file, now and at each later login. Replaces a running service.
     fn start(&self) -> Result<()>;
-    /// Stops it for good, and removes its file.
+    /// Stops the service for good, and removes its file.
     fn remove(&self) -> Result<()>;
 }
 
@@ -123,7 +124,7 @@ pub async fn run(flags: &Flags, Arguments { action, manager }: Arguments) -> Res
     Ok(writeln!(stdout(), "{said}")?)
 }
 
-/// `flags`, and the settings that an installed service was given.
+/// Returns `flags`, together with the settings that an installed service was given.
 pub fn with_installed_settings(manager: &dyn Manager, flags: &Flags) -> Result<Flags> {
     let file = manager.file();
     if !file.exists() {
@@ -134,7 +135,7 @@ pub fn with_installed_settings(manager: &dyn Manager, flags: &Flags) -> Result<F
     flags.or_of_service(&manager.environment(&definition))
 }
 
-/// Installs and starts the service, waits until it answers, and describes it.
+/// Installs and starts the service, and waits until it answers. Returns a description to print.
 pub async fn install(manager: &dyn Manager, flags: &Flags) -> Result<String> {
     // Problems that would stop the server are reported here, and not only in the service's log.
     let settings = Settings::load(flags)?;
@@ -180,7 +181,8 @@ fn job(flags: &Flags) -> Result<Job> {
     let program = env::current_exe()?.into_os_string().into_string();
     let program = program.ok().context("this program's path is not UTF-8; move it")?;
     let rules = detect::Rules::builtin();
-    let of_agents = rules.profiles().filter_map(|it| it.folder.as_ref()?.variable.as_deref());
+    let of_agents =
+        rules.profiles().filter_map(|profile| profile.folder.as_ref()?.variable.as_deref());
     let names = of_agents.chain(INHERITED);
     let inherited = names.filter_map(|name| Some((name.into(), env::var(name).ok()?)));
     let mut environment: BTreeMap<_, _> = inherited.chain(flags.as_variables()).collect();
@@ -191,7 +193,7 @@ fn job(flags: &Flags) -> Result<Job> {
     Ok(Job { program, environment })
 }
 
-/// Runs one of a manager's commands, and gives what it printed.
+/// Runs one of a manager's commands, and returns its output.
 fn call(program: &str, arguments: &[&str]) -> Result<String> {
     let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
     let output = output.with_context(|| format!("can't run {program}"))?;

@@ -88,7 +88,7 @@ fn systemctl(arguments: &[&str]) -> Result<String> {
     call("systemctl", &[&["--user"], arguments].concat())
 }
 
-/// One word of a unit file, in which `%` would start a specifier.
+/// Quotes `text` as one word of a unit file, in which `%` would start a specifier.
 fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"))
 }

@@ -10,7 +10,8 @@ use crate::settings::{ConfigEditor, Flags, Settings};
 
 pub const KEY: &str = "keep_awake";
 
-/// There is no step if the person has chosen already, or if this machine lacks the means.
+/// Returns no step if the person has already set `keep_awake`, or if this machine lacks the program
+/// that keeps it awake.
 pub fn step(settings: &Settings, flags: &Flags, config: &ConfigEditor) -> Result<Option<Step>> {
     let path = env::var_os("PATH").unwrap_or_default();
     let is_possible = env::split_paths(&path).any(|folder| folder.join(AWAKE_PROGRAM).is_file());

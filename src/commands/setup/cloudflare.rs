@@ -8,13 +8,14 @@ use yaml_rust2::{Yaml, YamlLoader};
 use super::route::is_own_address;
 use crate::settings::Settings;
 
-/// The tunnel's public address. It is `None` if `cloudflared` has no config file.
+/// The tunnel's public address, or `None` if `cloudflared` has no config file.
 pub fn address(settings: &Settings) -> Result<Option<String>> {
     // These are the places in which cloudflared itself looks, in its order.
     let own = settings.folders.home.join(".cloudflared");
     let folders: [PathBuf; 3] =
         [own, "/etc/cloudflared".into(), "/usr/local/etc/cloudflared".into()];
-    let mut files = folders.iter().flat_map(|it| [it.join("config.yml"), it.join("config.yaml")]);
+    let mut files =
+        folders.iter().flat_map(|folder| [folder.join("config.yml"), folder.join("config.yaml")]);
     let Some(path) = files.find(|path| path.exists()) else { return Ok(None) };
     let text =
         fs::read_to_string(&path).with_context(|| format!("can't read {}", path.display()))?;
@@ -31,7 +32,7 @@ pub fn address(settings: &Settings) -> Result<Option<String>> {
     Ok(Some(format!("https://{}", host.to_lowercase())))
 }
 
-/// The rule's hostname, if everything under it goes to this server.
+/// The rule's hostname, if the rule sends every path of that host to this server.
 fn whole_host<'a>(rule: &'a Yaml, settings: &Settings) -> Option<&'a str> {
     let is_ours = is_own_address(rule["service"].as_str()?, settings) && rule["path"].is_badvalue();
     rule["hostname"].as_str().filter(|host| is_ours && !host.contains('*'))

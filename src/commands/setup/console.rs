@@ -20,7 +20,7 @@ pub struct Console {
 }
 
 impl Console {
-    /// Only an explicit yes counts.
+    /// Asks a question. Only an explicit yes counts as agreement.
     pub fn confirm(self, question: &str) -> Result<bool> {
         if self.always_yes {
             return Ok(true);
@@ -33,10 +33,12 @@ impl Console {
         Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
-    /// Like [`Self::confirm`], while a server in this process must go on answering the phone.
+    /// Like [`Self::confirm`], but does not block, so that a server in this process can go on
+    /// answering the phone.
     pub async fn ask(self, question: &'static str) -> Result<bool> {
         let (answer, answered) = oneshot::channel();
-        // The runtime would wait for one of its own blocking threads, even after Ctrl-C.
+        // This is a plain thread, because the runtime would wait for a blocking thread of its own,
+        // even after Ctrl-C.
         std::thread::spawn(move || answer.send(self.confirm(question)));
         answered.await?
     }

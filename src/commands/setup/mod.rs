@@ -1,7 +1,7 @@
 //! `agent-monitor setup`: from nothing to a first notification.
 //!
-//! It makes a plan of the steps that are still missing, asks before each, and then follows the
-//! phone. So running it again does only what is left.
+//! The command plans the steps that are still missing, asks before each step, and then guides the
+//! person through the steps on the phone. So a second run does only what is left.
 
 mod awake;
 mod cloudflare;
@@ -104,7 +104,8 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
 
     let console = Console { always_yes: arguments.yes };
     let [serve_step, config_step, awake_step, shell_step, service_step] = &steps;
-    // The phone needs both of the first two steps, so neither is taken unless both are agreed to.
+    // The phone needs both of the first two steps, so neither step is taken unless the person
+    // agrees to both.
     for step in [serve_step, config_step].into_iter().flatten() {
         if !console.confirm(step.question)? {
             bail!("nothing was changed; --way chooses another way to reach this machine");
@@ -152,7 +153,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     }
     say!("\nStarting the server here. Ctrl-C stops it, and `agent-monitor` starts it again.");
     let guide = async {
-        // The server is of use even if the phone never turned up.
+        // The server keeps running even if no phone was paired, since it is still useful.
         if let Err(error) = phone.follow(false).await {
             eprintln!("agent-monitor: {error:#}");
         }
@@ -171,7 +172,8 @@ struct Step {
     question: &'static str,
 }
 
-/// The config file with the route's settings in it, and the step that saves it, if any is needed.
+/// Puts the route's settings into the config file, without saving it. Also returns the step that
+/// saves the file, if anything has changed.
 fn plan_config(
     settings: &Settings,
     flags: &Flags,

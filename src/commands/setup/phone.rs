@@ -1,4 +1,4 @@
-//! Follows the phone until it is paired, has notifications on, and has received a test.
+//! Guides the person until the phone is paired, has notifications on, and has received a test.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ use crate::{
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The server first looks at tmux, which may be slow to answer.
+/// How long the server may take to start. It first asks tmux, which may be slow to answer.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 const TURN_ON: &str = "\
@@ -36,18 +36,20 @@ pub struct Guide<'a> {
     pub console: Console,
     /// How long each step may take.
     pub wait: Duration,
-    /// Whether the settings have just changed, so that earlier devices have another address.
+    /// Whether the settings have just changed. Devices that were paired earlier then use an old
+    /// address.
     pub changed: bool,
 }
 
 impl Guide<'_> {
-    /// A server that is starting in this process prints a QR code itself, and needs no `invite`.
+    /// `invite` says whether to print a QR code. A server that is starting in this process prints
+    /// its own.
     pub async fn follow(&self, invite: bool) -> Result<()> {
         let connect = async || Control::connect(&self.settings.folders.state);
         let control = poll(START_TIMEOUT, "the server has not started", connect).await?;
         let access = control::access(self.settings).await?;
         let mut earlier = access.devices()?;
-        // One that is paired already may be the browser at the desk.
+        // A device that is paired already may be the browser at the desk, and not the phone.
         if !self.changed && !self.wait.is_zero() && !earlier.is_empty() {
             let names: Vec<&str> = earlier.iter().map(|device| device.name.as_str()).collect();
             say!("\nPaired already: {}", names.join(", "));
@@ -58,7 +60,7 @@ impl Guide<'_> {
         if invite {
             let mut addresses = control.describe().await?.addresses;
             // One QR code is enough, and leaves no doubt about which to scan.
-            if let Some(ours) = addresses.iter().find(|it| it.url == self.route.address) {
+            if let Some(ours) = addresses.iter().find(|address| address.url == self.route.address) {
                 addresses = vec![ours.clone()];
             }
             invitation::print(&addresses, &access.new_code(Rights::Full)?)?;
@@ -81,7 +83,7 @@ impl Guide<'_> {
             let now = access.devices().unwrap_or_default();
             now.iter().any(|device| device.id == *id && device.paired_at != old.paired_at)
         };
-        let paired = async || Ok(access.devices()?.into_iter().rfind(|it| is_new(&it.id)));
+        let paired = async || Ok(access.devices()?.into_iter().rfind(|device| is_new(&device.id)));
         let missing = format!(
             "no phone was paired; check that it can open {}, which `agent-monitor doctor` helps with",
             self.route.address
@@ -98,7 +100,8 @@ impl Guide<'_> {
         self.test(&control, &audience).await
     }
 
-    /// An iPhone's installed app may pair as a device of its own, so any new device counts.
+    /// Waits until a new device has turned notifications on. Any new device counts, because an
+    /// iPhone's installed app may pair as a separate device.
     async fn wait_for_push(
         &self,
         control: &Control,
@@ -135,7 +138,7 @@ impl Guide<'_> {
     }
 }
 
-/// Asks until there is an answer. `missing` is the error if `limit` passes first.
+/// Calls `ask` until it returns a value. `missing` is the error if `limit` passes first.
 async fn poll<T>(
     limit: Duration,
     missing: &str,

@@ -27,11 +27,11 @@ pub struct Route {
     pub address: String,
     /// The keys that must change in `config.toml`.
     pub settings: Vec<(&'static str, String)>,
-    /// The key that must go from there, since it belongs to another way.
+    /// The key that must be removed from `config.toml`, since it belongs to another [`Way`].
     pub outdated: Option<&'static str>,
-    /// Set unless Tailscale is not used, or serves us already.
+    /// The `tailscale serve` command to run. `None` if Tailscale is not used, or already serves us.
     pub serve: Option<tailscale::Serve>,
-    /// Browsers allow no Web Push over plain HTTP, so ntfy notifies there.
+    /// Whether notifications go through ntfy. Browsers allow no Web Push over plain HTTP.
     pub uses_ntfy: bool,
 }
 
@@ -55,7 +55,7 @@ pub async fn choose(settings: &Settings, way: Option<Way>, ntfy_server: &Url) ->
     };
     let by_cloudflare = || -> Result<Option<Route>> {
         let address = cloudflare::address(settings)?;
-        Ok(address.map(|it| Route::public("through your Cloudflare tunnel", it, settings)))
+        Ok(address.map(|url| Route::public("through your Cloudflare tunnel", url, settings)))
     };
     match way {
         Some(Way::Tailscale) => return by_tailscale().await?.context("Tailscale is not installed"),
@@ -63,7 +63,8 @@ pub async fn choose(settings: &Settings, way: Option<Way>, ntfy_server: &Url) ->
         Some(Way::Lan) => return local_network(settings, ntfy_server),
         None => {}
     }
-    // An address that the person has chosen is kept. One of Tailscale's must still be served.
+    // An address that the person has chosen is kept. For a Tailscale address, we must still check
+    // that Tailscale serves it.
     let is_tailscale = |url: &Url| url.domain().is_some_and(|name| name.ends_with(".ts.net"));
     if let Some(url) = settings.public_url.as_ref().filter(|url| !is_tailscale(url)) {
         let mut route = Route::public("by its public_url", origin(url), settings);
@@ -109,7 +110,7 @@ fn local_network(settings: &Settings, ntfy_server: &Url) -> Result<Route> {
         description: "on your own network, where others can read its traffic",
         address: address.context("this machine has no network address")?.url.clone(),
         settings: Vec::from_iter(host.is_none().then(|| ("host", EVERYWHERE.to_string()))),
-        // Links in notifications would still lead there.
+        // If `public_url` stayed, links in notifications would still lead to that address.
         outdated: settings.public_url.is_some().then_some("public_url"),
         serve: None,
         uses_ntfy: false,
@@ -118,7 +119,7 @@ fn local_network(settings: &Settings, ntfy_server: &Url) -> Result<Route> {
     Ok(route)
 }
 
-/// Adds a topic that no one can guess, unless one is set already.
+/// Adds a topic that no one can guess, unless a topic is set already.
 fn add_ntfy(route: &mut Route, settings: &Settings, server: &Url) -> Result<()> {
     const KEY: &str = "ntfy_url";
     route.uses_ntfy = true;

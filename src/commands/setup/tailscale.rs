@@ -1,4 +1,4 @@
-//! Puts `tailscale serve` in front of the server, on a port that it does not serve yet.
+//! Puts `tailscale serve` in front of the server, on a port that Tailscale does not use yet.
 
 use std::{
     collections::HashMap,
@@ -15,7 +15,7 @@ use tokio::{process::Command, time::timeout};
 use super::{Step, route::is_own_address};
 use crate::settings::Settings;
 
-/// The Mac app puts nothing on `PATH` unless it is asked to.
+/// The second path is for the Mac app, which by default puts no command on `PATH`.
 const PROGRAMS: [&str; 2] = ["tailscale", "/Applications/Tailscale.app/Contents/MacOS/Tailscale"];
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -35,13 +35,13 @@ struct Node {
     name: String,
 }
 
-/// The same for `tailscale serve status --json`.
+/// The part of `tailscale serve status --json` that matters here.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Served {
     #[serde(rename = "TCP")]
     ports: HashMap<u16, Port>,
-    /// By `host:port`.
+    /// The sites, keyed by `host:port`.
     web: HashMap<String, Site>,
     /// What a `tailscale serve` that runs in some terminal is serving.
     foreground: HashMap<String, Served>,
@@ -57,7 +57,7 @@ struct Port {
 
 #[derive(Deserialize)]
 struct Site {
-    /// By path.
+    /// The site's handlers, keyed by path.
     #[serde(default, rename = "Handlers")]
     handlers: HashMap<String, Handler>,
 }
@@ -70,7 +70,7 @@ struct Handler {
 
 impl Served {
     async fn read(program: &str) -> Result<Self> {
-        // With nothing served, it prints `null` or `{}`.
+        // If nothing is served, Tailscale prints `null` or `{}`.
         let served: Option<Option<Self>> = query(program, &["serve", "status", "--json"]).await?;
         Ok(served.flatten().unwrap_or_default())
     }
@@ -96,8 +96,8 @@ pub struct Serve {
     target: String,
 }
 
-/// The server's address on the tailnet, and the command that it still needs, if any. It is `None`
-/// if Tailscale is not installed.
+/// The server's address on the tailnet, and the command that must still be run, if any. Returns
+/// `None` if Tailscale is not installed.
 pub async fn plan(settings: &Settings) -> Result<Option<(String, Option<Serve>)>> {
     for program in PROGRAMS {
         let Some(Status { state, node }) = query(program, &["status", "--json"]).await? else {
@@ -108,8 +108,9 @@ pub async fn plan(settings: &Settings) -> Result<Option<(String, Option<Serve>)>
         let host = host.filter(|host| !host.is_empty());
         let host = host.context("this machine has no name there; switch on MagicDNS")?;
         let served = Served::read(program).await?;
-        let is_ours =
-            |&port: &u16| served.target(&host, port).is_some_and(|it| is_own_address(it, settings));
+        let is_ours = |&port: &u16| {
+            served.target(&host, port).is_some_and(|target| is_own_address(target, settings))
+        };
         let ours = served.ports.keys().copied().filter(is_ours).min();
         let free = || [443].into_iter().chain(8443..8543).find(|&port| !served.is_taken(port));
         let port = ours.or_else(free).context("it has no free port to serve on")?;
@@ -121,7 +122,8 @@ pub async fn plan(settings: &Settings) -> Result<Option<(String, Option<Serve>)>
     Ok(None)
 }
 
-/// Where Tailscale finds the server. Our own certificate would not name that address.
+/// The address at which Tailscale reaches the server. Tailscale must not verify our certificate,
+/// which would not name that address.
 fn target(settings: &Settings) -> String {
     let scheme = if settings.tls().is_some() { "https+insecure" } else { "http" };
     let ip = settings.host.parse::<IpAddr>().ok().filter(|ip| !ip.is_unspecified());
@@ -139,7 +141,8 @@ impl Serve {
         }
     }
 
-    /// It shares our terminal, because Tailscale may print a link that switches HTTPS on, and wait.
+    /// Runs the command on our own terminal, because Tailscale may print a link that switches HTTPS
+    /// on, and then wait.
     pub async fn apply(&self) -> Result<()> {
         let Self { program, host, port, target } = self;
         let mut serve = Command::new(program);
@@ -148,7 +151,8 @@ impl Serve {
             serve.status().await?.success(),
             "`tailscale serve` failed; if access was denied, run `sudo tailscale set --operator=$USER`"
         );
-        // It also succeeds after it has only said that HTTPS must be switched on first.
+        // The command also exits with success when it has only said that HTTPS must be switched on
+        // first.
         ensure!(
             Served::read(program).await?.target(host, *port).is_some(),
             "Tailscale is not serving it yet; switch on HTTPS certificates in its admin console, \
@@ -158,7 +162,7 @@ impl Serve {
     }
 }
 
-/// Runs a command that prints JSON. It is `None` if there is no such program.
+/// Runs a command that prints JSON. Returns `None` if there is no such program.
 async fn query<T: DeserializeOwned>(program: &str, arguments: &[&str]) -> Result<Option<T>> {
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null()).kill_on_drop(true);

@@ -19,12 +19,13 @@ if [[ $- == *i* && -n ${TMUX-} && -n ${TMUX_PANE-} && ${BASH_VERSINFO[0]} -ge 5 
 
   if [[ -z ${__agent_monitor_start-} ]]; then
     __agent_monitor_start=0 __agent_monitor_number=
-    # PS0 is expanded before each command. Unlike a DEBUG trap, it can be shared.
+    # PS0 is expanded before each command. Unlike a DEBUG trap, PS0 can be shared with other tools.
     # shellcheck disable=SC2016
     PS0+='${__agent_monitor_start:0:$((__agent_monitor_start = ${EPOCHREALTIME/[.,]/}, 0))}'
     # shellcheck disable=SC2128,SC2178
     if ((BASH_VERSINFO[0] > 5 || BASH_VERSINFO[1] > 0)); then
-      # Each element sees the command's own status, and assigning a string replaces only the first.
+      # Each element of the array sees the command's own exit status. If someone later assigns a
+      # string, that replaces only the first element.
       PROMPT_COMMAND=("${PROMPT_COMMAND[@]:-:}" __agent_monitor_report)
     else
       PROMPT_COMMAND=__agent_monitor_report$'\n'${PROMPT_COMMAND-}

@@ -32,9 +32,10 @@ pub fn run(Arguments { shell, no_launchers }: Arguments) -> Result<()> {
         Shell::Zsh => (include_str!("init.zsh"), launch::Shell::Bash),
         Shell::Fish => (include_str!("init.fish"), launch::Shell::Fish),
     };
-    // Called by its whole path, this program may not be on the PATH.
-    let called = env::args_os().next().and_then(|it| it.into_string().ok());
-    let program = called.filter(|it| it.starts_with('/')).unwrap_or_else(|| "agent-monitor".into());
+    // If this program was called by its absolute path, it may not be on the PATH.
+    let called = env::args_os().next().and_then(|word| word.into_string().ok());
+    let program =
+        called.filter(|path| path.starts_with('/')).unwrap_or_else(|| "agent-monitor".into());
     let program = quoting.line(&[program]);
     // With the `function` keyword, an existing alias of the same name causes no syntax error.
     let function = |name| match shell {

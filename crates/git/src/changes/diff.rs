@@ -1,4 +1,4 @@
-//! One changed file: its diff, and what it held before and after.
+//! One changed file: its diff, and its contents before and after the change.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,8 @@ impl File<'_> {
         self.entry.file.area
     }
 
-    /// Its place in the list, with these words in place of its lines.
+    /// A diff that shows `summary` instead of the file's lines. It still has the file's position
+    /// and neighbours in the list of changes.
     pub fn summarised(&self, summary: &str) -> Diff {
         self.placed(Diff { summary: Some(summary.to_owned()), ..Diff::default() })
     }
@@ -41,7 +42,7 @@ impl File<'_> {
         if file.path.ends_with('/') {
             return Ok(self.summarised("A repository of its own."));
         }
-        // git would follow a link to a folder, and show a file from wherever that is.
+        // git would follow a link to a folder, and show a file from the link's target.
         if file.area == Area::Untracked
             && let Ok(target) = disk::look_at(&self.path(), Path::read_link).await?
         {
@@ -49,7 +50,8 @@ impl File<'_> {
             return Ok(Diff { notes: vec!["It is a link.".into()], ..self.placed(pager.finish()) });
         }
         let mut output = self.start(page.context.unwrap_or(3).min(MOST_CONTEXT)).await?;
-        // A file that became a link is two patches. Any more are of a folder that took its name.
+        // git prints two patches for a file that became a link. Any further patches belong to a
+        // folder that has taken the file's name.
         let mut patches_left = if kind(&modes[0]) == kind(&modes[1]) { 1 } else { 2 };
         if matches!(file.change, Change::Added | Change::Deleted) {
             patches_left = 1;
@@ -80,7 +82,8 @@ impl File<'_> {
         Ok(self.placed(Diff { summary, notes: notes(&self.entry), ..diff }))
     }
 
-    /// Up to `limit` bytes of one side. `None` means that it is the file in the work tree.
+    /// Up to `limit` bytes of the file before or after the change. `None` means that the caller
+    /// must read the file from the work tree.
     pub async fn side(&self, side: Side, limit: u64) -> Result<Option<Vec<u8>>, Refusal> {
         let object = match side {
             Side::After if self.area() != Area::Staged => return Ok(None),
@@ -129,7 +132,7 @@ impl File<'_> {
         let (root, path) = (&self.range.repository.root, paths[0].clone());
         let facts = disk::look_at(root, move |root| crate::files::open(root, &path)?.metadata());
         let size = facts.await.ok().and_then(Result::ok);
-        let size = size.map(|it| format!(" of {} KiB", it.len().div_ceil(1024)));
+        let size = size.map(|metadata| format!(" of {} KiB", metadata.len().div_ceil(1024)));
         match file.change {
             _ if is_binary => format!("A binary or huge file{}.", size.unwrap_or_default()),
             Change::Added | Change::Deleted => "An empty file.".into(),
@@ -147,7 +150,7 @@ fn kind(mode: &str) -> &'static str {
     }
 }
 
-/// What git says in a patch's header, in words.
+/// Describes in words what git says in a patch's header, such as a change of mode.
 fn notes(Entry { file, modes: [old, new], .. }: &Entry) -> Vec<String> {
     let is_there = |mode: &str| !mode.is_empty() && mode != ABSENT;
     let mode = if is_there(new) { new } else { old };
@@ -168,9 +171,10 @@ fn notes(Entry { file, modes: [old, new], .. }: &Entry) -> Vec<String> {
     vec![note]
 }
 
-/// The diff that git gives for a new link to a file: the link's target, as its text.
+/// Builds the diff that git would print for a new link: the link's target, as added text.
 fn new_link(target: &Path) -> Vec<String> {
-    let mut lines: Vec<_> = target.to_string_lossy().lines().map(|it| format!("+{it}")).collect();
+    let mut lines: Vec<_> =
+        target.to_string_lossy().lines().map(|line| format!("+{line}")).collect();
     let range = if lines.len() == 1 { "1".to_owned() } else { format!("1,{}", lines.len()) };
     lines.insert(0, format!("@@ -0,0 +{range} @@"));
     lines.push("\\ No newline at end of file".to_owned());

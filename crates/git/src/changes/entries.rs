@@ -14,22 +14,23 @@ use crate::output::{Output, failed, text};
 
 pub struct Entry {
     pub file: ChangedFile,
-    /// Its exact path, followed by its old path if it was renamed.
+    /// The file's exact path, followed by its old path if it was renamed.
     pub paths: Vec<PathBuf>,
-    /// Before and after, as git writes them. They are empty for an untracked file.
+    /// The modes before and after the change, as git writes them. Empty for an untracked file.
     pub modes: [String; 2],
     pub objects: [String; 2],
 }
 
 impl Entry {
     fn new(area: Area, change: Change, path: &[u8], from: Option<&[u8]>) -> Self {
-        let paths = [path].into_iter().chain(from).map(|it| OsStr::from_bytes(it).into()).collect();
+        let paths =
+            [path].into_iter().chain(from).map(|bytes| OsStr::from_bytes(bytes).into()).collect();
         let (path, from, version) = (text(path), from.map(text), String::new());
         let file = ChangedFile { path, area, change, from, added: None, removed: None, version };
         Self { file, paths, modes: Default::default(), objects: Default::default() }
     }
 
-    /// The next of the records `:MODE MODE OBJECT OBJECT LETTER`, each with one path or two.
+    /// Reads the next record, `:MODE MODE OBJECT OBJECT LETTER`, and the one or two paths after it.
     async fn read(output: &mut Output, area: Area) -> Result<Option<Self>, Refusal> {
         let Some(record) = output.next(0).await? else { return Ok(None) };
         let (record, unreadable) = (text(&record), || failed("its list of changes can't be read"));
@@ -53,10 +54,13 @@ impl Entry {
 }
 
 impl Range<'_> {
-    /// Hands over each changed file in turn, by area.
+    /// Calls `take` with each changed file: first the staged, then the changed, then the untracked.
     pub(crate) async fn each_entry(&self, mut take: impl FnMut(Entry)) -> Result<(), Refusal> {
         let mut offer = |entry: Entry| {
-            if self.only.as_ref().is_none_or(|only| entry.paths.iter().any(|it| only.contains(it)))
+            if self
+                .only
+                .as_ref()
+                .is_none_or(|only| entry.paths.iter().any(|path| only.contains(path)))
             {
                 take(entry);
             }
@@ -87,7 +91,8 @@ impl Range<'_> {
         Ok(())
     }
 
-    /// Against a commit, git lists a file with a conflict as any other change.
+    /// The files that have a conflict. When git compares with a commit, it lists such a file like
+    /// any other change.
     async fn conflicts(&self) -> Result<HashSet<String>, Refusal> {
         let mut paths = HashSet::new();
         if self.start.is_some() {
@@ -100,8 +105,8 @@ impl Range<'_> {
     }
 
     pub(super) async fn count_lines(&self, entries: &mut [Entry]) -> Result<(), Refusal> {
-        // Against a commit, one diff has every tracked file.
-        let group = |it: &Entry| match it.file.area {
+        // When git compares with a commit, one diff covers every tracked file.
+        let group = |entry: &Entry| match entry.file.area {
             Area::Staged if self.start.is_some() => Area::Changed,
             area => area,
         };
@@ -113,7 +118,7 @@ impl Range<'_> {
             }
             let git = self.diff(area).await?.args(["--numstat", "-z", "--"]);
             // git compares each file with each named path, so naming paths only pays for a few.
-            let paths = entries.iter().flat_map(|it| &it.paths);
+            let paths = entries.iter().flat_map(|entry| &entry.paths);
             let mut output = git.args(paths.filter(|_| entries.len() <= FILES_PER_PAGE)).start()?;
             let mut files: HashMap<&[u8], &mut ChangedFile> = (entries.iter_mut())
                 .map(|Entry { file, paths, .. }| (paths[0].as_os_str().as_bytes(), file))

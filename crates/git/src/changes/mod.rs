@@ -1,7 +1,7 @@
 //! A repository's changed files and their diffs, a page at a time.
 //!
 //! A diff is made only of a file that git lists as changed, so no path can lead out of the
-//! repository or to a file that it ignores.
+//! repository or to a file that git ignores.
 
 mod diff;
 mod entries;
@@ -23,11 +23,12 @@ pub use self::{
 pub(crate) use self::{entries::Entry, version::add_versions};
 use crate::{Repository, output::text, push::Destination};
 
-/// If they take longer, the list is still useful without its line counts or submodules.
+/// The time limit for counting lines and checking submodules. The list is still useful without
+/// them.
 const EXTRAS_TIMEOUT: Duration = Duration::from_millis(2400);
 
 impl Repository {
-    /// The changed files after the first `from`. `turn` is the agent's last, if it has had one.
+    /// The changed files after the first `from`. `turn` is the agent's last turn, if there is one.
     pub async fn changes(
         &self,
         comparison: &Comparison,
@@ -74,8 +75,8 @@ impl Repository {
         })
     }
 
-    /// The files that a commit can be made of, after the first `from`. Each is listed once, with the
-    /// lines that a commit of it would add and remove.
+    /// The files that a commit can be made of, after the first `from`. Each file is listed once,
+    /// with the lines that committing it would add and remove.
     pub async fn commit_choice(&self, from: usize) -> Result<Changes, Refusal> {
         let (range, mut page, mut seen) = (Range::uncommitted(self), Vec::new(), HashSet::new());
         range
@@ -96,7 +97,7 @@ impl Repository {
         })
     }
 
-    /// What every list says of the repository itself.
+    /// Fills in the fields of [`Changes`] that describe the repository itself.
     async fn describe(
         &self,
         destination: Result<Option<Destination>, Refusal>,
@@ -111,7 +112,8 @@ impl Repository {
         })
     }
 
-    /// Each is asked by itself, so that its own filters are switched off.
+    /// The submodules that have changes. git runs in each submodule separately, so that the
+    /// submodule's own filters are switched off.
     async fn dirty_submodules(&self) -> Option<Vec<String>> {
         disk::look_at(&self.root.join(".gitmodules"), Path::symlink_metadata).await.ok()?.ok()?;
         let (mut index, mut dirty) = (self.start(&["ls-files", "-z", "--stage"]).ok()?, Vec::new());
@@ -119,7 +121,9 @@ impl Repository {
             let Some(entry) = record.strip_prefix(b"160000 ").map(text) else { continue };
             let (_, path) = entry.split_once('\t')?;
             let folder = self.root.join(path);
-            if Self::of(&folder).await.is_ok_and(|it| it.is_some_and(|it| it.root == folder))
+            if Self::of(&folder)
+                .await
+                .is_ok_and(|found| found.is_some_and(|inner| inner.root == folder))
                 && crate::summary(&folder).await.is_some_and(|(_, is_dirty)| is_dirty)
             {
                 dirty.push(path.to_owned());
@@ -129,7 +133,8 @@ impl Repository {
         Some(dirty)
     }
 
-    /// Finds the file that is listed as `path`. Without an area, the last that has it is used.
+    /// Finds the file that is listed as `path`. Without `area`, uses the last area that lists the
+    /// file.
     pub async fn changed_file(
         &self,
         comparison: &Comparison,

@@ -6,14 +6,14 @@ use model::{Diff, DiffPage};
 
 pub const PAGE_BYTES: usize = 192 * 1024;
 
-/// A longer line is cut, so that it fits on a page with its heading.
+/// A longer line is cut, so that the line fits on a page with its heading.
 const LINE_BYTES: usize = PAGE_BYTES - 1024;
 const CUT: &str = " … the rest of this line is left out";
 
-/// How many lines of the diff a page keeps before the line that it must reach.
+/// When a page must reach a given line, it keeps this many lines of the diff before that line.
 const LEAD: usize = 300;
 
-/// The next line's number, and how many lines are left in the hunk: before and after the change.
+/// For the old and the new side: the next line's number, and how many lines are left in the hunk.
 #[derive(Clone, Copy, Default)]
 struct Place([(u64, u64); 2]);
 
@@ -44,7 +44,7 @@ impl Place {
 }
 
 struct Row {
-    /// The heading of the hunk that it begins.
+    /// The hunk's heading, if this row is the first of a hunk.
     heading: Option<String>,
     place: Place,
     text: String,
@@ -74,7 +74,7 @@ impl Pager {
         Self { from: page.from, line: page.line.unwrap_or(0), ..Self::default() }
     }
 
-    /// Takes the next line of a hunk, or its heading, and says whether the page has room for more.
+    /// Takes the next line or hunk heading. Returns whether the page has room for more.
     pub fn take(&mut self, mut text: String) -> bool {
         if text.starts_with("@@ ") {
             (self.place, self.heading) = (Place::of(&text), Some(text));

@@ -14,20 +14,20 @@ use crate::{Repository, command::Git, output::failed};
 /// What an agent's transcript says of a turn.
 pub struct Turn {
     pub started_at: Timestamp,
-    /// The files that it edited, by their absolute paths.
+    /// The absolute paths of the files that the turn edited.
     pub files: Vec<PathBuf>,
     pub committed: bool,
 }
 
 pub struct Range<'a> {
     pub(super) repository: &'a Repository,
-    /// The commit or tree that the work tree is compared with. Without one, the index is compared
-    /// with the head, and the work tree with the index.
+    /// The commit or tree that the work tree is compared with. If this is `None`, the index is
+    /// compared with the head, and the work tree with the index.
     pub(super) start: Option<String>,
-    /// The only paths that count, if not all do.
+    /// Limits the comparison to these paths. `None` means all paths.
     pub(super) only: Option<HashSet<PathBuf>>,
     pub(super) base: Option<String>,
-    /// Whether commits are listed, and the one after which they begin.
+    /// Whether commits are listed. The list begins after `first_commit`.
     pub(super) has_commits: bool,
     pub(super) first_commit: Option<String>,
 }
@@ -74,8 +74,8 @@ impl<'a> Range<'a> {
     }
 
     async fn of_turn(repository: &'a Repository, turn: Turn) -> Result<Self, Refusal> {
-        // Commits are dated to the second. One in the turn's first second is the turn's own only
-        // if the turn is known to have committed.
+        // Commits are dated to the second. A commit in the turn's first second belongs to the turn
+        // only if the turn is known to have committed.
         let second = (turn.started_at.0 / 1000).saturating_sub(turn.committed.into());
         let before = format!("--min-age={second}");
         let first_commit =
@@ -96,7 +96,7 @@ impl<'a> Range<'a> {
         Ok(Self { repository, start, only, base: None, has_commits, first_commit })
     }
 
-    /// The same files, each compared as a commit of it would be: whole, with the last commit.
+    /// A range that compares each whole file with the last commit, as committing the file would.
     pub(super) async fn as_committed(&self) -> Result<Range<'a>, Refusal> {
         let start = or_nothing(self.repository, self.repository.head.clone()).await?;
         Ok(Self { start: Some(start), ..Self::uncommitted(self.repository) })
@@ -109,7 +109,7 @@ impl<'a> Range<'a> {
     }
 }
 
-/// `commit`, or else the empty tree.
+/// Returns `commit`, or the empty tree if there is no commit.
 async fn or_nothing(repository: &Repository, commit: Option<String>) -> Result<String, Refusal> {
     match commit {
         Some(commit) => Ok(commit),
@@ -120,14 +120,16 @@ async fn or_nothing(repository: &Repository, commit: Option<String>) -> Result<S
     }
 }
 
-/// An absolute path, from `root`. An agent may have reached the repository through a link.
+/// Makes an absolute path relative to `root`. An agent may have reached the repository through a
+/// link.
 async fn within(root: &Path, path: PathBuf) -> Option<PathBuf> {
     if let Ok(inside) = path.strip_prefix(root) {
         return Some(inside.to_owned());
     }
     let (root, folder) = (root.to_owned(), path.parent()?.to_owned());
     let through_link = move || {
-        let top = path.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root))?;
+        let top =
+            path.ancestors().find(|above| above.canonicalize().is_ok_and(|real| real == root))?;
         Some(path.strip_prefix(top).ok()?.to_owned())
     };
     disk::look(folder, through_link).await.ok()?

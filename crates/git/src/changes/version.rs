@@ -1,4 +1,5 @@
-//! Names the state of a file in the work tree, so that a commit can be bound to what was shown.
+//! Hashes the state of a file in the work tree, so that a commit is refused if the file has changed
+//! since it was shown.
 
 use std::{io::Read, os::unix::fs::MetadataExt, path::Path};
 
@@ -7,7 +8,8 @@ use model::Refusal;
 use super::Entry;
 use crate::{Repository, command::Git, files, repository::digest};
 
-/// A larger file is known by its size and time, since a list would take too long to read them all.
+/// A larger file is identified by its size and time, since reading all such files would make a list
+/// too slow.
 const READ_BYTES: u64 = 256 * 1024;
 
 pub const SUBMODULE: &str = "160000";

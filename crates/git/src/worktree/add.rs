@@ -1,5 +1,5 @@
-//! Makes a worktree. That is an action, so its files go through the repository's filters, such as
-//! Git LFS and git-crypt, as they would at the desk. No hook runs.
+//! Makes a worktree. A person has asked for that, so the files go through the repository's filters,
+//! such as Git LFS and git-crypt, as they would at the desk. No hook runs.
 
 use std::{ffi::OsStr, os::unix::fs::symlink, path::Path, process::Stdio, time::Duration};
 
@@ -9,7 +9,7 @@ use tokio::{process::Command, time::sleep};
 use super::{BEING_MADE, Environment, branches, remote_branches, run};
 use crate::{Repository, command::Git, output::failed};
 
-/// git-crypt looks for its keys in this folder of each checkout's own.
+/// git-crypt looks for its keys under this name in each checkout's git folder.
 const GIT_CRYPT: &str = "git-crypt";
 
 /// git counts whole seconds, and does not trust a file that is as new as the index.
@@ -20,8 +20,9 @@ pub async fn has_filters(root: &Path) -> bool {
     !filters(root).await.is_empty()
 }
 
-/// Checks `branch` out at `path`. If there is no such branch, it follows the one of that name on a
-/// remote, as with `git switch`. Otherwise it is made from `base`, or from what `root` has checked out.
+/// Checks `branch` out at `path`. If there is no such local branch, a new branch follows the remote
+/// branch of that name, as with `git switch`. If no remote has one either, the branch is made from
+/// `base`, or from what `root` has checked out.
 ///
 /// If the files can't be written, neither the worktree nor a new branch is left.
 pub async fn add(
@@ -33,7 +34,7 @@ pub async fn add(
 ) -> Result<(), Refusal> {
     let is_new = !branches(root).await?.iter().any(|known| known == branch);
     let remote = remote_branches(root, branch).await?;
-    let origin = remote.iter().find(|it| it.starts_with("refs/remotes/origin/"));
+    let origin = remote.iter().find(|name| name.starts_with("refs/remotes/origin/"));
     let (flags, start): (&[&str], &str) = match origin.or(remote.first()) {
         _ if !is_new => (&[], branch),
         Some(remote) => (&["--track", "-b", branch], remote),
@@ -76,7 +77,8 @@ async fn write_files(
         .map_err(failed)?;
     let mut settings = Vec::new();
     for (name, command) in filters(root).await {
-        // The other checkouts have to do without such a filter too.
+        // A filter whose program is missing is switched off. The other checkouts can't run it
+        // either.
         if !is_installed(path, &command, environment).await {
             let keys = ["process", "smudge", "clean", "required"];
             settings.extend(keys.map(|key| format!("filter.{name}.{key}=")));
@@ -85,7 +87,8 @@ async fn write_files(
     let git =
         |subcommand| Git::with_filters(path, &settings, environment, subcommand).must_succeed();
     git("reset").args(["--hard", "--quiet", "--no-recurse-submodules"]).text().await?;
-    // We look without filters, and would take each filtered file that git distrusts for a change.
+    // We read status without filters, so a filtered file whose time git distrusts would look
+    // changed. A later `git status` with filters makes git trust those times.
     if environment.is_some() && crate::summary(path).await.is_some_and(|(_, is_dirty)| is_dirty) {
         sleep(TIME_STEP).await;
         git("status").args(["--porcelain"]).text().await?;
@@ -104,7 +107,8 @@ async fn filters(root: &Path) -> Vec<(String, String)> {
     listed.unwrap_or_default().split('\0').filter_map(filter).collect()
 }
 
-/// Only a program that is plainly named, and that the user's own shell lacks, counts as missing.
+/// Whether a filter's program is installed. A program counts as missing only if it has a plain name
+/// and the user's shell can't find it.
 async fn is_installed(path: &Path, command: &str, environment: Option<&Environment>) -> bool {
     let program = command.split(' ').next().unwrap_or_default();
     let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));

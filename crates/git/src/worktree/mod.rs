@@ -17,7 +17,7 @@ pub use self::{
 pub use crate::command::Environment;
 use crate::command::Git;
 
-/// The reason that git gives for a worktree's lock while it writes its files.
+/// The reason that git gives for a worktree's lock while the worktree's files are being written.
 const BEING_MADE: &str = "initializing";
 
 /// A folder's name ends with the branch's, and must stay under the file system's limit.
@@ -27,13 +27,13 @@ const BRANCH_BYTES: usize = 100;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Worktree {
     pub path: PathBuf,
-    /// `None` if it has no branch checked out.
+    /// `None` if the worktree has no branch checked out.
     pub branch: Option<String>,
     pub is_locked: bool,
     pub is_being_made: bool,
 }
 
-/// The checkouts of the repository at `root`. The main one is first.
+/// The checkouts of the repository at `root`. The main checkout is first.
 pub async fn list(root: &Path) -> Result<Vec<Worktree>, Refusal> {
     let listed = run(root, "worktree", ["list", "--porcelain"]).await?;
     let read = |entry: &str| {
@@ -48,13 +48,13 @@ pub async fn list(root: &Path) -> Result<Vec<Worktree>, Refusal> {
     Ok(listed.split("\n\n").filter_map(read).collect())
 }
 
-/// The names of its local branches.
+/// The names of the repository's local branches.
 pub async fn branches(root: &Path) -> Result<Vec<String>, Refusal> {
     let listed = run(root, "for-each-ref", ["--format=%(refname:strip=2)", "refs/heads"]).await?;
     Ok(listed.lines().map(str::to_owned).collect())
 }
 
-/// The whole names of the remotes' branches that match `pattern`, such as `agent-*`.
+/// The full names of the remotes' branches that match `pattern`, such as `agent-*`.
 pub async fn remote_branches(root: &Path, pattern: &str) -> Result<Vec<String>, Refusal> {
     let pattern = format!("refs/remotes/*/{pattern}");
     let listed = run(root, "for-each-ref", ["--format=%(refname)", &pattern]).await?;
@@ -94,7 +94,7 @@ pub fn taken(branch: &str) -> Refusal {
 }
 
 /// A path that is not taken, beside the `main` checkout: `shop-fix-cart` for `fix/cart` in `shop`.
-/// It blocks.
+/// Blocks the thread.
 pub fn free_path(main: &Path, branch: &str) -> PathBuf {
     let repository = main.file_name().unwrap_or_default().to_string_lossy();
     let branch = branch.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");

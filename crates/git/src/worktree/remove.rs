@@ -20,10 +20,10 @@ use crate::{
 const PATHS_PER_COMMAND: usize = 500;
 
 /// Refuses the worktree at `path` if it has the only copy of some work, or if git would not remove
-/// it. Otherwise it gives the ignored files and folders that would go with it.
+/// it. Otherwise returns the ignored files and folders that would be deleted with the worktree.
 pub async fn check_removable(path: &Path) -> Result<Vec<String>, Refusal> {
     let worktree = Repository::required(path).await?;
-    if list(path).await?.iter().any(|it| it.path == path && it.is_locked) {
+    if list(path).await?.iter().any(|listed| listed.path == path && listed.is_locked) {
         return Err(kept("it is locked; `git worktree unlock` ends that"));
     }
     if let Some(why) = worktree.uncommitted_work().await? {
@@ -45,7 +45,7 @@ pub async fn check_removable(path: &Path) -> Result<Vec<String>, Refusal> {
     while let Some(name) = listed.next(0).await? {
         ignored.push(text(&name));
     }
-    // Those at the top, such as `.env`, matter most.
+    // Ignored files near the top, such as `.env`, matter most, so they come first.
     ignored.sort_by_key(|name| name.trim_end_matches('/').matches('/').count());
     Ok(ignored)
 }
@@ -56,7 +56,8 @@ pub async fn is_merged(path: &Path, base: &str) -> bool {
     run(path, "merge-base", ["--is-ancestor", "HEAD", &base]).await.is_ok()
 }
 
-/// Deletes a worktree's folder, and keeps its branch. git itself refuses one that has changes.
+/// Deletes a worktree's folder, and keeps its branch. git itself refuses a worktree that has
+/// changes.
 pub async fn remove(path: &Path) -> Result<(), Refusal> {
     run(path, "worktree", [OsStr::new("remove"), OsStr::new("--"), path.as_os_str()])
         .await
@@ -82,7 +83,8 @@ impl Repository {
     /// A file that differs from the index under `skip-worktree` or `assume-unchanged`.
     async fn hidden_edit(&self) -> Result<Option<PathBuf>, Refusal> {
         let (mut index, mut marked) = (self.start(&["ls-files", "-z", "-v", "--stage"])?, vec![]);
-        // Each is `TAG MODE OBJECT STAGE`, a tab and its path. `H` is the tag of an ordinary file.
+        // Each record is `TAG MODE OBJECT STAGE`, a tab and its path. `H` is the tag of an ordinary
+        // file.
         while let Some(record) = index.next(0).await? {
             let mut halves = record.splitn(2, |&byte| byte == b'\t');
             if let (Some(facts), Some(path)) = (halves.next(), halves.next())
@@ -110,7 +112,7 @@ impl Repository {
         Ok(None)
     }
 
-    /// Whether one is checked out.
+    /// Whether any submodule is checked out.
     async fn has_submodule(&self) -> Result<bool, Refusal> {
         let mut index = self.start(&["ls-files", "-z", "--stage"])?;
         while let Some(record) = index.next(0).await? {
@@ -125,8 +127,8 @@ impl Repository {
     }
 }
 
-/// Whether the repository in `folder` is a clone that has nothing which its remotes lack, as a
-/// package manager's has. Another worktree, or a bare repository, never is.
+/// Whether the repository in `folder` is a clone with no work that its remotes lack, such as a
+/// package manager's clone. A worktree of another repository, or a bare repository, never counts.
 async fn is_copy(folder: &Path) -> bool {
     let check = async {
         let clone = Repository::required(folder).await.ok()?;
@@ -143,8 +145,8 @@ async fn is_copy(folder: &Path) -> bool {
     check.await == Some(true)
 }
 
-/// The repositories under `root`. It refuses a folder that git could not empty, or should not. It
-/// blocks.
+/// Finds the repositories under `root`. Refuses a folder that git could not empty because it is
+/// read-only, or should not empty because another disk is mounted there. Blocks the thread.
 fn repositories_in(root: &Path) -> Result<Vec<PathBuf>, Refusal> {
     let unreadable = |error: walkdir::Error| kept(&format!("not all of it can be read: {error}"));
     let (mut found, device) = (Vec::new(), root.metadata().map_err(failed)?.dev());

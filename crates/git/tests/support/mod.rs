@@ -19,7 +19,7 @@ impl Shop {
         self.0.path().canonicalize().expect("the folder is there").join("shop")
     }
 
-    /// Runs a script in it, in which `save` commits everything.
+    /// Runs a script in the repository. In the script, `save` commits everything.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
         let script = format!(

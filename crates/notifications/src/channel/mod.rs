@@ -40,31 +40,32 @@ impl Services {
     }
 }
 
-/// A way to deliver notifications to one audience. Timing, wording and retries are done for it.
+/// A way to deliver notifications to one audience. Timing, wording and retries are handled for
+/// every channel elsewhere.
 pub trait Channel: Send + Sync {
     fn audience(&self) -> Audience;
 
-    /// What Settings and `doctor` call it.
+    /// The channel's name in Settings and in `doctor`.
     fn name(&self) -> &str;
 
-    /// The key of the setting that switches it on, if a setting does.
+    /// The key of the setting that switches the channel on, if there is such a setting.
     fn setting(&self) -> Option<&'static str> {
         None
     }
 
     fn is_on(&self) -> bool;
 
-    /// Whether its notifications get buttons that answer a prompt.
+    /// Whether the channel's notifications get buttons that answer a prompt.
     fn may_answer(&self) -> bool {
         false
     }
 
-    /// Whether it wants commands and output left out, even if the server's setting does not.
+    /// Whether the channel leaves out commands and output, even if the server's setting does not.
     fn names_only(&self) -> bool {
         false
     }
 
-    /// Its credentials, which are masked if a pane shows them.
+    /// The channel's credentials, which are masked if a pane shows them.
     fn secrets(&self) -> Vec<String> {
         Vec::new()
     }
@@ -76,7 +77,7 @@ pub trait Channel: Send + Sync {
         notification: &Notification,
     ) -> Result<RequestBuilder, Failure>;
 
-    /// Lets it handle an error status that has a special meaning for its service.
+    /// Lets the channel handle an error status that has a special meaning for its service.
     fn on_error_status(&self, _status: StatusCode) -> Option<Failure> {
         None
     }
@@ -86,20 +87,20 @@ pub trait Channel: Send + Sync {
 pub struct Notification {
     pub message: Message,
     pub buttons: Vec<Button>,
-    /// What it is about, the most urgent first. Empty in a test notification.
+    /// What the notification is about, the most urgent first. Empty in a test notification.
     pub alerts: Vec<Alert>,
     /// The server's address, with no slash at its end.
     pub address: String,
 }
 
 impl Notification {
-    /// The page that it opens.
+    /// The address of the page that the notification opens.
     pub fn link(&self) -> String {
         format!("{}{}", self.address, self.message.path)
     }
 }
 
-/// Why a notification did not arrive. It never has the URL, which is a secret.
+/// Why a notification did not arrive. The text never has the URL, which is a secret.
 #[derive(Clone)]
 pub enum Failure {
     /// Another attempt may work.
@@ -136,7 +137,7 @@ pub async fn send(
     let request = channel.request(client, notification)?;
     let mut response = request.send().await.map_err(|error| match error {
         _ if error.is_connect() => Failure::Temporary(format!("no connection: {}", cause(error))),
-        // It may have arrived, and another attempt would then buzz twice.
+        // The notification may have arrived, and another attempt would then notify twice.
         _ if error.is_timeout() => Failure::Permanent(format!("no answer in {TIMEOUT:?}")),
         _ => Failure::Temporary(cause(error)),
     })?;

@@ -10,7 +10,7 @@ use crate::{Audience, Kind, buttons::Button, config::url};
 /// ntfy's own limit on a topic's name.
 const TOPIC_CHARS: usize = 64;
 
-/// Two of ntfy's priorities. The higher one also pops up over other apps.
+/// Two of ntfy's priorities. A notification with the higher priority also pops up over other apps.
 const HIGH_PRIORITY: u8 = 4;
 const DEFAULT_PRIORITY: u8 = 3;
 
@@ -68,7 +68,8 @@ impl Channel for Ntfy {
         self.ntfy_actions
     }
 
-    /// With buttons, the topic's name is a credential too: whoever reads the topic can press them.
+    /// With buttons, the topic's name is a credential too: whoever reads the topic can press the
+    /// buttons.
     fn secrets(&self) -> Vec<String> {
         let Some(Topic { server, name }) = &self.ntfy_url else { return Vec::new() };
         let path = self.ntfy_actions.then(|| format!("{}{name}", server.path()));

@@ -1,4 +1,5 @@
-//! Web Push: a payload that only the browser can read (RFC 8291), signed for its service (RFC 8292).
+//! The Web Push channel. The payload is encrypted for the browser (RFC 8291), and the request is
+//! signed for the browser's push service (RFC 8292).
 
 use std::{collections::HashMap, time::Duration};
 
@@ -28,14 +29,15 @@ const SERVICES: [&str; 5] = [
     "notify.windows.com",
 ];
 
-/// The longest endpoint that is accepted. Edge's are the longest in use, at about 500 bytes.
+/// The longest endpoint that is accepted. Edge's endpoints are the longest in use, at about 500
+/// bytes.
 const ENDPOINT_BYTES: usize = 2048;
 
 /// How long a service keeps a notification for a phone that is off.
 const TIME_TO_LIVE: Duration = Duration::from_secs(12 * 60 * 60);
 
-/// Apple rejects a signature that is valid for over a day, and asks for at most one new one an
-/// hour.
+/// Apple rejects a signature that is valid for over a day, and asks for at most one new signature
+/// an hour.
 const SIGNATURE_LIFE: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// A push has 4 KB, so a notification about more prompts than this does not list them.
@@ -105,8 +107,8 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Checks that it can be used. The client chooses the endpoint, so that must be a known push
-    /// service.
+    /// Checks that the subscription can be used. The client chooses the endpoint, so the endpoint
+    /// must belong to a known push service.
     pub fn check(&self, other_services: &[Url]) -> Result<(), Refusal> {
         let url = &self.endpoint;
         let host = format!(".{}", url.domain().unwrap_or_default());
@@ -136,9 +138,9 @@ impl Subscription {
     /// The contact address for the push service. Apple rejects a host name that is only local.
     fn contact(&self) -> &str {
         let is_public = |url: Url| {
-            let suffix = url.domain().and_then(|name| name.rsplit_once('.')).map(|it| it.1);
+            let suffix = url.domain().and_then(|name| name.rsplit_once('.')).map(|parts| parts.1);
             url.scheme() == "https"
-                && suffix.is_some_and(|it| !["local", "localhost", "invalid"].contains(&it))
+                && suffix.is_some_and(|suffix| !["local", "localhost", "invalid"].contains(&suffix))
         };
         match Url::parse(&self.origin).is_ok_and(is_public) {
             true => &self.origin,
@@ -154,7 +156,8 @@ impl Subscription {
         waiting: usize,
     ) -> Result<RequestBuilder, Failure> {
         let topic = digest(&notification.message.topic);
-        // Safari shows this shape by itself. Any other browser hands it to our service worker.
+        // Safari shows this shape by itself. Any other browser hands the payload to our service
+        // worker.
         let payload = json!({
             "web_push": 8030,
             "notification": {
@@ -189,15 +192,16 @@ impl Subscription {
     }
 }
 
-/// The prompts that a notification is about, if it is about nothing else. The app closes it once
-/// they have all been answered.
+/// The prompts that a notification is about, if it is about nothing else. The app closes the
+/// notification once the prompts have all been answered.
 fn prompts(alerts: &[Alert]) -> Vec<String> {
     let is_listed =
-        alerts.len() <= LISTED_PROMPTS && alerts.iter().all(|it| it.kind == Kind::Waiting);
+        alerts.len() <= LISTED_PROMPTS && alerts.iter().all(|alert| alert.kind == Kind::Waiting);
     alerts.iter().filter(|_| is_listed).map(|alert| alert.pane.prompt_key()).collect()
 }
 
-/// The server's VAPID key. A subscription is tied to it, so that no one else can push to it.
+/// The server's VAPID key. A subscription is tied to this key, so that no one else can push to the
+/// subscription.
 pub struct PushKey {
     /// The private key, in its stored form.
     pub private: String,

@@ -39,7 +39,8 @@ impl Channel for Webhook {
         let url = self.webhook_url.clone().ok_or_else(Failure::switched_off)?;
         let Notification { message, alerts, .. } = notification;
         let pane = |Alert { pane, .. }: &Alert| json!({ "id": pane.id, "machine": pane.machine, "session": pane.session });
-        // A scheduled reply that was not sent has no pane either, if that has closed.
+        // A test has no pane. Nor has the notice that a scheduled reply was not sent, if its pane
+        // has closed.
         let without_pane = if *message == Message::test() { "test" } else { Kind::Notice.as_str() };
         let mut body = json!({
             "status": alerts.first().map_or(without_pane, |alert| alert.kind.as_str()),
