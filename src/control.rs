@@ -13,19 +13,20 @@ use std::{
 
 use access::Access;
 use anyhow::{Context, Result};
-use model::{Address, Pane, PaneId, Refusal, Status};
-use reqwest::{Client, Method, RequestBuilder};
-use serde::{Deserialize, de::DeserializeOwned};
+use model::{Pane, PaneId, Refusal, Status};
+use reqwest::{Client, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
+use server::bodies::{Description, PaneResponse};
 
 use crate::settings::Settings;
 
-/// A little longer than the server takes over any action.
+/// A little longer than the server needs for any action.
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How many servers may share one state folder and still be found.
 const MAX_SERVERS: usize = 16;
 
-/// Each server takes the first name that is free, and a command uses the first that answers.
+/// Each server takes the first name that is free, and a command uses the first socket that answers.
 fn socket_names() -> impl Iterator<Item = String> {
     let later = (2..=MAX_SERVERS).map(|number| format!("control{number}.sock"));
     ["control.sock".to_owned()].into_iter().chain(later)
@@ -41,7 +42,7 @@ pub fn listen(state: &Path) -> io::Result<tokio::net::UnixListener> {
     listener.try_into()
 }
 
-/// Listens on a socket in the state folder, replacing one that a dead server has left.
+/// Listens on a socket in the state folder, replacing any socket that a dead server has left.
 pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
     let (folder, path) = (state.join("run"), state.join("run").join(name));
     // Whoever can connect needs no token, so the folder is made private even if it already existed.
@@ -55,66 +56,70 @@ pub fn listen_on(state: &Path, name: &str) -> io::Result<UnixListener> {
     UnixListener::bind(path)
 }
 
-/// Opens the credentials as the running server has them, or else as the next one would.
+/// Opens the credentials with the running server's configured token. If no server is running, uses
+/// the token from our own settings.
 pub async fn access(settings: &Settings) -> Result<Access> {
     let configured_token = match Control::connect(&settings.folders.state)? {
-        Some(control) => Control::send(control.request(Method::GET, "/configured-token")).await?,
+        Some(control) => control.get("/configured-token").await?,
         None => settings.token.clone(),
     };
     Ok(Access::open(&settings.folders.state, configured_token)?)
-}
-
-/// What the running server says of itself.
-#[derive(Deserialize)]
-pub struct Description {
-    pub version: String,
-    pub addresses: Vec<Address>,
-    pub polling: bool,
 }
 
 /// A client for the running server's API.
 pub struct Control(Client);
 
 impl Control {
-    /// `None` if no server is running.
+    /// Connects to the running server. Returns `None` if no server is running.
     pub fn connect(state: &Path) -> Result<Option<Self>> {
         let mut paths = socket_names().map(|name| state.join("run").join(name));
         let Some(path) = paths.find(|path: &PathBuf| UnixStream::connect(path).is_ok()) else {
             return Ok(None);
         };
-        // It speaks no TLS, and so must not need the system's certificates.
+        // The control socket has no TLS, so the client must not need the system's certificates.
         Ok(Some(Self(
             Client::builder().unix_socket(path).tls_certs_only([]).timeout(TIMEOUT).build()?,
         )))
     }
 
-    /// For a command that can do nothing without one.
+    /// Like [`Self::connect`], but fails if no server is running.
     pub fn require(state: &Path) -> Result<Self> {
         Self::connect(state)?.context("no server is running; start one with `agent-monitor`")
     }
 
     pub async fn describe(&self) -> Result<Description> {
-        Self::send(self.request(Method::GET, "/api/server")).await
+        self.get("/api/server").await
     }
 
-    /// The pane as it is now. With `statuses`, it waits a few seconds for the pane to have one.
+    /// Reads the pane afresh. With `statuses`, waits a few seconds for the pane to reach one of
+    /// them.
     pub async fn pane(&self, id: &PaneId, statuses: &[Status]) -> Result<Pane> {
-        #[derive(Deserialize)]
-        struct Answer {
-            pane: Pane,
-        }
         let statuses: Vec<&str> = statuses.iter().map(|status| status.as_str()).collect();
         let query = [("paneId", id.to_string()), ("for", statuses.join(","))];
-        Ok(Self::send::<Answer>(self.request(Method::GET, "/api/pane").query(&query)).await?.pane)
+        Ok(self.query::<PaneResponse>("/api/pane", &query).await?.pane)
     }
 
-    /// Starts a request for a path such as `/api/server`.
-    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.0.request(method, format!("http://localhost{path}"))
+    /// Gets a path such as `/api/server`.
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        Self::send(self.0.get(url(path))).await
     }
 
-    /// Sends a request. A refusal becomes the error.
-    pub async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    /// Gets a path with a query string.
+    pub async fn query<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &impl Serialize,
+    ) -> Result<T> {
+        Self::send(self.0.get(url(path)).query(query)).await
+    }
+
+    /// Posts one of the [`server::bodies`].
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        Self::send(self.0.post(url(path)).json(body)).await
+    }
+
+    /// Sends a request. If the server refuses it, the error is the [`Refusal`].
+    async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
         let response = request.send().await.context("the running server did not answer")?;
         if response.status().is_success() {
             Ok(response.json().await?)
@@ -122,4 +127,8 @@ impl Control {
             Err(response.json::<Refusal>().await?.into())
         }
     }
+}
+
+fn url(path: &str) -> String {
+    format!("http://localhost{path}")
 }

@@ -1,7 +1,9 @@
-//! The settings. Each is a flag, a variable and a key in `config.toml`, in that order of precedence.
+//! The settings. Each setting is a flag, a variable and a key in `config.toml`, in that order of
+//! precedence.
 //!
 //! A field of [`Settings`] is the whole definition of a setting: its name, type, default and help.
-//! [`sources`] gathers the text that was given for each, and clap parses that into the struct.
+//! [`sources`] gathers the text that was given for each setting, and clap parses that text into the
+//! struct.
 
 mod edit;
 mod file;
@@ -17,12 +19,14 @@ use anyhow::{Result, ensure};
 use launch::{Launcher, Launchers};
 use monitor::{SessionFilter, Watch};
 use tmux::Socket;
+use tracing::Level;
 use url::Url;
 
 pub use self::{edit::ConfigEditor, sources::Flags};
 use crate::folders::Folders;
 
-/// A `bool` is a switch, and a `Vec` is a list: commas in a flag or a variable, an array in the file.
+/// A `bool` is a switch, and a `Vec` is a list: commas in a flag or a variable, an array in the
+/// file.
 #[derive(clap::Args)]
 pub struct Settings {
     /// Where to listen; 0.0.0.0 lets a phone in
@@ -59,7 +63,7 @@ pub struct Settings {
     /// A hub uses this NATS server or cluster, and runs none
     #[arg(long, value_name = "URLS", value_parser = parse::nats_url)]
     nats_url: Vec<String>,
-    /// The certificates to trust for it [default: the system's]
+    /// The certificates to trust for that NATS server [default: the system's]
     #[arg(long, value_name = "FILE", value_parser = parse::path)]
     nats_ca: Option<PathBuf>,
     /// Refuse every action on a pane or session
@@ -74,6 +78,9 @@ pub struct Settings {
     /// On mains power, don't sleep while an agent works or waits, or a reply is scheduled
     #[arg(long)]
     pub keep_awake: bool,
+    /// How much the server logs; debug helps with a bug report
+    #[arg(long, value_name = "error|warn|info|debug", value_parser = parse::log_level, default_value = "info")]
+    pub log_level: Level,
     /// What cc, cx and the app's New session start; a [launchers] table in the file
     #[arg(long, value_name = "NAME=COMMAND", value_parser = parse::launcher)]
     launchers: Vec<Launcher>,
@@ -107,7 +114,7 @@ impl Settings {
         Ok(SessionFilter::new(&self.sessions, &self.hide_sessions)?)
     }
 
-    /// The NATS server that a hub uses in place of its own, if any.
+    /// The NATS server that a hub uses instead of running its own, if one is set.
     pub fn nats(&self) -> Option<fleet::External> {
         let (urls, ca) = (self.nats_url.clone(), self.nats_ca.clone());
         (!urls.is_empty()).then_some(fleet::External { urls, ca })

@@ -12,21 +12,22 @@ use std::{
 
 use model::{Code, Refusal};
 use tempfile::TempDir;
-use tokio::{process::Command, sync::OnceCell};
+use tokio::sync::OnceCell;
 
 use crate::{
+    command::Git,
     output::{Output, failed, text},
     push::Destination,
 };
 
-/// It fits in the time that a member has to answer.
+/// Shorter than the time that a fleet member has to answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
 
 const DIFF_SETTINGS: &[&str] = &[
     // git treats a larger file as binary, and so never loads it to compare lines.
     "core.bigFileThreshold=4m",
     "diff.suppressBlankEmpty=false",
-    // Without this, a file that was only touched is listed too. See `copy_index`.
+    // Without this setting, a file that was only touched is listed too. See `copy_index`.
     "diff.autoRefreshIndex=true",
 ];
 
@@ -56,12 +57,13 @@ impl Repository {
             })?;
         repository.git_folder = OsStr::from_bytes(git_folder).into();
         let branch = repository.ask(&["symbolic-ref", "-q", "HEAD"]).await;
-        repository.branch = branch.and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned()));
+        repository.branch =
+            branch.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
         repository.head = repository.commit("HEAD").await;
         Ok(Some(repository))
     }
 
-    /// The same, where there must be one.
+    /// Like [`Self::of`], but refuses a folder that is not in a repository.
     pub async fn required(folder: impl AsRef<Path>) -> Result<Self, Refusal> {
         let none = || Code::NotFound.because("this pane's folder is not in a git repository");
         Self::of(folder).await?.ok_or_else(none)
@@ -73,17 +75,16 @@ impl Repository {
     }
 
     /// Starts a command that reads no file of the work tree, and so needs no filter switched off.
-    pub(crate) fn start(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Refusal> {
-        Output::of(crate::base(&self.root).args(arguments))
+    pub(crate) fn start(&self, arguments: &[&str]) -> Result<Output, Refusal> {
+        Git::new(&self.root, arguments[0]).args(&arguments[1..]).start()
     }
 
-    /// The first line that such a command prints, if it prints one.
+    /// Like [`Self::start`], but returns the first line of the output, if there is one.
     pub(crate) async fn ask(&self, arguments: &[&str]) -> Option<String> {
-        let line = self.start(arguments).ok()?.next(b'\n').await.ok()??;
-        Some(text(&line)).filter(|line| !line.is_empty())
+        Git::new(&self.root, arguments[0]).args(&arguments[1..]).first_line().await
     }
 
-    /// All lines of a short answer.
+    /// Like [`Self::start`], but returns all lines of a short answer.
     pub(crate) async fn lines(&self, arguments: &[&str]) -> Result<Vec<String>, Refusal> {
         let (mut output, mut lines) = (self.start(arguments)?, Vec::new());
         while let Some(line) = output.next(b'\n').await? {
@@ -103,28 +104,27 @@ impl Repository {
     }
 
     /// `git diff`, for the caller to add arguments to.
-    pub(crate) async fn diff(&self) -> Result<Command, Refusal> {
+    pub(crate) async fn diff(&self) -> Result<Git, Refusal> {
         let copy = self.index_copy.get_or_try_init(|| async {
             let index = self.git_folder.join("index");
             disk::read(&self.root, move || copy_index(&index)).await?.map_err(failed)
         });
         let index = copy.await?.path().join("index");
-        let mut git =
-            crate::command_with(&self.root, DIFF_SETTINGS, "diff").await.map_err(failed)?;
-        git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]);
-        Ok(git)
+        let git = Git::without_filters(&self.root, DIFF_SETTINGS, "diff").await?;
+        Ok(git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]))
     }
 
     pub(crate) async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
-        // A path may have a line end in it, so all of the output is read as one record.
-        let printed = self.start(&[&["rev-parse"], flags].concat())?.next(0).await?;
-        let printed = printed.unwrap_or_default();
+        // A path may have a line end in it, so all of the output is read at once.
+        let printed =
+            Git::new(&self.root, "rev-parse").args(flags).start()?.bytes(u64::MAX).await?;
         Ok(OsStr::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed)).into())
     }
 }
 
-/// `git diff` leaves out files that were only touched just when it may also write the index, and
-/// its lock could make the agent's own git fail. So it gets a copy, which is locked already.
+/// Copies the index into a temporary folder. `git diff` leaves out files that were only touched
+/// only if it may also write the index, and its lock on the real index could make the agent's own
+/// git fail. The copy is locked already, so git does not write it.
 fn copy_index(index: &Path) -> io::Result<TempDir> {
     let folder = tempfile::tempdir()?;
     fs::File::create(folder.path().join("index.lock"))?;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use model::Refusal;
 
+use crate::{command::Git, output::text};
+
 /// The shortest abbreviation of a hash that git uses.
 const SHORT_HASH: usize = 7;
 
-/// The top of the work tree that `folder` is in. It starts no process.
+/// The top of the work tree that `folder` is in. Starts no process.
 pub async fn root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
     disk::look_at(folder, |folder| {
         let mut above = folder.ancestors().filter(|folder| folder.is_absolute());
@@ -16,13 +18,15 @@ pub async fn root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
     .await
 }
 
-/// The work tree that `root` was added to as a worktree, or else `root`. It starts no process.
+/// If `root` is an added worktree, returns the repository's main work tree. Otherwise returns
+/// `root`. Starts no process.
 pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
     disk::look_at(root, |root| {
         let link = std::fs::read_to_string(root.join(".git")).unwrap_or_default();
         let own = link.trim_end().strip_prefix("gitdir: ").map(|folder| root.join(folder));
-        // A worktree's own folder is `worktrees/NAME` in the repository's.
-        let shared = own.as_deref().and_then(Path::parent).filter(|it| it.ends_with("worktrees"));
+        // A worktree's git folder is `worktrees/NAME` inside the repository's git folder.
+        let shared =
+            own.as_deref().and_then(Path::parent).filter(|parent| parent.ends_with("worktrees"));
         match shared.and_then(|folder| folder.parent()?.canonicalize().ok()) {
             Some(folder) if folder.ends_with(".git") => folder.parent().unwrap_or(root).to_owned(),
             bare => bare.unwrap_or_else(|| root.to_owned()),
@@ -31,16 +35,23 @@ pub async fn main_work_tree(root: &Path) -> Result<PathBuf, Refusal> {
     .await
 }
 
-/// The branch, or else the commit, and whether anything is changed, staged or untracked.
+/// Returns the branch (or the commit, if HEAD is detached), and whether any file is changed, staged
+/// or untracked.
 pub async fn summary(root: &Path) -> Option<(String, bool)> {
-    let mut git = crate::command(root, "status").await.ok()?;
-    git.args(["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal"]);
-    let output = git.output().await.ok().filter(|output| output.status.success())?;
-    let text = String::from_utf8_lossy(&output.stdout);
-    let header = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
-    let branch = match header("# branch.head ")? {
-        "(detached)" => header("# branch.oid ")?.get(..SHORT_HASH)?,
+    let git = Git::without_filters(root, &[], "status").await.ok()?.must_succeed();
+    let flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-unormal"];
+    let (mut output, mut headers, mut is_dirty) =
+        (git.args(flags).start().ok()?, Vec::new(), false);
+    while let Some(line) = output.next(b'\n').await.ok()? {
+        match line.strip_prefix(b"# ") {
+            Some(header) => headers.push(text(header)),
+            None => is_dirty = true,
+        }
+    }
+    let header = |name: &str| headers.iter().find_map(|line| line.strip_prefix(name));
+    let branch = match header("branch.head ")? {
+        "(detached)" => header("branch.oid ")?.get(..SHORT_HASH)?,
         branch => branch,
     };
-    Some((branch.to_owned(), text.lines().any(|line| !line.starts_with('#'))))
+    Some((branch.to_owned(), is_dirty))
 }

@@ -5,7 +5,6 @@
 
 use std::{collections::HashSet, fs, path::Path, process::Stdio, time::Duration};
 
-use queue;
 use tokio::{
     process::{Child, Command},
     sync::watch::Receiver,

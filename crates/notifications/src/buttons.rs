@@ -1,8 +1,9 @@
 //! The tokens behind a notification's buttons. Each gives one answer to one prompt, once.
 
-use std::{collections::VecDeque, sync::Mutex};
+use std::collections::VecDeque;
 
 use model::{Action, ActionKind, Answer, Pane, Preconditions};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::{Audience, digest, text::Offer};

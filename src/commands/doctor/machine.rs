@@ -3,10 +3,11 @@
 use access::Access;
 use monitor::Watch;
 use rustix::fs::{Access as Mode, access};
+use server::bodies::Description;
 use tmux::{Error, Tmux};
 
 use super::Finding;
-use crate::{control::Description, settings::Settings, shell_rc::ShellRc, watching};
+use crate::{settings::Settings, shell_rc::ShellRc, watching};
 
 pub fn files(Settings { folders, token, .. }: &Settings) -> Finding {
     if let Err(error) = watching::rules(&folders.config) {
@@ -46,7 +47,7 @@ pub async fn tmux(settings: &Settings) -> Vec<Finding> {
                 format!("{socket} {installed} is installed, and not running"),
                 "start it; if yours is on another socket, name that with --sockets",
             ),
-            // This is what a client says about a running server that is newer than itself.
+            // A tmux client says this when the running server is newer than the client.
             Err(Error::Failed(said))
                 if said.contains("exited unexpectedly") || said.contains("version mismatch") =>
             {

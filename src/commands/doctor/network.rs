@@ -7,9 +7,10 @@ use std::{
 
 use anyhow::{Result, ensure};
 use model::{Address, Reach};
+use server::bodies::{Description, Done};
 
 use super::Finding;
-use crate::{addresses, control::Description, listening, settings::Settings};
+use crate::{addresses, listening, settings::Settings};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -33,7 +34,7 @@ pub fn server(settings: &Settings, running: Option<&Description>) -> Finding {
     }
 }
 
-/// The running server's addresses, or else those that it would have.
+/// The running server's addresses, or else the addresses that a server would have if it started.
 pub fn addresses(settings: &Settings, running: Option<&Description>) -> Vec<Address> {
     if let Some(running) = running {
         return running.addresses.clone();
@@ -90,7 +91,7 @@ async fn probe(url: &str) -> Result<()> {
     let client = reqwest::Client::builder().timeout(TIMEOUT).build()?;
     let response = client.get(format!("{url}/healthz")).send().await?;
     let status = response.status();
-    let answer: serde_json::Value = response.json().await.unwrap_or_default();
-    ensure!(answer["ok"] == true, "something else answers, with {status}");
+    let is_ours = response.json().await.is_ok_and(|answer: Done| answer.ok);
+    ensure!(is_ours, "something else answers, with {status}");
     Ok(())
 }

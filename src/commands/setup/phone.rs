@@ -1,12 +1,11 @@
-//! Follows the phone until it is paired, has notifications on, and has received a test.
+//! Guides the person until the phone is paired, has notifications on, and has received a test.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use model::Rights;
 use notifications::{Attempt, Audience, Report};
-use reqwest::Method;
-use serde_json::json;
+use server::bodies::OnChannel;
 use tokio::time::{sleep, timeout};
 
 use super::{
@@ -21,7 +20,7 @@ use crate::{
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// The server first looks at tmux, which may be slow to answer.
+/// How long the server may take to start. It first asks tmux, which may be slow to answer.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 const TURN_ON: &str = "\
@@ -37,18 +36,20 @@ pub struct Guide<'a> {
     pub console: Console,
     /// How long each step may take.
     pub wait: Duration,
-    /// Whether the settings have just changed, so that earlier devices have another address.
+    /// Whether the settings have just changed. Devices that were paired earlier then use an old
+    /// address.
     pub changed: bool,
 }
 
 impl Guide<'_> {
-    /// A server that is starting in this process prints a QR code itself, and needs no `invite`.
+    /// `invite` says whether to print a QR code. A server that is starting in this process prints
+    /// its own.
     pub async fn follow(&self, invite: bool) -> Result<()> {
         let connect = async || Control::connect(&self.settings.folders.state);
         let control = poll(START_TIMEOUT, "the server has not started", connect).await?;
         let access = control::access(self.settings).await?;
         let mut earlier = access.devices()?;
-        // One that is paired already may be the browser at the desk.
+        // A device that is paired already may be the browser at the desk, and not the phone.
         if !self.changed && !self.wait.is_zero() && !earlier.is_empty() {
             let names: Vec<&str> = earlier.iter().map(|device| device.name.as_str()).collect();
             say!("\nPaired already: {}", names.join(", "));
@@ -59,7 +60,7 @@ impl Guide<'_> {
         if invite {
             let mut addresses = control.describe().await?.addresses;
             // One QR code is enough, and leaves no doubt about which to scan.
-            if let Some(ours) = addresses.iter().find(|it| it.url == self.route.address) {
+            if let Some(ours) = addresses.iter().find(|address| address.url == self.route.address) {
                 addresses = vec![ours.clone()];
             }
             invitation::print(&addresses, &access.new_code(Rights::Full)?)?;
@@ -82,7 +83,7 @@ impl Guide<'_> {
             let now = access.devices().unwrap_or_default();
             now.iter().any(|device| device.id == *id && device.paired_at != old.paired_at)
         };
-        let paired = async || Ok(access.devices()?.into_iter().rfind(|it| is_new(&it.id)));
+        let paired = async || Ok(access.devices()?.into_iter().rfind(|device| is_new(&device.id)));
         let missing = format!(
             "no phone was paired; check that it can open {}, which `agent-monitor doctor` helps with",
             self.route.address
@@ -99,15 +100,15 @@ impl Guide<'_> {
         self.test(&control, &audience).await
     }
 
-    /// An iPhone's installed app may pair as a device of its own, so any new device counts.
+    /// Waits until a new device has turned notifications on. Any new device counts, because an
+    /// iPhone's installed app may pair as a separate device.
     async fn wait_for_push(
         &self,
         control: &Control,
         is_new: impl Fn(&String) -> bool,
     ) -> Result<Audience> {
         let subscribed = async || {
-            let report: Report =
-                Control::send(control.request(Method::GET, "/api/notifications")).await?;
+            let report: Report = control.get("/api/notifications").await?;
             let mut active = report.channels.into_iter().filter(|channel| channel.active);
             Ok(active.rfind(|channel| matches!(&channel.id, Audience::Device(id) if is_new(id))))
         };
@@ -121,8 +122,8 @@ impl Guide<'_> {
     }
 
     async fn test(&self, control: &Control, audience: &Audience) -> Result<()> {
-        let request = control.request(Method::POST, "/api/notifications/test");
-        let attempt: Attempt = Control::send(request.json(&json!({"channel": audience}))).await?;
+        let body = OnChannel { channel: audience.clone() };
+        let attempt: Attempt = control.post("/api/notifications/test", &body).await?;
         if let Some(error) = attempt.error {
             bail!("the test notification could not be sent: {error}");
         }
@@ -137,7 +138,7 @@ impl Guide<'_> {
     }
 }
 
-/// Asks until there is an answer. `missing` is the error if `limit` passes first.
+/// Calls `ask` until it returns a value. `missing` is the error if `limit` passes first.
 async fn poll<T>(
     limit: Duration,
     missing: &str,

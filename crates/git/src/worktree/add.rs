@@ -1,26 +1,15 @@
-//! Makes a worktree. That is an action, so its files go through the repository's filters, such as
-//! Git LFS and git-crypt, as they would at the desk. No hook runs.
+//! Makes a worktree. A person has asked for that, so the files go through the repository's filters,
+//! such as Git LFS and git-crypt, as they would at the desk. No hook runs.
 
-use std::{
-    collections::BTreeMap,
-    ffi::{OsStr, OsString},
-    os::unix::fs::symlink,
-    path::Path,
-    process::Stdio,
-    time::Duration,
-};
+use std::{ffi::OsStr, os::unix::fs::symlink, path::Path, process::Stdio, time::Duration};
 
 use model::{Code, Refusal};
-use process_wrap::tokio::{CommandWrap, ProcessSession};
 use tokio::{process::Command, time::sleep};
 
-use super::{BEING_MADE, branches, printed, remote_branches, run};
-use crate::{Repository, output::failed};
+use super::{BEING_MADE, Environment, branches, remote_branches, run};
+use crate::{Repository, command::Git, output::failed};
 
-/// The variables of the user's shell, whose `PATH` has the filters' programs.
-pub type Environment = BTreeMap<OsString, OsString>;
-
-/// git-crypt looks for its keys in this folder of each checkout's own.
+/// git-crypt looks for its keys under this name in each checkout's git folder.
 const GIT_CRYPT: &str = "git-crypt";
 
 /// git counts whole seconds, and does not trust a file that is as new as the index.
@@ -31,8 +20,9 @@ pub async fn has_filters(root: &Path) -> bool {
     !filters(root).await.is_empty()
 }
 
-/// Checks `branch` out at `path`. If there is no such branch, it follows the one of that name on a
-/// remote, as with `git switch`. Otherwise it is made from `base`, or from what `root` has checked out.
+/// Checks `branch` out at `path`. If there is no such local branch, a new branch follows the remote
+/// branch of that name, as with `git switch`. If no remote has one either, the branch is made from
+/// `base`, or from what `root` has checked out.
 ///
 /// If the files can't be written, neither the worktree nor a new branch is left.
 pub async fn add(
@@ -44,7 +34,7 @@ pub async fn add(
 ) -> Result<(), Refusal> {
     let is_new = !branches(root).await?.iter().any(|known| known == branch);
     let remote = remote_branches(root, branch).await?;
-    let origin = remote.iter().find(|it| it.starts_with("refs/remotes/origin/"));
+    let origin = remote.iter().find(|name| name.starts_with("refs/remotes/origin/"));
     let (flags, start): (&[&str], &str) = match origin.or(remote.first()) {
         _ if !is_new => (&[], branch),
         Some(remote) => (&["--track", "-b", branch], remote),
@@ -85,34 +75,31 @@ async fn write_files(
     disk::look(path, move || if keys.is_dir() { symlink(keys, link) } else { Ok(()) })
         .await?
         .map_err(failed)?;
-    let mut settings = vec!["core.hooksPath=/dev/null".to_owned()];
+    let mut settings = Vec::new();
     for (name, command) in filters(root).await {
-        // The other checkouts have to do without such a filter too.
+        // A filter whose program is missing is switched off. The other checkouts can't run it
+        // either.
         if !is_installed(path, &command, environment).await {
             let keys = ["process", "smudge", "clean", "required"];
             settings.extend(keys.map(|key| format!("filter.{name}.{key}=")));
         }
     }
-    let git = async |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        git.arg("-C").arg(path).args(settings.iter().flat_map(|setting| ["-c", setting]));
-        git.args(arguments);
-        without_terminal(git, environment).await
-    };
-    git(&["reset", "--hard", "--quiet", "--no-recurse-submodules"]).await?;
-    // We look without filters, and would take each filtered file that git distrusts for a change.
+    let git =
+        |subcommand| Git::with_filters(path, &settings, environment, subcommand).must_succeed();
+    git("reset").args(["--hard", "--quiet", "--no-recurse-submodules"]).text().await?;
+    // We read status without filters, so a filtered file whose time git distrusts would look
+    // changed. A later `git status` with filters makes git trust those times.
     if environment.is_some() && crate::summary(path).await.is_some_and(|(_, is_dirty)| is_dirty) {
         sleep(TIME_STEP).await;
-        git(&["status", "--porcelain"]).await?;
+        git("status").args(["--porcelain"]).text().await?;
     }
     Ok(())
 }
 
 /// The name of each filter that is run for a checkout, with its command.
 async fn filters(root: &Path) -> Vec<(String, String)> {
-    let mut git = crate::base(root);
-    git.args(["config", "--null", "--get-regexp", r"^filter\..*\.(process|smudge)$"]);
-    let listed = git.output().await.ok().and_then(|output| printed(output).ok());
+    let query = ["--null", "--get-regexp", r"^filter\..*\.(process|smudge)$"];
+    let listed = Git::new(root, "config").args(query).text().await;
     let filter = |entry: &str| {
         let (key, command) = entry.split_once('\n')?;
         Some((key.strip_prefix("filter.")?.rsplit_once('.')?.0.to_owned(), command.to_owned()))
@@ -120,27 +107,14 @@ async fn filters(root: &Path) -> Vec<(String, String)> {
     listed.unwrap_or_default().split('\0').filter_map(filter).collect()
 }
 
-/// Only a program that is plainly named, and that the user's own shell lacks, counts as missing.
+/// Whether a filter's program is installed. A program counts as missing only if it has a plain name
+/// and the user's shell can't find it.
 async fn is_installed(path: &Path, command: &str, environment: Option<&Environment>) -> bool {
     let program = command.split(' ').next().unwrap_or_default();
     let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let Some(environment) = environment.filter(|_| is_plain) else { return true };
     let mut lookup = Command::new("/bin/sh");
     lookup.args(["-c", r#"cd "$1" && command -v "$0""#, program]).arg(path);
-    environment.is_none() || !is_plain || without_terminal(lookup, environment).await.is_ok()
-}
-
-/// In a session of its own, so that no filter can ask for a password on the server's terminal.
-async fn without_terminal(
-    mut command: Command,
-    environment: Option<&Environment>,
-) -> Result<String, Refusal> {
-    if let Some(environment) = environment {
-        command.env_clear().envs(environment);
-    }
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(name);
-    }
-    command.env("LC_ALL", "C").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let child = CommandWrap::from(command).wrap(ProcessSession).spawn().map_err(failed)?;
-    printed(Box::into_pin(child.wait_with_output()).await.map_err(failed)?)
+    lookup.env_clear().envs(environment).stdin(Stdio::null());
+    lookup.output().await.is_ok_and(|output| output.status.success())
 }
