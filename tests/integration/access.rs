@@ -300,7 +300,7 @@ fn a_hidden_session_does_not_exist_even_through_a_link() {
     let mut live = server.live();
     live.say(&ClientMessage::View(hidden.pane.parse().ok()));
     world.tmux(&["rename-session", "-t", "work-api", "work-2-vault"]);
-    // Not even in the moment before the next sweep.
+    // The pane is refused even in the moment before the next sweep.
     server.send(&shown, "x").refused(404, "not_found");
     live.find(|message| {
         assert!(!format!("{message:?}").contains("classified"));
@@ -343,7 +343,8 @@ fn devices_survive_a_kill_during_a_write() {
                 stream
             })
             .collect();
-        // Each of them rewrites the file, and the rest are still at it when this one is answered.
+        // Each sign-in rewrites the file. The later ones are still writing when this one is
+        // answered.
         sign_ins[round].peek(&mut [0]).unwrap();
         server.child.kill().unwrap();
     }

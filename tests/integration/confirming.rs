@@ -1,4 +1,5 @@
-//! Enter follows only text that was seen to be taken, and `ok` only an effect that was seen.
+//! Enter is pressed only after the text was seen to arrive, and the answer is `ok` only after an
+//! effect was seen.
 
 use std::fs;
 

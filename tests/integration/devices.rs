@@ -13,7 +13,7 @@ use crate::{
 
 const ACCESS: &str = ".local/state/agent-monitor/access.json";
 
-/// Replaces the devices by one that has a lock, and gives its cookie.
+/// Replaces all paired devices with one locked device, and returns that device's cookie.
 pub fn locked_device(world: &World, server: &Server) -> String {
     let cookie = pair(world, server, &[]);
     world.write(ACCESS, include_str!("fixtures/access-1-locked.json"));
@@ -56,7 +56,8 @@ fn a_cookie_is_nothing_without_the_key_that_its_browser_has_shown() {
     };
     assert!(!navigate(&link, "").headers.contains_key("set-cookie"));
     let new = navigate(&format!("{link}&deviceKey=own"), "").cookie();
-    // One that was paired before there were keys gets its own from its first request, but no link.
+    // A device that was paired before there were keys gets a key from its first request. The
+    // key in a link is not taken.
     let old = pair(&world, &server, &[]);
     assert_eq!(navigate("/?deviceKey=forged", &old).status, 200);
 
@@ -123,7 +124,7 @@ fn a_second_code_keeps_the_device_with_its_cookie_push_and_choices() {
     assert!(again.status == 303 && !again.headers.contains_key("set-cookie"), "{again:?}");
     let now = settings(&server, &cookie);
     assert_eq!(now["devices"].as_array().unwrap().len(), 1);
-    // By this `setup` sees that the phone has scanned its code.
+    // `setup` watches this time to see that the phone has scanned its code.
     assert_ne!(now["devices"][0]["pairedAt"], paired_at);
     assert_eq!(now["notifications"]["this_device"]["subscribed"], true);
     assert!(wants_names_only(&server, &cookie));

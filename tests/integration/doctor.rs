@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use crate::harness::World;
 
-/// Whether it passed, and what it printed, with single spaces.
+/// Runs `doctor`. Returns whether it passed, and its output with runs of spaces made single.
 fn doctor(world: &World, flags: &[&str]) -> (bool, String) {
     let mut command = world.command(env!("CARGO_BIN_EXE_agent-monitor"));
     command.env("SHELL", "/bin/bash").env("AGENT_MONITOR_PORT", "0");
@@ -29,7 +29,10 @@ fn a_fresh_machine_gets_advice_and_a_working_one_is_described() {
     let pane = world.shell("work");
     world.type_line(&pane, r#"eval "$(agent-monitor shell-init bash)""#);
     world.type_line(&pane, "true");
-    crate::harness::until(|| world.format(&pane, "#{@agent-monitor-shell}"), |it| !it.is_empty());
+    crate::harness::until(
+        || world.format(&pane, "#{@agent-monitor-shell}"),
+        |report| !report.is_empty(),
+    );
     let server = world.serve(&[("WATCH", "poll")]);
     let described =
         ["ok tmux", "ok shell", "ok server", "engine polling", &server.origin, "ok fleet"];
@@ -50,7 +53,7 @@ fn what_is_broken_fails_with_its_fix() {
     );
     assert_finds(&world, &["--watch=fast"], false, &["FAIL settings --watch"]);
 
-    // It is listening, and never answers.
+    // The public URL's port accepts connections, and never answers.
     let server = world.serve(&[("PUBLIC_URL", &format!("http://127.0.0.1:{port}"))]);
     assert_finds(&world, &[], false, &["FAIL https", "does not lead to Agent Monitor"]);
     drop(server);

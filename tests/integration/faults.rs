@@ -1,4 +1,4 @@
-//! Whatever goes wrong around it, the server does not hang, leak, or type twice or late.
+//! Whatever goes wrong around the server, it does not hang, leak, or type twice or late.
 #![cfg(target_os = "linux")]
 
 use std::{
@@ -21,7 +21,7 @@ use crate::{
 
 const STATE: &str = ".local/state/agent-monitor";
 
-/// What the server holds of the system's.
+/// The system resources that the server holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Held {
     descriptors: usize,
@@ -38,7 +38,7 @@ impl Held {
             descriptors: all("fd").count(),
             watches: all("fdinfo")
                 .flatten()
-                .map(|it| read(it.path()).matches("inotify wd").count())
+                .map(|entry| read(entry.path()).matches("inotify wd").count())
                 .sum(),
             children: all("task")
                 .flatten()
@@ -47,12 +47,12 @@ impl Held {
         }
     }
 
-    /// Between two looks at tmux, with one pane.
+    /// Counts the resources while the server runs no tmux client. There must be one pane.
     fn at_rest(server: &Server) -> Self {
         until(|| Self::by(server), |held| held.children == 0)
     }
 
-    /// The same for the polling engine, which keeps the client that lists the panes.
+    /// Counts the resources of the polling engine, which always keeps one client to list the panes.
     fn while_polling(server: &Server) -> Self {
         let look_twice = || (Self::by(server), sleep(Duration::from_millis(500)), Self::by(server));
         until(look_twice, |(first, (), second)| first == second && first.children == 1).0
@@ -201,7 +201,8 @@ fn it_starts_and_works_with_a_read_only_state_folder() {
     set_mode(0o700).unwrap();
 }
 
-/// A paired device works, a new one is told why it can't pair, and the file is as it was.
+/// Asserts that a paired device works, that a new device is told why it can't pair, and that the
+/// access file is unchanged.
 fn assert_unwritable(world: &World, server: &Server, cookie: &str, recorder: &Recorder) {
     let file = || fs::read(world.home().join(STATE).join("access.json")).unwrap();
     let before = file();
@@ -222,7 +223,7 @@ fn a_thousand_panes_that_open_and_close_leave_nothing() {
     let script = world.write("churn", format!("new-session -d -s churn sleep 600\n{windows}"));
     for round in 0..10 {
         world.tmux(&["source-file", script.to_str().unwrap()]);
-        // Every other batch closes while it is being found.
+        // Every other batch of panes closes while the server is still finding it.
         if round % 2 == 0 {
             let count =
                 || server.get("/api/snapshot?lines=0").ok()["panes"].as_array().unwrap().len();

@@ -17,7 +17,7 @@ const AWKWARD: &[&str] = &[
     "=ls", "{a,b}", "#{pid} #(id)", ";", "line\nbreak\n", "tab\t", "\x1b[201~\x03", "日本語", "%1",
 ];
 
-/// Each with its part of a session's name.
+/// Folder names, each with the text that stands for it in a session's name.
 const FOLDERS: [(&str, &str); 5] = [
     ("my.app", "my_app"),
     ("a:b", "a_b"),
@@ -71,7 +71,7 @@ impl Desk {
         command
     }
 
-    /// Returns the session's name.
+    /// Runs a launcher, and returns the new session's name.
     #[track_caller]
     fn launch(&self, launcher: &str, folder: &Path, arguments: &[&str]) -> String {
         let output = self.detached(launcher, folder).args(arguments).output().unwrap();
@@ -79,7 +79,7 @@ impl Desk {
         String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
     }
 
-    /// The agent's name, whether teams were on, and its arguments.
+    /// How the agent was started: its name, whether teams were on, and its arguments.
     #[track_caller]
     fn started(&self, session: &str, folder: &Path) -> Vec<String> {
         self.world.see(&format!("={session}:"), "agent ran");
@@ -148,7 +148,8 @@ fn an_rc_file_that_is_slow_and_eats_input_does_not_lose_the_command() {
 
 #[test]
 fn it_attaches_from_outside_tmux_and_switches_the_client_from_inside() {
-    for (shell, (name, plain)) in SHELLS.into_iter().flat_map(|shell| FOLDERS.map(|it| (shell, it)))
+    for (shell, (name, plain)) in
+        SHELLS.into_iter().flat_map(|shell| FOLDERS.map(|folder| (shell, folder)))
     {
         let desk = Desk::new(shell, &init(shell, ""));
         let (world, folder) = (&desk.world, desk.folder(name));

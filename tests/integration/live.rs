@@ -1,10 +1,15 @@
 //! The live socket.
 
-use std::time::Instant;
+use std::{
+    net::TcpListener,
+    time::{Duration, Instant},
+};
 
-use model::{ClientMessage, Line, ServerMessage};
+use clap::{Args, FromArgMatches};
+use model::{ClientMessage, Line, ServerMessage, limits::PING_SECONDS};
+use tokio::task::spawn_blocking;
 
-use crate::harness::{ENGINES, TOKEN, World, until};
+use crate::harness::{ENGINES, Live, TOKEN, World, allow_many_sockets, until};
 
 #[test]
 fn a_page_hears_of_new_changed_and_closed_panes() {
@@ -98,10 +103,8 @@ fn a_viewed_pane_is_sent_whole_once_and_then_only_its_new_lines() {
 fn the_257th_socket_is_refused_until_one_closes() {
     let world = World::new();
     let server = world.serve(&[]);
-    // None of them ever reads. On macOS, 256 is also the default limit on open files.
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    let raised = rustix::process::Rlimit { current: limit.current.max(Some(1024)), ..limit };
-    rustix::process::setrlimit(rustix::process::Resource::Nofile, raised).unwrap();
+    allow_many_sockets();
+    // None of these sockets ever reads.
     let mut sockets: Vec<_> = (0..256).map(|_| server.live()).collect();
     let connect = || server.try_live(&[("authorization", &format!("Bearer {TOKEN}"))]);
     assert_eq!(connect().unwrap_err(), 429);
@@ -132,4 +135,45 @@ fn a_flooding_pane_shows_its_screen_and_then_its_whole_tail_once_it_stops() {
         server.key(&id, "C-c").ok();
         follow_until(&|lines| lines.len() >= 300 && Line::join(lines).ends_with("stopped"));
     }
+}
+
+/// Runs a server on the test's own runtime, and so on its clock. Returns the server's address.
+async fn serve_in_process(world: &World) -> String {
+    let (home, listener) = (world.home(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let address = listener.local_addr().unwrap().to_string();
+    let monitor = monitor::Monitor::start(world.monitor_config()).await;
+    let lock_after = Duration::from_secs(600);
+    let access = access::Access::open_for_server(&home, Some(TOKEN.into()), lock_after).unwrap();
+    let no_flags =
+        notifications::Config::augment_args(clap::Command::new("test")).get_matches_from(["test"]);
+    let settings = notifications::Config::from_arg_matches(&no_flags).unwrap();
+    let router = server::router(server::Config {
+        fleet: fleet::Fleet::start(fleet::Roster::open(&home), None, monitor.clone()),
+        notifier: notifications::Notifier::start(settings, monitor.clone(), access.clone(), &home),
+        monitor,
+        access,
+        assets: server::Assets { build: "test", files: &[] },
+        addresses: Default::default(),
+        public_url: None,
+        tls: false,
+        read_only: true,
+    });
+    tokio::spawn(server::serve(listener, None, router, std::future::pending()));
+    address
+}
+
+/// A paused clock stands still while a blocking task runs, so only `advance` moves it here.
+#[tokio::test(start_paused = true)]
+async fn a_quiet_socket_is_pinged() {
+    let world = World::new();
+    let address = serve_in_process(&world).await;
+    let greeted = spawn_blocking(move || {
+        let mut live =
+            Live::open(&address, &[("authorization", &format!("Bearer {TOKEN}"))]).unwrap();
+        assert!(matches!(live.next(), Some(ServerMessage::Hello { .. })));
+        live
+    });
+    let mut live = greeted.await.unwrap();
+    tokio::time::advance(Duration::from_secs(PING_SECONDS)).await;
+    assert_eq!(spawn_blocking(move || live.next()).await.unwrap(), Some(ServerMessage::Ping));
 }

@@ -7,10 +7,9 @@ use std::{
     thread,
 };
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
 
-use crate::harness::{Recorder, Server, TOKEN, World, until};
+use crate::harness::{Recorder, Server, TOKEN, World, allow_many_sockets, until};
 
 fn connect(server: &Server) -> TcpStream {
     TcpStream::connect(server.origin.strip_prefix("http://").unwrap()).unwrap()
@@ -20,7 +19,7 @@ fn open_files(server: &Server) -> usize {
     fs::read_dir(format!("/proc/{}/fd", server.child.id())).unwrap().count()
 }
 
-/// Has each script that is sent to tmux written to a log. One that has `slow` in it takes longer.
+/// Logs each script that is sent to tmux, and delays any script that contains `slow`.
 fn log_scripts(world: &World, slow: &str) {
     world.write("scripts", "");
     let script = format!(
@@ -48,8 +47,7 @@ fn sessions(world: &World, count: usize, (width, height): (u16, u16), command: &
 
 #[test]
 fn idle_connections_with_no_credential_do_not_crowd_out_a_device() {
-    let own = getrlimit(Resource::Nofile);
-    setrlimit(Resource::Nofile, Rlimit { current: own.current.max(Some(2048)), ..own }).unwrap();
+    allow_many_sockets();
     let world = World::new();
     let recorder = world.recorder("work", Recorder::RAW);
     let mut command = world.command("sh");
@@ -87,7 +85,7 @@ fn clients_that_stop_reading_are_dropped() {
         stream
     };
     let clients: Vec<TcpStream> = (0..3).map(stall).collect();
-    // The server's end of each connection, while that is established.
+    // Counts the connections whose server end is still established.
     let port = format!(":{:04X}", server.port().parse::<u16>().unwrap());
     let established = || {
         let table = fs::read_to_string("/proc/net/tcp").unwrap();
@@ -137,9 +135,9 @@ fn a_key_is_not_queued_behind_a_snapshot_of_many_panes() {
     let recorder = world.recorder("work", Recorder::RAW);
     log_scripts(&world, " -J ");
     let server = world.serve(&[("WATCH", "poll")]);
-    // Of all the panes, this one has now been read last, as the one that a person is using is.
+    // This makes the recorder the pane that was read last, like the pane that a person is using.
     server.get(&format!("/api/pane?paneId={}", recorder.pane.replace('%', "%25"))).ok();
-    let history_rounds = || scripts(&world).iter().filter(|it| it.contains(" -J ")).count();
+    let history_rounds = || scripts(&world).iter().filter(|script| script.contains(" -J ")).count();
     thread::scope(|scope| {
         scope.spawn(|| assert_eq!(server.panes().len(), 97));
         let before = until(history_rounds, |rounds| *rounds > 0);
@@ -165,8 +163,11 @@ fn huge_panes_are_captured_a_few_at_a_time_and_all_show() {
     log_scripts(&world, "no script has this");
     let server = world.serve(&[("WATCH", "poll")]);
     let panes = server.panes();
-    assert_eq!(panes.iter().filter(|it| it["tail"].as_str().unwrap().ends_with("end")).count(), 12);
+    assert_eq!(
+        panes.iter().filter(|pane| pane["tail"].as_str().unwrap().ends_with("end")).count(),
+        12
+    );
     assert_eq!(server.get("/api/snapshot").ok()["trouble"], json!([]));
-    let most = scripts(&world).iter().map(|it| it.matches("capture-pane").count()).max();
+    let most = scripts(&world).iter().map(|script| script.matches("capture-pane").count()).max();
     assert_eq!(most, Some(2));
 }

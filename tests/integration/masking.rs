@@ -1,4 +1,4 @@
-//! No part of a credential reaches a read-only device, and nothing of a hidden session anyone.
+//! No part of a credential reaches a read-only device, and no device sees a hidden session.
 
 use std::fs;
 
@@ -16,7 +16,8 @@ fn serve(world: &World) -> (Server, String, String) {
     (server, world.cli(&["token"]), cookie)
 }
 
-/// Waits until the device sees `marker`, and asserts that no route shows it 8 characters of `token`.
+/// Waits until the device sees `marker`, and asserts that no route shows the device 8 characters of
+/// `token`.
 #[track_caller]
 fn assert_hidden(server: &Server, cookie: &str, token: &str, marker: &str) {
     let get = |path: &str| server.request("GET", path, &[("cookie", cookie)], "").text;
@@ -65,7 +66,7 @@ fn a_token_that_is_printed_while_the_access_file_is_unreadable_is_masked() {
     world.tmux(&["set-hook", "-g", "after-capture-pane", "set-option -pF @seen '#{cursor_y}'"]);
     world.type_line(&pane, "cat token; echo; echo $((6 * 7))nd");
     until(|| world.format(&pane, "#{@seen}"), |row| row == "3");
-    // One more round, so that the one which captured it is over.
+    // Waits for one more round of captures, so that the round which captured the token is over.
     let other = world.session("other", "echo x; sleep 600");
     until(|| world.format(&other, "#{@seen}"), |row| row == "1");
     fs::write(&path, contents).unwrap();

@@ -1,6 +1,7 @@
 //! Notifications, from a real pane to a service on loopback.
 //!
-//! That none was sent is shown by a later one, from a pane that asks afterwards, coming first.
+//! To show that no notification was sent, a test has another pane ask afterwards, and checks that
+//! the later pane's notification is the next to arrive.
 
 use std::{fs, io::Write, net::TcpStream};
 
@@ -15,7 +16,7 @@ use crate::{
 const QUICK: (&str, &str) = ("NOTIFY_DELAY", "0.2");
 const STATE: &str = ".local/state/agent-monitor";
 
-/// Starts a session that asks twice, and writes each answer to a file of its own name.
+/// Starts a session that asks twice, and writes each answer to a file with the session's name.
 fn asker(world: &World, name: &str) -> String {
     let ask = format!("read -p 'Deploy {name}? [y/N] ' a; echo \\$a >> {name}; clear");
     world.session(name, &format!("exec bash --norc -c \"{ask}; {ask}; sleep 600\""))
@@ -29,8 +30,10 @@ fn waiting(server: &Server, pane: &str) -> Value {
 #[track_caller]
 fn next_is_new(world: &World, inbox: &Inbox, count: usize) {
     let pane = asker(world, &format!("later{count}"));
-    let all =
-        until(|| inbox.at("/hook"), |all| all.iter().any(|it| it.json["pane"]["id"] == *pane));
+    let all = until(
+        || inbox.at("/hook"),
+        |all| all.iter().any(|request| request.json["pane"]["id"] == *pane),
+    );
     assert_eq!(all.len(), count, "{all:?}");
 }
 
@@ -38,7 +41,7 @@ fn post(server: &Server, cookie: &str, path: &str, body: &Value) -> Response {
     server.request("POST", path, &[("cookie", cookie)], &body.to_string())
 }
 
-/// With the browser's keys of RFC 8291's example.
+/// A push subscription with the browser keys from RFC 8291's example.
 pub fn subscription(endpoint: &str) -> Value {
     json!({"endpoint": endpoint, "keys": {
         "p256dh": "BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4",
@@ -192,7 +195,7 @@ fn each_devices_result_is_shown_and_410_is_pruned_and_500_is_tried_again() {
     assert!(is_sent(&all[0]), "{all:?}");
     assert_eq!(all[1]["last"]["error"], "it answered 403 Forbidden");
     assert_eq!(
-        Vec::from_iter(all.iter().map(|it| it["active"] == true)),
+        Vec::from_iter(all.iter().map(|channel| channel["active"] == true)),
         [true, true, false, true]
     );
     let page = server.request("GET", "/settings", &[("cookie", &cookies[0])], "").text;
@@ -327,7 +330,8 @@ fn subscriptions_survive_a_kill_during_a_write() {
             write!(stream, "POST /api/push/subscribe HTTP/1.1\r\n{head}\r\n\r\n{body}").unwrap();
             stream
         };
-        // Each of them rewrites the file, and the rest are still at it when this one is answered.
+        // Each renewal rewrites the file. The later ones are still writing when this one is
+        // answered.
         let renewals = Vec::from_iter((0..10).map(renew));
         renewals[round].peek(&mut [0]).unwrap();
         server.child.kill().unwrap();
@@ -386,8 +390,9 @@ fn each_notice_of_a_script_is_told_and_none_again_after_a_restart() {
     let notify = |title| format!("agent-monitor notify --title {title} --body 'all of it'");
     world.type_line(&pane, &format!("{}; {}", notify("Built"), notify("Deployed")));
     inbox.expect("/hook", 2);
-    let said =
-        |it: &Received| format!("{} {} {}", it.json["status"], it.json["title"], it.json["body"]);
+    let said = |request: &Received| {
+        format!("{} {} {}", request.json["status"], request.json["title"], request.json["body"])
+    };
     let mut told = Vec::from_iter(inbox.at("/hook").iter().map(said));
     told.sort();
     assert_eq!(

@@ -1,4 +1,4 @@
-//! Input goes where it was meant to while others act on the same tmux.
+//! Input reaches the intended pane while other programs act on the same tmux.
 
 use std::{fs, thread::scope};
 

@@ -1,4 +1,5 @@
-//! The server when something beside it goes wrong: a full disk, a held lock, a second server, a bug.
+//! The server goes on when something beside it goes wrong: a full disk, a held lock, a second
+//! server or a bug.
 
 use std::{
     fs::{self, File},
@@ -54,7 +55,7 @@ fn writes_that_wait_for_the_state_folders_lock_hold_up_nothing_else() {
     lock.lock().unwrap();
     let mute = || server.post("/api/notifications/mute", json!({"paneId": "%0", "muted": true}));
     thread::scope(|scope| {
-        // There are more of them than the server has async workers.
+        // There are more of these requests than the server has async workers.
         let mutes: Vec<_> = (0..4).map(|_| scope.spawn(mute)).collect();
         let mut answered = 0;
         while !mutes.iter().all(|mute| mute.is_finished()) {
@@ -83,19 +84,10 @@ async fn after_a_panic_the_engine_says_so_and_then_watches_again() {
         assert!(!is_broken.load(Ordering::Relaxed), "this test's stand-in for a bug");
         monitor::Secrets::default()
     };
-    let rules = detect::Rules::builtin();
     let monitor = monitor::Monitor::start(monitor::Config {
         sockets: vec![tmux::Socket::Path(world.format(&pane, "#{socket_path}").into())],
-        sessions: Default::default(),
-        read_only: true,
-        watch: monitor::Watch::Poll,
-        machine: "test".into(),
-        launchers: launch::Launchers::new(&rules, &[]),
-        rules,
         secrets: Arc::new(secrets),
-        home: world.home(),
-        state_folder: world.home(),
-        pipe_command: None,
+        ..world.monitor_config()
     })
     .await;
     assert_eq!(monitor.board().panes.len(), 1);

@@ -54,7 +54,7 @@ fn a_mute_ends_the_retries() {
     let pane = ask(&world, "shop");
     until(|| awaits_retry(&world), |awaits| *awaits);
     server.post("/api/notifications/mute", json!({"paneId": pane, "muted": true})).ok();
-    // Without the mute they would go on for minutes.
+    // Without the mute, the retries would go on for minutes.
     until(|| awaits_retry(&world), |awaits| !awaits);
 }
 
@@ -64,7 +64,8 @@ fn a_retry_leaves_out_a_pane_that_has_been_muted() {
     let panes = ["shop", "blog", "vault"].map(|name| ask(&world, name));
     panes.iter().for_each(|pane| _ = world.see(pane, "[y/N]"));
     let server = world.serve(&[("WEBHOOK_URL", &inbox.url("/503")), ("NOTIFY_DELAY", "1")]);
-    let last = || inbox.at("/503").last().map(|it| it.json.to_string()).unwrap_or_default();
+    let last =
+        || inbox.at("/503").last().map(|request| request.json.to_string()).unwrap_or_default();
     until(last, |sent| sent.contains("shop") && sent.contains("vault"));
     server.post("/api/notifications/mute", json!({"paneId": panes[2], "muted": true})).ok();
     until(last, |sent| sent.contains("shop") && !sent.contains("vault"));

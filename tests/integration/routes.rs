@@ -1,4 +1,4 @@
-//! Walks every route that the router has, so that one added later is covered too.
+//! Walks every route in the router, so that a route which is added later is covered too.
 #![cfg(debug_assertions)]
 
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ const OPEN: &[(&str, &str)] = &[
     ("POST", "/api/notifications/answer"),
 ];
 
-/// What a read-only device may post. Each only reads, or concerns that device alone.
+/// The routes that a read-only device may post to. Each only reads, or concerns that device alone.
 const HARMLESS: &[&str] = &[
     "/pair",
     "/fn/add_lock",
@@ -127,7 +127,7 @@ fn desk() -> (World, Recorder, Server, Value) {
     (world, recorder, server, fields)
 }
 
-/// All that an action could change, but for typed text.
+/// Everything that an action could change, except typed text.
 fn state(world: &World) -> [String; 4] {
     [
         world.tmux(&["list-panes", "-aF", "#{session_name} #{pane_id} #{pane_pid}"]),
@@ -137,7 +137,7 @@ fn state(world: &World) -> [String; 4] {
         world
             .cli(&["devices", "--long"])
             .lines()
-            .map(|it| [&it[..33], it.get(43..).unwrap_or("")].concat())
+            .map(|row| [&row[..33], row.get(43..).unwrap_or("")].concat())
             .collect(),
     ]
 }
@@ -178,7 +178,7 @@ fn a_locked_device_reaches_only_the_way_to_unlock() {
     let (paths, before) = (paths(&world, &server), state(&world));
     let mut answered = BTreeSet::new();
     for path in paths.iter().filter(|path| *path != "/pair" && !is_file(path, &paths)) {
-        for method in ["GET", "POST"].into_iter().filter(|it| !OPEN.contains(&(it, path))) {
+        for method in ["GET", "POST"].into_iter().filter(|method| !OPEN.contains(&(method, path))) {
             let response = call(&server, method, path, &locked, &fields);
             assert!(!response.text.contains(PRIVATE), "{method} {path} shows a pane");
             match response.status {

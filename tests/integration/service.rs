@@ -9,7 +9,7 @@ use crate::harness::{Server, TOKEN, World};
 pub const UNIT: &str = ".config/systemd/user/agent-monitor.service";
 pub const AGENT: &str = "Library/LaunchAgents/agent-monitor.plist";
 
-/// It needs quoting in both formats.
+/// Text that needs quoting both in a systemd unit and in a property list.
 pub const AWKWARD: &str = r#"a "b" %h $HOME <&> 继\\"#;
 
 /// A home whose service managers start and stop the real server.
@@ -45,7 +45,7 @@ impl Managed {
         self.0.home().join(name)
     }
 
-    /// The calls that change something, since this was last asked.
+    /// The calls that have changed something since the last call of this method.
     pub fn calls(&self) -> Vec<String> {
         let calls = fs::read_to_string(self.path("calls")).unwrap();
         self.0.write("calls", "");
@@ -102,7 +102,7 @@ fn it_is_installed_replaced_and_removed_with_either_manager() {
         assert_says(home.service(manager, &["status"]), true, "is running");
         home.calls();
 
-        // A mistake in the settings must not stand in the way of removing it.
+        // A mistake in the settings must not prevent removing the service.
         home.0.write(".config/agent-monitor/config.toml", "prot = 1");
         assert_says(home.service(manager, &["uninstall"]), true, "removed");
         assert_eq!(home.calls().join("; "), stopping);
@@ -233,7 +233,8 @@ fn without_the_right_to_linger_it_runs_and_says_what_logging_out_does() {
     assert_says(home.service("systemd", &["install"]), true, "sudo loginctl enable-linger");
 }
 
-/// As launchd does without `AbandonProcessGroup`, and a terminal does at Ctrl-C.
+/// launchd ends the whole process group unless `AbandonProcessGroup` is set, and so does a terminal
+/// at Ctrl-C.
 #[test]
 fn a_tmux_that_it_started_outlives_its_whole_process_group() {
     use std::os::unix::process::CommandExt;
@@ -250,7 +251,7 @@ fn a_tmux_that_it_started_outlives_its_whole_process_group() {
         server.child.wait().unwrap();
         world.type_line("%0", "echo $((6 * 7))");
         world.see("%0", "42");
-        // It holds nothing of ours, such as the port.
+        // tmux has inherited none of the server's files, so the port is free again.
         world.serve(&[("PORT", server.port())]).pane("%0");
     }
 }

@@ -3,7 +3,6 @@
 use std::{
     fs::{self, File},
     io::Write,
-    net::TcpListener,
     os::unix::fs::{PermissionsExt, symlink},
     process::{Child, Stdio},
 };
@@ -12,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{Inbox, World, request, until},
+    harness::{Inbox, World, free_port, request, until},
     notifying::subscription,
     service::{AGENT, AWKWARD, Managed, UNIT},
 };
@@ -20,7 +19,8 @@ use crate::{
 const CONFIG: &str = ".config/agent-monitor/config.toml";
 const HOST: &str = "laptop.tail1234.ts.net";
 
-/// Its JSON follows `ipnstate.Status` and `ipn.ServeConfig` in Tailscale's source.
+/// A stand-in for `tailscale`. Its JSON follows `ipnstate.Status` and `ipn.ServeConfig` in
+/// Tailscale's source.
 const TAILSCALE: &str = r#"
     case "$*" in
       "status --json") echo "{\"BackendState\": \"$(cat ~/state)\", \"Self\": {\"DNSName\": \"laptop.tail1234.ts.net.\"}}" ;;
@@ -44,14 +44,14 @@ fn home(tailscale_state: &str, served: Value) -> Managed {
     home.0.write("state", tailscale_state);
     home.0.write("served", served.to_string());
     home.0.write("tailscale-calls", "");
-    // This one comes before any in /etc.
+    // This file takes precedence over any in /etc.
     home.0.write(".cloudflared/config.yml", "tunnel: unused\n");
     home
 }
 
 /// Gives the server a free port, and returns its address.
 fn fix_port(world: &World, more_config: &str) -> String {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     world.write("port", port.to_string());
     world.write(CONFIG, format!("port = {port}\n{more_config}"));
     format!("http://127.0.0.1:{port}")
@@ -61,14 +61,14 @@ fn read(world: &World, name: &str) -> String {
     fs::read_to_string(world.home().join(name)).unwrap_or_default()
 }
 
-/// A running `setup`, which is given these answers.
+/// A running `setup` command.
 struct Setup<'a>(&'a World, Child);
 
 impl<'a> Setup<'a> {
     fn start(world: &'a World, arguments: &[&str], answers: &str) -> Self {
         let log = File::create(world.home().join("said")).unwrap();
         let mut command = world.command(env!("CARGO_BIN_EXE_agent-monitor"));
-        let is_named = arguments.iter().any(|it| it.starts_with("--manager"));
+        let is_named = arguments.iter().any(|argument| argument.starts_with("--manager"));
         command.arg("setup").args((!is_named).then_some("--manager=systemd"));
         command.args(arguments).env("SHELL", "/bin/bash");
         command.stdin(Stdio::piped()).stdout(log.try_clone().unwrap()).stderr(log);

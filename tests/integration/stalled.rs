@@ -12,7 +12,8 @@ use crate::{
     },
 };
 
-/// Mounts a FUSE folder on `~/nas` that never answers. `cat` keeps it so until the test has ended.
+/// Mounts a FUSE folder on `~/nas` that never answers. `cat` holds the mount open until the test
+/// has ended.
 const STALL: &str = r#"
     exec 3<>/dev/fuse 4<&0
     mount -i -t fuse -o "fd=3,rootmode=40000,user_id=$(id -u),group_id=$(id -g)" nas ~/nas
@@ -20,7 +21,7 @@ const STALL: &str = r#"
     exec agent-monitor 3>&- 4>&- </dev/null
 "#;
 
-/// Only the server sees the mount.
+/// Starts the server in a mount namespace, so that only the server sees the stalled folder.
 fn serve_with_stalled_folder(world: &World) -> Server {
     let mut command = world.command("unshare");
     command.args(["--map-current-user", "--keep-caps", "--mount", "sh", "-ec", STALL]);
@@ -49,8 +50,8 @@ fn other_panes_and_revoking_go_on() {
     let shell = world.shell("work");
     server.pane(&shell);
     server.send(&shell, "cd shop; echo $((6 * 7))").ok();
-    server.pane_when(&shell, |it| it["git"]["branch"] == "other");
-    server.pane_when(&near, |it| it["task"] == "private words");
+    server.pane_when(&shell, |pane| pane["git"]["branch"] == "other");
+    server.pane_when(&near, |pane| pane["task"] == "private words");
 
     world.cli(&["devices", "revoke", &id(&server, &phone)]);
     snapshot(&server, &phone).refused(401, "unauthorized");

@@ -1,4 +1,4 @@
-//! What watching costs, in counts. Times belong in the benchmark.
+//! What watching costs, counted in processes and messages. The benchmark measures times.
 
 use std::{
     fs,
@@ -17,7 +17,7 @@ fn serve_counting(world: &World) -> (Server, impl Fn() -> usize) {
     let script = format!("#!/bin/sh\necho >> '{}'\nPATH='{path}' exec tmux \"$@\"", log.display());
     let shim = world.write("shim/tmux", script);
     fs::set_permissions(&shim, fs::Permissions::from_mode(0o755)).unwrap();
-    // It can not be run while another test's fork still has it open for writing.
+    // The shim can't be run while another test's fork still has it open for writing.
     until(|| world.command(&shim).arg("-V").output(), Result::is_ok).unwrap();
     let mut command = world.command(env!("CARGO_BIN_EXE_agent-monitor"));
     command.args(["--port", "0", "--token", TOKEN]);
@@ -58,8 +58,11 @@ fn an_idle_page_is_sent_nothing_but_pings_and_few_processes_start() {
     live.say(&ClientMessage::Ping);
     live.find(|message| (message == ServerMessage::Ping).then_some(()));
 
-    // The next ping is the server's own, and ends a whole idle period.
+    // The period that is watched has a sweep in it. If the answer to a ping comes next, nothing
+    // else was sent.
     let (before, since) = (started(), Instant::now());
+    until(&started, |count| *count > before && since.elapsed() >= Duration::from_secs(10));
+    live.say(&ClientMessage::Ping);
     assert_eq!(live.next(), Some(ServerMessage::Ping));
     let sweeps = since.elapsed().as_secs() as usize / 5 + 1;
     assert!(
@@ -78,7 +81,8 @@ fn polling_starts_no_process_for_each_query_and_its_clients_end_with_the_last_pa
     let (server, started) = serve_counting(&world);
     let _dashboard = server.live();
     let clients = || world.children(server.child.id(), "tmux").len();
-    // One lists the panes and one looks for activity. Together they ask over six times a second.
+    // One client lists the panes and one looks for activity. Together they ask over six times a
+    // second.
     let is_quiet = || {
         let before = started();
         sleep(Duration::from_secs(2));
@@ -103,7 +107,7 @@ fn many_changes_to_a_viewed_pane_start_few_processes() {
     let (server, started) = serve_counting(&world);
     let (mut live, mut output) = view(&server, &pane);
     let before = started();
-    // More than one persistent client can serve.
+    // These are more changes than one persistent client can serve.
     for number in 0..220 {
         let line = format!("line {number}");
         fs::write(&tty, format!("{line}\n")).unwrap();

@@ -201,7 +201,8 @@ fn a_dead_or_disabled_pane_refuses_and_tmux_survives() {
     assert_eq!(world.sessions(), ["disabled"]);
 }
 
-/// The gate looks first, so only a pane that changes in the last millisecond meets tmux's own guard.
+/// The gate reads the pane first, so only a pane that changes in the last millisecond meets tmux's
+/// own guard.
 #[tokio::test]
 async fn tmux_itself_refuses_a_pane_that_changed_after_the_last_look() {
     use tmux::{GuardedResult, Input, Socket, Tmux};

@@ -52,11 +52,12 @@ fn watching_and_typing_change_nothing_at_the_desk() {
     }
 }
 
-/// `load-buffer` waits for its file, and on those versions `prefix ]` would paste it meanwhile.
+/// `load-buffer` waits for its file, and before tmux 3.4 `prefix ]` would paste the buffer
+/// meanwhile.
 #[test]
 fn text_is_never_within_reach_of_a_paste_at_the_desk_on_tmux_before_3_4() {
     let world = World::new();
-    // tmux names a first session so, and takes that name for false.
+    // tmux names a first session "0", and its formats take that name for false.
     let recorder = world.recorder("0", Recorder::RAW);
     let server = world.serve(&[]);
     world.tmux(&["-L", "terminal", "new-session", "-d", "-x80", "-y25", "TMUX= tmux -u attach"]);
@@ -103,7 +104,7 @@ fn a_stopped_tmux_is_reported_nothing_is_typed_late_and_watching_resumes() {
     }
 }
 
-/// The stall comes after the gate's look, so the command itself is what must not run later.
+/// tmux stalls after the gate has read the pane, so the command itself must refuse to run late.
 #[tokio::test]
 async fn a_command_that_timed_out_does_not_run_when_tmux_wakes() {
     use tmux::{Error, GuardedResult, Input, Socket, Tmux};

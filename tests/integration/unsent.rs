@@ -1,4 +1,4 @@
-//! A reply never runs what stands unsent at the desk, and runs once.
+//! A reply runs once, and never runs text that stands unsent at the desk.
 
 use serde_json::json;
 
@@ -13,14 +13,15 @@ fn paste(world: &World, pane: &str, text: &str) {
 /// Starts `shell`, and waits until it has run a command.
 fn ready(world: &World, server: &Server, name: &str, shell: &str) -> String {
     let pane = world.session(name, shell);
-    server.pane_when(&pane, |it| it["status"] == "idle" && it["tail"] != "");
+    server.pane_when(&pane, |pane| pane["status"] == "idle" && pane["tail"] != "");
     world.type_line(&pane, "expr 40 + 2");
     world.see(&pane, "42");
-    server.pane_when(&pane, |it| it["status"] == "idle" && it["draft"].is_null());
+    server.pane_when(&pane, |pane| pane["status"] == "idle" && pane["draft"].is_null());
     pane
 }
 
-/// A reply is refused, and with `replace` runs alone, once `then` has let the shell read it.
+/// Asserts that a reply is refused, and that with `replace` the reply runs alone once `then` has
+/// let the shell read it.
 fn is_refused_and_then_replaces(world: &World, server: &Server, pane: &str, then: impl Fn()) {
     let refused = server.send(pane, "touch meant");
     assert_eq!(refused.json["code"], "draft_present", "{refused:?}\n{}", world.screen(pane));
@@ -40,7 +41,7 @@ fn text_that_was_typed_ahead_is_found_even_if_output_has_carried_it_away() {
     for (index, shell) in SHELLS.iter().enumerate() {
         let pane = ready(&world, &server, &format!("s{index}"), shell);
         world.type_line(&pane, "build");
-        server.pane_when(&pane, |it| it["reason"].as_str().unwrap().contains("build"));
+        server.pane_when(&pane, |pane| pane["reason"].as_str().unwrap().contains("build"));
         world.tmux(&["send-keys", "-t", &pane, "touch unmeant "]);
         world.see(&pane, "unmeant");
         world.write("print", "");
@@ -99,11 +100,11 @@ fn any_prompt_tells_its_draft_and_a_failure_above_it() {
             ready(&world, &server, &format!("s{index}"), &format!("PS1='{prompt}' bash --norc"));
         for draft in ["touch unmeant ", "echo a > unmeant > "] {
             paste(&world, &pane, draft);
-            server.pane_when(&pane, |it| it["draft"] == draft.trim());
+            server.pane_when(&pane, |pane| pane["draft"] == draft.trim());
             is_refused_and_then_replaces(&world, &server, &pane, || ());
         }
         server.send(&pane, "python3 -c 1/0").ok();
-        server.pane_when(&pane, |it| it["status"] == "failed");
+        server.pane_when(&pane, |pane| pane["status"] == "failed");
     }
 }
 

@@ -83,7 +83,7 @@ fn an_action_whose_answer_is_lost_is_unconfirmed() {
     let socket =
         world.write(".local/state/agent-monitor/run/.keep", "").with_file_name("control.sock");
     let listener = std::os::unix::net::UnixListener::bind(socket).unwrap();
-    // Like a server that is killed in the middle of each request.
+    // The listener drops each connection, like a server that is killed in the middle of a request.
     std::thread::spawn(move || listener.incoming().for_each(drop));
     assert_exits(world.run(&["send", "%0", "x", "--json"]), 5, r#""unconfirmed""#);
 }

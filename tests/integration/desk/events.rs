@@ -43,7 +43,7 @@ fn the_raw_stream_gives_marks_notices_progress_and_states_and_types_nothing() {
     let world = World::new();
     let recorder = world.recorder("work", "stty raw -echo");
     let pane = &recorder.pane;
-    // Its path is part of a command in which tmux expands formats and times.
+    // The state folder's path becomes part of a command in which tmux expands formats and times.
     let state = world.home().join("a #(touch x) %d 'b'");
     let mut command = world.command(env!("CARGO_BIN_EXE_agent-monitor"));
     command.args(["--port", "0", "--token", crate::harness::TOKEN, "--terminal-events"]);
@@ -63,8 +63,9 @@ fn the_raw_stream_gives_marks_notices_progress_and_states_and_types_nothing() {
     emit("\x1b]9;Tests pass\x07");
     server.pane_when(pane, |pane| pane["notice"]["title"] == "Tests pass");
     emit("\x1b]777;notify;Deploy;a; b\x07");
-    server
-        .pane_when(pane, |it| it["notice"]["title"] == "Deploy" && it["notice"]["body"] == "a; b");
+    server.pane_when(pane, |pane| {
+        pane["notice"]["title"] == "Deploy" && pane["notice"]["body"] == "a; b"
+    });
     emit(&(0..=73).map(|percent| format!("\x1b]9;4;1;{percent}\x07")).collect::<String>());
     server.pane_when(pane, |pane| pane["progress"] == json!({"percent": 73}));
     emit("\x1b]9;4;0\x07");

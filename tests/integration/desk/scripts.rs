@@ -138,8 +138,8 @@ fn each_notification_is_new_and_a_read_only_server_takes_them_only_from_the_desk
         let mut notice = Value::Null;
         for _ in 0..2 {
             assert_eq!(run_in(&world, &pane, &line), (0, String::new()));
-            notice =
-                server.pane_when(&pane, |it| it["notice"]["id"] != notice["id"])["notice"].take();
+            notice = server.pane_when(&pane, |pane| pane["notice"]["id"] != notice["id"])["notice"]
+                .take();
             assert_eq!((&notice["title"], &notice["subtitle"]), (&json!("Built"), &json!("web")));
             assert_eq!(notice["body"], format!("- {}", "•".repeat(TOKEN.len())));
         }

@@ -1,6 +1,4 @@
-//! Teams of stand-ins, which have Claude Code's name, command lines and files.
-
-use std::os::unix::fs::symlink;
+//! Teams of fake agents, which have Claude Code's name, command lines and files.
 
 use serde_json::{Value, json};
 
@@ -22,12 +20,10 @@ const ASKS: &str = "────────────────────
 
  tab to amend · esc to cancel";
 
-/// Runs a stand-in that shows `screen`, in a pane made by the tmux command `create`.
+/// Runs a fake agent that shows `screen`, in a pane made by the tmux command `create`.
 fn claude(world: &World, create: &[&str], screen: &str, flags: &str) -> String {
-    _ = symlink("/bin/bash", world.home().join("claude"));
-    let screen = format!("\x1b[?1049h\x1b[?25l{}", screen.replace('\n', "\r\n"));
-    let script = "stty raw -echo; printf %s \"$SCREEN\"; while :; do read; done";
-    let command = format!("export SCREEN='{screen}'; exec ~/claude -c '{script}' claude {flags}");
+    let command =
+        format!("export FAKE_AGENT_SCREEN='{screen}'; exec {} {flags}", world.install_agent());
     world.tmux(&[create, &["-dP", "-F#{pane_id}", &command]].concat())
 }
 
@@ -55,7 +51,8 @@ fn teammates_are_found_by_their_command_lines_and_their_key_is_never_shown() {
         assert!(seen["reason"].as_str().unwrap().starts_with("builder asks"), "{seen}");
         assert_eq!(server.pane(&alone)["team"], Value::Null);
 
-        // A shell that is about to start a teammate has all of its command line.
+        // A shell that is about to start a teammate has the teammate's flags in its own command
+        // line.
         let starting = format!("sleep 600; : --agent-name x --lead-verify-key {KEY}");
         server.pane(&world.session("starting", &starting));
         let explained = format!("/api/pane/explain?paneId=%25{}", &builder[1..]);

@@ -5,8 +5,8 @@ use std::{
     process::{Child, Stdio},
 };
 
-use super::{Machine, free_port};
-use crate::harness::{Recorder, World, request, until};
+use super::Machine;
+use crate::harness::{Recorder, World, free_port, request, until};
 
 struct Nats(Child);
 

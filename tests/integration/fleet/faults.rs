@@ -22,7 +22,7 @@ fn what_was_sent_into_a_stalled_link_is_never_typed_late() {
     let code = hub.world.cli(&["fleet", "invite", "devbox", "--address", &relay.address]);
     let member = hub.add_by(&code, world, &[]);
 
-    // Too short for either side to give up the connection, so the order does arrive.
+    // This stall is too short for either side to give up the connection, so the order does arrive.
     let stall = relay.stall();
     hub.server.send("devbox/%0", "late").refused(502, "unconfirmed");
     drop(stall);

@@ -6,17 +6,14 @@ mod later;
 mod notifying;
 mod panes;
 mod relay;
-mod released;
 mod trust;
 mod working;
 
-use std::net::TcpListener;
-
 use serde_json::Value;
 
-use crate::harness::{Server, World, until};
+use crate::harness::{Server, World, free_port, until};
 
-/// One machine. Its server ends before its home folder does.
+/// One machine of a fleet. The server is dropped first, so that it never outlives its home folder.
 struct Machine {
     server: Server,
     world: World,
@@ -33,7 +30,7 @@ impl Machine {
         self.world.cli(&["fleet", "invite", name])
     }
 
-    /// Has `world` join this hub, and waits until it is connected.
+    /// Joins `world` to this hub as a member, and waits until the member is connected.
     fn add(&self, name: &str, world: World, settings: &[(&str, &str)]) -> Self {
         self.add_by(&self.invite(name), world, settings)
     }
@@ -49,9 +46,10 @@ impl Machine {
     fn machine_when(&self, name: &str, online: bool) -> Value {
         let find = || {
             let machines = self.server.get("/api/snapshot").ok()["machines"].take();
-            machines.as_array().unwrap().iter().find(|it| it["name"] == name).cloned()
+            machines.as_array().unwrap().iter().find(|machine| machine["name"] == name).cloned()
         };
-        until(find, |found| found.as_ref().is_some_and(|it| it["online"] == online)).unwrap()
+        until(find, |found| found.as_ref().is_some_and(|machine| machine["online"] == online))
+            .unwrap()
     }
 
     fn ids(&self) -> Vec<String> {
@@ -63,8 +61,4 @@ impl Machine {
         drop(self.server);
         Self { server: self.world.serve(&[]), world: self.world }
     }
-}
-
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }

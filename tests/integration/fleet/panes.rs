@@ -9,7 +9,8 @@ use crate::harness::{Recorder, World, until};
 #[test]
 fn the_same_pane_id_on_three_machines_is_three_panes() {
     let (hub, a, b) = (Machine::hub(&[]), World::new(), World::new());
-    let [here, on_a, on_b] = [&hub.world, &a, &b].map(|it| it.recorder("work", Recorder::RAW));
+    let [here, on_a, on_b] =
+        [&hub.world, &a, &b].map(|world| world.recorder("work", Recorder::RAW));
     let (a, b) = (hub.add("a", a, &[]), hub.add("b", b, &[]));
     until(|| hub.ids(), |ids| *ids == ["%0", "a/%0", "b/%0"]);
     let pane = hub.server.pane("b/%0");
@@ -27,7 +28,8 @@ fn the_same_pane_id_on_three_machines_is_three_panes() {
     on_b.expect_only(&b.world, "\x03once\r");
     assert_eq!(a.ids(), ["%0"], "a member sees only its own");
 
-    let status = until(|| hub.world.cli(&["fleet", "status"]), |it| it.matches(" ms").count() == 2);
+    let status =
+        until(|| hub.world.cli(&["fleet", "status"]), |status| status.matches(" ms").count() == 2);
     assert!(status.contains(&format!("connected  {}", env!("CARGO_PKG_VERSION"))), "{status}");
     assert!(a.world.cli(&["fleet", "status"]).contains("connected"));
 
@@ -86,7 +88,7 @@ fn a_members_own_settings_hold_whatever_the_hub_asks_and_so_do_the_hubs() {
     let (hub, a, b) = (Machine::hub(&[("HIDE_SESSIONS", "private")]), World::new(), World::new());
     let watched = a.recorder("work", Recorder::RAW);
     let [_, secret, private] =
-        ["work", "secret", "private"].map(|it| b.recorder(it, Recorder::RAW));
+        ["work", "secret", "private"].map(|name| b.recorder(name, Recorder::RAW));
     let a = hub.add("a", a, &[("READ_ONLY", "1")]);
     let b = hub.add("b", b, &[("HIDE_SESSIONS", "secret")]);
     assert_eq!(hub.ids(), ["a/%0", "b/%0"]);

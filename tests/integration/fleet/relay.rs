@@ -1,11 +1,13 @@
-//! A link that can stall: it then holds whatever is sent, and delivers it all afterwards.
+//! A TCP relay that can stall. A stalled relay holds whatever is sent, and delivers it afterwards.
 
 use std::{
     io::{Read, Write},
     net::{Shutdown, TcpListener, TcpStream},
-    sync::{Arc, RwLock, RwLockWriteGuard},
+    sync::Arc,
     thread,
 };
+
+use parking_lot::{RwLock, RwLockWriteGuard};
 
 pub struct Relay {
     pub address: String,
@@ -28,9 +30,9 @@ impl Relay {
         relay
     }
 
-    /// Stalls until the result is dropped.
+    /// Stalls the relay until the returned guard is dropped.
     pub fn stall(&self) -> RwLockWriteGuard<'_, ()> {
-        self.gate.write().unwrap()
+        self.gate.write()
     }
 }
 

@@ -1,16 +1,17 @@
 //! Who may join, and what a member can say.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_nats::{Client, ConnectOptions, Event, HeaderMap};
 use model::Timestamp;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use super::Machine;
 use crate::harness::{Recorder, World, until};
 
-/// A NATS client with a member's credential, which says what the test likes.
+/// A NATS client with a member's credential, through which a test sends any message.
 struct Puppet {
     client: Client,
     errors: Arc<Mutex<String>>,
@@ -31,7 +32,7 @@ impl Puppet {
                 .tls_server_name(invite.server_name.clone().unwrap())
                 .event_callback(move |event| {
                     if let Event::ServerError(error) = event {
-                        *errors.lock().unwrap() += &error.to_string().to_lowercase();
+                        *errors.lock() += &error.to_string().to_lowercase();
                     }
                     async {}
                 })
@@ -52,7 +53,7 @@ impl Puppet {
     #[track_caller]
     fn is_refused(&self, what: &str, subject: &str) {
         let refusal = format!("permissions violation for {what} to \"{subject}\"");
-        until(|| self.errors.lock().unwrap().clone(), |errors| errors.contains(&refusal));
+        until(|| self.errors.lock().clone(), |errors| errors.contains(&refusal));
     }
 }
 
@@ -84,7 +85,7 @@ fn a_member_can_not_read_impersonate_or_control_another() {
         puppet.is_refused("publish", subject);
     }
 
-    // Under its own name it may say anything, and that stays under its own name.
+    // A member may report anything under its own name, and the hub files it all under that name.
     (pane["id"], pane["machine"]) = ("honest/%0".into(), "honest".into());
     puppet.say("am.report.puppet", "2", &whole_report(&pane, Timestamp::now()));
     assert_eq!(hub.server.pane("puppet/honest/%0")["machine"], "puppet");
@@ -107,7 +108,9 @@ fn ages_are_right_when_a_members_clock_is_not_and_a_version_mismatch_is_explaine
     puppet.say("am.report.puppet", "1", &json!({}));
     hub.machine_when("puppet", false);
     let trouble = || hub.server.get("/api/snapshot").ok()["trouble"].to_string();
-    until(trouble, |it| it.contains("puppet runs Agent Monitor 9.9.9") && it.contains("upgrade"));
+    until(trouble, |trouble| {
+        trouble.contains("puppet runs Agent Monitor 9.9.9") && trouble.contains("upgrade")
+    });
 }
 
 #[test]
@@ -118,7 +121,10 @@ fn a_revoked_member_is_gone_and_stays_out_until_it_is_invited_again() {
     assert_eq!(hub.ids(), ["devbox/%0"]);
 
     hub.world.cli(&["fleet", "revoke", "devbox"]);
-    until(|| hub.server.get("/api/snapshot").ok()["machines"].take(), |it| *it == json!([]));
+    until(
+        || hub.server.get("/api/snapshot").ok()["machines"].take(),
+        |machines| *machines == json!([]),
+    );
     assert_eq!(hub.ids(), [""; 0]);
     until(|| member.world.cli(&["fleet", "status"]), |status| status.contains("revoked"));
 
@@ -166,7 +172,7 @@ fn a_wrong_command_is_explained_and_changes_nothing() {
 #[test]
 fn a_fleet_that_was_stored_in_format_1_connects() {
     let (hub, member) = (World::new(), World::new());
-    let port = format!(":{}", super::free_port());
+    let port = format!(":{}", crate::harness::free_port());
     let files = [
         (&hub, include_str!("../fixtures/fleet-1-hub.json")),
         (&member, include_str!("../fixtures/fleet-1-member.json")),

@@ -88,7 +88,7 @@ fn a_session_that_only_the_hub_hides_gives_away_no_conversation_worktree_or_link
     member.server.post("/api/session/new", start).ok();
     let id = member.server.pane_when("%1", |pane| pane["conversation"].is_string())["conversation"]
         .take();
-    // Reports keep their order, so the hub has that one when it has this.
+    // Reports arrive in order, so once the hub shows this session it has the earlier report too.
     member.world.session("later", "sleep 600");
     hub.server.pane("devbox/%2");
 

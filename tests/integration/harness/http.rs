@@ -43,7 +43,7 @@ impl Response {
         self.headers.get(name).unwrap_or_else(|| panic!("no {name} in {self:?}")).to_str().unwrap()
     }
 
-    /// The cookie that it sets, as a request would send it.
+    /// The cookie that the response sets, as a request would send it.
     #[track_caller]
     pub fn cookie(&self) -> String {
         self.header("set-cookie").split(';').next().unwrap().to_owned()
@@ -56,7 +56,7 @@ impl Response {
         self.json
     }
 
-    /// Asserts this refusal, and gives its reason.
+    /// Asserts that the request was refused with this status and code, and returns the reason.
     #[track_caller]
     pub fn refused(self, status: u16, code: &str) -> String {
         let found = (self.status, self.json["ok"].as_bool(), self.json["code"].as_str());

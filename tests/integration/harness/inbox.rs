@@ -1,9 +1,10 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
-    sync::{Arc, Mutex},
+    sync::Arc,
 };
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::until;
@@ -19,7 +20,7 @@ pub struct Inbox {
 #[derive(Clone, Debug)]
 pub struct Received {
     pub path: String,
-    /// In lower case.
+    /// The request's head, in lower case.
     pub headers: String,
     /// Null if the body is not JSON.
     pub json: Value,
@@ -35,8 +36,9 @@ impl Inbox {
             let mut unanswered = Vec::new();
             for mut stream in listener.incoming().flatten() {
                 let Some(request) = read(&stream) else { continue };
-                let mut received = received.lock().unwrap();
-                let earlier = received.iter().filter(|it| it.path == request.path).count();
+                let mut received = received.lock();
+                let earlier =
+                    received.iter().filter(|earlier| earlier.path == request.path).count();
                 let statuses = request.path.split('/').filter_map(|part| part.parse::<u16>().ok());
                 let status = statuses.take(earlier + 1).last().unwrap_or(200);
                 match request.path.as_str() {
@@ -59,7 +61,7 @@ impl Inbox {
     }
 
     pub fn at(&self, path: &str) -> Vec<Received> {
-        self.received.lock().unwrap().iter().filter(|it| it.path == path).cloned().collect()
+        self.received.lock().iter().filter(|request| request.path == path).cloned().collect()
     }
 
     /// Waits until `count` requests have come to `path`, and gives the last.

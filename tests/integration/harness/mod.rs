@@ -1,7 +1,9 @@
-//! Each test's own home folder, tmux server and Agent Monitor. All of it ends on drop.
+//! Each test's own home folder, tmux server and Agent Monitor. Dropping them ends them.
 
+mod agent;
 mod http;
 mod inbox;
+mod limits;
 mod server;
 mod world;
 
@@ -11,8 +13,10 @@ use std::{
 };
 
 pub use self::{
+    agent::{Agent, FAKE_AGENT},
     http::{Response, request},
     inbox::{Inbox, Received},
+    limits::{allow_many_sockets, free_port},
     server::{Live, Server, TOKEN},
     world::{Recorder, World},
 };
@@ -20,10 +24,10 @@ pub use self::{
 /// The values of `WATCH`: the change-driven engine, and the portable one.
 pub const ENGINES: [&str; 2] = ["auto", "poll"];
 
-/// Generous, since it is only ever used up by a test that fails.
+/// How long a test waits for a condition. Only a failing test waits this long.
 pub const WAIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Waits until `probe` gives `Ok`. Its last `Err` is the message if it never does.
+/// Waits until `probe` returns `Ok`. If it never does, the test fails with the last `Err`.
 #[track_caller]
 pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
     let deadline = Instant::now() + WAIT_TIMEOUT;
@@ -36,7 +40,7 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
     }
 }
 
-/// Waits until what `read` gives passes `test`, and returns it.
+/// Calls `read` until its value passes `test`, and returns that value.
 #[track_caller]
 pub fn until<T: std::fmt::Debug>(mut read: impl FnMut() -> T, test: impl Fn(&T) -> bool) -> T {
     eventually(|| {

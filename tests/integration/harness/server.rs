@@ -3,6 +3,7 @@ use std::{
     net::TcpStream,
     path::PathBuf,
     process::{Child, Command},
+    sync::Arc,
 };
 
 use model::{ClientMessage, ServerMessage};
@@ -14,27 +15,39 @@ use super::{Response, WAIT_TIMEOUT, World, eventually, http, until};
 pub const TOKEN: &str = "0123456789abcdef0123456789abcdef";
 
 impl World {
-    /// Starts the server on a free port, with [`TOKEN`] and these settings, such as `("WATCH", "poll")`.
+    /// Starts the server on a free port, with [`TOKEN`] and settings such as `("WATCH", "poll")`.
     #[track_caller]
     pub fn serve(&self, settings: &[(&str, &str)]) -> Server {
-        self.serve_with(env!("CARGO_BIN_EXE_agent-monitor"), settings)
-    }
-
-    /// The same with another build, such as an earlier release.
-    #[track_caller]
-    pub fn serve_with(&self, program: &str, settings: &[(&str, &str)]) -> Server {
-        let mut command = self.command(program);
+        let mut command = self.command(env!("CARGO_BIN_EXE_agent-monitor"));
         for (name, value) in [("PORT", "0"), ("TOKEN", TOKEN)].iter().chain(settings) {
             command.env(format!("AGENT_MONITOR_{name}"), value);
         }
         Server::start(self, command)
     }
+
+    /// The settings for a read-only monitor in the test's own process. It watches no tmux.
+    pub fn monitor_config(&self) -> monitor::Config {
+        let rules = detect::Rules::builtin();
+        monitor::Config {
+            sockets: Vec::new(),
+            sessions: Default::default(),
+            read_only: true,
+            watch: monitor::Watch::Poll,
+            machine: "test".into(),
+            launchers: launch::Launchers::new(&rules, &[]),
+            rules,
+            secrets: Arc::new(monitor::Secrets::default),
+            home: self.home(),
+            state_folder: self.home(),
+            pipe_command: None,
+        }
+    }
 }
 
-/// The running binary. Dropping it is `kill -9`.
+/// The running binary. Dropping it kills the process, as `kill -9` does.
 pub struct Server {
     pub child: Child,
-    /// Such as `http://127.0.0.1:4000`.
+    /// The server's address, such as `http://127.0.0.1:4000`.
     pub origin: String,
     log: PathBuf,
 }
@@ -57,7 +70,7 @@ impl Server {
         server
     }
 
-    /// All that it has printed.
+    /// All that the server has printed.
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
@@ -105,7 +118,7 @@ impl Server {
         self.get("/api/snapshot").ok()["panes"].as_array().unwrap().clone()
     }
 
-    /// Waits until the snapshot has this pane and it passes `test`.
+    /// Waits until the snapshot has a pane with this id that passes `test`.
     #[track_caller]
     pub fn pane_when(&self, id: &str, test: impl Fn(&Value) -> bool) -> Value {
         let find = || self.panes().into_iter().find(|pane| pane["id"] == id);
@@ -125,20 +138,7 @@ impl Server {
 
     /// Opens the live socket with these headers, or gives the status that refused it.
     pub fn try_live(&self, headers: &[(&'static str, &str)]) -> Result<Live, u16> {
-        let address = self.origin.strip_prefix("http://").unwrap();
-        let mut request = format!("ws://{address}/api/live").into_client_request().unwrap();
-        for (name, value) in headers {
-            request.headers_mut().insert(*name, value.parse().unwrap());
-        }
-        let stream = TcpStream::connect(address).unwrap();
-        stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
-        match tungstenite::client(request, stream) {
-            Ok((socket, _)) => Ok(Live(socket)),
-            Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => {
-                Err(response.status().as_u16())
-            }
-            Err(error) => panic!("{error}"),
-        }
+        Live::open(self.origin.strip_prefix("http://").unwrap(), headers)
     }
 
     pub fn live(&self) -> Live {
@@ -158,6 +158,23 @@ impl Drop for Server {
 pub struct Live(WebSocket<TcpStream>);
 
 impl Live {
+    /// Opens the live socket of the server at `address`, or gives the status that refused it.
+    pub fn open(address: &str, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
+        let mut request = format!("ws://{address}/api/live").into_client_request().unwrap();
+        for (name, value) in headers {
+            request.headers_mut().insert(*name, value.parse().unwrap());
+        }
+        let stream = TcpStream::connect(address).unwrap();
+        stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
+        match tungstenite::client(request, stream) {
+            Ok((socket, _)) => Ok(Self(socket)),
+            Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => {
+                Err(response.status().as_u16())
+            }
+            Err(error) => panic!("{error}"),
+        }
+    }
+
     pub fn say(&mut self, message: &ClientMessage) {
         self.0.send(Message::text(serde_json::to_string(message).unwrap())).unwrap();
     }
@@ -173,7 +190,7 @@ impl Live {
         }
     }
 
-    /// Reads until `pick` takes a message.
+    /// Reads messages until `pick` returns a value for one.
     #[track_caller]
     pub fn find<T>(&mut self, mut pick: impl FnMut(ServerMessage) -> Option<T>) -> T {
         let deadline = std::time::Instant::now() + WAIT_TIMEOUT;

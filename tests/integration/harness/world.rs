@@ -16,9 +16,10 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        // Not TMPDIR: on macOS that is too long for the sockets under it.
+        // On macOS, TMPDIR is too long for the paths of the sockets under it.
         let home = tempfile::Builder::new().prefix("am-").tempdir_in("/tmp").unwrap();
-        // Without them, fish reads every man page in the background, which takes a core for minutes.
+        // Without these folders, fish reads every man page in the background, which takes a core
+        // for minutes.
         for folder in [".local/share", ".cache"] {
             fs::create_dir_all(home.path().join(folder).join("fish/generated_completions"))
                 .unwrap();
@@ -42,7 +43,8 @@ impl World {
     pub fn stand_in(&self, name: &str, script: &str) {
         let source = self.write(&format!("{name}.sh"), format!("#!/bin/sh\n{script}\n"));
         fs::create_dir_all(self.home().join("stand-ins")).unwrap();
-        // Not by us: a file that another test's fork holds open for writing can't be run.
+        // `install` makes the copy. If this process wrote it, another test's fork could hold it
+        // open for writing, and then it could not be run.
         let mut install = self.command("install");
         succeeded(install.arg(source).arg(format!("stand-ins/{name}")).output().unwrap());
     }
@@ -70,7 +72,7 @@ impl World {
         succeeded(self.run(arguments))
     }
 
-    /// Runs tmux as the person at the desk would. It must succeed.
+    /// Runs tmux as the person at the desk would, and asserts that the command succeeds.
     #[track_caller]
     pub fn tmux(&self, arguments: &[&str]) -> String {
         succeeded(self.try_tmux(arguments))
@@ -98,7 +100,7 @@ impl World {
         self.record(&["new-session", "-d", "-x80", "-y24", "-s", name], setup)
     }
 
-    /// The same, in a pane made by the tmux command `create`.
+    /// Like [`World::recorder`], in a pane that the tmux command `create` makes.
     pub fn record(&self, create: &[&str], setup: &str) -> Recorder {
         let command = format!("{setup}; : > \"typed$TMUX_PANE\"; exec cat >> \"typed$TMUX_PANE\"");
         let pane = self.tmux(&[create, &["-P", "-F#{pane_id}", &command]].concat());
@@ -142,7 +144,7 @@ impl World {
         until(|| self.try_tmux(&["list-sessions"]).stderr, |error| error.starts_with(b"no server"));
     }
 
-    /// Stops tmux with SIGSTOP until the result is dropped.
+    /// Stops tmux with SIGSTOP until the returned guard is dropped.
     pub fn freeze_tmux(&self) -> Frozen {
         let pid = Pid::from_raw(self.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap())
             .unwrap();
@@ -175,11 +177,11 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Takes each byte as it comes.
+    /// The program gets each byte as it is typed.
     pub const RAW: &str = "stty raw -echo";
-    /// The same, and asks for pastes in brackets.
+    /// Like [`Recorder::RAW`], and the program asks for bracketed paste.
     pub const BRACKETED: &str = r"stty raw -echo; printf '\033[?2004h'";
-    /// Takes a line at a time.
+    /// The program gets a line at a time.
     pub const CANONICAL: &str = "stty -echo";
 
     pub fn typed(&self) -> String {
@@ -193,7 +195,8 @@ impl Recorder {
         assert!(typed == expected, "typed {:?}", typed.chars().take(300).collect::<String>());
     }
 
-    /// Shows that nothing but `expected` is on its way, by typing a last line behind it.
+    /// Asserts that nothing but `expected` is on its way, by typing a last line and waiting for
+    /// that line.
     #[track_caller]
     pub fn expect_only(&self, world: &World, expected: &str) {
         world.tmux(&[

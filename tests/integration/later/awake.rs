@@ -1,4 +1,4 @@
-//! With a stand-in for the system's program. On Linux these need mains power.
+//! Staying awake, with a stand-in for the system's program. On Linux these tests need mains power.
 
 use std::fs;
 

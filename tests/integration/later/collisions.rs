@@ -21,7 +21,8 @@ fn editing(world: &World, file: &str, time: Option<Timestamp>) -> Vec<Value> {
 fn warnings(server: &Server, agent: &Agent, expected: &[(&str, bool)]) -> Value {
     let pane = server.pane_when(&agent.pane, |pane| {
         let found = pane["prompt"]["collisions"].as_array().into_iter().flatten();
-        let found = found.map(|it| (it["session"].as_str().unwrap(), it["asking"] == true));
+        let found = found
+            .map(|collision| (collision["session"].as_str().unwrap(), collision["asking"] == true));
         pane["prompt"].is_object() && found.eq(expected.iter().copied())
     });
     pane["prompt"]["collisions"].clone()

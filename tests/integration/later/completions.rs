@@ -37,13 +37,13 @@ fn commands_and_files_are_completed_for_full_rights_only_and_nothing_is_typed() 
         {"text": "/rebase", "description": "Folded"},
     ]);
     assert_eq!(json!(commands[..3]), own);
-    assert!(commands.iter().any(|it| it["text"] == "/resume"), "{commands:?}");
+    assert!(commands.iter().any(|command| command["text"] == "/resume"), "{commands:?}");
 
     assert!(complete(&server, &agent.pane, "@cart").is_empty(), "it is no repository yet");
     assert!(world.command("git").args(["init", "-q", "shop"]).status().unwrap().success());
     let files: Vec<_> = complete(&server, &agent.pane, "@CART")
         .into_iter()
-        .map(|mut it| it["text"].take())
+        .map(|mut completion| completion["text"].take())
         .collect();
     assert_eq!(files, ["@cart.js", "@\"src/my cart.js\""]);
     assert!(complete(&server, &shell, "/").is_empty());

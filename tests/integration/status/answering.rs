@@ -1,4 +1,5 @@
-//! An answer goes to one showing of one prompt, in the keys that it takes.
+//! An answer reaches only the showing of the prompt that it was meant for, as the keys that the
+//! prompt takes.
 
 use serde_json::{Value, json};
 

@@ -1,10 +1,8 @@
-//! A stand-in for an agent, watched by a server.
-
-use std::fs;
+//! A fake agent that is hard to type into, with a server that watches it.
 
 use serde_json::{Value, json};
 
-use crate::harness::{Response, Server, World, until};
+use crate::harness::{FAKE_AGENT, Response, Server, World, until};
 
 pub struct Puppet {
     pub server: Server,
@@ -15,19 +13,18 @@ pub struct Puppet {
 impl Puppet {
     pub fn start(engine: &str) -> Self {
         let world = World::new();
-        world.write("puppet.py", include_str!("puppet.py"));
-        world.write("heard", "");
+        world.habit("fussy", "");
         let pane = world.shell("agent");
-        world.type_line(&pane, "python3 puppet.py");
+        world.type_line(&pane, &format!("'{FAKE_AGENT}'"));
         let server = world.serve(&[("WATCH", engine)]);
         server.pane_when(&pane, |pane| pane["agent"] == "claude");
         Self { server, world, pane }
     }
 
-    /// Has it ask to run each of `commands` in turn, and returns the first prompt.
+    /// Has the agent ask to run each of `commands` in turn, and returns the first prompt.
     pub fn ask(&self, commands: &[&str]) -> Value {
-        let order = self.world.write("order", commands.join("\n"));
-        fs::rename(order, self.world.home().join("ask")).unwrap();
+        let order: String = commands.iter().map(|command| format!("command {command}\n")).collect();
+        self.world.order(&self.pane, &order);
         self.prompt_for(commands[0])
     }
 
@@ -41,14 +38,10 @@ impl Puppet {
         self.server.post("/api/answer", body)
     }
 
-    /// Waits until it has heard as much as `expected`, which must be just that.
+    /// Waits until the agent has heard as much as `expected`, and asserts that it heard just that.
     #[track_caller]
     pub fn expect<T: AsRef<str>>(&self, expected: &[T]) {
-        let heard = || -> Vec<String> {
-            let text = fs::read_to_string(self.world.home().join("heard")).unwrap();
-            text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-        };
-        let heard = until(heard, |heard| heard.len() >= expected.len());
+        let heard = until(|| self.world.heard(&self.pane), |heard| heard.len() >= expected.len());
         assert_eq!(heard, expected.iter().map(T::as_ref).collect::<Vec<_>>());
     }
 }

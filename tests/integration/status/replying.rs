@@ -144,8 +144,7 @@ fn a_reply_to_an_agent_that_has_left_does_not_run_in_its_shell() {
     for engine in ENGINES {
         let agent = Puppet::start(engine);
         let job = agent.server.pane(&agent.pane)["job"].clone();
-        // A directory where it expects a file ends it.
-        std::fs::create_dir(agent.world.home().join("ask")).unwrap();
+        agent.world.order(&agent.pane, "exit");
         agent.world.see(&agent.pane, "desk$");
         let body = json!({"paneId": agent.pane, "text": "touch ran", "job": job});
         agent.server.post("/api/send", body).refused(409, "stale");

@@ -5,7 +5,8 @@ use std::{env, fs, path::Path};
 use super::situations::{ALL, FILES, Situation};
 use crate::harness::{ENGINES, Server, World, eventually, until};
 
-/// Each shell's start-up file has a prompt hook of the user's own, which counts prompts in the title.
+/// A shell's start-up file and its text. The file has a prompt hook of the user's own, which counts
+/// prompts in the title.
 fn start_up(shell: &str, init: bool) -> (&'static str, String) {
     let (file, own, load) = match shell {
         "bash" => (
@@ -32,8 +33,6 @@ fn furnish(shell: &str, init: bool) -> World {
     let world = World::new();
     let (file, text) = start_up(shell, init);
     world.write(file, text);
-    // fish would build completions from every manual page in the background.
-    world.write(".local/share/fish/generated_completions/.keep", "");
     world.write(".zshenv", "skip_global_compinit=1\n");
     world.write(".npmrc", "update-notifier=false\n");
     for (name, text) in FILES {
@@ -45,10 +44,13 @@ fn furnish(shell: &str, init: bool) -> World {
 }
 
 fn play(world: &World, shell: &str, situation: &Situation) -> String {
-    // Past rustup, which needs the real home folder; and to the pytest of scripts/install.
+    // PATH gets the toolchain itself, because rustup needs the real home folder, and the pytest
+    // that scripts/install adds.
     let toolchain = Path::new(env!("CARGO")).parent().unwrap().display();
     let tools = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools/python/bin");
-    let command = format!("cd shop; PATH='{toolchain}:{tools}':$PATH exec {shell}");
+    // pytest would spend a second of CPU on loading the fuzzer's plugins.
+    let variables = format!("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PATH='{toolchain}:{tools}':$PATH");
+    let command = format!("cd shop; {variables} exec {shell}");
     let pane = world.tmux(&["new-session", "-dP", "-F#{pane_id}", "-x80", "-y24", &command]);
     let mut prompts = 1;
     let await_prompt = |count: usize| {
@@ -79,7 +81,7 @@ fn play(world: &World, shell: &str, situation: &Situation) -> String {
     pane
 }
 
-/// What is wrong with the server's verdict, unless it comes right.
+/// Waits until the server gives the pane's current screen the expected status and reason.
 fn check(server: &Server, world: &World, pane: &str, status: &str, situation: &Situation) {
     eventually(|| {
         let screen = world.screen(pane);
@@ -99,7 +101,7 @@ fn every_situation(shell: &str, init: bool) {
     let servers = ENGINES.map(|engine| world.serve(&[("WATCH", engine)]));
     let only = env::var("SITUATION").unwrap_or_default();
     let wanted = |s: &&Situation| s.shells.contains(shell) && s.steps.concat().contains(&only);
-    // A few at a time, so that the polling engine's sweep is awaited once for all of them.
+    // Situations run in batches, so that one sweep of the polling engine serves a whole batch.
     for batch in ALL.iter().filter(wanted).collect::<Vec<_>>().chunks(8) {
         let panes: Vec<_> = batch.iter().map(|situation| play(&world, shell, situation)).collect();
         for (pane, situation) in panes.iter().zip(batch) {

@@ -1,16 +1,16 @@
-//! What people do at a shell, and what each should be called.
+//! What people do at a shell, and the status that each situation should get.
 
 pub struct Situation {
-    /// The shells that it can be typed in.
+    /// The shells in which the steps can be typed.
     pub shells: &'static str,
     /// Each step is typed once the one before has ended. `^C` and `^Z` are keys, `…` starts a step
     /// that waits for no prompt, and a step that ends with `…` gets no Enter.
     pub steps: &'static [&'static str],
-    /// On the screen once the last step has had its effect.
+    /// Text that is on the screen once the last step has had its effect.
     pub shown: &'static str,
-    /// The status without shell-init, and with it.
+    /// The expected status without shell-init, and with shell-init.
     pub status: [&'static str; 2],
-    /// Part of the reason.
+    /// Part of the expected reason.
     pub reason: &'static str,
 }
 
@@ -28,7 +28,7 @@ impl Situation {
         Self { shells, ..self }
     }
 
-    /// For what the screen alone can't tell.
+    /// Sets another status for a shell without shell-init, where the screen alone can't tell.
     const fn unaided(self, status: &'static str) -> Self {
         Self { status: [status, self.status[1]], ..self }
     }

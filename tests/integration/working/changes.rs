@@ -23,7 +23,8 @@ fn shop(world: &World) -> String {
 }
 
 fn diff(server: &Server, pane: &str, file: &str, area: Option<&str>) -> Response {
-    let pairs = [("paneId", pane), ("path", file)].into_iter().chain(area.map(|it| ("area", it)));
+    let pairs =
+        [("paneId", pane), ("path", file)].into_iter().chain(area.map(|area| ("area", area)));
     server.get(&path("/api/pane/diff/file", &pairs.collect::<Vec<_>>()))
 }
 
@@ -33,7 +34,7 @@ fn every_kind_of_change_is_listed_and_shown_or_summarised() {
     let (pane, server) = (shop(&world), world.serve(&[]));
     let changes = server.get(&path("/api/pane/diff", &[("paneId", &pane)])).ok();
     assert_eq!(changes["branch"], "topic");
-    let row = |it: &Value| json!([it["area"], it["change"], it["path"], it["added"]]);
+    let row = |file: &Value| json!([file["area"], file["change"], file["path"], file["added"]]);
     let rows: Vec<Value> = changes["files"].as_array().unwrap().iter().map(row).collect();
     let untracked = ["*", "-", "--output=x", "a\nb <c>", "binary", "link"];
     let mut expected = vec![

@@ -140,8 +140,9 @@ fn pinentry_is_a_waiting_pane_that_takes_the_passphrase_as_a_password() {
     shop.commit(&shop.changes(), &["cart"]).refused(502, "unconfirmed");
     let pane = shop.git_pane();
     for (passphrase, shown) in [("wrong", "OpenPGP"), ("open sesame", "try 2")] {
-        let asks =
-            |it: &Value| it["prompt"]["detail"].as_str().is_some_and(|it| it.contains(shown));
+        let asks = |pane: &Value| {
+            pane["prompt"]["detail"].as_str().is_some_and(|detail| detail.contains(shown))
+        };
         let asking = shop.server.pane_when(&pane, asks);
         assert_eq!(
             (&asking["status"], &asking["prompt"]["kind"]),
@@ -190,7 +191,7 @@ fn the_commit_form_has_every_file_once_with_the_counts_that_the_commit_will_have
 #[test]
 fn a_file_that_git_can_not_read_is_an_error_and_not_empty() {
     let shop = Shop::new();
-    // The object goes after the diff has listed it, as when git collects garbage.
+    // The object is deleted after the diff has listed it, as when git collects garbage.
     let object = shop.git("echo $PWD/.git/objects/$(git rev-parse HEAD:cart | sed 's,..,&/,')");
     let git = shop.git("command -v git");
     let script = format!(r#"case "$*" in *cat-file*) rm -f {object}; esac; exec {git} "$@""#);

@@ -45,7 +45,7 @@ impl Shop {
             .as_array()
             .unwrap()
             .iter()
-            .filter(|it| paths.iter().any(|path| it["path"] == *path));
+            .filter(|file| paths.iter().any(|path| file["path"] == *path));
         let (files, message) = (files.collect::<Vec<_>>(), "# Add $(up)\r\n\r\nIt's \"so\".");
         let body = json!({"paneId": self.pane, "version": seen["version"], "message": message, "files": files});
         self.server.post("/api/pane/commit", body)

@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
-use super::{install_agent, path};
+use super::path;
 use crate::harness::{TOKEN, World};
 
 #[test]
 fn each_agent_has_its_own_conversation_or_none_and_our_token_is_masked() {
     let world = World::new();
-    let agent = format!("exec {}", install_agent(&world));
+    let agent = format!("exec {}", world.install_agent());
     let [one, two, unknown, hidden] =
         ["one", "two", "unknown", "hidden"].map(|name| world.session(name, &agent));
     let begin = |pane: &str, number: u8, text: &str| {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{install_agent, path, sh};
+use super::{path, sh};
 use crate::harness::{Response, Server, TOKEN, World};
 
 const GIF: &[u8] = b"GIF89a\x01\0\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -19,7 +19,7 @@ fn shop(world: &World) -> String {
     world.write("shots/home.gif", GIF);
     world.write("plans/next.md", "# The plan\n");
     sh(world, REPOSITORY);
-    let pane = world.session("shop", &format!("cd shop; exec {}", install_agent(world)));
+    let pane = world.session("shop", &format!("cd shop; exec {}", world.install_agent()));
     world.see(&pane, "for shortcuts");
     let id = "00000001-0000-0000-0000-000000000000";
     let session = json!({"sessionId": id, "status": "idle"}).to_string();
@@ -33,7 +33,7 @@ fn shop(world: &World) -> String {
     ];
     world.write(
         &format!(".claude/projects/-shop/{id}.jsonl"),
-        lines.map(|it| format!("{it}\n")).concat(),
+        lines.map(|line| format!("{line}\n")).concat(),
     );
     pane
 }
@@ -64,7 +64,10 @@ fn a_file_is_given_as_text_or_as_an_image_masked_and_cut() {
     let from = huge.header("next-from");
     let rest =
         server.get(&path("/api/pane/file", &[("paneId", &pane), ("path", "huge"), ("from", from)]));
-    assert_eq!(rest.text.lines().next().unwrap().parse(), from.parse::<u32>().map(|it| it + 1));
+    assert_eq!(
+        rest.text.lines().next().unwrap().parse(),
+        from.parse::<u32>().map(|number| number + 1)
+    );
 
     world.write("shop/src/deep/cart.js", "newer\n");
     let before = [("paneId", &*pane), ("path", "src/deep/cart.js"), ("side", "before")];

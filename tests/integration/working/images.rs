@@ -4,7 +4,7 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use super::{heard, install_agent, upload};
+use super::upload;
 use crate::harness::{Recorder, World, until};
 
 const GIF: &str = "GIF89a\x01\0\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -13,7 +13,7 @@ const FOLDER: &str = ".local/state/agent-monitor/images";
 #[test]
 fn an_image_is_kept_privately_and_goes_with_the_next_reply() {
     let world = World::new();
-    let pane = world.session("agent", &format!("exec {}", install_agent(&world)));
+    let pane = world.session("agent", &format!("exec {}", world.install_agent()));
     let old = world.write(&format!("{FOLDER}/old.png"), "old");
     File::open(&old).unwrap().set_modified(UNIX_EPOCH).unwrap();
     let server = world.serve(&[]);
@@ -26,7 +26,8 @@ fn an_image_is_kept_privately_and_goes_with_the_next_reply() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(fs::read_to_string(file.path()).unwrap() == large);
     server.send(&pane, "what is this").ok();
-    until(|| heard(&world), |heard| heard.starts_with("[Image #1]") && heard.contains("is this"));
+    let heard = || world.heard(&pane).concat();
+    until(heard, |heard| heard.starts_with("[Image #1]") && heard.contains("is this"));
 
     world.tmux(&["send-keys", "-t", &pane, "half"]);
     world.see(&pane, "half");

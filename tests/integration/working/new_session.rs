@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{heard, install_agent, path, restoring::SKIP};
+use super::{path, restoring::SKIP};
 use crate::{
     access::pair,
     harness::{Server, World, until},
@@ -17,8 +17,8 @@ fn first_message(server: &Server, pane: &str) -> Value {
 #[test]
 fn a_first_message_waits_behind_a_trust_dialog() {
     let world = World::new();
-    world.write("untrusted", "");
-    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", install_agent(&world)))]);
+    world.habit("untrusted", "");
+    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", world.install_agent()))]);
     let pane = start(&server, json!({"launcher": "cc", "path": "~", "text": "1 small task"}));
     server.pane_when(&pane, |pane| pane["status"] == "waiting");
     assert_eq!(first_message(&server, &pane), json!({"text": "1 small task", "failure": null}));
@@ -26,20 +26,20 @@ fn a_first_message_waits_behind_a_trust_dialog() {
         assert_eq!(server.post(route, json!({"paneId": pane})).status, 409);
     }
     world.tmux(&["send-keys", "-t", &pane, "y"]);
-    until(|| heard(&world), |heard| heard == "dialog got y\n1 small task\n");
+    until(|| world.heard(&pane), |heard| *heard == ["y for trust", "1 small task"]);
     until(|| first_message(&server, &pane), Value::is_null);
 }
 
 #[test]
 fn a_first_message_reaches_an_agent_that_starts_through_a_shim() {
     let world = World::new();
-    let script = format!("until [ -e ~/go ]; do sleep 0.1; done; exec {}", install_agent(&world));
+    let script = format!("until [ -e ~/go ]; do sleep 0.1; done; exec {}", world.install_agent());
     let shim = world.write("shims/claude", &script);
     let server = world.serve(&[("LAUNCHERS", &format!("cc=sh {}", shim.display()))]);
     let pane = start(&server, json!({"launcher": "cc", "path": "~", "text": "small task"}));
     server.pane_when(&pane, |pane| pane["agent"] == "claude");
     world.write("go", "");
-    until(|| heard(&world), |heard| heard == "small task\n");
+    until(|| world.heard(&pane), |heard| *heard == ["small task"]);
 }
 
 #[test]
@@ -66,7 +66,8 @@ fn sessions_start_in_any_folder_once_for_each_request() {
     assert_eq!(places("~/..")["folders"], json!([]), "only the home folder is browsed");
     assert_eq!(places("~")["recent"], json!(["/usr/bin"]));
     let launchers = places("~")["launchers"].take();
-    let cc = launchers.as_array().unwrap().iter().find(|it| it["name"] == "cc").unwrap();
+    let cc =
+        launchers.as_array().unwrap().iter().find(|launcher| launcher["name"] == "cc").unwrap();
     assert_eq!(cc["command"], "claude --dangerously-skip-permissions");
 
     let body =
@@ -119,10 +120,10 @@ fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
     let command = "claude --permission-mode default";
     let first =
         json!({"name": "claude", "command": command, "asks": true, "skipsPermissions": false});
-    assert_eq!(launchers.iter().find(|it| it["name"] == "claude"), Some(&first));
-    assert!(launchers.is_sorted_by_key(|it| it["asks"] == false), "{launchers:?}");
-    let skipping = launchers.iter().filter(|it| it["skipsPermissions"] == true);
-    assert!(skipping.map(|it| &it["name"]).eq(["cc", "cx"]));
+    assert_eq!(launchers.iter().find(|launcher| launcher["name"] == "claude"), Some(&first));
+    assert!(launchers.is_sorted_by_key(|launcher| launcher["asks"] == false), "{launchers:?}");
+    let skipping = launchers.iter().filter(|launcher| launcher["skipsPermissions"] == true);
+    assert!(skipping.map(|launcher| &launcher["name"]).eq(["cc", "cx"]));
 
     start(&server, json!({"launcher": "claude", "path": "~", "name": "Café 2"}));
     let started = || std::fs::read_to_string(world.home().join("started")).unwrap_or_default();
@@ -139,8 +140,8 @@ fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
 
 /// Starts an agent that shows a trust dialog, with a first message from a paired device.
 fn start_behind_a_dialog(world: &World) -> (Server, String) {
-    world.write("untrusted", "");
-    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", install_agent(world)))]);
+    world.habit("untrusted", "");
+    let server = world.serve(&[("LAUNCHERS", &format!("cc={}", world.install_agent()))]);
     let (cookie, body) =
         (pair(world, &server, &[]), json!({"launcher": "cc", "path": "~", "text": "task"}));
     let started =
@@ -157,7 +158,7 @@ fn a_first_message_outlasts_a_restart() {
     drop(server);
     let _server = world.serve(&[]);
     world.tmux(&["send-keys", "-t", &pane, "y"]);
-    until(|| heard(&world), |heard| heard == "dialog got y\ntask\n");
+    until(|| world.heard(&pane), |heard| *heard == ["y for trust", "task"]);
 }
 
 #[test]
@@ -168,5 +169,5 @@ fn a_first_message_ends_with_its_device() {
     world.cli(&["devices", "revoke", devices.lines().last().unwrap().split(' ').next().unwrap()]);
     world.tmux(&["send-keys", "-t", &pane, "y"]);
     until(|| first_message(&server, &pane), |first| first["failure"].is_string());
-    assert_eq!(heard(&world), "dialog got y\n");
+    assert_eq!(world.heard(&pane), ["y for trust"]);
 }

@@ -20,11 +20,11 @@ fn setting() -> (World, Server) {
     (world, server)
 }
 
-/// Makes `~/shop-a`, and waits until nothing is in it.
+/// Makes the worktree `~/shop-a`, and waits until no pane is in it.
 fn unused_worktree(world: &World, server: &Server) {
     let pane = start(server, "~/shop", "a").ok()["paneId"].take();
     world.tmux(&["kill-pane", "-t", pane.as_str().unwrap()]);
-    until(|| listed(server), |it| it["obstacle"].is_null());
+    until(|| listed(server), |worktree| worktree["obstacle"].is_null());
 }
 
 fn listed(server: &Server) -> Value {
@@ -59,7 +59,10 @@ fn work_that_git_status_does_not_show_is_an_obstacle() {
     ] {
         sh(&world, &format!("cd shop-a; {work}"));
         let seen = listed(&server);
-        assert!(seen["obstacle"].as_str().is_some_and(|it| it.contains(cause)), "{work}: {seen}");
+        assert!(
+            seen["obstacle"].as_str().is_some_and(|obstacle| obstacle.contains(cause)),
+            "{work}: {seen}"
+        );
         remove(&server, seen).refused(409, "stale");
         sh(&world, &format!("cd shop-a; {undo}"));
     }

@@ -9,27 +9,11 @@ use crate::harness::{ENGINES, Server, World, until};
 pub const SKIP: &str = "--dangerously-skip-permissions";
 pub const RECORDS: &str = ".local/state/agent-monitor/agents.json";
 
-/// Keeps a status file and a transcript as Claude Code does, and notes each start in `~/starts`.
-const CLAUDE: &str = r#"
-folder=${CLAUDE_CONFIG_DIR:-~/.claude}
-id=$(printf '00000000-0000-4000-8000-%012d' $$)
-[ "$1" = --resume ] && id=$2
-project=$folder/projects/$(pwd -P | tr -c 'a-zA-Z0-9\n' -)
-mkdir -p "$folder/sessions" "$project"
-echo "{\"sessionId\":\"$id\"}" > "$folder/sessions/$$.json"
-[ "$1" = --permission-mode ] && mode="\"permissionMode\":\"$2\","
-[ -e ~/silent ] || echo "{\"type\":\"user\",$mode\"cwd\":\"$(pwd -P)\",\"message\":{\"content\":\"private words\"}}" >> "$project/$id.jsonl"
-echo "${PWD##*/}: $*" >> ~/starts
-stty raw -echo
-printf '\033[?1049h\033[H\033[2J\r\n────────\r\n❯\302\240\r\n────────\r\n  ? for shortcuts'
-[ -e ~/has-modes ] && head -c3 > /dev/null && printf ' (another mode)'
-head -c1 > /dev/null
-stty sane
-"#;
-
+/// A world whose `claude` keeps a status file and a transcript, and notes each start.
 pub fn world_with_claude() -> World {
     let world = World::new();
-    world.stand_in("claude", CLAUDE);
+    world.install_agent();
+    world.habit("resumable", "private words");
     // A login shell's own profile may set another PATH.
     world.write(".profile", "PATH=~/stand-ins:$PATH");
     world
@@ -63,12 +47,12 @@ pub fn remembered(world: &World, count: usize) {
 pub fn restorable(server: &Server) -> Vec<Value> {
     let mut all =
         server.get("/api/sessions/restorable").ok()["sessions"].as_array().unwrap().clone();
-    all.sort_by_key(|it| it["session"].to_string());
+    all.sort_by_key(|agent| agent["session"].to_string());
     all
 }
 
 pub fn ids(agents: &[Value]) -> Value {
-    json!({"ids": agents.iter().map(|it| &it["id"]).collect::<Vec<_>>()})
+    json!({"ids": agents.iter().map(|agent| &agent["id"]).collect::<Vec<_>>()})
 }
 
 #[test]
@@ -118,11 +102,15 @@ fn after_a_reboot_each_agent_is_restored_once_and_no_secret_was_stored() {
             let post = || scope.spawn(|| server.post("/api/sessions/restore", ids(&lost)));
             [post(), post()].map(|thread| thread.join().unwrap())
         });
-        let results = answers.iter().flat_map(|it| it.json["results"].as_array()).flatten();
-        let (restored, failed): (Vec<_>, Vec<_>) = results.partition(|it| it["ok"] == true);
+        let results = answers.iter().flat_map(|answer| answer.json["results"].as_array()).flatten();
+        let (restored, failed): (Vec<_>, Vec<_>) = results.partition(|result| result["ok"] == true);
         assert_eq!(restored.len(), 1, "{answers:?}");
         server.post("/api/sessions/restore", json!({"ids": [blog["id"]], "force": true})).ok();
-        assert!(failed.iter().any(|it| it["id"] == gone["id"] && it["error"] == gone["problem"]));
+        assert!(
+            failed
+                .iter()
+                .any(|result| result["id"] == gone["id"] && result["error"] == gone["problem"])
+        );
         let mut started = until(|| starts(&world), |starts| starts.len() == 2);
         started.sort();
         assert_eq!(started, [format!("blog: {careful}"), format!("shop: {same}")]);
@@ -144,7 +132,8 @@ fn what_was_closed_on_purpose_is_not_offered() {
         ["quit", "closed", "killed", "last"].map(|name| run(&world, name, "claude"));
     let server = world.serve(&[]);
     remembered(&world, 4);
-    world.tmux(&["send-keys", "-t", &quit, "q"]);
+    world.see(&quit, "for shortcuts");
+    world.tmux(&["send-keys", "-t", &quit, "C-d"]);
     world.tmux(&["kill-pane", "-t", &closed]);
     remembered(&world, 2);
     world.tmux(&["kill-pane", "-t", &quit]);
@@ -160,8 +149,9 @@ fn a_crash_of_tmux_alone_is_noticed_and_one_session_gets_all_its_agents_back() {
     run(&world, "shop", "claude");
     let server = world.serve(&[]);
     remembered(&world, 1);
-    // This one has no conversation yet, so there is none to resume.
-    let folder = world.write("silent", "").with_file_name("it's #(a)");
+    // The second agent has no conversation yet, so there is none to resume.
+    world.habit("resumable", "");
+    let folder = world.home().join("it's #(a)");
     fs::create_dir(&folder).unwrap();
     world.tmux(&["split-window", "-t", "shop", "cd ~/it*; exec claude"]);
     until(|| records(&world), |text| text.contains("#(a)"));
@@ -268,7 +258,6 @@ fn an_agent_that_has_gone_to_a_stricter_mode_is_restored_in_that() {
 #[test]
 fn an_agent_whose_mode_we_have_switched_no_longer_skips_permissions() {
     let world = world_with_claude();
-    world.write("has-modes", "");
     let pane = run(&world, "shop", &format!("claude {SKIP}"));
     let server = world.serve(&[]);
     until(|| records(&world), |text| text.contains(SKIP));

@@ -25,7 +25,7 @@ fn write(world: &World, name: &str, hours_ago: u64, lines: &[Value]) {
         .unwrap();
 }
 
-/// Conversations in `~/my-shop` and elsewhere. Each one's number is its age in hours.
+/// Conversations in `~/my-shop` and elsewhere. A conversation's number is its age in hours.
 fn history() -> World {
     let world = world_with_claude();
     world.write("my-shop/file", "");
@@ -69,7 +69,7 @@ fn titles(server: &Server, search: &str) -> Vec<String> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| it["title"].as_str().unwrap().to_owned())
+        .map(|conversation| conversation["title"].as_str().unwrap().to_owned())
         .collect()
 }
 

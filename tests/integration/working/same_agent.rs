@@ -16,10 +16,8 @@ use crate::{
     later::{replies, schedule},
 };
 
-/// Runs `line` in a pane, and loses it as in a reboot. Each start writes down its environment.
+/// Runs `line` in a pane, and then loses the pane as in a reboot.
 fn lose(world: &World, line: &str) -> (Server, Value) {
-    let script = fs::read_to_string(world.home().join("stand-ins/claude")).unwrap();
-    world.stand_in("claude", &format!("env > ~/environment\n{script}"));
     run(world, "shop", line);
     let server = world.serve(&[]);
     remembered(world, 1);
@@ -48,7 +46,10 @@ fn it_gets_its_provider_back_and_no_other_from_the_new_shell() {
     fs::remove_file(world.home().join("environment")).unwrap();
     restore(&server, &lost, false).ok();
     let now = environment(&world);
-    assert!(given.iter().all(|it| now.contains(it)) && !now.contains("BEDROCK"), "{now}");
+    assert!(
+        given.iter().all(|variable| now.contains(variable)) && !now.contains("BEDROCK"),
+        "{now}"
+    );
 }
 
 #[test]
@@ -140,7 +141,8 @@ fn it_keeps_its_size_and_its_scheduled_replies() {
     let lost = until(|| restorable(&server), |all| all.len() == 1);
     world.session("other", "sleep 600");
     let pane = server.post("/api/sessions/restore", ids(&lost)).ok()["results"][0]["paneId"].take();
-    let pane = server.pane_when(pane.as_str().unwrap(), |it| it["scheduled"][0]["text"] == "go on");
+    let pane =
+        server.pane_when(pane.as_str().unwrap(), |pane| pane["scheduled"][0]["text"] == "go on");
     assert_eq!((&pane["width"], &pane["height"]), (&json!(132), &json!(41)));
     assert_eq!(replies(&server)[0]["failure"], Value::Null);
 }
@@ -148,18 +150,19 @@ fn it_keeps_its_size_and_its_scheduled_replies() {
 #[test]
 fn what_was_read_stays_read_and_what_was_not_stays_unread() {
     let world = world_with_claude();
-    world.write("silent", "");
+    world.habit("resumable", "");
     let panes = ["read", "unread"].map(|name| run(&world, name, "claude"));
     let server = world.serve(&[]);
     for pane in &panes {
-        let id = server.pane_when(pane, |it| it["conversation"].is_string())["conversation"].take();
+        let id =
+            server.pane_when(pane, |pane| pane["conversation"].is_string())["conversation"].take();
         write_turn(&world, id.as_str().unwrap(), "one", "2026-05-03T10:00:00Z");
         draw_done(&world, pane, "one");
-        server.pane_when(pane, |it| it["unread"] == true && it["task"] == "one");
+        server.pane_when(pane, |pane| pane["unread"] == true && pane["task"] == "one");
     }
     let mut page = server.live();
     page.say(&ClientMessage::View(panes[0].parse().ok()));
-    server.pane_when(&panes[0], |it| it["unread"] == false);
+    server.pane_when(&panes[0], |pane| pane["unread"] == false);
     remembered(&world, 2);
     world.kill_tmux();
     drop(page);
@@ -169,9 +172,9 @@ fn what_was_read_stays_read_and_what_was_not_stays_unread() {
     let [read, unread] = [0, 1].map(|index| results[index]["paneId"].as_str().unwrap());
     for pane in [read, unread] {
         draw_done(&world, pane, "one");
-        server.pane_when(pane, |it| it["status"] == "done" && it["task"] == "one");
+        server.pane_when(pane, |pane| pane["status"] == "done" && pane["task"] == "one");
     }
-    server.pane_when(unread, |it| it["unread"] == true);
+    server.pane_when(unread, |pane| pane["unread"] == true);
     assert_eq!(server.pane(read)["unread"], false);
 }
 

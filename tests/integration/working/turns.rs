@@ -3,14 +3,14 @@
 use model::ClientMessage;
 use serde_json::{Value, json};
 
-use super::{install_agent, path, sh};
+use super::{path, sh};
 use crate::harness::{TOKEN, World};
 
 const CONVERSATION: &str = "00000001-0000-0000-0000-000000000000";
 
 /// An agent that has finished the turn of `request`.
 fn finished(world: &World, request: &str) -> String {
-    let pane = world.session("cc_shop_d3d3151e", &format!("exec {}", install_agent(world)));
+    let pane = world.session("cc_shop_d3d3151e", &format!("exec {}", world.install_agent()));
     world.see(&pane, "? for shortcuts");
     let session = json!({"sessionId": CONVERSATION}).to_string();
     world.write(&format!(".claude/sessions/{}.json", world.format(&pane, "#{pane_pid}")), session);
@@ -53,7 +53,7 @@ fn an_agent_has_its_task_and_its_turn_with_our_token_masked_and_a_tag_comes_firs
     let (pane, shell) = (finished(&world, &format!("use {TOKEN}")), world.shell("plain"));
     let server = world.serve(&[]);
     let (found, masked) =
-        (server.pane_when(&pane, |it| it["task"].is_string()), "•".repeat(TOKEN.len()));
+        (server.pane_when(&pane, |pane| pane["task"].is_string()), "•".repeat(TOKEN.len()));
     assert_eq!(found["task"], format!("use {masked}"));
     let turn = &found["lastTurn"];
     assert_eq!(
@@ -67,7 +67,7 @@ fn an_agent_has_its_task_and_its_turn_with_our_token_masked_and_a_tag_comes_firs
     assert_eq!(server.pane(&shell).get("task"), Some(&Value::Null));
 
     server.post("/api/pane/tags", json!({"paneId": pane, "tags": ["checkout"]})).ok();
-    server.pane_when(&pane, |it| it["task"] == "checkout");
+    server.pane_when(&pane, |pane| pane["task"] == "checkout");
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn an_earlier_turn_s_receipt_has_whole_paths_and_our_token_masked() {
     world.write(&format!(".claude/projects/-shop/{CONVERSATION}.jsonl"), text);
     finish(&world, &pane, "next", "2026-05-03T10:01:00Z");
     let server = world.serve(&[]);
-    let found = server.pane_when(&pane, |it| it["lastTurn"]["request"] == "next");
+    let found = server.pane_when(&pane, |pane| pane["lastTurn"]["request"] == "next");
 
     let page = server.get(&path("/api/pane/conversation", &[("paneId", &pane)])).ok();
     let turn = &page["messages"][2]["previousTurn"];
@@ -99,7 +99,7 @@ fn changes_has_the_last_turn_as_soon_as_the_transcript_does() {
     sh(&world, "git init -q; echo '*' > .git/info/exclude; echo '!*.js' >> .git/info/exclude");
     world.write("mine.js", "not the agent's");
     let (pane, server) = (finished(&world, "one"), world.serve(&[]));
-    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "one");
+    server.pane_when(&pane, |pane| pane["lastTurn"]["request"] == "one");
     // The screen stays as it is, so nothing but the request makes the server read the transcript.
     let edit = |name: &str| {
         let input = json!({"file_path": world.write(name, "a"), "content": "a"});
@@ -134,8 +134,8 @@ fn changes_has_the_last_turn_as_soon_as_the_transcript_does() {
 fn changes_does_not_search_again_for_the_transcript_of_a_still_pane() {
     let world = World::new();
     let (pane, server) = (finished(&world, "one"), world.serve(&[]));
-    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "one");
-    // Past the tracker's last read, and the 10 s for which the tracker trusts a search.
+    server.pane_when(&pane, |pane| pane["lastTurn"]["request"] == "one");
+    // Waits out the tracker's last read, and the 10 s for which the tracker trusts a search.
     std::thread::sleep(std::time::Duration::from_secs(13));
     sh(&world, "git init -q; rm -r .claude/sessions");
     server.get(&path("/api/pane/diff", &[("paneId", &pane), ("scope", "turn")])).ok();
@@ -147,14 +147,14 @@ fn a_turn_is_unread_until_a_page_shows_it_also_across_a_restart() {
     let world = World::new();
     let pane = finished(&world, "one");
     let server = world.serve(&[]);
-    server.pane_when(&pane, |it| it["unread"] == true);
+    server.pane_when(&pane, |pane| pane["unread"] == true);
     drop(server);
 
     let server = world.serve(&[]);
-    server.pane_when(&pane, |it| it["unread"] == true);
+    server.pane_when(&pane, |pane| pane["unread"] == true);
     let mut page = server.live();
     page.say(&ClientMessage::View(pane.parse().ok()));
-    server.pane_when(&pane, |it| it["unread"] == false);
+    server.pane_when(&pane, |pane| pane["unread"] == false);
 }
 
 #[test]
@@ -165,10 +165,10 @@ fn a_stored_mark_covers_its_own_turn_and_no_later_one() {
     let marks = include_str!("../fixtures/unread-1.json").replace("UID", &uid);
     world.write(".local/state/agent-monitor/unread.json", marks);
     let server = world.serve(&[]);
-    assert_eq!(server.pane_when(&pane, |it| it["task"] == "one")["unread"], false);
+    assert_eq!(server.pane_when(&pane, |pane| pane["task"] == "one")["unread"], false);
 
     finish(&world, &pane, "two", "2026-05-03T10:05:00Z");
-    server.pane_when(&pane, |it| it["lastTurn"]["request"] == "two" && it["unread"] == true);
+    server.pane_when(&pane, |pane| pane["lastTurn"]["request"] == "two" && pane["unread"] == true);
 }
 
 #[test]
@@ -176,9 +176,9 @@ fn a_turn_that_is_seen_at_the_desk_is_read() {
     let world = World::new();
     let pane = finished(&world, "one");
     let server = world.serve(&[]);
-    server.pane_when(&pane, |it| it["unread"] == true);
+    server.pane_when(&pane, |pane| pane["unread"] == true);
     world.tmux(&["-L", "terminal", "new-session", "-d", "-x80", "-y25", "TMUX= tmux -u attach"]);
-    assert_eq!(server.pane_when(&pane, |it| it["unread"] == false)["status"], "done");
+    assert_eq!(server.pane_when(&pane, |pane| pane["unread"] == false)["status"], "done");
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_second_failure_has_a_new_age() {
     let world = World::new();
     let (pane, server) = (world.shell("work"), world.serve(&[]));
     world.type_line(&pane, "no-such-command");
-    let first = server.pane_when(&pane, |it| it["status"] == "failed");
+    let first = server.pane_when(&pane, |pane| pane["status"] == "failed");
     world.type_line(&pane, "no-such-command");
-    server.pane_when(&pane, |it| it["status"] == "failed" && it["since"] != first["since"]);
+    server.pane_when(&pane, |pane| pane["status"] == "failed" && pane["since"] != first["since"]);
 }

@@ -1,4 +1,4 @@
-//! Starting sessions in git worktrees, and removing those.
+//! Starting sessions in git worktrees, and removing the worktrees.
 
 use serde_json::{Value, json};
 
@@ -175,7 +175,7 @@ fn a_new_worktree_is_never_one_that_exists_or_an_old_branch() {
     let answers = std::thread::scope(|scope| {
         [(); 3].map(|()| scope.spawn(|| new("agent-1"))).map(|thread| thread.join().unwrap())
     });
-    assert_eq!(answers.iter().filter(|it| it.json["ok"] == true).count(), 1, "{answers:?}");
+    assert_eq!(answers.iter().filter(|answer| answer.json["ok"] == true).count(), 1, "{answers:?}");
     assert_eq!(world.sessions().len(), 1);
 }
 
