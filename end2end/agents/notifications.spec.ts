@@ -2,11 +2,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
+import { FULL_CHROMIUM } from "../support/chromium.ts";
 import { PushService, Tray } from "../support/push.ts";
 import { SHOP, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
-test.use({ inherited: process.env, permissions: ["notifications"], channel: "chromium" });
+test.use({ inherited: process.env, permissions: ["notifications"], launchOptions: FULL_CHROMIUM });
 
 test("Claude's prompt is allowed from its notification, and the end of that turn is told", async ({ desk, page }) => {
   requireRig();

@@ -45,7 +45,7 @@ test("Claude Code's edit is reviewed, commented on, committed through a hook and
   await app.button("Add to reply").tap();
   await app.button("Send").tap();
   await expect(app.reply).toHaveValue("");
-  const heard = () => readFileSync(join(RIG_LOG, "anthropic.jsonl"), "utf8").trim().split("\n").map((it) => (JSON.parse(it) as { user: string }).user);
+  const heard = () => readFileSync(join(RIG_LOG, "anthropic.jsonl"), "utf8").trim().split("\n").map((entry) => (JSON.parse(entry) as { user: string }).user);
   await expect.poll(heard).toContainEqual(expect.stringMatching(/cart\.js:\d+\n> \+.*items\.reduce.*\nMind the quantity\.\n\ncart\.js:\d+ .*\n> -.*return 0;\nWas this tested\?/));
 
   repository.hook(".git/hooks/pre-commit", "echo 'lint: a semicolon is missing'; exit 1");

@@ -10,7 +10,7 @@ test.use({ inherited: process.env, actionTimeout: 60_000 });
 
 test.beforeEach(resetShop);
 
-// The Conversation tab hides the screen, which is what explains most failures.
+// A failed test prints the screen, which explains most failures and which the Conversation tab hides.
 test.afterEach(({ desk }, { status }) => {
   if (status !== "passed") for (const id of desk.tmux("list-panes", "-aF#{pane_id}").split("\n")) console.log(desk.tmux("capture-pane", "-pt", id));
 });
@@ -34,7 +34,7 @@ async function attach(app: App): Promise<void> {
 /** How many images the mock API was sent, in the request whose latest words include `text`. */
 function imagesWith(log: string, text: string): number | undefined {
   const lines = readFileSync(join(RIG_LOG, log), "utf8").trim().split("\n");
-  const requests = lines.map((it) => JSON.parse(it) as { user: string; side: boolean; images: number });
+  const requests = lines.map((entry) => JSON.parse(entry) as { user: string; side: boolean; images: number });
   return requests.findLast(({ user, side }) => user.includes(text) && !side)?.images;
 }
 

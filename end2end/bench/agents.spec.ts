@@ -3,7 +3,8 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { type Desk, TOKEN, freePort } from "../support/desk.ts";
+import { type Desk, TOKEN } from "../support/desk.ts";
+import { freePort } from "../support/sandbox.mjs";
 import { claude, paint } from "../support/puppet.ts";
 import { Talker, line } from "../support/talker.ts";
 import { expect, test } from "../support/test.ts";
@@ -87,7 +88,7 @@ test("20 agents, against the polling baseline", async ({ app, desk, page }) => {
   const settings = { AGENT_MONITOR_HOST: "127.0.0.1", AGENT_MONITOR_PORT: `${port}`, AGENT_MONITOR_TOKEN: TOKEN };
   const env = { PATH: process.env.PATH, LANG: "C.UTF-8", HOME: desk.folder, TMUX_TMPDIR: desk.folder, ...settings };
   const poller = startProcess([process.execPath, join(import.meta.dirname, "baseline.mjs")], env);
-  // A page of its own, since the first one fails the test on any console error.
+  // This needs a second page, since any console error on the first page fails the test.
   const other = await page.context().newPage();
   await expect(() => other.goto(`http://127.0.0.1:${port}/?token=${TOKEN}`)).toPass();
   await expect(other.locator("body")).toContainText("agent19");

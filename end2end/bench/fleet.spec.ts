@@ -11,7 +11,7 @@ import { expect, test } from "../support/test.ts";
 import { longestTask, now, print, printSpread, timeInPage } from "./figures.ts";
 
 const [MEMBERS, PANES] = [100, 50];
-/** In the whole fleet, each second. */
+/** How many of each happen in the whole fleet, each second. */
 const [STATUS_CHANGES, LINES] = [20, 200];
 
 type Pane = Record<string, unknown>;

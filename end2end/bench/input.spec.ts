@@ -32,7 +32,7 @@ test("a tap on an answer, until its key reaches the program", async ({ app, desk
   for (let sample = 0; sample < SAMPLES; sample++) {
     puppet.draw(claude.asksToRun(`touch file${sample}`));
     await expect(app.card("shop")).toContainText(`touch file${sample}`);
-    // Time to read it. Buttons that have just appeared or moved ignore a tap.
+    // Leaves time to read the prompt. Buttons that have just appeared or moved ignore a tap.
     await sleep(1800);
     const tap = await page.evaluateHandle(() => ({
       at: new Promise<number>((resolve) => addEventListener("click", (event) => resolve(performance.timeOrigin + event.timeStamp), { capture: true, once: true })),

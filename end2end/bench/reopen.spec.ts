@@ -27,10 +27,10 @@ function watchFrames(): void {
   Object.assign(window, { times });
   const look = (): void => {
     const buttons = document.querySelectorAll("[aria-label=Pane] form button, body > button");
-    const button = [...buttons].find((it) => it.textContent?.trim().endsWith("Yes"));
+    const button = [...buttons].find((element) => element.textContent?.trim().endsWith("Yes"));
     if (button) times.shown ??= performance.now();
     const takesTaps = button && getComputedStyle(button).pointerEvents !== "none" && !button.hasAttribute("aria-disabled");
-    // One that is guarded again, because it has moved, did not work yet.
+    // A button that has moved is guarded again, and so does not count as working yet.
     times.button = takesTaps ? (times.button ?? performance.now()) : undefined;
     if (document.querySelector("[data-link=live]")) times.live ??= performance.now();
     requestAnimationFrame(look);

@@ -36,7 +36,7 @@ async function differingIcons({ names, pictures }: { names: string[]; pictures: 
     return canvas;
   }));
   return names.filter((_, index) => {
-    const [a, b] = canvases.map((it) => it.getImageData((index % 10) * 40, Math.floor(index / 10) * 40, 40, 40).data.filter((_, at) => at % 4 === 0));
+    const [a, b] = canvases.map((canvas) => canvas.getImageData((index % 10) * 40, Math.floor(index / 10) * 40, 40, 40).data.filter((_, at) => at % 4 === 0));
     // Engines smooth an edge differently, but never by half of the way from white to black.
     return a!.every((shade) => shade > 200) || a!.some((shade, at) => Math.abs(shade - b![at]!) > 128);
   });

@@ -23,7 +23,7 @@ test("the first view of every page fits its budget", async ({ app, desk, page })
   const waiting = await stage(desk);
   await app.open();
   await expect(page.locator("article")).toHaveCount(9);
-  const files = await page.locator("link[rel=stylesheet], img").evaluateAll((all) => all.map((it) => it.getAttribute("href") ?? it.getAttribute("src")));
+  const files = await page.locator("link[rel=stylesheet], img").evaluateAll((all) => all.map((element) => element.getAttribute("href") ?? element.getAttribute("src")));
   for (const path of ["/", waiting.page, "/settings", "/new", "/tidy"]) {
     // Over plain HTTP a browser takes no brotli, so gzip is the worse case.
     const sizes = await Promise.all([path, ...files].map((file) => servedBytes(desk.url + file, "gzip")));

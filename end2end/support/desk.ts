@@ -1,10 +1,11 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 import { expect } from "@playwright/test";
+
+import { Sandbox, freePort } from "./sandbox.mjs";
 
 export const TOKEN = "0123456789abcdef0123456789abcdef";
 const BINARY = resolve(process.env.AGENT_MONITOR_BIN ?? join(import.meta.dirname, "../../target/debug/agent-monitor"));
@@ -17,38 +18,24 @@ export interface PaneOptions {
 }
 
 /** One test's own home folder, tmux server and Agent Monitor. */
-export class Desk {
-  // Not under TMPDIR, which on macOS is too long for a socket's path.
-  readonly folder = realpathSync(mkdtempSync("/tmp/am-"));
-  private readonly env: NodeJS.ProcessEnv;
+export class Desk extends Sandbox {
   private server?: ChildProcess;
   private port = 0;
   log = "";
   binary = BINARY;
 
-  /** `inherited` is the environment of a rig, whose agents need its home folder and settings. */
-  constructor(inherited: NodeJS.ProcessEnv = {}) {
-    const own = { HOME: this.folder, PATH: `${this.folder}/bin:${process.env.PATH}`, LANG: "C.UTF-8", SHELL: "/bin/bash", HISTFILE: "/dev/null" };
-    this.env = { ...own, ...inherited, TMUX: undefined, TMUX_PANE: undefined, TMUX_TMPDIR: this.folder };
-  }
-
   get url(): string {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  /** Of the server. */
+  /** The server's process id. */
   get pid(): number {
     return this.server?.pid ?? 0;
   }
 
-  tmux(...args: string[]): string {
-    const options = { env: this.env, encoding: "utf8", stdio: "pipe" } as const;
-    return execFileSync("tmux", ["-u", "-f", "/dev/null", ...args], options).trimEnd();
-  }
-
   /** Runs one of our commands in `directory`, and returns what it printed. */
   cli(args: string[], directory = this.folder): string {
-    return execFileSync(BINARY, args, { env: this.env, cwd: directory, encoding: "utf8", stdio: "pipe" }).trimEnd();
+    return execFileSync(this.binary, args, { env: this.env, cwd: directory, encoding: "utf8", stdio: "pipe" }).trimEnd();
   }
 
   /** Starts a session whose one pane runs `command`. */
@@ -75,6 +62,16 @@ export class Desk {
     writeFileSync(join(this.folder, "bin", name), `#!/bin/bash\n${script}\n`, { mode: 0o755 });
   }
 
+  /**
+   * Puts tests/fake_agent.py on the PATH of the desk's panes, as `claude`. Each start begins a conversation
+   * with `request`, and is noted in the file `starts`.
+   */
+  installAgent(request: string): void {
+    for (const name of ["bin", "habits"]) mkdirSync(join(this.folder, name), { recursive: true });
+    symlinkSync(join(import.meta.dirname, "../../tests/fake_agent.py"), join(this.folder, "bin/claude"));
+    writeFileSync(join(this.folder, "habits/resumable"), request);
+  }
+
   /** The text of a file in the desk's folder, or nothing if it is not there yet. */
   read(name: string): string {
     return readFileSync(join(this.folder, name), { encoding: "utf8", flag: "a+" });
@@ -82,7 +79,7 @@ export class Desk {
 
   /** Runs `agent-monitor` to its end, and gives what it printed. */
   command(...args: string[]): string {
-    return execFileSync(BINARY, args, { env: this.env, encoding: "utf8", stdio: "pipe" }).trimEnd();
+    return this.cli(args);
   }
 
   /** Makes this desk a fleet's hub, with NATS on a free port. */
@@ -90,7 +87,7 @@ export class Desk {
     this.command("fleet", "init", "--listen", `127.0.0.1:${await freePort()}`);
   }
 
-  /** Starts the server, on the same port as before if it has run already. */
+  /** Starts the server. A server that has run before gets the same port again. */
   async start(settings: Record<string, string> = {}): Promise<void> {
     this.port ||= await freePort();
     const all = Object.entries({ PORT: `${this.port}`, TOKEN, ...settings });
@@ -109,7 +106,7 @@ export class Desk {
 
   /** Runs `agent-monitor pair`, and gives its code. */
   pair(...flags: string[]): string {
-    return execFileSync(this.binary, ["pair", ...flags], { env: this.env, encoding: "utf8" }).split("?code=")[1].slice(0, 11);
+    return this.command("pair", ...flags).split("?code=")[1].slice(0, 11);
   }
 
   async stop(): Promise<void> {
@@ -119,12 +116,7 @@ export class Desk {
 
   async close(): Promise<void> {
     await this.stop();
-    try {
-      this.tmux("kill-server");
-    } catch {
-      // The test started no session, or killed the last.
-    }
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    this.remove();
   }
 }
 
@@ -138,7 +130,7 @@ export class Pane {
     this.id = id;
   }
 
-  /** The path of its page. */
+  /** The path of the pane's page. */
   get page(): string {
     return `/pane/${this.id.slice(1)}`;
   }
@@ -180,22 +172,14 @@ export class Pane {
     this.press("Enter");
   }
 
-  /** Writes to its terminal, as its program would. */
+  /** Writes to the pane's terminal, as the pane's program would. */
   print(text: string): void {
     this.terminal()(text);
   }
 
-  /** The same, as a function that runs no tmux and so can be timed. */
+  /** Returns a function that writes to the pane's terminal without running tmux, so that it can be timed. */
   terminal(): (text: string) => void {
     const tty = this.format("#{pane_tty}");
     return (text) => writeFileSync(tty, text);
   }
-}
-
-export async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { Builder, By, type WebDriver } from "selenium-webdriver";
 
-import { type Desk, freePort } from "./desk.ts";
+import type { Desk } from "./desk.ts";
+import { freePort } from "./sandbox.mjs";
 
 /** The program that drives each engine. */
 export const DRIVERS = { WebKit: "WebKitWebDriver", Firefox: "geckodriver" } as const;
@@ -53,7 +54,7 @@ export class Engine {
   /** Waits until the visible elements that match `selector` have `text` in them. */
   async shows(selector: string, text: string): Promise<void> {
     const read = (selector: string): string =>
-      [...document.querySelectorAll<HTMLElement>(selector)].filter((it) => it.checkVisibility({ visibilityProperty: true })).map((it) => it.innerText).join("\n");
+      [...document.querySelectorAll<HTMLElement>(selector)].filter((element) => element.checkVisibility({ visibilityProperty: true })).map((element) => element.innerText).join("\n");
     await expect.poll(() => this.driver.executeScript(read, selector).catch(String)).toContain(text);
   }
 
@@ -61,8 +62,8 @@ export class Engine {
   async click(selector: string, name = ""): Promise<void> {
     const find = (selector: string, name: string): Element | undefined =>
       [...document.querySelectorAll<HTMLElement>(selector)].find(
-        (it) => it.checkVisibility({ visibilityProperty: true }) && (it.ariaLabel ?? it.innerText).includes(name)
-          && !it.ariaDisabled && getComputedStyle(it).pointerEvents !== "none",
+        (element) => element.checkVisibility({ visibilityProperty: true }) && (element.ariaLabel ?? element.innerText).includes(name)
+          && !element.ariaDisabled && getComputedStyle(element).pointerEvents !== "none",
       );
     // The tap guard dims a control only by the frame after it has moved.
     await this.driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");

@@ -1,4 +1,4 @@
-// Taps as a finger does: at a place on the screen, whatever has come to stand there by then.
+// Taps as a finger does: at a place on the screen, whichever control stands there by then.
 import { type Locator, type Page, expect } from "@playwright/test";
 
 export interface Point {
@@ -38,7 +38,7 @@ export async function freezeTime(page: Page): Promise<() => Promise<void>> {
   };
 }
 
-/** Has the keyboard leave this much of the screen. As in Safari, the layout viewport stays as it is. */
+/** Pretends that the keyboard leaves this much of the screen. As in Safari, the layout viewport is unchanged. */
 export async function leaveHeight(page: Page, height: number): Promise<void> {
   await page.evaluate((value) => {
     Object.defineProperty(visualViewport, "height", { value, configurable: true });

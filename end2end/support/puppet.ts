@@ -5,7 +5,7 @@ import { expect } from "@playwright/test";
 
 import type { Desk, Pane, PaneOptions } from "./desk.ts";
 
-/** A program with an agent's name. The test draws its screens, and reads the keys that it got. */
+/** A program with an agent's name that only records its keys. The test draws the screens. */
 export class Puppet {
   readonly pane: Pane;
   private readonly keysFile: string;
@@ -45,10 +45,10 @@ export class Puppet {
   }
 }
 
-/** The rows of a screen of some width. */
+/** Lays out a screen's rows for a pane of this width. */
 export type Screen = (width: number) => string[];
 
-/** A real agent's screen, from those that the detector is tested on. Its name ends in its size. */
+/** A real agent's screen, from the detector's recordings. A recording's name ends in its size. */
 export function recorded(name: string): Screen {
   const file = join(import.meta.dirname, `../../crates/detect/tests/screens/${name}.json`);
   return () => JSON.parse(readFileSync(file, "utf8")).screen_ansi.replace(/\n$/, "").split("\n");

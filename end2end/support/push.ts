@@ -13,16 +13,16 @@ const ece: { decrypt(body: Buffer, keys: object): Buffer } = createRequire(impor
 
 export interface Push {
   headers: IncomingHttpHeaders;
-  /** The key that signed it, and what that signed. */
+  /** The public key that signed the push. `claims` is what the key signed. */
   key: string;
   claims: JWTPayload;
   size: number;
   payload: string;
 }
 
-/** A push service on loopback, with one subscriber. It reads pushes with other people's code. */
+/** A push service on loopback, with one subscriber. It verifies and decrypts pushes with independent libraries. */
 export class PushService {
-  /** What it answers a push with. */
+  /** The HTTP status with which the service answers a push. */
   status = 201;
   private readonly browserKey = createECDH("prime256v1");
   private readonly keys = { p256dh: this.browserKey.generateKeys("base64url"), auth: randomBytes(16).toString("base64url") };
@@ -42,7 +42,7 @@ export class PushService {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
-  /** Has the page's browser subscribe here, since its own push service is on the internet. */
+  /** Makes the page's browser subscribe to this service, since the browser's own is on the internet. */
   async standIn(page: Page): Promise<void> {
     await page.addInitScript((json) => {
       const held = (): PushSubscription | null => {
@@ -102,7 +102,7 @@ export class Tray {
     await worker.evaluate("self.shown");
   }
 
-  /** Each as `title | body | button | button`. */
+  /** The notifications that are showing, each as `title | body | button | button`. */
   shown(): Promise<string[]> {
     return this.page.evaluate(async () => {
       const all = (await (await navigator.serviceWorker.ready).getNotifications()) as (Notification & { actions: { title: string }[] })[];
@@ -110,7 +110,7 @@ export class Tray {
     });
   }
 
-  /** Taps the notification, or one of its buttons. No protocol can, so it sends the worker the event. */
+  /** Taps the notification or a button of it. No browser protocol can do that, so this sends the worker the event. */
   async tap(button?: string): Promise<void> {
     await this.page.context().serviceWorkers()[0].evaluate(`(async () => {
       const [notification] = await registration.getNotifications();

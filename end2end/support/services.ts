@@ -7,7 +7,8 @@ import { join } from "node:path";
 
 import { expect } from "@playwright/test";
 
-import { type Desk, freePort } from "./desk.ts";
+import type { Desk } from "./desk.ts";
+import { freePort } from "./sandbox.mjs";
 
 /** A name that is not localhost, so that the browser trusts it no more than any other. */
 export const HOST = "monitor.test";

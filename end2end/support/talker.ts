@@ -48,9 +48,9 @@ export class Talker {
     this.puppet.draw(screen);
   }
 
-  /** Only adds to the transcript. */
+  /** Adds to the transcript, and leaves the screen as it is. */
   append(lines: object[]): void {
-    appendFileSync(this.file, lines.map((it) => `${JSON.stringify({ timestamp: new Date(), ...it })}\n`).join(""));
+    appendFileSync(this.file, lines.map((entry) => `${JSON.stringify({ timestamp: new Date(), ...entry })}\n`).join(""));
   }
 }
 

@@ -8,7 +8,7 @@ export { expect };
 export class App {
   readonly page: Page;
   readonly desk: Desk;
-  /** The open pane's page, as against the list beside it. */
+  /** The open pane's page, without the list beside it. */
   readonly pane: Locator;
   readonly output: Locator;
   readonly conversation: Locator;
@@ -41,7 +41,7 @@ export class App {
     await this.page.waitForURL((url) => !url.searchParams.has("token"), { waitUntil: "commit" });
   }
 
-  /** Opens `url` in a signed-in browser, and gives the answer behind the page that asks for its key. */
+  /** Opens `url` in a signed-in browser. Returns the response that follows the page which asks for the device's key. */
   async load(url: string): Promise<Response> {
     const [response] = await Promise.all([this.page.waitForResponse(/deviceKey=/), this.page.goto(url)]);
     return response;
@@ -74,9 +74,9 @@ export class App {
 }
 
 interface Fixtures {
-  /** See the constructor of `Desk`. */
+  /** The environment of a rig, whose agents need the rig's home folder and settings. */
   inherited: NodeJS.ProcessEnv;
-  /** The console errors that a test brings about on purpose. Any other fails it. */
+  /** The console errors that a test brings about on purpose. Any other error fails the test. */
   expectedErrors: RegExp | undefined;
   desk: Desk;
   app: App;

@@ -22,7 +22,7 @@ test("a page runs no script but its own", async ({ desk, request }) => {
 test.describe("refused pages", () => {
   test.use({ expectedErrors: NETWORK_ERRORS });
 
-  test("a signed-out browser gets a form, which takes the token @both", async ({ app, desk, page }) => {
+  test("a signed-out browser gets a form, which takes the token", async ({ app, desk, page }) => {
     await desk.shell("private");
     await desk.start();
     expect((await page.goto(desk.url))?.status()).toBe(401);

@@ -80,7 +80,7 @@ test("hostile Markdown, file names and diffs stay text, and nothing is wider tha
   const isText = async (region: typeof app.pane): Promise<void> => {
     await expect(region).toContainText(HOSTILE);
     await expect(region.locator("img, script, a[href^=javascript]")).toHaveCount(0);
-    expect(await region.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+    expect(await region.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
   };
   await isText(app.conversation);
   await app.tab("Changes").tap();

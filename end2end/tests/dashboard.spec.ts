@@ -29,7 +29,7 @@ test("panes that need a person come first, and a quiet pane is one row @both", a
   expect((await app.card("notes").boundingBox())?.height).toBe(44);
 });
 
-test("the counts and the search narrow the list, and a reload keeps them @both", async ({ app, desk, page }) => {
+test("the counts and the search narrow the list, and a reload keeps them", async ({ app, desk, page }) => {
   await desk.shell("asking", ASK);
   await desk.shell("alpha", "echo Needle; sleep 600");
   await desk.shell("beta", "sleep 600");

@@ -69,7 +69,7 @@ test("a plain form that is posted while the server is down leads to the offline 
   await app.open("/settings");
   await waitForWorker(page);
   await desk.stop();
-  // As the browser does before the wasm has loaded.
+  // Posts the form as the browser does before the wasm has loaded.
   await page.locator("form.mute").evaluate((form: HTMLFormElement) => {
     form.insertAdjacentHTML("beforeend", "<input type=hidden name=whole_session value=true>");
     form.submit();

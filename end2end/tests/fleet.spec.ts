@@ -9,7 +9,7 @@ test("one machine shows nothing of machines", async ({ app, desk, page }) => {
   await expect(page.locator(".machine")).toHaveCount(0);
 });
 
-test("a prompt on a member is answered from the hub's page, until the member goes offline @both", async ({ app, desk, page }) => {
+test("a prompt on a member is answered from the hub's page, until the member goes offline", async ({ app, desk, page }) => {
   const members = { devbox: new Desk(), builder: new Desk() };
   try {
     await desk.becomeHub();

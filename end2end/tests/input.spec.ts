@@ -13,7 +13,7 @@ async function got(desk: Desk, text: string): Promise<void> {
   await expect.poll(() => desk.read("got")).toBe(text);
 }
 
-test("a reply arrives exactly as written, and Ctrl-C stops the command @both", async ({ app, desk }) => {
+test("a reply arrives exactly as written, and Ctrl-C stops the command", async ({ app, desk }) => {
   const pane = await recorder(desk);
   await app.open(pane.page);
   const replies = ["继续", "one\ntwo\nthree", "Enter", "a[0]=%5B+&text=\"$x\";"];
@@ -77,6 +77,15 @@ test("each pane keeps its own draft, over a reload too", async ({ app, desk, pag
   await expect(app.reply).toHaveValue("for two");
   await page.getByRole("link", { name: "Previous pane" }).click();
   await expect(app.reply).toHaveValue("for one");
+});
+
+test("a draft in the first stored format is restored", async ({ app, desk, page }) => {
+  const pane = await desk.shell("work");
+  await app.open();
+  const [{ uid, job }] = JSON.parse(await desk.snapshot()).panes;
+  await page.evaluate(([key, value]) => localStorage.setItem(key, value), [`draft.v1:${uid}`, `${Date.now()}\n${job}\nhalf a\nthought`]);
+  await page.goto(desk.url + pane.page);
+  await expect(app.reply).toHaveValue("half a\nthought");
 });
 
 test("a reply to a program that has exited does not run in its shell", async ({ app, desk }) => {

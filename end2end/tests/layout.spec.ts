@@ -83,7 +83,7 @@ test("with the keyboard up, the last output, the reply box and Send are all in v
   await app.reply.fill("one\ntwo");
   await leaveHeight(page, 480);
   for (const part of [app.output.getByText("200", { exact: true }), app.reply, app.button("Send")]) {
-    await expect.poll(() => part.evaluate((it) => it.getBoundingClientRect().bottom)).toBeLessThanOrEqual(480);
+    await expect.poll(() => part.evaluate((element) => element.getBoundingClientRect().bottom)).toBeLessThanOrEqual(480);
     await expect(part).toBeInViewport({ ratio: 0.99 });
   }
 });
@@ -97,7 +97,7 @@ test("a very long name, path and title push nothing off a narrow screen", async 
   desk.tmux("select-pane", "-t", pane.id, "-T", long);
   const offScreen = (): Promise<string[]> =>
     page.locator("#app :is(div, p, pre, h2, h3, header, article, button, textarea, dd, li, .age, .tag, .tool)").evaluateAll((all) =>
-      all.filter((it) => it.checkVisibility({ visibilityProperty: true }) && it.getBoundingClientRect().right > 375.5).map((it) => it.outerHTML.slice(0, 100)),
+      all.filter((element) => element.checkVisibility({ visibilityProperty: true }) && element.getBoundingClientRect().right > 375.5).map((element) => element.outerHTML.slice(0, 100)),
     );
 
   await app.open();

@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 
+import { TOKEN } from "../support/desk.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
@@ -36,7 +37,7 @@ test("a page that returns from the background replaces its mute socket at once",
   const pane = await desk.shell("work", "sleep 600");
   await page.clock.install();
   await app.open(pane.page);
-  // With the page's timers stopped, only the return itself can bring it up to date.
+  // With the page's timers stopped, only the return from the background can bring the page up to date.
   await page.clock.pauseAt(await page.evaluate(() => Date.now() + 5000));
 
   for (let round = 0; round < 10; round++) {
@@ -78,4 +79,10 @@ test("a page from another build reloads, and keeps its draft", async ({ app, des
   await Promise.all([page.waitForEvent("load"), setHidden(page, false)]);
   await app.isLive();
   await expect(app.reply).toHaveValue("half a thought");
+});
+
+test("a page can learn that the build has changed, even if it can't read the socket", async ({ desk, request }) => {
+  await desk.start();
+  const response = await request.post(`${desk.url}/fn/build`, { headers: { authorization: `Bearer ${TOKEN}` }, form: {} });
+  expect([response.status(), await response.json()]).toEqual([200, { Ok: expect.stringMatching(/^[0-9a-f]{16}$/) }]);
 });

@@ -1,10 +1,11 @@
 import type { Page } from "@playwright/test";
 
 import { audit } from "../support/audit.ts";
+import { FULL_CHROMIUM } from "../support/chromium.ts";
 import { PushService, Tray } from "../support/push.ts";
 import { type App, NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
-test.use({ expectedErrors: NETWORK_ERRORS, permissions: ["notifications"], channel: "chromium" });
+test.use({ expectedErrors: NETWORK_ERRORS, permissions: ["notifications"], launchOptions: FULL_CHROMIUM });
 
 interface Phone {
   /** A passkey needs a host name, and localhost counts as HTTPS. */

@@ -7,21 +7,8 @@ import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
 
-/** Keeps a status file and a transcript as Claude Code does, and notes each start in `starts`. */
-const CLAUDE = String.raw`
-id=$(printf '00000000-0000-4000-8000-%012d' $$)
-[ "$1" = --resume ] && id=$2
-project=~/.claude/projects/$(pwd -P | tr -c 'a-zA-Z0-9\n' -)
-mkdir -p ~/.claude/sessions "$project"
-echo "{\"sessionId\":\"$id\"}" > ~/.claude/sessions/$$.json
-echo "{\"type\":\"user\",\"cwd\":\"$PWD\",\"message\":{\"content\":\"Fix the <b>$(basename "$PWD")\"}}" >> "$project/$id.jsonl"
-echo "$*" >> ~/starts
-stty raw -echo
-printf '\033[?1049h\033[H\033[2J\r\n────────\r\n❯\302\240\r\n────────\r\n  ? for shortcuts'
-read -rn1`;
-
 test.beforeEach(({ desk }) => {
-  desk.install("claude", CLAUDE);
+  desk.installAgent("Fix the <b>{folder}");
   const commit = "git -c user.name=t -c user.email=t@t commit -qm first --allow-empty";
   execSync(`echo 'PATH=~/bin:$PATH' > .bash_profile && git init -qb main shop && cd shop && ${commit}`, { cwd: desk.folder });
 });
@@ -112,7 +99,7 @@ test("a past conversation is searched for and resumed, and is then a link to its
   await remembered(desk, 1);
   await page.goBack();
   await expect(page.getByRole("link", { name: /Fix the <b>shop.*Open now/ })).toBeVisible();
-  expect(desk.read("starts")).toMatch(/^\n--resume \S+ --permission-mode default\n$/);
+  expect(desk.read("starts")).toMatch(/^shop: \nshop: --resume \S+ --permission-mode default\n$/);
 });
 
 for (const javaScriptEnabled of [true, false]) {

@@ -1,3 +1,4 @@
+import { FULL_CHROMIUM } from "../support/chromium.ts";
 import { TOKEN } from "../support/desk.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { findProgram } from "../support/programs.ts";
@@ -5,8 +6,8 @@ import { PushService, Tray } from "../support/push.ts";
 import { Service } from "../support/services.ts";
 import { type App, NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
-// The headless shell, which is Playwright's default, has no notifications.
-test.use({ permissions: ["notifications"], channel: "chromium" });
+// The headless shell has no notifications.
+test.use({ permissions: ["notifications"], launchOptions: FULL_CHROMIUM });
 
 const DEPLOY = `bash -c 'read -p "Deploy? [y/N] " a; echo "got $a"; exec cat'`;
 
@@ -126,7 +127,7 @@ test("a real ntfy server takes a notification, whose action answers once", async
     expect(message.actions).toMatchObject([{ action: "http", label: "Yes" }, { action: "http", label: "No" }]);
     expect(JSON.stringify(message)).not.toContain(TOKEN);
 
-    // As ntfy's apps do.
+    // Makes a button's request as ntfy's apps do.
     const press = async ({ url, method, body }: Record<string, string>): Promise<number> => (await fetch(url, { method, body })).status;
     const [yes, no] = message.actions;
     expect((await Promise.all([press(yes), press(yes)])).sort()).toEqual([200, 409]);

@@ -1,12 +1,13 @@
 import { type Page, devices } from "@playwright/test";
 
 import { audit } from "../support/audit.ts";
+import { FULL_CHROMIUM } from "../support/chromium.ts";
 import { Desk } from "../support/desk.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { PushService, Tray } from "../support/push.ts";
 import { type App, NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
-test.use({ permissions: ["notifications"], channel: "chromium", userAgent: devices["iPhone 15"].userAgent, expectedErrors: NETWORK_ERRORS });
+test.use({ permissions: ["notifications"], launchOptions: FULL_CHROMIUM, userAgent: devices["iPhone 15"].userAgent, expectedErrors: NETWORK_ERRORS });
 
 const line = (page: Page) => page.getByRole("complementary", { name: "Next step" });
 
@@ -107,9 +108,9 @@ test("opening the app closes the notifications of answered prompts, and no other
     const { payload } = await service.next();
     const { notification } = JSON.parse(payload);
     expect(notification.app_badge).toBe(agents.length);
-    // The first is shown as Safari does it, with no help from the worker.
+    // The first notification is shown as Safari shows it, with no help from the worker.
     if (name === "open") await tray.deliver(payload);
-    else await page.evaluate(async (it) => (await navigator.serviceWorker.ready).showNotification(it.title, { body: it.body, data: it.data }), notification);
+    else await page.evaluate(async (shown) => (await navigator.serviceWorker.ready).showNotification(shown.title, { body: shown.body, data: shown.data }), notification);
   }
   await expect.poll(() => tray.shown()).toHaveLength(2);
   agents[0].draw(claude.working());

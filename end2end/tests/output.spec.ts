@@ -6,7 +6,7 @@ const numbered = (from: number, to: number): string =>
   Array.from({ length: to - from + 1 }, (_, index) => `line ${from + index}\r\n`).join("");
 const top = async (locator: Locator): Promise<number | undefined> => (await locator.boundingBox())?.y;
 
-test("output appears live and in colour, under the pane's particulars @both", async ({ app, desk }) => {
+test("output appears live and in colour, under the pane's particulars", async ({ app, desk }) => {
   const pane = await desk.shell("work", "sleep 600", { directory: "shop" });
   await app.open();
   await app.card("work").getByRole("link").click();
@@ -29,7 +29,7 @@ test("output is pinned to its end, but a reader's place and selection hold @both
   await expect(app.button("Latest")).toBeVisible();
   await line(130).selectText();
   const place = await top(line(130));
-  // First enough to scroll that line out of the server's tail, then more than the whole tail.
+  // The first batch scrolls that line out of the server's tail. The second is longer than the whole tail.
   for (const [from, to] of [[411, 500], [501, 1500]]) {
     pane.print(numbered(from, to));
     await expect(line(to)).toBeAttached();

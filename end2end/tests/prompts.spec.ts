@@ -150,7 +150,7 @@ test("a dialog of 200 columns reads without panning, and says if the screen cut 
   await expect(prompt.locator(".answer")).toHaveCount(3);
   for (const part of await prompt.locator(".question, .detail, .answer").all()) {
     await expect(part).toBeInViewport({ ratio: 0.99 });
-    expect(await part.evaluate((it) => it.scrollWidth <= it.clientWidth)).toBe(true);
+    expect(await part.evaluate((element) => element.scrollWidth <= element.clientWidth)).toBe(true);
   }
 });
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 
 import { type Page, chromium } from "@playwright/test";
 
+import { FULL_CHROMIUM } from "../support/chromium.ts";
 import { TOKEN } from "../support/desk.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { HOST, RESOLVE_HOST, Service } from "../support/services.ts";
@@ -19,13 +20,13 @@ async function workerBuild(page: Page): Promise<string> {
   return (await controller(page)).split("build=")[1];
 }
 
-test("a phone pairs by code through a TLS proxy, and can install the app", async ({ desk, launchOptions, viewport }) => {
+test("a phone pairs by code through a TLS proxy, and can install the app", async ({ desk, viewport }) => {
   const pane = await desk.shell("shop");
   await desk.start();
   const { proxy, trust } = await Service.tlsProxy(desk);
   // Chromium installs nothing from a private window, which is what a plain context is.
-  const args = [...(launchOptions.args ?? []), RESOLVE_HOST, trust];
-  const phone = await chromium.launchPersistentContext(join(desk.folder, "profile"), { ...launchOptions, channel: "chromium", args, viewport });
+  const args = [...FULL_CHROMIUM.args, RESOLVE_HOST, trust];
+  const phone = await chromium.launchPersistentContext(join(desk.folder, "profile"), { ...FULL_CHROMIUM, args, viewport });
   try {
     const [page, origin] = [await phone.newPage(), `https://${HOST}:${proxy.port}`];
     const app = new App(page, desk);
@@ -35,7 +36,7 @@ test("a phone pairs by code through a TLS proxy, and can install the app", async
     await app.isLive();
     const cookies = await phone.cookies();
     expect(cookies).toMatchObject([{ secure: true, httpOnly: true }]);
-    // Another HTTPS port of this host would receive it.
+    // Another HTTPS port of this host would receive this cookie.
     const headers = { cookie: `${cookies[0].name}=${cookies[0].value}`, "x-forwarded-proto": "https" };
     for (const path of ["/api/snapshot", pane.page]) expect((await fetch(desk.url + path, { headers })).status).toBe(401);
 
@@ -52,7 +53,7 @@ test("a phone pairs by code through a TLS proxy, and can install the app", async
       expect((await fetch(desk.url + path)).headers.get("content-type")).toMatch(/^image\//);
     }
 
-    // The same question does get a no, of a page that has no manifest.
+    // As a control, a page that has no manifest is reported as not installable.
     await page.goto(`${origin}/healthz`);
     expect((await devtools.send("Page.getInstallabilityErrors")).installabilityErrors).not.toEqual([]);
 
@@ -106,7 +107,7 @@ test("a new binary replaces the wasm, the worker and its cache in an open tab", 
   const [old, fresh] = [await workerBuild(page), "0123456789abcdef"];
   await app.reply.fill("echo up$((1 + 1))");
 
-  // The same program under another build's name, which is all that a page or a worker goes by.
+  // The upgrade is the same program with another build id, which is all that a page or a worker compares.
   const upgraded = join(desk.folder, "upgraded");
   const bytes = readFileSync(desk.binary);
   for (let at = bytes.indexOf(old); at >= 0; at = bytes.indexOf(old, at)) bytes.write(fresh, at);
@@ -171,10 +172,10 @@ test("over plain HTTP the app works, and Settings says what is missing", async (
   }
 });
 
-test("past a certificate warning, Settings says that the certificate must be trusted", async ({ desk, launchOptions }) => {
+test("past a certificate warning, Settings says that the certificate must be trusted", async ({ desk }) => {
   await desk.start();
   const { proxy } = await Service.tlsProxy(desk);
-  const browser = await chromium.launch({ ...launchOptions, channel: "chromium", args: [...(launchOptions.args ?? []), RESOLVE_HOST] });
+  const browser = await chromium.launch({ ...FULL_CHROMIUM, args: [...FULL_CHROMIUM.args, RESOLVE_HOST] });
   try {
     const page = await browser.newPage();
     await expect(page.goto(`https://${HOST}:${proxy.port}/settings?token=${TOKEN}`)).rejects.toThrow("ERR_CERT_AUTHORITY_INVALID");

@@ -7,14 +7,14 @@ import { expect, test } from "../support/test.ts";
 
 const SIZES = [[320, 568], [360, 640], [390, 844], [667, 375], [844, 390]] as const;
 
-/** Wholly in view, and under nothing else, with no scrolling. */
+/** Asserts that `part` is wholly in view without scrolling, and that nothing covers it. */
 async function isInView(part: Locator): Promise<void> {
   await expect(part).toBeInViewport({ ratio: 0.99 });
   // For a page's first half second, the style sheet lets no pointer reach a button.
   await expect(part.page().locator("html")).toHaveAttribute("data-tap-guard");
-  const isOnTop = await part.evaluate((it) => {
-    const { x, y, width, height } = it.getBoundingClientRect();
-    return it.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  const isOnTop = await part.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   });
   expect(isOnTop).toBe(true);
 }
@@ -75,7 +75,7 @@ test("a tap outside closes a menu, where the browser would leave it open", async
   await app.open((await desk.shell("work")).page);
   const menu = page.locator("#pane-menu");
   // This is how every popover behaves before iOS 18.3.
-  await menu.evaluate((it: HTMLElement) => (it.popover = "manual"));
+  await menu.evaluate((element: HTMLElement) => (element.popover = "manual"));
   await app.button("Pane menu").tap();
   await app.button("Larger text").tap();
   await expect(menu).toBeVisible();

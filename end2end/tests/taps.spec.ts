@@ -1,4 +1,4 @@
-// A tap does what was under the finger when the person decided, and a key goes where they meant it.
+// A tap does what was under the finger when the person decided, and a key goes to the field that they meant.
 import { execSync } from "node:child_process";
 
 import type { Desk, Pane } from "../support/desk.ts";

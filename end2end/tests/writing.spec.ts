@@ -85,7 +85,7 @@ test("commands and files are completed in the box, and nothing is typed in the p
   await expect(page.getByRole("listbox")).toBeHidden();
   await expect(app.reply).toBeFocused();
 
-  // The list that was tapped has left the page, and must not have taken the tap guard's timer with it.
+  // The list that was tapped has left the page. The tap guard's timer must have outlived the list.
   await app.button("Send later").click();
   await app.button(/^In 2 hours/).click();
   await expect(app.pane.getByRole("group", { name: "Scheduled reply" })).toContainText("/release 继");
@@ -96,7 +96,7 @@ test("an answer is read aloud without its code, until it is stopped or the page 
   // A browser without a desktop has no voices, so this one only queues what it is given.
   await page.addInitScript(() => {
     const queue: string[] = [];
-    const value = { queue, speak: (it: SpeechSynthesisUtterance) => queue.push(it.text), cancel: () => queue.splice(0) };
+    const value = { queue, speak: (element: SpeechSynthesisUtterance) => queue.push(element.text), cancel: () => queue.splice(0) };
     Object.defineProperty(window, "speechSynthesis", { value });
   });
   const queued = () => page.evaluate(() => (speechSynthesis as unknown as { queue: string[] }).queue);
