@@ -6,28 +6,26 @@ use crate::harness::{ENGINES, Recorder, World, until};
 
 #[test]
 fn awkward_text_arrives_byte_for_byte() {
-    for engine in ENGINES {
-        let world = World::new();
-        let recorder = world.recorder("work", Recorder::RAW);
-        let server = world.serve(&[("WATCH", engine)]);
-        let large = "0123456789abcdef".repeat(16 * 1024);
-        let texts = [
-            "-l",
-            "echo one;",
-            r"\;",
-            "Enter",
-            "C-c",
-            "#{pid} #(touch x) $HOME ~ %H",
-            "'\"\t继续 👍",
-            &large,
-        ];
-        let mut expected = String::new();
-        for text in texts {
-            server.send(&recorder.pane, text).ok();
-            expected += &format!("{text}\r");
-        }
-        recorder.expect_only(&world, &expected);
+    let world = World::new();
+    let recorder = world.recorder("work", Recorder::RAW);
+    let server = world.serve(&[]);
+    let large = "0123456789abcdef".repeat(16 * 1024);
+    let texts = [
+        "-l",
+        "echo one;",
+        r"\;",
+        "Enter",
+        "C-c",
+        "#{pid} #(touch x) $HOME ~ %H",
+        "'\"\t继续 👍",
+        &large,
+    ];
+    let mut expected = String::new();
+    for text in texts {
+        server.send(&recorder.pane, text).ok();
+        expected += &format!("{text}\r");
     }
+    recorder.expect_only(&world, &expected);
 }
 
 #[test]

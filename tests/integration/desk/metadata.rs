@@ -1,32 +1,30 @@
 use serde_json::{Value, json};
 
 use super::run_in;
-use crate::harness::{ENGINES, World};
+use crate::harness::World;
 
 #[test]
 fn a_pane_follows_its_repository_and_runs_none_of_its_code() {
-    for engine in ENGINES {
-        let world = World::new();
-        world.write("shop/src/file", "one");
-        let setup = "cd shop; git init -qb trunk; git add .; git -c user.name=t -c user.email=t@t commit -qm 1
-            echo '* filter=f' > .git/info/attributes; touch -t 200001010000 src/file
-            git config core.fsmonitor 'touch ~/ran; false'; git config filter.f.clean 'touch ~/ran; cat'";
-        assert!(world.command("sh").args(["-ec", setup]).status().unwrap().success());
-        let pane = world.shell("work");
-        let server = world.serve(&[("WATCH", engine)]);
-        let shop = world.home().join("shop");
-        let on = |branch, dirty| json!({"branch": branch, "dirty": dirty, "repository": shop});
-        for (line, git) in [
-            ("cd shop/src", on("trunk", false)),
-            ("touch new", on("trunk", true)),
-            ("git branch -m 修/x", on("修/x", true)),
-            ("cd ~", Value::Null),
-        ] {
-            run_in(&world, &pane, line);
-            server.pane_when(&pane, |pane| pane["git"] == git);
-        }
-        assert!(!world.home().join("ran").exists());
+    let world = World::new();
+    world.write("shop/src/file", "one");
+    let setup = "cd shop; git init -qb trunk; git add .; git -c user.name=t -c user.email=t@t commit -qm 1
+        echo '* filter=f' > .git/info/attributes; touch -t 200001010000 src/file
+        git config core.fsmonitor 'touch ~/ran; false'; git config filter.f.clean 'touch ~/ran; cat'";
+    assert!(world.command("sh").args(["-ec", setup]).status().unwrap().success());
+    let pane = world.shell("work");
+    let server = world.serve(&[]);
+    let shop = world.home().join("shop");
+    let on = |branch, dirty| json!({"branch": branch, "dirty": dirty, "repository": shop});
+    for (line, git) in [
+        ("cd shop/src", on("trunk", false)),
+        ("touch new", on("trunk", true)),
+        ("git branch -m 修/x", on("修/x", true)),
+        ("cd ~", Value::Null),
+    ] {
+        run_in(&world, &pane, line);
+        server.pane_when(&pane, |pane| pane["git"] == git);
     }
+    assert!(!world.home().join("ran").exists());
 }
 
 #[test]

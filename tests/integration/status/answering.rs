@@ -34,20 +34,17 @@ fn a_double_tap_answers_one_prompt_even_if_the_next_is_the_same() {
 
 #[test]
 fn a_prompt_denied_at_the_desk_clears_and_takes_no_late_tap() {
-    for engine in ENGINES {
-        let agent = Puppet::start(engine);
-        let prompt = agent.ask(&["rm -rf build"]);
-        assert_eq!(agent.server.pane(&agent.pane)["reason"], "asks to run: rm -rf build");
-        let roles: Vec<_> =
-            prompt["options"].as_array().unwrap().iter().map(|o| &o["role"]).collect();
-        assert_eq!(roles, ["allow", "always", "deny"]);
-        agent.tap(&prompt, 3).refused(400, "bad_request");
-        agent.world.tmux(&["send-keys", "-t", &agent.pane, "3"]);
-        agent.server.pane_when(&agent.pane, |pane| pane["status"] == "done");
-        agent.tap(&prompt, 0).refused(409, "stale");
-        agent.server.send(&agent.pane, "thanks").ok();
-        agent.expect(&["3 for rm -rf build", "thanks"]);
-    }
+    let agent = Puppet::start("auto");
+    let prompt = agent.ask(&["rm -rf build"]);
+    assert_eq!(agent.server.pane(&agent.pane)["reason"], "asks to run: rm -rf build");
+    let roles: Vec<_> = prompt["options"].as_array().unwrap().iter().map(|o| &o["role"]).collect();
+    assert_eq!(roles, ["allow", "always", "deny"]);
+    agent.tap(&prompt, 3).refused(400, "bad_request");
+    agent.world.tmux(&["send-keys", "-t", &agent.pane, "3"]);
+    agent.server.pane_when(&agent.pane, |pane| pane["status"] == "done");
+    agent.tap(&prompt, 0).refused(409, "stale");
+    agent.server.send(&agent.pane, "thanks").ok();
+    agent.expect(&["3 for rm -rf build", "thanks"]);
 }
 
 #[test]

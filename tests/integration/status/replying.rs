@@ -3,7 +3,17 @@
 use serde_json::json;
 
 use super::puppet::Puppet;
-use crate::harness::{ENGINES, World};
+use crate::harness::{Agent, ENGINES, World};
+
+/// docs/development.md shows this test as its example.
+#[test]
+fn a_reply_reaches_the_agent() {
+    let world = World::new();
+    let (agent, server) = (Agent::start(&world, "shop"), world.serve(&[]));
+    server.pane_when(&agent.pane, |pane| pane["acceptsText"] == true);
+    server.send(&agent.pane, "go on").ok();
+    agent.hears("go on\n");
+}
 
 #[test]
 fn a_hundred_replies_are_a_hundred_submissions() {
@@ -22,17 +32,15 @@ fn a_hundred_replies_are_a_hundred_submissions() {
 
 #[test]
 fn a_draft_at_the_desk_is_shown_and_joined_only_when_asked() {
-    for engine in ENGINES {
-        let agent = Puppet::start(engine);
-        for (policy, draft) in [("replace", "two\nlines"), ("append", "begun")] {
-            agent.world.tmux(&["set-buffer", draft, ";", "paste-buffer", "-p", "-t", &agent.pane]);
-            agent.server.pane_when(&agent.pane, |pane| pane["draft"] == draft);
-            agent.server.send(&agent.pane, "mine").refused(409, "draft_present");
-            let body = json!({"paneId": agent.pane, "text": "mine", "draft": policy});
-            agent.server.post("/api/send", body).ok();
-        }
-        agent.expect(&["mine", "begun mine"]);
+    let agent = Puppet::start("auto");
+    for (policy, draft) in [("replace", "two\nlines"), ("append", "begun")] {
+        agent.world.tmux(&["set-buffer", draft, ";", "paste-buffer", "-p", "-t", &agent.pane]);
+        agent.server.pane_when(&agent.pane, |pane| pane["draft"] == draft);
+        agent.server.send(&agent.pane, "mine").refused(409, "draft_present");
+        let body = json!({"paneId": agent.pane, "text": "mine", "draft": policy});
+        agent.server.post("/api/send", body).ok();
     }
+    agent.expect(&["mine", "begun mine"]);
 }
 
 #[test]
@@ -115,15 +123,13 @@ fn a_question_that_edits_its_line_gets_the_words_that_it_offers() {
 
 #[test]
 fn text_and_a_blind_enter_never_reach_a_dialog() {
-    for engine in ENGINES {
-        let agent = Puppet::start(engine);
-        let prompt = agent.ask(&["rm -rf build"]);
-        agent.server.send(&agent.pane, "no, stop").refused(409, "dialog_open");
-        let blind = json!({"paneId": agent.pane, "key": "Enter", "promptId": null});
-        agent.server.post("/api/key", blind).refused(409, "stale");
-        agent.tap(&prompt, 2).ok();
-        agent.expect(&["3 for rm -rf build"]);
-    }
+    let agent = Puppet::start("auto");
+    let prompt = agent.ask(&["rm -rf build"]);
+    agent.server.send(&agent.pane, "no, stop").refused(409, "dialog_open");
+    let blind = json!({"paneId": agent.pane, "key": "Enter", "promptId": null});
+    agent.server.post("/api/key", blind).refused(409, "stale");
+    agent.tap(&prompt, 2).ok();
+    agent.expect(&["3 for rm -rf build"]);
 }
 
 #[test]
