@@ -7,6 +7,13 @@ has() { command -v "$1" >/dev/null; }
 has_node() { has node && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ]; }
 can_mount() { [ -w /dev/fuse ] && unshare --map-current-user --mount true 2>/dev/null; }
 
+# How many tests cargo should run at once. An integration test mostly waits, so there are three for
+# each core. Each has an inotify instance or two, and Linux allows a user only 128.
+test_threads() {
+  local threads=$(($(nproc 2>/dev/null || sysctl -n hw.ncpu) * 3))
+  echo "${RUST_TEST_THREADS:-$((threads < 16 ? threads : 16))}"
+}
+
 # Prints a line for each check that can't run here.
 checks_left_out() {
   has_node || echo "the browser tests, eslint, stylelint and tsc, which need Node.js 20 or later"

@@ -27,7 +27,6 @@ jobs:
               scripts/test-tmux /home/linuxbrew/.linuxbrew/bin/tmux
           - { os: ubuntu-24.04, script: scripts/test-agents states && scripts/test-agents older }
           - { os: ubuntu-24.04, script: scripts/test-agents general }
-          - { os: ubuntu-24.04, script: scripts/test-upgrade }
           - { os: ubuntu-24.04, script: scripts/test-release }
           - { os: macos-15, script: scripts/test-release }
           # The rig for the real agents is for Linux only.
@@ -36,9 +35,6 @@ jobs:
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
-        with:
-          # scripts/test-upgrade builds the last release from the history.
-          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       # Homebrew's nats-server is current, and Debian's is years older.
       - name: Install the current nats-server

@@ -1,4 +1,4 @@
-# Agents change their screens from week to week. This finds out before their users do.
+# Agents change their screens from week to week. This workflow tests their newest versions.
 name: Newest agents
 
 on:
