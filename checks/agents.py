@@ -22,13 +22,13 @@ from typing import Any
 sys.dont_write_bytecode = True
 from harness import Sandbox, until
 
-# Only a check that fails uses this up. An agent is slow to start on a loaded machine.
+# Only a failing check waits this long. An agent is slow to start on a loaded machine.
 TIMEOUT_SECONDS = 120
 SHOP = Path.home() / "shop"
 # 8 by 8 red pixels.
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/"
                        "P8Fu7N9hAAAAAElFTkSuQmCC")
-# In the order of the key that switches them. Not every mode is named.
+# Each agent's modes, in the order in which its key switches them. Not every mode is named.
 MODES: dict[str, list[str | None]] = {
     "claude": ["Manual", "Accept edits", "Plan", "Auto"],
     "codex": [None, "Plan"],
@@ -47,7 +47,7 @@ class Agent:
         self.id = box.session(self.session, command, 100, 30, SHOP)
         self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])
         if self.name == "codex":
-            # Its input box comes long before it takes Enter. The model's name comes last.
+            # Codex draws its input box long before it takes Enter, and the model's name last of all.
             self.when(lambda pane: "GPT-6-Sol" in pane["tail"])
 
     def when(self, test: Callable[[Json], Any]) -> Json:
@@ -91,7 +91,7 @@ class Agent:
         self.when(lambda pane: pane["draft"] == text)
 
     def requests(self) -> list[Json]:
-        """The first request to its model of each turn."""
+        """The first request of each turn that the agent has sent to its model."""
         log = "anthropic" if self.name == "claude" else "openai"
         lines = Path(os.environ["RIG_LOG"], f"{log}.jsonl").read_text().splitlines()
         return [r for r in map(json.loads, lines) if not r["side"] and not r["after_tool"]]

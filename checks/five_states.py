@@ -21,9 +21,9 @@ from harness import Sandbox, until
 Json = dict[str, Any]
 SHOP = Path.home() / "shop"
 ARGUMENTS = {"cline": "--auto-approve false"}
-# Only a step that fails uses these up. An agent is slow to start on a loaded machine.
+# Only a failing step waits this long. An agent is slow to start on a loaded machine.
 START_SECONDS, STEP_SECONDS = 120, 40
-# What --general switches off. OpenCode's profile would read its fork Kilo.
+# The profiles that --general switches off. OpenCode's profile would also read its fork, Kilo.
 PROFILES = ["copilot", "qwen", "cline", "kilo", "aider", "crush", "opencode"]
 
 
@@ -67,7 +67,7 @@ class Run:
         lines = [line for log in Path(os.environ["RIG_LOG"]).glob("*.jsonl")
                  for line in log.read_text().splitlines()]
         turns = [r for r in map(json.loads, lines) if not r["side"] and not r["after_tool"]]
-        # Some put tags of their own around the person's words.
+        # Some agents put tags of their own around the person's words.
         return sum(text in turn["user"].replace(">", "\n").replace("<", "\n").splitlines()
                    for turn in turns)
 
@@ -83,7 +83,7 @@ class Run:
         return self.post("answer", promptId=prompt["id"], choices=[roles.index(role)])
 
     def settle(self) -> None:
-        """Wait for the turn to end, and turn down what Aider asks after one."""
+        """Wait for the turn to end, and decline the question that Aider asks after a turn."""
         def at_rest() -> bool:
             pane = self.pane()
             if pane["prompt"] and "chat?" in pane["prompt"]["question"]:
@@ -147,7 +147,7 @@ class Run:
             self.step("Stop", lambda pane: stopped == "ok" and pane["status"] != "running"
                       and "Step 60" not in pane["tail"], 15)
         self.settle()
-        # This is last, since some send a message that has failed again with the next one.
+        # This step is last, since some agents send a failed message again with the next message.
         self.say("http 400", draft="replace")
         self.reaches("failed")
         if agent and self.pane()["profile"]["abilities"]["conversation"] and agent != "codex":
@@ -172,7 +172,7 @@ class Run:
         return [message["text"] for message in page.get("messages", [])]
 
     def is_still(self) -> bool:
-        """Some draw their input box a while before they take what is typed in it."""
+        """Some agents draw their input box a while before they take what is typed in it."""
         def letters() -> list[str]:
             return [c for c in self.box.tmux("capture-pane", "-p", "-t", self.id) if c.isalpha()]
 

@@ -33,7 +33,7 @@ CONFIG = '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "4xx", "502"]
 
 
 def aim(schema: Any, real: dict[str, list[str]]) -> None:
-    """Let each field that names something often name what exists, to get past `not_found`."""
+    """Make the fields that name a pane, session or folder often name a real one, to get past `not_found`."""
     def either(name: str, original: Any) -> Any:
         return {"anyOf": [{"enum": real[name]}, original]} if name in real else original
 

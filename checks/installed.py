@@ -26,7 +26,7 @@ def libraries(program: str) -> list[str]:
 
 
 def in_empty_root(command: list[str], home: Path) -> list[str]:
-    """`command`, where the only files are its own, tmux's, the shell's and those in `home`."""
+    """Wrap `command` so that it sees only its own files, tmux's, the shell's and those in `home`."""
     tools = [shutil.which("tmux") or "tmux", "/bin/sh"]
     # tmux refuses to start without a UTF-8 locale.
     files = {*command, *tools, *libraries(tools[0]), *libraries(tools[1]), "/usr/lib/locale/C.utf8"}

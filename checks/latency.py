@@ -15,7 +15,7 @@ from harness import Sandbox, until
 
 ROUNDS = 20
 COMMANDS = 200
-# It notes the time, asks, and pauses so that each round meets the engine's timers afresh.
+# This program notes the time and asks. It pauses so that each round meets the engine's timers afresh.
 ASKER = """
 import getpass, random, sys, time
 for _ in range({rounds}):

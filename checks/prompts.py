@@ -75,7 +75,7 @@ def check(box: Sandbox, library: str, kind: str) -> bool:
 
 
 def check_words(box: Sandbox, library: str) -> bool:
-    """A refusal in words is refused itself, or else taken for No. It never gives the default, Yes."""
+    """A refusal in words must be rejected, or taken for No. It must never give the default, Yes."""
     question = Question(box, f"{library} words", f"{LIBRARIES[library]} confirm")
     prompt = question.prompt(["Yes", "No"])
     replies = [question.post("/api/send", text=text) for text in ("Do not run that", "no")]

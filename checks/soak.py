@@ -25,7 +25,7 @@ QUIET_PANES = 20
 OPEN_SOCKETS = 8
 TICKER = r"while :; do printf '\033[3%dmline %s\033[0m\n' $((RANDOM % 8)) $RANDOM; sleep 0.5; done"
 QUESTION = "read -p 'Continue? [y/N] '; sleep 600"
-# How much each may grow. A leak of one descriptor, or 3 KiB, a round is past these in 20 minutes.
+# How much each figure may grow. A leak of one descriptor or 3 KiB a round exceeds these in 20 minutes.
 ALLOWED = {"memory KiB": 768, "descriptors": 2, "watches": 2, "threads": 2, "processes": 1, "tmux buffers": 0}
 
 
