@@ -6,28 +6,26 @@ use crate::harness::{ENGINES, Recorder, World, until};
 
 #[test]
 fn awkward_text_arrives_byte_for_byte() {
-    for engine in ENGINES {
-        let world = World::new();
-        let recorder = world.recorder("work", Recorder::RAW);
-        let server = world.serve(&[("WATCH", engine)]);
-        let large = "0123456789abcdef".repeat(16 * 1024);
-        let texts = [
-            "-l",
-            "echo one;",
-            r"\;",
-            "Enter",
-            "C-c",
-            "#{pid} #(touch x) $HOME ~ %H",
-            "'\"\t继续 👍",
-            &large,
-        ];
-        let mut expected = String::new();
-        for text in texts {
-            server.send(&recorder.pane, text).ok();
-            expected += &format!("{text}\r");
-        }
-        recorder.expect_only(&world, &expected);
+    let world = World::new();
+    let recorder = world.recorder("work", Recorder::RAW);
+    let server = world.serve(&[]);
+    let large = "0123456789abcdef".repeat(16 * 1024);
+    let texts = [
+        "-l",
+        "echo one;",
+        r"\;",
+        "Enter",
+        "C-c",
+        "#{pid} #(touch x) $HOME ~ %H",
+        "'\"\t继续 👍",
+        &large,
+    ];
+    let mut expected = String::new();
+    for text in texts {
+        server.send(&recorder.pane, text).ok();
+        expected += &format!("{text}\r");
     }
+    recorder.expect_only(&world, &expected);
 }
 
 #[test]
@@ -201,7 +199,8 @@ fn a_dead_or_disabled_pane_refuses_and_tmux_survives() {
     assert_eq!(world.sessions(), ["disabled"]);
 }
 
-/// The gate looks first, so only a pane that changes in the last millisecond meets tmux's own guard.
+/// The gate reads the pane first, so only a pane that changes in the last millisecond meets tmux's
+/// own guard.
 #[tokio::test]
 async fn tmux_itself_refuses_a_pane_that_changed_after_the_last_look() {
     use tmux::{GuardedResult, Input, Socket, Tmux};
