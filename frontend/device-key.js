@@ -15,7 +15,7 @@
   }
 
   /** @type {(address: string) => string} */
-  const withKey = (address) => address.replace(/^[^#]*/, (it) => `${it}${it.includes("?") ? "&" : "?"}${NAME}=${key}`);
+  const withKey = (address) => address.replace(/^[^#]*/, (base) => `${base}${base.includes("?") ? "&" : "?"}${NAME}=${key}`);
 
   if (page === "key") location.replace(withKey(location.href));
   else if (given !== null) history.replaceState(history.state, "", location.href.replace(/[?&]deviceKey=[^&#]*/, ""));
@@ -39,7 +39,7 @@
       if (!defaultPrevented && target instanceof Element && target.matches("[method=post]")) addKey(target, "action");
     });
     // They load lazily, and so not before this has run.
-    const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((it) => addKey(it, "src"));
+    const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((image) => addKey(image, "src"));
     new MutationObserver(addToImages).observe(document, { childList: true, subtree: true });
   }
 }

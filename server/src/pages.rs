@@ -72,7 +72,9 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
     }
     // A function that names the next page does so by its path. Leptos's own default is a whole URL.
     let location = response.headers().get(header::LOCATION);
-    match form_page.filter(|_| !location.is_some_and(|it| it.as_bytes().starts_with(b"/"))) {
+    match form_page
+        .filter(|_| !location.is_some_and(|location| location.as_bytes().starts_with(b"/")))
+    {
         Some(page) => Redirect::to(&page).into_response(),
         None => response,
     }

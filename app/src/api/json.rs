@@ -48,5 +48,5 @@ where
     T: Serialize + DeserializeOwned + Send + Sync + 'static,
     Call: Future<Output = Result<T, ApiError>> + Send + 'static,
 {
-    Resource::new_with_options(arguments, move |it| with_timeout(call(it)), false)
+    Resource::new_with_options(arguments, move |given| with_timeout(call(given)), false)
 }

@@ -47,7 +47,7 @@ pub(crate) use field;
 /// Checks that server functions have the two arguments that a form on a pane fills in by itself.
 macro_rules! assert_pane_actions {
     ($($function:ident),*) => {
-        $(const _: fn($function) -> (Target, String) = |it| (it.target, it.request);)*
+        $(const _: fn($function) -> (Target, String) = |call| (call.target, call.request);)*
     };
 }
 use assert_pane_actions;

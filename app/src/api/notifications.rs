@@ -78,7 +78,10 @@ impl NotificationStatus {
         let (report, may_act) = (notifier.report(caller), caller.rights == Rights::Full);
         let own = caller.device.clone().map(Audience::Device);
         let this_device = caller.device.as_deref().map(|device| DeviceStatus {
-            subscribed: report.channels.iter().any(|it| it.active && Some(&it.id) == own.as_ref()),
+            subscribed: report
+                .channels
+                .iter()
+                .any(|channel| channel.active && Some(&channel.id) == own.as_ref()),
             preferences: notifier.preferences(device).into(),
             always_names_only: notifier.config().names_only,
         });

@@ -107,7 +107,9 @@ pub async fn revoke_device(
 #[cfg(feature = "ssr")]
 fn reachable_addresses(origin: Option<String>, addresses: &[Address]) -> Vec<String> {
     let origin = origin.filter(|origin| !is_loopback(origin));
-    let is_other = |it: &&Address| it.reach != Reach::Loopback && Some(&it.url) != origin.as_ref();
+    let is_other = |address: &&Address| {
+        address.reach != Reach::Loopback && Some(&address.url) != origin.as_ref()
+    };
     let others = addresses.iter().filter(is_other).map(|address| address.url.clone());
     origin.clone().into_iter().chain(others).collect()
 }

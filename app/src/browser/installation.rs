@@ -37,7 +37,7 @@ impl Installation {
         let is_on_home_screen = get(&window().navigator(), "standalone").is_truthy();
         self.installed.set(is_on_home_screen || standalone.is_some_and(|query| query.matches()));
         self.installable.set(install_prompt().is_object());
-        self.keep_awake.set(storage::setting(KEEP_AWAKE).is_some_and(|it| !it.is_empty()));
+        self.keep_awake.set(storage::setting(KEEP_AWAKE).is_some_and(|value| !value.is_empty()));
         listen(&window(), "beforeinstallprompt", move |_| self.installable.set(true));
         listen(&window(), "appinstalled", move |_| self.installed.set(true));
 

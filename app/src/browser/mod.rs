@@ -75,7 +75,8 @@ pub fn closest(event: &Event, selector: &str) -> Option<HtmlElement> {
 
 /// Whether some text in `element` is selected.
 pub fn has_selection(element: &Element) -> bool {
-    let selection = window().get_selection().ok().flatten().filter(|it| !it.is_collapsed());
+    let selection =
+        window().get_selection().ok().flatten().filter(|selection| !selection.is_collapsed());
     selection.is_some_and(|selection| element.contains(selection.anchor_node().as_ref()))
 }
 

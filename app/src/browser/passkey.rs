@@ -61,7 +61,7 @@ async fn ask(method: &str, options: &JsValue, fields: &[&str]) -> Result<String,
     let (id, response) = (encode(&credential, "rawId"), get(&credential, "response"));
     let fields = fields.iter().chain(&["clientDataJSON"]);
     let fields: Vec<_> =
-        fields.map(|it| format!(r#""{it}":"{}""#, encode(&response, it))).collect();
+        fields.map(|field| format!(r#""{field}":"{}""#, encode(&response, field))).collect();
     let fields = fields.join(",");
     Ok(format!(r#"{{"id":"{id}","rawId":"{id}","type":"public-key","response":{{{fields}}}}}"#))
 }

@@ -117,7 +117,7 @@ pub async fn registration() -> Option<JsValue> {
 async fn subscription() -> Option<PushSubscription> {
     let manager = Some(get(&registration().await?, "pushManager")).filter(JsValue::is_object)?;
     let asked = manager.unchecked_into::<web_sys::PushManager>().get_subscription();
-    settle::<PushSubscription>(asked).await.ok().filter(|it| it.is_object())
+    settle::<PushSubscription>(asked).await.ok().filter(|subscription| subscription.is_object())
 }
 
 async fn subscribe() -> Result<(), ApiError> {

@@ -66,14 +66,14 @@ pub fn start(state: AppState) {
 
     // After the background, a dead socket still says that it is open.
     for name in ["visibilitychange", "pageshow", "online", "offline"] {
-        let this = client.clone();
+        let client = client.clone();
         let on_event = move |event: Event| {
             // `pageshow` also ends the first load, whose socket is as new as can be.
             let first_load =
                 event.is_trusted() && Reflect::get(&event, &"persisted".into()) == Ok(false.into());
             match document().hidden() {
-                true => this.request_outputs(),
-                false if !first_load => this.reconnect(),
+                true => client.request_outputs(),
+                false if !first_load => client.reconnect(),
                 false => {}
             }
         };
@@ -83,8 +83,8 @@ pub fn start(state: AppState) {
         }
     }
 
-    let this = client.clone();
-    _ = set_interval(move || untrack(|| this.tick()), TICK);
+    let ticking = client.clone();
+    _ = set_interval(move || untrack(|| ticking.tick()), TICK);
     Effect::new(move || {
         state.outputs.track();
         untrack(|| client.request_outputs());
@@ -107,19 +107,20 @@ impl Client {
         else {
             return self.fail();
         };
-        let this = self.clone();
+        let client = self.clone();
         let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
-            let text = event.dyn_ref::<MessageEvent>().and_then(|it| it.data().as_string());
+            let text =
+                event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
             untrack(|| match text.and_then(|text| crate::api::json::parse(&text).ok()) {
-                Some(message) => this.receive(message),
-                None => this.fail(),
+                Some(message) => client.receive(message),
+                None => client.fail(),
             });
         });
         socket.set_onmessage(Some(handler.as_ref().unchecked_ref()));
         socket.set_onclose(Some(handler.as_ref().unchecked_ref()));
         self.socket.replace(Some(Socket { socket, _handler: handler }));
-        self.unless_live_after(GREETING_TIMEOUT, |this| {
-            this.state.connection.set(Connection::Lost)
+        self.unless_live_after(GREETING_TIMEOUT, |client| {
+            client.state.connection.set(Connection::Lost)
         });
         self.unless_live_after(CONNECT_TIMEOUT, Self::fail);
     }
@@ -149,12 +150,12 @@ impl Client {
     }
 
     fn unless_live_after(self: &Rc<Self>, wait: Duration, then: fn(&Rc<Self>)) {
-        let (this, attempt) = (self.clone(), self.attempt.get());
+        let (client, attempt) = (self.clone(), self.attempt.get());
         let check = move || {
-            if this.attempt.get() == attempt
-                && this.state.connection.get_untracked() != Connection::Live
+            if client.attempt.get() == attempt
+                && client.state.connection.get_untracked() != Connection::Live
             {
-                then(&this);
+                then(&client);
             }
         };
         after(wait, check);
@@ -172,7 +173,8 @@ impl Client {
 
     /// Tells the server whose output is on screen.
     fn request_outputs(&self) {
-        let shown = self.state.outputs.get().into_iter().filter_map(|it| it.pane.try_get_value());
+        let shown =
+            self.state.outputs.get().into_iter().filter_map(|view| view.pane.try_get_value());
         let message = match shown.collect::<Vec<_>>() {
             _ if document().hidden() => ClientMessage::View(None),
             panes if panes.len() > 1 => ClientMessage::ViewAll(panes),
@@ -227,7 +229,8 @@ impl Client {
 
     /// If this pane is on screen, its output and how many rows its terminal has.
     fn on_screen(&self, id: &PaneId) -> Option<(OutputView, usize)> {
-        let is_of_pane = |view: &OutputView| view.pane.try_with_value(|it| it == id) == Some(true);
+        let is_of_pane =
+            |view: &OutputView| view.pane.try_with_value(|pane| pane == id) == Some(true);
         let view = self.state.outputs.get().into_iter().find(is_of_pane)?;
         Some((view, self.state.board.find(id)?.pane.read().height.into()))
     }

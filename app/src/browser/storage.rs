@@ -53,7 +53,7 @@ pub fn save_draft(name: &str, job: &str, text: &str) {
 
 /// Adds `text` to a draft, as a paragraph after whatever is there.
 pub fn append_to_draft(name: &str, Draft { text, job }: Draft) {
-    let earlier = draft(name).map(|it| it.text + "\n\n").unwrap_or_default();
+    let earlier = draft(name).map(|draft| draft.text + "\n\n").unwrap_or_default();
     save_draft(name, job.as_str(), &(earlier + &text));
 }
 
@@ -91,14 +91,15 @@ pub fn review(uid: &PaneUid) -> Option<String> {
 }
 
 pub fn save_review(uid: &PaneUid, json: &str) {
-    storage().map(|it| it.set_item(&format!("{REVIEW}{uid}"), &format!("{}\n{json}", now())));
+    storage()
+        .map(|storage| storage.set_item(&format!("{REVIEW}{uid}"), &format!("{}\n{json}", now())));
 }
 
 pub fn drop_old_drafts() -> Option<()> {
     let storage = storage()?;
     for index in (0..storage.length().ok()?).rev() {
         let expires =
-            |key: &String| [DRAFT, UNANSWERED, REVIEW].iter().any(|it| key.starts_with(it));
+            |key: &String| [DRAFT, UNANSWERED, REVIEW].iter().any(|prefix| key.starts_with(prefix));
         let Some(key) = storage.key(index).ok()?.filter(expires) else {
             continue;
         };

@@ -60,7 +60,9 @@ impl Position {
         let rect = Some(element.get_bounding_client_rect()).filter(|rect| rect.width() > 0.0)?;
         let (left, top, right, bottom) = (rect.left(), rect.top(), rect.right(), rect.bottom());
         let mut position = Self { left, top, right, bottom, ..Self::default() };
-        for parent in std::iter::successors(element.parent_element(), |it| it.parent_element()) {
+        for parent in
+            std::iter::successors(element.parent_element(), |child| child.parent_element())
+        {
             position.scrolled += f64::from(parent.scroll_top());
             position.scroll_limit += f64::from(parent.scroll_height() - parent.client_height());
             position.panned += f64::from(parent.scroll_left());
@@ -154,7 +156,8 @@ impl TapGuard {
         let Some(target) = closest(click, CONTROLS) else { return };
         let pressed_at = self.pressed_at.get().filter(|_| click.is_trusted()).unwrap_or_else(now);
         self.measure(GUARD_TIME);
-        let is_ready = |it: &Control| it.element == *target && it.ready_at <= pressed_at;
+        let is_ready =
+            |control: &Control| control.element == *target && control.ready_at <= pressed_at;
         if !self.controls.borrow().iter().any(is_ready) {
             click.prevent_default();
             click.stop_propagation();
@@ -179,7 +182,8 @@ impl TapGuard {
                 area.overlaps(&position) && !overlay.contains(Some(&element))
             });
             let before = earlier.iter().find(|before| before.element == element);
-            let ready_at = match before.filter(|it| !position.has_jumped_from(&it.position)) {
+            let ready_at = match before.filter(|before| !position.has_jumped_from(&before.position))
+            {
                 Some(before) => before.ready_at,
                 None if wait.is_zero() => 0,
                 None => now + wait.as_millis() as u64,
@@ -187,7 +191,8 @@ impl TapGuard {
             Control { element, position, ready_at }
         };
         let controls: Vec<Control> = shown(CONTROLS).into_iter().map(track).collect();
-        for gone in earlier.iter().filter(|it| it.element.has_attribute("aria-disabled")) {
+        for gone in earlier.iter().filter(|control| control.element.has_attribute("aria-disabled"))
+        {
             if !controls.iter().any(|control| control.element == gone.element) {
                 dim(&gone.element, false);
             }
@@ -195,7 +200,8 @@ impl TapGuard {
         for control in &controls {
             dim(&control.element, control.ready_at > now);
         }
-        let next_ready = controls.iter().map(|it| it.ready_at).filter(|at| *at > now).min();
+        let next_ready =
+            controls.iter().map(|control| control.ready_at).filter(|at| *at > now).min();
         self.controls.replace(controls);
         if let Some(ready_at) = next_ready {
             let guard = self.clone();

@@ -93,7 +93,9 @@ pub fn StatusLine(
     let reason = move || match pane.read() {
         pane if pane.status != status() => "in a teammate's pane".to_owned(),
         // The prompt, just below, asks the question.
-        pane if pane.prompt.as_ref().is_some_and(|it| !it.question.is_empty()) => String::new(),
+        pane if pane.prompt.as_ref().is_some_and(|prompt| !prompt.question.is_empty()) => {
+            String::new()
+        }
         pane if pane.status == Status::Running => doing(&pane),
         pane => match pane.last_turn.as_ref().and_then(duration) {
             Some(time) if pane.reason == "finished" => format!("in {time}"),

@@ -53,7 +53,8 @@ where
 {
     let connection = use_app_state().connection;
     Effect::new(move || {
-        let is_unanswered = |it: Result<T, ApiError>| it.is_err_and(|error| error.is_no_answer());
+        let is_unanswered =
+            |result: Result<T, ApiError>| result.is_err_and(|error| error.is_no_answer());
         if resource.get().is_some_and(is_unanswered) && connection.get() == Connection::Live {
             _ = set_timeout(move || resource.refetch(), RETRY_DELAY);
         }

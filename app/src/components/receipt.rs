@@ -15,7 +15,7 @@ pub fn ShortReceipt(pane: RwSignal<Pane>) -> impl IntoView {
     let lines = Memo::new(move |_| {
         let pane = pane.read();
         let turn = pane.last_turn.as_ref().filter(|_| pane.prompt.is_none())?;
-        let request = Some(&turn.request).filter(|it| *it != pane.name()).cloned();
+        let request = Some(&turn.request).filter(|request| *request != pane.name()).cloned();
         // A failure is the status line's reason.
         let answer = Some(&turn.answer).filter(|_| pane.status != Status::Failed).cloned();
         Some((request, answer, turn.summary(), has_trouble(turn)))

@@ -50,7 +50,10 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     let is_planned = Memo::new(move |_| {
         let reset = limit.get().flatten().unwrap_or_default();
         let follows = |at: Timestamp| at >= reset && at.since(reset) < SOON_AFTER;
-        pane.read().scheduled.iter().any(|it| it.failure.is_none() && it.at.is_some_and(follows))
+        pane.read()
+            .scheduled
+            .iter()
+            .any(|reply| reply.failure.is_none() && reply.at.is_some_and(follows))
     });
     let row = move |reset: Option<Timestamp>| {
         let offer = reset.filter(|_| !is_planned.get() && state.may_act_on(&pane.read_untracked()));
@@ -110,7 +113,7 @@ fn Row(
         view! { <button class="copy" aria-label="Copy reply" data-text=text.clone() on:click=on_click></button> }
     });
     let action = FormAction::on_success::<CancelScheduled>(move |()| {
-        _ = on_removed.map(|it| it.try_run(()))
+        _ = on_removed.map(|callback| callback.try_run(()))
     });
     let form = use_app_state().may_act.then(|| {
         view! {
@@ -151,7 +154,7 @@ pub fn RepliesWithoutPane() -> impl IntoView {
     let panes = Memo::new(move |_| {
         state.board.recount.track();
         let entries = state.board.entries.read_untracked();
-        entries.iter().filter(|it| !it.pane.read_untracked().scheduled.is_empty()).count()
+        entries.iter().filter(|entry| !entry.pane.read_untracked().scheduled.is_empty()).count()
     });
     Effect::new(move || {
         // A memo follows its sources only once it has been read.
@@ -161,14 +164,16 @@ pub fn RepliesWithoutPane() -> impl IntoView {
         }
     });
     let has_waiting = Memo::new(move |_| {
-        replies.read().iter().any(|it: &AddressedReply| it.reply.failure.is_none())
+        replies.read().iter().any(|addressed: &AddressedReply| addressed.reply.failure.is_none())
     });
     Effect::new(move || _ = has_waiting.get().then(|| set_timeout(fetch, FAILURE_DELAY)));
     let on_removed = Callback::new(move |()| fetch());
     let row = move |AddressedReply { pane_id, session, reply, .. }| {
         view! { <Row pane=pane_id reply place=format!("To {session}") on_removed /> }
     };
-    let key = |it: &AddressedReply| (it.reply.id.clone(), it.reply.failure.is_some());
+    let key = |addressed: &AddressedReply| {
+        (addressed.reply.id.clone(), addressed.reply.failure.is_some())
+    };
     view! { <div class="scheduled"><For each=move || replies.get() key children=row /></div> }
         .into_any()
 }

@@ -61,8 +61,9 @@ impl ScrollPin {
     /// While it follows, scrolls as far as it takes to have the element that matches `selector`
     /// in the middle. That is not the person's own scrolling, so it goes on following.
     pub fn reveal(self, selector: &str) -> Option<()> {
-        let scroller =
-            self.shown().filter(|it| self.following.get_untracked() && !has_selection(it))?;
+        let scroller = self
+            .shown()
+            .filter(|scroller| self.following.get_untracked() && !has_selection(scroller))?;
         let wanted = scroller.query_selector(selector).ok()??.get_bounding_client_rect();
         let frame = scroller.get_bounding_client_rect();
         let is_beside = wanted.left() < frame.left() || wanted.right() > frame.right();
@@ -98,6 +99,6 @@ impl ScrollPin {
     }
 
     fn shown(self) -> Option<HtmlDivElement> {
-        self.scroller.try_get_untracked()?.filter(|it| it.client_height() > 0)
+        self.scroller.try_get_untracked()?.filter(|scroller| scroller.client_height() > 0)
     }
 }

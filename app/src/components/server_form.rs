@@ -71,7 +71,8 @@ impl FormAction {
         let call = move |fields: &FormData| -> Call {
             let (arguments, then) = (F::from_form_data(fields), then.clone());
             Box::pin(async move {
-                let arguments = arguments.map_err(|it| Code::BadRequest.because(it.to_string()))?;
+                let arguments =
+                    arguments.map_err(|error| Code::BadRequest.because(error.to_string()))?;
                 let result = with_timeout(arguments.clone().run_on_client()).await;
                 let outcome = result.as_ref().map(drop).map_err(ApiError::clone);
                 then(arguments, result);

@@ -48,7 +48,7 @@ pub fn InProcessMembers(lead: RwSignal<Pane>) -> impl IntoView {
     let rows = move || {
         let teammates = lead.read().team.clone().into_iter().flat_map(|team| team.in_process);
         teammates
-            .map(|it| view! { <MemberRow name=it.name color=it.color status=it.status /> })
+            .map(|member| view! { <MemberRow name=member.name color=member.color status=member.status /> })
             .collect_view()
     };
     rows.into_any()

@@ -59,9 +59,9 @@ impl Address {
             base: query.get("base"),
             file: query.get("file"),
             area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
-            from: query.get("from").and_then(|it| it.parse().ok()).unwrap_or(0),
-            context: query.get("context").and_then(|it| it.parse().ok()),
-            line: query.get("line").and_then(|it| it.parse().ok()),
+            from: query.get("from").and_then(|from| from.parse().ok()).unwrap_or(0),
+            context: query.get("context").and_then(|lines| lines.parse().ok()),
+            line: query.get("line").and_then(|line| line.parse().ok()),
         })
     }
 
@@ -90,7 +90,8 @@ impl Address {
             View::Commit => "commit",
             View::Files => "files",
         };
-        let number = |number: Option<u64>| number.map(|it| it.to_string()).unwrap_or_default();
+        let number =
+            |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
         let parameters = [
             ("view", view),
             ("scope", self.scope.map_or("", Scope::as_str)),

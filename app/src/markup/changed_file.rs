@@ -16,7 +16,8 @@ use super::{
 
 pub fn changed_file(address: &Address, diff: &Diff) -> String {
     let path = address.file.as_deref().unwrap_or_default();
-    let neighbour = |file: &Option<ChangedFile>| file.as_ref().map(|it| diff_address(address, it));
+    let neighbour =
+        |file: &Option<ChangedFile>| file.as_ref().map(|file| diff_address(address, file));
     let list = page_at(&address.list(), diff.index - diff.index % FILES_PER_PAGE);
     let (title, identity) = match &diff.file {
         Some(file) => (label(file), identity(address, file)),
@@ -39,7 +40,7 @@ pub fn changed_file(address: &Address, diff: &Diff) -> String {
         file => {
             let has_context = file
                 .as_ref()
-                .is_some_and(|it| !matches!(it.change, Change::Added | Change::Deleted));
+                .is_some_and(|file| !matches!(file.change, Change::Added | Change::Deleted));
             let rows = diff::rows(lines, path, has_context.then_some(address), &Budget::default());
             html += &format!(r#"<div class="diff" data-path="{}">{rows}</div>"#, exact(path));
             html.extend(diff.summary.as_deref().filter(|_| file.is_none()).map(note));
@@ -69,7 +70,7 @@ fn first_lines(diff: &Diff) -> (&str, Option<usize>) {
 /// Says which diff this is, and what has changed besides lines.
 fn about(address: &Address, diff: &Diff, lines: &str) -> String {
     let file = diff.file.as_ref();
-    let which = match (address.comparison().scope, file.map(|it| it.area).or(address.area)) {
+    let which = match (address.comparison().scope, file.map(|file| file.area).or(address.area)) {
         (_, Some(Area::Untracked)) => "Untracked.",
         (Scope::Uncommitted, Some(Area::Staged)) => "Staged.",
         (Scope::Uncommitted, _) => "Not staged.",
@@ -77,8 +78,10 @@ fn about(address: &Address, diff: &Diff, lines: &str) -> String {
         (Scope::Branch, _) => "Since the branch's base.",
     };
     let notes = diff.notes.iter().map(String::as_str).chain([diff::changed_line_ends(lines)]);
-    let notes: String =
-        notes.filter(|it| !it.is_empty()).map(|it| format!(" <b>{}</b>", text(it))).collect();
+    let notes: String = notes
+        .filter(|note| !note.is_empty())
+        .map(|note| format!(" <b>{}</b>", text(note)))
+        .collect();
     let open = file.filter(|file| file.change != Change::Deleted).map(|file| {
         let words = if is_markdown(&file.path) { "Read it rendered" } else { "Open file" };
         format!("<a {}>{words}</a>", Address::of_file(&address.pane, &file.path).href())

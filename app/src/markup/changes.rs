@@ -160,7 +160,7 @@ fn commits(changes: &Changes) -> String {
         let is_marked = changes.push.is_some() && !commit.pushed;
         let mark = if is_marked { r#"<b class="tag">Not pushed</b>"# } else { "" };
         let [subject, id, author] =
-            [&commit.subject, &commit.id, &commit.author].map(|it| text(it));
+            [&commit.subject, &commit.id, &commit.author].map(|part| text(part));
         format!(
             r#"<p class="file"><span><bdi>{subject}</bdi> <small>{id} · {author}</small></span> {mark}</p>"#
         )

@@ -88,7 +88,7 @@ impl<'a> Highlighter<'a> {
         let looks: Vec<_> = line.char_indices().map(|(at, c)| (look(at), c)).collect();
         let run = |run: &[((Option<&str>, bool), char)]| {
             let (mut html, (class, is_changed)) =
-                (text(&String::from_iter(run.iter().map(|it| it.1))), run[0].0);
+                (text(&String::from_iter(run.iter().map(|character| character.1))), run[0].0);
             if let Some(class) = class {
                 html = format!(r#"<span class="syntax-{class}">{html}</span>"#);
             }

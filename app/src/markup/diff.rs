@@ -30,7 +30,7 @@ pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) 
     for (index, Row { class, number, text: line }) in rows.iter().enumerate() {
         let shown = line.trim_end_matches('\r');
         let words = |side: usize| {
-            let other = counterpart(&rows, index).map(|it| it.trim_end_matches('\r'));
+            let other = counterpart(&rows, index).map(|other| other.trim_end_matches('\r'));
             let pair = other.map(|other| if side == 0 { [shown, other] } else { [other, shown] });
             pair.map(|[old, new]| words::changed(old, new)[side].clone()).unwrap_or_default()
         };
@@ -54,7 +54,9 @@ pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) 
         html += &format!(r#"<div class="{class}" data-n="{number}">{code}{end}</div>"#);
     }
     // The last heading leads to what is below the last hunk.
-    if let Some(address) = address.filter(|it| !rows.is_empty() && more_context(it).is_some()) {
+    if let Some(address) =
+        address.filter(|address| !rows.is_empty() && more_context(address).is_some())
+    {
         html += &heading("", rows.iter().rev().find_map(|row| row.number), Some(address));
     }
     html
@@ -65,7 +67,9 @@ fn more_context(address: &Address) -> Option<u32> {
 }
 
 fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> String {
-    let Some((address, context)) = address.and_then(|it| Some((it, more_context(it)?))) else {
+    let Some((address, context)) =
+        address.and_then(|address| Some((address, more_context(address)?)))
+    else {
         return format!(r#"<div class="hunk" data-n="">{}</div>"#, text(function));
     };
     let href = Address { context: Some(context), line, from: 0, ..address.clone() }.href();
@@ -127,7 +131,8 @@ fn counterpart<'a>(rows: &[Row<'a>], index: usize) -> Option<&'a str> {
 /// Words for a diff whose changed lines don't all end alike. They are empty for any other.
 pub fn changed_line_ends(diff: &str) -> &'static str {
     let has = |sign, is_crlf| {
-        diff.split_terminator('\n').any(|it| it.starts_with(sign) && it.ends_with('\r') == is_crlf)
+        diff.split_terminator('\n')
+            .any(|line| line.starts_with(sign) && line.ends_with('\r') == is_crlf)
     };
     match (has('-', false), has('-', true), has('+', false), has('+', true)) {
         (true, false, false, true) => "Line ends changed from LF to CRLF.",

@@ -48,12 +48,12 @@ pub fn html(source: &str, context: &Context) -> String {
                 open_links -= usize::from(closer == LINK_END);
                 html += closer;
             }
-            Event::Text(it) => match &language {
-                Some(language) => html += &colour::block(language, &it, &context.budget),
-                None => html += &words(&it),
+            Event::Text(content) => match &language {
+                Some(language) => html += &colour::block(language, &content, &context.budget),
+                None => html += &words(&content),
             },
-            Event::Html(it) | Event::InlineHtml(it) => html += &text(&it),
-            Event::Code(it) => html += &format!("<code>{}</code>", words(&it)),
+            Event::Html(content) | Event::InlineHtml(content) => html += &text(&content),
+            Event::Code(content) => html += &format!("<code>{}</code>", words(&content)),
             Event::SoftBreak if context.is_document => html += " ",
             // Agents write for a terminal, where a line end is one.
             Event::SoftBreak | Event::HardBreak => html += "<br>",
@@ -123,8 +123,10 @@ fn element(tag: &Tag, in_table_head: bool, context: &Context) -> (String, &'stat
 
 /// The file that a link leads to, if it leads to one.
 fn file_at(url: &str, context: &Context) -> Option<Address> {
-    let url =
-        url.split_once('#').filter(|(_, place)| !place.starts_with('L')).map_or(url, |it| it.0);
+    let url = url
+        .split_once('#')
+        .filter(|(_, place)| !place.starts_with('L'))
+        .map_or(url, |parts| parts.0);
     let url = percent_decode_str(url).decode_utf8_lossy();
     // All of it is one word, whatever spaces it has.
     let word = url.replace(' ', "_");

@@ -23,7 +23,7 @@ pub fn named_files(message: &Message, context: &Context) -> Vec<String> {
         _ if message.tone != Tone::Normal => Vec::new(),
         Some(tool) => tool.path.as_deref().filter(|_| tool.output.is_some()).into_iter().collect(),
         None if message.role == Role::Assistant => {
-            mentions(&message.text).map(|it| it.path).collect()
+            mentions(&message.text).map(|mention| mention.path).collect()
         }
         None => Vec::new(),
     };

@@ -44,7 +44,8 @@ pub fn page_before(address: &Address, from: usize, size: usize) -> Option<Addres
 pub fn name(path: &str, remark: &str) -> String {
     let path = path.trim_end_matches('/');
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let details: Vec<&str> = [folder, remark].into_iter().filter(|it| !it.is_empty()).collect();
+    let details: Vec<&str> =
+        [folder, remark].into_iter().filter(|detail| !detail.is_empty()).collect();
     format!("<span><bdi>{}</bdi> <small>{}</small></span>", text(name), text(&details.join(" · ")))
 }
 

@@ -13,7 +13,8 @@ pub fn changed(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
         return changed;
     }
     let words = [old, new].map(split);
-    let offset = |side: usize, word: usize| words[side][..word].iter().map(|it| it.len()).sum();
+    let offset =
+        |side: usize, word: usize| words[side][..word].iter().map(|earlier| earlier.len()).sum();
     let mut kept = 0;
     for step in capture_diff_slices(Algorithm::Myers, &words[0], &words[1]) {
         let (tag, before, after) = step.as_tag_tuple();
@@ -21,7 +22,9 @@ pub fn changed(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
             kept += words[0][before].iter().map(|word| word.trim().len()).sum::<usize>();
             continue;
         }
-        for (side, range) in [before, after].into_iter().enumerate().filter(|it| !it.1.is_empty()) {
+        for (side, range) in
+            [before, after].into_iter().enumerate().filter(|change| !change.1.is_empty())
+        {
             changed[side].push(offset(side, range.start)..offset(side, range.end));
         }
     }

@@ -65,7 +65,9 @@ fn is_tiled(members: &[Entry]) -> bool {
     let all: Option<Vec<_>> = members.iter().map(|entry| cells(&entry.pane.read())).collect();
     let apart =
         |a: &[u32; 4], b: &[u32; 4]| a[2] <= b[0] || b[2] <= a[0] || a[3] <= b[1] || b[3] <= a[1];
-    all.is_some_and(|all| (0..all.len()).all(|at| all[..at].iter().all(|it| apart(it, &all[at]))))
+    all.is_some_and(|all| {
+        (0..all.len()).all(|at| all[..at].iter().all(|earlier| apart(earlier, &all[at])))
+    })
 }
 
 /// One member's terminal, prompt, keys and reply box.
@@ -78,7 +80,8 @@ fn Split(entry: Entry) -> impl IntoView {
     ReplyField::provide();
 
     let (href, pane) = (entry.id.page(), RwSignal::from(entry.pane));
-    let name = move || pane.read().team.as_ref().map_or("team-lead", |it| &it.member).to_owned();
+    let name =
+        move || pane.read().team.as_ref().map_or("team-lead", |team| &team.member).to_owned();
     let color = move || pane.read().team.as_ref().map(|team| team.color.clone());
     let area = move || {
         let [left, top, right, bottom] = cells(&pane.read())?.map(|cell| cell + 1);

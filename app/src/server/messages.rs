@@ -47,7 +47,8 @@ pub async fn render(
             }
         };
         let render = |message: &Message| {
-            let receipt = message.previous_turn.iter().map(|it| earlier_receipt(it, &pane.path));
+            let receipt =
+                message.previous_turn.iter().map(|turn| earlier_receipt(turn, &pane.path));
             let mut html: String = receipt.collect();
             html += &markup::message(message, pane.status == Status::Waiting, &context);
             html.extend(named.iter().filter(|(at, _)| *at == message.at).filter_map(shown));

@@ -61,7 +61,9 @@ pub async fn render(
     };
     // Colours take time and can run out of it, so the hash is of what they are made from.
     let hash = match &found {
-        Found::Diff(it) => hash_of(&(&it.text, &it.notes, it.file.as_ref().map(|it| &it.version))),
+        Found::Diff(diff) => {
+            hash_of(&(&diff.text, &diff.notes, diff.file.as_ref().map(|file| &file.version)))
+        }
         found => hash_of(&serde_json::to_string(found).ok()),
     };
     if known_hash == Some(hash) {
@@ -77,8 +79,10 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
     let html = match found {
         Found::List(changes, uncommitted) => {
             let is_offered = may_act && address.scope == Some(Scope::Branch);
-            let push =
-                changes.push.as_ref().filter(|it| is_offered && (it.unpushed > 0 || !it.exists));
+            let push = changes
+                .push
+                .as_ref()
+                .filter(|push| is_offered && (push.unpushed > 0 || !push.exists));
             page.push = push.map(push_label);
             page.version.clone_from(&changes.version);
             markup::changes(address, &changes, uncommitted.as_deref(), may_act)
@@ -173,7 +177,9 @@ impl Reader<'_> {
         let turn = self.ask(Query::LastTurnHasChanges(address.pane.clone())).await;
         if matches!(turn, Ok(LastTurnHasChanges(true))) {
             address.scope = Some(Scope::Turn);
-            if let Some(changes) = self.list_at(address).await.ok().filter(|it| it.total > 0) {
+            if let Some(changes) =
+                self.list_at(address).await.ok().filter(|changes| changes.total > 0)
+            {
                 return Ok(changes);
             }
         }
@@ -181,8 +187,9 @@ impl Reader<'_> {
         let uncommitted = self.list_at(address).await?;
         if uncommitted.files.is_empty() && uncommitted.root.is_some() {
             let branch = Address { scope: Some(Scope::Branch), ..address.clone() };
-            let has_work =
-                |it: &Changes| it.total > 0 || it.push.as_ref().is_some_and(|it| it.unpushed > 0);
+            let has_work = |changes: &Changes| {
+                changes.total > 0 || changes.push.as_ref().is_some_and(|push| push.unpushed > 0)
+            };
             if let Some(changes) = self.list_at(&branch).await.ok().filter(has_work) {
                 *address = branch;
                 return Ok(changes);

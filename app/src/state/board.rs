@@ -123,7 +123,10 @@ impl LiveBoard {
     }
 
     pub fn count(self, status: Status) -> usize {
-        Status::ALL.iter().position(|it| *it == status).map_or(0, |index| self.counts.get()[index])
+        Status::ALL
+            .iter()
+            .position(|other| *other == status)
+            .map_or(0, |index| self.counts.get()[index])
     }
 
     /// Whether another agent's card would read the same.

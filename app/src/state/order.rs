@@ -106,7 +106,7 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let words: Vec<_> = search.split_whitespace().collect();
     let found = |entry: &Entry| {
         let pane = entry.pane.read_untracked();
-        let is_tag = |tag: &str| pane.tags.iter().any(|it| it == tag);
+        let is_tag = |tag: &str| pane.tags.iter().any(|own| own == tag);
         words.is_empty()
             || filter.search.strip_prefix('#').is_some_and(is_tag)
             || mentions(&pane, &entry.activity.read().preview, &words)
@@ -116,7 +116,8 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     for entry in board.entries.get_untracked() {
         let pane = entry.pane.read_untracked();
         // A teammate is on its lead's card, unless only it is found.
-        let is_folded = || pane.lead().and_then(|id| board.find(id)).is_some_and(|it| found(&it));
+        let is_folded =
+            || pane.lead().and_then(|id| board.find(id)).is_some_and(|lead| found(&lead));
         let passes = filter.status.is_none_or(|status| status == pane.team_status())
             && filter.machine.as_ref().is_none_or(|machine| *machine == pane.machine)
             && found(&entry)

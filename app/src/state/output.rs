@@ -34,7 +34,7 @@ impl OutputView {
         let outputs = use_app_state().outputs;
         Effect::new(move || {
             outputs.write().push(view);
-            on_cleanup(move || outputs.write().retain(|it| it.scrollback != view.scrollback));
+            on_cleanup(move || outputs.write().retain(|other| other.scrollback != view.scrollback));
         });
         provide_context(view);
         view
@@ -69,7 +69,7 @@ impl TextSettings {
                 wrap.set(storage::setting("layout").as_deref() != Some("grid"));
                 let stored = storage::setting("text-size").and_then(|size| size.parse().ok());
                 size.set(
-                    stored.filter(|it| Self::SIZES.contains(it)).unwrap_or(Self::DEFAULT_SIZE),
+                    stored.filter(|size| Self::SIZES.contains(size)).unwrap_or(Self::DEFAULT_SIZE),
                 );
             }
             storage::save_setting("layout", if wrap.get() { "wrap" } else { "grid" });

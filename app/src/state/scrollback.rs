@@ -35,14 +35,14 @@ pub struct Scrollback {
 
 impl Scrollback {
     pub fn new(output: Output) -> Self {
-        let mut this = Self::default();
-        this.show(output, 0, false);
-        this
+        let mut scrollback = Self::default();
+        scrollback.show(output, 0, false);
+        scrollback
     }
 
     /// Every row, with the cursor's column if it is there.
     pub fn rows(&self) -> Vec<(Row, Option<usize>)> {
-        let cursor = self.cursor.map(|it| (it.line + self.earlier.len(), it.column));
+        let cursor = self.cursor.map(|cursor| (cursor.line + self.earlier.len(), cursor.column));
         let column = |index| cursor.filter(|(line, _)| *line == index).map(|(_, column)| column);
         let rows = self.earlier.iter().chain(&self.tail).enumerate();
         rows.map(|(index, row)| (row.clone(), column(index))).collect()

@@ -8,20 +8,23 @@ use crate::components::low_context;
 pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let mut text = format!("{} {}", pane.team_status(), pane.agent_name().unwrap_or_default());
     let mut add =
-        |parts: &mut dyn Iterator<Item = &String>| parts.for_each(|it| text.extend(["\n", it]));
+        |parts: &mut dyn Iterator<Item = &String>| parts.for_each(|part| text.extend(["\n", part]));
     let Pane { target, window_name, command, path, title, reason, machine, .. } = pane;
     add(&mut [target, window_name, command, path, title, reason, machine].into_iter());
     add(&mut pane.task.iter().chain(&pane.activity).chain(&pane.tags).chain(preview));
     add(&mut pane.git.iter().flat_map(|git| [&git.branch, &git.repository]));
     add(&mut pane.progress.iter().map(|progress| &progress.label));
-    add(&mut pane.notice.iter().flat_map(|it| [&it.title, &it.subtitle, &it.body]));
+    add(&mut pane.notice.iter().flat_map(|notice| [&notice.title, &notice.subtitle, &notice.body]));
     add(&mut pane.scheduled.iter().map(|reply| &reply.text));
     if let Some(team) = &pane.team {
-        add(&mut team.in_process.iter().map(|it| &it.name).chain([&team.member]));
+        add(&mut team.in_process.iter().map(|member| &member.name).chain([&team.member]));
     }
     if let Some(prompt) = &pane.prompt {
         add(&mut prompt.detail.iter().chain([&prompt.question]));
-        add(&mut prompt.options.iter().flat_map(|it| it.description.iter().chain([&it.label])));
+        add(&mut prompt
+            .options
+            .iter()
+            .flat_map(|choice| choice.description.iter().chain([&choice.label])));
     }
     if let Some(turn) = &pane.last_turn {
         add(&mut [&turn.request, &turn.answer, &turn.summary()].into_iter());

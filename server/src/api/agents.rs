@@ -94,7 +94,7 @@ pub async fn places(
     caller: Extension<Caller>,
     Query(of): Query<OfFolder>,
 ) -> Reply<Places> {
-    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|it| !it.is_empty()));
+    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|text| !text.is_empty()));
     ask(shared, caller, model::Query::Places { machine, folder }).await
 }
 

@@ -32,7 +32,8 @@ pub async fn past_conversations(
     caller: Extension<Caller>,
     Query(of): Query<Search>,
 ) -> Reply<PastConversations> {
-    let (machine, search) = (of.machine.filter(|it| !it.is_empty()), of.search.unwrap_or_default());
+    let (machine, search) =
+        (of.machine.filter(|name| !name.is_empty()), of.search.unwrap_or_default());
     let query = model::Query::PastConversations { machine, folder: of.path, search };
     Ok(Done::with(shared.config.monitor.query(&caller, query).await?.try_into()?))
 }

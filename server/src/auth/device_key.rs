@@ -40,7 +40,7 @@ pub fn offered(request: &Parts) -> Option<&str> {
 
 fn in_header(request: &Parts) -> Option<&str> {
     let protocols =
-        header_text(request, "sec-websocket-protocol").and_then(|it| it.split_once(','));
+        header_text(request, "sec-websocket-protocol").and_then(|list| list.split_once(','));
     let of_socket =
         protocols.filter(|(first, _)| *first == KEY_PROTOCOL).map(|(_, key)| key.trim());
     header_text(request, HEADER).or(of_socket)
@@ -54,7 +54,7 @@ pub fn from_own_page(request: &Parts) -> Option<&str> {
 /// Whether this is a browser's navigation that has not been asked for its key yet.
 pub fn is_unasked(request: &Parts) -> bool {
     let is_navigation =
-        header_text(request, "accept").is_some_and(|it| it.starts_with("text/html,"));
+        header_text(request, "accept").is_some_and(|accepted| accepted.starts_with("text/html,"));
     request.method == Method::GET
         && is_navigation
         && request.extensions.get::<InAddress>().is_none()

@@ -63,7 +63,7 @@ async fn pair(
         Err(_) if (is_link || fields.lower) && is_device => Redirect::to("/").into_response(),
         Err(refusal) => {
             // A longer text may be the token with a slip in it, which no page should hold.
-            let typed = Some(fields.code).filter(|it| !is_link && it.len() < SHORT_TOKEN);
+            let typed = Some(fields.code).filter(|code| !is_link && code.len() < SHORT_TOKEN);
             let form = SignInForm { typed: typed.unwrap_or_default(), next: fields.next, ..blank };
             refuse(config, refusal, form)
         }
@@ -133,7 +133,9 @@ fn redeem(config: &Config, request: &Parts, fields: &Fields) -> Result<Response,
         key: device_key::offered(request),
         attempt: &fields.attempt,
         current: before.as_ref().and_then(|caller| caller.device.as_deref()),
-        is_locked: before.as_ref().is_some_and(|it| config.access.require_unlocked(it).is_err()),
+        is_locked: before
+            .as_ref()
+            .is_some_and(|caller| config.access.require_unlocked(caller).is_err()),
         may_lower: fields.lower,
     })?;
     let onward = Redirect::to(&local_page(&fields.next));

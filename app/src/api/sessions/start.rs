@@ -80,7 +80,8 @@ pub async fn start_session(
     let (services, caller) = authenticated()?;
     let (machine, text, resume) = (machine.0, text.0, resume.0);
     let on = machine.as_deref().unwrap_or_default();
-    let given = |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|it| !it.is_empty());
+    let given =
+        |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|trimmed| !trimmed.is_empty());
     let typed = Some(given(branch).unwrap_or_default());
     let (worktree, base) = match given(worktree).as_deref() {
         Some(NEW_BRANCH) => (typed, base.0.or(Some("HEAD".to_owned()))),
@@ -106,7 +107,8 @@ pub async fn start_session(
     let pane = started.map_err(|refusal| ApiError::from(refusal).returning_to(form, draft))?;
 
     let mut state = services.monitor.subscribe();
-    let listed = state.wait_for(|state| state.all().any(|it| Some(&it.id) == pane.as_ref()));
+    let listed =
+        state.wait_for(|state| state.all().any(|listed| Some(&listed.id) == pane.as_ref()));
     _ = tokio::time::timeout(NEW_PANE_TIMEOUT, listed).await;
     let page = pane.map_or("/".to_owned(), |pane| pane.page());
     redirect_plain_form(&page);

@@ -69,7 +69,9 @@ pub async fn kill_sessions(
         let kind = ActionKind::KillSession(session);
         let same_session = Preconditions { uid: Some(panes[0].uid.clone()), ..Default::default() };
         let killed = services.monitor.act(&caller, action(kind, same_session, &(key + &request)));
-        async move { killed.await.err().map(|it| it.code.because(format!("{name}: {it}"))) }
+        async move {
+            killed.await.err().map(|refusal| refusal.code.because(format!("{name}: {refusal}")))
+        }
     };
     let sessions = select(&board_for_killing()?, &keys).map_err(to_the_list)?;
     let kills: Vec<_> = sessions.into_iter().map(kill).collect();
@@ -163,9 +165,10 @@ fn has_ended(board: &Board, key: &str) -> bool {
     let Ok(id) = id.parse::<PaneId>() else { return false };
     let is_offline =
         id.split_machine().is_some_and(|(name, _)| model::is_offline(&board.machines, name));
-    let remains = |it: &Pane| it.id.scope() == id.scope() && it.sessions().any(|own| own == name);
+    let remains =
+        |pane: &Pane| pane.id.scope() == id.scope() && pane.sessions().any(|own| own == name);
     // A pane that had no other session is still there only if its session was renamed.
-    let is_renamed = |it: &Pane| it.id == id && !key.starts_with(SHARED);
-    let remains = |it: &Pane| remains(it) || is_renamed(it);
+    let is_renamed = |pane: &Pane| pane.id == id && !key.starts_with(SHARED);
+    let remains = |pane: &Pane| remains(pane) || is_renamed(pane);
     !is_offline && !board.panes.iter().any(remains)
 }

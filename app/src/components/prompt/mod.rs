@@ -55,7 +55,9 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     let (panel, target) = (NodeRef::<Div>::new(), Target::of(&pane.read_untracked()));
     let has_reply_box = placement == Placement::Page && pane.read_untracked().accepts_text;
     if placement == Placement::Page {
-        use_shortcut(Shortcut::ANSWERS, move || _ = panel.get_untracked().map(|it| it.focus()));
+        use_shortcut(Shortcut::ANSWERS, move || {
+            _ = panel.get_untracked().map(|panel| panel.focus())
+        });
     }
     // A card's field that kept the focus would keep the list from sorting itself.
     let on_answered = Callback::new(move |()| {
@@ -66,7 +68,9 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     });
     let about = Memo::new(move |_| {
         let pane = pane.read();
-        pane.prompt.as_ref().map(|it| (it.question.clone(), it.detail.clone(), it.truncated))
+        pane.prompt
+            .as_ref()
+            .map(|prompt| (prompt.question.clone(), prompt.detail.clone(), prompt.truncated))
     });
     let asker = move || {
         let name = pane.read().team.as_ref().map(|team| team.asker.clone())?;
@@ -76,7 +80,8 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
         let (text, detail, truncated) = about.get()?;
         Some(view! { <Question text detail truncated /> })
     };
-    let others = Memo::new(move |_| pane.read().prompt.as_ref().map(|it| it.collisions.clone()));
+    let others =
+        Memo::new(move |_| pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
     let collisions = move || {
         let warning = |other| view! { <CollisionWarning other /> };
         others.get().into_iter().flatten().map(warning).collect_view()

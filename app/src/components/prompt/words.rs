@@ -25,7 +25,8 @@ pub struct StoredWords {
 impl StoredWords {
     pub fn new(uid: &PaneUid, prompt: &Prompt) -> Self {
         let mut hasher = DefaultHasher::new();
-        let text = prompt.question.chars().chain(prompt.detail.iter().flat_map(|it| it.chars()));
+        let text =
+            prompt.question.chars().chain(prompt.detail.iter().flat_map(|detail| detail.chars()));
         // Spaces and borders depend on where the lines wrap.
         text.filter(|c| c.is_alphanumeric()).for_each(|c| c.hash(&mut hasher));
         Self {
@@ -62,7 +63,7 @@ impl StoredWords {
         Effect::new(move || {
             let text = self.stored(option);
             if let (Some(input), Some(at)) =
-                (input.get(), known.iter().position(|it| Some(it) == text.as_ref()))
+                (input.get(), known.iter().position(|state| Some(state) == text.as_ref()))
             {
                 input.set_checked(at == 1);
             }

@@ -73,7 +73,9 @@ impl Completer {
             return false;
         }
         match (event.key().as_str(), selected) {
-            ("ArrowDown", _) => self.selected.set(Some(selected.map_or(0, |it| (it + 1) % count))),
+            ("ArrowDown", _) => {
+                self.selected.set(Some(selected.map_or(0, |index| (index + 1) % count)))
+            }
             ("ArrowUp", _) => self.selected.set(Some((selected.unwrap_or(0) + count - 1) % count)),
             ("Tab", _) | ("Enter", Some(_)) => self.pick(selected.unwrap_or(0)),
             ("Escape", _) => self.close(),
@@ -118,7 +120,7 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
             _ = element
                 .get()
                 .filter(|_| is_selected())
-                .map(|it| it.scroll_into_view_with_bool(false))
+                .map(|button| button.scroll_into_view_with_bool(false))
         });
         view! {
             <button node_ref=element type="button" role="option" tabindex="-1" aria-selected=move || is_selected().to_string() on:click=move |_| completer.pick(index)>

@@ -79,7 +79,8 @@ impl ReplyDraft {
 
     fn restore(self) {
         let Some(area) = self.field.element() else { return };
-        let (text, job) = storage::draft(self.uid().as_str()).map(|it| (it.text, it.job)).unzip();
+        let (text, job) =
+            storage::draft(self.uid().as_str()).map(|draft| (draft.text, draft.job)).unzip();
         let text = text.unwrap_or_default();
         // Writing the same text would move the caret.
         if area.value() != text {

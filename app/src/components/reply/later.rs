@@ -156,5 +156,5 @@ fn from_field_value(value: &str) -> Option<Timestamp> {
     const YEAR_9000: f64 = 221_845_392_000_000.0;
     Some(Date::parse(value))
         .filter(|time| (0.0..YEAR_9000).contains(time))
-        .map(|it| Timestamp(it as u64))
+        .map(|time| Timestamp(time as u64))
 }

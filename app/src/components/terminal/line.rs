@@ -37,7 +37,11 @@ struct Piece {
 pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
     let pieces = pieces(line, cursor);
     let columns = |filler: bool| -> usize {
-        pieces.iter().filter(|it| (it.kind == Kind::Filler) == filler).map(|it| it.columns).sum()
+        pieces
+            .iter()
+            .filter(|piece| (piece.kind == Kind::Filler) == filler)
+            .map(|piece| piece.columns)
+            .sum()
     };
     let layout = match (columns(true), hang(line)) {
         (0, 0) => None,
@@ -56,7 +60,7 @@ pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
                 Some("filler")
             }
         };
-        view! { <span class=class style=Some(style).filter(|it| !it.is_empty())>{piece.text}</span> }
+        view! { <span class=class style=Some(style).filter(|style| !style.is_empty())>{piece.text}</span> }
     };
     match pieces.is_empty() {
         // Without it, a copy would leave the empty line out.
@@ -133,8 +137,12 @@ mod tests {
 
     fn filler(text: &str) -> Vec<String> {
         let pieces = pieces(&Line::plain(text), None);
-        assert_eq!(pieces.iter().map(|it| it.text.as_str()).collect::<String>(), text);
-        pieces.into_iter().filter(|it| it.kind == Kind::Filler).map(|it| it.text).collect()
+        assert_eq!(pieces.iter().map(|piece| piece.text.as_str()).collect::<String>(), text);
+        pieces
+            .into_iter()
+            .filter(|piece| piece.kind == Kind::Filler)
+            .map(|piece| piece.text)
+            .collect()
     }
 
     #[test]
@@ -160,7 +168,7 @@ mod tests {
     #[test]
     fn a_cursor_past_the_end_gets_a_cell() {
         let pieces = pieces(&Line::plain("$"), Some(2));
-        let drawn: Vec<_> = pieces.iter().map(|it| (it.text.as_str(), it.kind)).collect();
+        let drawn: Vec<_> = pieces.iter().map(|piece| (piece.text.as_str(), piece.kind)).collect();
         assert_eq!(drawn, [("$ ", Kind::Text), (" ", Kind::Cursor)]);
     }
 }

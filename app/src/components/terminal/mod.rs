@@ -59,7 +59,9 @@ pub fn Terminal(pane: RwSignal<Pane>) -> impl IntoView {
     };
 
     let follow = move |_| {
-        _ = window().get_selection().map(|it| it.map(|it| it.remove_all_ranges()));
+        _ = window()
+            .get_selection()
+            .map(|found| found.map(|selection| selection.remove_all_ranges()));
         following.set(true);
     };
 

@@ -32,7 +32,8 @@ pub fn Card(entry: Entry) -> impl IntoView {
             None => pane.prompt.as_ref().is_some_and(|prompt| prompt.detail.is_some()),
         }
     });
-    let leads_team = Memo::new(move |_| pane.with(|it| it.team.is_some() && it.lead().is_none()));
+    let leads_team =
+        Memo::new(move |_| pane.with(|pane| pane.team.is_some() && pane.lead().is_none()));
     view! {
         <article class="card" data-status=move || pane.read().team_status().as_str()>
             <header>
@@ -62,7 +63,7 @@ pub fn QuietRow(entry: Entry) -> impl IntoView {
         let pane = pane.read();
         if let Some(turn) = &pane.last_turn {
             let (place, summary) = (pane.place(), turn.summary());
-            let done = [&summary, &turn.answer].into_iter().find(|it| !it.is_empty());
+            let done = [&summary, &turn.answer].into_iter().find(|text| !text.is_empty());
             return Some(done.map_or_else(|| place.to_owned(), |done| format!("{place} · {done}")));
         }
         let activity = activity.read();
@@ -91,7 +92,9 @@ fn Title(pane: RwSignal<Pane>) -> impl IntoView {
         if is_open.get() {
             let options = ScrollIntoViewOptions::new();
             options.set_block(ScrollLogicalPosition::Nearest);
-            heading.get().inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
+            heading.get().inspect(|heading| {
+                heading.scroll_into_view_with_scroll_into_view_options(&options)
+            });
         }
     });
     // A lead whose teammates have panes of their own opens the team's page.

@@ -110,11 +110,11 @@ pub fn Grouping() -> impl IntoView {
                 .entries
                 .read_untracked()
                 .iter()
-                .any(|it| it.pane.read_untracked().git.is_some())
+                .any(|entry| entry.pane.read_untracked().git.is_some())
     });
     let toggle = move |event: MouseEvent| {
         event.prevent_default();
-        filter.update(|it| it.by_repository = !it.by_repository);
+        filter.update(|filter| filter.by_repository = !filter.by_repository);
     };
     view! {
         <button
@@ -139,7 +139,9 @@ pub fn Counts() -> impl IntoView {
         let chosen = move || filter.read().status == Some(status);
         let toggle = move |event: MouseEvent| {
             event.prevent_default();
-            filter.update(|it| it.status = Some(status).filter(|_| it.status != Some(status)));
+            filter.update(|filter| {
+                filter.status = Some(status).filter(|_| filter.status != Some(status))
+            });
         };
         view! {
             <button

@@ -14,7 +14,8 @@ pub fn Machines() -> impl IntoView {
     let AppState { board, filter, .. } = use_app_state();
     // A filter on a machine that was revoked would hide every pane, with no control to end it.
     let drop_unknown_machine = move || {
-        let is_known = |name: &String| board.machines.read().iter().any(|it| it.name == *name);
+        let is_known =
+            |name: &String| board.machines.read().iter().any(|machine| machine.name == *name);
         if !filter.with(|filter| filter.machine.as_ref().is_none_or(is_known)) {
             filter.write().machine = None;
         }
@@ -39,7 +40,13 @@ pub fn Machines() -> impl IntoView {
     };
     let options = move || board.machines.read().iter().map(option).collect_view();
     let offline_rows = move || {
-        board.machines.read().iter().filter(|it| !it.online).map(offline_row).collect_view()
+        board
+            .machines
+            .read()
+            .iter()
+            .filter(|machine| !machine.online)
+            .map(offline_row)
+            .collect_view()
     };
     let several = Memo::new(move |_| !board.machines.read().is_empty());
     let bar = move || {

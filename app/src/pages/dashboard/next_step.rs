@@ -62,7 +62,7 @@ pub fn NextStep() -> impl IntoView {
         if installation.push.get() == Some(true) {
             storage::save_setting(DISMISSED, "");
         }
-        dismissed.set(storage::setting(DISMISSED).is_some_and(|it| !it.is_empty()));
+        dismissed.set(storage::setting(DISMISSED).is_some_and(|value| !value.is_empty()));
     });
     let step = Memo::new(move |_| {
         let is_shown = !dismissed.get() && state.device.read().is_some();

@@ -53,11 +53,11 @@ impl OrderFreeze {
         });
         let listed = Memo::new(move |_| shown.read().1.clone());
         let (pressed, used_at) = (StoredValue::new(false), StoredValue::new(0));
-        let this = Self { listed, cards, frozen, focused, pressed, used_at };
+        let freeze = Self { listed, cards, frozen, focused, pressed, used_at };
         for name in ["pointerup", "pointercancel", "blur"] {
-            listen_while_mounted(name, move |_| this.release());
+            listen_while_mounted(name, move |_| freeze.release());
         }
-        this
+        freeze
     }
 
     pub fn press(self, event: &PointerEvent) {

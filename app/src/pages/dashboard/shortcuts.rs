@@ -26,7 +26,9 @@ pub fn Shortcuts() -> impl IntoView {
     go_to(Shortcut::NEXT_UNREAD, |state| Some(state.unread().first()?.page()));
     go_to(Shortcut::LEAVE, |state| Some(state.filter.read().address()));
     use_shortcut(Shortcut::WRAP, move || state.text.wrap.update(|wrap| *wrap = !*wrap));
-    use_shortcut(Shortcut::HELP, move || _ = help.get_untracked().map(|it| it.show_popover()));
+    use_shortcut(Shortcut::HELP, move || {
+        _ = help.get_untracked().map(|sheet| sheet.show_popover())
+    });
 
     let row = |Shortcut { key, meaning }| view! { <dt><kbd>{key}</kbd></dt><dd>{meaning}</dd> };
     view! {
@@ -42,7 +44,7 @@ pub fn Shortcuts() -> impl IntoView {
 fn next_in_need(state: AppState) -> Option<PaneId> {
     let (listed, open) = (state.listed.get(), state.open_pane.get());
     let in_need =
-        listed.iter().filter(|(group, _)| *group == Group::NeedsYou).map(|(_, it)| &it.id);
+        listed.iter().filter(|(group, _)| *group == Group::NeedsYou).map(|(_, entry)| &entry.id);
     let after_open = in_need.clone().skip_while(|id| Some(*id) != open.as_ref()).skip(1);
     after_open.chain(in_need).next().cloned()
 }

@@ -20,7 +20,8 @@ pub fn MachinePicker(current: Option<String>) -> impl IntoView {
         let href = with_query("/new", &[("machine", &name)]);
         view! { <a class="button" href=href aria-current=is_current.then_some("true")>{name}</a> }
     };
-    let links: Vec<_> = machines.into_iter().filter(|it| it.online).enumerate().map(link).collect();
+    let links: Vec<_> =
+        machines.into_iter().filter(|machine| machine.online).enumerate().map(link).collect();
     (!links.is_empty())
         .then(|| view! { <nav class="choices" aria-label="Machine">{links}</nav> })
         .into_any()

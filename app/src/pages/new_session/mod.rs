@@ -60,9 +60,13 @@ pub fn NewSessionPage() -> impl IntoView {
             worktree,
         }
     });
-    let listing =
-        api::resource(move || picked.get(), |it| list_folder(it.machine, it.path.or(it.browse)));
-    let back = move || picked.with(|it| it.path.as_ref().map_or("/".into(), |_| it.link("", "")));
+    let listing = api::resource(
+        move || picked.get(),
+        |picked| list_folder(picked.machine, picked.path.or(picked.browse)),
+    );
+    let back = move || {
+        picked.with(|picked| picked.path.as_ref().map_or("/".into(), |_| picked.link("", "")))
+    };
     let content = move |FolderListing { places, problem }| match (picked.get(), problem) {
         (picked, None) if picked.path.is_some() => {
             view! { <LaunchForm picked places /> }.into_any()

@@ -71,7 +71,7 @@ pub fn PlacePicker(
 fn occupants(agents: &[String]) -> Option<String> {
     match agents {
         [] => None,
-        [one] => Some(format!("{one} is working here")),
+        [agent] => Some(format!("{agent} is working here")),
         _ => Some(format!("{} agents are working here", agents.len())),
     }
 }

@@ -36,7 +36,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             spawn_local(async move {
                 if let Ok(Some(older)) = older.await {
                     pin.keep_place();
-                    conversation.try_update(|it| it.prepend(before, older));
+                    conversation.try_update(|shown| shown.prepend(before, older));
                 }
                 loading.try_set_value(false);
             });
@@ -100,7 +100,7 @@ fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>>
     let (conversation, problem) = (tabs.conversation, RwSignal::new(None));
     // Any pane is asked once: it may hold a first message for an agent that did not start.
     let wanted = Memo::new(move |_| {
-        let is_due = conversation.with(|it| it.hash == 0 || !it.first_message.is_empty());
+        let is_due = conversation.with(|shown| shown.hash == 0 || !shown.first_message.is_empty());
         is_due || tabs.chosen.get() == Tab::Conversation
     });
     refetch_on_change(pane, wanted.into(), REFETCH_GAP, move || async move {
@@ -108,7 +108,7 @@ fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>>
         let failure = newer.as_ref().err().filter(|error| error.code == Code::Storage);
         problem.try_set(failure.map(|error| error.message.clone()));
         if let Ok(Some(newer)) = newer {
-            conversation.try_update(|it| it.append(newer));
+            conversation.try_update(|shown| shown.append(newer));
         }
     });
     problem

@@ -84,8 +84,10 @@ fn KillButton(pane: RwSignal<Pane>, extent: Extent) -> impl IntoView {
         }
     };
     let action = match extent {
-        Extent::Pane => FormAction::on_result::<KillPane>(move |_, it| finish(it.is_ok())),
-        Extent::Session => FormAction::on_result::<KillSession>(move |_, it| finish(it.is_ok())),
+        Extent::Pane => FormAction::on_result::<KillPane>(move |_, result| finish(result.is_ok())),
+        Extent::Session => {
+            FormAction::on_result::<KillSession>(move |_, result| finish(result.is_ok()))
+        }
     };
     let cancel = move |_| _ = dialog.get_untracked().map(|dialog| dialog.close());
     view! {

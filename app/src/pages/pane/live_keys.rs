@@ -133,7 +133,7 @@ pub fn LiveKeysField(keys: LiveKeys) -> impl IntoView {
         }
     };
     let fill =
-        move |text| _ = keys.input.try_get_untracked().flatten().map(|it| it.set_value(text));
+        move |text| _ = keys.input.try_get_untracked().flatten().map(|input| input.set_value(text));
     // A one-line field would join the lines, and pressing Enter between them would run each.
     let refuse_lines = move |event: &Event, source: Option<DataTransfer>| {
         let text = source.and_then(|source| source.get_data("text/plain").ok());

@@ -38,7 +38,7 @@ pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
                 <ServerForm action={FormAction::new::<SwitchMode>()} target class="mode">
                     <button class="key" hidden=move || !pane.read().abilities().mode>{mode}</button>
                 </ServerForm>
-                <Replies replies=quick_replies on_pick=Callback::new(move |it: String| field.insert_words(&it)) />
+                <Replies replies=quick_replies on_pick=Callback::new(move |reply: String| field.insert_words(&reply)) />
             </div>
             // Far from Mode: a tap that comes just as the turn ends must not land on that.
             <ServerForm action={FormAction::new::<Interrupt>()} target class="stop">
@@ -94,8 +94,8 @@ fn Replies(replies: Signal<Vec<String>>, on_pick: Callback<String>) -> impl Into
         replies
             .read()
             .iter()
-            .map(|it| it.trim())
-            .filter(|it| !it.is_empty())
+            .map(|reply| reply.trim())
+            .filter(|reply| !reply.is_empty())
             .map(button)
             .collect_view()
     };

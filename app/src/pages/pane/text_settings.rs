@@ -15,7 +15,7 @@ pub fn TextControls() -> impl IntoView {
     let resize = move |label: &'static str, sign: &'static str, by: i8| {
         let next = move || {
             Some(text_size.get().saturating_add_signed(by))
-                .filter(|it| TextSettings::SIZES.contains(it))
+                .filter(|size| TextSettings::SIZES.contains(size))
         };
         let apply = move |_| _ = untrack(next).map(|size| text_size.set(size));
         view! {

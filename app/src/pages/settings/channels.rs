@@ -15,9 +15,11 @@ use crate::{
 
 #[component]
 pub fn Channels(settings: CurrentSettings) -> impl IntoView {
-    let channels = settings.part(|it| it.notifications.channels.clone());
-    let unconfigured = settings.part(|it| it.notifications.unconfigured.clone());
-    let key = |it: &ChannelRow| (it.id.clone(), it.active, it.last_sent_at.map(|time| time.0));
+    let channels = settings.part(|settings| settings.notifications.channels.clone());
+    let unconfigured = settings.part(|settings| settings.notifications.unconfigured.clone());
+    let key = |channel: &ChannelRow| {
+        (channel.id.clone(), channel.active, channel.last_sent_at.map(|time| time.0))
+    };
     let switched_off = |(title, note): (String, String)| view! { <Row title note /> };
     view! {
         <Show when=move || !channels.read().is_empty() || !unconfigured.read().is_empty()>

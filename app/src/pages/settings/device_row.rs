@@ -105,7 +105,7 @@ fn RevokeSheet(
     let paired = Memo::new(move |_| {
         let settings = settings.0.read();
         let others =
-            settings.devices.iter().filter(|it| Some(&it.id) != settings.own_device.as_ref());
+            settings.devices.iter().filter(|other| Some(&other.id) != settings.own_device.as_ref());
         let paired = others.filter(|other| other.paired_through.contains(&device_id));
         paired.map(|other| other.name.as_str()).collect::<Vec<_>>().join(", ")
     });

@@ -21,10 +21,10 @@ pub fn Devices(
     /// Gets each new pairing code.
     invitation: RwSignal<Option<Invitation>>,
 ) -> impl IntoView {
-    let devices = settings.part(|it| it.devices.clone());
+    let devices = settings.part(|settings| settings.devices.clone());
     view! {
         <Section id="devices" title="Devices">
-            <For each=move || devices.get() key=|it| (it.id.clone(), it.name.clone()) let:device>
+            <For each=move || devices.get() key=|device| (device.id.clone(), device.name.clone()) let:device>
                 <DeviceRow settings device />
             </For>
             {use_app_state().may_act.then(|| view! { <PairButtons invitation /> })}
@@ -79,7 +79,7 @@ pub fn NewDevice(invitation: Invitation) -> impl IntoView {
     let Invitation { code, rights, valid_minutes, qr_codes } = invitation;
     let element = NodeRef::<Div>::new();
     // It stands at the top of the page, and the button that asked for it further down.
-    Effect::new(move || _ = element.get().map(|it| it.scroll_into_view_with_bool(false)));
+    Effect::new(move || _ = element.get().map(|element| element.scroll_into_view_with_bool(false)));
     let device = if rights == Rights::ReadOnly { "read-only device" } else { "device" };
     let hint =
         format!("Type or scan it. It signs in one {device}, within {valid_minutes} minutes.");
@@ -110,7 +110,8 @@ pub fn NewDevice(invitation: Invitation) -> impl IntoView {
 
 #[component]
 pub fn RecentActions(settings: CurrentSettings) -> impl IntoView {
-    let (actions, now) = (settings.part(|it| it.recent_actions.clone()), use_app_state().board.now);
+    let (actions, now) =
+        (settings.part(|settings| settings.recent_actions.clone()), use_app_state().board.now);
     let row = move |LoggedAction { at, who, what, target, refused }| {
         let outcome = match refused {
             None => "",

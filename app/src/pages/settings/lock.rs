@@ -22,14 +22,15 @@ pub fn LockSettings(settings: CurrentSettings) -> impl IntoView {
     let (state, hydrated, busy) = (use_app_state(), use_hydrated(), RwSignal::new(false));
     let is_on = move || state.device_is(|device| device.has_lock);
     // Another tab may have switched it since this page was loaded.
-    let stored = settings.part(|it| it.devices.first().is_some_and(|own| own.has_lock));
+    let stored = settings.part(|settings| settings.devices.first().is_some_and(|own| own.has_lock));
     Effect::new(move || state.update_device(|device| device.has_lock = stored.get()));
     let obstacle = move || match hydrated.get() {
         true => obstacle(state.installation),
         false => Some(UNKNOWN.to_owned()),
     };
     let note = move || {
-        let time = match state.device.read().as_ref().map_or(0, |it| it.lock_after_seconds) {
+        let time = match state.device.read().as_ref().map_or(0, |device| device.lock_after_seconds)
+        {
             seconds if seconds % 60 == 0 => format!("{} min", seconds / 60),
             seconds => format!("{seconds} s"),
         };

@@ -74,7 +74,7 @@ fn Sections(loaded: Settings) -> impl IntoView {
         listen_while_mounted(event, move |_| settings.reload());
     }
     let invitation = RwSignal::new(state.flash.read_value().invitation.clone());
-    let trouble = settings.part(|it| it.notifications.trouble.clone());
+    let trouble = settings.part(|settings| settings.notifications.trouble.clone());
     let alert = |text| view! { <p class="refusal" role="alert">{text}</p> };
     view! {
         {move || trouble.get().into_iter().map(alert).collect_view()}

@@ -15,8 +15,8 @@ use crate::{
 
 #[component]
 pub fn Mutes(settings: CurrentSettings) -> impl IntoView {
-    let mutes = settings.part(|it| it.notifications.mutes.clone());
-    let has_panes = settings.part(|it| !it.notifications.panes.is_empty());
+    let mutes = settings.part(|settings| settings.notifications.mutes.clone());
+    let has_panes = settings.part(|settings| !settings.notifications.panes.is_empty());
     view! {
         <Show when=move || has_panes.get() || !mutes.read().is_empty()>
             <Section id="muted" title="Muted, for every device">
@@ -65,11 +65,13 @@ fn MuteRow(settings: CurrentSettings, mute: Mute) -> impl IntoView {
 
 #[component]
 fn MuteForm(settings: CurrentSettings) -> impl IntoView {
-    let panes = settings.part(|it| it.notifications.panes.clone());
+    let panes = settings.part(|settings| settings.notifications.panes.clone());
     // A pane's menu links here, with that pane's uid.
     let offered = use_query_string().read_untracked().get("mute").map(PaneUid::from);
     let (select, is_offered) = (NodeRef::<Select>::new(), offered.is_some());
-    Effect::new(move || _ = select.get().filter(|_| is_offered).map(|it| it.scroll_into_view()));
+    Effect::new(move || {
+        _ = select.get().filter(|_| is_offered).map(|select| select.scroll_into_view())
+    });
     let first = panes.read_untracked().first().map(|(uid, _)| uid.clone());
     let chosen = RwSignal::new(offered.or(first).unwrap_or_default());
     // The chosen pane stays in the list once it has closed, or the browser would choose another.

@@ -24,13 +24,14 @@ use crate::{
 
 #[component]
 pub fn PushSettings(settings: CurrentSettings) -> impl IntoView {
-    let subscribed =
-        settings.part(|it| it.notifications.this_device.as_ref().is_some_and(|it| it.subscribed));
+    let subscribed = settings.part(|settings| {
+        settings.notifications.this_device.as_ref().is_some_and(|device| device.subscribed)
+    });
     view! {
         <Section id="notifications" title="Notifications on this device">
             <PushSwitch settings subscribed />
             <Show when=move || subscribed.get()>
-                {PREFERENCES.map(|it| check_box(settings, it)).into_iter().collect_view()}
+                {PREFERENCES.map(|preference| check_box(settings, preference)).into_iter().collect_view()}
             </Show>
         </Section>
     }
@@ -142,26 +143,29 @@ type Preference = (&'static str, &'static str, &'static str, fn(&DeviceStatus) -
 const NAMES_ONLY: &str = field!(DevicePreferences.names_only);
 
 const PREFERENCES: [Preference; 5] = [
-    (field!(DevicePreferences.waiting), "Waiting", "A pane needs an answer", |it| {
-        it.preferences.waiting
+    (field!(DevicePreferences.waiting), "Waiting", "A pane needs an answer", |device| {
+        device.preferences.waiting
     }),
-    (field!(DevicePreferences.failed), "Failed", "A turn or a command ended in an error", |it| {
-        it.preferences.failed
-    }),
+    (
+        field!(DevicePreferences.failed),
+        "Failed",
+        "A turn or a command ended in an error",
+        |device| device.preferences.failed,
+    ),
     (
         field!(DevicePreferences.done),
         "Done",
         "After long work, work that you sent, or with a question",
-        |it| it.preferences.done,
+        |device| device.preferences.done,
     ),
     (
         field!(DevicePreferences.messages),
         "Messages",
         "What a program or a script sends itself",
-        |it| it.preferences.messages,
+        |device| device.preferences.messages,
     ),
-    (NAMES_ONLY, "Names only", "Leave out commands, questions and output", |it| {
-        it.preferences.names_only || it.always_names_only
+    (NAMES_ONLY, "Names only", "Leave out commands, questions and output", |device| {
+        device.preferences.names_only || device.always_names_only
     }),
 ];
 
@@ -179,8 +183,12 @@ fn check_box(settings: CurrentSettings, (name, title, note, is_on): Preference) 
             notice.set(saved.as_ref().err().map(|error| error.message.clone()));
             match saved {
                 Ok(saved) => {
-                    _ = settings.0.try_update(|it| {
-                        it.notifications.this_device.as_mut().map(|it| it.preferences = saved)
+                    _ = settings.0.try_update(|settings| {
+                        settings
+                            .notifications
+                            .this_device
+                            .as_mut()
+                            .map(|device| device.preferences = saved)
                     })
                 }
                 Err(_) => {
@@ -197,7 +205,7 @@ fn check_box(settings: CurrentSettings, (name, title, note, is_on): Preference) 
                 type="checkbox"
                 checked=untrack(|| holds(is_on))
                 prop:checked=move || holds(is_on)
-                disabled=move || !hydrated.get() || (name == NAMES_ONLY && holds(|it| it.always_names_only))
+                disabled=move || !hydrated.get() || (name == NAMES_ONLY && holds(|device| device.always_names_only))
                 on:change=save
             />
         </label>

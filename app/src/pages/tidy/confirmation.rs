@@ -34,9 +34,9 @@ pub fn Confirmation(
     // A pane ends only with the last session that has it.
     let keeper = |pane: &Pane| {
         let is_killed = |name: &String| {
-            sessions
-                .iter()
-                .any(|it| it.session == *name && it.panes.iter().any(|own| own.id == pane.id))
+            sessions.iter().any(|killed| {
+                killed.session == *name && killed.panes.iter().any(|own| own.id == pane.id)
+            })
         };
         pane.sessions().find(|name| !is_killed(name)).cloned()
     };
@@ -62,7 +62,10 @@ pub fn Confirmation(
         }
     };
     let sections = sessions.iter().map(section).collect_view();
-    let warning = match sessions.iter().flat_map(|it| &it.panes).any(|pane| keeper(pane).is_some())
+    let warning = match sessions
+        .iter()
+        .flat_map(|session| &session.panes)
+        .any(|pane| keeper(pane).is_some())
     {
         true => {
             "A pane that another session has too keeps running. The others end, which can't be undone."

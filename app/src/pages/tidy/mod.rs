@@ -76,7 +76,7 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
                 .panes
                 .iter()
                 .flat_map(Pane::sessions)
-                .filter(|it| **it != session.session)
+                .filter(|name| **name != session.session)
                 .cloned(),
         );
         let shared = (!others.is_empty())
@@ -110,7 +110,7 @@ fn tags_and_tasks(panes: &[Pane]) -> AnyView {
     let tags = Some(tags.collect::<Vec<_>>().join(" ")).filter(|tags| !tags.is_empty());
     // A tagged pane has its first tag for a task.
     let tasks =
-        panes.iter().flat_map(|pane| pane.task.as_ref().filter(|it| !pane.tags.contains(it)));
+        panes.iter().flat_map(|pane| pane.task.as_ref().filter(|task| !pane.tags.contains(task)));
     let lines = tags.into_iter().chain(distinct(tasks.cloned()));
     lines
         .map(|line| view! { <small class="about"><bdi>{line}</bdi></small> })

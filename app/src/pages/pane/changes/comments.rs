@@ -64,7 +64,7 @@ impl Rows {
 
     /// Its first and last row, if they are here and still read the same.
     fn find(&self, comment: &Comment) -> Option<(usize, usize)> {
-        let index = |number: &String| self.numbers.iter().position(|it| it == number);
+        let index = |number: &String| self.numbers.iter().position(|other| other == number);
         let (first, last) = (index(&comment.first)?, index(&comment.last)?);
         let is_same = comment.path == self.path
             && first <= last
@@ -84,10 +84,10 @@ fn sign(row: &Element) -> char {
 /// Lines go by the numbers that they have now, unless all of them were removed.
 fn place(path: &str, numbers: &[String]) -> String {
     let kept: Vec<&str> =
-        numbers.iter().map(String::as_str).filter(|it| !it.starts_with('-')).collect();
+        numbers.iter().map(String::as_str).filter(|number| !number.starts_with('-')).collect();
     let (lines, remark) = match kept.is_empty() {
         true => (
-            numbers.iter().map(|it| it.trim_start_matches('-')).collect(),
+            numbers.iter().map(|number| number.trim_start_matches('-')).collect(),
             " (removed, numbered as before)",
         ),
         false => (kept, ""),
@@ -106,7 +106,7 @@ pub fn on_click(event: &Event, root: &Element, notes: ReviewNotes) -> Option<()>
     }
     let row = closest(event, ROW).filter(|_| !has_selection(root))?;
     let rows = Rows::of(root)?;
-    let tapped = rows.elements.iter().position(|it| *it == *row)?;
+    let tapped = rows.elements.iter().position(|element| *element == *row)?;
     notes.change(|notes| {
         let open =
             notes.writing.as_ref().and_then(|open| Some((rows.find(open)?, open.text.clone())));
@@ -163,20 +163,22 @@ pub fn draw(root: &Element, notes: &Notes) -> Option<()> {
 #[component]
 pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
     let (field, area) = (expect_context::<ReplyField>(), NodeRef::<Textarea>::new());
-    let open = Memo::new(move |_| notes.with(|it| Some(it.writing.as_ref()?.place.clone())));
-    let count = Memo::new(move |_| notes.with(|it| it.comments.len()));
+    let open = Memo::new(move |_| notes.with(|notes| Some(notes.writing.as_ref()?.place.clone())));
+    let count = Memo::new(move |_| notes.with(|notes| notes.comments.len()));
     Effect::new(move || {
-        let text = notes.with(|it| it.writing.as_ref().map(|it| it.text.clone()));
+        let text = notes.with(|notes| notes.writing.as_ref().map(|comment| comment.text.clone()));
         area.get().inspect(|area| fill(area, &text.unwrap_or_default()));
     });
     let on_input = move |event: Event| {
-        notes.change(|it| _ = it.writing.as_mut().map(|it| it.text = event_target_value(&event)));
+        notes.change(|notes| {
+            _ = notes.writing.as_mut().map(|comment| comment.text = event_target_value(&event))
+        });
     };
     let listed = move || {
         let row = |(index, comment): (usize, Comment)| {
             view! { <button on:click=move |_| edit(notes, index)><bdi>{comment.place}</bdi> " " {comment.text}</button> }
         };
-        notes.with(|it| it.comments.clone()).into_iter().enumerate().map(row).collect_view()
+        notes.with(|notes| notes.comments.clone()).into_iter().enumerate().map(row).collect_view()
     };
     let add_to_reply = move |_| {
         notes.change(|notes| {
@@ -190,7 +192,7 @@ pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
         <div class="writing" hidden=move || open.read().is_none()>
             <p><bdi>{move || open.get()}</bdi> " " <small>"Tap another line for a range"</small></p>
             <textarea node_ref=area class="field" rows="2" aria-label="Comment" placeholder="Comment" on:input=on_input></textarea>
-            <button class="button" on:click=move |_| notes.change(|it| it.writing = None)>"Discard"</button>
+            <button class="button" on:click=move |_| notes.change(|notes| notes.writing = None)>"Discard"</button>
             <button class="button main" on:click=move |_| notes.change(Notes::finish_comment)>"Save comment"</button>
         </div>
         <div class="gathered" hidden=move || count.get() == 0 || open.read().is_some()>

@@ -51,7 +51,7 @@ pub fn CommitForm(
     });
     let save = move |message| notes.change(|notes| notes.message = message);
     Effect::new(move |filled: Option<bool>| {
-        let (Some(area), message) = (area.get(), notes.with(|it| it.message.clone())) else {
+        let (Some(area), message) = (area.get(), notes.with(|notes| notes.message.clone())) else {
             return false;
         };
         // Text that was typed before hydration is newer than any that is stored.

@@ -138,7 +138,9 @@ impl Loader {
         }
         if !is_shown {
             let left = self.shown.get_untracked().zip(self.scroller.get_untracked());
-            self.places.write_value().extend(left.map(|(query, it)| (query, it.scroll_top())));
+            self.places
+                .write_value()
+                .extend(left.map(|(query, scroller)| (query, scroller.scroll_top())));
             self.shown.set(Some(wanted.clone()));
             before_paint(move || _ = self.scroll_for(&wanted));
         }
@@ -150,7 +152,8 @@ impl Loader {
     /// To the line that the address names, or else to where this page was left.
     fn scroll_for(self, query: &str) -> Option<()> {
         let scroller = self.scroller.try_get_untracked()??;
-        let place = self.places.read_value().iter().rfind(|it| it.0 == query).map(|it| it.1);
+        let place =
+            self.places.read_value().iter().rfind(|place| place.0 == query).map(|place| place.1);
         scroller.set_scroll_top(place.unwrap_or(0));
         let line: u32 = QueryString::parse(query).get("line")?.parse().ok()?;
         let row = scroller.query_selector(&format!("[data-n='{line}']:not(.removed)")).ok()??;

@@ -36,7 +36,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     Effect::new(move || {
         page.track();
         before_paint(move || {
-            _ = scroller.try_get_untracked().flatten().map(|it| ticks::note_shown(&it, notes))
+            _ = scroller.try_get_untracked().flatten().map(|root| ticks::note_shown(&root, notes))
         });
     });
     Effect::new(move || {

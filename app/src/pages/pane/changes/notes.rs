@@ -85,7 +85,7 @@ fn stored(uid: &PaneUid) -> Option<Notes> {
 impl Notes {
     /// Closes the box, and keeps its comment if that has words.
     pub fn finish_comment(&mut self) {
-        self.comments.extend(self.writing.take().filter(|it| !it.text.trim().is_empty()));
+        self.comments.extend(self.writing.take().filter(|comment| !comment.text.trim().is_empty()));
     }
 
     /// Drops what was meant for a commit that has been made.

@@ -64,7 +64,8 @@ pub fn draw(root: &Element, notes: &Notes) {
         // A file that is no longer as it was last seen is committed only if it is ticked by hand.
         let has_changed =
             notes.seen.iter().rfind(is_of_file).is_some_and(|(_, seen)| *seen != version);
-        let by_hand = notes.chosen.iter().find(|(chosen, _)| *chosen == path).map(|(_, it)| it);
+        let by_hand =
+            notes.chosen.iter().find(|(chosen, _)| *chosen == path).map(|(_, ticked)| ticked);
         let has_changed = has_changed || matches!(by_hand, Some(Some(then)) if *then != version);
         _ = flag.toggle_attribute_with_force("hidden", !has_changed);
         match by_hand {
