@@ -9,7 +9,6 @@
 //! | `api` | The server functions, built for both sides |
 //! | `state` | The signals that the socket writes and components read |
 //! | `browser` | Browser interfaces that belong to no one component |
-//! | `markup` | Markdown and diffs as HTML, on the server only |
 //! | `server` | The HTML document, and what server functions need of a request |
 //!
 //! Components end in `.into_any()`, which keeps their types small, and so the build quick.
@@ -18,8 +17,6 @@ mod api;
 mod app;
 mod browser;
 mod components;
-#[cfg(feature = "ssr")]
-mod markup;
 mod pages;
 #[cfg(feature = "ssr")]
 pub mod server;

@@ -8,10 +8,7 @@ use model::{Output, PageCursor, PaneId};
 
 #[cfg(feature = "ssr")]
 use {
-    crate::{
-        markup,
-        server::{authenticated, messages},
-    },
+    crate::server::{authenticated, messages},
     model::{Caller, Conversation, Query, Refusal},
     monitor::Monitor,
     std::hash::{DefaultHasher, Hash, Hasher},
@@ -47,11 +44,13 @@ pub async fn render_conversation(
 ) -> Result<RenderedConversation, Refusal> {
     let query = Query::Conversation(pane.clone(), cursor);
     let found: Conversation = monitor.query(caller, query).await?.try_into()?;
+    let unavailable = found.unavailable.as_deref().map(render::remark).unwrap_or_default();
+    let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
     let page = RenderedConversation {
         hash: 0,
         messages: messages::render(monitor, caller, pane, found.messages).await?,
-        unavailable: found.unavailable.as_deref().map(markup::remark).unwrap_or_default(),
-        first_message: found.first_message.as_ref().map(markup::first_message).unwrap_or_default(),
+        unavailable: unavailable.into_string(),
+        first_message: first_message.into_string(),
         id: found.id,
         start: found.start,
         resume: found.resume,

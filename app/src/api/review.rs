@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        markup::{Address, View},
         server::{act, authenticated, redirect_plain_form, review},
         state::Draft,
-        urls::QueryString,
     },
     model::{ActionKind, ChosenFile, Code, NewCommit},
+    render::{Address, View},
 };
 
 use super::{ApiError, Target, assert_pane_actions};
@@ -56,7 +55,7 @@ pub async fn read_review(
     known_hash: Option<u32>,
 ) -> Result<Review, ApiError> {
     let (services, caller) = authenticated()?;
-    let address = Address::parse(pane, &QueryString::parse(&query));
+    let address = Address::parse(pane, &query);
     let address = address.ok_or_else(|| Code::BadRequest.because("there is no such view"))?;
     Ok(review::render(&services.monitor, &caller, address, known_hash).await?)
 }

@@ -6,14 +6,10 @@ use model::{
     files::{File, FilePage, is_image},
 };
 use monitor::Monitor;
+use render::{Address, Context};
 
 use super::off_thread;
-use crate::{
-    api::output::hash_of,
-    components::earlier_receipt,
-    markup::{self, Address, Context},
-    state::RenderedMessage,
-};
+use crate::{api::output::hash_of, components::earlier_receipt, state::RenderedMessage};
 
 /// Each one is a request to the pane's machine.
 const PLANS_PER_PAGE: usize = 3;
@@ -42,16 +38,23 @@ pub async fn render(
         let shown = |(_, path): &(u64, String)| {
             let address = Address::of_file(&id, path);
             match plans.iter().find(|(plan, _)| plan == path) {
-                Some((_, file)) => Some(markup::named_plan(&address, file)),
-                None => is_image(path).then(|| markup::named_image(&address)),
+                Some((_, file)) => Some(render::named_plan(&address, file)),
+                None => is_image(path).then(|| render::named_image(&address)),
             }
         };
         let render = |message: &Message| {
             let receipt =
                 message.previous_turn.iter().map(|turn| earlier_receipt(turn, &pane.path));
             let mut html: String = receipt.collect();
-            html += &markup::message(message, pane.status == Status::Waiting, &context);
-            html.extend(named.iter().filter(|(at, _)| *at == message.at).filter_map(shown));
+            html +=
+                &render::message(message, pane.status == Status::Waiting, &context).into_string();
+            html.extend(
+                named
+                    .iter()
+                    .filter(|(at, _)| *at == message.at)
+                    .filter_map(shown)
+                    .map(String::from),
+            );
             RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
         };
         // The latest are on screen, so they get their colours first.
@@ -66,7 +69,7 @@ pub async fn render(
 fn last_mentions(messages: &[Message], context: &Context) -> Vec<(u64, String)> {
     let mut named: Vec<(u64, String)> = Vec::new();
     for message in messages {
-        for path in markup::named_files(message, context) {
+        for path in render::named_files(message, context) {
             named.retain(|(_, earlier)| *earlier != path);
             named.push((message.at, path));
         }

@@ -31,9 +31,8 @@ pub async fn preload(
         output = monitor.output(&pane).await;
         conversation = render_conversation(monitor, &caller, pane, Default::default()).await.ok();
     }
-    let query = QueryString::parse(address.query().unwrap_or_default());
-    let review = match pane_at(address.path())
-        .and_then(|pane| crate::markup::Address::parse(pane, &query))
+    let query = address.query().unwrap_or_default();
+    let review = match pane_at(address.path()).and_then(|pane| render::Address::parse(pane, query))
     {
         Some(view) => super::review::render(monitor, &caller, view, None).await.ok(),
         None => None,
@@ -47,7 +46,7 @@ pub async fn preload(
         device: this_device(&services, &caller),
         review,
         request_id: unique_id(),
-        flash: flash::take(&query, &caller).unwrap_or_default(),
+        flash: flash::take(&QueryString::parse(query), &caller).unwrap_or_default(),
     });
     next.run(request).await
 }

@@ -8,15 +8,13 @@ use model::{
     files::{File, FilePage, Folder},
 };
 use monitor::Monitor;
+use render::{Address, View};
 use serde::Serialize;
 
 use super::off_thread;
-use crate::{
-    api::{
-        output::hash_of,
-        review::{Review, ReviewPage},
-    },
-    markup::{self, Address, View},
+use crate::api::{
+    output::hash_of,
+    review::{Review, ReviewPage},
 };
 
 /// How many lines of a file stand above the one that a link leads to.
@@ -85,18 +83,18 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
                 .filter(|push| is_offered && (push.unpushed > 0 || !push.exists));
             page.push = push.map(push_label);
             page.version.clone_from(&changes.version);
-            markup::changes(address, &changes, uncommitted.as_deref(), may_act)
+            render::changes(address, &changes, uncommitted.as_deref(), may_act)
         }
         Found::CommitChoice(changes, turn) => {
             (page.is_commit_form, page.version) = (true, changes.version.clone());
-            markup::commit_choice(address, &changes, turn.as_ref())
+            render::commit_choice(address, &changes, turn.as_ref())
         }
-        Found::Diff(diff) => markup::changed_file(address, &diff),
-        Found::File(file, from) => markup::file(address, &file, from),
-        Found::Folder(folder) => markup::folder(address, &folder),
-        Found::Nothing(why) => markup::nothing(address, &why),
+        Found::Diff(diff) => render::changed_file(address, &diff),
+        Found::File(file, from) => render::file(address, &file, from),
+        Found::Folder(folder) => render::folder(address, &folder),
+        Found::Nothing(why) => render::nothing(address, &why),
     };
-    ReviewPage { html: html.into(), ..page }
+    ReviewPage { html: html.into_string().into(), ..page }
 }
 
 fn push_label(PushTarget { remote, branch, unpushed, .. }: &PushTarget) -> String {

@@ -3,10 +3,7 @@
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
 use {
-    crate::{
-        markup,
-        server::{authenticated, redirect_plain_form},
-    },
+    crate::server::{authenticated, redirect_plain_form},
     model::{ActionKind, Code, Refusal, Rights},
 };
 
@@ -21,7 +18,7 @@ pub async fn list_restorable() -> Result<(String, String), ApiError> {
     }
     let agents = services.monitor.restorable(&caller).await?.sessions;
     let is_fleet = !services.monitor.board().machines.is_empty();
-    Ok((markup::lost_agents(&agents, is_fleet), markup::start_anyway(&agents)))
+    Ok((render::lost_agents(&agents, is_fleet).into(), render::start_anyway(&agents).into()))
 }
 
 /// Restores the agents with these ids, or dismisses them. It fails if any of them does.

@@ -7,9 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use maud::{Markup, html};
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-use super::escape::text;
+use crate::text::readable;
 
 /// It is loaded when the first code is shown, and each language's rules when that is first met.
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
@@ -75,10 +76,10 @@ impl<'a> Highlighter<'a> {
     }
 
     /// The next line as HTML, with the `changed` parts of it marked.
-    pub fn line(&mut self, line: &str, changed: &[Range<usize>]) -> String {
+    pub fn line(&mut self, line: &str, changed: &[Range<usize>]) -> Markup {
         let classes = self.classes(line).unwrap_or_default();
         if classes.is_empty() && changed.is_empty() {
-            return text(line);
+            return readable(line);
         }
         let look = |at: usize| {
             let class =
@@ -86,15 +87,17 @@ impl<'a> Highlighter<'a> {
             (class, changed.iter().any(|range| range.contains(&at)))
         };
         let looks: Vec<_> = line.char_indices().map(|(at, c)| (look(at), c)).collect();
-        let run = |run: &[((Option<&str>, bool), char)]| {
-            let (mut html, (class, is_changed)) =
-                (text(&String::from_iter(run.iter().map(|character| character.1))), run[0].0);
-            if let Some(class) = class {
-                html = format!(r#"<span class="syntax-{class}">{html}</span>"#);
+        html! {
+            @for run in looks.chunk_by(|a, b| a.0 == b.0) {
+                @let (class, is_changed) = run[0].0;
+                @let code = readable(&String::from_iter(run.iter().map(|(_, c)| c)));
+                @let code = match class {
+                    Some(class) => html! { span class={ "syntax-" (class) } { (code) } },
+                    None => code,
+                };
+                @if is_changed { mark { (code) } } @else { (code) }
             }
-            if is_changed { format!("<mark>{html}</mark>") } else { html }
-        };
-        looks.chunk_by(|a, b| a.0 == b.0).map(run).collect()
+        }
     }
 
     /// Where in the line each class starts.
@@ -121,9 +124,14 @@ fn class_of(stack: &ScopeStack) -> Option<&'static str> {
 }
 
 /// A block of code, for a `pre`.
-pub fn block(name: &str, code: &str, budget: &Budget) -> String {
+pub fn block(name: &str, code: &str, budget: &Budget) -> Markup {
     let mut highlighter = Highlighter::new(name, budget);
-    code.split('\n').map(|line| highlighter.line(line, &[])).collect::<Vec<_>>().join("\n")
+    html! {
+        @for (index, line) in code.split('\n').enumerate() {
+            @if index > 0 { "\n" }
+            (highlighter.line(line, &[]))
+        }
+    }
 }
 
 #[cfg(test)]
@@ -133,8 +141,8 @@ mod tests {
     #[test]
     fn a_comment_keeps_its_colour_over_lines_and_an_unknown_language_has_none() {
         let (code, budget) = ("/* a\n<b> */ c", Budget::default());
-        let html = block("src/cart.rs", code, &budget);
+        let html = block("src/cart.rs", code, &budget).into_string();
         assert!(html.ends_with("\n<span class=\"syntax-comment\">&lt;b&gt; */</span> c"), "{html}");
-        assert_eq!(block("unheard-of", code, &budget), "/* a\n&lt;b&gt; */ c");
+        assert_eq!(block("unheard-of", code, &budget).into_string(), "/* a\n&lt;b&gt; */ c");
     }
 }

@@ -1,10 +1,12 @@
 //! A diff as rows that wrap. Signs and line numbers are drawn by the style sheet, so a selection
 //! holds only code.
 
-use super::{
+use maud::{Markup, html};
+
+use crate::{
     Address,
     colour::{Budget, Highlighter},
-    escape::text,
+    text::readable,
     words,
 };
 
@@ -19,15 +21,15 @@ struct Row<'a> {
 }
 
 /// The rows of a diff of the file `path`. With the diff's own `address`, headings lead to more context.
-pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) -> String {
+pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) -> Markup {
     let mut rows = parse(diff);
     let shows_returns = !changed_line_ends(diff).is_empty();
     for row in rows.iter_mut().filter(|row| row.class == "same" || !shows_returns) {
         row.text = row.text.trim_end_matches('\r');
     }
     let (mut old, mut new) = (Highlighter::new(path, budget), Highlighter::new(path, budget));
-    let mut html = String::new();
-    for (index, Row { class, number, text: line }) in rows.iter().enumerate() {
+    let mut render = |index: usize| {
+        let Row { class, number, text: line } = &rows[index];
         let shown = line.trim_end_matches('\r');
         let words = |side: usize| {
             let other = counterpart(&rows, index).map(|other| other.trim_end_matches('\r'));
@@ -44,37 +46,38 @@ pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) 
             "hunk" => {
                 old.restart();
                 new.restart();
-                html += &heading(shown, *number, address);
-                continue;
+                return heading(shown, *number, address);
             }
-            _ => text(shown),
+            _ => readable(shown),
         };
-        let end = if shown.len() < line.len() { "<mark>␍</mark>" } else { "" };
-        let number = number.map(|number| number.to_string()).unwrap_or_default();
-        html += &format!(r#"<div class="{class}" data-n="{number}">{code}{end}</div>"#);
+        html! {
+            div class=(class) data-n={ @if let Some(number) = number { (number) } } {
+                (code)
+                @if shown.len() < line.len() { mark { "␍" } }
+            }
+        }
+    };
+    let has_more = !rows.is_empty() && address.and_then(more_context).is_some();
+    html! {
+        @for index in 0..rows.len() { (render(index)) }
+        // A heading at the end leads to the lines below the last hunk.
+        @if has_more { (heading("", rows.iter().rev().find_map(|row| row.number), address)) }
     }
-    // The last heading leads to what is below the last hunk.
-    if let Some(address) =
-        address.filter(|address| !rows.is_empty() && more_context(address).is_some())
-    {
-        html += &heading("", rows.iter().rev().find_map(|row| row.number), Some(address));
-    }
-    html
 }
 
 fn more_context(address: &Address) -> Option<u32> {
     MORE_CONTEXT.into_iter().find(|lines| Some(*lines) > address.context)
 }
 
-fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> String {
+fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> Markup {
     let Some((address, context)) =
         address.and_then(|address| Some((address, more_context(address)?)))
     else {
-        return format!(r#"<div class="hunk" data-n="">{}</div>"#, text(function));
+        return html! { div class="hunk" data-n="" { (readable(function)) } };
     };
-    let href = Address { context: Some(context), line, from: 0, ..address.clone() }.href();
+    let url = Address { context: Some(context), line, from: 0, ..address.clone() }.url();
     let label = if context == MORE_CONTEXT[0] { "More context" } else { "Whole file" };
-    format!(r#"<div class="hunk" data-n=""><a {href}><b>{label}</b>{}</a></div>"#, text(function))
+    html! { div class="hunk" data-n="" { a href=(url) { b { (label) } (readable(function)) } } }
 }
 
 fn parse(diff: &str) -> Vec<Row<'_>> {
@@ -145,7 +148,7 @@ pub fn changed_line_ends(diff: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     fn html(diff: &str) -> String {
-        super::rows(diff, "", None, &super::Budget::default())
+        super::rows(diff, "", None, &super::Budget::default()).into_string()
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! The address of a view of a pane's repository.
 
+use maud::{Markup, html};
 use model::{Area, Comparison, PaneId, Scope, files::Side};
 
-use super::escape::exact;
-use crate::urls::{QueryString, with_query};
+use crate::text::exact;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
@@ -44,24 +44,29 @@ impl Address {
         }
     }
 
-    pub fn parse(pane: PaneId, query: &QueryString) -> Option<Self> {
-        let view = match query.get("view")?.as_str() {
+    /// Reads the query string of a pane's page. A parameter with an empty value counts as missing.
+    pub fn parse(pane: PaneId, query: &str) -> Option<Self> {
+        let get = |name: &str| {
+            let mut pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
+            pairs.find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value)
+        };
+        let view = match get("view")?.as_str() {
             "changes" => View::Changes,
             "commit" => View::Commit,
             "files" => View::Files,
             _ => return None,
         };
-        let is = |name, value| query.get(name).as_deref() == Some(value);
+        let is = |name, value| get(name).as_deref() == Some(value);
         Some(Self {
             pane,
             view,
             scope: Scope::ALL.into_iter().find(|scope| is("scope", scope.as_str())),
-            base: query.get("base"),
-            file: query.get("file"),
+            base: get("base"),
+            file: get("file"),
             area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
-            from: query.get("from").and_then(|from| from.parse().ok()).unwrap_or(0),
-            context: query.get("context").and_then(|lines| lines.parse().ok()),
-            line: query.get("line").and_then(|line| line.parse().ok()),
+            from: get("from").and_then(|from| from.parse().ok()).unwrap_or(0),
+            context: get("context").and_then(|lines| lines.parse().ok()),
+            line: get("line").and_then(|line| line.parse().ok()),
         })
     }
 
@@ -102,20 +107,15 @@ impl Address {
             ("context", &number(self.context.map(u64::from))),
             ("line", &number(self.line)),
         ];
-        with_query("", &parameters).trim_start_matches('?').to_owned()
+        encode(&parameters)
     }
 
     pub fn url(&self) -> String {
         format!("{}?{}", self.pane.page(), self.query())
     }
 
-    /// The attribute that leads here.
-    pub(super) fn href(&self) -> String {
-        format!(r#"href="{}""#, exact(&self.url()))
-    }
-
     /// An element that shows its file, or one side of that, as an image.
-    pub(super) fn image(&self, side: Option<Side>, description: &str) -> String {
+    pub(crate) fn image(&self, side: Option<Side>, description: &str) -> Markup {
         let (pane, Comparison { scope, base }) = (self.pane.to_string(), self.comparison());
         let mut parameters =
             vec![("paneId", &*pane), ("path", self.file.as_deref().unwrap_or_default())];
@@ -127,7 +127,13 @@ impl Address {
                 ("area", self.area.map_or("", Area::as_str)),
             ]);
         }
-        let source = exact(&with_query("/api/pane/file", &parameters));
-        format!(r#"<img src="{source}" alt="{}" loading="lazy">"#, exact(description))
+        let source = format!("/api/pane/file?{}", encode(&parameters));
+        html! { img src=(source) alt=(exact(description)) loading="lazy"; }
     }
+}
+
+/// Makes a query string of those `parameters` that have a value.
+fn encode(parameters: &[(&str, &str)]) -> String {
+    let given = parameters.iter().filter(|(_, value)| !value.is_empty());
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
 }

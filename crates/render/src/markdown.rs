@@ -1,34 +1,40 @@
 //! Markdown with no raw HTML. Links lead only to the web and to a pane's files, and only those
 //! files are shown as images.
 
+use maud::{Markup, PreEscaped, Render, html};
 use model::files::{is_image, mentions};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TextMergeStream};
 
-use super::{
+use crate::{
     Address, Context, colour,
-    escape::{exact, text},
+    parts::code_box,
+    text::{exact, readable},
 };
 
-pub const CODE: [&str; 2] = [
-    r#"<div class="code"><button class="copy" aria-label="Copy code"></button><pre tabindex="0"><code>"#,
-    "</code></pre></div>",
-];
+/// Stands for an element's content in its template. Escaped text never has these characters.
+///
+/// The template is split here into an opener and a closer. Wrapping finished content would copy it
+/// once for each level of nesting, and a text can nest thousands of levels deep.
+const CONTENT: PreEscaped<&str> = PreEscaped("<>");
 
+/// Two closers that change how the content before them is written.
 const LINK_END: &str = "</a>";
+const HEAD_END: &str = "</tr></thead>";
 
-pub fn html(source: &str, context: &Context) -> String {
+pub fn html(source: &str, context: &Context) -> Markup {
     let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     // The parser pads every short row to its table's width, so a few bytes could make millions of
     // cells. A table that is written out takes at least a byte for each.
     options.set(Options::ENABLE_TABLES, most_table_cells(source) <= source.len());
-    let (mut html, mut closers) = (String::new(), Vec::new());
+    let (mut output, mut closers) = (String::new(), Vec::<String>::new());
     // The language of the code block that is open.
     let mut language: Option<String> = None;
     let mut open_links = 0_usize;
     for event in TextMergeStream::new(Parser::new_ext(source, options)) {
-        let words = |words: &str| if open_links > 0 { text(words) } else { context.linked(words) };
-        match event {
+        let words =
+            |words: &str| if open_links > 0 { readable(words) } else { context.linked(words) };
+        let piece = match event {
             Event::Start(tag) => {
                 language = match &tag {
                     Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
@@ -37,32 +43,35 @@ pub fn html(source: &str, context: &Context) -> String {
                     Tag::CodeBlock(_) => Some(String::new()),
                     _ => None,
                 };
-                let (opener, closer) = element(&tag, closers.last() == Some(&HEAD_END), context);
-                html += &opener;
+                let in_table_head = closers.last().is_some_and(|closer| closer == HEAD_END);
+                let template = element(&tag, in_table_head, context).into_string();
+                let (opener, closer) = template.split_once(CONTENT.0).unwrap_or_default();
                 open_links += usize::from(closer == LINK_END);
-                closers.push(closer);
+                closers.push(closer.to_owned());
+                PreEscaped(opener.to_owned())
             }
             Event::End(_) => {
                 language = None;
                 let closer = closers.pop().unwrap_or_default();
                 open_links -= usize::from(closer == LINK_END);
-                html += closer;
+                PreEscaped(closer)
             }
-            Event::Text(content) => match &language {
-                Some(language) => html += &colour::block(language, &content, &context.budget),
-                None => html += &words(&content),
+            Event::Text(text) => match &language {
+                Some(language) => colour::block(language, &text, &context.budget),
+                None => words(&text),
             },
-            Event::Html(content) | Event::InlineHtml(content) => html += &text(&content),
-            Event::Code(content) => html += &format!("<code>{}</code>", words(&content)),
-            Event::SoftBreak if context.is_document => html += " ",
-            // Agents write for a terminal, where a line end is one.
-            Event::SoftBreak | Event::HardBreak => html += "<br>",
-            Event::Rule => html += "<hr>",
-            Event::TaskListMarker(done) => html += if done { "☑ " } else { "☐ " },
-            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => {}
-        }
+            Event::Html(raw) | Event::InlineHtml(raw) => readable(&raw),
+            Event::Code(text) => html! { code { (words(&text)) } },
+            Event::SoftBreak if context.is_document => html! { " " },
+            // Agents write for a terminal, where every line end starts a new line.
+            Event::SoftBreak | Event::HardBreak => html! { br; },
+            Event::Rule => html! { hr; },
+            Event::TaskListMarker(done) => html! { @if done { "☑ " } @else { "☐ " } },
+            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => continue,
+        };
+        piece.render_to(&mut output);
     }
-    html
+    PreEscaped(output)
 }
 
 /// An upper bound on the cells of all tables: each line from a `|---|` row to the next blank line
@@ -80,45 +89,45 @@ fn most_table_cells(source: &str) -> usize {
     cells
 }
 
-const HEAD_END: &str = "</tr></thead>";
-
-fn element(tag: &Tag, in_table_head: bool, context: &Context) -> (String, &'static str) {
-    let (opener, closer) = match tag {
-        Tag::Paragraph => ("<p>", "</p>"),
-        Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => ("<h4>", "</h4>"),
-        Tag::Heading { .. } => ("<h5>", "</h5>"),
-        Tag::BlockQuote(_) => ("<blockquote>", "</blockquote>"),
-        Tag::CodeBlock(_) => CODE.into(),
-        Tag::HtmlBlock => (r#"<p class="raw">"#, "</p>"),
-        Tag::List(None) => ("<ul>", "</ul>"),
-        Tag::List(Some(first)) => return (format!(r#"<ol start="{first}">"#), "</ol>"),
-        Tag::Item => ("<li>", "</li>"),
-        Tag::Table(_) => (r#"<div class="table" tabindex="0"><table>"#, "</table></div>"),
-        Tag::TableHead => ("<thead><tr>", HEAD_END),
-        Tag::TableRow => ("<tr>", "</tr>"),
-        Tag::TableCell if in_table_head => ("<th>", "</th>"),
-        Tag::TableCell => ("<td>", "</td>"),
-        Tag::Emphasis => ("<em>", "</em>"),
-        Tag::Strong => ("<strong>", "</strong>"),
-        Tag::Strikethrough => ("<del>", "</del>"),
-        // In a message, an image is shown below its words.
+/// The template of a Markdown element, with [`CONTENT`] in place of what the element holds.
+fn element(tag: &Tag, in_table_head: bool, context: &Context) -> Markup {
+    match tag {
+        Tag::Paragraph => html! { p { (CONTENT) } },
+        Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => {
+            html! { h4 { (CONTENT) } }
+        }
+        Tag::Heading { .. } => html! { h5 { (CONTENT) } },
+        Tag::BlockQuote(_) => html! { blockquote { (CONTENT) } },
+        Tag::CodeBlock(_) => code_box(CONTENT.render()),
+        Tag::HtmlBlock => html! { p class="raw" { (CONTENT) } },
+        Tag::List(None) => html! { ul { (CONTENT) } },
+        Tag::List(Some(first)) => html! { ol start=(first) { (CONTENT) } },
+        Tag::Item => html! { li { (CONTENT) } },
+        Tag::Table(_) => html! { div class="table" tabindex="0" { table { (CONTENT) } } },
+        Tag::TableHead => html! { thead { tr { (CONTENT) } } },
+        Tag::TableRow => html! { tr { (CONTENT) } },
+        Tag::TableCell if in_table_head => html! { th { (CONTENT) } },
+        Tag::TableCell => html! { td { (CONTENT) } },
+        Tag::Emphasis => html! { em { (CONTENT) } },
+        Tag::Strong => html! { strong { (CONTENT) } },
+        Tag::Strikethrough => html! { del { (CONTENT) } },
+        // Only a document shows an image in place. A message's images are shown below the message.
         Tag::Image { dest_url, .. }
             if context.is_document
                 && is_image(dest_url)
                 && let Some(file) = file_at(dest_url, context) =>
         {
-            return (format!(r#"{}<span class="unseen">"#, file.image(None, "")), "</span>");
+            html! { (file.image(None, "")) span class="unseen" { (CONTENT) } }
         }
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }
             if let Some(file) = file_at(dest_url, context) =>
         {
-            return (format!("<a {}>", file.href()), LINK_END);
+            html! { a href=(file.url()) { (CONTENT) } }
         }
-        Tag::Link { dest_url, .. } => return link(dest_url, ""),
-        Tag::Image { dest_url, .. } => return link(dest_url, "Image: "),
-        _ => ("", ""),
-    };
-    (opener.to_owned(), closer)
+        Tag::Link { dest_url, .. } => web_link(dest_url, ""),
+        Tag::Image { dest_url, .. } => web_link(dest_url, "Image: "),
+        _ => CONTENT.render(),
+    }
 }
 
 /// The file that a link leads to, if it leads to one.
@@ -126,7 +135,7 @@ fn file_at(url: &str, context: &Context) -> Option<Address> {
     let url = url
         .split_once('#')
         .filter(|(_, place)| !place.starts_with('L'))
-        .map_or(url, |parts| parts.0);
+        .map_or(url, |(path, _)| path);
     let url = percent_decode_str(url).decode_utf8_lossy();
     // All of it is one word, whatever spaces it has.
     let word = url.replace(' ', "_");
@@ -134,12 +143,15 @@ fn file_at(url: &str, context: &Context) -> Option<Address> {
     Some(Address { line: mention.line, ..context.address(&url[..mention.path.len()])? })
 }
 
-fn link(url: &str, prefix: &str) -> (String, &'static str) {
-    if !url.starts_with("https://") && !url.starts_with("http://") {
-        return (prefix.to_owned(), "");
+/// A link to a web page. For any other kind of address, only the link's words are kept.
+fn web_link(url: &str, prefix: &str) -> Markup {
+    html! {
+        @if url.starts_with("https://") || url.starts_with("http://") {
+            a href=(exact(url)) target="_blank" rel="noopener noreferrer" { (prefix) (CONTENT) }
+        } @else {
+            (prefix) (CONTENT)
+        }
     }
-    let url = exact(url);
-    (format!(r#"<a href="{url}" target="_blank" rel="noopener noreferrer">{prefix}"#), LINK_END)
 }
 
 #[cfg(test)]
@@ -147,13 +159,17 @@ mod tests {
     use super::*;
 
     fn html(source: &str) -> String {
-        super::html(source, &Context::default())
+        within(source, &Context::default())
+    }
+
+    fn within(source: &str, context: &Context) -> String {
+        super::html(source, context).into_string()
     }
 
     #[test]
     fn paths_lead_to_the_panes_files_from_where_the_text_stands() {
         let pane = "%4".parse().unwrap();
-        let said = super::html(
+        let said = within(
             "In `src/a_b.js:3`, [c.js](../c.js)",
             &Context::of_conversation(&pane, "/shop/web"),
         );
@@ -165,10 +181,10 @@ mod tests {
             said.ends_with("file=%2Fshop%2Fc.js\">c.js</a></p>")
                 && said.matches("<a ").count() == 2
         );
-        let written = super::html("![](a.png)", &Context::of_document(&pane, "docs/b.md"));
+        let written = within("![](a.png)", &Context::of_document(&pane, "docs/b.md"));
         assert!(written.contains(r#"<img src="/api/pane/file?paneId=%254&amp;path=docs%2Fa.png""#));
         let spaced = "![](my%20shot.png) [plan](<My Plan.md>)";
-        let spaced = super::html(spaced, &Context::of_document(&pane, "docs/b.md"));
+        let spaced = within(spaced, &Context::of_document(&pane, "docs/b.md"));
         assert!(spaced.contains("docs%2Fmy+shot.png") && spaced.contains("My+Plan.md"), "{spaced}");
     }
 
@@ -181,7 +197,7 @@ mod tests {
         assert!(
             html("|a|\n|-|\n|b|").contains("<thead><tr><th>a</th></tr></thead><tr><td>b</td></tr>")
         );
-        assert_eq!(html("```\na < b\n```"), CODE.join("a &lt; b\n"));
+        assert_eq!(html("```\na < b\n```"), code_box(PreEscaped("a &lt; b\n".into())).0);
     }
 
     #[test]

@@ -1,11 +1,12 @@
 //! Where a text stands, which is what turns the paths in it into links and images.
 
+use maud::{Markup, html};
 use model::{
     PaneId,
     files::{mentioned_in, mentions},
 };
 
-use super::{Address, colour::Budget, escape::text};
+use crate::{Address, colour::Budget, text::readable};
 
 /// The default makes no links.
 #[derive(Default)]
@@ -13,8 +14,8 @@ pub struct Context {
     /// The pane, and the folder that paths start from.
     place: Option<(PaneId, String)>,
     /// Whether the text is a file, and not a message.
-    pub(super) is_document: bool,
-    pub(super) budget: Budget,
+    pub(crate) is_document: bool,
+    pub(crate) budget: Budget,
 }
 
 impl Context {
@@ -22,7 +23,7 @@ impl Context {
         Self { place: Some((pane.clone(), folder.to_owned())), ..Self::default() }
     }
 
-    pub(super) fn of_document(pane: &PaneId, path: &str) -> Self {
+    pub(crate) fn of_document(pane: &PaneId, path: &str) -> Self {
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
         Self { is_document: true, ..Self::of_conversation(pane, folder) }
     }
@@ -42,17 +43,18 @@ impl Context {
     }
 
     /// `words` as HTML, in which each path is a link.
-    pub(super) fn linked(&self, words: &str) -> String {
-        let (mut html, mut end) = (String::new(), 0);
+    pub(crate) fn linked(&self, words: &str) -> Markup {
+        let (mut links, mut end) = (Vec::new(), 0);
         for mention in mentions(words) {
             if let Some(address) = self.address(mention.path) {
-                let href = Address { line: mention.line, ..address }.href();
-                let (before, path) =
-                    (&words[end..mention.range.start], &words[mention.range.clone()]);
-                html += &format!("{}<a {href}>{}</a>", text(before), text(path));
+                let url = Address { line: mention.line, ..address }.url();
+                links.push((&words[end..mention.range.start], url, &words[mention.range.clone()]));
                 end = mention.range.end;
             }
         }
-        html + &text(&words[end..])
+        html! {
+            @for (before, url, path) in links { (readable(before)) a href=(url) { (readable(path)) } }
+            (readable(&words[end..]))
+        }
     }
 }

@@ -1,15 +1,15 @@
 //! The images and plans that a message names, which are shown under it.
 
+use maud::{Markup, html};
 use model::{
     Message, Role, Tone,
     files::{Content, File, is_image, is_markdown, mentions},
 };
 
-use super::{
-    Address, Context,
-    escape::{exact, text},
-    markdown,
+use crate::{
+    Address, Context, markdown,
     parts::note,
+    text::{exact, readable},
 };
 
 const PER_MESSAGE: usize = 6;
@@ -39,25 +39,28 @@ pub fn named_files(message: &Message, context: &Context) -> Vec<String> {
     named
 }
 
-/// It has no description, so that an image which is not there takes no room.
-pub fn named_image(address: &Address) -> String {
-    let name = exact(address.file.as_deref().unwrap_or_default());
-    format!(
-        r#"<a class="named-image" {} aria-label="Image {name}">{}</a>"#,
-        address.href(),
-        address.image(None, "")
-    )
+/// The image has no description, so that a file which is missing takes no room on the page.
+pub fn named_image(address: &Address) -> Markup {
+    let name = address.file.as_deref().unwrap_or_default();
+    html! {
+        a class="named-image" href=(address.url()) aria-label={ "Image " (exact(name)) } {
+            (address.image(None, ""))
+        }
+    }
 }
 
-pub fn named_plan(address: &Address, file: &File) -> String {
-    let Content::Text { text: source, .. } = &file.content else { return String::new() };
+pub fn named_plan(address: &Address, file: &File) -> Markup {
+    let Content::Text { text: source, .. } = &file.content else { return Markup::default() };
     let shown = &source[..source.floor_char_boundary(PLAN_BYTES)];
-    let cut =
-        if shown.len() < source.len() { note("The plan is cut here.") } else { String::new() };
-    format!(
-        r#"<details class="call plan" open><summary><b>Plan</b><bdi>{}</bdi></summary><div class="prose">{}{cut}<p><a {}>Open file</a></p></div></details>"#,
-        text(file.path.rsplit('/').next().unwrap_or_default()),
-        markdown::html(shown, &Context::of_document(&address.pane, &file.path)),
-        address.href(),
-    )
+    let name = file.path.rsplit('/').next().unwrap_or_default();
+    html! {
+        details class="call plan" open {
+            summary { b { "Plan" } bdi { (readable(name)) } }
+            div class="prose" {
+                (markdown::html(shown, &Context::of_document(&address.pane, &file.path)))
+                @if shown.len() < source.len() { (note("The plan is cut here.")) }
+                p { a href=(address.url()) { "Open file" } }
+            }
+        }
+    }
 }

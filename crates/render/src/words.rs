@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::colour::LONGEST_LINE;
+use crate::colour::LONGEST_LINE;
 
 /// The changed bytes of each. There are none if the lines have too little in common to compare.
 pub fn changed(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {

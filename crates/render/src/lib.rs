@@ -1,7 +1,8 @@
-//! Turns conversations, diffs and files into HTML on the server, so that the browser needs no parser.
+//! Turns conversations, diffs and files into HTML on the server, so that the browser needs no
+//! parser.
 //!
-//! Every tag and attribute name is a literal in this module. Whatever came from an agent or a
-//! repository passes through `escape`, and can only be text.
+//! All HTML is written in `maud` templates, which escape every value. So text from an agent or a
+//! repository stays text, and never becomes a tag or an attribute.
 
 mod address;
 mod changed_file;
@@ -10,13 +11,15 @@ mod colour;
 mod context;
 mod conversation;
 mod diff;
-mod escape;
 mod files;
 mod lost;
 mod markdown;
 mod named;
 mod parts;
+mod text;
 mod words;
+
+use maud::{Markup, html};
 
 pub use self::{
     address::{Address, View},
@@ -30,13 +33,13 @@ pub use self::{
 };
 
 /// Says `why` an address shows nothing, under the links that lead on from there.
-pub fn nothing(address: &Address, why: &str) -> String {
+pub fn nothing(address: &Address, why: &str) -> Markup {
     let links = match address.view {
         View::Files => files::bar(address, address.file.as_deref().unwrap_or_default()),
         _ => changes::scopes(&Address { base: None, ..address.clone() }),
     };
     let (first, rest) = why.split_at_checked(1).unwrap_or(("", why));
-    links + &parts::note(&format!("{}{rest}.", first.to_uppercase()))
+    html! { (links) (parts::note(&format!("{}{rest}.", first.to_uppercase()))) }
 }
 
 #[cfg(test)]
@@ -161,8 +164,8 @@ mod tests {
             remark(text),
             first,
         ];
-        [said(Role::User, None), said(Role::Assistant, None), called.concat(), rest.concat()]
-            .concat()
+        let messages = [said(Role::User, None), said(Role::Assistant, None)];
+        messages.into_iter().chain(called).chain(rest).map(String::from).collect()
     }
 
     proptest! {
