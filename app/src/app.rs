@@ -8,7 +8,7 @@ use leptos_router::{
 };
 
 use crate::{
-    browser,
+    client,
     components::{Banners, Notice},
     pages::{
         Dashboard, NewSessionPage, OfflinePage, PanePage, RestorePage, ResumePage, SettingsPage,
@@ -47,7 +47,7 @@ pub fn App() -> impl IntoView {
 #[component]
 fn SignedIn() -> impl IntoView {
     let (state, app) = (AppState::provide(), NodeRef::<Div>::new());
-    Effect::new(move || _ = app.get().map(|app| untrack(|| browser::start(state, &app))));
+    Effect::new(move || _ = app.get().map(|app| untrack(|| client::start(state, &app))));
     view! {
         <div node_ref=app id="app" data-link=move || state.connection.get().as_str()>
             <Banners />

@@ -1,6 +1,6 @@
 //! Serves the embedded wasm, scripts, styles and icons.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 
 use axum::{
     Json, Router,
@@ -10,8 +10,6 @@ use axum::{
     routing::get,
 };
 use tower_http::services::ServeDir;
-
-use crate::Shared;
 
 /// Set when cargo-leptos builds the program. It then builds the wasm too, into this folder.
 const DEVELOPMENT_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
@@ -43,7 +41,7 @@ impl Assets {
     }
 }
 
-pub(crate) fn routes(assets: &Assets) -> Router<Arc<Shared>> {
+pub(crate) fn routes<S: Clone + Send + Sync + 'static>(assets: &Assets) -> Router<S> {
     let (mut router, build, folder) = (Router::new(), assets.build, assets.folder());
     for asset in assets.files {
         let serve =

@@ -13,48 +13,28 @@ mod listen;
 mod live;
 mod pages;
 mod reply;
+mod shared;
 
 use std::sync::Arc;
 
-use access::Access;
 use axum::{
     Router,
     middleware::{from_fn, from_fn_with_state, map_request, map_response},
     routing::get,
 };
-use model::{Addresses, Code};
-use monitor::Monitor;
+use model::Code;
 use tokio::sync::Semaphore;
 use tower_http::{CompressionLevel, compression::CompressionLayer};
-use url::Url;
 
-use crate::reply::{Done, Refused};
 pub use crate::{
     assets::{Asset, Assets},
     listen::{Tls, serve, serve_locally},
+    shared::Config,
 };
-
-/// What the routes work with.
-pub struct Config {
-    pub monitor: Monitor,
-    pub access: Access,
-    pub fleet: fleet::Fleet,
-    pub notifier: notifications::Notifier,
-    pub assets: Assets,
-    /// Where browsers can reach the server.
-    pub addresses: Addresses,
-    pub public_url: Option<Url>,
-    /// Whether the server itself speaks HTTPS.
-    pub tls: bool,
-    pub read_only: bool,
-}
-
-struct Shared {
-    config: Config,
-    live_slots: Arc<Semaphore>,
-}
-
-type State = axum::extract::State<Arc<Shared>>;
+use crate::{
+    reply::{Done, Refused},
+    shared::Shared,
+};
 
 /// Every route.
 pub fn router(config: Config) -> Router {

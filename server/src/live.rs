@@ -13,7 +13,10 @@ use model::{Caller, ClientMessage, Code, ServerMessage, limits};
 use monitor::Feed;
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
-use crate::{Config, State, reply::Refused};
+use crate::{
+    reply::Refused,
+    shared::{Config, State},
+};
 
 const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
 

@@ -20,7 +20,10 @@ use leptos::{
 use leptos_axum::{LeptosRoutes, generate_route_list_with_exclusions};
 use model::{Caller, Code};
 
-use crate::{Config, Shared, reply::Refused};
+use crate::{
+    reply::Refused,
+    shared::{Config, Shared},
+};
 
 /// The app's routes that hold no data, and are served to anyone from outside this router.
 const PUBLIC_ROUTES: [&str; 2] = ["/pair", "/offline"];

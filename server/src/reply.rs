@@ -64,3 +64,15 @@ impl IntoResponse for Refused {
 
 /// What a handler of the API returns.
 pub type Reply<T = Nothing> = Result<Done<T>, Refused>;
+
+/// How any route may refuse.
+#[derive(utoipa::IntoResponses)]
+#[expect(dead_code, reason = "it only describes responses")]
+pub enum Refusals {
+    /// Refused, and nothing has changed.
+    #[response(status = "4XX")]
+    Request(Refusal),
+    /// tmux failed. Nothing has changed, unless the code is `unconfirmed`.
+    #[response(status = "5XX")]
+    Server(Refusal),
+}

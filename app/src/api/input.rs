@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use model::{DraftPolicy, Keystroke, NamedKey};
 #[cfg(feature = "ssr")]
 use {
-    crate::server::act,
+    crate::backend::act,
     model::{ActionKind, Reply},
 };
 
-use super::{ApiError, Target, assert_pane_actions};
+use super::{Target, assert_pane_actions};
+use crate::wire::ApiError;
 
 assert_pane_actions!(SendReply, DiscardDraft, PressKey, Interrupt, SwitchMode);
 

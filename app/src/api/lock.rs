@@ -4,11 +4,11 @@
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{Services, authenticated, request_origin},
+    crate::backend::{Services, authenticated, request_origin},
     model::Caller,
 };
 
-use super::ApiError;
+use crate::wire::ApiError;
 
 /// The options for making this device's passkey.
 #[server(prefix = "/fn", endpoint = "passkey_options")]

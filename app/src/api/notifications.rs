@@ -5,12 +5,12 @@ use model::{PaneUid, Timestamp};
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{Services, authenticated, request_origin},
+    crate::backend::{Services, authenticated, request_origin},
     model::{Caller, Code, Pane, Rights},
     notifications::{Audience, Extent, Kind, Notifier, Preferences, Subscription},
 };
 
-use super::ApiError;
+use crate::wire::ApiError;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct NotificationStatus {

@@ -7,15 +7,8 @@ use leptos::prelude::*;
 use model::{Output, PageCursor, PaneId};
 
 #[cfg(feature = "ssr")]
-use {
-    crate::server::{authenticated, messages},
-    model::{Caller, Conversation, Query, Refusal},
-    monitor::Monitor,
-    std::hash::{DefaultHasher, Hash, Hasher},
-};
-
-use super::ApiError;
-use crate::state::RenderedConversation;
+use crate::backend::{authenticated, conversation};
+use crate::wire::{ApiError, RenderedConversation};
 
 /// The last `lines` lines of a pane.
 #[server(prefix = "/fn", endpoint = "history")]
@@ -31,36 +24,6 @@ pub async fn read_conversation(
     known_hash: Option<u32>,
 ) -> Result<Option<RenderedConversation>, ApiError> {
     let (services, caller) = authenticated()?;
-    let page = render_conversation(&services.monitor, &caller, pane, cursor).await?;
+    let page = conversation::read(&services.monitor, &caller, pane, cursor).await?;
     Ok((Some(page.hash) != known_hash).then_some(page))
-}
-
-#[cfg(feature = "ssr")]
-pub async fn render_conversation(
-    monitor: &Monitor,
-    caller: &Caller,
-    pane: PaneId,
-    cursor: PageCursor,
-) -> Result<RenderedConversation, Refusal> {
-    let query = Query::Conversation(pane.clone(), cursor);
-    let found: Conversation = monitor.query(caller, query).await?.try_into()?;
-    let unavailable = found.unavailable.as_deref().map(render::remark).unwrap_or_default();
-    let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
-    let page = RenderedConversation {
-        hash: 0,
-        messages: messages::render(monitor, caller, pane, found.messages).await?,
-        unavailable: unavailable.into_string(),
-        first_message: first_message.into_string(),
-        id: found.id,
-        start: found.start,
-        resume: found.resume,
-    };
-    Ok(RenderedConversation { hash: hash_of(&page), ..page })
-}
-
-#[cfg(feature = "ssr")]
-pub fn hash_of(value: &impl Hash) -> u32 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish() as u32
 }

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
-use {crate::server::act, model::ActionKind};
+use {crate::backend::act, model::ActionKind};
 
-use super::{ApiError, Target, assert_pane_actions};
+use super::{Target, assert_pane_actions};
+use crate::wire::ApiError;
 
 assert_pane_actions!(TagPane, TagSession, KillPane, KillSession);
 

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::{ApiError, OptionalText, Target, assert_pane_actions};
+use super::{OptionalText, Target, assert_pane_actions};
+use crate::wire::ApiError;
 
 assert_pane_actions!(ChooseOne, ChooseMany, AnswerText, AnswerPassword, CancelPrompt);
 
@@ -55,7 +56,7 @@ pub async fn answer_password(
 #[server(prefix = "/fn", endpoint = "cancel_prompt")]
 pub async fn cancel_prompt(target: Target, request: String) -> Result<(), ApiError> {
     let kind = model::ActionKind::CancelPrompt(target.pane.clone());
-    crate::server::act(kind, target.unchanged(), &request).await
+    crate::backend::act(kind, target.unchanged(), &request).await
 }
 
 #[cfg(feature = "ssr")]
@@ -66,5 +67,5 @@ async fn answer(
     text: Option<String>,
 ) -> Result<(), ApiError> {
     let kind = model::ActionKind::Answer(target.pane.clone(), model::Answer { choices, text });
-    crate::server::act(kind, target.unchanged(), request).await
+    crate::backend::act(kind, target.unchanged(), request).await
 }

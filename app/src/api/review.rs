@@ -1,46 +1,21 @@
 //! A pane's repository: its changes and files as finished HTML, and committing and pushing.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
-use model::{GitRun, PaneId};
-use serde::{Deserialize, Serialize};
+use model::PaneId;
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        server::{act, authenticated, redirect_plain_form, review},
-        state::Draft,
+        backend::{act, authenticated, redirect_plain_form, review},
+        wire::Draft,
     },
     model::{ActionKind, ChosenFile, Code, NewCommit},
     render::{Address, View},
 };
 
-use super::{ApiError, Target, assert_pane_actions};
+use super::{Target, assert_pane_actions};
+use crate::wire::{ApiError, Review};
 
 assert_pane_actions!(CommitFiles, PushBranch);
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Review {
-    /// `None` if the caller has it already.
-    pub page: Option<ReviewPage>,
-    pub run: Option<GitRun>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct ReviewPage {
-    pub hash: u32,
-    /// What asks for this page again. It names the scope that was chosen for it.
-    pub query: String,
-    pub html: Arc<str>,
-    /// Whether a newer one replaces it unasked. What a person reads closely, or commits, stays.
-    pub follows: bool,
-    /// Whether `html` is the choice of files in the commit form.
-    pub is_commit_form: bool,
-    /// The words on the button that pushes, if there is one.
-    pub push: Option<String>,
-    /// See [`model::Changes::version`].
-    pub version: String,
-}
 
 /// Where a person goes after a commit, since it can be pushed from there.
 pub fn branch_page(pane: &PaneId) -> String {

@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        server::{authenticated, flash, is_plain_form, redirect_plain_form, request_origin},
-        state::Flash,
+        backend::{authenticated, flash, is_plain_form, redirect_plain_form, request_origin},
+        wire::{Flash, QrImage},
     },
     model::{Address, Reach},
     qrcode::{QrCode, render::svg},
     url::{Host, Url},
 };
 
-use super::{ApiError, notifications::NotificationStatus};
+use super::notifications::NotificationStatus;
+use crate::wire::{ApiError, Invitation};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -41,22 +42,6 @@ pub async fn read_settings() -> Result<Settings, ApiError> {
         recent_actions: if may_act { services.monitor.recent_actions() } else { Vec::new() },
         own_device: caller.device,
     })
-}
-
-/// A new pairing code, to type or to scan.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Invitation {
-    pub code: String,
-    pub rights: Rights,
-    pub valid_minutes: u64,
-    /// One for each address that a phone may reach.
-    pub qr_codes: Vec<QrImage>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct QrImage {
-    pub address: String,
-    pub svg: String,
 }
 
 /// `answer` is a challenge signed with the passkey, which a device that has a lock must send.

@@ -3,6 +3,9 @@
 use model::{JobId, Pane, PaneId, PaneUid};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "ssr")]
+use crate::wire::{ApiError, Draft};
+
 /// A pane as the person saw it. The gate refuses an action if the pane is no longer so.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -38,10 +41,10 @@ impl Target {
     }
 
     /// Has a refusal bring `text` back to this pane's reply box.
-    pub fn returning(self, text: Option<String>, error: super::ApiError) -> super::ApiError {
+    pub fn returning(self, text: Option<String>, error: ApiError) -> ApiError {
         match text.filter(|text| !text.is_empty()) {
             Some(text) => {
-                let draft = crate::state::Draft { text, job: self.job };
+                let draft = Draft { text, job: self.job };
                 error.returning_to(self.pane.page(), Some(draft))
             }
             None => error,

@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use model::{AddressedReply, Completion, PaneId, Timestamp};
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{act, authenticated},
+    crate::backend::{act, authenticated},
     model::{ActionKind, Code, Completions, Preconditions, Query, ReplyToSchedule},
 };
 
-use super::{ApiError, Target, assert_pane_actions};
+use super::{Target, assert_pane_actions};
+use crate::wire::ApiError;
 
 assert_pane_actions!(ScheduleReply);
 

@@ -3,10 +3,10 @@
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::js_sys::Promise;
+use web_sys::{ServiceWorkerContainer, js_sys::Promise};
 
 use super::{
-    listen, push,
+    listen,
     script::{call_method, get},
     storage,
 };
@@ -57,7 +57,7 @@ impl Installation {
 
     /// Each build registers the worker under its own address, which replaces it and its cache.
     pub async fn register_worker(self, build: &str) {
-        let Some(workers) = push::service_workers() else { return };
+        let Some(workers) = service_workers() else { return };
         let registered = JsFuture::from(workers.register(&format!("/sw.js?build={build}"))).await;
         self.untrusted.set(registered.is_err_and(|error| get(&error, "name") == "SecurityError"));
     }
@@ -79,6 +79,11 @@ impl Installation {
             request.flatten().map(JsCast::unchecked_into).inspect(ignore_failure)
         });
     }
+}
+
+/// `None` over plain HTTP, and in some private windows.
+pub fn service_workers() -> Option<ServiceWorkerContainer> {
+    Some(window().navigator().service_worker()).filter(|workers| workers.is_object())
 }
 
 /// Shows a count on the app's icon, where the browser can.

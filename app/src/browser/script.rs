@@ -5,7 +5,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::{Function, Promise, Reflect};
 
-use crate::api::ApiError;
+use crate::wire::ApiError;
 
 /// `object[name]`, or undefined.
 pub fn get(object: &JsValue, name: &str) -> JsValue {

@@ -5,7 +5,7 @@ use model::PaneUid;
 use web_sys::{Storage, StorageEvent};
 
 use super::now;
-use crate::state::Draft;
+use crate::wire::Draft;
 
 const SETTING: &str = "setting.v1:";
 /// Followed by a pane's uid. The value is the time, the job and the text, a line each.

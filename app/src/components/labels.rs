@@ -1,10 +1,12 @@
 //! How a pane is named and described.
 
 use leptos::prelude::*;
-use model::{Pane, Status, Turn, age};
+use model::{Pane, Status, age};
 
-use super::Icon;
-use crate::state::use_app_state;
+use crate::{
+    display::{Icon, duration},
+    state::use_app_state,
+};
 
 pub fn status_word(status: Status) -> &'static str {
     match status {
@@ -19,15 +21,6 @@ pub fn status_word(status: Status) -> &'static str {
 /// What people call the program in the pane.
 pub fn program(pane: &Pane) -> String {
     pane.agent_name().unwrap_or(&pane.command).to_owned()
-}
-
-/// How long a turn took, such as `48s` or `2m 10s`.
-pub fn duration(turn: &Turn) -> Option<String> {
-    Some(match turn.ended_at?.since(turn.started_at?).as_secs().max(1) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
-    })
 }
 
 /// What a running agent is doing. Its screen may know better than its transcript, as when it retries.

@@ -5,20 +5,15 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{EventKind, Notice, Pane, Timestamp, age};
 
-use super::{Icon, labels::is_named_by_transcript};
-use crate::{state::use_app_state, urls::team_page};
+use super::labels::is_named_by_transcript;
+use crate::{
+    display::{Icon, low_context},
+    state::use_app_state,
+    urls::team_page,
+};
 
 /// After this long, a notification or a bell is only in the pane's menu.
 const RECENT: Duration = Duration::from_secs(60 * 60);
-
-/// With this percentage of its context left, an agent will soon compact it.
-const LOW_CONTEXT: u8 = 20;
-
-/// The warning that an agent's context is running low, if it is.
-pub fn low_context(pane: &Pane) -> Option<String> {
-    let left = pane.usage.as_ref()?.context_left.filter(|left| *left <= LOW_CONTEXT)?;
-    Some(format!("{left}% context left"))
-}
 
 #[component]
 pub fn Metadata(

@@ -17,20 +17,16 @@ mod team;
 mod terminal;
 mod unread;
 
-use leptos::prelude::*;
-
-#[cfg(feature = "ssr")]
-pub use self::receipt::earlier_receipt;
 pub use self::{
     clock_time::ClockTime,
     fields::{as_textarea_markup, is_composing, keep_focus, no_autocorrect},
     keyed::Keyed,
     labels::{PaneName, StatusBadge, StatusLine, doing, program, status_word},
-    metadata::{LastNotification, Metadata, ProgressBar, low_context},
+    metadata::{LastNotification, Metadata, ProgressBar},
     notices::{Banners, Notice},
     page::{Loaded, Row, Section, SubPage, set_response_status},
     prompt::{Placement, PromptPanel},
-    receipt::{Receipt, ShortReceipt, describe_usage},
+    receipt::{Receipt, ShortReceipt},
     scheduled::{RepliesWithoutPane, Scheduled},
     scroll_pin::ScrollPin,
     server_form::{FormAction, ServerForm},
@@ -38,9 +34,3 @@ pub use self::{
     terminal::{Terminal, line::condensed},
     unread::NextUnread,
 };
-
-/// A decorative icon, by its name in `style/icons.svg`.
-#[component]
-pub fn Icon(name: &'static str) -> impl IntoView {
-    view! { <i class="icon" data-icon=name aria-hidden="true"></i> }.into_any()
-}

@@ -2,8 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::Icon;
-use crate::state::{Connection, use_app_state};
+use crate::{
+    display::Icon,
+    state::{Connection, use_app_state},
+};
 
 /// Says so whenever what is on screen may be out of date.
 #[component]

@@ -6,10 +6,11 @@ use leptos::prelude::*;
 use model::Code;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Icon;
 use crate::{
-    api::{ApiError, ApiResource},
+    api::ApiResource,
+    display::Icon,
     state::{Connection, use_app_state},
+    wire::ApiError,
 };
 
 /// The wait before a page that got no answer is asked for again, once the socket is up.

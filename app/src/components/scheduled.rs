@@ -5,13 +5,14 @@ use std::time::Duration;
 use leptos::{prelude::*, task::spawn_local};
 use model::{AddressedReply, Pane, PaneId, ScheduledReply, Timestamp};
 
-use super::{ClockTime, FormAction, Icon, ServerForm};
+use super::{ClockTime, FormAction, ServerForm};
 use crate::{
     api::{
         Target, field, with_timeout,
         writing::{CancelScheduled, ScheduleReply, replies_without_pane},
     },
     browser::copy_on_click,
+    display::Icon,
     state::{Connection, use_app_state},
 };
 

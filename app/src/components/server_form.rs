@@ -25,9 +25,10 @@ use wasm_bindgen::JsCast;
 use web_sys::FormData;
 
 use crate::{
-    api::{ApiError, Target, with_timeout},
+    api::{Target, with_timeout},
     browser::{self, storage},
     state::use_app_state,
+    wire::ApiError,
 };
 
 /// Within this time, the same submission after a lost answer is a retry. Later it is meant anew.

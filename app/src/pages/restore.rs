@@ -10,7 +10,8 @@ use crate::{
         self, field,
         sessions::{RestoreAgents, list_restorable},
     },
-    components::{FormAction, Icon, Loaded, Section, ServerForm, SubPage},
+    components::{FormAction, Loaded, Section, ServerForm, SubPage},
+    display::Icon,
     state::use_app_state,
 };
 

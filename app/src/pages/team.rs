@@ -9,12 +9,13 @@ use super::pane::{
 };
 use crate::{
     components::{
-        Icon, InProcessMembers, PaneName, Placement, PromptPanel, Scheduled, StatusLine,
-        TaskProgress, Terminal,
+        InProcessMembers, PaneName, Placement, PromptPanel, Scheduled, StatusLine, TaskProgress,
+        Terminal,
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status, use_team_members,
     },
-    state::{Entry, OutputView, use_app_state},
+    display::Icon,
+    state::{Entry, use_app_state},
     urls::use_pane_id,
 };
 
@@ -76,7 +77,7 @@ fn Split(entry: Entry) -> impl IntoView {
     // The card's last lines stand in for the output until the socket has sent that.
     let lines =
         entry.activity.read_untracked().preview.iter().map(|line| Line::plain(line)).collect();
-    OutputView::provide(entry.id.clone(), Output { lines, ..Output::default() });
+    use_app_state().provide_output(entry.id.clone(), Output { lines, ..Output::default() });
     ReplyField::provide();
 
     let (href, pane) = (entry.id.page(), RwSignal::from(entry.pane));

@@ -4,7 +4,7 @@ use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
     api::{lock::unlock, with_timeout},
-    browser::passkey,
+    client::passkey,
     urls::{local_page, use_query_string},
 };
 

@@ -8,9 +8,8 @@ use axum::{
 };
 use model::Caller;
 
-use super::{Services, flash, unique_id};
 use crate::{
-    api::output::render_conversation,
+    backend::{Services, conversation, flash, review, unique_id},
     state::{InitialState, ThisDevice},
     urls::{QueryString, pane_at},
 };
@@ -29,12 +28,12 @@ pub async fn preload(
     let (mut output, mut conversation) = (None, None);
     if let Some(pane) = pane_at(address.path()) {
         output = monitor.output(&pane).await;
-        conversation = render_conversation(monitor, &caller, pane, Default::default()).await.ok();
+        conversation = conversation::read(monitor, &caller, pane, Default::default()).await.ok();
     }
     let query = address.query().unwrap_or_default();
     let review = match pane_at(address.path()).and_then(|pane| render::Address::parse(pane, query))
     {
-        Some(view) => super::review::render(monitor, &caller, view, None).await.ok(),
+        Some(view) => review::render(monitor, &caller, view, None).await.ok(),
         None => None,
     };
     request.extensions_mut().insert(InitialState {

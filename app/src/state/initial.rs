@@ -1,11 +1,10 @@
 //! What the server rendered a page from. The browser hydrates from the very same data.
 
 use leptos::prelude::*;
-use model::{Board, JobId, Output};
+use model::{Board, Output};
 use serde::{Deserialize, Serialize};
 
-use super::RenderedConversation;
-use crate::api::{json::JsonCodec, settings::Invitation};
+use crate::wire::{Flash, RenderedConversation, Review, json::JsonCodec};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct InitialState {
@@ -17,7 +16,7 @@ pub struct InitialState {
     /// These three are of the pane that the address names.
     pub output: Option<Output>,
     pub conversation: Option<RenderedConversation>,
-    pub review: Option<crate::api::review::Review>,
+    pub review: Option<Review>,
     /// The request id of any form that is posted before the wasm has loaded.
     pub request_id: String,
     pub flash: Flash,
@@ -27,7 +26,7 @@ impl InitialState {
     /// On the server, what was preloaded for this request. Leptos carries that to the browser.
     pub fn shared() -> Self {
         #[cfg(feature = "ssr")]
-        let preloaded = || crate::server::request_extension().unwrap_or_default();
+        let preloaded = || crate::backend::request_extension().unwrap_or_default();
         #[cfg(not(feature = "ssr"))]
         let preloaded = Self::default;
         SharedValue::<Self, JsonCodec>::new_with_encoding(preloaded).into_inner()
@@ -44,21 +43,4 @@ pub struct ThisDevice {
     pub wants_push: bool,
     /// Whether ntfy or the webhook is on.
     pub has_other_channel: bool,
-}
-
-/// The result of a form that was posted without the wasm, for the next page to show.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Flash {
-    pub error: Option<String>,
-    /// The text that was refused.
-    pub draft: Option<Draft>,
-    pub invitation: Option<Invitation>,
-}
-
-/// An unsent reply.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    pub text: String,
-    /// The program that it was written to.
-    pub job: JobId,
 }

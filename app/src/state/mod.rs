@@ -1,7 +1,6 @@
 //! What a page knows. The socket writes it, and components read it.
 
 mod board;
-mod conversation;
 mod initial;
 mod order;
 mod output;
@@ -14,8 +13,7 @@ use model::{Output, PaneId};
 
 pub use self::{
     board::{Entry, LiveBoard},
-    conversation::{RenderedConversation, RenderedMessage},
-    initial::{Draft, Flash, InitialState, ThisDevice},
+    initial::{InitialState, ThisDevice},
     order::{Filter, Group, repository_heading},
     output::{OutputView, TextSettings},
     scrollback::{Row, Scrollback},
@@ -23,6 +21,7 @@ pub use self::{
 use crate::{
     browser::installation::Installation,
     urls::{pane_at, use_query_string},
+    wire::{Flash, RenderedConversation, Review},
 };
 
 /// The state of the live socket.
@@ -76,7 +75,7 @@ pub struct AppState {
     /// These three wait for the first page to take them, if it is a pane's.
     pub initial_output: StoredValue<Option<Output>>,
     pub initial_conversation: StoredValue<Option<RenderedConversation>>,
-    pub initial_review: StoredValue<Option<crate::api::review::Review>>,
+    pub initial_review: StoredValue<Option<Review>>,
 }
 
 pub fn use_app_state() -> AppState {
@@ -112,6 +111,17 @@ impl AppState {
         Effect::watch(move || path.track(), move |_, _, _| state.leave_page(), false);
         provide_context(state);
         state
+    }
+
+    /// Provides a pane's [`OutputView`] as context. The socket keeps that view up to date until the
+    /// calling component is removed.
+    pub fn provide_output(self, pane: PaneId, initial: Output) {
+        let (view, outputs) = (OutputView::new(pane, initial), self.outputs);
+        Effect::new(move || {
+            outputs.write().push(view);
+            on_cleanup(move || outputs.write().retain(|other| other.scrollback != view.scrollback));
+        });
+        provide_context(view);
     }
 
     /// Whether both this device and the pane's machine allow actions.

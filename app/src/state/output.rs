@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use leptos::{html::Div, prelude::*};
 use model::{Output, PaneId};
 
-use super::{Scrollback, use_app_state};
+use super::Scrollback;
 use crate::browser::{has_selection, storage};
 
 /// One pane's output. It is context for that pane's terminal and for the controls around it.
@@ -22,22 +22,14 @@ pub struct OutputView {
 }
 
 impl OutputView {
-    /// Provides it as context, and has the socket feed it until the calling component is removed.
-    pub fn provide(pane: PaneId, initial: Output) -> Self {
-        let view = Self {
+    pub(super) fn new(pane: PaneId, initial: Output) -> Self {
+        Self {
             pane: StoredValue::new(pane),
             scrollback: RwSignal::new(Scrollback::new(initial)),
             following: RwSignal::new(true),
             live: RwSignal::new(false),
             scroller: NodeRef::new(),
-        };
-        let outputs = use_app_state().outputs;
-        Effect::new(move || {
-            outputs.write().push(view);
-            on_cleanup(move || outputs.write().retain(|other| other.scrollback != view.scrollback));
-        });
-        provide_context(view);
-        view
+        }
     }
 
     /// Whether someone has scrolled up or selected text, so that older lines must stay.

@@ -2,7 +2,7 @@
 
 use model::Pane;
 
-use crate::components::low_context;
+use crate::display::low_context;
 
 /// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
 pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {

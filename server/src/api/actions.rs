@@ -5,13 +5,10 @@ use model::{Action, ActionKind, Answer, Caller, Code, Keystroke, NamedKey, PaneI
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::{
-    Refusals,
-    extract::{Json, Query},
-};
+use super::extract::{Json, Query};
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 /// What any action may say besides what it does.

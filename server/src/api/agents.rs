@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{Conditions, OnPane, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 pub async fn ask<T>(shared: State, caller: Extension<Caller>, query: model::Query) -> Reply<T>

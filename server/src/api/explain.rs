@@ -5,10 +5,10 @@ use model::{Caller, Explanation, PaneId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Refusals, extract::Query};
+use super::extract::Query;
 use crate::{
-    State,
-    reply::{Done, Reply},
+    reply::{Done, Refusals, Reply},
+    shared::State,
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -1,7 +1,9 @@
 //! The fleet, for `fleet status`.
 
-use super::Refusals;
-use crate::{State, reply::Done};
+use crate::{
+    reply::{Done, Refusals},
+    shared::State,
+};
 
 /// Says which machines are connected
 #[utoipa::path(get, path = "/api/fleet", responses((status = OK, body = inline(Done<fleet::Status>)), Refusals))]

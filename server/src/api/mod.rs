@@ -23,7 +23,7 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::Shared;
+use crate::shared::Shared;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -33,18 +33,6 @@ use crate::Shared;
     components(schemas(Refusal))
 )]
 struct Document;
-
-/// How any route may refuse.
-#[derive(utoipa::IntoResponses)]
-#[expect(dead_code, reason = "it only describes responses")]
-enum Refusals {
-    /// Refused, and nothing has changed.
-    #[response(status = "4XX")]
-    Request(Refusal),
-    /// tmux failed. Nothing has changed, unless the code is `unconfirmed`.
-    #[response(status = "5XX")]
-    Server(Refusal),
-}
 
 /// The one route that takes neither the token nor a cookie.
 pub(crate) fn button_route() -> Router<Arc<Shared>> {

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::{Refusals, extract::Json};
+use super::extract::Json;
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 /// Lists the channels, each with its last result

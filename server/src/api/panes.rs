@@ -4,10 +4,10 @@ use model::{Line, Machine, Pane, PaneId, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Refusals, extract::Query};
+use super::extract::Query;
 use crate::{
-    State,
-    reply::{Done, Reply},
+    reply::{Done, Refusals, Reply},
+    shared::State,
 };
 
 #[derive(Deserialize, IntoParams)]

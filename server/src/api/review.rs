@@ -15,14 +15,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{OnPane, act},
     agents::{OfPane, ask},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Refused, Reply},
+    reply::{Done, Nothing, Refusals, Refused, Reply},
+    shared::State,
 };
 
 #[derive(Deserialize, IntoParams)]

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{OnPane, OnSession, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Refused, Reply},
+    reply::{Done, Nothing, Refusals, Refused, Reply},
+    shared::State,
 };
 
 /// Short enough for any proxy. A script that wants to wait longer asks again.

@@ -4,8 +4,10 @@ use model::Address;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Refusals;
-use crate::{State, reply::Done};
+use crate::{
+    reply::{Done, Refusals},
+    shared::State,
+};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{Conditions, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 #[derive(Deserialize, IntoParams)]

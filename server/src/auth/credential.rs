@@ -4,8 +4,8 @@ use access::Credential;
 use axum::http::{header, request::Parts};
 use cookie::{Cookie, SameSite, time::Duration};
 
-use super::{device_key, header_text, origin};
-use crate::Config;
+use super::{device_key, origin, request::header_text};
+use crate::shared::Config;
 
 /// The longest that browsers keep a cookie.
 const COOKIE_LIFE: Duration = Duration::days(400);

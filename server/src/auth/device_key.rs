@@ -6,7 +6,7 @@
 
 use axum::http::{Method, Uri, request::Parts};
 
-use super::header_text;
+use super::request::header_text;
 
 const PARAMETER: &str = "deviceKey";
 const HEADER: &str = "x-device-key";

@@ -7,8 +7,8 @@ use axum::{
 };
 use model::{Caller, Code, Refusal};
 
-use super::wanted_page;
-use crate::{Config, reply::Refused};
+use super::request::wanted_page;
+use crate::{reply::Refused, shared::Config};
 
 pub fn check(
     config: &Config,

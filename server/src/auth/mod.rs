@@ -5,6 +5,7 @@ mod device_key;
 mod device_name;
 mod lock;
 mod origin;
+mod request;
 mod sign_in;
 
 use std::sync::Arc;
@@ -19,7 +20,11 @@ use axum::{
 use model::{Caller, Code, Refusal, Rights};
 
 pub(crate) use self::{device_key::KEY_PROTOCOL, origin::origin_of, sign_in::routes};
-use crate::{Config, State, connections::Connection, reply::Refused};
+use crate::{
+    connections::Connection,
+    reply::Refused,
+    shared::{Config, State},
+};
 
 /// Marks a request that came over the private socket, where the file's permissions are the credential.
 #[derive(Clone)]
@@ -84,17 +89,4 @@ fn admit(
         config.access.require_key(&caller, key);
     }
     Ok(caller)
-}
-
-/// The page to come back to, once the browser that made this request is let in.
-fn wanted_page(request: &Parts) -> String {
-    match request.uri.path_and_query().filter(|_| request.method == Method::GET) {
-        Some(page) => page.to_string(),
-        None => crate::pages::referring_page(request),
-    }
-}
-
-/// A header's value, if it is text.
-fn header_text<'a>(request: &'a Parts, name: &str) -> Option<&'a str> {
-    request.headers.get(name)?.to_str().ok()
 }

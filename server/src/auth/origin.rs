@@ -4,8 +4,8 @@ use axum::http::{HeaderMap, request::Parts};
 use model::{Code, Refusal};
 use url::Url;
 
-use super::header_text;
-use crate::Config;
+use super::request::header_text;
+use crate::shared::Config;
 
 pub fn check(config: &Config, request: &Parts) -> Result<(), Refusal> {
     let ours = match request.headers.get("origin") {

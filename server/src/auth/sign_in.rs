@@ -15,8 +15,15 @@ use axum::{
 use model::{Caller, Refusal, Rights};
 use serde::Deserialize;
 
-use super::{credential, device_key, device_name, header_text, origin, wanted_page};
-use crate::{Config, Shared, State, body, reply::Refused};
+use super::{
+    credential, device_key, device_name, origin,
+    request::{header_text, wanted_page},
+};
+use crate::{
+    body,
+    reply::Refused,
+    shared::{Config, Shared, State},
+};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new().route("/pair", get(pair).post(pair)).layer(from_fn(body::limit))

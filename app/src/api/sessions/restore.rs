@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{authenticated, redirect_plain_form},
+    crate::backend::{authenticated, redirect_plain_form},
     model::{ActionKind, Code, Refusal, Rights},
 };
 
-use crate::api::ApiError;
+use crate::wire::ApiError;
 
 /// As HTML: a check box for each agent, and a button for each that has to be forced.
 #[server(prefix = "/fn", endpoint = "list_restorable")]

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        server::{action, authenticated, redirect_plain_form},
-        state::Draft,
+        backend::{action, authenticated, redirect_plain_form},
         urls::with_query,
+        wire::Draft,
     },
     model::{NewSession, Preconditions, Query, Refusal, StartOptions},
 };
 
-use crate::api::{ApiError, OptionalText};
+use crate::{api::OptionalText, wire::ApiError};
 
 /// Another machine's answer may be here before the news of its pane, which is awaited this long.
 #[cfg(feature = "ssr")]

@@ -5,7 +5,7 @@ use model::{OwnWorktrees, Pane, Timestamp};
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{act, action, authenticated, redirect_plain_form},
+    crate::backend::{act, action, authenticated, redirect_plain_form},
     futures_util::future::join_all,
     model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Removal, Rights},
     std::{
@@ -14,7 +14,7 @@ use {
     },
 };
 
-use crate::api::ApiError;
+use crate::wire::ApiError;
 
 /// Starts the key of a session whose first pane is in another too, and so may outlive it.
 #[cfg(feature = "ssr")]

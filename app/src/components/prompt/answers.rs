@@ -1,59 +1,22 @@
 //! The controls that answer a prompt.
 
 use leptos::{html::Input, prelude::*};
-use model::{Choice, ChoiceRole, Code, Prompt, PromptKind};
+use model::{Choice, ChoiceRole, Prompt, PromptKind};
 
-use super::{Placement, choices::OneOf, words::StoredWords};
+use super::{
+    Placement,
+    choices::OneOf,
+    form::{AnswerForm, Answering, Cancel, Label},
+    words::StoredWords,
+};
 use crate::{
     api::{
-        ApiError, Target, field,
-        prompts::{AnswerPassword, AnswerText, CancelPrompt, ChooseMany},
+        Target, field,
+        prompts::{AnswerPassword, AnswerText, ChooseMany},
     },
-    browser::{after, focus, storage, tap_guard::GUARD_TIME},
-    components::{
-        FormAction, ServerForm, no_autocorrect, reply::ReplyField, server_form::FormFunction,
-    },
-    state::use_app_state,
+    browser::focus,
+    components::{no_autocorrect, reply::ReplyField},
 };
-
-/// What the forms of one prompt share.
-#[derive(Clone, Copy)]
-pub struct Answering {
-    pub placement: Placement,
-    /// Whether it is an agent's menu with no option that declines. Escape closes those.
-    pub offers_cancel: bool,
-    pub words: StoredWords,
-    target: Signal<Target>,
-    /// An answered prompt stays until the socket says otherwise, and must take no second tap.
-    enabled: RwSignal<bool>,
-    on_answered: Callback<()>,
-}
-
-impl Answering {
-    pub fn action<F: FormFunction>(self) -> FormAction {
-        let finish = self.finisher();
-        FormAction::on_result::<F>(move |_, result| finish(result.err()))
-    }
-
-    fn finisher(self) -> impl Fn(Option<ApiError>) + Send + Sync + 'static {
-        let (erase_words, uid) = (self.words.eraser(), self.target.read_untracked().uid.clone());
-        let draft_stored = use_app_state().draft_stored;
-        move |error| match error {
-            None => {
-                erase_words();
-                self.enabled.try_set(false);
-                after(GUARD_TIME, move || _ = self.enabled.try_set(true));
-                self.on_answered.try_run(());
-            }
-            // The prompt may be gone although its words were not taken.
-            Some(ApiError { code: Code::Unconfirmed, draft: Some(words), .. }) => {
-                storage::append_to_draft(uid.as_str(), words);
-                draft_stored.notify();
-            }
-            Some(_) => {}
-        }
-    }
-}
 
 #[component]
 pub fn Answers(
@@ -79,30 +42,6 @@ pub fn Answers(
         PromptKind::Multi => view! { <AnyOf answering options /> }.into_any(),
         PromptKind::Secret => view! { <Password answering /> }.into_any(),
     }
-}
-
-#[component]
-pub fn AnswerForm(
-    answering: Answering,
-    action: FormAction,
-    class: &'static str,
-    children: Children,
-) -> impl IntoView {
-    let Answering { target, enabled, .. } = answering;
-    view! { <ServerForm action target class enabled=enabled.into() children /> }
-}
-
-/// A button that presses Escape, if the prompt has no other way out.
-#[component]
-pub fn Cancel(answering: Answering) -> impl IntoView {
-    let form = move || {
-        view! {
-            <AnswerForm answering action={answering.action::<CancelPrompt>()} class="answers">
-                <button class="answer deny">"Cancel"</button>
-            </AnswerForm>
-        }
-    };
-    answering.offers_cancel.then(form).into_any()
 }
 
 /// A check box for each option, and Submit.
@@ -192,19 +131,6 @@ fn Password(answering: Answering) -> impl IntoView {
             />
             <button class="button main">"Send"</button>
         </AnswerForm>
-    }
-    .into_any()
-}
-
-#[component]
-pub fn Label(choice: Choice) -> impl IntoView {
-    let is_always = choice.role == ChoiceRole::Always;
-    view! {
-        <span class="label">
-            {choice.label}
-            {choice.description.map(|text| view! { " " <small>{text}</small> })}
-        </span>
-        {is_always.then(|| view! { " " <b class="tag">"Always"</b> })}
     }
     .into_any()
 }

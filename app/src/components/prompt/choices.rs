@@ -8,12 +8,13 @@ use model::{Choice, ChoiceRole, Status};
 
 use super::{
     Placement,
-    answers::{AnswerForm, Answering, Cancel, Label},
+    form::{AnswerForm, Answering, Cancel, Label},
 };
 use crate::{
     api::{field, prompts::ChooseOne},
     browser::focus,
-    components::{Icon, no_autocorrect},
+    components::no_autocorrect,
+    display::Icon,
     state::use_app_state,
 };
 

@@ -2,32 +2,27 @@
 
 mod answers;
 mod choices;
+mod form;
 mod words;
 
 use leptos::{html::Div, prelude::*};
 use model::{Pane, Prompt};
 
 use self::answers::Answers;
-use super::{Icon, Keyed};
+pub use self::form::Placement;
+use super::Keyed;
 use crate::{
     api::Target,
     browser::{
         focus,
         shortcuts::{Shortcut, use_shortcut},
     },
+    display::Icon,
     state::use_app_state,
 };
 
 /// A detail with more lines than this scrolls, and says how many it has.
 const DETAIL_LINES: usize = 6;
-
-/// Where a prompt is shown.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Placement {
-    Card,
-    /// Above the reply box.
-    Page,
-}
 
 /// The pane's prompt, whenever it has one.
 #[component]

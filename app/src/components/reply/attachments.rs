@@ -6,9 +6,11 @@ use model::{Code, Pane, limits::IMAGE_BYTES};
 use web_sys::{AbortSignal, Event, File, FileList, HtmlInputElement};
 
 use crate::{
-    api::{ApiError, Target, input::DiscardDraft},
-    components::{FormAction, Icon, ServerForm},
+    api::{Target, input::DiscardDraft},
+    components::{FormAction, ServerForm},
+    display::Icon,
     state::use_app_state,
+    wire::ApiError,
 };
 
 /// The server waits two minutes for an image to arrive.

@@ -6,9 +6,11 @@ use web_sys::js_sys::Date;
 
 use super::{ReplyField, draft::ReplyDraft};
 use crate::{
-    api::{ApiError, Target, field, writing::ScheduleReply},
+    api::{Target, field, writing::ScheduleReply},
     browser,
-    components::{ClockTime, FormAction, Icon, ServerForm, clock_time::date_of},
+    components::{ClockTime, FormAction, ServerForm, clock_time::date_of},
+    display::Icon,
+    wire::ApiError,
 };
 
 const MINUTE: u64 = 60_000;

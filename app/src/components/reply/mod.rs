@@ -23,7 +23,7 @@ use self::{
     draft::ReplyDraft,
     later::{LaterButton, LaterChoices, LaterSheet},
 };
-use super::{FormAction, Icon, ServerForm, as_textarea_markup, is_composing, keep_focus, program};
+use super::{FormAction, ServerForm, as_textarea_markup, is_composing, keep_focus, program};
 use crate::{
     api::{Target, field, input::SendReply},
     browser::{
@@ -31,6 +31,7 @@ use crate::{
         shortcuts::{Shortcut, use_shortcut},
         tap_guard::GUARD_TIME,
     },
+    display::Icon,
     state::{OutputView, use_app_state},
 };
 

@@ -6,9 +6,10 @@ pub mod line;
 use leptos::{prelude::*, task::spawn_local};
 use model::{Pane, limits::HISTORY_LINES};
 
-use super::{Icon, ScrollPin};
+use super::ScrollPin;
 use crate::{
     api::{output::read_history, with_timeout},
+    display::Icon,
     state::{OutputView, Row, use_app_state},
 };
 

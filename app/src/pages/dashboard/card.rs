@@ -6,9 +6,10 @@ use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::{
     components::{
-        Icon, Metadata, PaneName, Placement, PromptPanel, Scheduled, ShortReceipt, StatusLine,
+        Metadata, PaneName, Placement, PromptPanel, Scheduled, ShortReceipt, StatusLine,
         TeamSummary, condensed, program, status_word,
     },
+    display::Icon,
     state::{Entry, use_app_state},
     urls::team_page,
 };

@@ -14,7 +14,8 @@ use crate::{
         now,
         shortcuts::{Shortcut, use_shortcut},
     },
-    components::{Icon, no_autocorrect, status_word},
+    components::{no_autocorrect, status_word},
+    display::Icon,
     state::{AppState, Filter, use_app_state},
     urls::QueryString,
 };

@@ -10,7 +10,8 @@ use super::{
     order_freeze::OrderFreeze,
 };
 use crate::{
-    components::{Icon, NextUnread},
+    components::NextUnread,
+    display::Icon,
     pages::restore::RestoreOffer,
     state::{AppState, Entry, Group, repository_heading, use_app_state},
 };

@@ -5,7 +5,7 @@ use model::{Machine, ago};
 
 use super::filters::FILTER_FORM_ID;
 use crate::{
-    components::Icon,
+    display::Icon,
     state::{AppState, use_app_state},
 };
 

@@ -21,7 +21,8 @@ use self::{
     tags::Tags,
 };
 use crate::{
-    components::{Icon, RepliesWithoutPane},
+    components::RepliesWithoutPane,
+    display::Icon,
     state::{Connection, use_app_state},
 };
 

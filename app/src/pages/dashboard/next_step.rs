@@ -7,8 +7,9 @@ use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
     api::{notifications::test_channel, with_timeout},
-    browser::{push, storage},
-    components::Icon,
+    browser::storage,
+    client::push,
+    display::Icon,
     pages::settings::{ADD_TO_HOME, Obstacle},
     state::{AppState, use_app_state},
 };

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use leptos_router::components::Form;
 use model::{Machine, Places};
 
-use super::Picked;
+use super::picked::Picked;
 use crate::{
-    components::{Icon, Section, no_autocorrect},
+    components::{Section, no_autocorrect},
+    display::Icon,
     state::use_app_state,
     urls::with_query,
 };

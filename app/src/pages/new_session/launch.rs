@@ -4,11 +4,12 @@ use leptos::{html::Textarea, prelude::*};
 use leptos_router::hooks::use_navigate;
 use model::{Launcher, Places};
 
-use super::{Picked, place::PlacePicker};
+use super::{picked::Picked, place::PlacePicker};
 use crate::{
     api::{field, sessions::StartSession},
     browser::storage,
-    components::{FormAction, Icon, Section, ServerForm, as_textarea_markup, no_autocorrect},
+    components::{FormAction, Section, ServerForm, as_textarea_markup, no_autocorrect},
+    display::Icon,
     state::use_app_state,
     urls::with_query,
 };

@@ -2,6 +2,7 @@
 
 mod folders;
 mod launch;
+mod picked;
 mod place;
 
 use leptos::prelude::*;
@@ -9,6 +10,7 @@ use leptos::prelude::*;
 use self::{
     folders::{FolderPicker, MachinePicker},
     launch::{LaunchForm, RefusedMessage},
+    picked::Picked,
 };
 use crate::{
     api::{
@@ -16,33 +18,8 @@ use crate::{
         sessions::{FolderListing, list_folder},
     },
     components::{Loaded, SubPage},
-    urls::{use_query_string, with_query},
+    urls::use_query_string,
 };
-
-/// What has been picked so far. It is kept in the address, so that Back undoes one step.
-#[derive(Clone, PartialEq)]
-struct Picked {
-    /// `None` for the machine that serves the page.
-    machine: Option<String>,
-    /// The folder that is being browsed.
-    browse: Option<String>,
-    /// The folder that has been chosen.
-    path: Option<String>,
-    /// These three are those of a plain form that was refused.
-    launcher: Option<String>,
-    name: Option<String>,
-    worktree: Option<String>,
-}
-
-impl Picked {
-    /// The address of this page on the same machine, with one more parameter.
-    fn link(&self, name: &str, value: &str) -> String {
-        with_query(
-            "/new",
-            &[("machine", self.machine.as_deref().unwrap_or_default()), (name, value)],
-        )
-    }
-}
 
 #[component]
 pub fn NewSessionPage() -> impl IntoView {

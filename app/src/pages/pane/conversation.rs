@@ -10,10 +10,12 @@ use super::{
     tabs::{Tab, Tabs},
 };
 use crate::{
-    api::{ApiError, output::read_conversation, with_timeout},
+    api::{output::read_conversation, with_timeout},
     browser::{before_paint, closest, copy_on_click, speech},
-    components::{Icon, Receipt, ScrollPin, doing, program},
-    state::{OutputView, RenderedConversation, RenderedMessage},
+    components::{Receipt, ScrollPin, doing, program},
+    display::Icon,
+    state::OutputView,
+    wire::{ApiError, RenderedConversation, RenderedMessage},
 };
 
 /// The time between two reads of a transcript, while the screen keeps changing.

@@ -5,7 +5,8 @@ use model::{Pane, Status};
 
 use super::menu::{MENU_ID, Menu};
 use crate::{
-    components::{Icon, Metadata, NextUnread, PaneName, StatusLine, program},
+    components::{Metadata, NextUnread, PaneName, StatusLine, program},
+    display::Icon,
     state::use_app_state,
 };
 

@@ -9,7 +9,8 @@ use crate::{
         Target, field,
         input::{PressKey, SendReply},
     },
-    components::{FormAction, Icon, ServerForm, keep_focus, reply::ReplyField},
+    components::{FormAction, ServerForm, keep_focus, reply::ReplyField},
+    display::Icon,
 };
 
 /// A key, what its button shows, and its name for a screen reader where that is only a sign.

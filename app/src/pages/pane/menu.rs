@@ -9,7 +9,8 @@ use crate::{
         Target, field,
         panes::{TagPane, TagSession},
     },
-    components::{FormAction, Keyed, LastNotification, ServerForm, describe_usage, no_autocorrect},
+    components::{FormAction, Keyed, LastNotification, ServerForm, no_autocorrect},
+    display::describe_usage,
     state::use_app_state,
     urls::with_query,
 };

@@ -26,11 +26,12 @@ use self::{
 };
 use crate::{
     components::{
-        Icon, Keyed, Placement, PromptPanel, Scheduled, Terminal,
+        Keyed, Placement, PromptPanel, Scheduled, Terminal,
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status,
     },
-    state::{Entry, OutputView, use_app_state},
+    display::Icon,
+    state::{Entry, use_app_state},
     urls::use_pane_id,
 };
 
@@ -85,8 +86,9 @@ fn NoSuchPane() -> impl IntoView {
 
 #[component]
 fn OpenPane(entry: Entry) -> impl IntoView {
-    let initial_output = use_app_state().initial_output.write_value().take();
-    OutputView::provide(entry.id, initial_output.unwrap_or_default());
+    let state = use_app_state();
+    let initial_output = state.initial_output.write_value().take();
+    state.provide_output(entry.id, initial_output.unwrap_or_default());
     ReplyField::provide();
     let (pane, gone) = (RwSignal::from(entry.pane), RwSignal::from(entry.gone));
     let tabs = Tabs::new(pane);

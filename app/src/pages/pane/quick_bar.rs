@@ -10,9 +10,10 @@ use crate::{
     },
     browser::storage,
     components::{
-        FormAction, Icon, ServerForm, keep_focus,
+        FormAction, ServerForm, keep_focus,
         reply::{ReplyField, recent},
     },
+    display::Icon,
 };
 
 const SHEET_ID: &str = "replies";

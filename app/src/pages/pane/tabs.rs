@@ -6,8 +6,9 @@ use model::{JobId, Pane};
 
 use crate::{
     browser::{copy_on_click, storage},
-    state::{OutputView, RenderedConversation, use_app_state},
+    state::{OutputView, use_app_state},
     urls::{use_query_string, with_query},
+    wire::RenderedConversation,
 };
 
 #[derive(Clone, Copy, PartialEq)]

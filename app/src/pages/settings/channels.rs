@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use model::ago;
 
-use super::CurrentSettings;
+use super::current::CurrentSettings;
 use crate::{
     api::{
         field,

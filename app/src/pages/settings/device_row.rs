@@ -5,14 +5,15 @@ use leptos::prelude::*;
 use model::{Device, Rights, ago};
 use wasm_bindgen::JsValue;
 
-use super::CurrentSettings;
+use super::current::CurrentSettings;
 use crate::{
     api::{
         field,
         settings::{RenameDevice, RevokeDevice},
     },
     browser::script::call_method,
-    components::{FormAction, Icon, Row, ServerForm},
+    components::{FormAction, Row, ServerForm},
+    display::Icon,
     state::use_app_state,
 };
 

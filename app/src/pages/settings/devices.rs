@@ -3,16 +3,17 @@
 use leptos::{ev::MouseEvent, html::Div, prelude::*, task::spawn_local};
 use model::{Code, LoggedAction, Rights, ago};
 
-use super::{CurrentSettings, device_row::DeviceRow};
+use super::{current::CurrentSettings, device_row::DeviceRow};
 use crate::{
     api::{
         field,
-        settings::{Invitation, InviteDevice, QrImage, invite_device},
+        settings::{InviteDevice, invite_device},
         with_timeout,
     },
-    browser::passkey,
+    client::passkey,
     components::{FormAction, Row, Section, ServerForm},
     state::use_app_state,
+    wire::{Invitation, QrImage},
 };
 
 #[component]

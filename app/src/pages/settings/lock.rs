@@ -3,18 +3,19 @@
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{
-    CurrentSettings,
+    current::CurrentSettings,
     installation::{UNKNOWN, missing_security, use_hydrated},
 };
 use crate::{
     api::{
-        ApiError,
         lock::{add_lock, remove_lock},
         with_timeout,
     },
-    browser::{installation::Installation, passkey},
+    browser::installation::Installation,
+    client::passkey,
     components::Section,
     state::use_app_state,
+    wire::ApiError,
 };
 
 #[component]

@@ -1,6 +1,7 @@
 //! The Settings page.
 
 mod channels;
+mod current;
 mod device_row;
 mod devices;
 mod installation;
@@ -8,10 +9,11 @@ mod lock;
 mod mutes;
 mod push;
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 
 use self::{
     channels::Channels,
+    current::CurrentSettings,
     devices::{Devices, NewDevice, RecentActions},
     installation::AppSettings,
     lock::LockSettings,
@@ -23,7 +25,6 @@ use crate::{
     api::{
         self,
         settings::{Settings, read_settings},
-        with_timeout,
     },
     browser::listen_while_mounted,
     components::{Loaded, SubPage},
@@ -39,29 +40,6 @@ pub fn SettingsPage() -> impl IntoView {
         </SubPage>
     }
     .into_any()
-}
-
-/// The settings as the server last gave them.
-#[derive(Clone, Copy)]
-struct CurrentSettings(RwSignal<Settings>);
-
-impl CurrentSettings {
-    /// One part of them, which notifies only when that part changes.
-    fn part<T>(self, of: fn(&Settings) -> T) -> Memo<T>
-    where
-        T: PartialEq + Send + Sync + 'static,
-    {
-        Memo::new(move |_| self.0.with(of))
-    }
-
-    /// Reads them again after a change. The page is updated in place, and keeps its focus.
-    fn reload(self) {
-        spawn_local(async move {
-            if let Ok(settings) = with_timeout(read_settings()).await {
-                self.0.try_set(settings);
-            }
-        });
-    }
 }
 
 #[component]

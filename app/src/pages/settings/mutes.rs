@@ -3,7 +3,7 @@
 use leptos::{html::Select, prelude::*};
 use model::PaneUid;
 
-use super::CurrentSettings;
+use super::current::CurrentSettings;
 use crate::{
     api::{
         field,

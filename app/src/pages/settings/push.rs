@@ -5,21 +5,20 @@ use leptos::{prelude::*, task::spawn_local};
 use web_sys::HtmlInputElement;
 
 use super::{
-    CurrentSettings,
+    current::CurrentSettings,
     installation::{ADD_TO_HOME, UNKNOWN, missing_security, use_hydrated},
 };
 use crate::{
     api::{
-        ApiError, field,
+        field,
         notifications::{DevicePreferences, DeviceStatus, set_preference},
         with_timeout,
     },
-    browser::{
-        installation::{Installation, is_ios},
-        push,
-    },
+    browser::installation::{Installation, is_ios},
+    client::push,
     components::Section,
     state::use_app_state,
+    wire::ApiError,
 };
 
 #[component]

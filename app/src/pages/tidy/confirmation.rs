@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos_router::{NavigateOptions, hooks::use_navigate};
 use model::Pane;
 
-use super::tags_and_tasks;
+use super::names::tags_and_tasks;
 use crate::{
     api::{
         field,

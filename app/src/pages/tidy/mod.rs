@@ -3,13 +3,14 @@
 //! Neither follows the live socket. What is killed must be what the person has read.
 
 mod confirmation;
+mod names;
 mod worktrees;
 
 use leptos::prelude::*;
 use leptos_router::components::Form;
 use model::{Pane, age, distinct};
 
-use self::{confirmation::Confirmation, worktrees::Worktrees};
+use self::{confirmation::Confirmation, names::tags_and_tasks, worktrees::Worktrees};
 use crate::{
     api::{
         self,
@@ -101,19 +102,4 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
         </Form>
     }
     .into_any()
-}
-
-/// What people know these panes by.
-fn tags_and_tasks(panes: &[Pane]) -> AnyView {
-    let tags =
-        distinct(panes.iter().flat_map(|pane| &pane.tags)).into_iter().map(|tag| format!("#{tag}"));
-    let tags = Some(tags.collect::<Vec<_>>().join(" ")).filter(|tags| !tags.is_empty());
-    // A tagged pane has its first tag for a task.
-    let tasks =
-        panes.iter().flat_map(|pane| pane.task.as_ref().filter(|task| !pane.tags.contains(task)));
-    let lines = tags.into_iter().chain(distinct(tasks.cloned()));
-    lines
-        .map(|line| view! { <small class="about"><bdi>{line}</bdi></small> })
-        .collect_view()
-        .into_any()
 }

@@ -8,7 +8,8 @@ use crate::{
         self, field,
         sessions::{RemoveWorktree, list_worktrees},
     },
-    components::{FormAction, Icon, Loaded, Section, ServerForm},
+    components::{FormAction, Loaded, Section, ServerForm},
+    display::Icon,
 };
 
 /// How many ignored files a row names. Its confirmation names them all.

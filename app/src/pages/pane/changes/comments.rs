@@ -5,9 +5,8 @@ use model::{Pane, counted};
 use web_sys::{Element, Event};
 
 use super::{
-    attribute, fill,
+    elements::{attribute, fill, select_all},
     notes::{Comment, Notes, ReviewNotes},
-    select_all,
 };
 use crate::{
     browser::{before_paint, closest, copy_on_click, has_selection},

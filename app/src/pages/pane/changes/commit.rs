@@ -5,7 +5,7 @@ use leptos_router::{NavigateOptions, hooks::use_navigate};
 use model::{Code, GitCommand, GitRun, Pane, PaneId, RunState};
 
 use super::{
-    fill,
+    elements::fill,
     loader::Loader,
     notes::{Notes, ReviewNotes},
 };
@@ -14,7 +14,8 @@ use crate::{
         Target, field,
         review::{CommitFiles, PushBranch, branch_page},
     },
-    components::{FormAction, Icon, Keyed, ServerForm, as_textarea_markup},
+    components::{FormAction, Keyed, ServerForm, as_textarea_markup},
+    display::Icon,
     state::use_app_state,
 };
 

@@ -8,14 +8,12 @@ use model::{GitRun, Pane, RunState};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::{
-    api::{
-        review::{Review, ReviewPage, read_review},
-        with_timeout,
-    },
+    api::{review::read_review, with_timeout},
     browser::{before_paint, sleep},
     pages::pane::tabs::Tabs,
     state::{Connection, use_app_state},
     urls::QueryString,
+    wire::{Review, ReviewPage},
 };
 
 /// The time between two runs of git, while the tab is open.

@@ -2,14 +2,13 @@
 
 mod comments;
 mod commit;
+mod elements;
 mod loader;
 mod notes;
 mod ticks;
 
 use leptos::{ev::MouseEvent, html::Div, prelude::*};
 use model::Pane;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlTextAreaElement};
 
 use self::{
     comments::Comments,
@@ -89,21 +88,4 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         </div>
     }
     .into_any()
-}
-
-/// The elements in `root` that match `selector`. The server rendered them, so no component has them.
-fn select_all(root: &Element, selector: &str) -> Vec<Element> {
-    let Ok(all) = root.query_selector_all(selector) else { return Vec::new() };
-    (0..all.length()).filter_map(|index| all.get(index)).map(JsCast::unchecked_into).collect()
-}
-
-fn attribute(element: &Element, name: &str) -> String {
-    element.get_attribute(name).unwrap_or_default()
-}
-
-/// Writes only a text that differs, since writing moves the caret.
-fn fill(area: &HtmlTextAreaElement, text: &str) {
-    if area.value() != text {
-        area.set_value(text);
-    }
 }

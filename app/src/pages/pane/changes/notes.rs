@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use model::{Pane, PaneUid};
 use serde::{Deserialize, Serialize};
 
-use crate::browser::{listen_while_mounted, storage};
+use crate::{
+    browser::{listen_while_mounted, storage},
+    wire::json,
+};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -79,7 +82,7 @@ impl ReviewNotes {
 }
 
 fn stored(uid: &PaneUid) -> Option<Notes> {
-    crate::api::json::parse(&storage::review(uid)?).ok()
+    json::parse(&storage::review(uid)?).ok()
 }
 
 impl Notes {

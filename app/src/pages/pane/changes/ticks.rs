@@ -4,9 +4,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlInputElement};
 
 use super::{
-    attribute,
+    elements::{attribute, select_all},
     notes::{Notes, ReviewNotes},
-    select_all,
 };
 use crate::browser::closest;
 

@@ -4,9 +4,9 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 
 use leptos::{prelude::*, task::spawn_local};
 
-use super::{listen, now};
 use crate::{
     api::{lock::note_activity, with_timeout},
+    browser::{listen, now},
     state::{AppState, Connection},
 };
 

@@ -7,7 +7,7 @@ use leptos::server_fn::{
 use model::{Code, Refusal};
 use serde::{Deserialize, Serialize};
 
-use crate::state::Draft;
+use super::Draft;
 
 const NO_ANSWER: &str = "No answer from the server. See whether it worked before you try again.";
 

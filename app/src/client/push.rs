@@ -7,20 +7,21 @@ use wasm_bindgen::{JsCast, JsValue};
 
 use web_sys::{
     Notification, NotificationPermission, PushSubscription, PushSubscriptionOptionsInit,
-    ServiceWorkerContainer, ServiceWorkerRegistration, js_sys::Uint8Array,
+    ServiceWorkerRegistration, js_sys::Uint8Array,
 };
 
-use super::{
-    listen,
-    script::{call_method, get, settle},
-};
 use crate::{
     api::{
-        ApiError,
         notifications::{push_key, subscribe_push, unsubscribe_push},
         with_timeout,
     },
+    browser::{
+        installation::service_workers,
+        listen,
+        script::{call_method, get, settle},
+    },
     state::AppState,
+    wire::ApiError,
 };
 
 /// Registers the service worker, and checks the subscription now and whenever the page comes back
@@ -35,11 +36,6 @@ pub fn start(state: AppState) {
             }
         });
     });
-}
-
-/// `None` over plain HTTP, and in some private windows.
-pub fn service_workers() -> Option<ServiceWorkerContainer> {
-    Some(window().navigator().service_worker()).filter(|workers| workers.is_object())
 }
 
 pub fn is_supported() -> bool {

@@ -8,11 +8,13 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::{JSON, Promise, Reflect, Uint8Array};
 
-use super::script::{call_method, get};
-use crate::api::{
-    ApiError,
-    lock::{passkey_challenge, passkey_options},
-    with_timeout,
+use crate::{
+    api::{
+        lock::{passkey_challenge, passkey_options},
+        with_timeout,
+    },
+    browser::script::{call_method, get},
+    wire::ApiError,
 };
 
 pub fn is_supported() -> bool {

@@ -9,7 +9,10 @@ use std::{
 use model::Caller;
 
 use super::unique_id;
-use crate::{api::ApiError, state::Flash, urls::QueryString};
+use crate::{
+    urls::QueryString,
+    wire::{ApiError, Flash},
+};
 
 /// The query parameter that holds the id.
 const PARAMETER: &str = "flash";

@@ -11,10 +11,11 @@ use model::{ClientMessage, Code, PaneId, ServerMessage, Timestamp, limits::PING_
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{Event, MessageEvent, RequestRedirect, WebSocket, js_sys::Reflect};
 
-use super::{after, listen, now};
 use crate::{
-    api::{running_build, with_timeout},
+    api::{build::running_build, with_timeout},
+    browser::{after, listen, now},
     state::{AppState, Connection, OutputView},
+    wire::json,
 };
 
 /// After this long without a greeting, the page admits that it is out of date.
@@ -111,7 +112,7 @@ impl Client {
         let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
             let text =
                 event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
-            untrack(|| match text.and_then(|text| crate::api::json::parse(&text).ok()) {
+            untrack(|| match text.and_then(|text| json::parse(&text).ok()) {
                 Some(message) => client.receive(message),
                 None => client.fail(),
             });

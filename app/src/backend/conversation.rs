@@ -2,19 +2,44 @@
 
 use futures_util::future::join_all;
 use model::{
-    Caller, Message, PaneId, Query, Refusal, Status,
+    Caller, Conversation, Message, PageCursor, PaneId, Query, Refusal, Status,
     files::{File, FilePage, is_image},
 };
 use monitor::Monitor;
 use render::{Address, Context};
 
-use super::off_thread;
-use crate::{api::output::hash_of, components::earlier_receipt, state::RenderedMessage};
+use super::rendering::{hash_of, off_thread};
+use crate::{
+    display::earlier_receipt,
+    wire::{RenderedConversation, RenderedMessage},
+};
 
 /// Each one is a request to the pane's machine.
 const PLANS_PER_PAGE: usize = 3;
 
-pub async fn render(
+pub async fn read(
+    monitor: &Monitor,
+    caller: &Caller,
+    pane: PaneId,
+    cursor: PageCursor,
+) -> Result<RenderedConversation, Refusal> {
+    let query = Query::Conversation(pane.clone(), cursor);
+    let found: Conversation = monitor.query(caller, query).await?.try_into()?;
+    let unavailable = found.unavailable.as_deref().map(render::remark).unwrap_or_default();
+    let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
+    let page = RenderedConversation {
+        hash: 0,
+        messages: render_messages(monitor, caller, pane, found.messages).await?,
+        unavailable: unavailable.into_string(),
+        first_message: first_message.into_string(),
+        id: found.id,
+        start: found.start,
+        resume: found.resume,
+    };
+    Ok(RenderedConversation { hash: hash_of(&page), ..page })
+}
+
+async fn render_messages(
     monitor: &Monitor,
     caller: &Caller,
     id: PaneId,

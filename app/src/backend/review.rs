@@ -11,11 +11,8 @@ use monitor::Monitor;
 use render::{Address, View};
 use serde::Serialize;
 
-use super::off_thread;
-use crate::api::{
-    output::hash_of,
-    review::{Review, ReviewPage},
-};
+use super::rendering::{hash_of, off_thread};
+use crate::wire::{Review, ReviewPage};
 
 /// How many lines of a file stand above the one that a link leads to.
 const LINES_ABOVE: usize = 300;

@@ -5,11 +5,11 @@ use model::{Machine, Status};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::js_sys::Array;
 
-use super::{
-    push,
-    script::{call_method, get, settle},
+use super::push;
+use crate::{
+    browser::script::{call_method, get, settle},
+    state::{AppState, Connection},
 };
-use crate::state::{AppState, Connection};
 
 pub fn start(AppState { board, connection, .. }: AppState) {
     let waiting = Memo::new(move |_| {

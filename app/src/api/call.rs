@@ -1,0 +1,44 @@
+//! Calls a server function with a time limit.
+
+use std::{pin::pin, time::Duration};
+
+use futures_util::future::{Either, select};
+use leptos::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    browser::sleep,
+    wire::{ApiError, json::JsonCodec},
+};
+
+/// The server answers any action within 10 s. Past that, a request must not arrive at all.
+const CALL_TIMEOUT: Duration = Duration::from_secs(12);
+
+/// Gives up on a call that gets no answer. Dropping the call aborts its request.
+pub async fn with_timeout<T>(
+    call: impl Future<Output = Result<T, ApiError>>,
+) -> Result<T, ApiError> {
+    if cfg!(feature = "ssr") {
+        return call.await;
+    }
+    match select(pin!(call), pin!(sleep(CALL_TIMEOUT))).await {
+        Either::Left((result, _)) => result,
+        Either::Right(_) => Err(ApiError::no_answer()),
+    }
+}
+
+/// The result of a server function, as a resource.
+pub type ApiResource<T> = Resource<Result<T, ApiError>, JsonCodec>;
+
+/// Calls a server function, with a time limit, and again whenever its arguments change.
+pub fn resource<A, T, Call>(
+    arguments: impl Fn() -> A + Send + Sync + 'static,
+    call: impl Fn(A) -> Call + Send + Sync + 'static,
+) -> ApiResource<T>
+where
+    A: Clone + PartialEq + Send + Sync + 'static,
+    T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    Call: Future<Output = Result<T, ApiError>> + Send + 'static,
+{
+    Resource::new_with_options(arguments, move |given| with_timeout(call(given)), false)
+}

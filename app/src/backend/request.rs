@@ -1,0 +1,78 @@
+//! What pages and server functions need to know of the request that they answer.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use axum::http::{Method, header, request::Parts};
+use leptos::prelude::*;
+use model::{Action, ActionKind, Addresses, Caller, Code, Preconditions};
+
+use crate::wire::ApiError;
+
+/// What the server provides, as context, to pages and server functions.
+#[derive(Clone)]
+pub struct Services {
+    pub monitor: monitor::Monitor,
+    pub access: access::Access,
+    pub notifier: notifications::Notifier,
+    /// Where browsers can reach the server.
+    pub addresses: Addresses,
+    /// Names this binary's assets.
+    pub build: String,
+}
+
+/// The services, and who is asking. A request whose credential was not checked gets neither.
+pub fn authenticated() -> Result<(Services, Caller), ApiError> {
+    let both = use_context().zip(request_extension());
+    both.ok_or_else(|| Code::Unauthorized.because("sign in first").into())
+}
+
+/// What a middleware has added to the request.
+pub fn request_extension<T: Clone + Send + Sync + 'static>() -> Option<T> {
+    with_context(|request: &Parts| request.extensions.get().cloned())?
+}
+
+/// Where the browser has the app, going by a POST whose origin has been checked.
+pub fn request_origin() -> Option<String> {
+    let origin = with_context(|request: &Parts| request.headers.get(header::ORIGIN).cloned())??;
+    Some(url::Url::parse(origin.to_str().ok()?).ok()?.origin().ascii_serialization())
+}
+
+/// Whether a browser has posted a form by itself, before the wasm had loaded, and so will show the
+/// response as a page.
+pub fn is_plain_form(request: &Parts) -> bool {
+    let accepted = request.headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    request.method == Method::POST
+        && accepted.is_some_and(|accepted| accepted.contains("text/html"))
+        && !request.uri.path().starts_with("/api/")
+}
+
+/// Sends a plain form on to `page`, and not back to its own. The wasm navigates by itself.
+pub fn redirect_plain_form(page: &str) {
+    if with_context(is_plain_form) == Some(true) {
+        leptos_axum::redirect(page, false);
+    }
+}
+
+/// An action that is done once, however often it is posted under the same `request` id. The forms
+/// of a page share one id until the wasm has loaded, so what the action does is part of it.
+pub fn action(kind: ActionKind, preconditions: Preconditions, request: &str) -> Action {
+    let mut hasher = DefaultHasher::new();
+    (request, &kind).hash(&mut hasher);
+    Action { kind, preconditions, request_id: Some(format!("{:x}", hasher.finish())) }
+}
+
+/// Hands an action to the gate, in the caller's name.
+pub async fn act(
+    kind: ActionKind,
+    preconditions: Preconditions,
+    request: &str,
+) -> Result<(), ApiError> {
+    let (services, caller) = authenticated()?;
+    services.monitor.act(&caller, action(kind, preconditions, request)).await?;
+    Ok(())
+}
+
+/// A name that no other page or request has.
+pub fn unique_id() -> String {
+    leptos::nonce::Nonce::new().to_string()
+}

@@ -1,0 +1,23 @@
+//! What a page gets back after a form that the browser posted by itself.
+
+use model::JobId;
+use serde::{Deserialize, Serialize};
+
+use super::Invitation;
+
+/// The result of a form that was posted without the wasm, for the next page to show.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Flash {
+    pub error: Option<String>,
+    /// The text that was refused.
+    pub draft: Option<Draft>,
+    pub invitation: Option<Invitation>,
+}
+
+/// An unsent reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub text: String,
+    /// The program that it was written to.
+    pub job: JobId,
+}
