@@ -46,7 +46,11 @@ pub fn router(config: Config) -> Router {
         .fallback(async || {
             Refused(Code::NotFound.because("there is no such route; /api/openapi.json lists them"))
         })
-        .method_not_allowed_fallback(pages::wrong_method)
+        .method_not_allowed_fallback(async || {
+            Refused(
+                Code::BadRequest.because("this route takes another method; see /api/openapi.json"),
+            )
+        })
         .layer(from_fn(body::limit))
         .layer(from_fn_with_state(shared.clone(), auth::guard))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))

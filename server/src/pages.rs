@@ -83,19 +83,6 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
     }
 }
 
-/// Answers a request whose route takes another method. A form of an earlier release posts to its
-/// own page, and is sent to that page as it is now.
-pub async fn wrong_method(caller: Extension<Caller>, request: Parts) -> Response {
-    if is_plain_form(&request) {
-        let error =
-            Code::Stale.because("that page was out of date, so nothing was done; try again");
-        let page = flash::error_page(&referring_page(&request), caller.0, error.into());
-        return Redirect::to(&page).into_response();
-    }
-    let error = "this route takes another method; see /api/openapi.json";
-    Refused(Code::BadRequest.because(error)).into_response()
-}
-
 /// The path and query of the page that a form was on.
 pub fn referring_page(request: &Parts) -> String {
     let referrer = request.headers.get(header::REFERER);

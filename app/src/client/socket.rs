@@ -142,7 +142,7 @@ impl Client {
         let build = self.state.build.get_value();
         spawn_local(async move {
             match with_timeout(running_build()).await {
-                Ok(Ok(running)) if running != build => reload(),
+                Ok(running) if running != build => reload(),
                 Err(error) if matches!(error.code, Code::Unauthorized | Code::Locked) => reload(),
                 Err(error) if error.is_no_answer() && proxy_wants_sign_in().await => reload(),
                 _ => {}
