@@ -12,7 +12,7 @@ use std::{
     net::IpAddr,
     pin::Pin,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     task::{Context, Poll, ready},
@@ -22,6 +22,7 @@ use std::{
 use axum::{Router, http::Request, response::Response};
 use axum_server::accept::Accept;
 use futures_util::task::AtomicWaker;
+use parking_lot::Mutex;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
@@ -56,7 +57,7 @@ impl Admission {
         let permit = Mutex::new(self.permits.clone().acquire_owned().await.ok());
         let (evicted, waker) = Default::default();
         let connection = Arc::new(Connection { peer, permit, evicted, waker });
-        let mut anonymous = lock(&self.anonymous);
+        let mut anonymous = self.anonymous.lock();
         anonymous.retain(|other| other.upgrade().is_some_and(|other| other.is_evictable()));
         anonymous.push(Arc::downgrade(&connection));
         connection
@@ -65,7 +66,7 @@ impl Admission {
     /// Closes the oldest connection of the address that has the most, so that a flood from one
     /// address does not push out a phone that is still sending its first request.
     fn evict_one(&self) {
-        let all: Vec<_> = lock(&self.anonymous).iter().filter_map(Weak::upgrade).collect();
+        let all: Vec<_> = self.anonymous.lock().iter().filter_map(Weak::upgrade).collect();
         let candidates = || all.iter().filter(|connection| connection.is_evictable());
         let mut counts = HashMap::<IpAddr, usize>::new();
         candidates().for_each(|connection| *counts.entry(connection.peer).or_default() += 1);
@@ -89,11 +90,11 @@ pub struct Connection {
 impl Connection {
     /// Stops counting it as anonymous, so that it is never closed to make room.
     pub fn release(&self) {
-        lock(&self.permit).take();
+        self.permit.lock().take();
     }
 
     fn is_evictable(&self) -> bool {
-        lock(&self.permit).is_some() && !self.evicted.load(Ordering::Acquire)
+        self.permit.lock().is_some() && !self.evicted.load(Ordering::Acquire)
     }
 
     fn check_not_evicted(&self, context: &Context<'_>) -> io::Result<()> {
@@ -206,10 +207,6 @@ impl AsyncWrite for Stream {
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         Pin::new(&mut self.socket).poll_shutdown(context)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -1,12 +1,10 @@
 //! Carries the result of a plain form over the redirect to the page that shows it. The result stays
 //! in memory, and only an id goes in the address, so a link can't put words on the page.
 
-use std::{
-    collections::VecDeque,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::VecDeque;
 
 use model::Caller;
+use parking_lot::Mutex;
 
 use super::unique_id;
 use crate::{
@@ -36,7 +34,7 @@ pub(crate) fn attach(page: &str, caller: Caller, flash: Flash) -> String {
     let mut query = form_urlencoded::Serializer::new(String::new());
     let query = query.extend_pairs(others).append_pair(PARAMETER, &id).finish();
 
-    let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut waiting = WAITING.lock();
     waiting.truncate(CAPACITY - 1);
     waiting.push_front((id, caller, flash));
     format!("{path}?{query}")
@@ -45,7 +43,7 @@ pub(crate) fn attach(page: &str, caller: Caller, flash: Flash) -> String {
 /// Hands a flash out once, and only to the caller whose form it was.
 pub(crate) fn take(query: &QueryString, caller: &Caller) -> Option<Flash> {
     let id = query.get(PARAMETER)?;
-    let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut waiting = WAITING.lock();
     let index = waiting.iter().position(|(kept, owner, _)| *kept == id && owner == caller)?;
     waiting.remove(index).map(|(.., flash)| flash)
 }
