@@ -11,6 +11,7 @@ mod connections;
 mod headers;
 mod listen;
 mod live;
+mod log;
 mod pages;
 mod reply;
 mod shared;
@@ -62,5 +63,6 @@ pub fn router(config: Config) -> Router {
         .merge(assets::routes(&shared.config.assets))
         .merge(guarded)
         .layer(map_response(headers::harden))
+        .layer(from_fn(log::request))
         .with_state(shared)
 }

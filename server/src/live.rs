@@ -1,6 +1,6 @@
 //! The live socket: one per page, carrying what has changed.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use access::Credential;
 use axum::{
@@ -52,19 +52,33 @@ pub(crate) async fn connect(
         .max_frame_size(MESSAGE_BYTES)
         .max_message_size(MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
-        run_socket(&shared.config, &caller, credential, &mut socket).await;
+        let (opened, device) = (Instant::now(), &caller.name);
+        tracing::debug!(?device, "a live socket opened");
+        let Err(why) = run_socket(&shared.config, &caller, credential, &mut socket).await;
+        tracing::debug!(?device, ?why, elapsed = ?opened.elapsed(), "a live socket closed");
         drop(slot);
         _ = timeout(RECHECK, socket.close()).await;
     }))
 }
 
-/// Runs until the page disconnects, stalls, is signed out or is locked.
+/// Why a socket has closed.
+#[derive(Debug)]
+enum Closed {
+    Disconnected,
+    /// The page took no update, or answered no ping, within [`CLIENT_TIMEOUT`].
+    Stalled,
+    SignedOut,
+    Locked,
+    ServerStopping,
+}
+
+/// Sends updates to the page until there is a reason to close the socket.
 async fn run_socket(
     config: &Config,
     caller: &Caller,
     credential: Option<Credential>,
     socket: &mut WebSocket,
-) -> Option<()> {
+) -> Result<Infallible, Closed> {
     let mut state = config.monitor.subscribe();
     let first = state.borrow_and_update().clone();
     let mut outbox =
@@ -76,18 +90,21 @@ async fn run_socket(
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         if let Some(credential) = &credential {
-            config.access.require_unlocked(&config.access.identify(credential).ok()??).ok()?;
+            let current =
+                config.access.identify(credential).ok().flatten().ok_or(Closed::SignedOut)?;
+            config.access.require_unlocked(&current).map_err(|_| Closed::Locked)?;
         }
-        timeout(CLIENT_TIMEOUT, send(socket, std::mem::take(&mut outbox))).await.ok()??;
+        in_time(send(socket, std::mem::take(&mut outbox))).await?;
         tokio::select! {
             changed = state.changed() => {
-                changed.ok()?;
+                changed.map_err(|_| Closed::ServerStopping)?;
                 outbox = feed.update(state.borrow_and_update().clone());
             }
             () = feed.due() => state.mark_changed(),
             message = socket.recv() => {
                 received_at = Instant::now();
-                let Message::Text(text) = message?.ok()? else { continue };
+                let message = message.and_then(Result::ok).ok_or(Closed::Disconnected)?;
+                let Message::Text(text) = message else { continue };
                 let mut viewed = match serde_json::from_str(&text) {
                     Ok(ClientMessage::View(pane)) => Vec::from_iter(pane),
                     Ok(ClientMessage::ViewAll(panes)) => panes,
@@ -109,13 +126,13 @@ async fn run_socket(
             }
             _ = tick.tick() => {
                 if received_at.elapsed() > CLIENT_TIMEOUT {
-                    return None;
+                    return Err(Closed::Stalled);
                 }
                 if pinged.elapsed() >= PING {
                     pinged = Instant::now();
                     // The browser answers a ping frame itself and hides it from the page, so a
                     // message is sent too.
-                    timeout(CLIENT_TIMEOUT, socket.feed(Message::Ping(Default::default()))).await.ok()?.ok()?;
+                    in_time(socket.feed(Message::Ping(Default::default()))).await?;
                     outbox.push(ServerMessage::Ping);
                 }
             }
@@ -123,9 +140,16 @@ async fn run_socket(
     }
 }
 
-async fn send(socket: &mut WebSocket, messages: Vec<ServerMessage>) -> Option<()> {
+async fn send(socket: &mut WebSocket, messages: Vec<ServerMessage>) -> Result<(), axum::Error> {
     for message in messages {
-        socket.feed(Message::text(serde_json::to_string(&message).ok()?)).await.ok()?;
+        let json = serde_json::to_string(&message).map_err(axum::Error::new)?;
+        socket.feed(Message::text(json)).await?;
     }
-    socket.flush().await.ok()
+    socket.flush().await
+}
+
+/// Waits for a write to the socket, for up to [`CLIENT_TIMEOUT`].
+async fn in_time(write: impl Future<Output = Result<(), axum::Error>>) -> Result<(), Closed> {
+    let written = timeout(CLIENT_TIMEOUT, write).await.map_err(|_| Closed::Stalled)?;
+    written.map_err(|_| Closed::Disconnected)
 }
