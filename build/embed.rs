@@ -14,7 +14,7 @@ use flate2::{Compression, write::GzEncoder};
 pub struct File {
     pub name: String,
     pub contents: Vec<u8>,
-    /// Whether it is also served at the root, under a URL that never changes.
+    /// Whether the file is also served at the root, under a URL that never changes.
     pub at_root: bool,
 }
 

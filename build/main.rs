@@ -33,7 +33,8 @@ fn main() -> Result<()> {
     for (name, contents) in read_folder("frontend/public")? {
         files.push(File { name, contents, at_root: true });
     }
-    // Under cargo-leptos the wasm is its job, and is served from its folder.
+    // cargo-leptos builds the wasm itself, and the server then serves it from cargo-leptos's
+    // folder.
     if env::var_os("LEPTOS_SITE_ROOT").is_none() {
         for (name, contents) in read_folder(wasm::build(&out)?)? {
             files.push(File { name, contents, at_root: false });
@@ -42,13 +43,14 @@ fn main() -> Result<()> {
     embed::write(&out, &files)
 }
 
-/// Whether the browser's half is built as for a release. `scripts/test` asks for that in a debug build.
+/// Whether the browser's half is built as for a release. `scripts/test` asks for that in a debug
+/// build.
 fn is_release() -> bool {
     env::var("PROFILE").is_ok_and(|profile| profile == "release")
         || env::var_os("RELEASE_WASM").is_some()
 }
 
-/// Every file under `folder` by its relative path, in order, but for hidden ones.
+/// Every file under `folder` by its relative path, in order, except hidden files.
 fn read_folder(folder: impl AsRef<Path>) -> Result<Vec<(String, Vec<u8>)>> {
     let folder = folder.as_ref();
     let mut files = Vec::new();

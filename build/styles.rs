@@ -14,8 +14,8 @@ pub fn build() -> Result<String> {
     Ok(sheet)
 }
 
-/// Makes a picture of each icon, which is a `<g id>` on a line. They can't share one picture:
-/// WebKit would draw parts of the neighbours too.
+/// Makes a picture of each icon, which is a `<g id>` on one line of the file. The icons can't share
+/// one picture: WebKit would draw parts of the neighbours too.
 fn icons(svg: &str) -> Option<String> {
     let lines: Vec<&str> = svg.lines().map(str::trim).collect();
     let [opening, icons @ .., closing] = &lines[..] else { return None };

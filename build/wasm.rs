@@ -11,7 +11,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Returns the folder that holds the result.
+/// Builds the wasm and its bindings, and returns the folder that holds them.
 pub fn build(out: &Path) -> Result<PathBuf> {
     let libraries = Command::new(env::var("RUSTC")?)
         .args(["--print", "target-libdir", "--target", TARGET])
@@ -21,12 +21,13 @@ pub fn build(out: &Path) -> Result<PathBuf> {
         "Rust's wasm target is missing; add it with `rustup target add {TARGET}`"
     );
 
-    // The outer build holds the lock on its own folder. This one, beside `debug` and `release`,
-    // is shared by every profile and by clippy.
+    // The outer build holds the lock on its own folder. The wasm's folder, beside `debug` and
+    // `release`, is shared by every profile and by clippy.
     let target_dir =
         out.ancestors().nth(4).context("OUT_DIR is not in a target folder")?.join("wasm");
     let profile = if crate::is_release() { "wasm-release" } else { "wasm-dev" };
-    // Hydration needs both halves to agree on this. `cargo install --git` reads no `.cargo/config.toml`.
+    // Hydration needs the server and the wasm to agree on `erase_components`. `cargo install --git`
+    // reads no `.cargo/config.toml`.
     let is_erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
     let flags = if is_erased { "--cfg\x1ferase_components" } else { "" };
     let status = Command::new(env::var("CARGO")?)

@@ -11,7 +11,7 @@
     localStorage.setItem("device-key.v1", chosen);
     key = chosen;
   } catch {
-    // This browser keeps nothing, so its cookie must do.
+    // This browser has no storage, so the cookie is its only credential.
   }
 
   /** @type {(address: string) => string} */
@@ -38,7 +38,7 @@
     addEventListener("submit", ({ target, defaultPrevented }) => {
       if (!defaultPrevented && target instanceof Element && target.matches("[method=post]")) addKey(target, "action");
     });
-    // They load lazily, and so not before this has run.
+    // Images load lazily, so none is requested before its address has the key.
     const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((image) => addKey(image, "src"));
     new MutationObserver(addToImages).observe(document, { childList: true, subtree: true });
   }

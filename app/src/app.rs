@@ -25,7 +25,8 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/pair") view=SignInPage />
                 <Route path=path!("/offline") view=OfflinePage />
                 <Route path=path!("/unlock") view=UnlockPage />
-                // A page is sent only once it is whole, so that it works without any script.
+                // The server sends a page only once the page is complete, so that it works without
+                // any script.
                 <ParentRoute path=path!("") view=SignedIn ssr=SsrMode::Async>
                     <Route path=path!("/settings") view=SettingsPage />
                     <Route path=path!("/new") view=NewSessionPage />

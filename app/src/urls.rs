@@ -29,7 +29,8 @@ pub fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
     }
 }
 
-/// A page of ours to go on to, from text that anyone may have written.
+/// Turns text that anyone may have written into the address of one of our own pages, which is safe
+/// to redirect to.
 pub fn local_page(wanted: &str) -> String {
     // A browser drops tabs and newlines, and a second slash would then name another host.
     let is_plain = wanted.starts_with('/') && wanted.chars().all(|c| c.is_ascii_graphic());

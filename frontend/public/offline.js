@@ -1,4 +1,5 @@
-// The offline page stands at the address that was asked for, and loads that once the server answers.
+// The offline page stands at the address that was asked for, and reloads that address once the
+// server answers.
 
 const RETRY_MS = 2000;
 

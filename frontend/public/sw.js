@@ -3,7 +3,7 @@
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
-// Each build registers it under a new address, which replaces the worker and so its cache.
+// Each build registers the worker under a new address, which replaces the worker and so its cache.
 const BUILD = new URL(worker.location.href).searchParams.get("build");
 const CACHE = `shell-${BUILD}`;
 const OFFLINE = "/offline";
@@ -41,7 +41,8 @@ worker.addEventListener("fetch", (event) => {
 });
 
 /**
- * From 502 up, a response without our header is from a proxy or a tunnel with nothing behind it.
+ * Whether a response is from our server. With a status of 502 or more and without our header, it is
+ * from a proxy or a tunnel with nothing behind it.
  * @param {Response} response
  * @returns {boolean}
  */
@@ -51,7 +52,8 @@ function isAnswer(response) {
 
 /**
  * If the server is out of reach, a plain form goes back to its page, which then shows as offline.
- * The offline page must not stand at the form's own address: it reloads, and that would post again.
+ * The offline page must not be shown at the form's own address, because reloading there would post
+ * the form again.
  * @param {Request} request
  * @returns {Promise<Response>}
  */
@@ -107,7 +109,8 @@ worker.addEventListener("notificationclick", (event) => {
 });
 
 /**
- * The notification has gone by now, so a refusal must come as another.
+ * Sends a button's answer. The notification has closed by now, so a refusal is shown as a new
+ * notification.
  * @param {string} token
  * @param {Message} message
  * @param {Button[]} buttons

@@ -11,7 +11,8 @@ use axum::{
 };
 use tower_http::services::ServeDir;
 
-/// Set when cargo-leptos builds the program. It then builds the wasm too, into this folder.
+/// Set when cargo-leptos builds the program. cargo-leptos then builds the wasm too, into this
+/// folder.
 const DEVELOPMENT_SITE: Option<&str> = option_env!("LEPTOS_SITE_ROOT");
 
 const MANIFEST: &str = "manifest.webmanifest";
@@ -19,7 +20,8 @@ const MANIFEST: &str = "manifest.webmanifest";
 /// The files that the build script embeds.
 #[derive(Clone, Copy)]
 pub struct Assets {
-    /// A hash of them all. It is in their URLs, so a browser can keep them for ever.
+    /// A hash of all the files. The hash is in their URLs, so a browser can keep the files for
+    /// ever.
     pub build: &'static str,
     pub files: &'static [Asset],
 }
@@ -27,7 +29,7 @@ pub struct Assets {
 /// One file, compressed ahead of time. Browsers take brotli only over HTTPS.
 pub struct Asset {
     pub name: &'static str,
-    /// Whether it is also served at the root, under a URL that never changes.
+    /// Whether the file is also served at the root, under a URL that never changes.
     pub at_root: bool,
     pub plain: &'static [u8],
     pub gzip: &'static [u8],

@@ -46,8 +46,8 @@ async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refused> {
     Err(Code::TooLarge.because(format!("the body is over {} MiB", limit >> 20)).into())
 }
 
-/// Reads and discards the rest. Otherwise a client that is still sending would see a reset
-/// connection, and not our refusal.
+/// Reads and discards the rest of a body. Otherwise a client that is still sending would see a
+/// reset connection, and not our refusal.
 async fn discard(mut chunks: BodyDataStream) {
     while let Some(Ok(_)) = chunks.next().await {}
 }

@@ -1,8 +1,8 @@
 //! Keeps connections that do no useful work from using up file descriptors and memory.
 //!
 //! A connection is anonymous until one of its requests has a valid credential. Only so many
-//! anonymous ones are kept, and a new one always gets in by closing an older one. Any connection is
-//! closed if its peer stops reading.
+//! anonymous connections are kept, and at that limit a new connection closes an older anonymous
+//! connection. Any connection is closed if its peer stops reading.
 
 use std::{
     collections::HashMap,
@@ -40,7 +40,8 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 /// The anonymous connections.
 pub struct Admission {
     permits: Arc<Semaphore>,
-    /// Oldest first. It may still list some that have since closed or shown a credential.
+    /// The anonymous connections, oldest first. The list may still have some that have since closed
+    /// or shown a credential.
     anonymous: Mutex<Vec<Weak<Connection>>>,
 }
 
@@ -70,7 +71,7 @@ impl Admission {
         let candidates = || all.iter().filter(|connection| connection.is_evictable());
         let mut counts = HashMap::<IpAddr, usize>::new();
         candidates().for_each(|connection| *counts.entry(connection.peer).or_default() += 1);
-        // Of equal ones, `max_by_key` gives the last.
+        // Among equal items, `max_by_key` gives the last.
         if let Some(victim) = candidates().rev().max_by_key(|connection| counts[&connection.peer]) {
             victim.evicted.store(true, Ordering::Release);
             victim.waker.wake();
@@ -88,7 +89,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Stops counting it as anonymous, so that it is never closed to make room.
+    /// Stops counting the connection as anonymous, so that it is never closed to make room.
     pub fn release(&self) {
         self.permit.lock().take();
     }
@@ -131,7 +132,8 @@ where
     }
 }
 
-/// Wraps each socket in a [`Stream`]. It sits below TLS, so a stalled handshake is covered too.
+/// Wraps each socket in a [`Stream`]. The stream is below TLS, so a stalled handshake is covered
+/// too.
 #[derive(Clone)]
 pub struct Acceptor;
 

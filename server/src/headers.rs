@@ -4,7 +4,8 @@ use axum::{
     response::Response,
 };
 
-/// What every response gets, unless it has said otherwise. The app's pages have their own policy.
+/// The headers that every response gets, unless its handler has set them. The app's pages have
+/// their own policy.
 const DEFAULTS: [(HeaderName, &str); 7] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -14,7 +15,8 @@ const DEFAULTS: [(HeaderName, &str); 7] = [
     // Terminal output is never written to disk, in the browser either.
     // Without `no-transform`, Cloudflare rewrites whatever in it looks like an email address.
     (header::CACHE_CONTROL, "no-store, no-transform"),
-    // By this the service worker tells our own 503 from that of a proxy with nothing behind it.
+    // By this header the service worker tells our own 503 from that of a proxy with nothing behind
+    // it.
     (HeaderName::from_static("x-agent-monitor"), "1"),
     // With `no-referrer`, a plain form would post with `Origin: null`.
     (header::REFERRER_POLICY, "same-origin"),

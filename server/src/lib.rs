@@ -1,7 +1,8 @@
 //! The HTTP side: credentials, pages, the REST API, the live socket and the embedded files.
 //!
-//! Everything is behind [`auth::guard`] but for what holds no data (`/healthz`, the sign-in at
-//! `/pair`, and the files) and a notification's buttons, whose token is their credential.
+//! Every route is behind [`auth::guard`], with two exceptions: the routes that hold no data
+//! (`/healthz`, the sign-in at `/pair`, and the files), and a notification's buttons, whose token
+//! is their credential.
 
 mod api;
 mod assets;

@@ -24,7 +24,8 @@ use crate::{
 /// A connection that sends no whole request for this long is closed.
 const IDLE_TIME: Duration = Duration::from_secs(60);
 
-/// The same for a new connection, which that limit does not cover until its protocol is known.
+/// The time that a new connection has for its first request. [`IDLE_TIME`] applies only once the
+/// connection's protocol is known.
 const FIRST_REQUEST_TIME: Duration = Duration::from_secs(15);
 
 /// How long an action that is under way has to finish at shutdown.
@@ -77,15 +78,15 @@ pub async fn serve(
 
 /// Serves the same routes with no token asked, on a socket that only its owner can reach.
 ///
-/// Only here, `/configured-token` gives the token that the server has from a setting: a command
-/// run without that flag or variable would otherwise work with the wrong one.
+/// Only on this socket, `/configured-token` gives the token that the server has from a setting: a
+/// command run without that flag or variable would otherwise use the wrong token.
 pub async fn serve_locally(
     listener: UnixListener,
     router: Router,
     configured_token: Option<String>,
 ) -> io::Result<()> {
     let router = router.route("/configured-token", get(async move || Json(configured_token)));
-    // axum can list its routes in no other way. The test that walks them all reads this.
+    // axum can list its routes in no other way. The test that walks them all reads this route.
     #[cfg(debug_assertions)]
     let router = router.clone().route("/router", get(async move || format!("{router:?}")));
     axum::serve(listener, router.layer(Extension(OwnCommand))).await

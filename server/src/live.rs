@@ -23,13 +23,15 @@ const PING: Duration = Duration::from_secs(limits::PING_SECONDS);
 /// A page that has missed two pings, or takes this long over one update, is gone.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(limits::PING_SECONDS * 2 + 10);
 
-/// How soon a quiet socket closes after its device is revoked or locked. No update goes out meanwhile.
+/// How soon a quiet socket closes after its device is revoked or locked. No update goes out
+/// meanwhile.
 const RECHECK: Duration = Duration::from_secs(1);
 
 /// The largest message from a page, which only ever names the panes that it shows.
 const MESSAGE_BYTES: usize = 4096;
 
-/// More than any team has. Each is captured up to 30 times a second.
+/// How many panes one page may view, which is more than any team has. Each pane is captured up to
+/// 30 times a second.
 const VIEWED_PANES: usize = 24;
 
 pub(crate) async fn connect(
@@ -112,7 +114,8 @@ async fn run_socket(
                         outbox.push(ServerMessage::Ping);
                         continue;
                     }
-                    // From a page of another version, which is about to reload.
+                    // A message that can't be parsed is ignored. It may be from a page of another
+                    // build, which is about to reload.
                     Err(_) => continue,
                 };
                 viewed.truncate(VIEWED_PANES);

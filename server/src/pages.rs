@@ -55,8 +55,9 @@ pub fn routes(config: &Config) -> Router<Arc<Shared>> {
         .with_state(options)
 }
 
-/// Leptos answers every error of a server function with a 500, and puts a plain form's in the
-/// address. This gives a script the refusal's own status, and a plain form a page that shows it.
+/// Leptos answers every error of a server function with a 500, and puts a plain form's error in the
+/// address. This middleware gives a script the refusal's own status, and a plain form a page that
+/// shows it.
 async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
     let form_page = is_plain_form(&parts).then(|| referring_page(&parts));
@@ -66,7 +67,7 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
         let error = serde_json::from_slice(&body).unwrap_or_else(|_| ApiError::no_answer());
         return match form_page {
             Some(page) => Redirect::to(&flash::error_page(&page, caller.0, error)).into_response(),
-            // The page keeps the words that were not taken.
+            // The draft goes back to the page, which keeps text that the pane may not have taken.
             None if error.code == Code::Unconfirmed && error.draft.is_some() => {
                 (Refused(error.code.because("")).status(), Json(error)).into_response()
             }
@@ -88,6 +89,6 @@ pub fn referring_page(request: &Parts) -> String {
     let referrer = request.headers.get(header::REFERER);
     let address = referrer.and_then(|value| Uri::try_from(value.as_bytes()).ok());
     let page = address.as_ref().and_then(Uri::path_and_query).map_or("", |page| page.as_str());
-    // A second slash would make it the address of another host.
+    // A second slash would make the path the address of another host.
     format!("/{}", page.trim_start_matches(['/', '\\']))
 }

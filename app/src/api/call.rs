@@ -11,7 +11,8 @@ use crate::{
     wire::{ApiError, json::JsonCodec},
 };
 
-/// The server answers any action within 10 s. Past that, a request must not arrive at all.
+/// The server answers any action within 10 s. A request that takes longer is aborted, so that it
+/// can't arrive late.
 const CALL_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// Gives up on a call that gets no answer. Dropping the call aborts its request.

@@ -23,7 +23,7 @@ pub async fn send_reply(
     enter: Option<bool>,
     draft: Option<DraftPolicy>,
 ) -> Result<(), ApiError> {
-    // An image in the pane's draft may go with no words.
+    // A reply may be empty when it only sends an image that is in the pane's draft.
     if text.is_empty() && draft.is_none() {
         return Err(model::Code::BadRequest.because("the reply is empty").into());
     }
@@ -46,7 +46,7 @@ pub async fn press_key(target: Target, request: String, key: NamedKey) -> Result
     act(ActionKind::Key(target.pane.clone(), key), target.unchanged(), &request).await
 }
 
-/// Types live. The person is watching the pane, so the keys go to whatever runs in it.
+/// Sends live keys. The person is watching the pane, so the keys go to whatever program runs in it.
 #[server(prefix = "/fn", endpoint = "type_keys")]
 pub async fn type_keys(
     target: Target,
@@ -62,7 +62,7 @@ pub async fn interrupt(target: Target, request: String) -> Result<(), ApiError> 
     act(ActionKind::Interrupt(target.pane.clone()), target.unchanged(), &request).await
 }
 
-/// Takes an agent to its next mode, such as planning.
+/// Switches an agent to its next mode, such as planning.
 #[server(prefix = "/fn", endpoint = "switch_mode")]
 pub async fn switch_mode(target: Target, request: String) -> Result<(), ApiError> {
     act(ActionKind::SwitchMode(target.pane.clone()), target.unchanged(), &request).await

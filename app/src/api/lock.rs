@@ -23,7 +23,8 @@ pub async fn add_lock(answer: String) -> Result<(), ApiError> {
     Ok(services.access.add_lock(&caller, &origin(), &answer)?)
 }
 
-/// The options for showing the passkey. A locked device may call this and [`unlock`].
+/// The options for signing a challenge with the passkey. A locked device may call this function and
+/// [`unlock`].
 #[server(prefix = "/fn", endpoint = "passkey_challenge")]
 pub async fn passkey_challenge() -> Result<String, ApiError> {
     let (services, caller) = authenticated()?;

@@ -23,8 +23,8 @@ pub use self::{
 };
 
 /// The name of the form field for one argument of a server function, as in
-/// `field!(SendReply.text)`. It fails to compile if the function has no such argument. The items of
-/// a list all have its name.
+/// `field!(SendReply.text)`. It fails to compile if the function has no such argument. Every item
+/// of a list has the list's name.
 macro_rules! field {
     ($function:ident . $argument:ident) => {{
         let _ = |arguments: $function| arguments.$argument;
@@ -33,7 +33,8 @@ macro_rules! field {
 }
 pub(crate) use field;
 
-/// Checks that server functions have the two arguments that a form on a pane fills in by itself.
+/// Checks that server functions have `target` and `request`, the two arguments that a pane's form
+/// fills in by itself.
 macro_rules! assert_pane_actions {
     ($($function:ident),*) => {
         $(const _: fn($function) -> (Target, String) = |call| (call.target, call.request);)*

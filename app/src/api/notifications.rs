@@ -1,4 +1,4 @@
-//! Notifications: what this device hears, how each channel is doing, and what is muted.
+//! Notifications: which kinds this device gets, how each channel is doing, and what is muted.
 
 use leptos::prelude::*;
 use model::{PaneUid, Timestamp};
@@ -16,7 +16,7 @@ use crate::wire::ApiError;
 pub struct NotificationStatus {
     /// What is wrong with the files that notifications are kept in.
     pub trouble: Vec<String>,
-    /// `None` for a caller that has the token, and so is no device.
+    /// `None` for a caller that uses the token, and so is not a paired device.
     pub this_device: Option<DeviceStatus>,
     pub channels: Vec<ChannelRow>,
     /// The name of each channel that is not set up, and how to switch it on.
@@ -28,14 +28,14 @@ pub struct NotificationStatus {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct DeviceStatus {
-    /// Whether the server has a push subscription for it.
+    /// Whether the server has a push subscription for the device.
     pub subscribed: bool,
     pub preferences: DevicePreferences,
     /// Whether the server's own setting overrides `preferences.names_only`.
     pub always_names_only: bool,
 }
 
-/// What a device wants to hear.
+/// Which kinds of notification a device wants.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct DevicePreferences {
     pub waiting: bool,
@@ -53,7 +53,7 @@ pub struct ChannelRow {
     pub active: bool,
     /// `None` if nothing has been sent since the server started.
     pub last_sent_at: Option<Timestamp>,
-    /// Why that failed.
+    /// Why the last notification could not be sent.
     pub last_error: Option<String>,
 }
 
@@ -63,7 +63,7 @@ pub enum Mute {
         uid: PaneUid,
         label: String,
     },
-    /// It holds for the name, whether or not such a session is running.
+    /// A session is muted by its name, whether or not such a session is running.
     Session {
         scope: String,
         name: String,
@@ -122,7 +122,8 @@ fn mutes(notifier: &Notifier, panes: &[Pane]) -> Vec<Mute> {
     notifier.muted_sessions().into_iter().map(session).chain(muted).collect()
 }
 
-/// `name` after its machine or tmux server, unless that is the first.
+/// Puts the name of the machine or tmux server before `name`. The first tmux server of this machine
+/// has an empty `scope`, and is not named.
 #[cfg(feature = "ssr")]
 fn qualified(scope: &str, name: &str) -> String {
     match scope {
@@ -144,7 +145,8 @@ impl From<Preferences> for DevicePreferences {
     }
 }
 
-/// Changes the one field of [`DevicePreferences`] that has this `name`, and gives them all.
+/// Changes the one field of [`DevicePreferences`] that has this `name`, and returns all the
+/// preferences.
 #[server(prefix = "/fn", endpoint = "set_preference")]
 pub async fn set_preference(name: String, on: bool) -> Result<DevicePreferences, ApiError> {
     let (services, caller) = authenticated()?;
@@ -164,7 +166,7 @@ pub async fn set_preference(name: String, on: bool) -> Result<DevicePreferences,
     Ok(services.notifier.change_preferences(&caller, change)?.into())
 }
 
-/// Sends a test notification. How that went shows in the channel's row.
+/// Sends a test notification. The result shows in the channel's row.
 #[server(prefix = "/fn", endpoint = "test_channel")]
 pub async fn test_channel(channel: String) -> Result<(), ApiError> {
     let (services, caller) = authenticated()?;
@@ -172,7 +174,7 @@ pub async fn test_channel(channel: String) -> Result<(), ApiError> {
     Ok(())
 }
 
-/// Mutes a pane or its session for every device, or ends that.
+/// Mutes or unmutes a pane or its session, for every device.
 #[server(prefix = "/fn", endpoint = "set_muted")]
 pub async fn set_muted(uid: PaneUid, whole_session: bool, muted: bool) -> Result<(), ApiError> {
     let (services, caller) = authenticated()?;
@@ -197,8 +199,8 @@ pub async fn push_key() -> Result<String, ApiError> {
     Ok(authenticated()?.0.notifier.public_key()?)
 }
 
-/// Has this device notified. It is `stale` if `server_key`, which the browser subscribed with, is
-/// no longer the server's.
+/// Subscribes this device to Web Push. The request is refused as `stale` if `server_key`, which the
+/// browser subscribed with, is no longer the server's key.
 #[server(prefix = "/fn", endpoint = "subscribe_push")]
 pub async fn subscribe_push(
     endpoint: String,

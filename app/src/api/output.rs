@@ -1,7 +1,7 @@
 //! Reading what a pane has done: older output, and its conversation.
 //!
-//! The latter comes as finished HTML, so that the wasm needs no parser. A caller names the hash of
-//! what it has, and gets `None` if that is still current.
+//! A conversation comes as finished HTML, so that the wasm needs no parser. A caller sends the hash
+//! of the page that it has, and gets `None` if that page is still current.
 
 use leptos::prelude::*;
 use model::{Output, PageCursor, PaneId};

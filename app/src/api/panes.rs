@@ -15,7 +15,7 @@ pub async fn tag_pane(target: Target, request: String, tags: String) -> Result<(
     act(ActionKind::TagPane(target.pane.clone(), split(&tags)), target.same_pane(), &request).await
 }
 
-/// The same for the session that the pane is in.
+/// Replaces the tags of the session that the pane is in.
 #[server(prefix = "/fn", endpoint = "tag_session")]
 pub async fn tag_session(
     target: Target,

@@ -7,7 +7,7 @@ use crate::wire::ApiError;
 
 assert_pane_actions!(ChooseOne, ChooseMany, AnswerText, AnswerPassword, CancelPrompt);
 
-/// Picks an option by its index, with the words that go with it.
+/// Picks an option by its index, with any text that the option takes.
 #[server(prefix = "/fn", endpoint = "choose_one")]
 pub async fn choose_one(
     target: Target,
@@ -35,14 +35,14 @@ pub async fn choose_many(
     answered.map_err(|error| target.returning(text, error))
 }
 
-/// Gives a line of text. An empty one takes the prompt's default.
+/// Answers with a line of text. An empty line takes the prompt's default.
 #[server(prefix = "/fn", endpoint = "answer_text")]
 pub async fn answer_text(target: Target, request: String, text: String) -> Result<(), ApiError> {
     let answered = answer(&target, &request, Vec::new(), Some(text.clone())).await;
     answered.map_err(|error| target.returning(Some(text), error))
 }
 
-/// Gives a password. Unlike other text, it is not returned to the page if it is refused.
+/// Answers with a password. Unlike other text, a refused password is not returned to the page.
 #[server(prefix = "/fn", endpoint = "answer_password")]
 pub async fn answer_password(
     target: Target,
@@ -52,7 +52,7 @@ pub async fn answer_password(
     answer(&target, &request, Vec::new(), Some(password)).await
 }
 
-/// Closes it without an answer.
+/// Closes the prompt without an answer.
 #[server(prefix = "/fn", endpoint = "cancel_prompt")]
 pub async fn cancel_prompt(target: Target, request: String) -> Result<(), ApiError> {
     let kind = model::ActionKind::CancelPrompt(target.pane.clone());

@@ -17,7 +17,7 @@ use crate::wire::{ApiError, Review};
 
 assert_pane_actions!(CommitFiles, PushBranch);
 
-/// Where a person goes after a commit, since it can be pushed from there.
+/// The page that is opened after a commit, since the commit can be pushed from there.
 pub fn branch_page(pane: &PaneId) -> String {
     format!("{}?view=changes&scope=branch", pane.page())
 }
@@ -35,7 +35,7 @@ pub async fn read_review(
     Ok(review::render(&services.monitor, &caller, address, known_hash).await?)
 }
 
-/// Each of `files` is a version, a colon and a path.
+/// Commits the chosen files. Each of `files` is a version, a colon and a path.
 #[server(prefix = "/fn", endpoint = "commit")]
 pub async fn commit_files(
     target: Target,

@@ -20,9 +20,9 @@ use crate::wire::{ApiError, Invitation};
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub notifications: NotificationStatus,
-    /// This device comes first. One that is read-only sees only itself.
+    /// This device comes first. A read-only device sees only itself.
     pub devices: Vec<Device>,
-    /// The id of this device. A caller that has the token is none.
+    /// The id of this device, or `None` for a caller that uses the token.
     pub own_device: Option<String>,
     /// Empty for a read-only device.
     pub recent_actions: Vec<LoggedAction>,
@@ -44,7 +44,8 @@ pub async fn read_settings() -> Result<Settings, ApiError> {
     })
 }
 
-/// `answer` is a challenge signed with the passkey, which a device that has a lock must send.
+/// Makes a pairing code. A device that has a lock must send `answer`, a challenge signed with its
+/// passkey.
 #[server(prefix = "/fn", endpoint = "invite_device")]
 pub async fn invite_device(rights: Rights, answer: Option<String>) -> Result<Invitation, ApiError> {
     let (services, caller) = authenticated()?;
@@ -74,7 +75,8 @@ pub async fn rename_device(device: String, name: String) -> Result<(), ApiError>
     Ok(services.access.rename(&device, &name, Some(&caller))?)
 }
 
-/// Signs a device out, which may be this one. With `paired_too`, those that it let in go as well.
+/// Signs a device out, which may be the caller's own. With `paired_too`, the devices that it has
+/// paired are signed out as well.
 #[server(prefix = "/fn", endpoint = "revoke_device")]
 pub async fn revoke_device(
     device: String,
@@ -88,7 +90,8 @@ pub async fn revoke_device(
     Ok(())
 }
 
-/// `origin` is where the asking browser has the app. It is known to work, and so comes first.
+/// The addresses that a phone may reach. `origin` is where the asking browser has opened the app;
+/// that address is known to work, and so comes first.
 #[cfg(feature = "ssr")]
 fn reachable_addresses(origin: Option<String>, addresses: &[Address]) -> Vec<String> {
     let origin = origin.filter(|origin| !is_loopback(origin));

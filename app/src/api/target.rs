@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use crate::wire::{ApiError, Draft};
 
-/// A pane as the person saw it. The gate refuses an action if the pane is no longer so.
+/// A pane as the person saw it. The gate refuses an action if the pane has changed since.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     pub pane: PaneId,
     pub uid: PaneUid,
     pub job: JobId,
-    /// The id of the prompt that it showed.
+    /// The id of the prompt that the pane showed.
     pub prompt: Option<String>,
 }
 
@@ -25,7 +25,8 @@ impl Target {
 
 #[cfg(feature = "ssr")]
 impl Target {
-    /// For input: the same pane, with the same program and the same prompt or none.
+    /// The preconditions for input: the same pane, with the same program, and the same prompt or
+    /// still no prompt.
     pub fn unchanged(&self) -> model::Preconditions {
         let prompt = self.prompt.clone().filter(|id| !id.is_empty());
         model::Preconditions {
@@ -35,12 +36,12 @@ impl Target {
         }
     }
 
-    /// The same pane, whatever runs in it by now.
+    /// The precondition that the pane is the same, whatever program runs in it by now.
     pub fn same_pane(&self) -> model::Preconditions {
         model::Preconditions { uid: Some(self.uid.clone()), ..Default::default() }
     }
 
-    /// Has a refusal bring `text` back to this pane's reply box.
+    /// Adds `text` to a refusal, so that the text returns to this pane's reply box.
     pub fn returning(self, text: Option<String>, error: ApiError) -> ApiError {
         match text.filter(|text| !text.is_empty()) {
             Some(text) => {

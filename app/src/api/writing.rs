@@ -13,7 +13,7 @@ use crate::wire::ApiError;
 
 assert_pane_actions!(ScheduleReply);
 
-/// Keeps a reply until the time `at`, or else until the end of the turn if `after_turn` says so.
+/// Schedules a reply, either for the time `at` or, with `after_turn`, for the end of the turn.
 #[server(prefix = "/fn", endpoint = "schedule_reply")]
 pub async fn schedule_reply(
     target: Target,
@@ -26,7 +26,7 @@ pub async fn schedule_reply(
     if at.is_some() == (after_turn == Some(true)) {
         return Err(Code::BadRequest.because("choose a time").into());
     }
-    // A dialog that is open now may have been answered by then.
+    // The prompt is not compared, since a dialog that is open now may have been answered by then.
     let same_agent = Preconditions { job: Some(target.job.clone()), ..target.same_pane() };
     let reply = ReplyToSchedule { text, at, conversation: conversation.0 };
     act(ActionKind::Schedule(target.pane, reply), same_agent, &request).await

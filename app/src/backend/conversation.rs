@@ -14,7 +14,7 @@ use crate::{
     wire::{RenderedConversation, RenderedMessage},
 };
 
-/// Each one is a request to the pane's machine.
+/// Reading a plan takes a request to the pane's machine, so a page shows only this many.
 const PLANS_PER_PAGE: usize = 3;
 
 pub async fn read(
@@ -82,7 +82,8 @@ async fn render_messages(
             );
             RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
         };
-        // The latest are on screen, so they get their colours first.
+        // The latest messages are on screen, so they get their colours before the time for
+        // colouring runs out.
         let mut rendered: Vec<_> = messages.iter().rev().map(render).collect();
         rendered.reverse();
         rendered
@@ -90,7 +91,7 @@ async fn render_messages(
     .await
 }
 
-/// Each image and plan, with the place of the last message that names it.
+/// Each image and plan, with the place in the transcript of the last message that names it.
 fn last_mentions(messages: &[Message], context: &Context) -> Vec<(u64, String)> {
     let mut named: Vec<(u64, String)> = Vec::new();
     for message in messages {

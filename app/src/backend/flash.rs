@@ -12,10 +12,11 @@ use crate::{
     wire::{ApiError, Flash},
 };
 
-/// The query parameter that holds the id.
+/// The query parameter that holds a flash's id.
 const PARAMETER: &str = "flash";
 
-/// The browser collects each within a round trip. This only bounds those that never are.
+/// A browser collects its flash within a round trip. This limit only bounds the flashes that are
+/// never collected.
 const CAPACITY: usize = 16;
 
 static WAITING: Mutex<VecDeque<(String, Caller, Flash)>> = Mutex::new(VecDeque::new());
@@ -26,7 +27,7 @@ pub fn error_page(page: &str, caller: Caller, error: ApiError) -> String {
     attach(error.page.as_deref().unwrap_or(page), caller, flash)
 }
 
-/// Keeps `flash`, and gives the address of `page` that collects it.
+/// Stores `flash`, and returns the address of `page` with the flash's id added.
 pub(crate) fn attach(page: &str, caller: Caller, flash: Flash) -> String {
     let id = unique_id();
     let (path, query) = page.split_once('?').unwrap_or((page, ""));
@@ -40,7 +41,7 @@ pub(crate) fn attach(page: &str, caller: Caller, flash: Flash) -> String {
     format!("{path}?{query}")
 }
 
-/// Hands a flash out once, and only to the caller whose form it was.
+/// Hands a flash out once, and only to the caller who posted the form.
 pub(crate) fn take(query: &QueryString, caller: &Caller) -> Option<Flash> {
     let id = query.get(PARAMETER)?;
     let mut waiting = WAITING.lock();

@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use model::Code;
 
-/// Renders code. Colouring it can take a second, which must not hold up other requests.
+/// Runs `render` on another thread. Colouring code can take a second, which must not hold up other
+/// requests.
 pub async fn off_thread<T: Send + 'static>(
     render: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, model::Refusal> {

@@ -16,7 +16,7 @@ pub struct Services {
     pub notifier: notifications::Notifier,
     /// Where browsers can reach the server.
     pub addresses: Addresses,
-    /// Names this binary's assets.
+    /// The hash of this binary's embedded files, which identifies the build.
     pub build: String,
 }
 
@@ -31,7 +31,8 @@ pub fn request_extension<T: Clone + Send + Sync + 'static>() -> Option<T> {
     with_context(|request: &Parts| request.extensions.get().cloned())?
 }
 
-/// Where the browser has the app, going by a POST whose origin has been checked.
+/// The origin at which the browser has opened the app. Use it only for a POST, whose `Origin`
+/// header has been checked.
 pub fn request_origin() -> Option<String> {
     let origin = with_context(|request: &Parts| request.headers.get(header::ORIGIN).cloned())??;
     Some(url::Url::parse(origin.to_str().ok()?).ok()?.origin().ascii_serialization())
@@ -46,7 +47,8 @@ pub fn is_plain_form(request: &Parts) -> bool {
         && !request.uri.path().starts_with("/api/")
 }
 
-/// Sends a plain form on to `page`, and not back to its own. The wasm navigates by itself.
+/// Redirects a plain form to `page`, and not back to the form's own page. Once the wasm has loaded,
+/// it navigates by itself.
 pub fn redirect_plain_form(page: &str) {
     if with_context(is_plain_form) == Some(true) {
         leptos_axum::redirect(page, false);
@@ -54,7 +56,8 @@ pub fn redirect_plain_form(page: &str) {
 }
 
 /// An action that is done once, however often it is posted under the same `request` id. The forms
-/// of a page share one id until the wasm has loaded, so what the action does is part of it.
+/// of a page share one id until the wasm has loaded, so the id is hashed together with what the
+/// action does.
 pub fn action(kind: ActionKind, preconditions: Preconditions, request: &str) -> Action {
     let mut hasher = DefaultHasher::new();
     (request, &kind).hash(&mut hasher);
@@ -72,7 +75,7 @@ pub async fn act(
     Ok(())
 }
 
-/// A name that no other page or request has.
+/// A random id that no other page or request has.
 pub fn unique_id() -> String {
     leptos::nonce::Nonce::new().to_string()
 }

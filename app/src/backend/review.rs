@@ -19,19 +19,21 @@ const LINES_ABOVE: usize = 300;
 
 #[derive(Serialize)]
 enum Found {
-    /// Under the last turn, with all that is uncommitted.
+    /// The changed files. For the last turn's list, all the uncommitted changes come too.
     List(Changes, Option<Box<Changes>>),
-    /// With the paths of the last turn's files, if the form was opened from those.
+    /// The files of the commit form, with the paths of the last turn's files if the form was opened
+    /// from that list.
     CommitChoice(Changes, Option<BTreeSet<String>>),
     Diff(Diff),
-    /// With the number of lines that were skipped.
+    /// A file, and the number of its lines that were skipped.
     File(File, usize),
     Folder(Folder),
     /// Why the address leads nowhere.
     Nothing(String),
 }
 
-/// The page is left out if it still has `known_hash`.
+/// Reads and renders what `address` asks for. The result has no page if the page's hash is still
+/// `known_hash`.
 pub async fn render(
     monitor: &Monitor,
     caller: &Caller,
@@ -54,7 +56,8 @@ pub async fn render(
         Found::CommitChoice(changes, _) => changes.run.take(),
         _ => None,
     };
-    // Colours take time and can run out of it, so the hash is of what they are made from.
+    // Colouring has a time limit, so the same data can give different HTML. That is why the hash is
+    // of the data.
     let hash = match &found {
         Found::Diff(diff) => {
             hash_of(&(&diff.text, &diff.notes, diff.file.as_ref().map(|file| &file.version)))
@@ -116,7 +119,8 @@ impl Reader<'_> {
         self.monitor.query(self.caller, query).await?.try_into()
     }
 
-    /// Changes `address` to that of what was found.
+    /// Reads what `address` asks for. If something else is shown in its place, `address` is changed
+    /// to match.
     async fn find(&self, address: &mut Address, may_act: bool) -> Result<Found, Refusal> {
         if address.view == View::Files {
             return self.file_or_folder(address).await;
@@ -133,7 +137,7 @@ impl Reader<'_> {
             let Address { area, from, context, line, .. } = *address;
             let page = DiffPage { path, area, from, context, line };
             match self.ask(Query::Diff(address.pane.clone(), address.comparison(), page)).await {
-                // A file that has been committed meanwhile gives way to the list.
+                // If the file has been committed meanwhile, the list is shown in its place.
                 Err(refusal) if refusal.code == Code::NotFound => *address = address.list(),
                 diff => return diff.map(Found::Diff),
             }
@@ -148,7 +152,7 @@ impl Reader<'_> {
         Ok(Found::List(changes, uncommitted))
     }
 
-    /// Those of all the last turn's files, if `address` is about that turn.
+    /// The paths of all the last turn's files, if `address` is about that turn.
     async fn turn_paths(&self, address: &Address) -> Result<Option<BTreeSet<String>>, Refusal> {
         if address.scope != Some(Scope::Turn) {
             return Ok(None);
@@ -164,7 +168,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Without a scope, it is the first that has something in it.
+    /// Lists the changes. If `address` has no scope, it is given the first scope that has changes.
     async fn list(&self, address: &mut Address) -> Result<Changes, Refusal> {
         if address.scope.is_some() {
             return self.list_at(address).await;

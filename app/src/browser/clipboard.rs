@@ -11,8 +11,8 @@ use super::{after, closest};
 /// How long the button shows a tick.
 const TICK_TIME: Duration = Duration::from_millis(1500);
 
-/// If `click` is on a copy button, copies its `data-text` or else the code beside it. It copies by
-/// selection, since the clipboard's own interface is missing over plain HTTP.
+/// If `click` is on a copy button, copies its `data-text` or else the code beside it. The text is
+/// copied by selecting it, since the Clipboard API is missing over plain HTTP.
 pub fn copy_on_click(click: &Event) -> Option<()> {
     let button = closest(click, ".copy")?;
     let code =

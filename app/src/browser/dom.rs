@@ -19,7 +19,7 @@ pub fn listen_while_mounted(name: &'static str, handler: impl Fn(Event) + 'stati
     on_cleanup(move || listener.remove());
 }
 
-/// The event's target, or the nearest element around it, that matches `selector`. It is for HTML
+/// The event's target, or the nearest element around it, that matches `selector`. Use it for HTML
 /// that no component has built, and for the handlers that watch the whole document.
 pub fn closest(event: &Event, selector: &str) -> Option<HtmlElement> {
     let target = event.target()?.dyn_into::<Element>().ok()?;
@@ -38,7 +38,7 @@ pub fn now() -> u64 {
     Date::now() as u64
 }
 
-/// A name that no other request has. `crypto.randomUUID` is missing over plain HTTP.
+/// An id that no other request has. `crypto.randomUUID` is missing over plain HTTP.
 pub fn new_request_id() -> String {
     format!("{}-{}", now(), (Math::random() * 1e15) as u64)
 }

@@ -29,7 +29,8 @@ pub fn start() {
             leave_field();
         }
     });
-    // A tap on Send leaves the focus in its field, so the field decides and not the tap's target.
+    // A tap on Send leaves the focus in the text field, so the focus is checked and not the tap's
+    // target.
     listen(&window(), "click", |_| TYPING.set(focused_field().is_some()));
 }
 
@@ -38,7 +39,7 @@ pub fn is_typing() -> bool {
     TYPING.get()
 }
 
-/// Whether a dialog or a menu is open. The keys are then its own.
+/// Whether a dialog or a menu is open. Key presses then belong to the dialog or menu.
 pub fn is_in_sheet() -> bool {
     document().query_selector("dialog[open], :popover-open").is_ok_and(|sheet| sheet.is_some())
 }
@@ -60,7 +61,7 @@ pub fn leave_field() {
     TYPING.set(false);
 }
 
-/// Has typing go on in `field`, if it was going on in `replaced`, or in a field that is gone.
+/// Moves the focus to `field` if the person was typing in `replaced`, or in a field that is gone.
 pub fn take_over(field: &HtmlElement, replaced: Option<&Element>) {
     if is_typing() && focused_field().is_none_or(|focused| Some(&*focused) == replaced) {
         _ = field.focus();

@@ -1,4 +1,4 @@
-//! What makes the app an installed one: its service worker, its badge, and keeping the screen on.
+//! The features of an installed app: the service worker, the badge, and keeping the screen on.
 
 use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
@@ -13,18 +13,19 @@ use super::{
 
 const KEEP_AWAKE: &str = "keep-awake";
 
-/// What this browser allows. On the server, all of it is false.
+/// What this browser allows. On the server, every field is false or unknown.
 #[derive(Clone, Copy, Default)]
 pub struct Installation {
-    /// Whether it runs as an installed app, or has just been installed.
+    /// Whether the page runs as an installed app, or the app has just been installed.
     pub installed: RwSignal<bool>,
-    /// Whether the browser has offered to install it.
+    /// Whether the browser has offered to install the app.
     pub installable: RwSignal<bool>,
-    /// Whether the browser has refused the service worker for the server's certificate.
+    /// Whether the browser has refused the service worker because it does not trust the server's
+    /// certificate.
     pub untrusted: RwSignal<bool>,
     /// Whether both the browser and the server have a push subscription, once that is known.
     pub push: RwSignal<Option<bool>>,
-    /// Whether that subscription is being changed or renewed.
+    /// Whether the push subscription is being changed or renewed.
     pub push_busy: RwSignal<bool>,
     /// The person's choice to keep the screen on.
     pub keep_awake: RwSignal<bool>,
@@ -33,7 +34,8 @@ pub struct Installation {
 impl Installation {
     pub fn start(self) {
         let standalone = window().match_media("(display-mode: standalone)").ok().flatten();
-        // An app on an iPhone's Home Screen may say so only in Safari's own way.
+        // An app on an iPhone's Home Screen may be recognisable only by Safari's own
+        // `navigator.standalone`.
         let is_on_home_screen = get(&window().navigator(), "standalone").is_truthy();
         self.installed.set(is_on_home_screen || standalone.is_some_and(|query| query.matches()));
         self.installable.set(install_prompt().is_object());
@@ -44,7 +46,7 @@ impl Installation {
         self.hold_wake_lock();
     }
 
-    /// Opens the browser's own dialog, which it shows only once.
+    /// Opens the browser's install dialog, which a browser shows only once.
     pub fn install(self) {
         call_method(&install_prompt(), "prompt", &JsValue::UNDEFINED);
         self.installable.set(false);
@@ -55,14 +57,16 @@ impl Installation {
         self.keep_awake.set(on);
     }
 
-    /// Each build registers the worker under its own address, which replaces it and its cache.
+    /// Each build registers the worker under its own address, which replaces the old worker and its
+    /// cache.
     pub async fn register_worker(self, build: &str) {
         let Some(workers) = service_workers() else { return };
         let registered = JsFuture::from(workers.register(&format!("/sw.js?build={build}"))).await;
         self.untrusted.set(registered.is_err_and(|error| get(&error, "name") == "SecurityError"));
     }
 
-    /// A browser lets go of the lock whenever the page is hidden, so it is taken again on return.
+    /// Keeps the screen on. A browser releases the wake lock whenever the page is hidden, so the
+    /// lock is taken again when the page returns.
     fn hold_wake_lock(self) {
         let visibility = Trigger::new();
         listen(&document(), "visibilitychange", move |_| visibility.notify());
@@ -103,7 +107,7 @@ pub fn is_ios() -> bool {
     names.iter().any(|name| agent.contains(name)) && navigator.max_touch_points() > 0
 }
 
-/// The event that the page's boot script has kept.
+/// The `beforeinstallprompt` event, which the page's boot script has kept.
 fn install_prompt() -> JsValue {
     get(&window(), "installPrompt")
 }
@@ -112,7 +116,7 @@ fn wake_lock() -> JsValue {
     get(&window().navigator(), "wakeLock")
 }
 
-/// A browser refuses these extras as it likes, such as on a low battery.
+/// A browser may refuse a badge or a wake lock for reasons of its own, such as a low battery.
 fn ignore_failure(promise: &Promise) {
     let settled = JsFuture::from(promise.clone());
     spawn_local(async { _ = settled.await });

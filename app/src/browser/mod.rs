@@ -1,5 +1,6 @@
-//! Browser interfaces that belong to no one component. None of this may run on the server: call it
-//! from effects and event handlers only. The `use_…` and `listen_…` functions are safe anywhere.
+//! Browser interfaces that know nothing of the app's state. None of this may run on the server:
+//! call it from effects and event handlers only. The `use_…` and `listen_…` functions are safe
+//! anywhere.
 
 mod clipboard;
 mod dom;

@@ -6,10 +6,11 @@ use web_sys::{Element, HtmlElement};
 
 use super::{closest, listen};
 
-/// It listens on `app`, because iOS sends a tap only to an element that has a listener.
+/// The listener is on `app`, because iOS sends a tap only to an element that has a listener.
 pub fn start(app: &Element) {
     listen(app, "pointerdown", |event| {
-        // A menu's own button closes it with the click, and would open it again if it were closed.
+        // A menu's own button closes it with the click, and would open the menu again if this
+        // handler had closed it already.
         if closest(&event, "[popover], [popovertarget], dialog").is_none()
             && let Ok(Some(open)) = document().query_selector(":popover-open")
         {

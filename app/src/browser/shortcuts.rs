@@ -37,8 +37,8 @@ impl Shortcut {
     ];
 }
 
-/// Has `shortcut` run `action` until the calling component is removed. If several components ask
-/// for the same one, the first gets it.
+/// Runs `action` when `shortcut` is pressed, until the calling component is removed. If several
+/// components ask for the same shortcut, the first gets it.
 pub fn use_shortcut(shortcut: Shortcut, action: impl Fn() + 'static) {
     listen_while_mounted("keydown", move |event| {
         // Autofill sends `keydown` events that have no key.

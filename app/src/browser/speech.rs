@@ -14,7 +14,8 @@ use super::{
 
 const PRESSED: &str = "aria-pressed";
 
-/// Shows the buttons if this browser can speak, and stops when the calling component is removed.
+/// Shows the Read aloud buttons if this browser can speak. Speech stops when the calling component
+/// is removed.
 pub fn use_speech() {
     Effect::new(move || {
         if let Some(root) = document().document_element().filter(|_| voice().is_object()) {

@@ -1,4 +1,5 @@
-//! What this browser remembers: its settings and unsent replies. A key's `v1` is its format.
+//! What this browser remembers: its settings and unsent replies. The `v1` in a key is the version
+//! of the value's format.
 
 use leptos::prelude::window;
 use model::PaneUid;
@@ -8,17 +9,20 @@ use super::now;
 use crate::wire::Draft;
 
 const SETTING: &str = "setting.v1:";
-/// Followed by a pane's uid. The value is the time, the job and the text, a line each.
+/// The prefix of a draft's key, before a pane's uid. The value is the time, the job and the text,
+/// on a line each.
 const DRAFT: &str = "draft.v1:";
-/// Followed by a pane's uid. The value is the time, and the request id that its draft was sent under.
+/// The prefix of an unanswered request's key, before a pane's uid. The value is the time, and the
+/// request id that the pane's draft was sent under.
 const UNANSWERED: &str = "unanswered.v1:";
-/// Followed by a pane's uid. The value is the time, and then what is noted in a review, as JSON.
+/// The prefix of a review's key, before a pane's uid. The value is the time, and then the review's
+/// notes as JSON.
 const REVIEW: &str = "review.v1:";
 
-/// Panes close while no page is open, so their drafts can only go by age.
+/// Panes close while no page is open, so their drafts can only be removed by age.
 const DRAFT_LIFE_MS: u64 = 30 * 24 * 60 * 60 * 1000;
 
-/// `None` where the browser forbids storage. The app then only forgets more.
+/// `None` where the browser forbids storage. The app still works there, but remembers nothing.
 fn storage() -> Option<Storage> {
     window().local_storage().ok()?
 }
@@ -35,7 +39,8 @@ pub fn save_setting(name: &str, value: &str) {
     storage().map(|storage| storage.set_item(&format!("{SETTING}{name}"), value));
 }
 
-/// `name` is a pane's uid, or names another text that is kept like a pane's reply.
+/// Reads a draft. `name` is a pane's uid, or the name of another text that is stored like a pane's
+/// reply.
 pub fn draft(name: &str) -> Option<Draft> {
     let stored = storage()?.get_item(&format!("{DRAFT}{name}")).ok()??;
     let (job, text) = stored.split_once('\n')?.1.split_once('\n')?;
@@ -68,8 +73,9 @@ pub fn unanswered_request(name: &str) -> Option<String> {
     Some(stored.split_once('\n')?.1.to_owned())
 }
 
-/// Whether a draft that is now `text` still has such a request. It has until it is emptied: the id
-/// stands only for the text that was sent, so an edit that is undone must not lose it.
+/// Whether a draft, whose text is now `text`, still has an unanswered request. The request is
+/// forgotten only when the draft is emptied: its id stands only for the text that was sent, so an
+/// edit that is undone must not lose the id.
 pub fn keep_unanswered_request(name: &str, text: &str) -> bool {
     if text.is_empty() {
         save_unanswered_request(name, None);

@@ -18,7 +18,8 @@ use web_sys::{
 
 use super::{after, before_paint, closest, now, script::call_method};
 
-/// Longer than a finger takes to land and than a double tap, and shorter than reading a question.
+/// How long a control ignores taps. It is longer than a finger takes to land and than a double tap,
+/// and shorter than reading a question.
 pub const GUARD_TIME: Duration = Duration::from_millis(500);
 
 /// The buttons that submit an action. Any other control that acts says so with `data-acts`.
@@ -41,10 +42,10 @@ struct Position {
     top: f64,
     right: f64,
     bottom: f64,
-    /// How far the elements around it are scrolled down, and how far they can be.
+    /// How far the elements around the control are scrolled down, and how far they can be.
     scrolled: f64,
     scroll_limit: f64,
-    /// How far they are scrolled sideways.
+    /// How far the elements around the control are scrolled sideways.
     panned: f64,
     covered: bool,
 }
@@ -75,7 +76,7 @@ impl Position {
             && (self.top < other.bottom && other.top < self.bottom)
     }
 
-    /// Whether it came here by anything but the person's own scrolling.
+    /// Whether the control has moved or been uncovered by anything but the person's own scrolling.
     fn has_jumped_from(&self, before: &Self) -> bool {
         let is_shifted = |across: f64, down: f64| {
             let sideways = [self.left - before.left, self.right - before.right];
@@ -83,7 +84,8 @@ impl Position {
             sideways.iter().any(|shift| (shift + across).abs() > TOLERANCE)
                 || upright.iter().any(|shift| (shift + down).abs() > TOLERANCE)
         };
-        // When content shrinks, the browser scrolls back by itself. That part is a jump.
+        // When content shrinks, the browser scrolls back by itself. That part of the scrolling
+        // counts as a jump.
         let scrolled = self.scrolled - before.scrolled.min(self.scroll_limit);
         let moved = is_shifted(0.0, 0.0) && is_shifted(self.panned - before.panned, scrolled);
         moved || (before.covered && !self.covered)
@@ -94,22 +96,23 @@ impl Position {
 struct Control {
     element: Element,
     position: Position,
-    /// When it starts to take taps, by the browser's clock.
+    /// When the control starts to take taps, by the browser's clock.
     ready_at: u64,
 }
 
 #[derive(Default)]
 struct TapGuard {
     controls: RefCell<Vec<Control>>,
-    /// When the finger or the key that is now down came down.
+    /// When the current press of a finger or a key began.
     pressed_at: Cell<Option<u64>>,
     measurement_due: Cell<bool>,
 }
 
-/// Guards the document for as long as it lives.
+/// Starts the guard, which runs for as long as the document is open.
 pub fn start() {
     let guard = Rc::new(TapGuard::default());
-    // What the server rendered has been on screen, under the style sheet's own guard, until now.
+    // The controls that the server rendered are ready at once. They have been on screen already,
+    // under the style sheet's own guard.
     guard.measure(Duration::ZERO);
     if let Some(root) = document().document_element() {
         after(GUARD_TIME, move || _ = root.set_attribute("data-tap-guard", ""));
@@ -174,7 +177,8 @@ impl TapGuard {
         }
     }
 
-    /// Finds where each control is now. One that is new there is dimmed, and ready after `wait`.
+    /// Finds where each control is now. A control that has appeared or moved is dimmed, and becomes
+    /// ready after `wait`.
     fn measure(self: &Rc<Self>, wait: Duration) {
         let (overlays, earlier, now) = (shown(OVERLAYS), self.controls.take(), now());
         let track = |(element, mut position): (Element, Position)| {
@@ -218,7 +222,8 @@ fn shown(selector: &str) -> Vec<(Element, Position)> {
     elements.map(JsCast::unchecked_into).filter_map(measure).collect()
 }
 
-/// Writes only what differs, since every change to the DOM leads to another measurement.
+/// Dims a control or restores it. Only an attribute that differs is written, since every change to
+/// the DOM leads to another measurement.
 fn dim(control: &Element, dimmed: bool) {
     _ = match (dimmed, control.has_attribute("aria-disabled")) {
         (true, false) => control.set_attribute("aria-disabled", "true"),

@@ -25,7 +25,8 @@ pub fn start(state: AppState) {
         let used_at = used_at.clone();
         listen(&window(), name, move |_| match idle_limit() {
             None => used_at.set(now()),
-            // Once the time is up, only the server can say whether another tab kept it unlocked.
+            // Once the time is up, only the server can say whether another tab kept the device
+            // unlocked.
             Some(limit) if now().abs_diff(used_at.get()) > limit / REPORTS => {
                 let used_at = used_at.clone();
                 spawn_local(async move {
@@ -37,8 +38,8 @@ pub fn start(state: AppState) {
             Some(_) => {}
         });
     }
-    // The server locks a page by closing its socket. One that it can't reach must not go on showing
-    // the panes, so it loads again, as the offline page.
+    // The server locks a page by closing its socket. A page that has lost the server must not go on
+    // showing the panes either, so it reloads and becomes the offline page.
     let check = move || {
         let is_idle = idle_limit().is_some_and(|limit| now().abs_diff(used_at.get()) > limit);
         if is_idle && state.connection.get_untracked() == Connection::Lost {

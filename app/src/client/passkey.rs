@@ -1,5 +1,5 @@
-//! Has the browser make a passkey, or sign a challenge with it. The server's JSON has bytes in
-//! base64url, and Safari reads that by itself only from 18.4.
+//! Asks the browser to make a passkey, or to sign a challenge with it. The server's JSON has bytes
+//! in base64url, which Safari decodes by itself only from version 18.4.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use leptos::prelude::*;
@@ -21,14 +21,14 @@ pub fn is_supported() -> bool {
     get(&window(), "PublicKeyCredential").is_function()
 }
 
-/// Makes a passkey, and gives the answer that registers it.
+/// Makes a passkey, and returns the answer that registers it.
 pub async fn create() -> Result<String, ApiError> {
     let options = parse(&with_timeout(passkey_options()).await?);
     decode(&get(&get(&options, "publicKey"), "user"), "id");
     ask("create", &options, &["attestationObject"]).await
 }
 
-/// Signs a new challenge. The server takes the answer once.
+/// Signs a new challenge. The server accepts the answer only once.
 pub async fn sign() -> Result<String, ApiError> {
     let options = parse(&with_timeout(passkey_challenge()).await?);
     decode(&get(&get(&get(&options, "publicKey"), "allowCredentials"), "0"), "id");

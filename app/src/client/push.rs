@@ -46,8 +46,8 @@ pub fn is_blocked() -> bool {
     Notification::permission() == NotificationPermission::Denied
 }
 
-/// Asks for permission, and subscribes. Safari asks only during a tap, so that part is done at
-/// once, and not when the future is first polled.
+/// Asks for permission, and subscribes. Safari asks only during a tap, so permission is requested
+/// at once, and not when the future is first polled.
 pub fn turn_on(state: AppState) -> impl Future<Output = Result<(), ApiError>> {
     let permission = Notification::request_permission();
     switch(state, true, async move {
@@ -60,7 +60,8 @@ pub fn turn_on(state: AppState) -> impl Future<Output = Result<(), ApiError>> {
 
 pub async fn turn_off(state: AppState) -> Result<(), ApiError> {
     let change = async {
-        // The server goes first. If it still had the wish, the next launch would subscribe again.
+        // The server is told first. If it still recorded that the device wants push, the next
+        // launch would subscribe again.
         with_timeout(unsubscribe_push()).await?;
         drop_subscription().await
     };
@@ -83,7 +84,7 @@ async fn switch(
 }
 
 /// A browser may replace or drop its subscription and tell no one, and a push service may end it.
-/// So it is sent again, and renewed if it has gone.
+/// So the subscription is sent to the server again, and renewed if it has gone.
 async fn refresh(state: AppState) {
     let installation = state.installation;
     if installation.push_busy.get_untracked() {
@@ -96,7 +97,7 @@ async fn refresh(state: AppState) {
         Some(subscription) => match send(&subscription).await {
             Ok(()) => true,
             Err(error) if error.code == Code::Stale => renew().await,
-            // A server that is out of reach, or has locked this device, still has what it had.
+            // A server that is out of reach, or has locked this device, still has the subscription.
             Err(error) => error.is_no_answer() || error.code == Code::Locked,
         },
         None => untrack(|| state.device_is(|device| device.wants_push)) && renew().await,

@@ -18,21 +18,23 @@ use crate::{
     wire::json,
 };
 
-/// After this long without a greeting, the page admits that it is out of date.
+/// After this long without the server's `Hello`, the page says that it is out of date.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(2);
 /// Time for a handshake and a large board on a bad mobile link.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A ping is overdue by then.
+/// After this long without any message, a ping is overdue and the socket counts as dead.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(PING_SECONDS + 5);
-/// The waits between attempts. The last repeats, and is short: someone is looking at the page.
+/// The waits between attempts. The last wait repeats, and is short because someone is looking at
+/// the page.
 const RETRY_MS: [u64; 4] = [200, 500, 1000, 3000];
-/// Ages are shown in minutes, and the watch for silence needs no better.
+/// How often the clock is updated and the socket is checked for silence. Ages are shown in minutes,
+/// so neither needs to be more exact.
 const TICK: Duration = Duration::from_secs(5);
 
 struct Client {
     state: AppState,
     socket: RefCell<Option<Socket>>,
-    /// Counts connections, so that the timers of an earlier one do nothing.
+    /// Counts connections, so that the timers of an earlier connection do nothing.
     attempt: Cell<u32>,
     failures: Cell<usize>,
     received_at: Cell<u64>,
@@ -40,7 +42,7 @@ struct Client {
     skew: Cell<i64>,
 }
 
-/// Closes, and delivers no more events, when it is dropped.
+/// A socket that closes, and delivers no more events, when it is dropped.
 struct Socket {
     socket: WebSocket,
     _handler: Closure<dyn Fn(Event)>,
@@ -65,11 +67,12 @@ pub fn start(state: AppState) {
     });
     client.connect();
 
-    // After the background, a dead socket still says that it is open.
+    // When a page returns from the background, a dead socket still says that it is open.
     for name in ["visibilitychange", "pageshow", "online", "offline"] {
         let client = client.clone();
         let on_event = move |event: Event| {
-            // `pageshow` also ends the first load, whose socket is as new as can be.
+            // `pageshow` also fires at the end of the first load, when the socket is new and need
+            // not be replaced.
             let first_load =
                 event.is_trusted() && Reflect::get(&event, &"persisted".into()) == Ok(false.into());
             match document().hidden() {
@@ -244,7 +247,7 @@ async fn proxy_wants_sign_in() -> bool {
     request.send().await.is_ok_and(|response| response.status() == 0)
 }
 
-/// Unsent replies are in storage, so nothing is lost.
+/// Reloads the page. Unsent replies are in storage, so nothing is lost.
 fn reload() {
     _ = window().location().reload();
 }

@@ -19,7 +19,7 @@ pub fn start(AppState { board, connection, .. }: AppState) {
         let waiting = panes.filter(|pane| pane.status == Status::Waiting);
         waiting.map(|pane| pane.prompt_key()).collect::<Vec<_>>()
     });
-    // A page that comes back into view connects anew, so this runs with the newest panes.
+    // A page that comes back into view connects anew, so this effect runs with the newest panes.
     Effect::new(move || {
         waiting.track();
         if connection.get() == Connection::Live && !document().hidden() {
@@ -36,7 +36,8 @@ async fn close_answered(
     let asked = call_method(&worker, "getNotifications", &JsValue::UNDEFINED)?;
     let shown: Array = settle(Ok(asked.unchecked_into())).await.ok()?;
     let waiting = waiting.get_untracked();
-    // An offline machine has no panes, and its prompts may still be open. A key starts with a uid.
+    // An offline machine has no panes, and its prompts may still be open. A prompt's key starts
+    // with its pane's uid, and a member's uid starts with the machine's name.
     let is_offline = |name: &str| model::is_offline(&machines.read_untracked(), name);
     let is_open = |key: JsValue| {
         let key = key.as_string().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::{browser::script::get, state::use_app_state};
 const SIX_DAYS: u64 = 6 * 24 * 60 * 60 * 1000;
 
 /// Reads "at 10:46", with the day if that is not today. The server does not know the browser's
-/// zone, so until the wasm has loaded it reads "in 2h".
+/// zone, so until the wasm has loaded the text reads "in 2h".
 #[component]
 pub fn ClockTime(at: Timestamp) -> impl IntoView {
     let (now, local) = (use_app_state().board.now, RwSignal::new(None));

@@ -8,7 +8,8 @@ use leptos::{
 /// Safari reports the Enter that confirms an input method's candidate by this key code alone.
 const IME_KEY_CODE: u32 = 229;
 
-/// For a field that takes a command, a path or a code. iOS would rewrite it even as it is sent.
+/// For a field that takes a command, a path or a code. iOS would autocorrect the text even as it is
+/// sent.
 pub fn no_autocorrect() -> impl Attribute {
     custom_attribute("autocorrect", "off")
 }
@@ -23,7 +24,8 @@ pub fn keep_focus(event: MouseEvent) {
     event.prevent_default();
 }
 
-/// A text area's content. Leptos does not escape its children, and the parser drops a first newline.
+/// A text area's content. Leptos does not escape its children, and the parser drops a first
+/// newline.
 pub fn as_textarea_markup(text: &str) -> String {
     format!("\n{}", text.replace('&', "&amp;").replace('<', "&lt;"))
 }

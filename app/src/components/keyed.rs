@@ -1,4 +1,4 @@
-//! Builds a part of the page afresh when it comes to be about something else.
+//! Builds a part of the page afresh when its subject, such as a pane or a prompt, changes.
 
 use leptos::prelude::*;
 

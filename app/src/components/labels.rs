@@ -23,13 +23,14 @@ pub fn program(pane: &Pane) -> String {
     pane.agent_name().unwrap_or(&pane.command).to_owned()
 }
 
-/// What a running agent is doing. Its screen may know better than its transcript, as when it retries.
+/// What a running agent is doing. The screen may be more current than the transcript, as when the
+/// agent retries.
 pub fn doing(pane: &Pane) -> String {
     pane.activity.as_ref().filter(|_| pane.reason == "working").unwrap_or(&pane.reason).clone()
 }
 
-/// An agent's task, or else the session and window as in tmux's status line. The machine comes first
-/// if there are several.
+/// An agent's task, or else the session and window as in tmux's status line. The machine comes
+/// first if there are several.
 #[component]
 pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
     let board = use_app_state().board;
@@ -38,7 +39,8 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
         let Pane { window_index, pane_index, window_name, session, .. } = &*pane;
         let session = if pane.name() == session { String::new() } else { format!("{session} ") };
         match pane_index.as_str() {
-            // Only its number tells an agent from another with the same task in the same place.
+            // Only the pane's number tells two agents apart that have the same task in the same
+            // place.
             _ if pane.agent.is_some() && board.has_namesake(&pane) => {
                 format!("#{}", pane.id.number())
             }
@@ -66,14 +68,14 @@ pub fn is_named_by_transcript(pane: &Pane) -> bool {
     pane.task.is_some() && pane.tags.is_empty() && pane.lead().is_none()
 }
 
-/// A status by shape, colour and word.
+/// Shows a status as an icon, a colour and a word.
 #[component]
 pub fn StatusBadge(status: Status) -> impl IntoView {
     view! { <b class="status" data-status=status.as_str()><Icon name="status" /> {status_word(status)}</b> }
         .into_any()
 }
 
-/// The status by shape and word, with its reason and age.
+/// Shows a pane's status as an icon and a word, with its reason and age.
 #[component]
 pub fn StatusLine(
     pane: RwSignal<Pane>,

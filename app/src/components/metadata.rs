@@ -37,7 +37,7 @@ pub fn Metadata(
         }
         if let Some(git) = &pane.git {
             chips.push(chip("branch", &git.branch));
-            // A receipt says more.
+            // The last turn's receipt already lists what has changed.
             let is_worth_saying = git.dirty && pane.last_turn.is_none();
             chips.extend(is_worth_saying.then(|| chip("pencil", "changed")));
         }
@@ -87,7 +87,7 @@ pub fn ProgressBar(
     label: String,
     /// The amount in words.
     share: String,
-    /// How much is done, and of how much. Without it, the bar only shows that work goes on.
+    /// How much is done, and of how much. Without an amount, the bar only shows that work goes on.
     amount: Option<(u16, u16)>,
 ) -> impl IntoView {
     let (done, all) = amount.map(|(done, all)| (done.to_string(), all.to_string())).unzip();

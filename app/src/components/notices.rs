@@ -1,4 +1,4 @@
-//! The messages that stand over any page.
+//! The messages that can appear on any page.
 
 use leptos::prelude::*;
 
@@ -7,7 +7,7 @@ use crate::{
     state::{Connection, use_app_state},
 };
 
-/// Says so whenever what is on screen may be out of date.
+/// Shows a warning whenever what is on screen may be out of date.
 #[component]
 pub fn Banners() -> impl IntoView {
     let state = use_app_state();
@@ -22,7 +22,8 @@ pub fn Banners() -> impl IntoView {
     view! { <div role="status">{banners}</div> }.into_any()
 }
 
-/// Why the last action was refused. It outlives the form that sent it, which may be gone by now.
+/// Why the last action was refused. The notice outlives the form that sent the action, which may be
+/// gone by now.
 #[component]
 pub fn Notice() -> impl IntoView {
     let notice = use_app_state().notice;

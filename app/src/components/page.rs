@@ -39,8 +39,8 @@ pub fn SubPage(
     .into_any()
 }
 
-/// Shows a resource's value once it has loaded, or why it could not be. If the server was out of
-/// reach, it loads again when the socket is back.
+/// Shows a resource's value once it has loaded, or why it could not be loaded. If the server was
+/// out of reach, the resource loads again when the socket is back.
 #[component]
 pub fn Loaded<T>(
     resource: ApiResource<T>,
@@ -64,7 +64,7 @@ where
         let on_error = on_error.clone();
         Suspend::new(async move {
             let result = resource.await;
-            // As a closure, it gets new elements for each value, and the tap guard sees them appear.
+            // Returning a closure gives each value new elements, so the tap guard sees them appear.
             move || match result.clone() {
                 Ok(value) => untrack(|| view.run((value,))),
                 Err(error) => view! { <LoadError error /> {on_error.run()} }.into_any(),

@@ -5,15 +5,15 @@ use model::{Pane, Status, Turn};
 
 use crate::display::{describe_usage, turn_details};
 
-/// For a card: what was asked, unless that is the card's name, the answer's opening, and the
-/// receipt's short form.
+/// A card's summary of the last turn: the request, unless that is the card's name; the start of the
+/// answer; and the receipt in one line.
 #[component]
 pub fn ShortReceipt(pane: RwSignal<Pane>) -> impl IntoView {
     let lines = Memo::new(move |_| {
         let pane = pane.read();
         let turn = pane.last_turn.as_ref().filter(|_| pane.prompt.is_none())?;
         let request = Some(&turn.request).filter(|request| *request != pane.name()).cloned();
-        // A failure is the status line's reason.
+        // The answer of a failed turn is in the status line already.
         let answer = Some(&turn.answer).filter(|_| pane.status != Status::Failed).cloned();
         Some((request, answer, turn.summary(), has_trouble(turn)))
     });
@@ -33,7 +33,8 @@ fn has_trouble(turn: &Turn) -> bool {
     turn.failed_calls > 0 || turn.tests.iter().any(|run| run.passed == Some(false))
 }
 
-/// For the end of a conversation, which has the request and the answer just above.
+/// The last turn's receipt, at the end of a conversation. The request and the answer are just above
+/// it, and so are left out.
 #[component]
 pub fn Receipt(pane: RwSignal<Pane>) -> impl IntoView {
     let turn = Memo::new(move |_| {

@@ -25,7 +25,8 @@ const SOON_AFTER: Duration = Duration::from_secs(10 * 60);
 /// By this time after a pane has closed, the server has marked its replies as failed.
 const FAILURE_DELAY: Duration = Duration::from_secs(4);
 
-/// For a card and for the pane's page. It is empty while nothing is scheduled and no limit holds.
+/// Shows a pane's scheduled replies and usage limit, on its card and its page. It is empty while
+/// there are none.
 #[component]
 pub fn Scheduled(pane: RwSignal<Pane>) -> impl IntoView {
     let key = |reply: &ScheduledReply| (reply.id.clone(), reply.failure.is_some());
@@ -43,7 +44,8 @@ pub fn Scheduled(pane: RwSignal<Pane>) -> impl IntoView {
 #[component]
 fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     let state = use_app_state();
-    // The outer option is whether a limit is reached, and the inner one is when it resets.
+    // The outer option is whether a limit is reached, and the inner option is when the limit
+    // resets.
     let limit = Memo::new(move |_| {
         let limit = pane.read().usage.as_ref()?.limit.clone().filter(|limit| limit.reached)?;
         limit.resets_at.is_none_or(|at| at > state.board.now.get()).then_some(limit.resets_at)
@@ -93,7 +95,7 @@ fn Continue(pane: RwSignal<Pane>, reset: Timestamp) -> impl IntoView {
 fn Row(
     pane: PaneId,
     reply: ScheduledReply,
-    /// Names the pane, where the row does not stand with it.
+    /// Names the pane, for a row that is not on the pane's own card or page.
     #[prop(optional)]
     place: Option<String>,
     #[prop(optional)] on_removed: Option<Callback<()>>,

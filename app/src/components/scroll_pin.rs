@@ -13,21 +13,22 @@ const END_TOLERANCE: i32 = 16;
 pub struct ScrollPin {
     pub scroller: NodeRef<Div>,
     following: RwSignal<bool>,
-    /// The scroller's position and height when it was last looked at.
+    /// The scroller's position and height when they were last measured.
     last: StoredValue<(i32, i32)>,
     /// Set while older content is put in above: the distance from the end that must stay the same.
     anchor: StoredValue<Option<i32>>,
 }
 
 impl ScrollPin {
-    /// `following` is whether it is at its end. The pin keeps that up to date.
+    /// `following` says whether the scroller is at its end. The pin keeps that signal up to date.
     pub fn new(scroller: NodeRef<Div>, following: RwSignal<bool>) -> Self {
         let (last, anchor) = (StoredValue::new((0, 0)), StoredValue::new(None));
         Self { scroller, following, last, anchor }
     }
 
-    /// Takes over from the style sheet, which has pinned it by counting from the end. From then
-    /// on, calls `resized` before each paint in which the scroller or its content has another size.
+    /// Takes over from the style sheet, which has pinned the scroller by measuring its position
+    /// from the end. From then on, calls `resized` before each paint in which the scroller or its
+    /// content has another size.
     pub fn start(self, resized: Box<dyn Fn()>) -> Option<()> {
         let scroller = self.scroller.get()?;
         let from_end = -scroller.scroll_top();
@@ -45,7 +46,8 @@ impl ScrollPin {
         Some(())
     }
 
-    /// Scrolls to where it belongs now.
+    /// Scrolls to the reader's place if content was put in above it, or else to the end while
+    /// following.
     pub fn settle(self) {
         let Some(scroller) = self.shown() else { return };
         match self.anchor.write_value().take() {
@@ -58,8 +60,8 @@ impl ScrollPin {
         self.last.set_value((scroller.scroll_top(), scroller.client_height()));
     }
 
-    /// While it follows, scrolls as far as it takes to have the element that matches `selector`
-    /// in the middle. That is not the person's own scrolling, so it goes on following.
+    /// While following, scrolls the element that matches `selector` to the middle. That is not the
+    /// person's own scrolling, so following goes on.
     pub fn reveal(self, selector: &str) -> Option<()> {
         let scroller = self
             .shown()
@@ -74,13 +76,14 @@ impl ScrollPin {
         Some(())
     }
 
-    /// Gives the distance from the top. Content that grows leaves the end too, so only a move
-    /// upward stops the following.
+    /// Handles a scroll event, and returns the distance from the top. Growing content also moves
+    /// the end away, so only a move upward stops the following.
     pub fn note_scroll(self) -> Option<i32> {
         let scroller = self.shown()?;
         let (top, followed) = (scroller.scroll_top(), self.following.get_untracked());
         let at_end = scroller.scroll_height() - scroller.client_height() - top <= END_TOLERANCE;
-        // When the scroller gets taller, the browser moves it up by as much. That is no person.
+        // When the scroller gets taller, the browser scrolls it up by as much. That move is not the
+        // person's.
         let ((last_top, last_height), height) = (self.last.get_value(), scroller.client_height());
         let growth = if height > last_height { height - last_height + 1 } else { 0 };
         let follows = at_end || (followed && top + growth >= last_top);

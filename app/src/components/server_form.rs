@@ -1,11 +1,11 @@
 //! The form behind every action. The browser posts it by itself until the wasm has loaded. After
 //! that, its fields become a typed call of the same server function.
 //!
-//! It is Leptos's `ActionForm`, with what typing into a pane needs besides:
+//! The form works like Leptos's `ActionForm`, and adds what typing into a pane needs:
 //!
-//! - a second tap does nothing while the first is under way, or else keeps its order;
+//! - a second tap does nothing while the first is under way, but a repeatable form queues it;
 //! - a submission that got no answer is tried again under the same request id, and so is done once;
-//! - the result is handled even if the form has left the page, as a prompt's does when it is answered.
+//! - the result is handled even if the form has left the page, as an answered prompt's form has.
 
 use std::{
     cell::{Cell, RefCell},
@@ -31,7 +31,8 @@ use crate::{
     wire::ApiError,
 };
 
-/// Within this time, the same submission after a lost answer is a retry. Later it is meant anew.
+/// Within this time, the same submission after a lost answer is a retry. After that, it is a new
+/// request.
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
 /// A call of a server function. Nothing is sent until it is polled.
@@ -53,12 +54,13 @@ impl FormAction {
         Self::on_result::<F>(|_, _| ())
     }
 
-    /// `then` may run after the form's component is gone, and so must use signals by `try_…`.
+    /// Calls `then` with a successful result. The form's component may be gone by then, so `then`
+    /// must use signals through the `try_…` methods.
     pub fn on_success<F: FormFunction>(then: impl Fn(F::Output) + Send + Sync + 'static) -> Self {
         Self::on_result::<F>(move |_, result| _ = result.map(&then))
     }
 
-    /// The same, for any result. `then` gets the arguments too.
+    /// Like [`Self::on_success`], but calls `then` with the arguments and any result.
     pub fn on_result<F: FormFunction>(
         then: impl Fn(F, Result<F::Output, ApiError>) + Send + Sync + 'static,
     ) -> Self {
@@ -84,8 +86,8 @@ impl FormAction {
     }
 }
 
-/// A form that calls a server function. Name its fields with [`crate::api::field`]. It fills in the
-/// function's `request` argument itself, and shows a refusal in the page's notice.
+/// A form that calls a server function. Name its fields with [`crate::api::field`]. The form fills
+/// in the function's `request` argument itself, and shows a refusal in the page's notice.
 #[component]
 pub fn ServerForm(
     action: FormAction,
@@ -160,7 +162,7 @@ struct Sender {
     draft_key: Option<String>,
     busy: RwSignal<bool>,
     notice: RwSignal<Option<String>>,
-    /// The calls that wait for the one under way.
+    /// The calls that wait for the call that is under way.
     queue: RefCell<VecDeque<Call>>,
     /// The id of a request that may or may not have arrived, and when it was sent.
     unanswered: Cell<Option<(String, u64)>>,

@@ -5,7 +5,7 @@ use model::{EditedFile, Status, TestRun, Turn};
 
 use super::Icon;
 
-/// The rest of a turn's files are in Changes.
+/// A receipt lists this many files. The Changes tab has the rest.
 const LISTED_FILES: usize = 12;
 
 /// How long a turn took, such as `48s` or `2m 10s`.
@@ -17,14 +17,14 @@ pub fn duration(turn: &Turn) -> Option<String> {
     })
 }
 
-/// The same for a turn that another has followed, as HTML among the messages.
+/// The receipt of an earlier turn, as HTML to put among the messages.
 #[cfg(feature = "ssr")]
 pub fn earlier_receipt(turn: &Turn, folder: &str) -> String {
     let content = turn_details(turn, folder);
     view! { <div class="receipt" role="group" aria-label="Earlier turn">{content}</div> }.to_html()
 }
 
-/// Its files are named from `folder`.
+/// A turn's summary, files, tests and failed calls. Paths are shown relative to `folder`.
 pub fn turn_details(turn: &Turn, folder: &str) -> impl IntoView + use<> {
     let folder = format!("{folder}/");
     let file = |EditedFile { path, added, removed }: &EditedFile| {

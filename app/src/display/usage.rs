@@ -11,7 +11,7 @@ pub fn low_context(pane: &Pane) -> Option<String> {
     Some(format!("{left}% context left"))
 }
 
-/// Such as `gpt-6 · 48k tokens of context · 81% left`.
+/// Describes an agent's usage, such as `gpt-6 · 48k tokens of context · 81% left`.
 pub fn describe_usage(usage: &Usage) -> String {
     let tokens = |count: u64| match count {
         ..1000 => format!("{count} tokens of context"),

@@ -1,4 +1,4 @@
-//! One file or folder for each page. `crate::app` says which has which address.
+//! One file or folder for each page. `crate::app` gives each page its address.
 
 mod dashboard;
 mod new_session;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-/// Context: what the page shows.
+/// What the sign-in page shows. The server provides it as context.
 #[cfg(feature = "ssr")]
 #[derive(Clone, Default)]
 pub struct SignInForm {
@@ -23,7 +23,8 @@ pub fn SignInPage() -> impl IntoView {
     ().into_any()
 }
 
-/// It posts to `/pair`, and not to a server function: all of those need a credential.
+/// The form posts to `/pair` and not to a server function, because every server function needs a
+/// credential.
 #[cfg(feature = "ssr")]
 #[component]
 pub fn SignInPage() -> impl IntoView {

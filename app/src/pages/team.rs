@@ -61,7 +61,7 @@ fn cells(pane: &Pane) -> Option<[u32; 4]> {
     Some([left, top, left + width + 1, top + height + 1])
 }
 
-/// Whether they all share a window, and none is zoomed over the others.
+/// Whether the members all share a window, and none is zoomed over the others.
 fn is_tiled(members: &[Entry]) -> bool {
     let all: Option<Vec<_>> = members.iter().map(|entry| cells(&entry.pane.read())).collect();
     let apart =
@@ -74,7 +74,7 @@ fn is_tiled(members: &[Entry]) -> bool {
 /// One member's terminal, prompt, keys and reply box.
 #[component]
 fn Split(entry: Entry) -> impl IntoView {
-    // The card's last lines stand in for the output until the socket has sent that.
+    // The card's last lines stand in for the output until the socket has sent the output.
     let lines =
         entry.activity.read_untracked().preview.iter().map(|line| Line::plain(line)).collect();
     use_app_state().provide_output(entry.id.clone(), Output { lines, ..Output::default() });

@@ -1,4 +1,4 @@
-//! What a locked device sees. It stands outside the signed-in pages, and so holds no data.
+//! What a locked device sees. The page is outside the signed-in pages, and so holds no data.
 
 use leptos::{prelude::*, task::spawn_local};
 

@@ -14,12 +14,13 @@ use leptos_router::location::RequestUrl;
 
 use crate::{App, pages::SignInForm};
 
-/// The offline page's Content-Security-Policy, which lets it ask whether the server is back.
+/// The offline page's Content-Security-Policy, which lets the page ask whether the server is back.
 pub const OFFLINE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
      img-src 'self'; manifest-src 'self'; connect-src 'self'; base-uri 'none'; \
      frame-ancestors 'none'";
 
-/// It is inline, since nothing can be asked of the server until it has run.
+/// The script is inlined in each page, since no request can carry the device's key until the script
+/// has run.
 const DEVICE_KEY_SCRIPT: &str = include_str!("../../../frontend/device-key.js");
 
 /// The document of a signed-in device, which hydrates.
@@ -35,7 +36,7 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
     }
 }
 
-/// What a signed-out browser gets, at whatever address it asked for.
+/// The page that a signed-out browser gets, whatever address it asked for.
 pub fn sign_in_page(build: &str, form: SignInForm) -> impl IntoResponse + use<> {
     public_page(|nonce| {
         render_route("/pair", || {
@@ -47,7 +48,8 @@ pub fn sign_in_page(build: &str, form: SignInForm) -> impl IntoResponse + use<> 
     })
 }
 
-/// Loads the page at `address` again, with the browser's key or else an empty one.
+/// A page that loads `address` again with the browser's key, or with an empty key if the browser
+/// has none.
 pub fn key_page(address: &str) -> impl IntoResponse + use<> {
     let mark = if address.contains('?') { '&' } else { '?' };
     let refresh = format!("0;url={address}{mark}deviceKey=");
@@ -64,7 +66,7 @@ pub fn key_page(address: &str) -> impl IntoResponse + use<> {
     })
 }
 
-/// A page with no data, which may run only the script that has the nonce that `html` is given.
+/// A page that holds no data. `html` is given a nonce, and only a script with that nonce may run.
 fn public_page<F: FnOnce(String) -> String>(
     html: F,
 ) -> ([(header::HeaderName, String); 1], Html<String>) {
@@ -76,7 +78,7 @@ fn public_page<F: FnOnce(String) -> String>(
     ([(header::CONTENT_SECURITY_POLICY, policy)], Html(html(nonce)))
 }
 
-/// What the service worker keeps, and shows for a page that can't be reached.
+/// The page that the service worker keeps, and shows when the server can't be reached.
 pub fn offline_page(build: &str) -> String {
     let (assets, script) = (format!("pkg/{build}"), format!("/pkg/{build}/offline.js"));
     render_route("/offline", || {
@@ -84,7 +86,8 @@ pub fn offline_page(build: &str) -> String {
     })
 }
 
-/// Renders the route at `path` with no request and no services, so that it can show no data.
+/// Renders the route at `path` with no request and no services, so that the page can't show any
+/// data.
 fn render_route(path: &str, document: impl FnOnce() -> AnyView) -> String {
     let owner = Owner::new_root(None);
     let html = owner.with(|| {
@@ -124,10 +127,12 @@ fn Document(assets: String, #[prop(optional)] children: Option<Children>) -> imp
     }
 }
 
-/// Loads the wasm. Leptos's `HydrationScripts` preloads it, which on a slow link holds up the style
-/// sheet and so the first view. A module runs only once that has come.
+/// The script that loads the wasm. Leptos's `HydrationScripts` would preload the wasm, which on a
+/// slow link holds up the style sheet and so the first view. A module script runs only once the
+/// style sheet has arrived.
 ///
-/// A browser offers to install the app once, and may do so before the wasm is there to hear it.
+/// A browser offers to install the app once, and may do so before the wasm has loaded. So this
+/// script keeps that event.
 fn boot_script(assets: &str) -> String {
     // cargo-leptos gives the file another name.
     let suffix = if option_env!("LEPTOS_OUTPUT_NAME").is_some() { "" } else { "_bg" };

@@ -1,4 +1,5 @@
-//! Gathers what a page starts with. After that first view, the live socket is its only source.
+//! Gathers the data that a page starts with. After that first view, updates come over the live
+//! socket.
 
 use axum::{
     extract::{Request, State},

@@ -18,14 +18,15 @@ use crate::browser::after;
 const MANY_PANES: usize = 300;
 const RECOUNT_DELAY: Duration = Duration::from_millis(250);
 
-/// One pane, for as long as it lives.
+/// The signals of one pane, for as long as the pane exists.
 #[derive(Clone)]
 pub struct Entry {
-    /// Tells it from any earlier entry with the same ids, as when a machine comes back online.
+    /// Tells this entry from an earlier entry with the same ids, as when a machine comes back
+    /// online.
     pub key: usize,
     pub id: PaneId,
     pub uid: PaneUid,
-    /// Its `preview` and `updated_at` are blank here: see `activity`.
+    /// The pane, with `preview` and `updated_at` left blank. Those two are in `activity`.
     pub pane: ArcRwSignal<Pane>,
     pub activity: ArcRwSignal<Activity>,
     pub gone: ArcRwSignal<bool>,
@@ -77,7 +78,7 @@ impl Entry {
 /// A [`Board`] that is kept up to date.
 #[derive(Clone, Copy)]
 pub struct LiveBoard {
-    /// In the order of their ids.
+    /// The panes, in the order of their ids.
     pub entries: RwSignal<Vec<Entry>>,
     pub trouble: RwSignal<Vec<String>>,
     pub machines: RwSignal<Vec<Machine>>,
@@ -145,7 +146,7 @@ impl LiveBoard {
         is_offline(&self.machines.read(), name).then(|| name.to_owned())
     }
 
-    /// Takes in a whole board. Panes that are still there keep their entries, and so their DOM.
+    /// Applies a whole new board. Panes that are still there keep their entries, and so their DOM.
     pub fn replace(self, board: Board) {
         self.now.update(|now| *now = max(*now, board.now));
         self.trouble.set(board.trouble);
@@ -161,7 +162,7 @@ impl LiveBoard {
         board.panes.into_iter().for_each(|pane| self.put(pane));
     }
 
-    /// Takes in a new or changed pane.
+    /// Adds a new pane, or updates a changed pane.
     pub fn put(self, pane: Pane) {
         match self.find(&pane.id).filter(|entry| entry.uid == pane.uid) {
             Some(entry) => entry.refresh(pane),
@@ -213,7 +214,7 @@ fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
     entries.binary_search_by(|entry| entry.id.cmp(id))
 }
 
-/// A team counts once, as its card does.
+/// The status that a pane is counted under. A team has one card, and so only its lead is counted.
 fn counted(pane: &Pane) -> Option<Status> {
     pane.lead().is_none().then(|| pane.team_status())
 }

@@ -11,9 +11,9 @@ pub struct InitialState {
     pub build: String,
     pub may_act: bool,
     pub board: Board,
-    /// `None` for a caller that has the token.
+    /// `None` for a caller that uses the token, and so is not a paired device.
     pub device: Option<ThisDevice>,
-    /// These three are of the pane that the address names.
+    /// `output`, `conversation` and `review` belong to the pane that the address names.
     pub output: Option<Output>,
     pub conversation: Option<RenderedConversation>,
     pub review: Option<Review>,
@@ -23,7 +23,8 @@ pub struct InitialState {
 }
 
 impl InitialState {
-    /// On the server, what was preloaded for this request. Leptos carries that to the browser.
+    /// On the server, returns what was preloaded for this request. Leptos carries the same value to
+    /// the browser.
     pub fn shared() -> Self {
         #[cfg(feature = "ssr")]
         let preloaded = || crate::backend::request_extension().unwrap_or_default();
@@ -39,7 +40,8 @@ pub struct ThisDevice {
     pub id: String,
     pub has_lock: bool,
     pub lock_after_seconds: u64,
-    /// Whether it has turned push on and not off. Its subscription may have ended all the same.
+    /// Whether push was turned on for the device, and not off again. The subscription may have
+    /// ended all the same.
     pub wants_push: bool,
     /// Whether ntfy or the webhook is on.
     pub has_other_channel: bool,

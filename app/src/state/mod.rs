@@ -27,14 +27,15 @@ use crate::{
 /// The state of the live socket.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Connection {
-    /// The first socket, or a new one after the page was hidden, has not been greeted yet.
+    /// The first socket, or a new one after the page was hidden, has not received the server's
+    /// `Hello` yet.
     Connecting,
     Live,
     Lost,
 }
 
 impl Connection {
-    /// Its name in the style sheets.
+    /// The state's name in the style sheets.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Connecting => "connecting",
@@ -44,10 +45,10 @@ impl Connection {
     }
 }
 
-/// Handles to all that pages share. Get it with [`use_app_state`].
+/// The state that all pages share. Get it with [`use_app_state`].
 #[derive(Clone, Copy)]
 pub struct AppState {
-    /// Names the binary that rendered the page.
+    /// Identifies the build that rendered the page.
     pub build: StoredValue<String>,
     /// False on a read-only device.
     pub may_act: bool,
@@ -62,17 +63,18 @@ pub struct AppState {
     pub outputs: RwSignal<Vec<OutputView>>,
     pub text: TextSettings,
     pub installation: Installation,
-    /// `None` for a caller that has the token.
+    /// `None` for a caller that uses the token, and so is not a paired device.
     pub device: RwSignal<Option<ThisDevice>>,
     /// Why the last action was refused.
     pub notice: RwSignal<Option<String>>,
-    /// Fires when a stored draft has changed without its reply box.
+    /// Fires when something other than a reply box has changed a stored draft.
     pub draft_stored: Trigger,
     /// See [`InitialState::request_id`].
     pub request_id: StoredValue<String>,
     /// What a plain form left for the first page to show.
     pub flash: StoredValue<Flash>,
-    /// These three wait for the first page to take them, if it is a pane's.
+    /// The three `initial_` values are preloaded data, which the first page takes if it is a pane's
+    /// page.
     pub initial_output: StoredValue<Option<Output>>,
     pub initial_conversation: StoredValue<Option<RenderedConversation>>,
     pub initial_review: StoredValue<Option<Review>>,
@@ -129,7 +131,7 @@ impl AppState {
         self.may_act && !pane.read_only
     }
 
-    /// Asks something about this device. For a caller that is none, the answer is no.
+    /// Applies `test` to this device. The result is false for a caller that uses the token.
     pub fn device_is(self, test: fn(&ThisDevice) -> bool) -> bool {
         self.device.read().as_ref().is_some_and(test)
     }
@@ -138,7 +140,8 @@ impl AppState {
         self.device.update(|device| _ = device.as_mut().map(change));
     }
 
-    /// Drops what was meant for one page alone.
+    /// Clears the notice and the preloaded data, which were meant only for the page that is being
+    /// left.
     fn leave_page(self) {
         self.notice.set(None);
         self.flash.set_value(Flash::default());
@@ -147,7 +150,8 @@ impl AppState {
         self.initial_review.set_value(None);
     }
 
-    /// The panes with an unread turn, but for the open one, the longest unread first.
+    /// The panes with an unread turn, except the open pane. The pane that has been unread the
+    /// longest comes first.
     pub fn unread(self) -> Vec<PaneId> {
         self.board.recount.track();
         let open = self.open_pane.get();
@@ -161,7 +165,8 @@ impl AppState {
         all.into_iter().map(|(_, id)| id).collect()
     }
 
-    /// The listed pane after the open one, or before it. It wraps round at the ends of the list.
+    /// The pane that is listed after the open pane, or before it. The search wraps round at the
+    /// ends of the list.
     pub fn neighbour(self, forward: bool) -> Option<PaneId> {
         let open = self.open_pane.get();
         self.listed.with(|listed| {

@@ -8,7 +8,8 @@ use model::{Pane, Status, Timestamp};
 use super::{Entry, LiveBoard, search::mentions};
 use crate::urls::{QueryString, with_query};
 
-/// Longer than a build stays silent, and than it takes to come back for a result.
+/// A pane counts as quiet after this long without output. It is longer than a build stays silent,
+/// and longer than a person takes to come back for a result.
 const QUIET_AFTER: Duration = Duration::from_secs(60 * 60);
 
 /// What the counts, the search box and the choice of machine have narrowed the list to.
@@ -17,7 +18,7 @@ pub struct Filter {
     pub status: Option<Status>,
     pub search: String,
     pub machine: Option<String>,
-    /// Whether the list is grouped by repository, and not by need.
+    /// Whether the list is grouped by repository, and not by how urgently panes need a person.
     pub by_repository: bool,
 }
 
@@ -48,7 +49,7 @@ impl Filter {
 pub enum Group {
     NeedsYou,
     Active,
-    /// One row each.
+    /// Panes where nothing is happening. Each gets a row in place of a card.
     Quiet,
 }
 
@@ -62,7 +63,7 @@ impl Group {
     }
 }
 
-/// Where a pane sorts: its group, its rank there, and a time among equals.
+/// Where a pane sorts: its group, its rank there, and a time that orders panes of equal rank.
 fn sort_key(
     status: Status,
     question: bool,
@@ -77,12 +78,14 @@ fn sort_key(
         Status::Failed => (Group::NeedsYou, 2, newest_first),
         Status::Done if silence < QUIET_AFTER => (Group::Active, 0, newest_first),
         Status::Running if silence < QUIET_AFTER => (Group::Active, 1, 0),
-        // By the hour, so that rows don't change places with every key pressed at the desk.
+        // Quiet panes sort by the hour, so that rows don't change places with every key pressed at
+        // the desk.
         _ => (Group::Quiet, 0, silence.as_secs() / 3600),
     }
 }
 
-/// The status that a pane sorts by. An idle one keeps its card while that has more to show than a row.
+/// The status that a pane sorts by. An idle pane keeps its card while the card has more to show
+/// than a row.
 fn sort_status(pane: &Pane, since_notice: Duration) -> Status {
     let has_more = pane.team.is_some()
         || pane.progress.is_some()
@@ -115,7 +118,8 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     board.recount.track();
     for entry in board.entries.get_untracked() {
         let pane = entry.pane.read_untracked();
-        // A teammate is on its lead's card, unless only it is found.
+        // A teammate is shown on its lead's card, unless the search finds the teammate and not the
+        // lead.
         let is_folded =
             || pane.lead().and_then(|id| board.find(id)).is_some_and(|lead| found(&lead));
         let passes = filter.status.is_none_or(|status| status == pane.team_status())
@@ -123,7 +127,8 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
             && found(&entry)
             && !untrack(is_folded);
         if passes {
-            // Untracked: output alone must not sort the list again. The clock's next tick does.
+            // The activity is read untracked, so that output alone does not sort the list again.
+            // The clock's next tick does.
             let noticed = pane.notice.as_ref().map(|notice| notice.time).unwrap_or_default();
             let keeps_card = pane.unread || !pane.scheduled.is_empty();
             let heard =
@@ -142,7 +147,7 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let mut listed: Vec<_> =
         placed.into_iter().map(|((place, ..), entry)| (place.0, entry)).collect();
     if filter.by_repository {
-        // Repositories go by name, so that none moves when one of its panes changes.
+        // Repositories are sorted by name, so that none moves when one of its panes changes.
         let key = |pane: &Pane| (pane.git.is_none(), repository_heading(pane).to_owned());
         listed.sort_by_cached_key(|(_, entry)| entry.pane.with_untracked(key));
     }

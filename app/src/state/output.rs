@@ -13,7 +13,7 @@ use crate::browser::{has_selection, storage};
 pub struct OutputView {
     pub pane: StoredValue<PaneId>,
     pub scrollback: RwSignal<Scrollback>,
-    /// Whether it is scrolled to its end.
+    /// Whether the output is scrolled to its end.
     pub following: RwSignal<bool>,
     /// Whether live keys are on. Following then keeps the cursor in view, and not the end.
     pub live: RwSignal<bool>,
@@ -44,16 +44,16 @@ impl OutputView {
 pub struct TextSettings {
     /// Whether long lines wrap, or keep the terminal's grid.
     pub wrap: RwSignal<bool>,
-    /// In pixels.
+    /// The text size in pixels.
     pub size: RwSignal<u8>,
 }
 
 impl TextSettings {
-    /// From a whole 80-column grid on a phone, to large print.
+    /// The smallest size fits an 80-column grid on a phone, and the largest is large print.
     pub const SIZES: RangeInclusive<u8> = 7..=24;
     const DEFAULT_SIZE: u8 = 13;
 
-    /// In the browser, it restores the stored settings and then stores each change.
+    /// In the browser, restores the stored settings and then stores each change.
     pub fn new() -> Self {
         let (wrap, size) = (RwSignal::new(true), RwSignal::new(Self::DEFAULT_SIZE));
         Effect::new(move |restored: Option<()>| {

@@ -1,11 +1,12 @@
-//! The lines of the open pane. Each keeps its key for as long as its text stands, so that its DOM,
-//! and with it a reader's place and selection, outlive the output around it.
+//! The lines of the open pane. A line keeps its key for as long as its text is unchanged. So its
+//! DOM element stays while the output around it changes, and with it a reader's place and
+//! selection.
 
 use std::sync::Arc;
 
 use model::{Cursor, Line, Output, Splice, limits::HISTORY_LINES};
 
-/// Enough lines in a row to tell one place in a pane's history from another.
+/// This many consecutive lines are enough to tell one place in a pane's history from another.
 const OVERLAP: usize = 20;
 
 /// One line on the page.
@@ -22,7 +23,8 @@ impl Row {
     }
 }
 
-/// The server's tail of a pane, and what came before it while someone is reading that.
+/// A pane's latest lines as the server sends them, which are called the tail. Earlier lines are
+/// kept too while someone is reading them.
 #[derive(Default)]
 pub struct Scrollback {
     earlier: Vec<Row>,
@@ -40,7 +42,7 @@ impl Scrollback {
         scrollback
     }
 
-    /// Every row, with the cursor's column if it is there.
+    /// Every row. The row that has the cursor comes with the cursor's column.
     pub fn rows(&self) -> Vec<(Row, Option<usize>)> {
         let cursor = self.cursor.map(|cursor| (cursor.line + self.earlier.len(), cursor.column));
         let column = |index| cursor.filter(|(line, _)| *line == index).map(|(_, column)| column);
@@ -48,20 +50,20 @@ impl Scrollback {
         rows.map(|(index, row)| (row.clone(), column(index))).collect()
     }
 
-    /// How many lines there are, if older ones can be had.
+    /// How many lines there are, if older lines can still be fetched.
     pub fn extendable(&self) -> Option<usize> {
         Some(self.earlier.len() + self.tail.len()).filter(|len| self.more && *len < HISTORY_LINES)
     }
 
-    /// Takes in a whole tail. See [`Self::redraw`].
+    /// Replaces the whole tail. See [`Self::redraw`].
     pub fn show(&mut self, output: Output, height: usize, reading: bool) {
         let old: Vec<_> = self.tail.iter().filter_map(|row| row.line.as_deref().cloned()).collect();
         let splice = Splice::between(&old, &output.lines);
         self.redraw(splice, output.cursor, output.more, height, reading);
     }
 
-    /// Takes in a change to the tail of a pane of `height` rows. While someone is `reading`, lines
-    /// that scroll off it stay on the page.
+    /// Applies a change to the tail of a pane of `height` rows. While someone is `reading`, lines
+    /// that scroll off the tail stay on the page.
     pub fn redraw(
         &mut self,
         splice: Splice<Line>,
@@ -100,13 +102,14 @@ impl Scrollback {
         }
     }
 
-    /// Puts what `history` has before the tail in front of it.
+    /// Puts the lines of `history` that are older than the tail in front of the tail.
     pub fn extend_back(&mut self, history: Output) {
         let head = &self.tail[..self.tail.len().min(OVERLAP)];
         let latest = history.lines.len().saturating_sub(self.tail.len());
         let starts_tail =
             |at: &usize| head.iter().zip(&history.lines[*at..]).all(|(row, line)| row.shows(line));
-        // Output went on while the request was under way, so look outward from where it should be.
+        // Output went on while the request was under way, so take the match that is nearest to
+        // where the tail should start.
         let candidates =
             (0..=history.lines.len() - head.len().min(history.lines.len())).filter(starts_tail);
         let end = candidates.min_by_key(|at| at.abs_diff(latest)).unwrap_or(latest);

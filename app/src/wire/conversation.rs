@@ -1,4 +1,4 @@
-//! As much of a conversation as a page has, in HTML that the server rendered.
+//! The part of a conversation that a page has loaded, in HTML that the server rendered.
 
 use std::sync::Arc;
 
@@ -6,29 +6,31 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct RenderedMessage {
-    /// Its place in the transcript.
+    /// The message's place in the transcript.
     pub at: u64,
-    /// Of `html`, which changes when a tool call gets its result.
+    /// The hash of `html`, which changes when a tool call gets its result.
     pub hash: u32,
     pub html: Arc<str>,
 }
 
-/// A [`model::Conversation`], whose fields these are, with its text as HTML.
+/// A [`model::Conversation`] with its text as HTML. That type describes the fields that both have.
 #[derive(Clone, Default, Hash, Serialize, Deserialize)]
 pub struct RenderedConversation {
-    /// Of the last response. It is 0 until there has been one.
+    /// The hash of the last response, or 0 until there has been a response.
     pub hash: u32,
     pub id: String,
     pub start: u64,
     pub resume: u64,
     pub messages: Vec<RenderedMessage>,
-    /// These two are empty when there is nothing to say.
+    /// `unavailable` and `first_message` are remarks in HTML, and are empty when there is nothing
+    /// to say.
     pub unavailable: String,
     pub first_message: String,
 }
 
 impl RenderedConversation {
-    /// Adds what was read since [`Self::resume`]. If that does not join on, it replaces the rest.
+    /// Adds what was read since [`Self::resume`]. If there is a gap, or the conversation is
+    /// another, `newer` replaces all the messages.
     pub fn append(&mut self, mut newer: Self) {
         if newer.id == self.id && newer.start <= self.resume {
             self.messages.retain(|message| message.at < newer.start);
@@ -39,7 +41,7 @@ impl RenderedConversation {
         *self = newer;
     }
 
-    /// Adds the page that was read `before` that place.
+    /// Adds an older page, which was read up to the place `before`.
     pub fn prepend(&mut self, before: u64, mut older: Self) {
         if older.id == self.id && before == self.start {
             older.messages.append(&mut self.messages);

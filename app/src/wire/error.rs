@@ -11,7 +11,8 @@ use super::Draft;
 
 const NO_ANSWER: &str = "No answer from the server. See whether it worked before you try again.";
 
-/// A [`Refusal`], in the same JSON, so that one from the checks in front of `/fn` reads as well.
+/// A [`Refusal`] with what a plain form needs besides. It has the same JSON, so a refusal from the
+/// checks in front of `/fn` parses as this type too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ApiError {
     pub code: Code,
@@ -35,7 +36,7 @@ impl ApiError {
         self.message == NO_ANSWER
     }
 
-    /// Has a form that was posted without the wasm go to `page`, which puts `draft` back in its box.
+    /// Sends a plain form on to `page`, which puts `draft` back in its text box.
     pub fn returning_to(self, page: String, draft: Option<Draft>) -> Self {
         Self { page: Some(page), draft, ..self }
     }

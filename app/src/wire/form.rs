@@ -18,6 +18,6 @@ pub struct Flash {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     pub text: String,
-    /// The program that it was written to.
+    /// The program that the reply was written to.
     pub job: JobId,
 }

@@ -9,7 +9,7 @@ pub struct Invitation {
     pub code: String,
     pub rights: Rights,
     pub valid_minutes: u64,
-    /// One for each address that a phone may reach.
+    /// A QR code for each address that a phone may reach.
     pub qr_codes: Vec<QrImage>,
 }
 

@@ -1,7 +1,7 @@
 //! JSON for what the server sends to a page.
 //!
-//! serde compiles a type's parser once for text and once more for bytes. Server functions read bytes,
-//! so everything else does too, and the wasm has each parser once.
+//! serde compiles a type's parser once for text and once more for bytes. Server functions read
+//! bytes, so all other JSON is parsed as bytes too, and the wasm has each parser only once.
 
 use leptos::server::codee::{Decoder, Encoder};
 use serde::{Serialize, de::DeserializeOwned};

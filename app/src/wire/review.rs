@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Review {
-    /// `None` if the caller has it already.
+    /// `None` if the caller has this page already.
     pub page: Option<ReviewPage>,
     pub run: Option<GitRun>,
 }
@@ -15,10 +15,11 @@ pub struct Review {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ReviewPage {
     pub hash: u32,
-    /// What asks for this page again. It names the scope that was chosen for it.
+    /// The query string that asks for this page again. It names the scope that the server chose.
     pub query: String,
     pub html: Arc<str>,
-    /// Whether a newer one replaces it unasked. What a person reads closely, or commits, stays.
+    /// Whether a newer version replaces this page unasked. A diff, a file or a commit form stays as
+    /// the person saw it.
     pub follows: bool,
     /// Whether `html` is the choice of files in the commit form.
     pub is_commit_form: bool,

@@ -16,16 +16,18 @@ pub enum View {
 pub struct Address {
     pub pane: PaneId,
     pub view: View,
-    /// Without one, the first that has something in it is shown.
+    /// Without a scope, the page shows the first scope that has changes.
     pub scope: Option<Scope>,
     pub base: Option<String>,
-    /// A changed file; or among the files, a file or a folder, which ends in a slash.
+    /// In Changes, the path of a changed file. In Files, the path of a file, or that of a folder
+    /// with a slash at its end.
     pub file: Option<String>,
     pub area: Option<Area>,
     /// How many files or lines are skipped.
     pub from: usize,
     pub context: Option<u32>,
-    /// The line that is scrolled to. For Markdown, it asks for the source.
+    /// The line that is scrolled to. For a Markdown file, giving a line shows the source and not
+    /// the rendered text.
     pub line: Option<u64>,
 }
 
@@ -70,7 +72,7 @@ impl Address {
         })
     }
 
-    /// A file or folder among the files of `pane`.
+    /// The address of a file or folder in the Files tab of `pane`.
     pub fn of_file(pane: &PaneId, path: &str) -> Self {
         Self { file: Some(path.to_owned()), ..Self::new(pane.clone(), View::Files) }
     }
@@ -114,7 +116,8 @@ impl Address {
         format!("{}?{}", self.pane.page(), self.query())
     }
 
-    /// An element that shows its file, or one side of that, as an image.
+    /// An `img` element for the address's file. With a `side`, it shows the file before or after
+    /// the change.
     pub(crate) fn image(&self, side: Option<Side>, description: &str) -> Markup {
         let (pane, Comparison { scope, base }) = (self.pane.to_string(), self.comparison());
         let mut parameters =

@@ -1,4 +1,4 @@
-//! One file's diff, under a bar that leads to its neighbours.
+//! One file's diff, under a bar that leads to the previous and the next file.
 
 use maud::{Markup, html};
 use model::{
@@ -64,7 +64,7 @@ fn body(address: &Address, diff: &Diff, path: &str, lines: &str) -> Markup {
     }
 }
 
-/// As much of the diff as a page shows, and the `from` of the rest.
+/// The lines of the diff that fit on one page, and the `from` of the next page if there is one.
 fn first_lines(diff: &Diff) -> (&str, Option<usize>) {
     let (mut count, mut end) = (0, 0);
     for line in diff.text.split_inclusive('\n') {
@@ -77,7 +77,7 @@ fn first_lines(diff: &Diff) -> (&str, Option<usize>) {
     (&diff.text, diff.next)
 }
 
-/// Says which diff this is, and what has changed besides lines.
+/// Says what the diff compares, and what has changed besides lines.
 fn about(address: &Address, diff: &Diff, lines: &str) -> Markup {
     let file = diff.file.as_ref();
     let which = match (address.comparison().scope, file.map(|file| file.area).or(address.area)) {

@@ -12,10 +12,11 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 
 use crate::text::readable;
 
-/// It is loaded when the first code is shown, and each language's rules when that is first met.
+/// The syntaxes are loaded when the first code is shown, and a language's rules when that language
+/// is first met.
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
-/// The class of each kind of scope. The first that fits is taken.
+/// The CSS class of each kind of syntax scope. The first kind that matches is taken.
 static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
     let kinds = [
         ("comment", "comment"),
@@ -34,11 +35,11 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
 /// A longer line is data or minified, and could take the parser very long.
 pub const LONGEST_LINE: usize = 600;
 
-/// The first lines pay for loading their language, so the clock starts after them.
+/// Loading a language slows down its first lines, so the clock starts after this many lines.
 const FREE_LINES: usize = 60;
 const PAGE_TIME: Duration = Duration::from_millis(1200);
 
-/// The time that one page may spend on colours. The rest of its code is plain.
+/// The time that one page may spend on colours. Code after that time has no colours.
 #[derive(Default)]
 pub struct Budget {
     lines: Cell<usize>,
@@ -61,7 +62,8 @@ pub struct Highlighter<'a> {
 }
 
 impl<'a> Highlighter<'a> {
-    /// `name` is a file's path, or a language as a code fence names it. It may be empty.
+    /// `name` is a file's path, or a language as a code fence names it. An empty or unknown name
+    /// gives no colours.
     pub fn new(name: &str, budget: &'a Budget) -> Self {
         let file = name.rsplit('/').next().unwrap_or_default();
         let names = [file, file.rsplit('.').next().unwrap_or_default()];
@@ -70,7 +72,7 @@ impl<'a> Highlighter<'a> {
         Self { syntax, state: None, budget }
     }
 
-    /// Says that the next line does not follow on from the last.
+    /// Resets the parser, for when the next line does not follow the last one in the file.
     pub fn restart(&mut self) {
         self.state = None;
     }

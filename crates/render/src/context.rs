@@ -1,4 +1,5 @@
-//! Where a text stands, which is what turns the paths in it into links and images.
+//! The pane and the folder that a text belongs to, which turn the paths in the text into links and
+//! images.
 
 use maud::{Markup, html};
 use model::{
@@ -8,7 +9,7 @@ use model::{
 
 use crate::{Address, colour::Budget, text::readable};
 
-/// The default makes no links.
+/// Where a text comes from. With the default context, paths stay plain text.
 #[derive(Default)]
 pub struct Context {
     /// The pane, and the folder that paths start from.
@@ -28,7 +29,7 @@ impl Context {
         Self { is_document: true, ..Self::of_conversation(pane, folder) }
     }
 
-    /// Where the file that is mentioned as `path` is shown.
+    /// The address of the file that the text mentions as `path`.
     pub fn address(&self, path: &str) -> Option<Address> {
         let (pane, folder) = self.place.as_ref()?;
         let (whole, mut parts) = (mentioned_in(folder, path), Vec::new());

@@ -10,17 +10,19 @@ use crate::{
     words,
 };
 
-/// The unchanged lines around a change after one tap, and after two, which is the whole file.
+/// How many unchanged lines surround a change after one tap, and after a second tap, which shows
+/// the whole file.
 const MORE_CONTEXT: [u32; 2] = [25, 1_000_000];
 
 struct Row<'a> {
     class: &'static str,
-    /// For a hunk's heading, that of its first line.
+    /// The line's number. A hunk's heading has the number of the hunk's first line.
     number: Option<u64>,
     text: &'a str,
 }
 
-/// The rows of a diff of the file `path`. With the diff's own `address`, headings lead to more context.
+/// The rows of a diff of the file `path`. If the diff's own `address` is given, each hunk's heading
+/// links to more context.
 pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) -> Markup {
     let mut rows = parse(diff);
     let shows_returns = !changed_line_ends(diff).is_empty();
@@ -81,7 +83,8 @@ fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> Mark
 }
 
 fn parse(diff: &str) -> Vec<Row<'_>> {
-    // The next line's number before and after the change, where a hunk's heading has said.
+    // The next line's number in the old file and in the new one, once a hunk's heading has given
+    // them.
     let (mut old, mut new) = (None, None);
     let take = |next: &mut Option<u64>| next.inspect(|number| *next = number.checked_add(1));
     let mut rows = Vec::new();
@@ -106,7 +109,8 @@ fn parse(diff: &str) -> Vec<Row<'_>> {
     rows
 }
 
-/// The line at the same place in the run of added lines after a run of removed ones, or the reverse.
+/// For a removed line, the added line that replaces it, and the reverse. Lines are paired by their
+/// places in a run of removed lines and the run of added lines after it.
 fn counterpart<'a>(rows: &[Row<'a>], index: usize) -> Option<&'a str> {
     /// In a longer run, lines at the same place seldom belong together.
     const LONGEST_RUN: usize = 50;
@@ -131,7 +135,8 @@ fn counterpart<'a>(rows: &[Row<'a>], index: usize) -> Option<&'a str> {
     (place < length && length < LONGEST_RUN).then(|| rows[start + place].text)
 }
 
-/// Words for a diff whose changed lines don't all end alike. They are empty for any other.
+/// A sentence about line ends if the changed lines don't all end alike, and otherwise an empty
+/// string.
 pub fn changed_line_ends(diff: &str) -> &'static str {
     let has = |sign, is_crlf| {
         diff.split_terminator('\n')

@@ -32,7 +32,7 @@ pub use self::{
     named::{named_files, named_image, named_plan},
 };
 
-/// Says `why` an address shows nothing, under the links that lead on from there.
+/// Says `why` an address has nothing to show, under links to other views.
 pub fn nothing(address: &Address, why: &str) -> Markup {
     let links = match address.view {
         View::Files => files::bar(address, address.file.as_deref().unwrap_or_default()),

@@ -1,5 +1,5 @@
-//! Markdown with no raw HTML. Links lead only to the web and to a pane's files, and only those
-//! files are shown as images.
+//! Renders Markdown, and shows raw HTML as text. Links lead only to the web and to a pane's files,
+//! and only a pane's files are shown as images.
 
 use maud::{Markup, PreEscaped, Render, html};
 use model::files::{is_image, mentions};
@@ -25,7 +25,7 @@ const HEAD_END: &str = "</tr></thead>";
 pub fn html(source: &str, context: &Context) -> Markup {
     let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     // The parser pads every short row to its table's width, so a few bytes could make millions of
-    // cells. A table that is written out takes at least a byte for each.
+    // cells. A table that is written out in full takes at least a byte for each cell.
     options.set(Options::ENABLE_TABLES, most_table_cells(source) <= source.len());
     let (mut output, mut closers) = (String::new(), Vec::<String>::new());
     // The language of the code block that is open.
@@ -130,14 +130,14 @@ fn element(tag: &Tag, in_table_head: bool, context: &Context) -> Markup {
     }
 }
 
-/// The file that a link leads to, if it leads to one.
+/// The address of the pane's file that a link's `url` names, if it names one.
 fn file_at(url: &str, context: &Context) -> Option<Address> {
     let url = url
         .split_once('#')
         .filter(|(_, place)| !place.starts_with('L'))
         .map_or(url, |(path, _)| path);
     let url = percent_decode_str(url).decode_utf8_lossy();
-    // All of it is one word, whatever spaces it has.
+    // `mentions` splits at spaces, but the whole address is one path.
     let word = url.replace(' ', "_");
     let mention = mentions(&word).next().filter(|mention| mention.range == (0..url.len()))?;
     Some(Address { line: mention.line, ..context.address(&url[..mention.path.len()])? })

@@ -14,10 +14,11 @@ use crate::{
 
 const PER_MESSAGE: usize = 6;
 
-/// The rest of a longer plan is a tap away.
+/// A longer plan is cut here, and its link opens the whole file.
 const PLAN_BYTES: usize = 32 * 1024;
 
-/// Their paths, as a request for the file needs them.
+/// The paths of the images and plans that a message names, in the form that a request for a file
+/// takes.
 pub fn named_files(message: &Message, context: &Context) -> Vec<String> {
     let paths: Vec<&str> = match &message.tool {
         _ if message.tone != Tone::Normal => Vec::new(),

@@ -61,7 +61,7 @@ pub fn page_before(address: &Address, from: usize, size: usize) -> Option<Addres
     (from > 0).then(|| page_at(address, from.saturating_sub(size)))
 }
 
-/// A file's name, above its folder and a `remark`.
+/// A file's name, with its folder and a `remark` in small print.
 pub fn name(path: &str, remark: &str) -> Markup {
     let path = path.trim_end_matches('/');
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
@@ -70,7 +70,7 @@ pub fn name(path: &str, remark: &str) -> Markup {
     html! { span { bdi { (readable(name)) } " " small { (readable(&details.join(" · "))) } } }
 }
 
-/// The same, with what happened to it.
+/// A changed file's name, with the kind of change and the counts of added and removed lines.
 pub fn label(file: &ChangedFile) -> Markup {
     let change = match (file.change, &file.from) {
         (_, Some(from)) => format!("renamed from {from}"),

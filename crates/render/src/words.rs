@@ -6,7 +6,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::colour::LONGEST_LINE;
 
-/// The changed bytes of each. There are none if the lines have too little in common to compare.
+/// The byte ranges that differ, in the old line and in the new line. Both lists are empty if the
+/// lines have too little in common to compare.
 pub fn changed(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
     let mut changed: [Vec<Range<usize>>; 2] = Default::default();
     if old.len().max(new.len()) > LONGEST_LINE {
@@ -31,7 +32,7 @@ pub fn changed(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
     if kept * 3 < old.trim().len().min(new.trim().len()) { Default::default() } else { changed }
 }
 
-/// Runs of letters and digits, and each other character by itself.
+/// Splits a line into runs of letters and digits, and single other characters.
 fn split(line: &str) -> Vec<&str> {
     let (mut words, mut rest) = (Vec::new(), line);
     while let Some(first) = rest.chars().next() {

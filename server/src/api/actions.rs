@@ -11,7 +11,7 @@ use crate::{
     shared::State,
 };
 
-/// What any action may say besides what it does.
+/// The optional fields that every action takes.
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Conditions {
@@ -138,7 +138,7 @@ pub async fn kill_pane(
 
 #[derive(Deserialize, ToSchema)]
 pub struct OnSession {
-    /// Its exact name.
+    /// The session's exact name.
     pub session: String,
     #[serde(flatten)]
     pub conditions: Conditions,

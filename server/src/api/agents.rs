@@ -104,7 +104,7 @@ pub struct Start {
     session: NewSession,
     #[serde(flatten)]
     options: model::StartOptions,
-    /// On a hub, where to start it. Null for this machine.
+    /// On a hub, the machine to start the session on. Null for this machine.
     machine: Option<String>,
     request_id: Option<String>,
 }

@@ -46,7 +46,8 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::from(described_routes()).route("/api/openapi.json", get(document))
 }
 
-/// It is made for each request. Kept in the handler, its megabyte would be copied by every layer.
+/// Builds the OpenAPI document for each request. If the handler kept the document, every layer
+/// would copy its megabyte.
 async fn document() -> Json<utoipa::openapi::OpenApi> {
     let mut document = described_routes().into_openapi();
     let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());

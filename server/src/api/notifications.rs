@@ -30,7 +30,7 @@ pub struct OnChannel {
     channel: Audience,
 }
 
-/// Sends a test notification, and says how that went
+/// Sends a test notification, and returns the result
 #[utoipa::path(post, path = "/api/notifications/test", request_body = OnChannel, responses((status = OK, body = inline(Done<Attempt>)), Refusals))]
 pub async fn test(
     shared: State,
@@ -50,7 +50,7 @@ pub struct Muting {
     muted: bool,
 }
 
-/// Mutes a pane or its session for everyone, or ends that
+/// Mutes or unmutes a pane or its session, for everyone
 #[utoipa::path(post, path = "/api/notifications/mute", request_body = Muting, responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn mute(shared: State, caller: Extension<Caller>, Json(body): Json<Muting>) -> Reply {
     let (config, id) = (&shared.config, &body.pane_id);
@@ -61,24 +61,25 @@ pub async fn mute(shared: State, caller: Extension<Caller>, Json(body): Json<Mut
 
 #[derive(Deserialize, ToSchema)]
 pub struct Press {
-    /// From the notification. It gives one answer to one prompt, once.
+    /// The token from the notification. It gives one answer to one prompt, once.
     token: String,
 }
 
 /// Presses a notification's button
 ///
-/// Its token is the only credential that this needs.
+/// The button's token is the only credential that this route needs.
 #[utoipa::path(post, path = "/api/notifications/answer", security(()), request_body = Press, responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn answer(shared: State, Json(body): Json<Press>) -> impl IntoResponse {
     let outcome = shared.config.notifier.answer(&body.token).await;
     let reply: Reply = outcome.map(|()| Done::empty()).map_err(Into::into);
-    // ntfy's web app presses from its own origin. No cookie counts here, so any origin may.
+    // ntfy's web app presses from its own origin. This route ignores cookies, so any origin is
+    // allowed.
     ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], reply)
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct PushKey {
-    /// In base64url.
+    /// The key, in base64url.
     key: String,
 }
 
@@ -95,7 +96,8 @@ pub struct BrowserSubscription {
     endpoint: Url,
     #[schema(inline)]
     keys: BrowserKeys,
-    /// The public key that it was made with. If that is no longer ours, the answer is `stale`.
+    /// The server's public key that the subscription was made with. If the server's key has
+    /// changed, the answer is `stale`.
     key: Option<String>,
 }
 

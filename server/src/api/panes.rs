@@ -23,7 +23,7 @@ pub struct Snapshot {
     panes: Vec<PaneWithTail>,
     /// Why some panes may be missing or out of date, such as a tmux that does not answer.
     trouble: Vec<String>,
-    /// On a hub with members, itself and then them. Otherwise empty.
+    /// On a hub with members, the hub and then its members. Otherwise empty.
     machines: Vec<Machine>,
 }
 
@@ -31,8 +31,8 @@ pub struct Snapshot {
 pub struct PaneWithTail {
     #[serde(flatten)]
     pane: Pane,
-    /// Up to the last 300 lines as plain text, with wrapped lines joined. Of a pane on another
-    /// machine that no one has open, only the preview.
+    /// Up to the last 300 lines as plain text, with wrapped lines joined. For a pane on another
+    /// machine that no one has open, this is only the preview.
     tail: String,
 }
 

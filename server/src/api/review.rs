@@ -59,7 +59,8 @@ pub async fn diff(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct OfFile {
-    /// From the repository's folder; or, of an image or plan that the agent has named, from `/`.
+    /// A path relative to the repository's folder. An image or a plan that the agent has named may
+    /// have an absolute path.
     path: String,
     /// One side of a changed file in `scope`, in place of what the work tree has.
     #[param(inline)]
@@ -70,8 +71,8 @@ pub struct OfFile {
 
 /// Gives a file
 ///
-/// A PNG, JPEG, GIF or WebP image comes as it is, and any text as `text/plain`. If that was cut,
-/// its last line says so, and the header `Next-From` has the `from` of the rest.
+/// A PNG, JPEG, GIF or WebP image comes as it is, and any text as `text/plain`. If the text was
+/// cut, its last line says so, and the header `Next-From` has the `from` of the rest.
 #[utoipa::path(get, path = "/api/pane/file", params(OfPane, OfFile, Comparison, Skip), responses((status = OK, content((String = "text/plain"), (Vec<u8> = "image/*"))), Refusals))]
 pub async fn file(
     shared: State,
@@ -94,7 +95,8 @@ pub async fn file(
             );
             Ok((policy, [("next-from", next.to_string())], text).into_response())
         }
-        // The type is a member's word, and must not be one that a browser would run.
+        // The media type may come from a member of the fleet, and must not be a type that a browser
+        // would run.
         Content::Image { media_type, bytes } if IMAGE_TYPES.contains(&&*media_type) => {
             let body = Bytes::from_owner(bytes.0);
             Ok((policy, [(header::CONTENT_TYPE, media_type)], body).into_response())
@@ -112,7 +114,7 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct OfFolder {
-    /// From the repository's folder, which is the default.
+    /// A path relative to the repository's folder. The default is that folder.
     #[serde(default)]
     path: String,
 }
@@ -131,7 +133,8 @@ pub async fn folder(
 
 /// Commits some files
 ///
-/// It is `unconfirmed` if git fails or is still running; `run` in `/api/pane/diff` follows it.
+/// The answer is `unconfirmed` if git fails or is still running. `run` in `/api/pane/diff` says how
+/// the commit goes on.
 #[utoipa::path(post, path = "/api/pane/commit", request_body = inline(OnPane<NewCommit>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn commit(
     shared: State,

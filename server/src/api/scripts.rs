@@ -16,7 +16,8 @@ use crate::{
     shared::State,
 };
 
-/// Short enough for any proxy. A script that wants to wait longer asks again.
+/// How long a request waits for a status. The time is short enough for any proxy, and a script that
+/// wants to wait longer asks again.
 const WAIT_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Deserialize, IntoParams)]
@@ -49,7 +50,7 @@ pub async fn pane(
 
 #[derive(Deserialize, ToSchema)]
 pub struct Tags {
-    /// They replace those that it has.
+    /// The new tags, which replace all the old tags.
     tags: Vec<String>,
 }
 
@@ -67,7 +68,7 @@ pub async fn tag_pane(
 pub struct SessionTags {
     #[serde(flatten)]
     on: OnSession,
-    /// They replace those that it has.
+    /// The new tags, which replace all the old tags.
     tags: Vec<String>,
 }
 
@@ -83,7 +84,7 @@ pub async fn tag_session(
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewProgress {
-    /// Null removes it.
+    /// Null removes the progress bar.
     #[serde(deserialize_with = "Option::deserialize")]
     progress: Option<Progress>,
 }

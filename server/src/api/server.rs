@@ -13,9 +13,9 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct Description {
     version: &'static str,
-    /// Where browsers can reach it.
+    /// Where browsers can reach the server.
     addresses: Vec<Address>,
-    /// Whether it polls, either by setting or because inotify does not work.
+    /// Whether the server polls tmux, either by setting or because inotify does not work.
     polling: bool,
     read_only: bool,
 }

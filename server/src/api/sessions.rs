@@ -18,7 +18,7 @@ use crate::{
 #[into_params(parameter_in = Query)]
 pub struct Search {
     machine: Option<String>,
-    /// The folder that they were had in.
+    /// The folder that the conversations took place in.
     path: String,
     /// Words that a title or a first request must all have.
     search: Option<String>,
@@ -47,7 +47,8 @@ pub async fn restorable(shared: State, caller: Extension<Caller>) -> Reply<Resto
 #[serde(rename_all = "camelCase")]
 pub struct LostIds {
     ids: Vec<String>,
-    /// For a restore: starts those with `canForce` too, although they may not be the same agents.
+    /// For a restore: also starts the agents that have `canForce`, although they may not be the
+    /// same agents.
     #[serde(default)]
     force: bool,
     request_id: Option<String>,
@@ -93,7 +94,7 @@ async fn act_on_lost(
 
 /// Restores lost agents
 ///
-/// Each has a result of its own. The request is refused only if none was restored.
+/// Each agent has a result of its own. The request is refused only if no agent was restored.
 #[utoipa::path(post, path = "/api/sessions/restore", request_body = LostIds, responses((status = OK, body = inline(Done<LostResults>)), Refusals))]
 pub async fn restore(
     shared: State,
@@ -128,7 +129,7 @@ pub struct OnWorktree {
     conditions: Conditions,
 }
 
-/// Removes one of those worktrees, if it is clean, merged and not in use
+/// Removes a worktree that was made for a session, if it is clean, merged and not in use
 #[utoipa::path(post, path = "/api/worktree/remove", request_body = OnWorktree, responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn remove_worktree(
     shared: State,

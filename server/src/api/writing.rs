@@ -21,9 +21,9 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct Schedule {
     text: String,
-    /// When to send it, in RFC 3339 with any offset. Give this or `afterTurn`.
+    /// When to send the reply, in RFC 3339 with any offset. Give this or `afterTurn`.
     at: Option<String>,
-    /// Sends it when the agent's turn has ended.
+    /// Sends the reply when the agent's turn has ended.
     #[serde(default)]
     after_turn: bool,
     /// The pane's `conversation`, as the sender saw it.
@@ -51,7 +51,7 @@ impl TryFrom<Schedule> for ReplyToSchedule {
 
 /// Sends a reply to an agent later
 ///
-/// Until then it is among the pane's `scheduled`, which has its `id`.
+/// Until the reply is sent, it is listed with its `id` in the pane's `scheduled`.
 #[utoipa::path(post, path = "/api/pane/schedule", request_body = inline(OnPane<Schedule>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn schedule(
     shared: State,
@@ -93,7 +93,7 @@ pub async fn scheduled(shared: State) -> Reply<Scheduled> {
 #[into_params(parameter_in = Query)]
 pub struct Word {
     pane_id: PaneId,
-    /// With its first character, as in `/rev` or `@cart`.
+    /// The word, including its `/` or `@`, as in `/rev` or `@cart`.
     word: String,
 }
 

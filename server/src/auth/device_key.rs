@@ -1,8 +1,9 @@
 //! The second half of a browser's credential.
 //!
 //! A browser sends its cookie to every port of a host, but keeps storage apart by origin. So the
-//! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request.
-//! A navigation has none, and is answered with a page that only repeats it with the key.
+//! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request. A
+//! navigation has no key, and is answered with a page that only repeats the navigation with the
+//! key.
 
 use axum::http::{Method, Uri, request::Parts};
 
@@ -11,7 +12,7 @@ use super::request::header_text;
 const PARAMETER: &str = "deviceKey";
 const HEADER: &str = "x-device-key";
 
-/// A page can't give a socket a header, but it can list subprotocols: this one, and then the key.
+/// A page can't give a socket a header, but it can list subprotocols: this name, and then the key.
 pub const KEY_PROTOCOL: &str = "device-key";
 
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub fn extract(request: &mut Parts) {
     }
 }
 
-/// A browser with no script or no storage gives an empty key, which is none.
+/// A browser with no script or no storage gives an empty key, which counts as no key.
 pub fn offered(request: &Parts) -> Option<&str> {
     let in_address = request.extensions.get().map(|InAddress(key)| key.as_str());
     in_header(request).or(in_address).filter(|key| !key.is_empty())

@@ -1,6 +1,6 @@
 //! Names a device for the list in Settings. Only our own words are used, never the client's.
 
-/// Most browsers claim to be the ones further down as well, so the first match counts.
+/// Most browsers claim to be the browsers further down as well, so the first match counts.
 const BROWSERS: [(&str, &str); 8] = [
     ("Edg", "Edge"),
     ("SamsungBrowser", "Samsung Internet"),

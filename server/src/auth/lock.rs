@@ -20,8 +20,8 @@ pub fn check(
         return Ok(());
     }
     config.access.require_unlocked(caller)?;
-    // A page fetches things by itself, so other requests don't show that anyone is there. Once its
-    // wasm has loaded, it reports taps and keys.
+    // A page fetches things by itself, so other requests don't show that anyone is there. Once the
+    // wasm has loaded, the page reports taps and keys.
     if is_page || is_plain_form(request) {
         config.access.note_activity(caller);
     }

@@ -26,7 +26,8 @@ use crate::{
     shared::{Config, State},
 };
 
-/// Marks a request that came over the private socket, where the file's permissions are the credential.
+/// Marks a request that came over the private socket, where the file's permissions are the
+/// credential.
 #[derive(Clone)]
 pub struct OwnCommand;
 

@@ -26,7 +26,7 @@ pub fn check(config: &Config, request: &Parts) -> Result<(), Refusal> {
     })
 }
 
-/// The origin at which the browser has the app, from a POST that has passed [`check`].
+/// The origin at which the browser has opened the app, from a POST that has passed [`check`].
 pub fn origin_of(headers: &HeaderMap) -> Option<String> {
     let url = Url::parse(headers.get("origin")?.to_str().ok()?).ok()?;
     Some(url.origin().ascii_serialization())

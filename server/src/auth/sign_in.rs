@@ -66,7 +66,8 @@ async fn pair(
     let allowed = if is_link { Ok(()) } else { origin::check(config, &request) };
     match allowed.and_then(|()| redeem(config, &request, &fields)) {
         Ok(response) => response,
-        // The link or the question was used a second time, in the browser that it signed in.
+        // The link, or the form that agrees to become read-only, was used a second time in the
+        // browser that it has already signed in.
         Err(_) if (is_link || fields.lower) && is_device => Redirect::to("/").into_response(),
         Err(refusal) => {
             // A longer text may be the token with a slip in it, which no page should hold.
@@ -122,7 +123,7 @@ fn render(config: &Config, status: StatusCode, form: SignInForm) -> Response {
     (status, sign_in_page(config.assets.build, form)).into_response()
 }
 
-/// Has the browser repeat its request with its key.
+/// Answers with a page that makes the browser repeat its request with its key.
 pub fn ask_for_key(request: &Parts) -> Response {
     key_page(&local_page(&wanted_page(request))).into_response()
 }

@@ -12,7 +12,8 @@ pub use self::{
     tidy::{KillSessions, RemoveWorktree, SessionSummary, list_sessions, list_worktrees},
 };
 
-/// Their forms fill in `request` by themselves.
+/// Checks that these functions have the `request` argument, which their forms fill in by
+/// themselves.
 const _: [&str; 4] = [
     super::field!(StartSession.request),
     super::field!(KillSessions.request),

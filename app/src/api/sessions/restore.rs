@@ -9,7 +9,8 @@ use {
 
 use crate::wire::ApiError;
 
-/// As HTML: a check box for each agent, and a button for each that has to be forced.
+/// Returns two pieces of HTML: a check box for each lost agent, and a button for each agent that
+/// has to be forced.
 #[server(prefix = "/fn", endpoint = "list_restorable")]
 pub async fn list_restorable() -> Result<(String, String), ApiError> {
     let (services, caller) = authenticated()?;
@@ -21,7 +22,7 @@ pub async fn list_restorable() -> Result<(String, String), ApiError> {
     Ok((render::lost_agents(&agents, is_fleet).into(), render::start_anyway(&agents).into()))
 }
 
-/// Restores the agents with these ids, or dismisses them. It fails if any of them does.
+/// Restores the agents with these ids, or dismisses them. The call fails if any one agent fails.
 #[server(prefix = "/fn", endpoint = "restore_agents")]
 pub async fn restore_agents(
     request: String,

@@ -16,18 +16,20 @@ use {
 
 use crate::{api::OptionalText, wire::ApiError};
 
-/// Another machine's answer may be here before the news of its pane, which is awaited this long.
+/// Another machine may answer before it has reported the new pane. This is how long the request
+/// waits for that report.
 #[cfg(feature = "ssr")]
 const NEW_PANE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
-/// The form's `worktree` when the branch is the one that was typed. No branch has a colon.
+/// The values of the form's `worktree` field that stand for the branch that was typed. They can't
+/// be mistaken for a branch, whose name never has a colon.
 pub const NEW_BRANCH: &str = ":new";
 pub const EXISTING_BRANCH: &str = ":existing";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FolderListing {
     pub places: Places,
-    /// Why the folder that was asked for can't be used. `places` is then of the home folder.
+    /// Why the folder that was asked for can't be used. `places` then lists the home folder.
     pub problem: Option<String>,
 }
 
@@ -63,7 +65,8 @@ pub async fn list_conversations(
     Ok(services.monitor.query(&caller, query).await?.try_into()?)
 }
 
-/// Starts a session, and gives the address of its page. `text` is its first message.
+/// Starts a session, and returns the address of its pane's page. `text` is the first message to the
+/// agent.
 #[server(prefix = "/fn", endpoint = "start_session")]
 pub async fn start_session(
     request: String,

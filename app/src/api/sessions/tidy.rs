@@ -16,20 +16,23 @@ use {
 
 use crate::wire::ApiError;
 
-/// Starts the key of a session whose first pane is in another too, and so may outlive it.
+/// The prefix of a session's key when the session's first pane is in another session too, and so
+/// may outlive this session.
 #[cfg(feature = "ssr")]
 const SHARED: &str = "shared-";
 
 /// One tmux session.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SessionSummary {
-    /// Names the session as it is now. Another pane, program or turn of work in it changes the key.
+    /// Identifies the session as it is now. The key changes when a pane or a program changes, or
+    /// when work starts or stops.
     pub key: String,
-    /// With its machine or tmux server, unless that is the first.
+    /// The name to show. It includes the machine or tmux server, except for this machine's first
+    /// server.
     pub name: String,
-    /// Its name in tmux.
+    /// The session's name in tmux.
     pub session: String,
-    /// There is at least one.
+    /// The session's panes, of which there is at least one.
     pub panes: Vec<Pane>,
 }
 
@@ -57,7 +60,7 @@ pub async fn list_sessions(
     Ok(if keys.is_empty() { summarise(&board) } else { select(&board, &keys)? })
 }
 
-/// Kills the sessions with these keys, unless one of them has changed.
+/// Kills the sessions with these keys, but none if any of them has changed.
 #[server(prefix = "/fn", endpoint = "kill_sessions")]
 pub async fn kill_sessions(
     request: String,
@@ -131,7 +134,7 @@ fn summarise(board: &Board) -> Vec<SessionSummary> {
         let mut hasher = DefaultHasher::new();
         for pane in &panes {
             (&pane.uid, &pane.job, SessionSummary::is_busy(pane)).hash(&mut hasher);
-            // Whether it ends with the session depends on these.
+            // These decide whether the pane ends with the session.
             (&pane.session, &pane.other_sessions).hash(&mut hasher);
         }
         let shared = if panes[0].other_sessions.is_empty() { "" } else { SHARED };
@@ -144,7 +147,8 @@ fn summarise(board: &Board) -> Vec<SessionSummary> {
     sessions
 }
 
-/// The sessions with these keys that have not ended, unless one is no longer as it was shown.
+/// The sessions with these keys that have not ended. Fails if any of them has changed since it was
+/// shown.
 #[cfg(feature = "ssr")]
 fn select(board: &Board, keys: &[String]) -> Result<Vec<SessionSummary>, Refusal> {
     let mut sessions = summarise(board);

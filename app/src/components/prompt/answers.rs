@@ -88,7 +88,7 @@ fn AnyOf(answering: Answering, options: Vec<Choice>) -> impl IntoView {
     .into_any()
 }
 
-/// A field for one line. It may stay empty, to take the prompt's default.
+/// A field for one line of text. The field may stay empty, to take the prompt's default.
 #[component]
 fn TextAnswer(answering: Answering) -> impl IntoView {
     view! {
@@ -110,8 +110,9 @@ fn TextAnswer(answering: Answering) -> impl IntoView {
 #[component]
 fn Password(answering: Answering) -> impl IntoView {
     let (input, reply) = (NodeRef::<Input>::new(), use_context::<ReplyField>());
-    // Someone who has sent `sudo …` from the reply box types on, and that must land here. The focus
-    // never goes back by itself: the prompt may end in the middle of the password.
+    // Someone who has sent `sudo …` from the reply box goes on typing, and those keys must land in
+    // the password field. The focus never returns to the reply box by itself, because the prompt
+    // may end in the middle of the password.
     Effect::new(move || {
         if let (Some(input), Some(reply)) = (input.get(), reply) {
             reply.take_typed_ahead().inspect(|text| input.set_value(text));

@@ -55,7 +55,7 @@ pub fn OneOf(answering: Answering, options: Vec<Choice>) -> impl IntoView {
     let others = has_others.then(|| {
         view! { <div class="other-answers"><Buttons answering choices=listed /> {with_words}</div> }
     });
-    // In a menu, the way out comes last.
+    // In a menu, which has no option that allows, the row that denies or cancels comes last.
     match allow {
         Some(_) => (row, others).into_any(),
         None => (others, row).into_any(),
@@ -108,7 +108,8 @@ fn Fold() -> impl IntoView {
     .into_any()
 }
 
-/// It has a form of its own. In a shared one, Enter in the field would press the first button.
+/// An option that takes text. It has a form of its own, because in a shared form Enter in the field
+/// would press the first button.
 #[component]
 fn ChoiceWithWords(answering: Answering, index: usize, choice: Choice) -> impl IntoView {
     let (summary, name, send) = match choice.role {
@@ -117,7 +118,8 @@ fn ChoiceWithWords(answering: Answering, index: usize, choice: Choice) -> impl I
         _ => (format!("{}, with a note", choice.label), "Note", "Send"),
     };
     let (details, input) = (NodeRef::<Details>::new(), NodeRef::<Input>::new());
-    // Restored words open the field too, but take the focus only from a field that is gone.
+    // Restored text opens the field too, but the field then takes the focus only from a field that
+    // is gone.
     let was_tapped = StoredValue::new(false);
     let focus_when_open = move |_| {
         if std::mem::take(&mut *was_tapped.write_value()) {

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
     Card,
-    /// Above the reply box.
+    /// On the pane's page, above the reply box.
     Page,
 }
 
@@ -24,7 +24,8 @@ pub enum Placement {
 #[derive(Clone, Copy)]
 pub struct Answering {
     pub placement: Placement,
-    /// Whether it is an agent's menu with no option that declines. Escape closes those.
+    /// Whether the prompt is an agent's menu with no option that declines. Escape closes such a
+    /// menu.
     pub offers_cancel: bool,
     pub words: StoredWords,
     pub target: Signal<Target>,
@@ -49,7 +50,8 @@ impl Answering {
                 after(GUARD_TIME, move || _ = self.enabled.try_set(true));
                 self.on_answered.try_run(());
             }
-            // The prompt may be gone although its words were not taken.
+            // The prompt may have closed without taking the text, so the text goes to the reply
+            // box.
             Some(ApiError { code: Code::Unconfirmed, draft: Some(words), .. }) => {
                 storage::append_to_draft(uid.as_str(), words);
                 draft_stored.notify();

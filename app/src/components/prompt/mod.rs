@@ -24,10 +24,11 @@ use crate::{
 /// A detail with more lines than this scrolls, and says how many it has.
 const DETAIL_LINES: usize = 6;
 
-/// The pane's prompt, whenever it has one.
+/// Shows the pane's prompt, whenever the pane has a prompt.
 #[component]
 pub fn PromptPanel(pane: RwSignal<Pane>, placement: Placement) -> impl IntoView {
-    // A prompt keeps its id while its options are ticked at the desk, or come into view.
+    // A prompt keeps its id while its options are ticked at the desk, or come into view. So the
+    // options are part of the key.
     let key = move || {
         let pane = pane.read();
         let prompt = pane.prompt.as_ref()?;
@@ -44,7 +45,8 @@ pub fn PromptPanel(pane: RwSignal<Pane>, placement: Placement) -> impl IntoView 
     view! { <Keyed key=Signal::derive(key)>{panel()}</Keyed> }.into_any()
 }
 
-/// One prompt, for as long as it is asked. Its forms answer that prompt and no later one.
+/// Shows one prompt for as long as it is open. The forms answer that prompt, and never a later
+/// prompt.
 #[component]
 fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl IntoView {
     let (panel, target) = (NodeRef::<Div>::new(), Target::of(&pane.read_untracked()));

@@ -15,8 +15,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct StoredWords {
     uid: StoredValue<PaneUid>,
-    /// Stands for the question. A prompt's id would not do, since it changes when the pane is
-    /// resized or the server restarts.
+    /// A hash that identifies the question. A prompt's id would not do, since it changes when the
+    /// pane is resized or the server restarts.
     question: u64,
     options: usize,
     changed: Trigger,
@@ -37,8 +37,8 @@ impl StoredWords {
         }
     }
 
-    /// Keeps `input` filled with an option's words, which the pane's card and page share. It calls
-    /// `on_restored` when it has put some in.
+    /// Keeps `input` filled with an option's words, which the pane's card and page share. Calls
+    /// `on_restored` after filling in stored words.
     pub fn restore(self, option: usize, input: NodeRef<Input>, on_restored: impl Fn() + 'static) {
         Effect::new(move || {
             let field = input.get().filter(|field| !focus::is_typing_in(field));
@@ -51,7 +51,8 @@ impl StoredWords {
         });
     }
 
-    /// The same for the tick of the option with this `label`. It gives the handler that stores it.
+    /// Restores the tick of the option with this `label`, and returns the event handler that stores
+    /// the tick.
     pub fn keep_tick(
         self,
         option: usize,
@@ -82,7 +83,8 @@ impl StoredWords {
         self.changed.notify();
     }
 
-    /// A function that drops all of them. It still works once the prompt has left the page.
+    /// Returns a function that erases the words and ticks of every option. The function still works
+    /// once the prompt has left the page.
     pub fn eraser(self) -> impl Fn() + Send + Sync + 'static {
         let (uid, options) = (self.uid.get_value(), self.options);
         move || (0..options).for_each(|option| storage::save_draft(&key(&uid, option), "", ""))

@@ -1,4 +1,5 @@
-//! Images for an agent. One goes into the agent's own input box at once, and leaves with the next reply.
+//! Images for an agent. An image goes into the agent's own input box at once, and is sent with the
+//! next reply.
 
 use gloo_net::http::Request;
 use leptos::{ev::ClipboardEvent, prelude::*, task::spawn_local};
@@ -28,15 +29,16 @@ impl Uploads {
         Self { target, notice: use_app_state().notice, busy: RwSignal::new(false) }
     }
 
-    /// Sends the images on the clipboard, and says whether it has any.
+    /// Sends the images on the clipboard, and returns whether there are any.
     pub fn send_pasted(self, paste: &ClipboardEvent) -> bool {
         let Some(clipboard) = paste.clipboard_data() else { return false };
-        // A word processor puts a picture of the words beside them.
+        // A word processor copies a picture of the text along with the text, and that picture is
+        // not wanted.
         let has_words = clipboard.get_data("text/plain").is_ok_and(|text| !text.is_empty());
         !has_words && self.send(clipboard.files())
     }
 
-    /// Sends the files in turn, and says whether there are any.
+    /// Sends the files in turn, and returns whether there are any.
     fn send(self, files: Option<FileList>) -> bool {
         let files: Vec<File> = (0..).map_while(|index| files.as_ref()?.get(index)).collect();
         if files.is_empty() || self.busy.get_untracked() {
@@ -58,7 +60,8 @@ impl Uploads {
     }
 }
 
-/// By the REST route, which takes a file as it is. A server function would copy it through the wasm.
+/// Uploads through the REST route, which takes a file as it is. A server function would copy the
+/// file through the wasm.
 async fn upload(target: &Target, image: File) -> Result<(), ApiError> {
     if image.size() > IMAGE_BYTES as f64 {
         let reason = format!("The image is over {} MiB.", IMAGE_BYTES >> 20);

@@ -1,5 +1,5 @@
-//! Offers the agent's commands after `/` and the repository's files after `@`. Picking one changes
-//! only the reply box.
+//! Offers the agent's commands after `/` and the repository's files after `@`. Picking a match
+//! changes only the reply box.
 
 use std::time::Duration;
 
@@ -34,7 +34,7 @@ impl Completer {
         Self { pane, field, word, matches, selected }
     }
 
-    /// Call it when the text or the caret has changed.
+    /// Looks for matches again. Call it when the text or the caret has changed.
     pub fn update(self) {
         let Some(area) = self.field.element() else { return };
         let is_agent = self.pane.read_untracked().agent.is_some();
@@ -65,7 +65,8 @@ impl Completer {
         self.matches.try_set(Vec::new());
     }
 
-    /// Whether the list has taken the key. Enter still sends, unless a match was selected.
+    /// Handles a key press, and returns whether the list used it. Enter still sends the reply,
+    /// unless a match was selected.
     pub fn takes_key(self, event: &KeyboardEvent) -> bool {
         let (count, selected) =
             (self.matches.read_untracked().len(), self.selected.get_untracked());

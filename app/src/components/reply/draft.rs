@@ -17,15 +17,17 @@ const MAX_ROWS: usize = 6;
 pub struct ReplyDraft {
     pane: RwSignal<Pane>,
     field: ReplyField,
-    /// The program that was in the pane when this reply was begun. It is meant for no other.
+    /// The program that was in the pane when this reply was begun. The reply is meant for no other
+    /// program.
     pub job: RwSignal<Option<JobId>>,
-    /// Whether the text was found in storage, sent but with no answer.
+    /// Whether the text was restored from storage after it had been sent and no answer had come.
     pub unanswered: RwSignal<bool>,
     stored: Trigger,
 }
 
 impl ReplyDraft {
-    /// `job` is that of any text which the server has put in the box.
+    /// If the server has put a refused text back in the box, `job` is the program that the text was
+    /// written to.
     pub fn new(pane: RwSignal<Pane>, field: ReplyField, job: Option<JobId>) -> Self {
         let (job, unanswered) = (RwSignal::new(job), RwSignal::new(false));
         let draft = Self { pane, field, job, unanswered, stored: use_app_state().draft_stored };

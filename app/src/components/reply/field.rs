@@ -18,7 +18,8 @@ pub(super) fn note_enter() {
     ENTERED_AT.set(now());
 }
 
-/// It is context for the controls around one pane's reply box, such as quick replies.
+/// The text area of one pane's reply box. It is context for the controls around the box, such as
+/// quick replies.
 #[derive(Clone, Copy)]
 pub struct ReplyField(pub(super) NodeRef<Textarea>);
 
@@ -47,7 +48,7 @@ impl ReplyField {
         Some(text)
     }
 
-    /// Puts `text` at the caret, as if it had been typed. It opens no keyboard.
+    /// Puts `text` at the caret, as if it had been typed. The on-screen keyboard does not open.
     pub fn insert(self, text: &str) {
         let Some(area) = self.element() else { return };
         let start = area.selection_start().ok().flatten().unwrap_or_default();
@@ -57,7 +58,7 @@ impl ReplyField {
         _ = Event::new("input").map(|event| area.dispatch_event(&event));
     }
 
-    /// The same, but as a paragraph after whatever is there.
+    /// Adds `text` as a new paragraph at the end of the box.
     pub fn append(self, text: &str) {
         let Some(area) = self.element() else { return };
         let end = area.text_length();
@@ -65,7 +66,7 @@ impl ReplyField {
         self.insert(&format!("{}{text}", if end == 0 { "" } else { "\n\n" }));
     }
 
-    /// Inserts, with a space between `words` and any that are there.
+    /// Inserts `words` at the caret, after a space if the box ends in a word.
     pub fn insert_words(self, words: &str) {
         let text = self.element().map(|area| area.value()).unwrap_or_default();
         let space = if text.ends_with(|c: char| !c.is_whitespace()) { " " } else { "" };

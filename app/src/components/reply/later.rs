@@ -15,7 +15,7 @@ use crate::{
 
 const MINUTE: u64 = 60_000;
 
-/// The waits that take one tap.
+/// The delays that are offered as buttons.
 const WAITS: [(&str, u64); 2] = [("In 30 minutes", 30 * MINUTE), ("In 2 hours", 120 * MINUTE)];
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,8 @@ pub struct LaterSheet {
     element: NodeRef<Div>,
     /// The reply as it was when the sheet opened, and that moment.
     opened: RwSignal<Option<(String, Timestamp)>>,
-    /// Whether the last choice got no answer. It is then offered again unchanged, to be stored once.
+    /// Whether the last choice got no answer. The sheet then offers the same times again, so that a
+    /// retry schedules the reply only once.
     is_unanswered: StoredValue<bool>,
 }
 
@@ -50,7 +51,8 @@ impl LaterSheet {
     }
 }
 
-/// It shows once there is something to send. An image can't wait, since it is in the pane already.
+/// The button shows once there is text to send. A reply with an image can't be scheduled, since the
+/// image is in the pane already.
 #[component]
 pub fn LaterButton(pane: RwSignal<Pane>, draft: ReplyDraft, sheet: LaterSheet) -> impl IntoView {
     let field = expect_context::<ReplyField>();
@@ -147,13 +149,14 @@ fn Times(pane: RwSignal<Pane>, text: String, now: Timestamp) -> impl IntoView {
     .into_any()
 }
 
-/// Such as `2026-05-03T10:46`, in the browser's zone.
+/// A time as a `datetime-local` field takes it, such as `2026-05-03T10:46`, in the browser's zone.
 fn as_field_value(time: Timestamp) -> String {
     let offset = (date_of(time).get_timezone_offset() * MINUTE as f64) as i64;
     String::from(Timestamp(time.0.saturating_add_signed(-offset)))[..16].to_owned()
 }
 
-/// A field also takes years that a timestamp can't be written in.
+/// Reads a `datetime-local` field. The field also accepts years that a timestamp can't hold, and
+/// those give `None`.
 fn from_field_value(value: &str) -> Option<Timestamp> {
     const YEAR_9000: f64 = 221_845_392_000_000.0;
     Some(Date::parse(value))

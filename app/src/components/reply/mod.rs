@@ -71,7 +71,7 @@ pub fn ReplyBox(
     use_shortcut(Shortcut::REPLY, move || field.focus());
 
     let is_agent = Memo::new(move |_| pane.read().agent.is_some());
-    // The server may suspect unsent text that it can't show.
+    // The server may suspect that the pane has unsent text, without being able to show that text.
     let may_have_draft = RwSignal::new(false);
     let send = FormAction::on_result::<SendReply>(move |reply, result| match result {
         Ok(()) => {
@@ -117,7 +117,7 @@ pub fn ReplyBox(
             nostrip:id=id
             class="reply"
             draft_key=pane.read_untracked().uid.to_string()
-            // The words must not leave without their image.
+            // The text must not be sent before its image has been uploaded.
             enabled=Signal::derive(move || !uploads.busy.get())
         >
             <input type="hidden" name=field!(SendReply.draft) value="append" disabled=move || !has_images.get() />
@@ -178,7 +178,8 @@ fn send_on_enter(event: KeyboardEvent) {
     }
 }
 
-/// The reply stays `stale` until the person says that it is meant for the new program too.
+/// Warns that the pane's program has changed. The reply is refused as `stale` until the person says
+/// that it is meant for the new program.
 #[component]
 fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
     let name = move || program(&pane.read());
@@ -193,7 +194,8 @@ fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
     }
 }
 
-/// Text that stands unsent in the pane. Send is refused until the person picks what becomes of it.
+/// Shows text that was typed in the pane and not sent. Send is refused until the person chooses to
+/// append to that text or replace it.
 #[component]
 fn DeskDraft(text: Option<String>) -> impl IntoView {
     let (heading, text) = match text {

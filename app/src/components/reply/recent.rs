@@ -9,7 +9,7 @@ const MAX_BYTES: usize = 2000;
 /// A reply can't hold this character.
 const SEPARATOR: &str = "\x1e";
 
-/// The newest first.
+/// The recent replies, newest first.
 pub fn all() -> Vec<String> {
     let stored = storage::setting(SETTING).unwrap_or_default();
     stored.split(SEPARATOR).filter(|reply| !reply.is_empty()).map(str::to_owned).collect()

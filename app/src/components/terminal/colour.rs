@@ -5,7 +5,7 @@ use model::{Color, Style};
 
 type Rgb = [u8; 3];
 
-/// These two are `--terminal` and `--terminal-text` in the style sheet.
+/// The default colours, which are `--terminal` and `--terminal-text` in the style sheet.
 const BACKGROUND: Rgb = [0x0c, 0x0e, 0x12];
 const FOREGROUND: Rgb = [0xd9, 0xdd, 0xe5];
 
@@ -14,7 +14,8 @@ const FIRST_SIXTEEN: [u32; 16] = [
     0x7f8796, 0xff959b, 0x8fe3a7, 0xf6d98b, 0x97c3ff, 0xdab7ff, 0x8ae3eb, 0xffffff,
 ];
 
-/// WCAG asks for 4.5. The rest covers the error of [`luminance`].
+/// The least contrast that text may have. WCAG asks for 4.5, and the rest covers the error of
+/// [`luminance`].
 const CONTRAST: f32 = 5.0;
 
 /// The declarations that draw `style`, each ending in a semicolon.
@@ -81,7 +82,8 @@ fn contrast(a: Rgb, b: Rgb) -> f32 {
     a.max(b) / a.min(b)
 }
 
-/// A cubic stands in for sRGB's curve. It is quick, and gives the same result on both sides.
+/// A cubic stands in for sRGB's curve. The cubic is quick, and gives the same result on the server
+/// and in the wasm.
 fn luminance(rgb: Rgb) -> f32 {
     let [r, g, b] =
         rgb.map(|c| f32::from(c) / 255.0).map(|c| c * (c * (c * 0.305 + 0.682) + 0.013));

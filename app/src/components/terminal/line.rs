@@ -9,11 +9,11 @@ use model::{Line, Style};
 
 use super::colour::css;
 
-/// A shorter run of one character may mean something.
+/// A run of one character counts as filler from this length on. A shorter run may mean something.
 const FILLER_RUN: usize = 6;
-/// Enough of a run to show that it was there.
+/// A card keeps this much of a run of filler, which is enough to show that the run was there.
 const CONDENSED_RUN: usize = 4;
-/// Up to here leading spaces are indentation. More of them centre or right-align something.
+/// Up to this many leading spaces are indentation. More spaces centre or right-align something.
 const DEEPEST_INDENT: usize = 24;
 /// Wrapped text hangs under its line's start, but leaves most of a phone's width to the text.
 const DEEPEST_HANG: usize = 8;
@@ -63,7 +63,7 @@ pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
         view! { <span class=class style=Some(style).filter(|style| !style.is_empty())>{piece.text}</span> }
     };
     match pieces.is_empty() {
-        // Without it, a copy would leave the empty line out.
+        // Without the `<br>`, copying the output would leave the empty line out.
         true => view! { <div class="blank"><br /></div> }.into_any(),
         false => view! { <div style=layout>{pieces.into_iter().map(span).collect_view()}</div> }
             .into_any(),
@@ -120,7 +120,7 @@ pub fn condensed(line: &str) -> String {
     short
 }
 
-/// An estimate, which is enough to share a line out between text and filler.
+/// Estimates a character's width in columns, well enough to divide a line between text and filler.
 fn width(c: char) -> usize {
     if c >= '\u{2e80}' { 2 } else { 1 }
 }

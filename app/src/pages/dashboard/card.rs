@@ -22,8 +22,9 @@ pub fn Card(entry: Entry) -> impl IntoView {
         let lines = activity.preview.iter().filter(|line| !line.trim().is_empty());
         lines.map(|line| condensed(line)).collect::<Vec<_>>().join("\n")
     });
-    // An agent's receipt or prompt says all that its last lines would, and so does any prompt that
-    // quotes them. Another program's box keeps its place while it runs, so that output moves nothing.
+    // The preview is hidden when it adds nothing: beside an agent's receipt or prompt, or beside a
+    // prompt that quotes the last lines. Any other program keeps its preview box while it runs, so
+    // that new output moves nothing.
     let hides_preview = Memo::new(move |_| {
         let pane = pane.read();
         match pane.agent {

@@ -1,4 +1,5 @@
-//! The search box and the counts. Without the wasm they are one plain form that loads `/?q=…&status=…`.
+//! The search box and the counts. Without the wasm they are one plain form that loads
+//! `/?q=…&status=…`.
 
 use std::time::Duration;
 
@@ -20,10 +21,12 @@ use crate::{
     urls::QueryString,
 };
 
-/// The id of that form. The counts and the choice of machine stand outside it.
+/// The id of the filter's form. The counts and the choice of machine are outside the form element,
+/// and refer to it by this id.
 pub const FILTER_FORM_ID: &str = "filter";
 
-/// Safari limits how often a page may change its address, and typing a search would pass that.
+/// Safari limits how often a page may change its address, and typing a search would exceed that
+/// limit.
 const ADDRESS_INTERVAL: Duration = Duration::from_millis(350);
 
 /// Writes the filter in the dashboard's address, so that a reload or a bookmark keeps it.

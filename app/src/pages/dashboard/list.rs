@@ -16,11 +16,11 @@ use crate::{
     state::{AppState, Entry, Group, repository_heading, use_app_state},
 };
 
-/// How many more panes are drawn at each request. Those that need a person come first.
+/// How many more panes are drawn at each request. Panes that need a person come first.
 const PAGE_SIZE: usize = 100;
 
 /// How many panes are drawn at first on a single machine, which as a rule is all of them. A fleet's
-/// thousands change places too often for that, so a fleet starts with one page.
+/// thousands of panes change places too often to draw them all, so a fleet starts with one page.
 const SINGLE_MACHINE_SIZE: usize = 500;
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ pub fn List() -> impl IntoView {
     };
     let undrawn = Memo::new(move |_| freeze.listed.read().len().saturating_sub(drawn.get()));
     let is_empty = Memo::new(move |_| freeze.listed.read().is_empty());
-    // A card and a row are different elements, but a card keeps its own from group to group.
+    // A card and a row are different elements, but a card keeps its element from group to group.
     let key = |item: &Item| match item {
         Item::Pane(group, entry) => format!("{} {}", entry.key, *group == Group::Quiet),
         Item::Heading(text) => format!("heading {text}"),

@@ -1,4 +1,5 @@
-//! The machines of a fleet: a filter, and a list of those that are offline. A single machine has neither.
+//! The machines of a fleet: a filter, and a list of those that are offline. A single machine has
+//! neither.
 
 use leptos::{ev::Event, prelude::*};
 use model::{Machine, ago};

@@ -1,7 +1,7 @@
 //! Leads a device through installing the app and turning notifications on, one step at a time.
 //!
-//! Only the browser knows the step, so the line comes late. It stands below the list, where it moves
-//! no card.
+//! Only the browser knows the step, so the line appears after the page has loaded. It is below the
+//! list, where it moves no card.
 
 use leptos::{prelude::*, task::spawn_local};
 
@@ -23,7 +23,7 @@ enum Step {
     /// Push was turned on here a moment ago.
     Test,
     Tested,
-    /// Settings says what is in the way.
+    /// Push can't be turned on here, and Settings says why.
     Impossible,
 }
 
@@ -33,7 +33,8 @@ impl Step {
         let had_push = state.device_is(|device| device.wants_push);
         match Obstacle::find(state.installation) {
             None => Some(Self::TurnOn),
-            // Safari is the same device as the app that was installed from it, which has the push.
+            // Safari counts as the same device as the app that was installed from it. If that
+            // device has push, the app is installed already.
             Some(Obstacle::NotInstalled) => (!had_push).then_some(Self::AddToHomeScreen),
             Some(_) if !had_push && state.device_is(|device| device.has_other_channel) => None,
             Some(_) => Some(Self::Impossible),
@@ -59,7 +60,7 @@ pub fn NextStep() -> impl IntoView {
     let installation = state.installation;
     let (dismissed, after_turning_on) = (RwSignal::new(true), RwSignal::new(None));
     Effect::new(move || {
-        // Once push has worked, its loss is news again.
+        // Once push has worked, the line may show again if push is lost.
         if installation.push.get() == Some(true) {
             storage::save_setting(DISMISSED, "");
         }

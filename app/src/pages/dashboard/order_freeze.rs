@@ -1,6 +1,6 @@
 //! Keeps cards from jumping under a finger: while the list is in use it keeps its order, and the
-//! cards above a touched one keep their heights. A field that merely has the focus holds its card
-//! still, but lets in the panes that come to need a person.
+//! cards above a touched card keep their heights. While a field merely has the focus, its card
+//! stays still, but panes that come to need a person are still added.
 
 use std::time::Duration;
 
@@ -66,7 +66,7 @@ impl OrderFreeze {
         let (cards, target) = (self.cards(), event_target::<Node>(event));
         let touched = cards.iter().position(|card| card.contains(Some(&target)));
         let above = &cards[..touched.unwrap_or(0)];
-        // All are measured before any is set, so that the page is laid out once.
+        // All heights are measured before any is set, so that the page is laid out once.
         let heights: Vec<_> = above.iter().map(HtmlElement::offset_height).collect();
         for (card, height) in above.iter().zip(heights) {
             _ = card.set_attribute("style", &format!("height:{height}px"));
@@ -128,8 +128,8 @@ impl OrderFreeze {
     }
 }
 
-/// `shown`, with the panes that need a person by now at the end of their heading. The entry with the
-/// key `held` is left alone.
+/// Returns `shown`, with each pane that newly needs a person moved to the end of the panes under
+/// its heading. The entry with the key `held` is not moved.
 fn let_in(
     shown: &[(Group, Entry)],
     live: &[(Group, Entry)],

@@ -40,7 +40,8 @@ pub fn Shortcuts() -> impl IntoView {
     .into_any()
 }
 
-/// The first pane after the open one that needs a person. It wraps round at the end of the list.
+/// The first pane after the open pane that needs a person. The search wraps round at the end of the
+/// list.
 fn next_in_need(state: AppState) -> Option<PaneId> {
     let (listed, open) = (state.listed.get(), state.open_pane.get());
     let in_need =

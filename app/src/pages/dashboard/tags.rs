@@ -1,4 +1,4 @@
-//! A switch for each tag in use. It puts `#tag` in the search box.
+//! A switch for each tag in use. A switch puts `#tag` in the search box.
 
 use leptos::prelude::*;
 

@@ -14,8 +14,8 @@ use crate::{
     urls::with_query,
 };
 
-/// The first message is stored like a pane's draft, under this in place of a uid. It then outlasts
-/// a reload, a step Back to another folder, and signing in again.
+/// The first message is stored like a pane's draft, under this key in place of a uid. The message
+/// then outlasts a reload, a step Back to another folder, and signing in again.
 const DRAFT_KEY: &str = "new-session";
 
 #[component]
@@ -93,7 +93,7 @@ fn FirstMessage() -> impl IntoView {
                 class="field"
                 name=field!(StartSession.text)
                 rows="4"
-                // For the launcher `shell`, this is a command.
+                // For the launcher `shell`, the message is a command, which must not be corrected.
                 autocapitalize="none"
                 {..no_autocorrect()}
                 inner_html=markup

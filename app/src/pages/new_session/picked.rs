@@ -11,7 +11,7 @@ pub struct Picked {
     pub browse: Option<String>,
     /// The folder that has been chosen.
     pub path: Option<String>,
-    /// These three are those of a plain form that was refused.
+    /// `launcher`, `name` and `worktree` refill the form after a plain form was refused.
     pub launcher: Option<String>,
     pub name: Option<String>,
     pub worktree: Option<String>,

@@ -14,7 +14,7 @@ use crate::{
 #[component]
 pub fn PlacePicker(
     repository: Option<Repository>,
-    /// Those that are working in the folder already.
+    /// The agents that are working in the folder already.
     agents: Vec<String>,
     /// The branch of a form that was refused.
     branch: Option<String>,

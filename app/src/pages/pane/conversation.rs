@@ -50,7 +50,8 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         on_scroll();
     };
     Effect::new(move || _ = pin.start(Box::new(settle)));
-    // A page of lines that are all skipped changes no size, and the next must still be fetched.
+    // A page of the transcript that has no message to show changes no size, and the next page must
+    // still be fetched.
     let start = Memo::new(move |_| conversation.read().start);
     Effect::new(move || {
         following.track();
@@ -97,10 +98,12 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     .into_any()
 }
 
-/// Reads what is new whenever the pane changes. It gives why the transcript can't be read, if so.
+/// Reads what is new whenever the pane changes. The returned signal has the reason when the
+/// transcript can't be read.
 fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>> {
     let (conversation, problem) = (tabs.conversation, RwSignal::new(None));
-    // Any pane is asked once: it may hold a first message for an agent that did not start.
+    // Every pane's conversation is read once, since the pane may have a first message for an agent
+    // that did not start.
     let wanted = Memo::new(move |_| {
         let is_due = conversation.with(|shown| shown.hash == 0 || !shown.first_message.is_empty());
         is_due || tabs.chosen.get() == Tab::Conversation

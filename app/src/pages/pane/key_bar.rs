@@ -50,7 +50,7 @@ pub fn KeyBar(
 ) -> impl IntoView {
     let (reply, more) = (expect_context::<ReplyField>(), NodeRef::<Details>::new());
     let button = move |&(key, cap, name): &KeyCap| {
-        // While keys are live, these take their place behind what has been typed.
+        // While live keys are on, a tap on a key joins the same queue, behind what has been typed.
         let on_click = move |event: MouseEvent| {
             if live_keys.on.get_untracked() {
                 event.prevent_default();

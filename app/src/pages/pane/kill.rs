@@ -35,7 +35,7 @@ impl Extent {
         }
     }
 
-    /// Whether this is done to `other` when it is done to `pane`.
+    /// Whether killing `pane` to this extent also affects `other`.
     fn includes(self, pane: &Pane, other: &Pane) -> bool {
         match self {
             Self::Pane => other.id == pane.id,

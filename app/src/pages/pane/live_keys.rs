@@ -19,17 +19,18 @@ use crate::{
 const SEVERAL_LINES: &str = "Live keys can't paste a line break, so nothing was typed. Tap Done, \
     and paste it in the reply box.";
 
-/// Stands unseen in the field while it has the focus. Android's keyboards name no keys, so their
-/// Backspace shows only when there is something for it to delete.
+/// An invisible character that is in the field while the field has the focus. Android's keyboards
+/// name no keys, so their Backspace can be noticed only when there is something to delete.
 const UNSEEN_CHARACTER: &str = "\u{200b}";
 
 #[derive(Clone, Copy)]
 pub struct LiveKeys {
     pub on: RwSignal<bool>,
-    /// These two are held for the next key.
+    /// Whether Ctrl and Alt are held down for the next key.
     ctrl: RwSignal<bool>,
     alt: RwSignal<bool>,
-    /// The first few are under way. The rest wait for them, so that none overtakes another.
+    /// The keystrokes to send. The first few are being sent, and the rest wait, so that none
+    /// overtakes another.
     queue: StoredValue<Vec<Keystroke>>,
     target: Signal<Target>,
     following: RwSignal<bool>,
@@ -50,7 +51,8 @@ impl LiveKeys {
     pub fn turn_on(self) {
         self.on.set(true);
         self.following.set(true);
-        // iOS opens its keyboard only for a focus within the tap, so this can't wait for the render.
+        // iOS opens its keyboard only for a focus within the tap, so this can't wait for the
+        // render.
         self.row.get_untracked().inspect(|row| row.set_hidden(false));
         self.input.get_untracked().map(|input| input.focus());
     }
@@ -72,7 +74,8 @@ impl LiveKeys {
             match with_timeout(type_keys(target, new_request_id(), batch)).await {
                 Ok(()) => _ = self.queue.try_update_value(|queue| _ = queue.drain(..count)),
                 Err(error) => {
-                    // Keys that follow lost ones would mean something else, so they go too.
+                    // Keys that follow lost ones would mean something else, so they are dropped
+                    // too.
                     self.queue.try_update_value(Vec::clear);
                     self.notice.set(Some(error.message));
                 }
@@ -109,7 +112,8 @@ fn keystroke_of(event: &KeyboardEvent) -> Option<Keystroke> {
     Some(Keystroke { key: Key::Named(named), ctrl, alt, shift })
 }
 
-/// Stands in for the reply box. It stays empty: what is typed shows in the pane.
+/// The field that replaces the reply box while live keys are on. It stays empty, because what is
+/// typed shows in the pane.
 #[component]
 pub fn LiveKeysField(keys: LiveKeys) -> impl IntoView {
     let on_key = move |event: KeyboardEvent| {

@@ -97,7 +97,7 @@ fn TagForms(pane: RwSignal<Pane>, menu: NodeRef<Div>) -> impl IntoView {
     .into_any()
 }
 
-/// What is typed in it stays until the tags themselves change.
+/// A field for tags. What is typed in the field stays until the tags themselves change.
 #[component]
 fn TagField(label: &'static str, name: &'static str, tags: Signal<String>) -> impl IntoView {
     view! {

@@ -18,7 +18,7 @@ use crate::{
 
 const SHEET_ID: &str = "replies";
 
-/// One to a line, until the person edits them.
+/// The quick replies, one to a line, that a person has before editing them.
 const DEFAULT_QUICK_REPLIES: &str = "Continue\nYes\nRun the tests\nCommit this";
 
 #[component]
@@ -41,7 +41,8 @@ pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
                 </ServerForm>
                 <Replies replies=quick_replies on_pick=Callback::new(move |reply: String| field.insert_words(&reply)) />
             </div>
-            // Far from Mode: a tap that comes just as the turn ends must not land on that.
+            // Stop is far from Mode, because a tap that comes just as the turn ends and Stop
+            // vanishes must not land on Mode.
             <ServerForm action={FormAction::new::<Interrupt>()} target class="stop">
                 <button class="key" hidden=move || !can_stop()><Icon name="stop" /> "Stop"</button>
             </ServerForm>

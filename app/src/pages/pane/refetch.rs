@@ -1,4 +1,4 @@
-//! Fetches something again when the open pane changes, and never while it is still.
+//! Fetches something again when the open pane changes, and never while the pane is still.
 
 use std::time::Duration;
 
@@ -10,10 +10,12 @@ use crate::{
     state::{Connection, OutputView, use_app_state},
 };
 
-/// A transcript runs up to a second behind the screen, so the last fetch is at least this long after.
+/// A transcript runs up to a second behind the screen, so the last fetch is at least this long
+/// after.
 const TRANSCRIPT_LAG: Duration = Duration::from_millis(1500);
 
-/// While `wanted`, runs `fetch` at once and after each change, with at least `gap` between two runs.
+/// While `wanted`, runs `fetch` at once and after each change, with at least `gap` between two
+/// runs.
 pub fn refetch_on_change<F: Future<Output = ()> + 'static>(
     pane: RwSignal<Pane>,
     wanted: Signal<bool>,

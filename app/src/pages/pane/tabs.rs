@@ -29,7 +29,8 @@ impl Tab {
         }
     }
 
-    /// The `view` in its address. The other two share the pane's plain address.
+    /// The `view` parameter of the tab's address. Conversation and Terminal share the pane's plain
+    /// address.
     fn view(self) -> Option<&'static str> {
         match self {
             Self::Changes => Some("changes"),
@@ -42,11 +43,12 @@ impl Tab {
 /// The tabs of the open pane.
 #[derive(Clone, Copy)]
 pub struct Tabs {
-    /// Those that this pane has.
+    /// The tabs that this pane has.
     offered: Memo<&'static [Tab]>,
-    /// The person's choice, as far as this pane has that tab.
+    /// The tab that the person chose, or the terminal if this pane has no such tab.
     pub chosen: Memo<Tab>,
-    /// The same, but the terminal stands in for a conversation that is unavailable.
+    /// The tab on screen. It is the chosen tab, except that the terminal replaces a conversation
+    /// that is unavailable.
     pub shown: Memo<Tab>,
     pub conversation: RwSignal<RenderedConversation>,
     /// The tab that the address names.
@@ -67,7 +69,8 @@ impl Tabs {
                 choice.set(Tab::Terminal);
             }
         });
-        // What another program said must not show for even a moment.
+        // When the pane's program changes, the old program's conversation must not show for even a
+        // moment.
         Effect::new(move |before: Option<JobId>| {
             let job = pane.read().job.clone();
             if before.is_some_and(|before| before != job) {
@@ -124,7 +127,8 @@ pub fn TabBar(tabs: Tabs) -> impl IntoView {
             event.prevent_default();
             tabs.choose(tab);
             following.set(true);
-            // The next pane opens the same way, unless this one left no choice.
+            // The next pane opens on the same tab, unless this pane has no conversation and so
+            // offered no choice.
             if tabs.offered.get_untracked().contains(&Tab::Conversation) {
                 storage::save_setting("tab", tab.name());
             }

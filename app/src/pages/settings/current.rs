@@ -12,7 +12,7 @@ use crate::api::{
 pub struct CurrentSettings(pub RwSignal<Settings>);
 
 impl CurrentSettings {
-    /// One part of them, which notifies only when that part changes.
+    /// One part of the settings, as a memo that notifies only when that part changes.
     pub fn part<T>(self, of: fn(&Settings) -> T) -> Memo<T>
     where
         T: PartialEq + Send + Sync + 'static,
@@ -20,7 +20,7 @@ impl CurrentSettings {
         Memo::new(move |_| self.0.with(of))
     }
 
-    /// Reads them again after a change. The page is updated in place, and keeps its focus.
+    /// Reads the settings again after a change. The page is updated in place, and keeps its focus.
     pub fn reload(self) {
         spawn_local(async move {
             if let Ok(settings) = with_timeout(read_settings()).await {

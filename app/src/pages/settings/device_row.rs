@@ -61,7 +61,8 @@ fn close(sheet: &str) {
 #[component]
 fn RenameSheet(settings: CurrentSettings, device: Device, sheet: String) -> impl IntoView {
     let (id, own) = (sheet.clone(), sheet.clone());
-    // It closes after a refusal too, since it would cover the reason. What was typed stays in it.
+    // The sheet closes after a refusal too, since it would cover the reason. What was typed stays
+    // in the sheet.
     let action = FormAction::on_result::<RenameDevice>(move |_, _| {
         close(&own);
         settings.reload();
@@ -98,7 +99,7 @@ fn RevokeSheet(
     let action = FormAction::on_result::<RevokeDevice>(move |_, result| {
         close(&own);
         match is_own && result.is_ok() {
-            // Loading a page drops everything that this one knows.
+            // A full page load drops all the data that this page holds.
             true => _ = window().location().replace("/pair"),
             false => settings.reload(),
         }

@@ -79,7 +79,7 @@ fn PairButtons(invitation: RwSignal<Option<Invitation>>) -> impl IntoView {
 pub fn NewDevice(invitation: Invitation) -> impl IntoView {
     let Invitation { code, rights, valid_minutes, qr_codes } = invitation;
     let element = NodeRef::<Div>::new();
-    // It stands at the top of the page, and the button that asked for it further down.
+    // The code appears at the top of the page, and the button that asked for it is further down.
     Effect::new(move || _ = element.get().map(|element| element.scroll_into_view_with_bool(false)));
     let device = if rights == Rights::ReadOnly { "read-only device" } else { "device" };
     let hint =

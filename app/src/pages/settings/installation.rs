@@ -8,7 +8,8 @@ use crate::{
     state::use_app_state,
 };
 
-/// What stands in for anything that only the browser knows, until the wasm has loaded.
+/// The text that is shown in place of anything that only the browser knows, until the wasm has
+/// loaded.
 pub const UNKNOWN: &str = "Checking this browser…";
 
 pub const ADD_TO_HOME: &str = "tap Share, then Add to Home Screen";
@@ -27,7 +28,8 @@ pub fn missing_security(installation: Installation) -> Option<&'static str> {
     }
 }
 
-/// Whether the wasm has taken over this component. Until then it must show what the server did.
+/// Whether the wasm has taken over this component. Until then the component must show what the
+/// server rendered.
 pub fn use_hydrated() -> ReadSignal<bool> {
     let (hydrated, set_hydrated) = signal(false);
     Effect::new(move || set_hydrated.set(true));

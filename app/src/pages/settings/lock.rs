@@ -22,7 +22,7 @@ use crate::{
 pub fn LockSettings(settings: CurrentSettings) -> impl IntoView {
     let (state, hydrated, busy) = (use_app_state(), use_hydrated(), RwSignal::new(false));
     let is_on = move || state.device_is(|device| device.has_lock);
-    // Another tab may have switched it since this page was loaded.
+    // Another tab may have switched the lock since this page was loaded.
     let stored = settings.part(|settings| settings.devices.first().is_some_and(|own| own.has_lock));
     Effect::new(move || state.update_device(|device| device.has_lock = stored.get()));
     let obstacle = move || match hydrated.get() {

@@ -47,7 +47,7 @@ fn Sections(loaded: Settings) -> impl IntoView {
     let state = use_app_state();
     let is_device = loaded.own_device.is_some();
     let settings = CurrentSettings(RwSignal::new(loaded));
-    // Another tab or device may have changed them meanwhile.
+    // Another tab or device may have changed the settings meanwhile.
     for event in ["focus", "visibilitychange"] {
         listen_while_mounted(event, move |_| settings.reload());
     }

@@ -1,4 +1,4 @@
-//! The panes and sessions that notify no one.
+//! The panes and sessions that are muted.
 
 use leptos::{html::Select, prelude::*};
 use model::PaneUid;

@@ -1,4 +1,4 @@
-//! Web Push on this device, and what it is told of.
+//! Web Push on this device, and which kinds of notification the device gets.
 
 use futures_util::future::LocalBoxFuture;
 use leptos::{prelude::*, task::spawn_local};
@@ -95,7 +95,7 @@ fn PushSwitch(settings: CurrentSettings, subscribed: Memo<bool>) -> impl IntoVie
 /// What push still needs in this browser.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Obstacle {
-    /// With what the address lacks.
+    /// The address is not secure enough. The text says what it lacks.
     Insecure(&'static str),
     NotInstalled,
     Unsupported,
@@ -168,7 +168,8 @@ const PREFERENCES: [Preference; 5] = [
     }),
 ];
 
-/// It saves only itself, and shows what the server has unless a change is on its way.
+/// The check box of one preference. It saves only that preference, and shows the server's value
+/// unless a change is on its way.
 fn check_box(settings: CurrentSettings, (name, title, note, is_on): Preference) -> impl IntoView {
     let (hydrated, notice) = (use_hydrated(), use_app_state().notice);
     let holds = move |test: fn(&DeviceStatus) -> bool| {

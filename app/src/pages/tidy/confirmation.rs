@@ -16,7 +16,7 @@ use crate::{
 #[component]
 pub fn Confirmation(
     sessions: Vec<SessionSummary>,
-    /// The list, with these sessions ticked.
+    /// The address of the list, with these sessions ticked.
     list_page: String,
 ) -> impl IntoView {
     let (navigate, on_page, list) = (use_navigate(), StoredValue::new(()), list_page.clone());

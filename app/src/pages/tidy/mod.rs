@@ -1,6 +1,7 @@
 //! Kills several sessions: a list to tick, and then one confirmation that shows what runs in them.
 //!
-//! Neither follows the live socket. What is killed must be what the person has read.
+//! Neither the list nor the confirmation follows the live socket. What is killed must be what the
+//! person has read.
 
 mod confirmation;
 mod names;
@@ -23,14 +24,14 @@ use crate::{
 
 /// The query parameter that holds the key of each session to confirm.
 const SELECTED: &str = "session";
-/// The same for each session that the list starts with ticked.
+/// The query parameter that holds the key of each session that is ticked when the list opens.
 const TICKED: &str = "ticked";
 
 #[component]
 pub fn TidyPage() -> impl IntoView {
     let query = use_query_string();
     let selected = Memo::new(move |_| query.read().get_all(SELECTED));
-    // The browser's Back leads to an address without ticks, so the last ones are remembered too.
+    // The browser's Back leads to an address without ticks, so the last ticks are remembered too.
     let ticked = Memo::new(move |before: Option<&Vec<String>>| {
         let now = [selected.get(), query.read().get_all(TICKED)].concat();
         if now.is_empty() { before.cloned().unwrap_or_default() } else { now }

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use model::{Pane, distinct};
 
-/// What people know these panes by.
+/// The tags and tasks of these panes, by which a person recognises them.
 pub fn tags_and_tasks(panes: &[Pane]) -> AnyView {
     let tags =
         distinct(panes.iter().flat_map(|pane| &pane.tags)).into_iter().map(|tag| format!("#{tag}"));
     let tags = Some(tags.collect::<Vec<_>>().join(" ")).filter(|tags| !tags.is_empty());
-    // A tagged pane has its first tag for a task.
+    // A tagged pane's task is its first tag, which must not be shown twice.
     let tasks =
         panes.iter().flat_map(|pane| pane.task.as_ref().filter(|task| !pane.tags.contains(task)));
     let lines = tags.into_iter().chain(distinct(tasks.cloned()));

@@ -23,7 +23,7 @@ const QUOTED_CHARS: usize = 300;
 struct Rows {
     path: String,
     elements: Vec<Element>,
-    /// As [`Comment::first`] has them.
+    /// The number of each row, written as in [`Comment::first`].
     numbers: Vec<String>,
 }
 
@@ -61,7 +61,8 @@ impl Rows {
         }
     }
 
-    /// Its first and last row, if they are here and still read the same.
+    /// The indexes of a comment's first and last row, if those rows are shown and their text is
+    /// unchanged.
     fn find(&self, comment: &Comment) -> Option<(usize, usize)> {
         let index = |number: &String| self.numbers.iter().position(|other| other == number);
         let (first, last) = (index(&comment.first)?, index(&comment.last)?);
@@ -80,7 +81,8 @@ fn sign(row: &Element) -> char {
     }
 }
 
-/// Lines go by the numbers that they have now, unless all of them were removed.
+/// Names a range of lines, such as `cart.js:12-14`. It uses the numbers in the new file, unless all
+/// the lines were removed.
 fn place(path: &str, numbers: &[String]) -> String {
     let kept: Vec<&str> =
         numbers.iter().map(String::as_str).filter(|number| !number.starts_with('-')).collect();
@@ -97,7 +99,8 @@ fn place(path: &str, numbers: &[String]) -> String {
     }
 }
 
-/// A tap on a row begins a comment, or stretches the open one to there. One on a comment opens it.
+/// A tap on a row begins a comment, or extends the open comment to that row. A tap on a saved
+/// comment opens it.
 pub fn on_click(event: &Event, root: &Element, notes: ReviewNotes) -> Option<()> {
     if let Some(shown) = closest(event, "[data-comment]") {
         edit(notes, attribute(&shown, "data-comment").parse().ok()?);
@@ -138,7 +141,7 @@ fn edit(notes: ReviewNotes, index: usize) {
     });
 }
 
-/// Marks the rows of the open comment, and puts the others under theirs.
+/// Marks the rows of the open comment, and shows each saved comment under its last row.
 pub fn draw(root: &Element, notes: &Notes) -> Option<()> {
     select_all(root, "[data-comment]").iter().for_each(Element::remove);
     let rows = Rows::of(root)?;
@@ -158,7 +161,7 @@ pub fn draw(root: &Element, notes: &Notes) -> Option<()> {
     Some(())
 }
 
-/// Below the view: the box of the open comment, or else all that have been written.
+/// Shows, below the diff or file, the box of the open comment or else the list of saved comments.
 #[component]
 pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
     let (field, area) = (expect_context::<ReplyField>(), NodeRef::<Textarea>::new());

@@ -19,7 +19,8 @@ use crate::{
     state::use_app_state,
 };
 
-/// Back must not lead to the form of a commit that is made.
+/// Replaces the history entry, so that Back does not lead to the form of a commit that has been
+/// made.
 fn in_place() -> NavigateOptions {
     NavigateOptions { replace: true, ..Default::default() }
 }
@@ -42,7 +43,7 @@ pub fn CommitForm(
             }
         }
         Err(error) => {
-            // How an earlier commit went says nothing of this one.
+            // The result of an earlier commit says nothing about this commit.
             loader.run.try_set(None);
             notes.change_of(&sent.target.uid, |notes| {
                 notes.committing = error.code == Code::Unconfirmed && !error.is_no_answer()
@@ -64,7 +65,7 @@ pub fn CommitForm(
         true
     });
     let target = Signal::derive(move || Target::of(&pane.read()));
-    // New files to choose from get a new form, which the tap guard sees appear.
+    // A new choice of files gets a new Commit button, so that the tap guard sees the button appear.
     let key = Memo::new(move |_| Some(loader.page.read().hash.to_string()));
     let markup = refused.as_deref().map(as_textarea_markup).unwrap_or_default();
     view! {
@@ -111,14 +112,15 @@ pub fn PushForm(pane: RwSignal<Pane>, loader: Loader) -> impl IntoView {
 #[component]
 pub fn GitRunLine(pane: RwSignal<Pane>, loader: Loader, notes: ReviewNotes) -> impl IntoView {
     let (run, notice) = (Memo::new(move |_| loader.run.get()), use_app_state().notice);
-    // This line takes over from the notice that a request has ended before git did.
+    // Once this line shows the run, the notice that git is still running is no longer needed.
     Effect::new(move || {
         let is_outdated = |text: &String| text.contains(GitRun::STILL_RUNNING);
         if run.read().is_some() && notice.read().as_ref().is_some_and(is_outdated) {
             notice.set(None);
         }
     });
-    // A commit that outlasted its request still takes its message with it, and closes its form.
+    // When a commit succeeds after its request has ended, its message is still cleared and its form
+    // closed.
     let navigate = use_navigate();
     Effect::new(move || {
         let state = run.get().filter(|run| run.command == GitCommand::Commit).map(|run| run.state);

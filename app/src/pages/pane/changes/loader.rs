@@ -19,19 +19,19 @@ use crate::{
 /// The time between two runs of git, while the tab is open.
 const REFETCH_GAP: Duration = Duration::from_secs(3);
 
-/// The same, while a commit or a push is running in another pane.
+/// The shorter time between two runs, while a commit or a push is running in another pane.
 const RUN_GAP: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy)]
 pub struct Loader {
     pub page: RwSignal<ReviewPage>,
-    /// What the same address gives by now, if that is not shown unasked.
+    /// A newer version of the page, which waits until the person asks to see it.
     pub newer: RwSignal<Option<ReviewPage>>,
     pub run: RwSignal<Option<GitRun>>,
     pub problem: RwSignal<Option<String>>,
     pane: RwSignal<Pane>,
     scroller: NodeRef<Div>,
-    /// The address's query, while one of our tabs is open.
+    /// The address's query, while the Changes or Files tab is open.
     wanted: Memo<Option<String>>,
     /// The query that `page` answers.
     shown: RwSignal<Option<String>>,
@@ -94,7 +94,7 @@ impl Loader {
         self.run.try_get().flatten().is_some_and(|run| run.state == RunState::Running)
     }
 
-    /// It may be called after the page has gone.
+    /// Fetches the page again. This is safe to call after the page has gone.
     pub fn reload(self) {
         spawn_local(async move { _ = self.fetch().await });
     }
@@ -147,7 +147,7 @@ impl Loader {
         Some(())
     }
 
-    /// To the line that the address names, or else to where this page was left.
+    /// Scrolls to the line that the address names, or else to where this page was left.
     fn scroll_for(self, query: &str) -> Option<()> {
         let scroller = self.scroller.try_get_untracked()??;
         let place =

@@ -28,7 +28,8 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     let (loader, notes) = (Loader::new(pane, tabs, scroller), ReviewNotes::new(pane));
     let page = loader.page;
     let is_commit_form = Memo::new(move |_| page.read().is_commit_form);
-    // What a plain form was refused is a commit's message here, and no reply.
+    // On the commit form, the text of a refused plain form is a commit message. It is taken here so
+    // that the reply box does not show it as a reply.
     let refused = is_commit_form.get_untracked().then(|| state.flash.write_value().draft.take());
     let refused = StoredValue::new(refused.flatten().map(|draft| draft.text));
 
@@ -57,7 +58,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             comments::on_click(&event, &scroller, notes);
         }
     };
-    // What the form's own commit does to its files is no news.
+    // The form's own commit changes the files, which must not be announced as a newer version.
     let is_committing = move || is_commit_form.get() && loader.is_git_running();
     let body = move || match is_commit_form.get() {
         true => view! { <CommitForm pane loader notes refused=refused.write_value().take() /> }

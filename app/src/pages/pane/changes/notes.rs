@@ -1,4 +1,4 @@
-//! What a person notes while reviewing one pane. It is kept in this browser.
+//! What a person notes while reviewing one pane. The notes are kept in this browser.
 
 use leptos::prelude::*;
 use model::{Pane, PaneUid};
@@ -17,7 +17,8 @@ pub struct Notes {
     pub writing: Option<Comment>,
     /// The `data-file` and `data-version` of each diff that is ticked as seen, oldest first.
     pub seen: Vec<(String, String)>,
-    /// The paths that were ticked or unticked by hand in the commit form. A tick is for one version.
+    /// The paths that were ticked or unticked by hand in the commit form. A ticked path comes with
+    /// the version of the file that was ticked.
     pub chosen: Vec<(String, Option<String>)>,
     pub message: String,
     /// Whether a commit with that message was still running when its request was answered.
@@ -27,12 +28,12 @@ pub struct Notes {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Comment {
     pub path: String,
-    /// The numbers of its first and last row. A removed line's has a minus sign.
+    /// The numbers of the comment's first and last row. A removed line's number has a minus sign.
     pub first: String,
     pub last: String,
-    /// Its path and lines in words, such as `cart.js:12-14`.
+    /// The comment's path and lines, such as `cart.js:12-14`.
     pub place: String,
-    /// The rows, each behind its sign.
+    /// The text of the rows, each after its `+`, `-` or space.
     pub quote: String,
     pub text: String,
 }
@@ -66,12 +67,13 @@ impl ReviewNotes {
         self.notes.try_get_untracked()
     }
 
-    /// It does nothing once the page has gone.
+    /// Changes the notes and stores them. Does nothing once the page has gone.
     pub fn change(self, change: impl FnOnce(&mut Notes)) {
         self.uid.try_get_value().inspect(|uid| self.change_of(uid, change));
     }
 
-    /// For the answer to a request, which may come when the page of the pane `uid` has gone.
+    /// Changes the notes of the pane `uid` even if its page has gone, as it may have by the time a
+    /// request is answered.
     pub fn change_of(self, uid: &PaneUid, change: impl FnOnce(&mut Notes)) {
         if let Some(mut notes) = self.current().or_else(|| stored(uid)) {
             change(&mut notes);
@@ -86,12 +88,12 @@ fn stored(uid: &PaneUid) -> Option<Notes> {
 }
 
 impl Notes {
-    /// Closes the box, and keeps its comment if that has words.
+    /// Closes the comment box, and saves the comment unless it is empty.
     pub fn finish_comment(&mut self) {
         self.comments.extend(self.writing.take().filter(|comment| !comment.text.trim().is_empty()));
     }
 
-    /// Drops what was meant for a commit that has been made.
+    /// Clears the message and the choice of files, once the commit has been made.
     pub fn finish_commit(&mut self) {
         (self.message, self.chosen, self.committing) = Default::default();
     }

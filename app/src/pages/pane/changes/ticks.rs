@@ -9,7 +9,7 @@ use super::{
 };
 use crate::browser::closest;
 
-/// Bounds what is stored for one pane.
+/// How many seen files are remembered for one pane.
 const REMEMBERED: usize = 2000;
 
 fn identity(element: &Element) -> (String, String) {
@@ -24,7 +24,7 @@ fn set_seen(notes: ReviewNotes, file: (String, String), is_seen: bool) {
     });
 }
 
-/// Opening a file's diff ticks it.
+/// Marks a file as seen when its diff is opened.
 pub fn note_shown(root: &Element, notes: ReviewNotes) {
     for bar in select_all(root, ".file-bar[data-file]") {
         set_seen(notes, identity(&bar), true);
@@ -60,7 +60,7 @@ pub fn draw(root: &Element, notes: &Notes) {
         let input: HtmlInputElement = input.unchecked_into();
         let (version, path) = version_and_path(&input);
         let is_of_file = |(key, _): &&(String, String)| key.splitn(3, ' ').nth(2) == Some(&path);
-        // A file that is no longer as it was last seen is committed only if it is ticked by hand.
+        // A file that has changed since it was last seen is committed only if it is ticked by hand.
         let has_changed =
             notes.seen.iter().rfind(is_of_file).is_some_and(|(_, seen)| *seen != version);
         let by_hand =
