@@ -11,11 +11,11 @@
     localStorage.setItem("device-key.v1", chosen);
     key = chosen;
   } catch {
-    // This browser keeps nothing, so its cookie must do.
+    // This browser has no storage, so the cookie is its only credential.
   }
 
   /** @type {(address: string) => string} */
-  const withKey = (address) => address.replace(/^[^#]*/, (it) => `${it}${it.includes("?") ? "&" : "?"}${NAME}=${key}`);
+  const withKey = (address) => address.replace(/^[^#]*/, (base) => `${base}${base.includes("?") ? "&" : "?"}${NAME}=${key}`);
 
   if (page === "key") location.replace(withKey(location.href));
   else if (given !== null) history.replaceState(history.state, "", location.href.replace(/[?&]deviceKey=[^&#]*/, ""));
@@ -38,8 +38,8 @@
     addEventListener("submit", ({ target, defaultPrevented }) => {
       if (!defaultPrevented && target instanceof Element && target.matches("[method=post]")) addKey(target, "action");
     });
-    // They load lazily, and so not before this has run.
-    const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((it) => addKey(it, "src"));
+    // Images load lazily, so none is requested before its address has the key.
+    const addToImages = () => document.querySelectorAll("img[src^='/api/']").forEach((image) => addKey(image, "src"));
     new MutationObserver(addToImages).observe(document, { childList: true, subtree: true });
   }
 }

@@ -8,7 +8,7 @@ use leptos_router::{
 };
 
 use crate::{
-    browser,
+    client,
     components::{Banners, Notice},
     pages::{
         Dashboard, NewSessionPage, OfflinePage, PanePage, RestorePage, ResumePage, SettingsPage,
@@ -25,7 +25,8 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/pair") view=SignInPage />
                 <Route path=path!("/offline") view=OfflinePage />
                 <Route path=path!("/unlock") view=UnlockPage />
-                // A page is sent only once it is whole, so that it works without any script.
+                // The server sends a page only once the page is complete, so that it works without
+                // any script.
                 <ParentRoute path=path!("") view=SignedIn ssr=SsrMode::Async>
                     <Route path=path!("/settings") view=SettingsPage />
                     <Route path=path!("/new") view=NewSessionPage />
@@ -47,7 +48,7 @@ pub fn App() -> impl IntoView {
 #[component]
 fn SignedIn() -> impl IntoView {
     let (state, app) = (AppState::provide(), NodeRef::<Div>::new());
-    Effect::new(move || _ = app.get().map(|app| untrack(|| browser::start(state, &app))));
+    Effect::new(move || _ = app.get().map(|app| untrack(|| client::start(state, &app))));
     view! {
         <div node_ref=app id="app" data-link=move || state.connection.get().as_str()>
             <Banners />

@@ -1,8 +1,8 @@
 //! Keeps connections that do no useful work from using up file descriptors and memory.
 //!
 //! A connection is anonymous until one of its requests has a valid credential. Only so many
-//! anonymous ones are kept, and a new one always gets in by closing an older one. Any connection is
-//! closed if its peer stops reading.
+//! anonymous connections are kept, and at that limit a new connection closes an older anonymous
+//! connection. Any connection is closed if its peer stops reading.
 
 use std::{
     collections::HashMap,
@@ -12,7 +12,7 @@ use std::{
     net::IpAddr,
     pin::Pin,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     task::{Context, Poll, ready},
@@ -22,6 +22,7 @@ use std::{
 use axum::{Router, http::Request, response::Response};
 use axum_server::accept::Accept;
 use futures_util::task::AtomicWaker;
+use parking_lot::Mutex;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
@@ -39,7 +40,8 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
 /// The anonymous connections.
 pub struct Admission {
     permits: Arc<Semaphore>,
-    /// Oldest first. It may still list some that have since closed or shown a credential.
+    /// The anonymous connections, oldest first. The list may still have some that have since closed
+    /// or shown a credential.
     anonymous: Mutex<Vec<Weak<Connection>>>,
 }
 
@@ -56,7 +58,7 @@ impl Admission {
         let permit = Mutex::new(self.permits.clone().acquire_owned().await.ok());
         let (evicted, waker) = Default::default();
         let connection = Arc::new(Connection { peer, permit, evicted, waker });
-        let mut anonymous = lock(&self.anonymous);
+        let mut anonymous = self.anonymous.lock();
         anonymous.retain(|other| other.upgrade().is_some_and(|other| other.is_evictable()));
         anonymous.push(Arc::downgrade(&connection));
         connection
@@ -65,11 +67,11 @@ impl Admission {
     /// Closes the oldest connection of the address that has the most, so that a flood from one
     /// address does not push out a phone that is still sending its first request.
     fn evict_one(&self) {
-        let all: Vec<_> = lock(&self.anonymous).iter().filter_map(Weak::upgrade).collect();
+        let all: Vec<_> = self.anonymous.lock().iter().filter_map(Weak::upgrade).collect();
         let candidates = || all.iter().filter(|connection| connection.is_evictable());
         let mut counts = HashMap::<IpAddr, usize>::new();
         candidates().for_each(|connection| *counts.entry(connection.peer).or_default() += 1);
-        // Of equal ones, `max_by_key` gives the last.
+        // Among equal items, `max_by_key` gives the last.
         if let Some(victim) = candidates().rev().max_by_key(|connection| counts[&connection.peer]) {
             victim.evicted.store(true, Ordering::Release);
             victim.waker.wake();
@@ -87,13 +89,13 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Stops counting it as anonymous, so that it is never closed to make room.
+    /// Stops counting the connection as anonymous, so that it is never closed to make room.
     pub fn release(&self) {
-        lock(&self.permit).take();
+        self.permit.lock().take();
     }
 
     fn is_evictable(&self) -> bool {
-        lock(&self.permit).is_some() && !self.evicted.load(Ordering::Acquire)
+        self.permit.lock().is_some() && !self.evicted.load(Ordering::Acquire)
     }
 
     fn check_not_evicted(&self, context: &Context<'_>) -> io::Result<()> {
@@ -130,7 +132,8 @@ where
     }
 }
 
-/// Wraps each socket in a [`Stream`]. It sits below TLS, so a stalled handshake is covered too.
+/// Wraps each socket in a [`Stream`]. The stream is below TLS, so a stalled handshake is covered
+/// too.
 #[derive(Clone)]
 pub struct Acceptor;
 
@@ -206,10 +209,6 @@ impl AsyncWrite for Stream {
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         Pin::new(&mut self.socket).poll_shutdown(context)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

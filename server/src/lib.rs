@@ -1,7 +1,8 @@
 //! The HTTP side: credentials, pages, the REST API, the live socket and the embedded files.
 //!
-//! Everything is behind [`auth::guard`] but for what holds no data (`/healthz`, the sign-in at
-//! `/pair`, and the files) and a notification's buttons, whose token is their credential.
+//! Every route is behind [`auth::guard`], with two exceptions: the routes that hold no data
+//! (`/healthz`, the sign-in at `/pair`, and the files), and a notification's buttons, whose token
+//! is their credential.
 
 mod api;
 mod assets;
@@ -11,51 +12,32 @@ mod connections;
 mod headers;
 mod listen;
 mod live;
+mod log;
 mod pages;
 mod reply;
+mod shared;
 
 use std::sync::Arc;
 
-use access::Access;
 use axum::{
     Router,
     middleware::{from_fn, from_fn_with_state, map_request, map_response},
     routing::get,
 };
-use model::{Addresses, Code};
-use monitor::Monitor;
+use model::Code;
 use tokio::sync::Semaphore;
 use tower_http::{CompressionLevel, compression::CompressionLayer};
-use url::Url;
 
-use crate::reply::{Done, Refused};
 pub use crate::{
     api::bodies,
     assets::{Asset, Assets},
     listen::{Tls, serve, serve_locally},
+    shared::Config,
 };
-
-/// What the routes work with.
-pub struct Config {
-    pub monitor: Monitor,
-    pub access: Access,
-    pub fleet: fleet::Fleet,
-    pub notifier: notifications::Notifier,
-    pub assets: Assets,
-    /// Where browsers can reach the server.
-    pub addresses: Addresses,
-    pub public_url: Option<Url>,
-    /// Whether the server itself speaks HTTPS.
-    pub tls: bool,
-    pub read_only: bool,
-}
-
-struct Shared {
-    config: Config,
-    live_slots: Arc<Semaphore>,
-}
-
-type State = axum::extract::State<Arc<Shared>>;
+use crate::{
+    reply::{Done, Refused},
+    shared::Shared,
+};
 
 /// Every route.
 pub fn router(config: Config) -> Router {
@@ -67,7 +49,11 @@ pub fn router(config: Config) -> Router {
         .fallback(async || {
             Refused(Code::NotFound.because("there is no such route; /api/openapi.json lists them"))
         })
-        .method_not_allowed_fallback(pages::wrong_method)
+        .method_not_allowed_fallback(async || {
+            Refused(
+                Code::BadRequest.because("this route takes another method; see /api/openapi.json"),
+            )
+        })
         .layer(from_fn(body::limit))
         .layer(from_fn_with_state(shared.clone(), auth::guard))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
@@ -79,5 +65,6 @@ pub fn router(config: Config) -> Router {
         .merge(assets::routes(&shared.config.assets))
         .merge(guarded)
         .layer(map_response(headers::harden))
+        .layer(from_fn(log::request))
         .with_state(shared)
 }

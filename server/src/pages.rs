@@ -20,7 +20,10 @@ use leptos::{
 use leptos_axum::{LeptosRoutes, generate_route_list_with_exclusions};
 use model::{Caller, Code};
 
-use crate::{Config, Shared, reply::Refused};
+use crate::{
+    reply::Refused,
+    shared::{Config, Shared},
+};
 
 /// The app's routes that hold no data, and are served to anyone from outside this router.
 const PUBLIC_ROUTES: [&str; 2] = ["/pair", "/offline"];
@@ -52,8 +55,9 @@ pub fn routes(config: &Config) -> Router<Arc<Shared>> {
         .with_state(options)
 }
 
-/// Leptos answers every error of a server function with a 500, and puts a plain form's in the
-/// address. This gives a script the refusal's own status, and a plain form a page that shows it.
+/// Leptos answers every error of a server function with a 500, and puts a plain form's error in the
+/// address. This middleware gives a script the refusal's own status, and a plain form a page that
+/// shows it.
 async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
     let form_page = is_plain_form(&parts).then(|| referring_page(&parts));
@@ -63,7 +67,7 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
         let error = serde_json::from_slice(&body).unwrap_or_else(|_| ApiError::no_answer());
         return match form_page {
             Some(page) => Redirect::to(&flash::error_page(&page, caller.0, error)).into_response(),
-            // The page keeps the words that were not taken.
+            // The draft goes back to the page, which keeps text that the pane may not have taken.
             None if error.code == Code::Unconfirmed && error.draft.is_some() => {
                 (Refused(error.code.because("")).status(), Json(error)).into_response()
             }
@@ -72,23 +76,12 @@ async fn finish_call(caller: Extension<Caller>, request: Request, next: Next) ->
     }
     // A function that names the next page does so by its path. Leptos's own default is a whole URL.
     let location = response.headers().get(header::LOCATION);
-    match form_page.filter(|_| !location.is_some_and(|it| it.as_bytes().starts_with(b"/"))) {
+    match form_page
+        .filter(|_| !location.is_some_and(|location| location.as_bytes().starts_with(b"/")))
+    {
         Some(page) => Redirect::to(&page).into_response(),
         None => response,
     }
-}
-
-/// Answers a request whose route takes another method. A form of an earlier release posts to its
-/// own page, and is sent to that page as it is now.
-pub async fn wrong_method(caller: Extension<Caller>, request: Parts) -> Response {
-    if is_plain_form(&request) {
-        let error =
-            Code::Stale.because("that page was out of date, so nothing was done; try again");
-        let page = flash::error_page(&referring_page(&request), caller.0, error.into());
-        return Redirect::to(&page).into_response();
-    }
-    let error = "this route takes another method; see /api/openapi.json";
-    Refused(Code::BadRequest.because(error)).into_response()
 }
 
 /// The path and query of the page that a form was on.
@@ -96,6 +89,6 @@ pub fn referring_page(request: &Parts) -> String {
     let referrer = request.headers.get(header::REFERER);
     let address = referrer.and_then(|value| Uri::try_from(value.as_bytes()).ok());
     let page = address.as_ref().and_then(Uri::path_and_query).map_or("", |page| page.as_str());
-    // A second slash would make it the address of another host.
+    // A second slash would make the path the address of another host.
     format!("/{}", page.trim_start_matches(['/', '\\']))
 }

@@ -4,11 +4,11 @@
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{Services, authenticated, request_origin},
+    crate::backend::{Services, authenticated, request_origin},
     model::Caller,
 };
 
-use super::ApiError;
+use crate::wire::ApiError;
 
 /// The options for making this device's passkey.
 #[server(prefix = "/fn", endpoint = "passkey_options")]
@@ -23,7 +23,8 @@ pub async fn add_lock(answer: String) -> Result<(), ApiError> {
     Ok(services.access.add_lock(&caller, &origin(), &answer)?)
 }
 
-/// The options for showing the passkey. A locked device may call this and [`unlock`].
+/// The options for signing a challenge with the passkey. A locked device may call this function and
+/// [`unlock`].
 #[server(prefix = "/fn", endpoint = "passkey_challenge")]
 pub async fn passkey_challenge() -> Result<String, ApiError> {
     let (services, caller) = authenticated()?;

@@ -1,9 +1,9 @@
 //! The server functions, under `/fn`. The browser calls each as a Rust function, or posts a form to
 //! it; see [`crate::components::ServerForm`].
 
-mod error;
+pub mod build;
+mod call;
 pub mod input;
-pub mod json;
 pub mod lock;
 pub mod notifications;
 mod optional_text;
@@ -16,26 +16,15 @@ pub mod settings;
 mod target;
 pub mod writing;
 
-use std::{pin::pin, time::Duration};
-
-use futures_util::future::{Either, select};
-use leptos::prelude::*;
-use model::Refusal;
-
 pub use self::{
-    error::ApiError,
-    json::{ApiResource, resource},
+    call::{ApiResource, resource, with_timeout},
     optional_text::OptionalText,
     target::Target,
 };
-use crate::browser::sleep;
-
-/// The server answers any action within 10 s. Past that, a request must not arrive at all.
-const CALL_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// The name of the form field for one argument of a server function, as in
-/// `field!(SendReply.text)`. It fails to compile if the function has no such argument. The items of
-/// a list all have its name.
+/// `field!(SendReply.text)`. It fails to compile if the function has no such argument. Every item
+/// of a list has the list's name.
 macro_rules! field {
     ($function:ident . $argument:ident) => {{
         let _ = |arguments: $function| arguments.$argument;
@@ -44,31 +33,11 @@ macro_rules! field {
 }
 pub(crate) use field;
 
-/// Checks that server functions have the two arguments that a form on a pane fills in by itself.
+/// Checks that server functions have `target` and `request`, the two arguments that a pane's form
+/// fills in by itself.
 macro_rules! assert_pane_actions {
     ($($function:ident),*) => {
-        $(const _: fn($function) -> (Target, String) = |it| (it.target, it.request);)*
+        $(const _: fn($function) -> (Target, String) = |call| (call.target, call.request);)*
     };
 }
 use assert_pane_actions;
-
-/// Gives up on a call that gets no answer. Dropping the call aborts its request.
-pub async fn with_timeout<T>(
-    call: impl Future<Output = Result<T, ApiError>>,
-) -> Result<T, ApiError> {
-    if cfg!(feature = "ssr") {
-        return call.await;
-    }
-    match select(pin!(call), pin!(sleep(CALL_TIMEOUT))).await {
-        Either::Left((result, _)) => result,
-        Either::Right(_) => Err(ApiError::no_answer()),
-    }
-}
-
-/// The build that is running. A page whose socket has failed asks, to learn if it should reload.
-///
-/// Pages of every earlier release ask too, so the address and the inner `Result` must stay.
-#[server(prefix = "/fn", endpoint = "build")]
-pub async fn running_build() -> Result<Result<String, Refusal>, ApiError> {
-    Ok(Ok(crate::server::authenticated()?.0.build))
-}

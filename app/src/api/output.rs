@@ -1,24 +1,14 @@
 //! Reading what a pane has done: older output, and its conversation.
 //!
-//! The latter comes as finished HTML, so that the wasm needs no parser. A caller names the hash of
-//! what it has, and gets `None` if that is still current.
+//! A conversation comes as finished HTML, so that the wasm needs no parser. A caller sends the hash
+//! of the page that it has, and gets `None` if that page is still current.
 
 use leptos::prelude::*;
 use model::{Output, PageCursor, PaneId};
 
 #[cfg(feature = "ssr")]
-use {
-    crate::{
-        markup,
-        server::{authenticated, messages},
-    },
-    model::{Caller, Conversation, Query, Refusal},
-    monitor::Monitor,
-    std::hash::{DefaultHasher, Hash, Hasher},
-};
-
-use super::ApiError;
-use crate::state::RenderedConversation;
+use crate::backend::{authenticated, conversation};
+use crate::wire::{ApiError, RenderedConversation};
 
 /// The last `lines` lines of a pane.
 #[server(prefix = "/fn", endpoint = "history")]
@@ -34,34 +24,6 @@ pub async fn read_conversation(
     known_hash: Option<u32>,
 ) -> Result<Option<RenderedConversation>, ApiError> {
     let (services, caller) = authenticated()?;
-    let page = render_conversation(&services.monitor, &caller, pane, cursor).await?;
+    let page = conversation::read(&services.monitor, &caller, pane, cursor).await?;
     Ok((Some(page.hash) != known_hash).then_some(page))
-}
-
-#[cfg(feature = "ssr")]
-pub async fn render_conversation(
-    monitor: &Monitor,
-    caller: &Caller,
-    pane: PaneId,
-    cursor: PageCursor,
-) -> Result<RenderedConversation, Refusal> {
-    let query = Query::Conversation(pane.clone(), cursor);
-    let found: Conversation = monitor.query(caller, query).await?.try_into()?;
-    let page = RenderedConversation {
-        hash: 0,
-        messages: messages::render(monitor, caller, pane, found.messages).await?,
-        unavailable: found.unavailable.as_deref().map(markup::remark).unwrap_or_default(),
-        first_message: found.first_message.as_ref().map(markup::first_message).unwrap_or_default(),
-        id: found.id,
-        start: found.start,
-        resume: found.resume,
-    };
-    Ok(RenderedConversation { hash: hash_of(&page), ..page })
-}
-
-#[cfg(feature = "ssr")]
-pub fn hash_of(value: &impl Hash) -> u32 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish() as u32
 }

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
-use {crate::server::act, model::ActionKind};
+use {crate::backend::act, model::ActionKind};
 
-use super::{ApiError, Target, assert_pane_actions};
+use super::{Target, assert_pane_actions};
+use crate::wire::ApiError;
 
 assert_pane_actions!(TagPane, TagSession, KillPane, KillSession);
 
@@ -14,7 +15,7 @@ pub async fn tag_pane(target: Target, request: String, tags: String) -> Result<(
     act(ActionKind::TagPane(target.pane.clone(), split(&tags)), target.same_pane(), &request).await
 }
 
-/// The same for the session that the pane is in.
+/// Replaces the tags of the session that the pane is in.
 #[server(prefix = "/fn", endpoint = "tag_session")]
 pub async fn tag_session(
     target: Target,

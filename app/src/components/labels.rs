@@ -1,10 +1,12 @@
 //! How a pane is named and described.
 
 use leptos::prelude::*;
-use model::{Pane, Status, Turn, age};
+use model::{Pane, Status, age};
 
-use super::Icon;
-use crate::state::use_app_state;
+use crate::{
+    display::{Icon, duration},
+    state::use_app_state,
+};
 
 pub fn status_word(status: Status) -> &'static str {
     match status {
@@ -21,22 +23,14 @@ pub fn program(pane: &Pane) -> String {
     pane.agent_name().unwrap_or(&pane.command).to_owned()
 }
 
-/// How long a turn took, such as `48s` or `2m 10s`.
-pub fn duration(turn: &Turn) -> Option<String> {
-    Some(match turn.ended_at?.since(turn.started_at?).as_secs().max(1) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
-    })
-}
-
-/// What a running agent is doing. Its screen may know better than its transcript, as when it retries.
+/// What a running agent is doing. The screen may be more current than the transcript, as when the
+/// agent retries.
 pub fn doing(pane: &Pane) -> String {
     pane.activity.as_ref().filter(|_| pane.reason == "working").unwrap_or(&pane.reason).clone()
 }
 
-/// An agent's task, or else the session and window as in tmux's status line. The machine comes first
-/// if there are several.
+/// An agent's task, or else the session and window as in tmux's status line. The machine comes
+/// first if there are several.
 #[component]
 pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
     let board = use_app_state().board;
@@ -45,7 +39,8 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
         let Pane { window_index, pane_index, window_name, session, .. } = &*pane;
         let session = if pane.name() == session { String::new() } else { format!("{session} ") };
         match pane_index.as_str() {
-            // Only its number tells an agent from another with the same task in the same place.
+            // Only the pane's number tells two agents apart that have the same task in the same
+            // place.
             _ if pane.agent.is_some() && board.has_namesake(&pane) => {
                 format!("#{}", pane.id.number())
             }
@@ -73,14 +68,14 @@ pub fn is_named_by_transcript(pane: &Pane) -> bool {
     pane.task.is_some() && pane.tags.is_empty() && pane.lead().is_none()
 }
 
-/// A status by shape, colour and word.
+/// Shows a status as an icon, a colour and a word.
 #[component]
 pub fn StatusBadge(status: Status) -> impl IntoView {
     view! { <b class="status" data-status=status.as_str()><Icon name="status" /> {status_word(status)}</b> }
         .into_any()
 }
 
-/// The status by shape and word, with its reason and age.
+/// Shows a pane's status as an icon and a word, with its reason and age.
 #[component]
 pub fn StatusLine(
     pane: RwSignal<Pane>,
@@ -93,7 +88,9 @@ pub fn StatusLine(
     let reason = move || match pane.read() {
         pane if pane.status != status() => "in a teammate's pane".to_owned(),
         // The prompt, just below, asks the question.
-        pane if pane.prompt.as_ref().is_some_and(|it| !it.question.is_empty()) => String::new(),
+        pane if pane.prompt.as_ref().is_some_and(|prompt| !prompt.question.is_empty()) => {
+            String::new()
+        }
         pane if pane.status == Status::Running => doing(&pane),
         pane => match pane.last_turn.as_ref().and_then(duration) {
             Some(time) if pane.reason == "finished" => format!("in {time}"),

@@ -5,20 +5,15 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{EventKind, Notice, Pane, Timestamp, age};
 
-use super::{Icon, labels::is_named_by_transcript};
-use crate::{state::use_app_state, urls::team_page};
+use super::labels::is_named_by_transcript;
+use crate::{
+    display::{Icon, low_context},
+    state::use_app_state,
+    urls::team_page,
+};
 
 /// After this long, a notification or a bell is only in the pane's menu.
 const RECENT: Duration = Duration::from_secs(60 * 60);
-
-/// With this percentage of its context left, an agent will soon compact it.
-const LOW_CONTEXT: u8 = 20;
-
-/// The warning that an agent's context is running low, if it is.
-pub fn low_context(pane: &Pane) -> Option<String> {
-    let left = pane.usage.as_ref()?.context_left.filter(|left| *left <= LOW_CONTEXT)?;
-    Some(format!("{left}% context left"))
-}
 
 #[component]
 pub fn Metadata(
@@ -42,7 +37,7 @@ pub fn Metadata(
         }
         if let Some(git) = &pane.git {
             chips.push(chip("branch", &git.branch));
-            // A receipt says more.
+            // The last turn's receipt already lists what has changed.
             let is_worth_saying = git.dirty && pane.last_turn.is_none();
             chips.extend(is_worth_saying.then(|| chip("pencil", "changed")));
         }
@@ -92,7 +87,7 @@ pub fn ProgressBar(
     label: String,
     /// The amount in words.
     share: String,
-    /// How much is done, and of how much. Without it, the bar only shows that work goes on.
+    /// How much is done, and of how much. Without an amount, the bar only shows that work goes on.
     amount: Option<(u16, u16)>,
 ) -> impl IntoView {
     let (done, all) = amount.map(|(done, all)| (done.to_string(), all.to_string())).unzip();

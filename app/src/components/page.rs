@@ -6,10 +6,11 @@ use leptos::prelude::*;
 use model::Code;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Icon;
 use crate::{
-    api::{ApiError, ApiResource},
+    api::ApiResource,
+    display::Icon,
     state::{Connection, use_app_state},
+    wire::ApiError,
 };
 
 /// The wait before a page that got no answer is asked for again, once the socket is up.
@@ -38,8 +39,8 @@ pub fn SubPage(
     .into_any()
 }
 
-/// Shows a resource's value once it has loaded, or why it could not be. If the server was out of
-/// reach, it loads again when the socket is back.
+/// Shows a resource's value once it has loaded, or why it could not be loaded. If the server was
+/// out of reach, the resource loads again when the socket is back.
 #[component]
 pub fn Loaded<T>(
     resource: ApiResource<T>,
@@ -53,7 +54,8 @@ where
 {
     let connection = use_app_state().connection;
     Effect::new(move || {
-        let is_unanswered = |it: Result<T, ApiError>| it.is_err_and(|error| error.is_no_answer());
+        let is_unanswered =
+            |result: Result<T, ApiError>| result.is_err_and(|error| error.is_no_answer());
         if resource.get().is_some_and(is_unanswered) && connection.get() == Connection::Live {
             _ = set_timeout(move || resource.refetch(), RETRY_DELAY);
         }
@@ -62,7 +64,7 @@ where
         let on_error = on_error.clone();
         Suspend::new(async move {
             let result = resource.await;
-            // As a closure, it gets new elements for each value, and the tap guard sees them appear.
+            // Returning a closure gives each value new elements, so the tap guard sees them appear.
             move || match result.clone() {
                 Ok(value) => untrack(|| view.run((value,))),
                 Err(error) => view! { <LoadError error /> {on_error.run()} }.into_any(),

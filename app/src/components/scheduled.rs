@@ -5,13 +5,14 @@ use std::time::Duration;
 use leptos::{prelude::*, task::spawn_local};
 use model::{AddressedReply, Pane, PaneId, ScheduledReply, Timestamp};
 
-use super::{ClockTime, FormAction, Icon, ServerForm};
+use super::{ClockTime, FormAction, ServerForm};
 use crate::{
     api::{
         Target, field, with_timeout,
         writing::{CancelScheduled, ScheduleReply, replies_without_pane},
     },
     browser::copy_on_click,
+    display::Icon,
     state::{Connection, use_app_state},
 };
 
@@ -24,7 +25,8 @@ const SOON_AFTER: Duration = Duration::from_secs(10 * 60);
 /// By this time after a pane has closed, the server has marked its replies as failed.
 const FAILURE_DELAY: Duration = Duration::from_secs(4);
 
-/// For a card and for the pane's page. It is empty while nothing is scheduled and no limit holds.
+/// Shows a pane's scheduled replies and usage limit, on its card and its page. It is empty while
+/// there are none.
 #[component]
 pub fn Scheduled(pane: RwSignal<Pane>) -> impl IntoView {
     let key = |reply: &ScheduledReply| (reply.id.clone(), reply.failure.is_some());
@@ -42,7 +44,8 @@ pub fn Scheduled(pane: RwSignal<Pane>) -> impl IntoView {
 #[component]
 fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     let state = use_app_state();
-    // The outer option is whether a limit is reached, and the inner one is when it resets.
+    // The outer option is whether a limit is reached, and the inner option is when the limit
+    // resets.
     let limit = Memo::new(move |_| {
         let limit = pane.read().usage.as_ref()?.limit.clone().filter(|limit| limit.reached)?;
         limit.resets_at.is_none_or(|at| at > state.board.now.get()).then_some(limit.resets_at)
@@ -50,7 +53,10 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     let is_planned = Memo::new(move |_| {
         let reset = limit.get().flatten().unwrap_or_default();
         let follows = |at: Timestamp| at >= reset && at.since(reset) < SOON_AFTER;
-        pane.read().scheduled.iter().any(|it| it.failure.is_none() && it.at.is_some_and(follows))
+        pane.read()
+            .scheduled
+            .iter()
+            .any(|reply| reply.failure.is_none() && reply.at.is_some_and(follows))
     });
     let row = move |reset: Option<Timestamp>| {
         let offer = reset.filter(|_| !is_planned.get() && state.may_act_on(&pane.read_untracked()));
@@ -89,7 +95,7 @@ fn Continue(pane: RwSignal<Pane>, reset: Timestamp) -> impl IntoView {
 fn Row(
     pane: PaneId,
     reply: ScheduledReply,
-    /// Names the pane, where the row does not stand with it.
+    /// Names the pane, for a row that is not on the pane's own card or page.
     #[prop(optional)]
     place: Option<String>,
     #[prop(optional)] on_removed: Option<Callback<()>>,
@@ -110,7 +116,7 @@ fn Row(
         view! { <button class="copy" aria-label="Copy reply" data-text=text.clone() on:click=on_click></button> }
     });
     let action = FormAction::on_success::<CancelScheduled>(move |()| {
-        _ = on_removed.map(|it| it.try_run(()))
+        _ = on_removed.map(|callback| callback.try_run(()))
     });
     let form = use_app_state().may_act.then(|| {
         view! {
@@ -151,7 +157,7 @@ pub fn RepliesWithoutPane() -> impl IntoView {
     let panes = Memo::new(move |_| {
         state.board.recount.track();
         let entries = state.board.entries.read_untracked();
-        entries.iter().filter(|it| !it.pane.read_untracked().scheduled.is_empty()).count()
+        entries.iter().filter(|entry| !entry.pane.read_untracked().scheduled.is_empty()).count()
     });
     Effect::new(move || {
         // A memo follows its sources only once it has been read.
@@ -161,14 +167,16 @@ pub fn RepliesWithoutPane() -> impl IntoView {
         }
     });
     let has_waiting = Memo::new(move |_| {
-        replies.read().iter().any(|it: &AddressedReply| it.reply.failure.is_none())
+        replies.read().iter().any(|addressed: &AddressedReply| addressed.reply.failure.is_none())
     });
     Effect::new(move || _ = has_waiting.get().then(|| set_timeout(fetch, FAILURE_DELAY)));
     let on_removed = Callback::new(move |()| fetch());
     let row = move |AddressedReply { pane_id, session, reply, .. }| {
         view! { <Row pane=pane_id reply place=format!("To {session}") on_removed /> }
     };
-    let key = |it: &AddressedReply| (it.reply.id.clone(), it.reply.failure.is_some());
+    let key = |addressed: &AddressedReply| {
+        (addressed.reply.id.clone(), addressed.reply.failure.is_some())
+    };
     view! { <div class="scheduled"><For each=move || replies.get() key children=row /></div> }
         .into_any()
 }

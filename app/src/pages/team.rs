@@ -9,12 +9,13 @@ use super::pane::{
 };
 use crate::{
     components::{
-        Icon, InProcessMembers, PaneName, Placement, PromptPanel, Scheduled, StatusLine,
-        TaskProgress, Terminal,
+        InProcessMembers, PaneName, Placement, PromptPanel, Scheduled, StatusLine, TaskProgress,
+        Terminal,
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status, use_team_members,
     },
-    state::{Entry, OutputView, use_app_state},
+    display::Icon,
+    state::{Entry, use_app_state},
     urls::use_pane_id,
 };
 
@@ -60,25 +61,28 @@ fn cells(pane: &Pane) -> Option<[u32; 4]> {
     Some([left, top, left + width + 1, top + height + 1])
 }
 
-/// Whether they all share a window, and none is zoomed over the others.
+/// Whether the members all share a window, and none is zoomed over the others.
 fn is_tiled(members: &[Entry]) -> bool {
     let all: Option<Vec<_>> = members.iter().map(|entry| cells(&entry.pane.read())).collect();
     let apart =
         |a: &[u32; 4], b: &[u32; 4]| a[2] <= b[0] || b[2] <= a[0] || a[3] <= b[1] || b[3] <= a[1];
-    all.is_some_and(|all| (0..all.len()).all(|at| all[..at].iter().all(|it| apart(it, &all[at]))))
+    all.is_some_and(|all| {
+        (0..all.len()).all(|at| all[..at].iter().all(|earlier| apart(earlier, &all[at])))
+    })
 }
 
 /// One member's terminal, prompt, keys and reply box.
 #[component]
 fn Split(entry: Entry) -> impl IntoView {
-    // The card's last lines stand in for the output until the socket has sent that.
+    // The card's last lines stand in for the output until the socket has sent the output.
     let lines =
         entry.activity.read_untracked().preview.iter().map(|line| Line::plain(line)).collect();
-    OutputView::provide(entry.id.clone(), Output { lines, ..Output::default() });
+    use_app_state().provide_output(entry.id.clone(), Output { lines, ..Output::default() });
     ReplyField::provide();
 
     let (href, pane) = (entry.id.page(), RwSignal::from(entry.pane));
-    let name = move || pane.read().team.as_ref().map_or("team-lead", |it| &it.member).to_owned();
+    let name =
+        move || pane.read().team.as_ref().map_or("team-lead", |team| &team.member).to_owned();
     let color = move || pane.read().team.as_ref().map(|team| team.color.clone());
     let area = move || {
         let [left, top, right, bottom] = cells(&pane.read())?.map(|cell| cell + 1);

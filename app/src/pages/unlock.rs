@@ -1,10 +1,10 @@
-//! What a locked device sees. It stands outside the signed-in pages, and so holds no data.
+//! What a locked device sees. The page is outside the signed-in pages, and so holds no data.
 
 use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
     api::{lock::unlock, with_timeout},
-    browser::passkey,
+    client::passkey,
     urls::{local_page, use_query_string},
 };
 

@@ -1,4 +1,5 @@
-//! Gathers what a page starts with. After that first view, the live socket is its only source.
+//! Gathers the data that a page starts with. After that first view, updates come over the live
+//! socket.
 
 use axum::{
     extract::{Request, State},
@@ -8,9 +9,8 @@ use axum::{
 };
 use model::Caller;
 
-use super::{Services, flash, unique_id};
 use crate::{
-    api::output::render_conversation,
+    backend::{Services, conversation, flash, review, unique_id},
     state::{InitialState, ThisDevice},
     urls::{QueryString, pane_at},
 };
@@ -29,13 +29,12 @@ pub async fn preload(
     let (mut output, mut conversation) = (None, None);
     if let Some(pane) = pane_at(address.path()) {
         output = monitor.output(&pane).await;
-        conversation = render_conversation(monitor, &caller, pane, Default::default()).await.ok();
+        conversation = conversation::read(monitor, &caller, pane, Default::default()).await.ok();
     }
-    let query = QueryString::parse(address.query().unwrap_or_default());
-    let review = match pane_at(address.path())
-        .and_then(|pane| crate::markup::Address::parse(pane, &query))
+    let query = address.query().unwrap_or_default();
+    let review = match pane_at(address.path()).and_then(|pane| render::Address::parse(pane, query))
     {
-        Some(view) => super::review::render(monitor, &caller, view, None).await.ok(),
+        Some(view) => review::render(monitor, &caller, view, None).await.ok(),
         None => None,
     };
     request.extensions_mut().insert(InitialState {
@@ -47,7 +46,7 @@ pub async fn preload(
         device: this_device(&services, &caller),
         review,
         request_id: unique_id(),
-        flash: flash::take(&query, &caller).unwrap_or_default(),
+        flash: flash::take(&QueryString::parse(query), &caller).unwrap_or_default(),
     });
     next.run(request).await
 }

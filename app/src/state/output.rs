@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use leptos::{html::Div, prelude::*};
 use model::{Output, PaneId};
 
-use super::{Scrollback, use_app_state};
+use super::Scrollback;
 use crate::browser::{has_selection, storage};
 
 /// One pane's output. It is context for that pane's terminal and for the controls around it.
@@ -13,7 +13,7 @@ use crate::browser::{has_selection, storage};
 pub struct OutputView {
     pub pane: StoredValue<PaneId>,
     pub scrollback: RwSignal<Scrollback>,
-    /// Whether it is scrolled to its end.
+    /// Whether the output is scrolled to its end.
     pub following: RwSignal<bool>,
     /// Whether live keys are on. Following then keeps the cursor in view, and not the end.
     pub live: RwSignal<bool>,
@@ -22,22 +22,14 @@ pub struct OutputView {
 }
 
 impl OutputView {
-    /// Provides it as context, and has the socket feed it until the calling component is removed.
-    pub fn provide(pane: PaneId, initial: Output) -> Self {
-        let view = Self {
+    pub(super) fn new(pane: PaneId, initial: Output) -> Self {
+        Self {
             pane: StoredValue::new(pane),
             scrollback: RwSignal::new(Scrollback::new(initial)),
             following: RwSignal::new(true),
             live: RwSignal::new(false),
             scroller: NodeRef::new(),
-        };
-        let outputs = use_app_state().outputs;
-        Effect::new(move || {
-            outputs.write().push(view);
-            on_cleanup(move || outputs.write().retain(|it| it.scrollback != view.scrollback));
-        });
-        provide_context(view);
-        view
+        }
     }
 
     /// Whether someone has scrolled up or selected text, so that older lines must stay.
@@ -52,16 +44,16 @@ impl OutputView {
 pub struct TextSettings {
     /// Whether long lines wrap, or keep the terminal's grid.
     pub wrap: RwSignal<bool>,
-    /// In pixels.
+    /// The text size in pixels.
     pub size: RwSignal<u8>,
 }
 
 impl TextSettings {
-    /// From a whole 80-column grid on a phone, to large print.
+    /// The smallest size fits an 80-column grid on a phone, and the largest is large print.
     pub const SIZES: RangeInclusive<u8> = 7..=24;
     const DEFAULT_SIZE: u8 = 13;
 
-    /// In the browser, it restores the stored settings and then stores each change.
+    /// In the browser, restores the stored settings and then stores each change.
     pub fn new() -> Self {
         let (wrap, size) = (RwSignal::new(true), RwSignal::new(Self::DEFAULT_SIZE));
         Effect::new(move |restored: Option<()>| {
@@ -69,7 +61,7 @@ impl TextSettings {
                 wrap.set(storage::setting("layout").as_deref() != Some("grid"));
                 let stored = storage::setting("text-size").and_then(|size| size.parse().ok());
                 size.set(
-                    stored.filter(|it| Self::SIZES.contains(it)).unwrap_or(Self::DEFAULT_SIZE),
+                    stored.filter(|size| Self::SIZES.contains(size)).unwrap_or(Self::DEFAULT_SIZE),
                 );
             }
             storage::save_setting("layout", if wrap.get() { "wrap" } else { "grid" });

@@ -5,16 +5,13 @@ use model::{Action, ActionKind, Answer, Caller, Code, Keystroke, NamedKey, PaneI
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{
-    Refusals,
-    extract::{Json, Query},
-};
+use super::extract::{Json, Query};
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
-/// What any action may say besides what it does.
+/// The optional fields that every action takes.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Conditions {
@@ -141,7 +138,7 @@ pub async fn kill_pane(
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct OnSession {
-    /// Its exact name.
+    /// The session's exact name.
     pub session: String,
     #[serde(flatten)]
     pub conditions: Conditions,

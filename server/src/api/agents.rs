@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{Conditions, OnPane, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 pub async fn ask<T>(shared: State, caller: Extension<Caller>, query: model::Query) -> Reply<T>
@@ -94,7 +93,7 @@ pub async fn places(
     caller: Extension<Caller>,
     Query(of): Query<OfFolder>,
 ) -> Reply<Places> {
-    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|it| !it.is_empty()));
+    let [machine, folder] = [of.machine, of.path].map(|text| text.filter(|text| !text.is_empty()));
     ask(shared, caller, model::Query::Places { machine, folder }).await
 }
 
@@ -105,7 +104,7 @@ pub struct Start {
     pub session: NewSession,
     #[serde(flatten)]
     pub options: model::StartOptions,
-    /// On a hub, where to start it. Null for this machine.
+    /// On a hub, the machine to start the session on. Null for this machine.
     pub machine: Option<String>,
     pub request_id: Option<String>,
 }

@@ -24,7 +24,7 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::Shared;
+use crate::shared::Shared;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -34,18 +34,6 @@ use crate::Shared;
     components(schemas(Refusal))
 )]
 struct Document;
-
-/// How any route may refuse.
-#[derive(utoipa::IntoResponses)]
-#[expect(dead_code, reason = "it only describes responses")]
-enum Refusals {
-    /// Refused, and nothing has changed.
-    #[response(status = "4XX")]
-    Request(Refusal),
-    /// tmux failed. Nothing has changed, unless the code is `unconfirmed`.
-    #[response(status = "5XX")]
-    Server(Refusal),
-}
 
 /// The one route that takes neither the token nor a cookie.
 pub(crate) fn button_route() -> Router<Arc<Shared>> {
@@ -59,7 +47,8 @@ pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::from(described_routes()).route("/api/openapi.json", get(document))
 }
 
-/// It is made for each request. Kept in the handler, its megabyte would be copied by every layer.
+/// Builds the OpenAPI document for each request. If the handler kept the document, every layer
+/// would copy its megabyte.
 async fn document() -> Json<utoipa::openapi::OpenApi> {
     let mut document = described_routes().into_openapi();
     let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());

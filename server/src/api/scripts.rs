@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{OnPane, OnSession, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Refused, Reply},
+    reply::{Done, Nothing, Refusals, Refused, Reply},
+    shared::State,
 };
 
-/// Short enough for any proxy. A script that wants to wait longer asks again.
+/// How long a request waits for a status. The time is short enough for any proxy, and a script that
+/// wants to wait longer asks again.
 const WAIT_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Deserialize, IntoParams)]
@@ -50,7 +50,7 @@ pub async fn pane(
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Tags {
-    /// They replace those that it has.
+    /// The new tags, which replace all the old tags.
     pub tags: Vec<String>,
 }
 
@@ -68,7 +68,7 @@ pub async fn tag_pane(
 pub struct SessionTags {
     #[serde(flatten)]
     pub on: OnSession,
-    /// They replace those that it has.
+    /// The new tags, which replace all the old tags.
     pub tags: Vec<String>,
 }
 
@@ -84,7 +84,7 @@ pub async fn tag_session(
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct NewProgress {
-    /// Null removes it.
+    /// Null removes the progress bar.
     #[serde(deserialize_with = "Option::deserialize")]
     pub progress: Option<Progress>,
 }

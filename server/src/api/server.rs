@@ -4,16 +4,18 @@ use model::Address;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Refusals;
-use crate::{State, reply::Done};
+use crate::{
+    reply::{Done, Refusals},
+    shared::State,
+};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Description {
     pub version: String,
-    /// Where browsers can reach it.
+    /// Where browsers can reach the server.
     pub addresses: Vec<Address>,
-    /// Whether it polls, either by setting or because inotify does not work.
+    /// Whether the server polls tmux, either by setting or because inotify does not work.
     pub polling: bool,
     pub read_only: bool,
 }

@@ -6,20 +6,19 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    Refusals,
     actions::{Conditions, act},
     extract::{Json, Query},
 };
 use crate::{
-    State,
-    reply::{Done, Nothing, Reply},
+    reply::{Done, Nothing, Refusals, Reply},
+    shared::State,
 };
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Search {
     machine: Option<String>,
-    /// The folder that they were had in.
+    /// The folder that the conversations took place in.
     path: String,
     /// Words that a title or a first request must all have.
     search: Option<String>,
@@ -32,7 +31,8 @@ pub async fn past_conversations(
     caller: Extension<Caller>,
     Query(of): Query<Search>,
 ) -> Reply<PastConversations> {
-    let (machine, search) = (of.machine.filter(|it| !it.is_empty()), of.search.unwrap_or_default());
+    let (machine, search) =
+        (of.machine.filter(|name| !name.is_empty()), of.search.unwrap_or_default());
     let query = model::Query::PastConversations { machine, folder: of.path, search };
     Ok(Done::with(shared.config.monitor.query(&caller, query).await?.try_into()?))
 }
@@ -47,7 +47,8 @@ pub async fn restorable(shared: State, caller: Extension<Caller>) -> Reply<Resto
 #[serde(rename_all = "camelCase")]
 pub struct LostIds {
     pub ids: Vec<String>,
-    /// For a restore: starts those with `canForce` too, although they may not be the same agents.
+    /// For a restore: also starts the agents that have `canForce`, although they may not be the
+    /// same agents.
     #[serde(default)]
     pub force: bool,
     pub request_id: Option<String>,
@@ -93,7 +94,7 @@ async fn act_on_lost(
 
 /// Restores lost agents
 ///
-/// Each has a result of its own. The request is refused only if none was restored.
+/// Each agent has a result of its own. The request is refused only if no agent was restored.
 #[utoipa::path(post, path = "/api/sessions/restore", request_body = LostIds, responses((status = OK, body = inline(Done<LostResults>)), Refusals))]
 pub async fn restore(
     shared: State,
@@ -128,7 +129,7 @@ pub struct OnWorktree {
     conditions: Conditions,
 }
 
-/// Removes one of those worktrees, if it is clean, merged and not in use
+/// Removes a worktree that was made for a session, if it is clean, merged and not in use
 #[utoipa::path(post, path = "/api/worktree/remove", request_body = OnWorktree, responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn remove_worktree(
     shared: State,

@@ -1,17 +1,18 @@
 //! The second half of a browser's credential.
 //!
 //! A browser sends its cookie to every port of a host, but keeps storage apart by origin. So the
-//! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request.
-//! A navigation has none, and is answered with a page that only repeats it with the key.
+//! page's script, `frontend/device-key.js`, keeps a random key there and adds it to each request. A
+//! navigation has no key, and is answered with a page that only repeats the navigation with the
+//! key.
 
 use axum::http::{Method, Uri, request::Parts};
 
-use super::header_text;
+use super::request::header_text;
 
 const PARAMETER: &str = "deviceKey";
 const HEADER: &str = "x-device-key";
 
-/// A page can't give a socket a header, but it can list subprotocols: this one, and then the key.
+/// A page can't give a socket a header, but it can list subprotocols: this name, and then the key.
 pub const KEY_PROTOCOL: &str = "device-key";
 
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub fn extract(request: &mut Parts) {
     }
 }
 
-/// A browser with no script or no storage gives an empty key, which is none.
+/// A browser with no script or no storage gives an empty key, which counts as no key.
 pub fn offered(request: &Parts) -> Option<&str> {
     let in_address = request.extensions.get().map(|InAddress(key)| key.as_str());
     in_header(request).or(in_address).filter(|key| !key.is_empty())
@@ -40,7 +41,7 @@ pub fn offered(request: &Parts) -> Option<&str> {
 
 fn in_header(request: &Parts) -> Option<&str> {
     let protocols =
-        header_text(request, "sec-websocket-protocol").and_then(|it| it.split_once(','));
+        header_text(request, "sec-websocket-protocol").and_then(|list| list.split_once(','));
     let of_socket =
         protocols.filter(|(first, _)| *first == KEY_PROTOCOL).map(|(_, key)| key.trim());
     header_text(request, HEADER).or(of_socket)
@@ -54,7 +55,7 @@ pub fn from_own_page(request: &Parts) -> Option<&str> {
 /// Whether this is a browser's navigation that has not been asked for its key yet.
 pub fn is_unasked(request: &Parts) -> bool {
     let is_navigation =
-        header_text(request, "accept").is_some_and(|it| it.starts_with("text/html,"));
+        header_text(request, "accept").is_some_and(|accepted| accepted.starts_with("text/html,"));
     request.method == Method::GET
         && is_navigation
         && request.extensions.get::<InAddress>().is_none()

@@ -15,8 +15,15 @@ use axum::{
 use model::{Caller, Refusal, Rights};
 use serde::Deserialize;
 
-use super::{credential, device_key, device_name, header_text, origin, wanted_page};
-use crate::{Config, Shared, State, body, reply::Refused};
+use super::{
+    credential, device_key, device_name, origin,
+    request::{header_text, wanted_page},
+};
+use crate::{
+    body,
+    reply::Refused,
+    shared::{Config, Shared, State},
+};
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
     Router::new().route("/pair", get(pair).post(pair)).layer(from_fn(body::limit))
@@ -59,11 +66,12 @@ async fn pair(
     let allowed = if is_link { Ok(()) } else { origin::check(config, &request) };
     match allowed.and_then(|()| redeem(config, &request, &fields)) {
         Ok(response) => response,
-        // The link or the question was used a second time, in the browser that it signed in.
+        // The link, or the form that agrees to become read-only, was used a second time in the
+        // browser that it has already signed in.
         Err(_) if (is_link || fields.lower) && is_device => Redirect::to("/").into_response(),
         Err(refusal) => {
             // A longer text may be the token with a slip in it, which no page should hold.
-            let typed = Some(fields.code).filter(|it| !is_link && it.len() < SHORT_TOKEN);
+            let typed = Some(fields.code).filter(|code| !is_link && code.len() < SHORT_TOKEN);
             let form = SignInForm { typed: typed.unwrap_or_default(), next: fields.next, ..blank };
             refuse(config, refusal, form)
         }
@@ -115,7 +123,7 @@ fn render(config: &Config, status: StatusCode, form: SignInForm) -> Response {
     (status, sign_in_page(config.assets.build, form)).into_response()
 }
 
-/// Has the browser repeat its request with its key.
+/// Answers with a page that makes the browser repeat its request with its key.
 pub fn ask_for_key(request: &Parts) -> Response {
     key_page(&local_page(&wanted_page(request))).into_response()
 }
@@ -133,7 +141,9 @@ fn redeem(config: &Config, request: &Parts, fields: &Fields) -> Result<Response,
         key: device_key::offered(request),
         attempt: &fields.attempt,
         current: before.as_ref().and_then(|caller| caller.device.as_deref()),
-        is_locked: before.as_ref().is_some_and(|it| config.access.require_unlocked(it).is_err()),
+        is_locked: before
+            .as_ref()
+            .is_some_and(|caller| config.access.require_unlocked(caller).is_err()),
         may_lower: fields.lower,
     })?;
     let onward = Redirect::to(&local_page(&fields.next));

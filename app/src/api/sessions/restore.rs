@@ -3,16 +3,14 @@
 use leptos::prelude::*;
 #[cfg(feature = "ssr")]
 use {
-    crate::{
-        markup,
-        server::{authenticated, redirect_plain_form},
-    },
+    crate::backend::{authenticated, redirect_plain_form},
     model::{ActionKind, Code, Refusal, Rights},
 };
 
-use crate::api::ApiError;
+use crate::wire::ApiError;
 
-/// As HTML: a check box for each agent, and a button for each that has to be forced.
+/// Returns two pieces of HTML: a check box for each lost agent, and a button for each agent that
+/// has to be forced.
 #[server(prefix = "/fn", endpoint = "list_restorable")]
 pub async fn list_restorable() -> Result<(String, String), ApiError> {
     let (services, caller) = authenticated()?;
@@ -21,10 +19,10 @@ pub async fn list_restorable() -> Result<(String, String), ApiError> {
     }
     let agents = services.monitor.restorable(&caller).await?.sessions;
     let is_fleet = !services.monitor.board().machines.is_empty();
-    Ok((markup::lost_agents(&agents, is_fleet), markup::start_anyway(&agents)))
+    Ok((render::lost_agents(&agents, is_fleet).into(), render::start_anyway(&agents).into()))
 }
 
-/// Restores the agents with these ids, or dismisses them. It fails if any of them does.
+/// Restores the agents with these ids, or dismisses them. The call fails if any one agent fails.
 #[server(prefix = "/fn", endpoint = "restore_agents")]
 pub async fn restore_agents(
     request: String,

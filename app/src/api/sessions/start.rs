@@ -7,27 +7,29 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        server::{action, authenticated, redirect_plain_form},
-        state::Draft,
+        backend::{action, authenticated, redirect_plain_form},
         urls::with_query,
+        wire::Draft,
     },
     model::{NewSession, Preconditions, Query, Refusal, StartOptions},
 };
 
-use crate::api::{ApiError, OptionalText};
+use crate::{api::OptionalText, wire::ApiError};
 
-/// Another machine's answer may be here before the news of its pane, which is awaited this long.
+/// Another machine may answer before it has reported the new pane. This is how long the request
+/// waits for that report.
 #[cfg(feature = "ssr")]
 const NEW_PANE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
-/// The form's `worktree` when the branch is the one that was typed. No branch has a colon.
+/// The values of the form's `worktree` field that stand for the branch that was typed. They can't
+/// be mistaken for a branch, whose name never has a colon.
 pub const NEW_BRANCH: &str = ":new";
 pub const EXISTING_BRANCH: &str = ":existing";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FolderListing {
     pub places: Places,
-    /// Why the folder that was asked for can't be used. `places` is then of the home folder.
+    /// Why the folder that was asked for can't be used. `places` then lists the home folder.
     pub problem: Option<String>,
 }
 
@@ -63,7 +65,8 @@ pub async fn list_conversations(
     Ok(services.monitor.query(&caller, query).await?.try_into()?)
 }
 
-/// Starts a session, and gives the address of its page. `text` is its first message.
+/// Starts a session, and returns the address of its pane's page. `text` is the first message to the
+/// agent.
 #[server(prefix = "/fn", endpoint = "start_session")]
 pub async fn start_session(
     request: String,
@@ -80,7 +83,8 @@ pub async fn start_session(
     let (services, caller) = authenticated()?;
     let (machine, text, resume) = (machine.0, text.0, resume.0);
     let on = machine.as_deref().unwrap_or_default();
-    let given = |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|it| !it.is_empty());
+    let given =
+        |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|trimmed| !trimmed.is_empty());
     let typed = Some(given(branch).unwrap_or_default());
     let (worktree, base) = match given(worktree).as_deref() {
         Some(NEW_BRANCH) => (typed, base.0.or(Some("HEAD".to_owned()))),
@@ -106,7 +110,8 @@ pub async fn start_session(
     let pane = started.map_err(|refusal| ApiError::from(refusal).returning_to(form, draft))?;
 
     let mut state = services.monitor.subscribe();
-    let listed = state.wait_for(|state| state.all().any(|it| Some(&it.id) == pane.as_ref()));
+    let listed =
+        state.wait_for(|state| state.all().any(|listed| Some(&listed.id) == pane.as_ref()));
     _ = tokio::time::timeout(NEW_PANE_TIMEOUT, listed).await;
     let page = pane.map_or("/".to_owned(), |pane| pane.page());
     redirect_plain_form(&page);

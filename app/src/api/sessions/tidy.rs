@@ -5,7 +5,7 @@ use model::{OwnWorktrees, Pane, Timestamp};
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
-    crate::server::{act, action, authenticated, redirect_plain_form},
+    crate::backend::{act, action, authenticated, redirect_plain_form},
     futures_util::future::join_all,
     model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Removal, Rights},
     std::{
@@ -14,22 +14,25 @@ use {
     },
 };
 
-use crate::api::ApiError;
+use crate::wire::ApiError;
 
-/// Starts the key of a session whose first pane is in another too, and so may outlive it.
+/// The prefix of a session's key when the session's first pane is in another session too, and so
+/// may outlive this session.
 #[cfg(feature = "ssr")]
 const SHARED: &str = "shared-";
 
 /// One tmux session.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SessionSummary {
-    /// Names the session as it is now. Another pane, program or turn of work in it changes the key.
+    /// Identifies the session as it is now. The key changes when a pane or a program changes, or
+    /// when work starts or stops.
     pub key: String,
-    /// With its machine or tmux server, unless that is the first.
+    /// The name to show. It includes the machine or tmux server, except for this machine's first
+    /// server.
     pub name: String,
-    /// Its name in tmux.
+    /// The session's name in tmux.
     pub session: String,
-    /// There is at least one.
+    /// The session's panes, of which there is at least one.
     pub panes: Vec<Pane>,
 }
 
@@ -57,7 +60,7 @@ pub async fn list_sessions(
     Ok(if keys.is_empty() { summarise(&board) } else { select(&board, &keys)? })
 }
 
-/// Kills the sessions with these keys, unless one of them has changed.
+/// Kills the sessions with these keys, but none if any of them has changed.
 #[server(prefix = "/fn", endpoint = "kill_sessions")]
 pub async fn kill_sessions(
     request: String,
@@ -69,7 +72,9 @@ pub async fn kill_sessions(
         let kind = ActionKind::KillSession(session);
         let same_session = Preconditions { uid: Some(panes[0].uid.clone()), ..Default::default() };
         let killed = services.monitor.act(&caller, action(kind, same_session, &(key + &request)));
-        async move { killed.await.err().map(|it| it.code.because(format!("{name}: {it}"))) }
+        async move {
+            killed.await.err().map(|refusal| refusal.code.because(format!("{name}: {refusal}")))
+        }
     };
     let sessions = select(&board_for_killing()?, &keys).map_err(to_the_list)?;
     let kills: Vec<_> = sessions.into_iter().map(kill).collect();
@@ -129,7 +134,7 @@ fn summarise(board: &Board) -> Vec<SessionSummary> {
         let mut hasher = DefaultHasher::new();
         for pane in &panes {
             (&pane.uid, &pane.job, SessionSummary::is_busy(pane)).hash(&mut hasher);
-            // Whether it ends with the session depends on these.
+            // These decide whether the pane ends with the session.
             (&pane.session, &pane.other_sessions).hash(&mut hasher);
         }
         let shared = if panes[0].other_sessions.is_empty() { "" } else { SHARED };
@@ -142,7 +147,8 @@ fn summarise(board: &Board) -> Vec<SessionSummary> {
     sessions
 }
 
-/// The sessions with these keys that have not ended, unless one is no longer as it was shown.
+/// The sessions with these keys that have not ended. Fails if any of them has changed since it was
+/// shown.
 #[cfg(feature = "ssr")]
 fn select(board: &Board, keys: &[String]) -> Result<Vec<SessionSummary>, Refusal> {
     let mut sessions = summarise(board);
@@ -163,9 +169,10 @@ fn has_ended(board: &Board, key: &str) -> bool {
     let Ok(id) = id.parse::<PaneId>() else { return false };
     let is_offline =
         id.split_machine().is_some_and(|(name, _)| model::is_offline(&board.machines, name));
-    let remains = |it: &Pane| it.id.scope() == id.scope() && it.sessions().any(|own| own == name);
+    let remains =
+        |pane: &Pane| pane.id.scope() == id.scope() && pane.sessions().any(|own| own == name);
     // A pane that had no other session is still there only if its session was renamed.
-    let is_renamed = |it: &Pane| it.id == id && !key.starts_with(SHARED);
-    let remains = |it: &Pane| remains(it) || is_renamed(it);
+    let is_renamed = |pane: &Pane| pane.id == id && !key.starts_with(SHARED);
+    let remains = |pane: &Pane| remains(pane) || is_renamed(pane);
     !is_offline && !board.panes.iter().any(remains)
 }

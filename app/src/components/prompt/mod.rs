@@ -2,37 +2,33 @@
 
 mod answers;
 mod choices;
+mod form;
 mod words;
 
 use leptos::{html::Div, prelude::*};
 use model::{Pane, Prompt};
 
 use self::answers::Answers;
-use super::{Icon, Keyed};
+pub use self::form::Placement;
+use super::Keyed;
 use crate::{
     api::Target,
     browser::{
         focus,
         shortcuts::{Shortcut, use_shortcut},
     },
+    display::Icon,
     state::use_app_state,
 };
 
 /// A detail with more lines than this scrolls, and says how many it has.
 const DETAIL_LINES: usize = 6;
 
-/// Where a prompt is shown.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Placement {
-    Card,
-    /// Above the reply box.
-    Page,
-}
-
-/// The pane's prompt, whenever it has one.
+/// Shows the pane's prompt, whenever the pane has a prompt.
 #[component]
 pub fn PromptPanel(pane: RwSignal<Pane>, placement: Placement) -> impl IntoView {
-    // A prompt keeps its id while its options are ticked at the desk, or come into view.
+    // A prompt keeps its id while its options are ticked at the desk, or come into view. So the
+    // options are part of the key.
     let key = move || {
         let pane = pane.read();
         let prompt = pane.prompt.as_ref()?;
@@ -49,13 +45,16 @@ pub fn PromptPanel(pane: RwSignal<Pane>, placement: Placement) -> impl IntoView 
     view! { <Keyed key=Signal::derive(key)>{panel()}</Keyed> }.into_any()
 }
 
-/// One prompt, for as long as it is asked. Its forms answer that prompt and no later one.
+/// Shows one prompt for as long as it is open. The forms answer that prompt, and never a later
+/// prompt.
 #[component]
 fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl IntoView {
     let (panel, target) = (NodeRef::<Div>::new(), Target::of(&pane.read_untracked()));
     let has_reply_box = placement == Placement::Page && pane.read_untracked().accepts_text;
     if placement == Placement::Page {
-        use_shortcut(Shortcut::ANSWERS, move || _ = panel.get_untracked().map(|it| it.focus()));
+        use_shortcut(Shortcut::ANSWERS, move || {
+            _ = panel.get_untracked().map(|panel| panel.focus())
+        });
     }
     // A card's field that kept the focus would keep the list from sorting itself.
     let on_answered = Callback::new(move |()| {
@@ -66,7 +65,9 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     });
     let about = Memo::new(move |_| {
         let pane = pane.read();
-        pane.prompt.as_ref().map(|it| (it.question.clone(), it.detail.clone(), it.truncated))
+        pane.prompt
+            .as_ref()
+            .map(|prompt| (prompt.question.clone(), prompt.detail.clone(), prompt.truncated))
     });
     let asker = move || {
         let name = pane.read().team.as_ref().map(|team| team.asker.clone())?;
@@ -76,7 +77,8 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
         let (text, detail, truncated) = about.get()?;
         Some(view! { <Question text detail truncated /> })
     };
-    let others = Memo::new(move |_| pane.read().prompt.as_ref().map(|it| it.collisions.clone()));
+    let others =
+        Memo::new(move |_| pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
     let collisions = move || {
         let warning = |other| view! { <CollisionWarning other /> };
         others.get().into_iter().flatten().map(warning).collect_view()

@@ -1,5 +1,5 @@
-//! Offers the agent's commands after `/` and the repository's files after `@`. Picking one changes
-//! only the reply box.
+//! Offers the agent's commands after `/` and the repository's files after `@`. Picking a match
+//! changes only the reply box.
 
 use std::time::Duration;
 
@@ -34,7 +34,7 @@ impl Completer {
         Self { pane, field, word, matches, selected }
     }
 
-    /// Call it when the text or the caret has changed.
+    /// Looks for matches again. Call it when the text or the caret has changed.
     pub fn update(self) {
         let Some(area) = self.field.element() else { return };
         let is_agent = self.pane.read_untracked().agent.is_some();
@@ -65,7 +65,8 @@ impl Completer {
         self.matches.try_set(Vec::new());
     }
 
-    /// Whether the list has taken the key. Enter still sends, unless a match was selected.
+    /// Handles a key press, and returns whether the list used it. Enter still sends the reply,
+    /// unless a match was selected.
     pub fn takes_key(self, event: &KeyboardEvent) -> bool {
         let (count, selected) =
             (self.matches.read_untracked().len(), self.selected.get_untracked());
@@ -73,7 +74,9 @@ impl Completer {
             return false;
         }
         match (event.key().as_str(), selected) {
-            ("ArrowDown", _) => self.selected.set(Some(selected.map_or(0, |it| (it + 1) % count))),
+            ("ArrowDown", _) => {
+                self.selected.set(Some(selected.map_or(0, |index| (index + 1) % count)))
+            }
             ("ArrowUp", _) => self.selected.set(Some((selected.unwrap_or(0) + count - 1) % count)),
             ("Tab", _) | ("Enter", Some(_)) => self.pick(selected.unwrap_or(0)),
             ("Escape", _) => self.close(),
@@ -118,7 +121,7 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
             _ = element
                 .get()
                 .filter(|_| is_selected())
-                .map(|it| it.scroll_into_view_with_bool(false))
+                .map(|button| button.scroll_into_view_with_bool(false))
         });
         view! {
             <button node_ref=element type="button" role="option" tabindex="-1" aria-selected=move || is_selected().to_string() on:click=move |_| completer.pick(index)>

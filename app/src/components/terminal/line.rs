@@ -9,11 +9,11 @@ use model::{Line, Style};
 
 use super::colour::css;
 
-/// A shorter run of one character may mean something.
+/// A run of one character counts as filler from this length on. A shorter run may mean something.
 const FILLER_RUN: usize = 6;
-/// Enough of a run to show that it was there.
+/// A card keeps this much of a run of filler, which is enough to show that the run was there.
 const CONDENSED_RUN: usize = 4;
-/// Up to here leading spaces are indentation. More of them centre or right-align something.
+/// Up to this many leading spaces are indentation. More spaces centre or right-align something.
 const DEEPEST_INDENT: usize = 24;
 /// Wrapped text hangs under its line's start, but leaves most of a phone's width to the text.
 const DEEPEST_HANG: usize = 8;
@@ -37,7 +37,11 @@ struct Piece {
 pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
     let pieces = pieces(line, cursor);
     let columns = |filler: bool| -> usize {
-        pieces.iter().filter(|it| (it.kind == Kind::Filler) == filler).map(|it| it.columns).sum()
+        pieces
+            .iter()
+            .filter(|piece| (piece.kind == Kind::Filler) == filler)
+            .map(|piece| piece.columns)
+            .sum()
     };
     let layout = match (columns(true), hang(line)) {
         (0, 0) => None,
@@ -56,10 +60,10 @@ pub fn view(line: &Line, cursor: Option<usize>) -> AnyView {
                 Some("filler")
             }
         };
-        view! { <span class=class style=Some(style).filter(|it| !it.is_empty())>{piece.text}</span> }
+        view! { <span class=class style=Some(style).filter(|style| !style.is_empty())>{piece.text}</span> }
     };
     match pieces.is_empty() {
-        // Without it, a copy would leave the empty line out.
+        // Without the `<br>`, copying the output would leave the empty line out.
         true => view! { <div class="blank"><br /></div> }.into_any(),
         false => view! { <div style=layout>{pieces.into_iter().map(span).collect_view()}</div> }
             .into_any(),
@@ -116,7 +120,7 @@ pub fn condensed(line: &str) -> String {
     short
 }
 
-/// An estimate, which is enough to share a line out between text and filler.
+/// Estimates a character's width in columns, well enough to divide a line between text and filler.
 fn width(c: char) -> usize {
     if c >= '\u{2e80}' { 2 } else { 1 }
 }
@@ -133,8 +137,12 @@ mod tests {
 
     fn filler(text: &str) -> Vec<String> {
         let pieces = pieces(&Line::plain(text), None);
-        assert_eq!(pieces.iter().map(|it| it.text.as_str()).collect::<String>(), text);
-        pieces.into_iter().filter(|it| it.kind == Kind::Filler).map(|it| it.text).collect()
+        assert_eq!(pieces.iter().map(|piece| piece.text.as_str()).collect::<String>(), text);
+        pieces
+            .into_iter()
+            .filter(|piece| piece.kind == Kind::Filler)
+            .map(|piece| piece.text)
+            .collect()
     }
 
     #[test]
@@ -160,7 +168,7 @@ mod tests {
     #[test]
     fn a_cursor_past_the_end_gets_a_cell() {
         let pieces = pieces(&Line::plain("$"), Some(2));
-        let drawn: Vec<_> = pieces.iter().map(|it| (it.text.as_str(), it.kind)).collect();
+        let drawn: Vec<_> = pieces.iter().map(|piece| (piece.text.as_str(), piece.kind)).collect();
         assert_eq!(drawn, [("$ ", Kind::Text), (" ", Kind::Cursor)]);
     }
 }

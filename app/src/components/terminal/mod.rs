@@ -6,9 +6,10 @@ pub mod line;
 use leptos::{prelude::*, task::spawn_local};
 use model::{Pane, limits::HISTORY_LINES};
 
-use super::{Icon, ScrollPin};
+use super::ScrollPin;
 use crate::{
     api::{output::read_history, with_timeout},
+    display::Icon,
     state::{OutputView, Row, use_app_state},
 };
 
@@ -59,7 +60,9 @@ pub fn Terminal(pane: RwSignal<Pane>) -> impl IntoView {
     };
 
     let follow = move |_| {
-        _ = window().get_selection().map(|it| it.map(|it| it.remove_all_ranges()));
+        _ = window()
+            .get_selection()
+            .map(|found| found.map(|selection| selection.remove_all_ranges()));
         following.set(true);
     };
 

@@ -6,9 +6,10 @@ use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::{
     components::{
-        Icon, Metadata, PaneName, Placement, PromptPanel, Scheduled, ShortReceipt, StatusLine,
+        Metadata, PaneName, Placement, PromptPanel, Scheduled, ShortReceipt, StatusLine,
         TeamSummary, condensed, program, status_word,
     },
+    display::Icon,
     state::{Entry, use_app_state},
     urls::team_page,
 };
@@ -21,8 +22,9 @@ pub fn Card(entry: Entry) -> impl IntoView {
         let lines = activity.preview.iter().filter(|line| !line.trim().is_empty());
         lines.map(|line| condensed(line)).collect::<Vec<_>>().join("\n")
     });
-    // An agent's receipt or prompt says all that its last lines would, and so does any prompt that
-    // quotes them. Another program's box keeps its place while it runs, so that output moves nothing.
+    // The preview is hidden when it adds nothing: beside an agent's receipt or prompt, or beside a
+    // prompt that quotes the last lines. Any other program keeps its preview box while it runs, so
+    // that new output moves nothing.
     let hides_preview = Memo::new(move |_| {
         let pane = pane.read();
         match pane.agent {
@@ -32,7 +34,8 @@ pub fn Card(entry: Entry) -> impl IntoView {
             None => pane.prompt.as_ref().is_some_and(|prompt| prompt.detail.is_some()),
         }
     });
-    let leads_team = Memo::new(move |_| pane.with(|it| it.team.is_some() && it.lead().is_none()));
+    let leads_team =
+        Memo::new(move |_| pane.with(|pane| pane.team.is_some() && pane.lead().is_none()));
     view! {
         <article class="card" data-status=move || pane.read().team_status().as_str()>
             <header>
@@ -62,7 +65,7 @@ pub fn QuietRow(entry: Entry) -> impl IntoView {
         let pane = pane.read();
         if let Some(turn) = &pane.last_turn {
             let (place, summary) = (pane.place(), turn.summary());
-            let done = [&summary, &turn.answer].into_iter().find(|it| !it.is_empty());
+            let done = [&summary, &turn.answer].into_iter().find(|text| !text.is_empty());
             return Some(done.map_or_else(|| place.to_owned(), |done| format!("{place} · {done}")));
         }
         let activity = activity.read();
@@ -91,7 +94,9 @@ fn Title(pane: RwSignal<Pane>) -> impl IntoView {
         if is_open.get() {
             let options = ScrollIntoViewOptions::new();
             options.set_block(ScrollLogicalPosition::Nearest);
-            heading.get().inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
+            heading.get().inspect(|heading| {
+                heading.scroll_into_view_with_scroll_into_view_options(&options)
+            });
         }
     });
     // A lead whose teammates have panes of their own opens the team's page.

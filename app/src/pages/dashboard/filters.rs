@@ -1,4 +1,5 @@
-//! The search box and the counts. Without the wasm they are one plain form that loads `/?q=…&status=…`.
+//! The search box and the counts. Without the wasm they are one plain form that loads
+//! `/?q=…&status=…`.
 
 use std::time::Duration;
 
@@ -14,15 +15,18 @@ use crate::{
         now,
         shortcuts::{Shortcut, use_shortcut},
     },
-    components::{Icon, no_autocorrect, status_word},
+    components::{no_autocorrect, status_word},
+    display::Icon,
     state::{AppState, Filter, use_app_state},
     urls::QueryString,
 };
 
-/// The id of that form. The counts and the choice of machine stand outside it.
+/// The id of the filter's form. The counts and the choice of machine are outside the form element,
+/// and refer to it by this id.
 pub const FILTER_FORM_ID: &str = "filter";
 
-/// Safari limits how often a page may change its address, and typing a search would pass that.
+/// Safari limits how often a page may change its address, and typing a search would exceed that
+/// limit.
 const ADDRESS_INTERVAL: Duration = Duration::from_millis(350);
 
 /// Writes the filter in the dashboard's address, so that a reload or a bookmark keeps it.
@@ -110,11 +114,11 @@ pub fn Grouping() -> impl IntoView {
                 .entries
                 .read_untracked()
                 .iter()
-                .any(|it| it.pane.read_untracked().git.is_some())
+                .any(|entry| entry.pane.read_untracked().git.is_some())
     });
     let toggle = move |event: MouseEvent| {
         event.prevent_default();
-        filter.update(|it| it.by_repository = !it.by_repository);
+        filter.update(|filter| filter.by_repository = !filter.by_repository);
     };
     view! {
         <button
@@ -139,7 +143,9 @@ pub fn Counts() -> impl IntoView {
         let chosen = move || filter.read().status == Some(status);
         let toggle = move |event: MouseEvent| {
             event.prevent_default();
-            filter.update(|it| it.status = Some(status).filter(|_| it.status != Some(status)));
+            filter.update(|filter| {
+                filter.status = Some(status).filter(|_| filter.status != Some(status))
+            });
         };
         view! {
             <button

@@ -1,11 +1,12 @@
-//! The machines of a fleet: a filter, and a list of those that are offline. A single machine has neither.
+//! The machines of a fleet: a filter, and a list of those that are offline. A single machine has
+//! neither.
 
 use leptos::{ev::Event, prelude::*};
 use model::{Machine, ago};
 
 use super::filters::FILTER_FORM_ID;
 use crate::{
-    components::Icon,
+    display::Icon,
     state::{AppState, use_app_state},
 };
 
@@ -14,7 +15,8 @@ pub fn Machines() -> impl IntoView {
     let AppState { board, filter, .. } = use_app_state();
     // A filter on a machine that was revoked would hide every pane, with no control to end it.
     let drop_unknown_machine = move || {
-        let is_known = |name: &String| board.machines.read().iter().any(|it| it.name == *name);
+        let is_known =
+            |name: &String| board.machines.read().iter().any(|machine| machine.name == *name);
         if !filter.with(|filter| filter.machine.as_ref().is_none_or(is_known)) {
             filter.write().machine = None;
         }
@@ -39,7 +41,13 @@ pub fn Machines() -> impl IntoView {
     };
     let options = move || board.machines.read().iter().map(option).collect_view();
     let offline_rows = move || {
-        board.machines.read().iter().filter(|it| !it.online).map(offline_row).collect_view()
+        board
+            .machines
+            .read()
+            .iter()
+            .filter(|machine| !machine.online)
+            .map(offline_row)
+            .collect_view()
     };
     let several = Memo::new(move |_| !board.machines.read().is_empty());
     let bar = move || {

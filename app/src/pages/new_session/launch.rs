@@ -4,17 +4,18 @@ use leptos::{html::Textarea, prelude::*};
 use leptos_router::hooks::use_navigate;
 use model::{Launcher, Places};
 
-use super::{Picked, place::PlacePicker};
+use super::{picked::Picked, place::PlacePicker};
 use crate::{
     api::{field, sessions::StartSession},
     browser::storage,
-    components::{FormAction, Icon, Section, ServerForm, as_textarea_markup, no_autocorrect},
+    components::{FormAction, Section, ServerForm, as_textarea_markup, no_autocorrect},
+    display::Icon,
     state::use_app_state,
     urls::with_query,
 };
 
-/// The first message is stored like a pane's draft, under this in place of a uid. It then outlasts
-/// a reload, a step Back to another folder, and signing in again.
+/// The first message is stored like a pane's draft, under this key in place of a uid. The message
+/// then outlasts a reload, a step Back to another folder, and signing in again.
 const DRAFT_KEY: &str = "new-session";
 
 #[component]
@@ -92,7 +93,7 @@ fn FirstMessage() -> impl IntoView {
                 class="field"
                 name=field!(StartSession.text)
                 rows="4"
-                // For the launcher `shell`, this is a command.
+                // For the launcher `shell`, the message is a command, which must not be corrected.
                 autocapitalize="none"
                 {..no_autocorrect()}
                 inner_html=markup

@@ -14,7 +14,7 @@ use crate::{
 #[component]
 pub fn PlacePicker(
     repository: Option<Repository>,
-    /// Those that are working in the folder already.
+    /// The agents that are working in the folder already.
     agents: Vec<String>,
     /// The branch of a form that was refused.
     branch: Option<String>,
@@ -71,7 +71,7 @@ pub fn PlacePicker(
 fn occupants(agents: &[String]) -> Option<String> {
     match agents {
         [] => None,
-        [one] => Some(format!("{one} is working here")),
+        [agent] => Some(format!("{agent} is working here")),
         _ => Some(format!("{} agents are working here", agents.len())),
     }
 }

@@ -10,10 +10,12 @@ use super::{
     tabs::{Tab, Tabs},
 };
 use crate::{
-    api::{ApiError, output::read_conversation, with_timeout},
+    api::{output::read_conversation, with_timeout},
     browser::{before_paint, closest, copy_on_click, speech},
-    components::{Icon, Receipt, ScrollPin, doing, program},
-    state::{OutputView, RenderedConversation, RenderedMessage},
+    components::{Receipt, ScrollPin, doing, program},
+    display::Icon,
+    state::OutputView,
+    wire::{ApiError, RenderedConversation, RenderedMessage},
 };
 
 /// The time between two reads of a transcript, while the screen keeps changing.
@@ -36,7 +38,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             spawn_local(async move {
                 if let Ok(Some(older)) = older.await {
                     pin.keep_place();
-                    conversation.try_update(|it| it.prepend(before, older));
+                    conversation.try_update(|shown| shown.prepend(before, older));
                 }
                 loading.try_set_value(false);
             });
@@ -48,7 +50,8 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         on_scroll();
     };
     Effect::new(move || _ = pin.start(Box::new(settle)));
-    // A page of lines that are all skipped changes no size, and the next must still be fetched.
+    // A page of the transcript that has no message to show changes no size, and the next page must
+    // still be fetched.
     let start = Memo::new(move |_| conversation.read().start);
     Effect::new(move || {
         following.track();
@@ -95,12 +98,14 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     .into_any()
 }
 
-/// Reads what is new whenever the pane changes. It gives why the transcript can't be read, if so.
+/// Reads what is new whenever the pane changes. The returned signal has the reason when the
+/// transcript can't be read.
 fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>> {
     let (conversation, problem) = (tabs.conversation, RwSignal::new(None));
-    // Any pane is asked once: it may hold a first message for an agent that did not start.
+    // Every pane's conversation is read once, since the pane may have a first message for an agent
+    // that did not start.
     let wanted = Memo::new(move |_| {
-        let is_due = conversation.with(|it| it.hash == 0 || !it.first_message.is_empty());
+        let is_due = conversation.with(|shown| shown.hash == 0 || !shown.first_message.is_empty());
         is_due || tabs.chosen.get() == Tab::Conversation
     });
     refetch_on_change(pane, wanted.into(), REFETCH_GAP, move || async move {
@@ -108,7 +113,7 @@ fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>>
         let failure = newer.as_ref().err().filter(|error| error.code == Code::Storage);
         problem.try_set(failure.map(|error| error.message.clone()));
         if let Ok(Some(newer)) = newer {
-            conversation.try_update(|it| it.append(newer));
+            conversation.try_update(|shown| shown.append(newer));
         }
     });
     problem

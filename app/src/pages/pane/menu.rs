@@ -9,7 +9,8 @@ use crate::{
         Target, field,
         panes::{TagPane, TagSession},
     },
-    components::{FormAction, Keyed, LastNotification, ServerForm, describe_usage, no_autocorrect},
+    components::{FormAction, Keyed, LastNotification, ServerForm, no_autocorrect},
+    display::describe_usage,
     state::use_app_state,
     urls::with_query,
 };
@@ -96,7 +97,7 @@ fn TagForms(pane: RwSignal<Pane>, menu: NodeRef<Div>) -> impl IntoView {
     .into_any()
 }
 
-/// What is typed in it stays until the tags themselves change.
+/// A field for tags. What is typed in the field stays until the tags themselves change.
 #[component]
 fn TagField(label: &'static str, name: &'static str, tags: Signal<String>) -> impl IntoView {
     view! {

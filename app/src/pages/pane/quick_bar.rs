@@ -10,14 +10,15 @@ use crate::{
     },
     browser::storage,
     components::{
-        FormAction, Icon, ServerForm, keep_focus,
+        FormAction, ServerForm, keep_focus,
         reply::{ReplyField, recent},
     },
+    display::Icon,
 };
 
 const SHEET_ID: &str = "replies";
 
-/// One to a line, until the person edits them.
+/// The quick replies, one to a line, that a person has before editing them.
 const DEFAULT_QUICK_REPLIES: &str = "Continue\nYes\nRun the tests\nCommit this";
 
 #[component]
@@ -38,9 +39,10 @@ pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
                 <ServerForm action={FormAction::new::<SwitchMode>()} target class="mode">
                     <button class="key" hidden=move || !pane.read().abilities().mode>{mode}</button>
                 </ServerForm>
-                <Replies replies=quick_replies on_pick=Callback::new(move |it: String| field.insert_words(&it)) />
+                <Replies replies=quick_replies on_pick=Callback::new(move |reply: String| field.insert_words(&reply)) />
             </div>
-            // Far from Mode: a tap that comes just as the turn ends must not land on that.
+            // Stop is far from Mode, because a tap that comes just as the turn ends and Stop
+            // vanishes must not land on Mode.
             <ServerForm action={FormAction::new::<Interrupt>()} target class="stop">
                 <button class="key" hidden=move || !can_stop()><Icon name="stop" /> "Stop"</button>
             </ServerForm>
@@ -94,8 +96,8 @@ fn Replies(replies: Signal<Vec<String>>, on_pick: Callback<String>) -> impl Into
         replies
             .read()
             .iter()
-            .map(|it| it.trim())
-            .filter(|it| !it.is_empty())
+            .map(|reply| reply.trim())
+            .filter(|reply| !reply.is_empty())
             .map(button)
             .collect_view()
     };

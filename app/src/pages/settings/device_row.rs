@@ -5,14 +5,15 @@ use leptos::prelude::*;
 use model::{Device, Rights, ago};
 use wasm_bindgen::JsValue;
 
-use super::CurrentSettings;
+use super::current::CurrentSettings;
 use crate::{
     api::{
         field,
         settings::{RenameDevice, RevokeDevice},
     },
     browser::script::call_method,
-    components::{FormAction, Icon, Row, ServerForm},
+    components::{FormAction, Row, ServerForm},
+    display::Icon,
     state::use_app_state,
 };
 
@@ -60,7 +61,8 @@ fn close(sheet: &str) {
 #[component]
 fn RenameSheet(settings: CurrentSettings, device: Device, sheet: String) -> impl IntoView {
     let (id, own) = (sheet.clone(), sheet.clone());
-    // It closes after a refusal too, since it would cover the reason. What was typed stays in it.
+    // The sheet closes after a refusal too, since it would cover the reason. What was typed stays
+    // in the sheet.
     let action = FormAction::on_result::<RenameDevice>(move |_, _| {
         close(&own);
         settings.reload();
@@ -97,7 +99,7 @@ fn RevokeSheet(
     let action = FormAction::on_result::<RevokeDevice>(move |_, result| {
         close(&own);
         match is_own && result.is_ok() {
-            // Loading a page drops everything that this one knows.
+            // A full page load drops all the data that this page holds.
             true => _ = window().location().replace("/pair"),
             false => settings.reload(),
         }
@@ -105,7 +107,7 @@ fn RevokeSheet(
     let paired = Memo::new(move |_| {
         let settings = settings.0.read();
         let others =
-            settings.devices.iter().filter(|it| Some(&it.id) != settings.own_device.as_ref());
+            settings.devices.iter().filter(|other| Some(&other.id) != settings.own_device.as_ref());
         let paired = others.filter(|other| other.paired_through.contains(&device_id));
         paired.map(|other| other.name.as_str()).collect::<Vec<_>>().join(", ")
     });

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos_router::{NavigateOptions, hooks::use_navigate};
 use model::Pane;
 
-use super::tags_and_tasks;
+use super::names::tags_and_tasks;
 use crate::{
     api::{
         field,
@@ -16,7 +16,7 @@ use crate::{
 #[component]
 pub fn Confirmation(
     sessions: Vec<SessionSummary>,
-    /// The list, with these sessions ticked.
+    /// The address of the list, with these sessions ticked.
     list_page: String,
 ) -> impl IntoView {
     let (navigate, on_page, list) = (use_navigate(), StoredValue::new(()), list_page.clone());
@@ -34,9 +34,9 @@ pub fn Confirmation(
     // A pane ends only with the last session that has it.
     let keeper = |pane: &Pane| {
         let is_killed = |name: &String| {
-            sessions
-                .iter()
-                .any(|it| it.session == *name && it.panes.iter().any(|own| own.id == pane.id))
+            sessions.iter().any(|killed| {
+                killed.session == *name && killed.panes.iter().any(|own| own.id == pane.id)
+            })
         };
         pane.sessions().find(|name| !is_killed(name)).cloned()
     };
@@ -62,7 +62,10 @@ pub fn Confirmation(
         }
     };
     let sections = sessions.iter().map(section).collect_view();
-    let warning = match sessions.iter().flat_map(|it| &it.panes).any(|pane| keeper(pane).is_some())
+    let warning = match sessions
+        .iter()
+        .flat_map(|session| &session.panes)
+        .any(|pane| keeper(pane).is_some())
     {
         true => {
             "A pane that another session has too keeps running. The others end, which can't be undone."

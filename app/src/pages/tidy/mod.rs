@@ -1,15 +1,17 @@
 //! Kills several sessions: a list to tick, and then one confirmation that shows what runs in them.
 //!
-//! Neither follows the live socket. What is killed must be what the person has read.
+//! Neither the list nor the confirmation follows the live socket. What is killed must be what the
+//! person has read.
 
 mod confirmation;
+mod names;
 mod worktrees;
 
 use leptos::prelude::*;
 use leptos_router::components::Form;
 use model::{Pane, age, distinct};
 
-use self::{confirmation::Confirmation, worktrees::Worktrees};
+use self::{confirmation::Confirmation, names::tags_and_tasks, worktrees::Worktrees};
 use crate::{
     api::{
         self,
@@ -22,14 +24,14 @@ use crate::{
 
 /// The query parameter that holds the key of each session to confirm.
 const SELECTED: &str = "session";
-/// The same for each session that the list starts with ticked.
+/// The query parameter that holds the key of each session that is ticked when the list opens.
 const TICKED: &str = "ticked";
 
 #[component]
 pub fn TidyPage() -> impl IntoView {
     let query = use_query_string();
     let selected = Memo::new(move |_| query.read().get_all(SELECTED));
-    // The browser's Back leads to an address without ticks, so the last ones are remembered too.
+    // The browser's Back leads to an address without ticks, so the last ticks are remembered too.
     let ticked = Memo::new(move |before: Option<&Vec<String>>| {
         let now = [selected.get(), query.read().get_all(TICKED)].concat();
         if now.is_empty() { before.cloned().unwrap_or_default() } else { now }
@@ -76,7 +78,7 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
                 .panes
                 .iter()
                 .flat_map(Pane::sessions)
-                .filter(|it| **it != session.session)
+                .filter(|name| **name != session.session)
                 .cloned(),
         );
         let shared = (!others.is_empty())
@@ -101,19 +103,4 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
         </Form>
     }
     .into_any()
-}
-
-/// What people know these panes by.
-fn tags_and_tasks(panes: &[Pane]) -> AnyView {
-    let tags =
-        distinct(panes.iter().flat_map(|pane| &pane.tags)).into_iter().map(|tag| format!("#{tag}"));
-    let tags = Some(tags.collect::<Vec<_>>().join(" ")).filter(|tags| !tags.is_empty());
-    // A tagged pane has its first tag for a task.
-    let tasks =
-        panes.iter().flat_map(|pane| pane.task.as_ref().filter(|it| !pane.tags.contains(it)));
-    let lines = tags.into_iter().chain(distinct(tasks.cloned()));
-    lines
-        .map(|line| view! { <small class="about"><bdi>{line}</bdi></small> })
-        .collect_view()
-        .into_any()
 }

@@ -5,9 +5,8 @@ use model::{Pane, counted};
 use web_sys::{Element, Event};
 
 use super::{
-    attribute, fill,
+    elements::{attribute, fill, select_all},
     notes::{Comment, Notes, ReviewNotes},
-    select_all,
 };
 use crate::{
     browser::{before_paint, closest, copy_on_click, has_selection},
@@ -24,7 +23,7 @@ const QUOTED_CHARS: usize = 300;
 struct Rows {
     path: String,
     elements: Vec<Element>,
-    /// As [`Comment::first`] has them.
+    /// The number of each row, written as in [`Comment::first`].
     numbers: Vec<String>,
 }
 
@@ -62,9 +61,10 @@ impl Rows {
         }
     }
 
-    /// Its first and last row, if they are here and still read the same.
+    /// The indexes of a comment's first and last row, if those rows are shown and their text is
+    /// unchanged.
     fn find(&self, comment: &Comment) -> Option<(usize, usize)> {
-        let index = |number: &String| self.numbers.iter().position(|it| it == number);
+        let index = |number: &String| self.numbers.iter().position(|other| other == number);
         let (first, last) = (index(&comment.first)?, index(&comment.last)?);
         let is_same = comment.path == self.path
             && first <= last
@@ -81,13 +81,14 @@ fn sign(row: &Element) -> char {
     }
 }
 
-/// Lines go by the numbers that they have now, unless all of them were removed.
+/// Names a range of lines, such as `cart.js:12-14`. It uses the numbers in the new file, unless all
+/// the lines were removed.
 fn place(path: &str, numbers: &[String]) -> String {
     let kept: Vec<&str> =
-        numbers.iter().map(String::as_str).filter(|it| !it.starts_with('-')).collect();
+        numbers.iter().map(String::as_str).filter(|number| !number.starts_with('-')).collect();
     let (lines, remark) = match kept.is_empty() {
         true => (
-            numbers.iter().map(|it| it.trim_start_matches('-')).collect(),
+            numbers.iter().map(|number| number.trim_start_matches('-')).collect(),
             " (removed, numbered as before)",
         ),
         false => (kept, ""),
@@ -98,7 +99,8 @@ fn place(path: &str, numbers: &[String]) -> String {
     }
 }
 
-/// A tap on a row begins a comment, or stretches the open one to there. One on a comment opens it.
+/// A tap on a row begins a comment, or extends the open comment to that row. A tap on a saved
+/// comment opens it.
 pub fn on_click(event: &Event, root: &Element, notes: ReviewNotes) -> Option<()> {
     if let Some(shown) = closest(event, "[data-comment]") {
         edit(notes, attribute(&shown, "data-comment").parse().ok()?);
@@ -106,7 +108,7 @@ pub fn on_click(event: &Event, root: &Element, notes: ReviewNotes) -> Option<()>
     }
     let row = closest(event, ROW).filter(|_| !has_selection(root))?;
     let rows = Rows::of(root)?;
-    let tapped = rows.elements.iter().position(|it| *it == *row)?;
+    let tapped = rows.elements.iter().position(|element| *element == *row)?;
     notes.change(|notes| {
         let open =
             notes.writing.as_ref().and_then(|open| Some((rows.find(open)?, open.text.clone())));
@@ -139,7 +141,7 @@ fn edit(notes: ReviewNotes, index: usize) {
     });
 }
 
-/// Marks the rows of the open comment, and puts the others under theirs.
+/// Marks the rows of the open comment, and shows each saved comment under its last row.
 pub fn draw(root: &Element, notes: &Notes) -> Option<()> {
     select_all(root, "[data-comment]").iter().for_each(Element::remove);
     let rows = Rows::of(root)?;
@@ -159,24 +161,26 @@ pub fn draw(root: &Element, notes: &Notes) -> Option<()> {
     Some(())
 }
 
-/// Below the view: the box of the open comment, or else all that have been written.
+/// Shows, below the diff or file, the box of the open comment or else the list of saved comments.
 #[component]
 pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
     let (field, area) = (expect_context::<ReplyField>(), NodeRef::<Textarea>::new());
-    let open = Memo::new(move |_| notes.with(|it| Some(it.writing.as_ref()?.place.clone())));
-    let count = Memo::new(move |_| notes.with(|it| it.comments.len()));
+    let open = Memo::new(move |_| notes.with(|notes| Some(notes.writing.as_ref()?.place.clone())));
+    let count = Memo::new(move |_| notes.with(|notes| notes.comments.len()));
     Effect::new(move || {
-        let text = notes.with(|it| it.writing.as_ref().map(|it| it.text.clone()));
+        let text = notes.with(|notes| notes.writing.as_ref().map(|comment| comment.text.clone()));
         area.get().inspect(|area| fill(area, &text.unwrap_or_default()));
     });
     let on_input = move |event: Event| {
-        notes.change(|it| _ = it.writing.as_mut().map(|it| it.text = event_target_value(&event)));
+        notes.change(|notes| {
+            _ = notes.writing.as_mut().map(|comment| comment.text = event_target_value(&event))
+        });
     };
     let listed = move || {
         let row = |(index, comment): (usize, Comment)| {
             view! { <button on:click=move |_| edit(notes, index)><bdi>{comment.place}</bdi> " " {comment.text}</button> }
         };
-        notes.with(|it| it.comments.clone()).into_iter().enumerate().map(row).collect_view()
+        notes.with(|notes| notes.comments.clone()).into_iter().enumerate().map(row).collect_view()
     };
     let add_to_reply = move |_| {
         notes.change(|notes| {
@@ -190,7 +194,7 @@ pub fn Comments(pane: RwSignal<Pane>, notes: ReviewNotes) -> impl IntoView {
         <div class="writing" hidden=move || open.read().is_none()>
             <p><bdi>{move || open.get()}</bdi> " " <small>"Tap another line for a range"</small></p>
             <textarea node_ref=area class="field" rows="2" aria-label="Comment" placeholder="Comment" on:input=on_input></textarea>
-            <button class="button" on:click=move |_| notes.change(|it| it.writing = None)>"Discard"</button>
+            <button class="button" on:click=move |_| notes.change(|notes| notes.writing = None)>"Discard"</button>
             <button class="button main" on:click=move |_| notes.change(Notes::finish_comment)>"Save comment"</button>
         </div>
         <div class="gathered" hidden=move || count.get() == 0 || open.read().is_some()>

@@ -8,32 +8,30 @@ use model::{GitRun, Pane, RunState};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::{
-    api::{
-        review::{Review, ReviewPage, read_review},
-        with_timeout,
-    },
+    api::{review::read_review, with_timeout},
     browser::{before_paint, sleep},
     pages::pane::tabs::Tabs,
     state::{Connection, use_app_state},
     urls::QueryString,
+    wire::{Review, ReviewPage},
 };
 
 /// The time between two runs of git, while the tab is open.
 const REFETCH_GAP: Duration = Duration::from_secs(3);
 
-/// The same, while a commit or a push is running in another pane.
+/// The shorter time between two runs, while a commit or a push is running in another pane.
 const RUN_GAP: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy)]
 pub struct Loader {
     pub page: RwSignal<ReviewPage>,
-    /// What the same address gives by now, if that is not shown unasked.
+    /// A newer version of the page, which waits until the person asks to see it.
     pub newer: RwSignal<Option<ReviewPage>>,
     pub run: RwSignal<Option<GitRun>>,
     pub problem: RwSignal<Option<String>>,
     pane: RwSignal<Pane>,
     scroller: NodeRef<Div>,
-    /// The address's query, while one of our tabs is open.
+    /// The address's query, while the Changes or Files tab is open.
     wanted: Memo<Option<String>>,
     /// The query that `page` answers.
     shown: RwSignal<Option<String>>,
@@ -96,7 +94,7 @@ impl Loader {
         self.run.try_get().flatten().is_some_and(|run| run.state == RunState::Running)
     }
 
-    /// It may be called after the page has gone.
+    /// Fetches the page again. This is safe to call after the page has gone.
     pub fn reload(self) {
         spawn_local(async move { _ = self.fetch().await });
     }
@@ -138,7 +136,9 @@ impl Loader {
         }
         if !is_shown {
             let left = self.shown.get_untracked().zip(self.scroller.get_untracked());
-            self.places.write_value().extend(left.map(|(query, it)| (query, it.scroll_top())));
+            self.places
+                .write_value()
+                .extend(left.map(|(query, scroller)| (query, scroller.scroll_top())));
             self.shown.set(Some(wanted.clone()));
             before_paint(move || _ = self.scroll_for(&wanted));
         }
@@ -147,10 +147,11 @@ impl Loader {
         Some(())
     }
 
-    /// To the line that the address names, or else to where this page was left.
+    /// Scrolls to the line that the address names, or else to where this page was left.
     fn scroll_for(self, query: &str) -> Option<()> {
         let scroller = self.scroller.try_get_untracked()??;
-        let place = self.places.read_value().iter().rfind(|it| it.0 == query).map(|it| it.1);
+        let place =
+            self.places.read_value().iter().rfind(|place| place.0 == query).map(|place| place.1);
         scroller.set_scroll_top(place.unwrap_or(0));
         let line: u32 = QueryString::parse(query).get("line")?.parse().ok()?;
         let row = scroller.query_selector(&format!("[data-n='{line}']:not(.removed)")).ok()??;

@@ -2,14 +2,13 @@
 
 mod comments;
 mod commit;
+mod elements;
 mod loader;
 mod notes;
 mod ticks;
 
 use leptos::{ev::MouseEvent, html::Div, prelude::*};
 use model::Pane;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlTextAreaElement};
 
 use self::{
     comments::Comments,
@@ -29,14 +28,15 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     let (loader, notes) = (Loader::new(pane, tabs, scroller), ReviewNotes::new(pane));
     let page = loader.page;
     let is_commit_form = Memo::new(move |_| page.read().is_commit_form);
-    // What a plain form was refused is a commit's message here, and no reply.
+    // On the commit form, the text of a refused plain form is a commit message. It is taken here so
+    // that the reply box does not show it as a reply.
     let refused = is_commit_form.get_untracked().then(|| state.flash.write_value().draft.take());
     let refused = StoredValue::new(refused.flatten().map(|draft| draft.text));
 
     Effect::new(move || {
         page.track();
         before_paint(move || {
-            _ = scroller.try_get_untracked().flatten().map(|it| ticks::note_shown(&it, notes))
+            _ = scroller.try_get_untracked().flatten().map(|root| ticks::note_shown(&root, notes))
         });
     });
     Effect::new(move || {
@@ -58,7 +58,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             comments::on_click(&event, &scroller, notes);
         }
     };
-    // What the form's own commit does to its files is no news.
+    // The form's own commit changes the files, which must not be announced as a newer version.
     let is_committing = move || is_commit_form.get() && loader.is_git_running();
     let body = move || match is_commit_form.get() {
         true => view! { <CommitForm pane loader notes refused=refused.write_value().take() /> }
@@ -89,21 +89,4 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         </div>
     }
     .into_any()
-}
-
-/// The elements in `root` that match `selector`. The server rendered them, so no component has them.
-fn select_all(root: &Element, selector: &str) -> Vec<Element> {
-    let Ok(all) = root.query_selector_all(selector) else { return Vec::new() };
-    (0..all.length()).filter_map(|index| all.get(index)).map(JsCast::unchecked_into).collect()
-}
-
-fn attribute(element: &Element, name: &str) -> String {
-    element.get_attribute(name).unwrap_or_default()
-}
-
-/// Writes only a text that differs, since writing moves the caret.
-fn fill(area: &HtmlTextAreaElement, text: &str) {
-    if area.value() != text {
-        area.set_value(text);
-    }
 }

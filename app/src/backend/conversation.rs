@@ -1,0 +1,104 @@
+//! Renders a conversation's messages, with their receipts, and the images and plans that they name.
+
+use futures_util::future::join_all;
+use model::{
+    Caller, Conversation, Message, PageCursor, PaneId, Query, Refusal, Status,
+    files::{File, FilePage, is_image},
+};
+use monitor::Monitor;
+use render::{Address, Context};
+
+use super::rendering::{hash_of, off_thread};
+use crate::{
+    display::earlier_receipt,
+    wire::{RenderedConversation, RenderedMessage},
+};
+
+/// Reading a plan takes a request to the pane's machine, so a page shows only this many.
+const PLANS_PER_PAGE: usize = 3;
+
+pub async fn read(
+    monitor: &Monitor,
+    caller: &Caller,
+    pane: PaneId,
+    cursor: PageCursor,
+) -> Result<RenderedConversation, Refusal> {
+    let query = Query::Conversation(pane.clone(), cursor);
+    let found: Conversation = monitor.query(caller, query).await?.try_into()?;
+    let unavailable = found.unavailable.as_deref().map(render::remark).unwrap_or_default();
+    let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
+    let page = RenderedConversation {
+        hash: 0,
+        messages: render_messages(monitor, caller, pane, found.messages).await?,
+        unavailable: unavailable.into_string(),
+        first_message: first_message.into_string(),
+        id: found.id,
+        start: found.start,
+        resume: found.resume,
+    };
+    Ok(RenderedConversation { hash: hash_of(&page), ..page })
+}
+
+async fn render_messages(
+    monitor: &Monitor,
+    caller: &Caller,
+    id: PaneId,
+    messages: Vec<Message>,
+) -> Result<Vec<RenderedMessage>, Refusal> {
+    let pane = monitor.pane(&id).ok_or_else(|| monitor::no_pane(&id))?;
+    let named = last_mentions(&messages, &Context::of_conversation(&id, &pane.path));
+    let read = |path: &String| {
+        let (id, path) = (id.clone(), path.clone());
+        async move {
+            let page = FilePage { path: path.clone(), ..FilePage::default() };
+            let file = File::try_from(monitor.query(caller, Query::File(id, page)).await.ok()?);
+            Some((path, file.ok()?))
+        }
+    };
+    let plans = named.iter().map(|(_, path)| path).filter(|path| !is_image(path));
+    let reads: Vec<_> = plans.rev().take(PLANS_PER_PAGE).map(read).collect();
+    let plans: Vec<(String, File)> = join_all(reads).await.into_iter().flatten().collect();
+    off_thread(move || {
+        let context = Context::of_conversation(&id, &pane.path);
+        let shown = |(_, path): &(u64, String)| {
+            let address = Address::of_file(&id, path);
+            match plans.iter().find(|(plan, _)| plan == path) {
+                Some((_, file)) => Some(render::named_plan(&address, file)),
+                None => is_image(path).then(|| render::named_image(&address)),
+            }
+        };
+        let render = |message: &Message| {
+            let receipt =
+                message.previous_turn.iter().map(|turn| earlier_receipt(turn, &pane.path));
+            let mut html: String = receipt.collect();
+            html +=
+                &render::message(message, pane.status == Status::Waiting, &context).into_string();
+            html.extend(
+                named
+                    .iter()
+                    .filter(|(at, _)| *at == message.at)
+                    .filter_map(shown)
+                    .map(String::from),
+            );
+            RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
+        };
+        // The latest messages are on screen, so they get their colours before the time for
+        // colouring runs out.
+        let mut rendered: Vec<_> = messages.iter().rev().map(render).collect();
+        rendered.reverse();
+        rendered
+    })
+    .await
+}
+
+/// Each image and plan, with the place in the transcript of the last message that names it.
+fn last_mentions(messages: &[Message], context: &Context) -> Vec<(u64, String)> {
+    let mut named: Vec<(u64, String)> = Vec::new();
+    for message in messages {
+        for path in render::named_files(message, context) {
+            named.retain(|(_, earlier)| *earlier != path);
+            named.push((message.at, path));
+        }
+    }
+    named
+}

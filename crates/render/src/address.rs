@@ -1,0 +1,142 @@
+//! The address of a view of a pane's repository.
+
+use maud::{Markup, html};
+use model::{Area, Comparison, PaneId, Scope, files::Side};
+
+use crate::text::exact;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Changes,
+    Commit,
+    Files,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub pane: PaneId,
+    pub view: View,
+    /// Without a scope, the page shows the first scope that has changes.
+    pub scope: Option<Scope>,
+    pub base: Option<String>,
+    /// In Changes, the path of a changed file. In Files, the path of a file, or that of a folder
+    /// with a slash at its end.
+    pub file: Option<String>,
+    pub area: Option<Area>,
+    /// How many files or lines are skipped.
+    pub from: usize,
+    pub context: Option<u32>,
+    /// The line that is scrolled to. For a Markdown file, giving a line shows the source and not
+    /// the rendered text.
+    pub line: Option<u64>,
+}
+
+impl Address {
+    pub fn new(pane: PaneId, view: View) -> Self {
+        Self {
+            pane,
+            view,
+            scope: None,
+            base: None,
+            file: None,
+            area: None,
+            from: 0,
+            context: None,
+            line: None,
+        }
+    }
+
+    /// Reads the query string of a pane's page. A parameter with an empty value counts as missing.
+    pub fn parse(pane: PaneId, query: &str) -> Option<Self> {
+        let get = |name: &str| {
+            let mut pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
+            pairs.find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value)
+        };
+        let view = match get("view")?.as_str() {
+            "changes" => View::Changes,
+            "commit" => View::Commit,
+            "files" => View::Files,
+            _ => return None,
+        };
+        let is = |name, value| get(name).as_deref() == Some(value);
+        Some(Self {
+            pane,
+            view,
+            scope: Scope::ALL.into_iter().find(|scope| is("scope", scope.as_str())),
+            base: get("base"),
+            file: get("file"),
+            area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
+            from: get("from").and_then(|from| from.parse().ok()).unwrap_or(0),
+            context: get("context").and_then(|lines| lines.parse().ok()),
+            line: get("line").and_then(|line| line.parse().ok()),
+        })
+    }
+
+    /// The address of a file or folder in the Files tab of `pane`.
+    pub fn of_file(pane: &PaneId, path: &str) -> Self {
+        Self { file: Some(path.to_owned()), ..Self::new(pane.clone(), View::Files) }
+    }
+
+    /// The first page of the changes in the same scope.
+    pub fn list(&self) -> Self {
+        Self {
+            scope: self.scope,
+            base: self.base.clone(),
+            ..Self::new(self.pane.clone(), View::Changes)
+        }
+    }
+
+    pub fn comparison(&self) -> Comparison {
+        let scope = self.scope.unwrap_or_default();
+        Comparison { scope, base: self.base.clone().filter(|_| scope == Scope::Branch) }
+    }
+
+    pub fn query(&self) -> String {
+        let view = match self.view {
+            View::Changes => "changes",
+            View::Commit => "commit",
+            View::Files => "files",
+        };
+        let number =
+            |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
+        let parameters = [
+            ("view", view),
+            ("scope", self.scope.map_or("", Scope::as_str)),
+            ("base", self.base.as_deref().unwrap_or_default()),
+            ("file", self.file.as_deref().unwrap_or_default()),
+            ("area", self.area.map_or("", Area::as_str)),
+            ("from", &number((self.from > 0).then_some(self.from as u64))),
+            ("context", &number(self.context.map(u64::from))),
+            ("line", &number(self.line)),
+        ];
+        encode(&parameters)
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}?{}", self.pane.page(), self.query())
+    }
+
+    /// An `img` element for the address's file. With a `side`, it shows the file before or after
+    /// the change.
+    pub(crate) fn image(&self, side: Option<Side>, description: &str) -> Markup {
+        let (pane, Comparison { scope, base }) = (self.pane.to_string(), self.comparison());
+        let mut parameters =
+            vec![("paneId", &*pane), ("path", self.file.as_deref().unwrap_or_default())];
+        if let Some(side) = side {
+            parameters.extend([
+                ("side", if side == Side::Before { "before" } else { "after" }),
+                ("scope", scope.as_str()),
+                ("base", base.as_deref().unwrap_or_default()),
+                ("area", self.area.map_or("", Area::as_str)),
+            ]);
+        }
+        let source = format!("/api/pane/file?{}", encode(&parameters));
+        html! { img src=(source) alt=(exact(description)) loading="lazy"; }
+    }
+}
+
+/// Makes a query string of those `parameters` that have a value.
+fn encode(parameters: &[(&str, &str)]) -> String {
+    let given = parameters.iter().filter(|(_, value)| !value.is_empty());
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+}
