@@ -184,12 +184,17 @@ fn an_agent_in_the_background_domain_moves_to_the_gui_domain_once_there_is_one()
 
 #[test]
 fn as_a_systemd_service_it_starts_tmux_in_a_scope_of_its_own() {
-    for (pid, expected) in [("$$", "--user --scope\n"), ("1", "")] {
+    for (variable, expected) in [
+        ("SYSTEMD_EXEC_PID=$$", "--user --scope\n"),
+        ("SYSTEMD_EXEC_PID=1", ""),
+        ("MANAGERPID=$PPID", "--user --scope\n"),
+        ("MANAGERPID=1", ""),
+    ] {
         let world = World::new();
         let calls = world.write("calls", "");
         let run = r#"echo "$1 $2" >> ~/calls; until [ "$1" = tmux ]; do shift; done; exec "$@""#;
         world.stand_in("systemd-run", run);
-        let start = format!("SYSTEMD_EXEC_PID={pid} exec agent-monitor --port 0 --token {TOKEN}");
+        let start = format!("{variable} exec agent-monitor --port 0 --token {TOKEN}");
         let mut command = world.command("sh");
         command.env("XDG_RUNTIME_DIR", world.home()).args(["-c", &start]);
         let server = Server::start(&world, command);

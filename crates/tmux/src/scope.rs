@@ -4,7 +4,7 @@
 //! runs in. If that unit were our service, stopping the service would kill every pane, whatever the
 //! service's `KillMode`.
 
-use std::{env, process};
+use std::{env, os::unix::process::parent_id, process};
 
 use tokio::process::Command;
 
@@ -12,7 +12,11 @@ use tokio::process::Command;
 /// command runs in a scope of its own, which lasts for as long as that server does.
 pub(crate) fn command() -> Command {
     // Child processes inherit `SYSTEMD_EXEC_PID`, so we are the service only if it has our own pid.
-    let is_service = env::var("SYSTEMD_EXEC_PID") == Ok(process::id().to_string());
+    // Before systemd 248 there is no such variable, and a service is known by its parent.
+    let is_service = match env::var("SYSTEMD_EXEC_PID") {
+        Ok(pid) => pid == process::id().to_string(),
+        Err(_) => env::var("MANAGERPID") == Ok(parent_id().to_string()),
+    };
     if !is_service || env::var_os("XDG_RUNTIME_DIR").is_none() {
         return Command::new("tmux");
     }

@@ -1,11 +1,11 @@
-use std::{fs, thread::sleep, time::Duration};
+use std::fs;
 
 use serde_json::{Value, json};
 
 use super::{Agent, failure, in_seconds, replies, schedule};
 use crate::{
     access::pair,
-    harness::{Inbox, TOKEN, World, until},
+    harness::{Inbox, Server, TOKEN, World, until},
 };
 
 const FILE: &str = ".local/state/agent-monitor/scheduled.json";
@@ -16,6 +16,104 @@ fn rewrite(world: &World, change: impl Fn(&mut Value)) {
         serde_json::from_slice(&fs::read(world.home().join(FILE)).unwrap()).unwrap();
     file["replies"].as_array_mut().unwrap().iter_mut().for_each(change);
     world.write(FILE, file.to_string());
+}
+
+/// Returns once the queue has sent a reply to `bystander` at the end of its turn. The queue has
+/// then had as long as it needs to send any other reply that it takes to be due.
+fn let_queue_work(server: &Server, bystander: &Agent) {
+    let heard = bystander.heard();
+    server.pane_when(&bystander.pane, |pane| pane["agent"] == "claude");
+    let body = json!({"paneId": bystander.pane, "text": "ping", "afterTurn": true});
+    server.post("/api/pane/schedule", body).ok();
+    bystander.hears(&format!("{heard}ping\n"));
+    until(|| replies(server), |all| all.iter().all(|reply| reply["text"] != "ping"));
+}
+
+#[test]
+fn a_server_leaves_a_running_servers_reply_alone_and_takes_up_a_stopped_ones() {
+    let world = World::new();
+    let [agent, bystander] = ["shop", "bystander"].map(|name| Agent::start(&world, name));
+    // With another token, this server would give up on the reply if it took the reply up.
+    let stranger = world.serve(&[("TOKEN", "another-token-of-some-length")]);
+    let (heir, taker) = (world.serve(&[]), world.serve(&[]));
+    agent.show("working");
+    for server in [&heir, &taker] {
+        server.pane_when(&agent.pane, |pane| pane["status"] == "running");
+    }
+    let body = json!({"paneId": agent.pane, "text": "go on", "afterTurn": true});
+    taker.post("/api/pane/schedule", body).ok();
+    heir.pane_when(&agent.pane, |pane| pane["scheduled"][0]["text"] == "go on");
+    let_queue_work(&taker, &bystander);
+    drop(stranger);
+    drop(taker);
+    agent.show("idle");
+    agent.hears("go on\n");
+    until(|| replies(&heir), Vec::is_empty);
+}
+
+#[test]
+fn a_reply_that_meets_a_dialog_is_sent_once_that_has_closed() {
+    let world = World::new();
+    let [agent, bystander] = ["shop", "bystander"].map(|name| Agent::start(&world, name));
+    agent.show("command");
+    let server = world.serve(&[]);
+    server.pane_when(&agent.pane, |pane| pane["status"] == "waiting");
+    for text in ["first", "second"] {
+        schedule(&server, &agent.pane, text, 0).ok();
+    }
+    let_queue_work(&server, &bystander);
+    assert!(
+        agent.heard().is_empty() && replies(&server).iter().all(|reply| reply["failure"].is_null())
+    );
+    agent.show("idle");
+    agent.hears("first\nsecond\n");
+}
+
+#[test]
+fn a_reply_for_an_agent_with_no_conversation_goes_to_its_first_and_to_no_later_one() {
+    let world = World::new();
+    let [stays, clears] = ["stays", "clears"].map(|name| Agent::start(&world, name));
+    let server = world.serve(&[]);
+    let request =
+        || [json!({"type": "user", "message": {"content": "hello"}, "timestamp": in_seconds(0)})];
+    for (number, agent) in [(1, &stays), (2, &clears)] {
+        schedule(&server, &agent.pane, agent.name, 600).ok();
+        agent.converse(number, &request());
+        agent.show("working");
+        let stored = || fs::read_to_string(world.home().join(FILE)).unwrap();
+        until(stored, |file| file.contains(&format!("0000000{number}-0000")));
+    }
+    drop(server);
+    clears.converse(3, &request());
+    rewrite(&world, |reply| reply["at"] = json!(in_seconds(0)));
+    let server = world.serve(&[]);
+    stays.hears("stays\n");
+    assert!(failure(&server, "clears").contains("another conversation"));
+}
+
+#[test]
+fn a_reply_of_the_first_format_finds_its_agent_but_not_one_that_started_later() {
+    let world = World::new();
+    let [same, later] = ["same", "later"].map(|name| Agent::start(&world, name));
+    let server = world.serve(&[]);
+    for agent in [&same, &later] {
+        schedule(&server, &agent.pane, agent.name, 600).ok();
+    }
+    drop(server);
+    rewrite(&world, |reply| {
+        (reply["at"], reply["recipient"]["job"]) =
+            (json!(in_seconds(0)), json!("2e9f729dcd116225"));
+        if reply["text"] == "later" {
+            reply["scheduledAt"] = json!(model::Timestamp(in_seconds(0).0 - 600_000));
+        }
+    });
+    let file = fs::read_to_string(world.home().join(FILE)).unwrap();
+    assert!(file.contains(r#""version":2"#));
+    world.write(FILE, file.replace(r#""version":2"#, r#""version":1"#));
+    let server = world.serve(&[]);
+    same.hears("same\n");
+    assert!(failure(&server, "later").contains("had ended"));
+    assert_eq!(later.heard(), "");
 }
 
 #[test]
@@ -85,11 +183,21 @@ fn nothing_goes_into_a_dialog_a_draft_a_shell_another_conversation_or_a_closed_p
     for (agent, text) in [(dialog, "proceed?"), (draft, "half"), (shell, "desk$")] {
         world.see(&agent.pane, text);
     }
-    rewrite(&world, |reply| reply["at"] = json!(in_seconds(0)));
+    // The reply that meets the dialog has only a few seconds of its hour left.
+    let nearly_an_hour_ago = model::Timestamp(in_seconds(5).0 - 3_600_000);
+    rewrite(&world, |reply| {
+        let is_for_dialog = reply["text"] == "touch dialog";
+        reply["at"] = json!(if is_for_dialog { nearly_an_hour_ago } else { in_seconds(0) });
+    });
     let server = world.serve(&[("WEBHOOK_URL", &inbox.url("/hook"))]);
 
-    let reasons =
-        ["a dialog was open", "unsent text", "had ended", "another conversation", "had closed"];
+    let reasons = [
+        "a dialog was still open",
+        "unsent text",
+        "had ended",
+        "another conversation",
+        "had closed",
+    ];
     for (agent, reason) in agents.iter().zip(reasons) {
         let text = format!("touch {}", agent.name);
         let failure = failure(&server, &text);
@@ -127,9 +235,11 @@ fn a_reply_for_the_end_of_the_turn_waits_through_its_dialogs() {
     let never = replies(&server).remove(2);
     server.post("/api/pane/schedule/cancel", never.clone()).ok();
     server.post("/api/pane/schedule/cancel", never).refused(404, "not_found");
-    for what in ["working", "command"] {
+    let bystander = Agent::start(&world, "bystander");
+    for (what, status) in [("working", "running"), ("command", "waiting")] {
         agent.show(what);
-        sleep(Duration::from_secs(3));
+        server.pane_when(&agent.pane, |pane| pane["status"] == status);
+        let_queue_work(&server, &bystander);
         assert!(
             agent.heard().is_empty() && replies(&server).iter().all(|it| it["failure"].is_null())
         );
@@ -201,9 +311,18 @@ fn bad_requests_are_refused_and_what_is_shown_obeys_masking_and_hiding() {
     schedule(&hiding, &hidden.pane, "go", 600).refused(404, "not_found");
     hiding.post("/api/pane/schedule/cancel", private).refused(404, "not_found");
 
+    // A server that watches another tmux gives up on the reply for that tmux, and on no other.
+    drop((server, hiding));
+    rewrite(&world, |reply| {
+        if reply["text"] == "private" {
+            reply["recipient"]["socket"] = "other".into();
+        }
+    });
     let elsewhere = world.serve(&[("SOCKETS", "other")]);
-    sleep(Duration::from_secs(3));
-    assert!(replies(&elsewhere).is_empty());
+    assert!(failure(&elsewhere, "private").contains("had closed"));
+    assert_eq!(replies(&elsewhere).len(), 1);
+    let server = world.serve(&[]);
+    assert_eq!(replies(&server).len(), 10);
     assert!(replies(&server).iter().all(|reply| reply["failure"].is_null()));
 }
 

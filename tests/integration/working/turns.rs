@@ -190,3 +190,31 @@ fn a_second_failure_has_a_new_age() {
     world.type_line(&pane, "no-such-command");
     server.pane_when(&pane, |pane| pane["status"] == "failed" && pane["since"] != first["since"]);
 }
+
+#[test]
+fn a_transcript_ends_the_turn_on_a_screen_that_no_rule_knows_but_not_a_turn_of_an_earlier_run() {
+    let world = World::new();
+    let start = format!("FAKE_AGENT_SCREEN='a new look' exec {}", world.install_agent());
+    let pane = world.session("shop", &start);
+    world.see(&pane, "a new look");
+    let session = json!({"sessionId": CONVERSATION}).to_string();
+    world.write(&format!(".claude/sessions/{}.json", world.format(&pane, "#{pane_pid}")), session);
+    let turn = |request: &str, time: Value, text: &str, is_error: bool| {
+        let answer =
+            json!({"stop_reason": "end_turn", "content": [{"type": "text", "text": text}]});
+        let lines = [
+            json!({"type": "user", "message": {"content": request}, "timestamp": time}),
+            json!({"type": "assistant", "message": answer, "timestamp": time, "isApiErrorMessage": is_error}),
+        ];
+        append(&world, CONVERSATION, &lines);
+    };
+    turn("old", json!("2026-05-03T10:00:00Z"), "API Error: 500", true);
+    let server = world.serve(&[]);
+    server.pane_when(&pane, |pane| pane["lastTurn"]["request"] == "old");
+    assert!(!world.cli(&["explain", &pane]).contains("the turn failed"));
+
+    turn("new", json!(model::Timestamp::now()), "Done.", false);
+    std::fs::write(world.format(&pane, "#{pane_tty}"), " and more").unwrap();
+    let done = server.pane_when(&pane, |pane| pane["status"] == "done" && pane["unread"] == true);
+    assert_eq!(done["acceptsText"], false);
+}
