@@ -1,4 +1,4 @@
-//! The folders that a new session can start in: browsing them, and remembering recent ones.
+//! Browses the folders that a new session can start in, and remembers the recent folders.
 
 use std::{
     fs,
@@ -9,10 +9,10 @@ use model::{Code, Places, Refusal};
 use serde::{Deserialize, Serialize};
 use store::{Store, Stored};
 
-/// How many recent folders fit on a phone's screen, above the ones to browse.
+/// How many recent folders fit on a phone's screen, above the folders to browse.
 const MAX_RECENT: usize = 8;
 
-/// How many subfolders are listed. Any other can still be typed.
+/// How many subfolders are listed. The path of any other subfolder can still be typed.
 const MAX_LISTED: usize = 500;
 
 /// The folders in which the app or the API started sessions, the latest first.
@@ -28,14 +28,15 @@ impl Stored for RecentFolders {
 
 /// Browses the folders of one user.
 pub struct Browser<'a> {
-    /// Its physical path.
+    /// The user's home folder, with symbolic links resolved.
     pub home: &'a Path,
     /// Where the list of recent folders is stored.
     pub state_folder: &'a Path,
 }
 
 impl Browser<'_> {
-    /// Lists `folder`. The caller fills in what is not about folders.
+    /// Lists the subfolders of `folder`, and the recent folders. The caller fills in the launchers,
+    /// the agents and the repository.
     ///
     /// `in_use` has the panes' folders, the most recently active first.
     pub async fn list(&self, folder: &Path, in_use: Vec<PathBuf>) -> Result<Places, Refusal> {
@@ -63,7 +64,8 @@ impl Browser<'_> {
         }
     }
 
-    /// The last few folders that a session was started in, then those in use, then older ones.
+    /// The last few folders that a session was started in, then the folders in use, then the
+    /// folders of older sessions.
     async fn recent(&self, in_use: Vec<PathBuf>) -> Vec<PathBuf> {
         let stored = Store::<RecentFolders>::new(self.state_folder).read();
         let stored = stored.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
@@ -77,7 +79,8 @@ impl Browser<'_> {
         recent
     }
 
-    /// Adds a folder to the recent ones. A failure is only logged, since the session has started.
+    /// Adds a folder to the recent folders. A failure is only logged, since the session has
+    /// started.
     pub fn remember(&self, folder: PathBuf) {
         let written = Store::new(self.state_folder).update(|RecentFolders { folders }| {
             folders.retain(|known| *known != folder);
@@ -101,9 +104,9 @@ impl Browser<'_> {
     }
 }
 
-/// The sorted names of the folders in `folder`, without the hidden ones.
+/// The sorted names of the folders in `folder`, without hidden folders.
 async fn subfolders(folder: &Path) -> Result<Vec<String>, Refusal> {
-    // An entry's kind comes with its name, so a disk that is mounted there is not asked.
+    // An entry's kind comes with its name, so a disk that is mounted at the entry is not accessed.
     let entry = |it: fs::DirEntry| Some((it.file_name().into_string().ok()?, it.file_type().ok()?));
     let own = folder.to_owned();
     let list =

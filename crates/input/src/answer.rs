@@ -1,4 +1,4 @@
-//! Answers a prompt: one key at a time, each only while that same prompt is on the screen.
+//! Answers a prompt one key at a time. Each key is pressed only while the same prompt is on screen.
 
 use std::time::Duration;
 
@@ -19,13 +19,13 @@ use crate::{
     reply,
 };
 
-/// Agents drop the keys that come in a dialog's first moments.
+/// How old a dialog must be before it gets keys. Agents drop keys in a dialog's first moments.
 const FRESH_DIALOG: Duration = Duration::from_millis(500);
 
 /// How long a program gets to show what a key did. A loaded machine needs seconds.
 const REACTION_TIMEOUT: Duration = Duration::from_secs(4);
 
-/// How long a program gets to act on a single letter, before it is taken to want Enter as well.
+/// How long a program gets to act on a single letter, before we assume that it wants Enter too.
 const HOTKEY_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusal> {
@@ -71,13 +71,14 @@ pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusa
     }
 }
 
-/// Closes the prompt with Escape, which would stop the agent's turn if the prompt had gone.
+/// Closes the prompt with Escape. The prompt is checked first, because without a prompt Escape
+/// would stop the agent's turn.
 pub async fn cancel(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let (id, dialog) = open_prompt(lock).await?;
     commit(lock, &id, &dialog, NamedKey::Escape.into()).await
 }
 
-/// The id and dialog of the pane's prompt, once it is old enough to take keys.
+/// The id and dialog of the pane's prompt, once the dialog is old enough to take keys.
 async fn open_prompt(lock: &mut PaneLock<'_>) -> Result<(String, Dialog), Refusal> {
     lock.check_takes_input()?;
     let id = prompt_id(&lock.snapshot).ok_or_else(gone)?.to_owned();
@@ -91,7 +92,8 @@ async fn open_prompt(lock: &mut PaneLock<'_>) -> Result<(String, Dialog), Refusa
     Ok((id, dialog))
 }
 
-/// The id that detection gave. Unlike the public one, it stays while the program reads our keys.
+/// The prompt's id from detection. Unlike the public id, this id stays the same while the program
+/// reads our keys.
 fn prompt_id(snapshot: &PaneSnapshot) -> Option<&str> {
     snapshot.verdict.prompt.as_ref().map(|prompt| prompt.id.as_str())
 }
@@ -100,7 +102,7 @@ fn gone() -> Refusal {
     Code::Stale.because("that prompt is no longer open; look again")
 }
 
-/// The dialog of prompt `id`, once it is drawn whole and is `ready`.
+/// The dialog of prompt `id`, once the dialog is fully drawn and `ready` accepts it.
 async fn settled(
     lock: &mut PaneLock<'_>,
     id: &str,
@@ -130,10 +132,12 @@ async fn commit(
     confirm(lock, id, dialog, None).await
 }
 
-/// Waits for the prompt to go. Nothing is sent again: a late key would answer the next prompt.
+/// Waits for the prompt to close. No key is sent again, because a late key would answer the next
+/// prompt.
 ///
-/// After a line, `unread` is the public prompt from before it. That gets a new id once the program
-/// has read the line, which tells a question that is asked again from one that was not answered.
+/// If the answer was a line of text, `unread` is the public prompt from before the line was typed.
+/// The public prompt gets a new id once the program has read the line. That tells a question that
+/// is asked again from a question that was not answered.
 async fn confirm(
     lock: &mut PaneLock<'_>,
     id: &str,
@@ -158,8 +162,8 @@ async fn confirm(
     Ok(())
 }
 
-/// Types a word whose first letter may be a hotkey. The rest, and then Enter, follow only while what
-/// was typed stands at the same prompt, unsent.
+/// Types a word whose first letter may be a hotkey. The rest of the word, and then Enter, follow
+/// only while the typed text still shows unsent at the same prompt.
 async fn type_word(
     lock: &mut PaneLock<'_>,
     id: &str,
@@ -168,7 +172,7 @@ async fn type_word(
 ) -> Result<(), Refusal> {
     let before = lock.snapshot.clone();
     let unread = before.pane.prompt.clone();
-    // A program that has read its key puts the terminal back, even if it then prints nothing.
+    // A program that has read its key restores the terminal's mode, even if it then prints nothing.
     let was_read = |now: &PaneSnapshot| now.evidence.tty != before.evidence.tty;
     let is_gone = |now: &PaneSnapshot| prompt_id(now) != Some(id) || was_read(now);
     let (mut typed, mut has_reacted) = (0, false);
@@ -179,7 +183,7 @@ async fn type_word(
         let stands = |now: &PaneSnapshot| !is_gone(now) && echo.shows_in(&now.evidence.screen);
         has_reacted =
             lock.wait_for(REACTION_TIMEOUT, |now| is_gone(now) || stands(now)).await == Ok(true);
-        // A program may echo a hotkey before it acts on it, so it must stand for a while.
+        // A program may echo a hotkey before acting on it, so the echo must stay for a while.
         let is_unsent = has_reacted
             && lock.wait_for(HOTKEY_TIMEOUT, |now| !stands(now)).await == Ok(false)
             && stands(lock.refresh().await?);
@@ -195,11 +199,13 @@ async fn type_word(
         lock.engine.retire_prompt(lock.snapshot.state.number);
         return Ok(());
     }
-    // A word that showed and went again was taken, even if the same question follows.
+    // If the word appeared and then went away, the program took the word, even if the same question
+    // follows.
     confirm(lock, id, dialog, unread.filter(|_| has_reacted)).await
 }
 
-/// Fills in and confirms the field for a reason, if a denial has opened one. Says whether it had.
+/// If a denial has opened a field for the reason, fills in and confirms that field. Returns whether
+/// there was such a field.
 async fn finish_denial(lock: &mut PaneLock<'_>, reason: String) -> Result<bool, Refusal> {
     let field = lock.snapshot.verdict.dialog.clone().filter(Dialog::is_empty_reason_field);
     let Some((field, id)) = field.zip(prompt_id(&lock.snapshot).map(str::to_owned)) else {
@@ -212,7 +218,7 @@ async fn finish_denial(lock: &mut PaneLock<'_>, reason: String) -> Result<bool, 
     confirm(lock, &id, &field, None).await.map(|()| true)
 }
 
-/// Sends the reason for a refusal, once the agent's input box is back.
+/// Sends the reason for a denial as a reply, once the agent's input box is back.
 async fn say(lock: &mut PaneLock<'_>, text: String) -> Result<(), Refusal> {
     let stopped = |snapshot: &PaneSnapshot| {
         snapshot.pane.accepts_text && snapshot.pane.status != model::Status::Running

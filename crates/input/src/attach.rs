@@ -8,10 +8,11 @@ use watch::PaneSnapshot;
 
 use crate::{line, lock::PaneLock, paste::Confirm};
 
-/// An agent reads and scales the image before it shows it.
+/// How long an agent gets to show an attachment. The agent reads and scales the image first.
 const SHOW_TIMEOUT: Duration = Duration::from_secs(7);
 
-/// Lets a reply join the draft that an attached image has left, without being asked to.
+/// Makes a reply append to the draft that an attached image has left, unless the reply has a draft
+/// policy of its own.
 pub fn with_attachments(lock: &PaneLock<'_>, reply: &Reply) -> Reply {
     let draft = reply.draft.or(is_our_draft(lock).then_some(DraftPolicy::Append));
     Reply { draft, ..reply.clone() }

@@ -1,4 +1,5 @@
-//! An action's deadline, and whether it has had an effect yet, which decides a failure's code.
+//! An action's deadline, and whether the action has had an effect yet, which decides a failure's
+//! code.
 
 use std::{
     sync::{
@@ -17,7 +18,7 @@ pub struct ActionContext {
     deadline: Instant,
     target: OnceLock<String>,
     made: OnceLock<PaneId>,
-    /// Whether something has gone out, or may have.
+    /// Whether the action has had an effect, or may have had one.
     acted: AtomicBool,
 }
 
@@ -31,8 +32,8 @@ impl ActionContext {
         }
     }
 
-    /// Runs the action, and drops it for good when its time is up. Once something has gone out,
-    /// any failure is `unconfirmed`, because every other code promises that nothing changed.
+    /// Runs the action, and cancels it at the deadline. Once the action may have had an effect, any
+    /// failure is `unconfirmed`, because every other code promises that nothing changed.
     pub async fn limit(
         &self,
         action: impl Future<Output = Result<(), Refusal>>,
@@ -61,7 +62,7 @@ impl ActionContext {
         Err(refusal)
     }
 
-    /// Runs something that has had no effect only if it gives `Ok(None)`.
+    /// Runs `work`, and counts it as an effect of the action unless it returns `Ok(None)`.
     pub async fn attempt<T, E>(
         &self,
         work: impl Future<Output = Result<Option<T>, E>>,
@@ -77,7 +78,7 @@ impl ActionContext {
         self.acted.store(true, Ordering::Relaxed);
     }
 
-    /// Notes that all of its effects have been taken back.
+    /// Notes that all of the action's effects have been undone.
     pub fn mark_undone(&self) {
         self.acted.store(false, Ordering::Relaxed);
     }
@@ -87,7 +88,7 @@ impl ActionContext {
         self.deadline.saturating_duration_since(Instant::now() + reserve)
     }
 
-    /// Names the pane that the action has made, for its answer.
+    /// Records the pane that the action has created, so that the response can name the pane.
     pub fn made(&self, pane: &PaneId) {
         self.made.get_or_init(|| pane.clone());
     }
@@ -96,7 +97,7 @@ impl ActionContext {
         self.made.get().cloned()
     }
 
-    /// Names what is acted on, for the log, once it is known to be visible.
+    /// Records the action's target for the log. Called once the target is known to be visible.
     pub fn set_target(&self, target: &str) {
         self.target.get_or_init(|| target.to_owned());
     }

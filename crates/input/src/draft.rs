@@ -1,4 +1,4 @@
-//! Keeps a reply from joining text that stands unsent at the desk, unless that was asked for.
+//! Keeps a reply from being joined to unsent text in the pane, unless the sender asked for that.
 
 use std::time::Duration;
 
@@ -14,7 +14,8 @@ const KEY_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a shell gets to draw its prompt, and to show that there was nothing to erase.
 const PROMPT_TIMEOUT: Duration = Duration::from_millis(700);
 
-/// Makes way for a reply. Returns what must go before its text.
+/// Deals with any unsent text in the pane as `policy` says. Returns the separator that must go
+/// before the reply's text.
 pub async fn resolve(
     lock: &mut PaneLock<'_>,
     policy: Option<DraftPolicy>,
@@ -68,7 +69,8 @@ async fn let_settle(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     }
 }
 
-/// By counted steps: Ctrl-E is text in vi mode, and in fish one step too many accepts a suggestion.
+/// Moves the cursor to the end of the draft with a counted number of Right presses. Ctrl-E would be
+/// text in vi mode, and in fish one press too many accepts a suggestion.
 async fn go_to_end(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let job = lock.snapshot.pane.job.clone();
     while let steps @ 1.. = lock.snapshot.verdict.after_cursor {
@@ -88,11 +90,11 @@ async fn go_to_end(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Erases a line at a time. Ctrl-C would do it at once, but it also interrupts.
+/// Erases the draft a line at a time. Ctrl-C would erase it all at once, but also interrupts.
 async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let [end, kill] = ['e', 'u'].map(Keystroke::ctrl);
     // A busy program may read two keys at once and insert them as text that can't be seen. So the
-    // key that empties the box comes last, and takes such text with it.
+    // key that empties the box comes last, and erases such text too.
     let keys = match lock.snapshot.verdict.keys {
         Some(_) => vec![end, NamedKey::Backspace.into(), NamedKey::Delete.into(), kill],
         None => vec![end, kill],
@@ -102,7 +104,7 @@ async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
         let before = (lock.snapshot.pane.draft.clone(), lock.snapshot.evidence.screen.cursor);
         let is_unsure = lock.snapshot.verdict.is_draft_unsure;
         lock.press(&keys).await?;
-        // A capture in the middle of a redraw shows no input box, and says nothing yet.
+        // A capture in the middle of a redraw shows no input box, so such a capture is ignored.
         let has_moved = |now: &PaneSnapshot| {
             now.pane.accepts_text
                 && (now.pane.draft != before.0 || now.evidence.screen.cursor != before.1)

@@ -1,23 +1,23 @@
-//! Tells from two screens whether a program has taken pasted text. Pure.
+//! Tells from two screens whether a program has taken pasted text. This module does no I/O.
 //!
-//! A dialog ignores a paste and takes Enter for its default, so Enter must wait until the text
-//! shows. This works without a rule for the program.
+//! A dialog ignores a paste and takes Enter for its default option, so Enter must wait until the
+//! text shows. The check needs no detection rule for the program.
 
 use detect::Screen;
 use model::{Line, Style};
 use unicode_width::UnicodeWidthChar;
 
-/// A line of up to this many characters must show whole. A longer one may be scrolled or wrapped
+/// A line of up to this many characters must show whole. A longer line may be scrolled or wrapped
 /// beside a side panel, so its start, its end or its last word is enough.
 const WHOLE_CHARS: usize = 24;
 
-/// How much of the start or the end that is.
+/// How many characters of a long line's start or end must show.
 const PART_CHARS: usize = 12;
 
-/// Anything shorter turns up by chance, as in a clock, so it counts only as a word of its own.
+/// A shorter text can appear by chance, as in a clock, so such a text counts only as a whole word.
 const DISTINCT_CHARS: usize = 4;
 
-/// From this length, or with several lines, a program may show "[Pasted text]" in its place.
+/// A program may show "[Pasted text]" in place of a text of this length, or of several lines.
 const COLLAPSED_CHARS: usize = 100;
 
 /// How many rows above the cursor are searched for a menu.
@@ -26,14 +26,15 @@ const MENU_ROWS: usize = 12;
 /// What a password field shows for each character.
 const MASKS: [char; 4] = ['*', '•', '●', '▪'];
 
-/// Text that is about to be pasted, and the screen before it.
+/// Text that is about to be pasted, and the screen before the paste.
 pub struct Echo {
-    /// Any one of them shows that the text is there. The last ends where the text does.
+    /// Parts of the text. Any of them on screen shows that the text is there. The last part is the
+    /// end of the text.
     needles: Vec<String>,
-    /// All of its visible characters.
+    /// All of the text's visible characters.
     whole: String,
     length: usize,
-    /// Whether the program may show a placeholder for it.
+    /// Whether the program may show a placeholder in place of the text.
     pub may_collapse: bool,
     before: Screen,
 }
@@ -60,7 +61,7 @@ impl Echo {
         shows && !self.stands_over_a_menu(now)
     }
 
-    /// Some menus, such as questionary's, show a paste after their question and yet ignore it.
+    /// Some menus, such as questionary's, show pasted text after their question and yet ignore it.
     fn stands_over_a_menu(&self, now: &Screen) -> bool {
         let is_old = |row: &Line| self.before.rows.contains(row);
         let last = self.needles.last().and_then(|end| end.chars().last());
@@ -91,15 +92,16 @@ impl Echo {
             true => visible_text(&screen.rows).matches(needle).count(),
             false => screen.rows.iter().map(|row| count_word(row, needle)).sum(),
         };
-        // The text may be one of the program's own words, such as "No". If its first letter was a
-        // hotkey, the word is back in the next question, under the one that it answered.
+        // The text may be one of the program's own words, such as "No". If the text's first letter
+        // was a hotkey, the word appears again in the next question, below the answered question.
         let before = count(&self.before);
         let may_be_a_label = self.length <= WHOLE_CHARS && (before > 0 || !is_distinct);
         let has_moved_on = rows_written(now) > rows_written(&self.before);
         !needle.is_empty() && count(now) > before && !(may_be_a_label && has_moved_on)
     }
 
-    /// Of a text that is taller than the screen, only the middle may show.
+    /// Whether a new row is a piece of the text. If a text is taller than the screen, only its
+    /// middle may show.
     fn fills_a_row(&self, now: &Screen) -> bool {
         let new_rows = now.rows.chunks(1).filter(|row| !self.before.rows.contains(&row[0]));
         new_rows.map(visible_text).any(|row| row.len() > WHOLE_CHARS && self.whole.contains(&row))
@@ -110,12 +112,12 @@ impl Echo {
             let text = visible_text(&screen.rows);
             text.split(|c| !MASKS.contains(&c)).map(|run| run.chars().count()).max().unwrap_or(0)
         };
-        // A single one may be a radio button or a spinner.
+        // A single mask character may be a radio button or a spinner.
         longest(now) > longest(&self.before) && longest(now) >= self.length.clamp(2, PART_CHARS)
     }
 }
 
-/// The parts of one line to look for. The last is its end.
+/// The parts of one line to look for. The last part is the line's end.
 fn needles(line: &str) -> Vec<String> {
     let chars: Vec<char> = line.chars().filter(is_visible).collect();
     if chars.len() <= WHOLE_CHARS {
@@ -143,7 +145,7 @@ pub fn is_plain(screen: &Screen) -> bool {
     !screen.alternate && screen.cursor_visible && cursor_is_last && !asks && !has_menu
 }
 
-/// Whether a row has a pointer in the margin that its neighbour leaves empty.
+/// Whether a row has a menu's pointer in a margin that the neighbouring row leaves empty.
 fn has_pointer(rows: &[&Line]) -> bool {
     let pointer_width = |row: &Line| {
         let text = row.text();

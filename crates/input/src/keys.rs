@@ -8,14 +8,15 @@ use tokio::time::sleep;
 
 use crate::lock::PaneLock;
 
-/// Programs read Escape and a key that follows at once as Alt and that key.
+/// The pause after Escape. Programs read Escape and a key that follows at once as Alt and that key.
 const ESCAPE_GAP: Duration = Duration::from_millis(120);
 
-/// How many of those gaps fit in the time that an action has.
+/// How many pauses after Escape fit in an action's time limit.
 const ESCAPE_GAPS: usize = 50;
 
 impl PaneLock<'_> {
-    /// Presses keys in the program that was last seen, and stops if another takes its place.
+    /// Presses keys in the program that was last seen, and stops if another program takes its
+    /// place.
     pub async fn press(&self, keys: &[Keystroke]) -> Result<(), Refusal> {
         for input in inputs(keys)? {
             self.input(&input).await?;
@@ -24,7 +25,8 @@ impl PaneLock<'_> {
         Ok(())
     }
 
-    /// Presses keys in whichever program each finds there, as a keyboard does.
+    /// Presses each key in whichever program is in the foreground at that moment, as a keyboard
+    /// does.
     pub async fn type_live(&mut self, keys: &[Keystroke]) -> Result<(), Refusal> {
         for input in inputs(keys)? {
             match self.input(&input).await {
@@ -40,7 +42,7 @@ impl PaneLock<'_> {
     }
 }
 
-/// Refuses at once what could not all be typed.
+/// Encodes the keys. If not all of them can be typed, refuses before any key is typed.
 fn inputs(keys: &[Keystroke]) -> Result<Vec<Input>, Refusal> {
     let inputs = tmux::encode(keys).map_err(|error| Code::BadRequest.because(error.to_string()))?;
     if inputs.iter().filter(|input| is_escape(input)).count() > ESCAPE_GAPS {

@@ -1,8 +1,8 @@
-//! Types in a pane, and sees the effect.
+//! Types in a pane, and confirms the effect.
 //!
-//! [`PaneInput::lock`] is the only way in. The [`PaneLock`] that it gives keeps every other action
-//! out of the pane, and types only while the pane is as it was last read. Who may act is not
-//! decided here, but by the gate in `monitor`.
+//! All input starts with [`PaneInput::lock`]. The resulting [`PaneLock`] keeps every other action
+//! out of the pane, and types only while the pane is as it was last read. The gate in the `monitor`
+//! crate decides who may act; this crate does not.
 
 pub mod answer;
 pub mod attach;

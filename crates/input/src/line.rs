@@ -1,4 +1,4 @@
-//! Types a line for any program, in the way that its terminal's mode asks for.
+//! Types a line for any program, in the way that suits the terminal's mode.
 
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ pub async fn type_line(
     }
     sleep(ENTER_GAP).await;
     let now = lock.refresh().await?;
-    // A program that wanted a single key has gone on, and its next question would get the Enter.
+    // A program that wanted a single key has moved on, and its next question would get the Enter.
     let asks_anew = !pasted.was_seen() && first.pane.prompt.is_none() && now.pane.prompt.is_some();
     let has_gone_on =
         confirm == Confirm::OnScreen && (asks_anew || now.evidence.tty != first.evidence.tty);

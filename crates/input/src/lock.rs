@@ -1,4 +1,5 @@
-//! One action's exclusive lock on one pane: the only way to read it again and to type in it.
+//! One action's exclusive lock on one pane. An action reads the pane and types only through the
+//! lock.
 
 use std::{
     collections::HashMap,
@@ -16,7 +17,7 @@ use watch::{EngineHandle, Need, PaneSnapshot, Watcher, no_pane, unavailable};
 
 use crate::{context::ActionContext, open_lines::OpenLines, preconditions};
 
-/// An action that waited longer for the lock would have too little time to finish.
+/// How long an action waits for the lock. A longer wait would leave too little time to finish.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// How often a pane is read while an effect is awaited.
@@ -50,7 +51,8 @@ impl PaneInput {
         Self { watcher, queues, open_lines, image_drafts }
     }
 
-    /// Waits for the pane, reads it again, and checks that it is visible and as the sender saw it.
+    /// Waits for the pane's lock, and reads the pane again. Checks that the pane is visible, and is
+    /// still as the sender saw it.
     pub async fn lock<'a>(
         &'a self,
         id: &PaneId,
@@ -62,8 +64,8 @@ impl PaneInput {
         Ok(lock)
     }
 
-    /// Like [`Self::lock`], for a step of an action on something larger than this pane, whose
-    /// preconditions have been checked already.
+    /// Like [`Self::lock`], but checks no preconditions. This is for one step of an action on more
+    /// than this pane, when the action's preconditions have been checked already.
     pub async fn lock_unchecked<'a>(
         &'a self,
         id: &PaneId,
@@ -76,7 +78,8 @@ impl PaneInput {
             Some(snapshot) => snapshot,
             None => read(watcher, engine, id).await?,
         };
-        // Only a reading under the lock counts, and a pane that was respawned has another terminal.
+        // Only a snapshot that was taken under the lock counts. A pane that was respawned has
+        // another terminal, so that terminal is then locked instead.
         loop {
             let _tty = timeout_at(deadline, lock_tty(&known.state)).await.map_err(|_| busy())?;
             let snapshot = read(watcher, engine, id).await?;
@@ -108,7 +111,7 @@ impl PaneInput {
 }
 
 impl PaneLock<'_> {
-    /// Reads the pane again. It is `not_found` if it has closed.
+    /// Reads the pane again. Fails with `not_found` if the pane has closed.
     pub async fn refresh(&mut self) -> Result<&PaneSnapshot, Refusal> {
         let id = &self.snapshot.pane.id;
         self.engine.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
@@ -117,7 +120,7 @@ impl PaneLock<'_> {
         Ok(&self.snapshot)
     }
 
-    /// Reads the pane until `reached` holds, and says whether it did within `timeout`.
+    /// Reads the pane until `reached` holds, and returns whether that happened within `timeout`.
     pub async fn wait_for(
         &mut self,
         timeout: Duration,
@@ -137,7 +140,8 @@ impl PaneLock<'_> {
         }
     }
 
-    /// The same for the effect of an input, which may also be that the pane closes.
+    /// Like [`Self::wait_for`], but also returns true if the pane closes, since that may be the
+    /// effect of an input.
     pub async fn wait_for_effect(
         &mut self,
         timeout: Duration,
@@ -200,7 +204,7 @@ async fn read(
     engine: &EngineHandle,
     id: &PaneId,
 ) -> Result<Arc<PaneSnapshot>, Refusal> {
-    // A listing is the slow part, and only a pane that is new to us needs one.
+    // Listing all panes is slow, and is needed only for a pane that we do not know yet.
     if watcher.snapshot(id).is_some() {
         engine.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
     }

@@ -1,4 +1,5 @@
-//! Pastes a message into an agent's input box, submits it, and sees it leave the box.
+//! Pastes a message into an agent's input box, submits the message, and confirms that it has left
+//! the box.
 
 use std::time::Duration;
 
@@ -14,13 +15,15 @@ use crate::{
 /// How long an agent gets to take a message out of the box.
 const SUBMIT_TIMEOUT: Duration = Duration::from_millis(1500);
 
-/// An agent that has just started may blank its screen, and draw the box again with the text in it.
+/// How long to wait for the input box to come back. An agent that has just started may blank its
+/// screen, and then draw the box again with the text.
 const REDRAW_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// An agent that is still starting drops the key.
+/// How many times the submit key may be pressed. An agent that is still starting drops the key.
 const TRIES: u32 = 3;
 
-/// A word that starts with one of these opens a list of completions, which takes Enter for itself.
+/// A word that starts with one of these characters opens a list of completions, and Enter would
+/// then choose a completion.
 const COMPLETION_TRIGGERS: [char; 3] = ['@', '$', ':'];
 
 pub async fn submit(
@@ -56,8 +59,8 @@ pub async fn submit(
         .because("the text went in, but the agent was not seen to take it; look at its input box"))
 }
 
-/// Adds a space, which agents trim, where the end of the text would give Enter another meaning:
-/// a completion, or a new line after a backslash.
+/// Adds a space if the end of the text would give Enter another meaning: a completion, or a new
+/// line after a backslash. Agents trim the space.
 fn with_last_word_closed(mut text: String) -> String {
     if last_word(&text).starts_with(COMPLETION_TRIGGERS) || text.ends_with('\\') {
         text.push(' ');
@@ -71,12 +74,13 @@ fn last_word(text: &str) -> &str {
 
 /// Whether the draft of `before` has been sent, and not just edited by the key.
 fn was_submitted(before: &Pane, now: &Pane) -> bool {
-    // This comes first, since some take their input box away for as long as they work.
+    // This check comes first, since some agents hide their input box while they work.
     if now.status == Status::Running && before.status != Status::Running {
         return true;
     }
     if now.job != before.job || !now.accepts_text {
-        // A command may also open a page that asks nothing. A half-drawn screen keeps its reason.
+        // A slash command may also open a page that asks nothing, which changes the pane's
+        // `reason`. A half-drawn screen leaves the `reason` as it was.
         let shows_other = now.status == Status::Waiting || now.reason != before.reason;
         return now.job != before.job || shows_other;
     }
@@ -84,7 +88,7 @@ fn was_submitted(before: &Pane, now: &Pane) -> bool {
     match (&before.draft, &now.draft) {
         (None, _) => has_moved_on,
         (Some(_), None) => true,
-        // Other text may take its place at once: Claude Code puts a stashed draft back.
+        // Other text may replace our draft at once: Claude Code puts a stashed draft back.
         (Some(ours), Some(other)) => {
             let start = &ours[..ours.len() - last_word(ours).len()];
             let is_edited = other.starts_with(if start.is_empty() { ours } else { start });

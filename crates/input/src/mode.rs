@@ -1,4 +1,4 @@
-//! Switches an agent to its next mode, and sees it switch.
+//! Switches an agent to its next mode, and confirms the switch.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ const FOOTER_ROWS: usize = 6;
 pub async fn switch(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let no_modes = || Code::BadRequest.because("no key is known that switches this program's mode");
     let key = agent_keys(lock)?.mode.ok_or_else(no_modes)?;
-    // In Claude Code's dialog for an edit, Shift-Tab allows that one and all later ones.
+    // In Claude Code's dialog for an edit, Shift-Tab allows that edit and all later edits.
     if !lock.snapshot.pane.accepts_text {
         return Err(Code::DialogOpen.because("a dialog or a menu is open; answer it first"));
     }
@@ -37,7 +37,8 @@ pub fn agent_keys(lock: &PaneLock<'_>) -> Result<Keys, Refusal> {
     keys.ok_or_else(|| Code::BadRequest.because("no agent runs in this pane"))
 }
 
-/// Only letters, since timers and spinners change by themselves.
+/// The letters in the screen's last rows. Other characters are left out, since timers and spinners
+/// change by themselves.
 fn footer_letters(snapshot: &PaneSnapshot) -> String {
     let rows = snapshot.evidence.screen.rows.iter().rev().filter(|row| !row.is_blank());
     let chars = rows.take(FOOTER_ROWS).flat_map(Line::chars);

@@ -1,7 +1,8 @@
 //! Refuses text that the kernel would drop.
 //!
-//! In canonical mode it collects a line for the program, up to a limit, and does not tell how much
-//! of one it holds. So that is worked out from what we typed, and from the echo on the screen.
+//! In canonical mode the kernel collects a line for the program, up to a limit, and does not tell
+//! how many bytes it holds. So the count is worked out from what we typed, and from the echo on the
+//! screen.
 
 use std::{collections::HashMap, time::SystemTime};
 
@@ -10,7 +11,7 @@ use parking_lot::Mutex;
 use tmux::{CANONICAL_LINE_BYTES, Input};
 use watch::{PaneSnapshot, Watcher};
 
-/// Ctrl-R, which has the kernel print the line again.
+/// Ctrl-R, which makes the kernel print the line again.
 pub const REPRINT: u8 = 0x12;
 
 /// The line that we have begun in each pane and not ended.
@@ -20,7 +21,8 @@ pub struct OpenLines(Mutex<HashMap<PaneUid, OpenLine>>);
 struct OpenLine {
     bytes: usize,
     job: JobId,
-    /// If the program has read since, the line was ended at the desk.
+    /// The terminal's input stamp when we typed. Another stamp means that the program has read
+    /// since, so the line was ended at the desk.
     input_stamp: Option<SystemTime>,
 }
 
@@ -34,7 +36,7 @@ impl OpenLines {
         }
     }
 
-    /// Notes an input that has gone out.
+    /// Notes an input that has been sent.
     pub fn record(&self, watcher: &Watcher, snapshot: &PaneSnapshot, input: &Input) {
         let bytes = if is_canonical(snapshot) { after(self.bytes(snapshot), input) } else { 0 };
         let mut lines = self.0.lock();
@@ -65,7 +67,7 @@ pub fn is_canonical(snapshot: &PaneSnapshot) -> bool {
     snapshot.evidence.tty.is_some_and(|tty| tty.canonical)
 }
 
-/// Refuses a text that would not fit behind `open` bytes that stand in the line already.
+/// Refuses a text that would not fit after the `open` bytes that are in the line already.
 pub fn fits(open: usize, text: &str) -> Result<(), Refusal> {
     let limit = format!("this program's terminal would cut a line at {CANONICAL_LINE_BYTES} bytes");
     if text.lines().any(|line| line.len() > CANONICAL_LINE_BYTES) {
@@ -93,7 +95,7 @@ fn after(open: usize, input: &Input) -> usize {
         }
         Input::Key(name) => key(name, 1),
         Input::Repeated(name, times) => key(name, *times),
-        // Ctrl with C, D, J, M or U.
+        // These bytes are Ctrl with C, D, J, M or U, each of which ends or clears the line.
         Input::Chord(bytes) if matches!(bytes[..], [3 | 4 | 10 | 13 | 21]) => 0,
         // The kernel acts on Ctrl-R, and does not keep it.
         Input::Chord(bytes) => open + bytes.iter().filter(|it| **it != REPRINT).count(),

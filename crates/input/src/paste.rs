@@ -1,4 +1,4 @@
-//! Pastes text into a program that reads key by key, and sees the program take it.
+//! Pastes text into a program that reads key by key, and confirms that the program took the text.
 
 use std::time::Duration;
 
@@ -11,10 +11,10 @@ use crate::{
     lock::PaneLock,
 };
 
-/// Some programs take an Enter that comes right behind a paste as part of it.
+/// The pause before Enter. Some programs treat an Enter right after a paste as part of the paste.
 pub const ENTER_GAP: Duration = Duration::from_millis(200);
 
-/// How long a program gets to show a paste. It may be at the far end of an ssh connection.
+/// How long a program gets to show a paste. The program may be at the far end of an ssh connection.
 const ECHO_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Whether text must be seen to arrive.
@@ -33,15 +33,16 @@ pub struct Pasted {
 }
 
 impl Pasted {
-    /// Whether the program shows what it is sent.
+    /// Whether the program was seen to show the text.
     pub fn was_seen(&self) -> bool {
         self.echo.is_some()
     }
 
-    /// Whether the same program is there, and holds the text as far as can be told.
+    /// Whether the same program is in the foreground and, as far as we can tell, holds the text.
     pub fn stands_in(&self, now: &PaneSnapshot) -> bool {
         let shows = |echo: &Echo| {
-            // An agent may show something else for it, such as `[Image #1]` for a path.
+            // An agent may show something else in place of the text, such as `[Image #1]` for a
+            // path.
             let is_in_box = now.pane.draft.is_some() && now.pane.draft != self.draft_before;
             let may_replace =
                 now.pane.agent.is_some() || now.verdict.keys.is_some() && echo.may_collapse;
@@ -51,7 +52,7 @@ impl Pasted {
     }
 }
 
-/// Pastes `text`. Where it should show and does not, that is an error, and Enter must not follow.
+/// Pastes `text`. Fails if the text should show and does not, in which case Enter must not follow.
 pub async fn paste(
     lock: &mut PaneLock<'_>,
     text: &str,
@@ -63,7 +64,7 @@ pub async fn paste(
     if !text.contains('\n') || is_line_editor(&lock.snapshot) && keeps_line_ends(&lock.snapshot) {
         return paste_part(lock, text, confirm).await;
     }
-    // A line end may act as Enter here, so the first line has to show before one is sent.
+    // A line end may act as Enter here, so the first line has to show before a line end is sent.
     let text = text.trim_start_matches('\n');
     let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
     let pasted = paste_part(lock, first, confirm).await?;
@@ -77,7 +78,8 @@ async fn paste_part(
 ) -> Result<Pasted, Refusal> {
     let before = &lock.snapshot;
     let echo = (confirm == Confirm::OnScreen).then(|| {
-        // The screen has our own credentials masked.
+        // Our own credentials are masked on the screen, so they are masked in the expected text
+        // too.
         let mut shown = text.to_owned();
         redact::text(&mut shown, &lock.watcher.secrets());
         Echo::new(&shown, &before.evidence.screen)
@@ -103,7 +105,8 @@ pub fn changed() -> Refusal {
         .because("the text went in, but then the pane changed, so Enter was not pressed")
 }
 
-/// False for a password prompt, and for a program that only reads.
+/// Whether pasted text should show on screen. False for a password prompt, and for a program that
+/// only reads.
 fn should_show(PaneSnapshot { pane, evidence, verdict, .. }: &PaneSnapshot) -> bool {
     let is_secret = pane.prompt.as_ref().is_some_and(|prompt| prompt.kind == PromptKind::Secret);
     let only_reads = pane.status == Status::Running
@@ -112,21 +115,22 @@ fn should_show(PaneSnapshot { pane, evidence, verdict, .. }: &PaneSnapshot) -> b
     !is_secret && !only_reads
 }
 
-/// Whether line ends in a paste stay text. Where tmux can't tell, only known programs count.
+/// Whether line ends in a paste stay text, and do not act as Enter. If tmux can't tell, only
+/// programs that are known to keep them count.
 pub fn keeps_line_ends(snapshot: &PaneSnapshot) -> bool {
     snapshot.evidence.tty.is_some_and(|tty| !tty.canonical)
         && snapshot.state.bracketed_paste.unwrap_or_else(|| is_line_editor(snapshot))
 }
 
-/// Whether it is a program that is known to take a paste of several lines as text.
+/// Whether the pane's program is known to take a paste of several lines as text.
 fn is_line_editor(snapshot: &PaneSnapshot) -> bool {
     let known = match snapshot.state.command.as_str() {
         "zsh" | "fish" | "vim" | "nvim" | "nano" => true,
-        // The bash that comes with macOS is too old.
+        // The bash that comes with macOS is too old for bracketed paste.
         "bash" => cfg!(target_os = "linux"),
         _ => snapshot.pane.agent.is_some(),
     };
-    // A script has its shell's name, and a question of its own.
+    // A script has its shell's name. A shell that waits at a question is running a script.
     let is_script = snapshot.pane.agent.is_none() && snapshot.pane.status == Status::Waiting;
     known && !is_script
 }

@@ -1,4 +1,4 @@
-//! Compares a pane with what the sender of an action saw. It does no I/O.
+//! Compares a pane with what the sender of an action saw. This module does no I/O.
 
 use model::{Action, ActionKind, Code, Pane, Preconditions, Refusal};
 

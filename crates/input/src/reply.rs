@@ -13,7 +13,7 @@ use crate::{
     paste::{self, Confirm},
 };
 
-/// An agent erases its input box for a moment to draw it again.
+/// How long to wait for an agent's input box, which the agent erases for a moment to redraw it.
 const REDRAW_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub async fn send(lock: &mut PaneLock<'_>, reply: &Reply) -> Result<(), Refusal> {
@@ -38,7 +38,7 @@ pub async fn send(lock: &mut PaneLock<'_>, reply: &Reply) -> Result<(), Refusal>
         lock.snapshot.verdict.dialog.as_ref().is_some_and(Dialog::takes_only_its_options);
     if is_choice && reply.enter && !reply.force && !text.trim().is_empty() {
         let answer = Answer { choices: Vec::new(), text: Some(text) };
-        // Boxed, because an answer may be followed by a reply.
+        // The future is boxed, because `answer::give` may call this function again.
         return Box::pin(answer::give(lock, &answer)).await;
     }
     let confirm = if reply.force { Confirm::No } else { Confirm::OnScreen };

@@ -1,4 +1,4 @@
-//! Stops an agent's turn, and sees it stop.
+//! Stops an agent's turn, and confirms that the turn has stopped.
 
 use std::time::Duration;
 
@@ -7,13 +7,14 @@ use watch::PaneSnapshot;
 
 use crate::{lock::PaneLock, mode::agent_keys};
 
-/// The first press may only close a pop-up or a field, or leave vim's insert mode.
+/// How many times the stop keys may be pressed. The first press may only close a pop-up or a field,
+/// or leave vim's insert mode.
 const TRIES: usize = 3;
 
 /// How long an agent gets to stop. Two presses that come sooner can mean "rewind" or "quit".
 const STOP_TIMEOUT: Duration = Duration::from_millis(2500);
 
-/// The same before a kill, which needs some of the action's time itself.
+/// How long an agent gets to stop before a kill, which needs some of the action's time too.
 const KILL_STOP_TIMEOUT: Duration = Duration::from_millis(1200);
 
 pub async fn stop(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
@@ -21,7 +22,8 @@ pub async fn stop(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     if keys.is_empty() {
         return Err(Code::BadRequest.because("the key that stops this program is not known"));
     }
-    // At rest, Escape would clear a draft or open a menu. In a dialog, it would be an answer.
+    // If the agent is at rest, Escape would clear a draft or open a menu. In a dialog, Escape would
+    // be an answer.
     let is_working = |now: &PaneSnapshot| now.pane.status == Status::Running;
     if !is_working(&lock.snapshot) {
         return Err(Code::Stale.because("the agent is not working now, so nothing was pressed"));
@@ -36,7 +38,7 @@ pub async fn stop(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
 /// Whether the pane's agent has a turn in a daemon, which would carry on after a kill, unseen.
 pub fn outlives_pane(snapshot: &PaneSnapshot) -> bool {
     let at_work = match snapshot.pane.status {
-        // With no sign of work it is starting, or is `codex exec`, which has no daemon.
+        // With no sign of work, the agent is starting, or is `codex exec`, which has no daemon.
         Status::Running => !snapshot.verdict.is_unrecognized,
         Status::Waiting => true,
         _ => false,
@@ -44,7 +46,8 @@ pub fn outlives_pane(snapshot: &PaneSnapshot) -> bool {
     snapshot.verdict.agent.as_ref().is_some_and(|agent| agent.daemon) && at_work
 }
 
-/// Stops such a turn. An error means that it goes on, which is no reason to spare a hung pane.
+/// Stops a turn that would outlive its pane. An error means that the turn goes on. The caller
+/// should kill the pane anyway, since the pane may be hung.
 pub async fn before_kill(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let verdict = lock.snapshot.verdict.clone();
     let (Some(agent), Some(keys)) = (verdict.agent, verdict.keys) else { return Ok(()) };
@@ -60,7 +63,7 @@ pub async fn before_kill(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Presses `keys` again and again while `is_working` holds, and says whether that ended.
+/// Presses `keys` up to [`TRIES`] times while `is_working` holds. Returns whether the work stopped.
 async fn press_while(
     lock: &mut PaneLock<'_>,
     keys: &[Keystroke],

@@ -1,5 +1,6 @@
-//! Finds text that was typed at the desk while a command runs. The kernel holds it for the shell's
-//! next prompt, and output may have carried its echo away. So the kernel is asked to print it again.
+//! Finds text that was typed at the desk while a command runs. The kernel holds the text for the
+//! shell's next prompt, and output may have scrolled the text's echo away. So the kernel is asked,
+//! with Ctrl-R, to print the text again.
 
 use std::time::Duration;
 
@@ -9,15 +10,17 @@ use watch::PaneSnapshot;
 
 use crate::{lock::PaneLock, open_lines::REPRINT};
 
-/// Goes at the end of the line, so that an empty one can be told from the program's next output.
+/// A character that is typed at the end of the line, so that an empty line can be told from the
+/// program's next output.
 const MARK: char = '=';
 
 const ECHO_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// A younger command may well end in a moment, and its shell would take the question for a search.
+/// How long a command must have run before the kernel is asked. A younger command may well end in a
+/// moment, and its shell would take Ctrl-R for a history search.
 const SETTLED: Duration = Duration::from_millis(500);
 
-/// Whether the kernel may hold a line that is no answer to anything.
+/// Whether the kernel may hold a line that was typed ahead, and is not an answer to a prompt.
 pub fn is_possible(lock: &PaneLock<'_>) -> bool {
     let PaneSnapshot { pane, evidence, verdict, .. } = &*lock.snapshot;
     evidence.tty.is_some_and(|tty| tty.canonical && tty.echo)
@@ -31,7 +34,8 @@ pub fn delay(lock: &PaneLock<'_>) -> Duration {
     SETTLED.saturating_sub(Timestamp::now().since(lock.snapshot.pane.since))
 }
 
-/// True also if it can't be told. The line is left as it was.
+/// Whether the kernel holds typed text. Also true if that can't be found out. The line is left as
+/// it was.
 pub async fn is_there(lock: &mut PaneLock<'_>) -> Result<bool, Refusal> {
     let before = last_reprint(&lock.snapshot).map(|(row, _)| row);
     let new_line = |now: &PaneSnapshot| last_reprint(now).filter(|(row, _)| Some(*row) != before);
@@ -40,7 +44,7 @@ pub async fn is_there(lock: &mut PaneLock<'_>) -> Result<bool, Refusal> {
     let is_empty = new_line(&lock.snapshot).is_some_and(|(_, line)| line.starts_with(MARK));
     let erase_mark = Input::Key(NamedKey::Backspace);
     if let Err(refusal) = lock.input(&erase_mark).await {
-        // The command has ended in this moment, and its shell has the line.
+        // The command has just ended, so the mark must be erased from the shell's line instead.
         (refusal.code == Code::Stale).then_some(()).ok_or(refusal)?;
         lock.refresh().await?;
         lock.input(&erase_mark).await?;
@@ -54,7 +58,7 @@ pub async fn erase(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     lock.press(&[Keystroke::ctrl('u')]).await
 }
 
-/// The line that the kernel last printed again, and its row from the start of the history.
+/// The line that the kernel last printed again, and its row counted from the start of the history.
 fn last_reprint(snapshot: &PaneSnapshot) -> Option<(usize, String)> {
     let (screen, echo) = (&snapshot.evidence.screen, format!("{MARK}^R"));
     let row = screen.rows.iter().rposition(|row| row.text().ends_with(&echo))? + 1;

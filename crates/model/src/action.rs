@@ -7,67 +7,71 @@ use crate::{
     Progress, Timestamp,
 };
 
-/// Something that a person wants done. Every way in builds one and hands it to the same gate.
+/// Something that a person wants done. Pages, the REST API, commands and notifications all build an
+/// `Action` and hand it to the same gate.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Action {
     pub kind: ActionKind,
     pub preconditions: Preconditions,
-    /// An action repeated with the same id is done once, and gets the same answer.
+    /// If an action is repeated with the same id, it is done once, and the repeat gets the same
+    /// answer.
     pub request_id: Option<String>,
 }
 
-/// What an action does. It has no `Debug`, so that typed text can't slip into a log.
+/// What an action does. This type has no `Debug`, so that typed text can't slip into a log.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ActionKind {
     Send(PaneId, Reply),
-    /// One key of the key bar.
+    /// Presses one key of the key bar.
     Key(PaneId, NamedKey),
-    /// Live typing.
+    /// Presses keys as they are typed live.
     Keys(PaneId, Vec<Keystroke>),
     /// Answers the prompt that [`Preconditions::prompt_id`] names.
     Answer(PaneId, Answer),
-    /// Leaves that prompt unanswered, with Escape.
+    /// Closes the prompt with Escape, without answering.
     CancelPrompt(PaneId),
     /// Attaches an image to the next reply.
     Image(PaneId, Image),
     /// Stops an agent's turn.
     Interrupt(PaneId),
-    /// Takes an agent to its next mode, such as planning.
+    /// Switches an agent to its next mode, such as planning.
     SwitchMode(PaneId),
-    /// Keeps a reply until it is due. It stays on this machine, whichever has the pane.
+    /// Keeps a reply until it is due. The reply is stored on this machine, even if the pane is on
+    /// another machine.
     Schedule(PaneId, crate::ReplyToSchedule),
-    /// Cancels a scheduled reply by its id, or dismisses one that failed.
+    /// Cancels the scheduled reply with this id, or dismisses the reply if it has failed.
     Unschedule(PaneId, String),
-    /// Sends a scheduled reply, if the pane is still ready for it.
+    /// Sends a scheduled reply, if the pane is still ready for the reply.
     SendScheduled(PaneId, crate::DueReply),
     NewSession(NewSession, crate::StartOptions),
     /// Starts the [`crate::LostAgent`] with this id again.
     Restore(String),
-    /// The same, although it would not be the same agent.
+    /// Like [`Self::Restore`], even if the agent can't be restored as it was.
     ForceRestore(String),
     /// Stops offering the [`crate::LostAgent`] with this id.
     Dismiss(String),
     RemoveWorktree(crate::Removal),
     /// Commits in the pane's repository.
     Commit(PaneId, crate::NewCommit),
-    /// Pushes its branch, if the repository still has this [`crate::Changes::version`].
+    /// Pushes the pane's branch, if the repository still has this [`crate::Changes::version`].
     Push(PaneId, String),
     /// Replaces the pane's own tags.
     TagPane(PaneId, Vec<String>),
-    /// Replaces a session's tags. It is named as for [`Self::KillSession`].
+    /// Replaces a session's tags. The session is named as for [`Self::KillSession`].
     TagSession(String, Vec<String>),
-    /// `None` removes it.
+    /// Sets the pane's progress bar. `None` removes the bar.
     Progress(PaneId, Option<Progress>),
     Notify(PaneId, Announcement),
     KillPane(PaneId),
-    /// By exact name. [`Preconditions::uid`] may name any of its panes.
+    /// Kills the session with exactly this name. [`Preconditions::uid`] may name any of the
+    /// session's panes.
     KillSession(String),
 }
 
 impl ActionKind {
-    /// The one pane that it acts on, for a hub to put in a member's own terms.
+    /// The pane that the action is for. A hub changes the id to the id that the member uses.
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Send(id, _)
@@ -101,18 +105,20 @@ impl ActionKind {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Reply {
     pub text: String,
-    /// Whether to press Enter after it.
+    /// Whether to press Enter after the text.
     #[serde(default = "yes")]
     pub enter: bool,
-    /// What to do with a draft at the desk. Without it, a draft is a refusal.
+    /// What to do with unsent text in the pane. If this field is missing, unsent text makes the
+    /// request fail with `draft_present`.
     #[serde(default)]
     pub draft: Option<DraftPolicy>,
-    /// Skips the dialog and draft checks.
+    /// Whether to skip the checks for an open dialog and for unsent text.
     #[serde(default)]
     pub force: bool,
 }
 
-/// A retry is known by this hash. It leaves out `draft`, since the first try has used that draft up.
+/// A retry is recognized by this hash. The hash leaves out `draft`, since the first try has used up
+/// the draft.
 impl Hash for Reply {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.text, self.enter, self.force).hash(state);
@@ -123,7 +129,7 @@ fn yes() -> bool {
     true
 }
 
-/// What becomes of text that stands unsent in the pane.
+/// What to do with text that has been typed in the pane but not sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -139,28 +145,30 @@ pub struct Answer {
     /// Indexes into the prompt's options, from 0.
     #[serde(default)]
     pub choices: Vec<usize>,
-    /// Where the prompt or the chosen option takes text.
+    /// The text of the answer, if the prompt or the chosen option takes text.
     #[serde(default)]
     pub text: Option<String>,
 }
 
-/// What the sender was looking at. The action is `stale` if a part that is given has changed.
+/// What the sender was looking at. The action is refused as `stale` if any of the given fields has
+/// changed.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(as = Seen))]
 pub struct Preconditions {
-    /// The same pane, on the same tmux server.
+    /// The pane's `uid`. Checks that this is the same pane, on the same tmux server.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>))]
     pub uid: Option<PaneUid>,
-    /// The same foreground program.
+    /// The pane's `job`. Checks that the same program is in the foreground.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(value_type = Option<String>))]
     pub job: Option<JobId>,
-    /// The same showing of a prompt, or null for none.
+    /// The `id` of the prompt that must still be open. Null means that no prompt may be open.
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     pub prompt_id: Option<Option<String>>,
-    /// On a hub, the machine that a session is on, or is to start on. A `uid` says that too.
+    /// On a hub, the machine that a session is on, or is to start on. A `uid` names the machine
+    /// too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine: Option<String>,
 }
@@ -177,22 +185,22 @@ impl Preconditions {
     }
 }
 
-/// Who did what to which pane. It never holds what was typed.
+/// A record of who did what to which pane. The record never holds what was typed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct LoggedAction {
     pub at: Timestamp,
     /// The name of the device, or `token`.
     pub who: String,
-    /// Such as `reply` or `kill pane`.
+    /// The kind of action, such as `reply` or `kill pane`.
     pub what: String,
     /// The pane as `session:window.pane`, or the session.
     pub target: String,
-    /// Null if it was done.
+    /// The code of the refusal. Null if the action was done.
     pub refused: Option<Code>,
 }
 
-/// Keeps a null apart from a missing field.
+/// Tells a null field apart from a missing field.
 fn given<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Option<String>>, D::Error> {
     Option::deserialize(input).map(Some)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Address {
     pub reach: Reach,
-    /// With no slash at its end.
+    /// The URL, with no slash at its end.
     pub url: String,
 }
 
@@ -20,7 +20,7 @@ impl Addresses {
         Self(Arc::new(find))
     }
 
-    /// The most useful first.
+    /// All addresses, the most useful first.
     pub fn all(&self) -> Vec<Address> {
         self.0()
     }
@@ -36,12 +36,13 @@ impl Default for Addresses {
     }
 }
 
-/// From where an address can be reached, from the most useful to a phone to the least.
+/// From where an address can be reached. The values are ordered from the most useful for a phone to
+/// the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Reach {
-    /// The setting `public_url`.
+    /// The address in the setting `public_url`.
     Public,
     Tailscale,
     Lan,
@@ -49,7 +50,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    /// What people call it.
+    /// The name that is shown to people.
     pub fn name(self) -> &'static str {
         match self {
             Self::Public => "Public address",

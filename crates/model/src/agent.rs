@@ -9,7 +9,7 @@ use crate::Pane;
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct AgentSummary {
     pub id: String,
-    /// What people call it.
+    /// The agent's name, as shown to people.
     pub name: String,
     pub abilities: Abilities,
 }
@@ -19,23 +19,23 @@ pub struct AgentSummary {
 #[serde(default)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Abilities {
-    /// Its transcript can be read.
+    /// Whether the agent's transcript can be read.
     pub conversation: bool,
-    /// It takes images.
+    /// Whether the agent takes images.
     pub images: bool,
-    /// Its turn can be interrupted.
+    /// Whether the agent's turn can be interrupted.
     pub stop: bool,
-    /// It has modes to switch between.
+    /// Whether the agent has modes to switch between.
     pub mode: bool,
 }
 
 impl Pane {
-    /// What people call its agent.
+    /// The name of the pane's agent, as shown to people.
     pub fn agent_name(&self) -> Option<&str> {
         self.profile.as_ref().map(|profile| profile.name.as_str())
     }
 
-    /// What can be done with its agent. Nothing, if it has none.
+    /// What can be done with the pane's agent. Every ability is false if the pane has no agent.
     pub fn abilities(&self) -> Abilities {
         self.profile.as_ref().map(|profile| profile.abilities).unwrap_or_default()
     }

@@ -7,26 +7,27 @@ use crate::GitRun;
 /// How many changed files, or names in a folder, are listed at a time.
 pub const FILES_PER_PAGE: usize = 500;
 
-/// How many files the commit form lists at a time. With usual paths, they fit in one request.
+/// How many files the commit form lists at a time. With paths of usual length, that many fit in one
+/// request.
 pub const FILES_PER_COMMIT_FORM: usize = 5000;
 
-/// Which changes are meant.
+/// Which changes to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Scope {
-    /// The files of the agent's last turn, against the last commit before that turn.
+    /// The files of the agent's last turn, compared with the last commit before that turn.
     Turn,
     #[default]
     Uncommitted,
-    /// The work tree against the branch's merge base.
+    /// The work tree, compared with the branch's merge base.
     Branch,
 }
 
 impl Scope {
     pub const ALL: [Self; 3] = [Self::Turn, Self::Uncommitted, Self::Branch];
 
-    /// Its name in JSON and in an address.
+    /// The scope's name in JSON and in a URL.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Turn => "turn",
@@ -43,7 +44,8 @@ pub struct Comparison {
     #[serde(default)]
     #[cfg_attr(feature = "schema", param(inline))]
     pub scope: Scope,
-    /// For the scope `branch`: a branch, tag or commit, in place of the base that would be found.
+    /// For the scope `branch`: the branch, tag or commit to compare with. By default, the server
+    /// finds a base.
     pub base: Option<String>,
 }
 
@@ -51,17 +53,18 @@ pub struct Comparison {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct DiffPage {
-    /// As the list of changed files has it.
+    /// The file's path, as given in the list of changed files.
     pub path: String,
-    /// Matters only for a file that is listed twice.
+    /// The area of the change. Needed only for a file that is listed twice.
     #[cfg_attr(feature = "schema", param(inline))]
     pub area: Option<Area>,
     /// How many lines of the diff to skip. The headings of hunks don't count.
     #[serde(default)]
     pub from: usize,
-    /// How many unchanged lines stand around each change. The default is 3.
+    /// How many unchanged lines to show around each change. The default is 3.
     pub context: Option<u32>,
-    /// A line of the new file that the page must reach. More than `from` may be skipped for it.
+    /// A line number in the new file that the page must reach. To reach that line, more than `from`
+    /// lines may be skipped.
     pub line: Option<u64>,
 }
 
@@ -70,19 +73,21 @@ pub struct DiffPage {
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Changes {
-    /// The repository's folder. Null if the pane is in none.
+    /// The repository's folder. Null if the pane is not in a repository.
     pub root: Option<String>,
-    /// Null if the head is detached.
+    /// The current branch. Null if `HEAD` is detached.
     pub branch: Option<String>,
-    /// By area. A file that was staged and then changed again is here twice.
+    /// The changed files, grouped by area. A file that was staged and then changed again is listed
+    /// twice.
     pub files: Vec<ChangedFile>,
-    /// Whether there are more after those that are listed.
+    /// Whether more files follow this page.
     pub more: bool,
-    /// How many there are on all pages.
+    /// How many files there are on all pages.
     pub total: usize,
-    /// Opaque. Differs for another repository, branch, last commit or remote.
+    /// An opaque value that changes with the repository, the branch, the last commit or the remote.
     pub version: String,
-    /// For the scope `branch`: what it is compared with. Null if nothing fits.
+    /// For the scope `branch`: the base that the branch is compared with. Null if no base was
+    /// found.
     pub base: Option<String>,
     /// For the scope `branch`: other branches that could be the base, the latest first.
     pub bases: Vec<String>,
@@ -92,20 +97,20 @@ pub struct Changes {
     /// The submodules that have uncommitted changes of their own, which `files` leaves out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dirty_submodules: Vec<String>,
-    /// Where a push would go. Null without a branch, a commit or a remote.
+    /// Where a push would go. Null if there is no branch, no commit or no remote.
     pub push: Option<PushTarget>,
     /// Why nothing can be committed, such as `a rebase is in progress` or `HEAD is detached`.
     pub commit_obstacle: Option<String>,
     /// Why `push` is null although the branch has a remote.
     pub push_obstacle: Option<String>,
-    /// The last commit or push that was started from here in this repository.
+    /// The last commit or push that Agent Monitor started in this repository.
     pub run: Option<GitRun>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Commit {
-    /// Abbreviated.
+    /// The commit's abbreviated hash.
     pub id: String,
     pub subject: String,
     pub author: String,
@@ -116,31 +121,32 @@ pub struct Commit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PushTarget {
-    /// A remote's name, or its address.
+    /// The remote's name, or its URL.
     pub remote: String,
-    /// Its name there, if that is another.
+    /// The branch's name on the remote, if that differs from the local name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// Whether the remote has that branch.
     pub exists: bool,
-    /// How many commits it lacks.
+    /// How many commits the remote lacks.
     pub unpushed: usize,
 }
 
-/// One file, in one area.
+/// One changed file, in one area.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ChangedFile {
-    /// From the repository's folder.
+    /// The file's path, relative to the repository's folder.
     pub path: String,
     pub area: Area,
     pub change: Change,
-    /// Its path before it was renamed.
+    /// The file's earlier path, if the file was renamed.
     pub from: Option<String>,
-    /// Lines added and removed. Null for an untracked, binary or huge file.
+    /// How many lines were added. This field and `removed` are null for an untracked, binary or
+    /// huge file.
     pub added: Option<u32>,
     pub removed: Option<u32>,
-    /// Opaque. Differs once the file in the work tree does.
+    /// An opaque value that changes when the file in the work tree changes.
     #[serde(default)]
     pub version: String,
 }
@@ -158,7 +164,7 @@ pub enum Area {
 impl Area {
     pub const ALL: [Self; 3] = [Self::Staged, Self::Changed, Self::Untracked];
 
-    /// Its name in JSON and in an address.
+    /// The area's name in JSON and in a URL.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Staged => "staged",
@@ -187,18 +193,19 @@ pub enum Change {
 pub struct Diff {
     /// The hunks of a unified diff.
     pub text: String,
-    /// Stands for what `text` leaves out, such as a binary or huge file.
+    /// A description of what `text` leaves out, such as a binary or huge file.
     pub summary: Option<String>,
-    /// What has changed besides its lines, such as its mode.
+    /// What has changed besides the file's lines, such as the file's mode.
     pub notes: Vec<String>,
     /// How many lines of the diff come before `text`.
     pub from: usize,
-    /// The `from` of the next page, if there is one.
+    /// The `from` of the next page. Null on the last page.
     pub next: Option<usize>,
-    /// The file itself, and its neighbours in the list. None has line counts.
+    /// The file that the diff is of. `preceding` and `following` are its neighbours in the list of
+    /// changed files. None of the three has line counts.
     pub file: Option<ChangedFile>,
     pub preceding: Option<ChangedFile>,
     pub following: Option<ChangedFile>,
-    /// How many files come before it in the list.
+    /// How many files come before this file in the list of changed files.
     pub index: usize,
 }

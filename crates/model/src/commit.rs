@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A commit of some files, each as it is in the work tree.
+/// A commit to make. Each chosen file is committed as it is in the work tree.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct NewCommit {
@@ -12,7 +12,7 @@ pub struct NewCommit {
     pub files: Vec<ChosenFile>,
 }
 
-/// A file of that list, with the `version` that it had there.
+/// A file to commit, with the `version` that the file had in the list of changes.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ChosenFile {
@@ -20,23 +20,24 @@ pub struct ChosenFile {
     pub version: String,
 }
 
-/// A git command in a tmux window of its own.
+/// A git command that runs, or ran, in a tmux window of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GitRun {
     pub command: GitCommand,
     pub state: RunState,
-    /// The digits of its pane's id, while that pane is open. It is on the same tmux server.
+    /// The number in the id of the command's pane, while that pane is open. That pane is on the
+    /// same tmux server as the pane that was asked about.
     pub pane_number: Option<u32>,
-    /// The address for a pull request that the remote printed.
+    /// The URL for a pull request, if the remote printed such a URL.
     pub link: Option<String>,
     /// Set if the branch was switched while git ran: the branch that has the commit, or `HEAD`.
     pub landed_on: Option<String>,
 }
 
 impl GitRun {
-    /// In the answer to a request that has ended before its git command.
+    /// Part of the response to a request that has ended while its git command still runs.
     pub const STILL_RUNNING: &str = "is still running in its own pane";
 }
 

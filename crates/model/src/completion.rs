@@ -13,7 +13,7 @@ pub struct Completions {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Completion {
-    /// What takes the word's place, such as `/review` or `@src/cart.js`.
+    /// The text that replaces the word, such as `/review` or `@src/cart.js`.
     pub text: String,
     /// What a command does, if that is known.
     pub description: Option<String>,

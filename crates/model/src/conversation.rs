@@ -4,15 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::Turn;
 
-/// Which part of a conversation is wanted. With nothing given, its last page.
+/// Which part of a conversation is wanted. The default is the last page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct PageCursor {
-    /// The `id` that `before` and `since` came with. They are ignored if the pane has another now.
+    /// The conversation `id` of the response that `before` or `since` came from. Both are ignored
+    /// if the pane has another conversation now.
     pub id: Option<String>,
-    /// An earlier answer's `start`, for the page before it.
+    /// The `start` of an earlier response, to get the page before that response.
     pub before: Option<u64>,
-    /// An earlier answer's `resume`, for only what is new or has changed.
+    /// The `resume` of an earlier response, to get only the messages that are new or have changed.
     pub since: Option<u64>,
 }
 
@@ -21,17 +22,21 @@ pub struct PageCursor {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Conversation {
-    /// Differs after `/clear`. Empty while the agent has no transcript.
+    /// The conversation's id, which changes after `/clear`. Empty while the agent has no
+    /// transcript.
     pub id: String,
-    /// Oldest first.
+    /// The page's messages, oldest first.
     pub messages: Vec<Message>,
-    /// Where in the transcript the page starts. Above 0, there may be older messages.
+    /// The position in the transcript at which the page starts. If it is above 0, there may be
+    /// older messages.
     pub start: u64,
-    /// No message before this place will change any more.
+    /// A position in the transcript before which no message will change any more. Pass it as
+    /// `since`.
     pub resume: u64,
-    /// Why the pane's transcript is not known for certain, and what to do. There are no messages then.
+    /// Why the pane's transcript is not known for certain, and what to do. If this field is set,
+    /// there are no messages.
     pub unavailable: Option<String>,
-    /// The message that its session was started with, until it has been delivered.
+    /// The message that the session was started with, until that message has been delivered.
     pub first_message: Option<FirstMessage>,
 }
 
@@ -39,17 +44,18 @@ pub struct Conversation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Message {
-    /// Its place in the transcript.
+    /// The message's position in the transcript.
     pub at: u64,
     pub role: Role,
     pub tone: Tone,
     /// Markdown from the assistant, plain text from the user, and one line for a tool call.
     pub text: String,
     pub tool: Option<ToolCall>,
-    /// Whether it was sent to a working agent, which has not taken it up yet.
+    /// Whether the message was sent to a working agent, which has not started on the message yet.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub queued: bool,
-    /// On a request, the receipt of the turn before it, unless the agent only talked in that.
+    /// On a user's request, the summary of the previous turn. Missing if the agent only talked in
+    /// that turn.
     #[serde(default, rename = "previousTurn", skip_serializing_if = "crate::is_default")]
     pub previous_turn: Option<Box<Turn>>,
 }
@@ -64,7 +70,7 @@ pub enum Role {
     Tool,
 }
 
-/// What kind of message it is.
+/// Whether a message is ordinary, an error or a note.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -72,11 +78,11 @@ pub enum Tone {
     Normal,
     /// A turn or a tool call that failed.
     Error,
-    /// The agent's own remark, such as that it was interrupted.
+    /// A remark by the agent's program, such as that the turn was interrupted.
     Note,
 }
 
-/// What an agent asked a tool to do, and what came of it.
+/// What an agent asked a tool to do, and the result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ToolCall {
@@ -84,12 +90,12 @@ pub struct ToolCall {
     /// The whole command, diff or plan.
     pub input: String,
     pub format: InputFormat,
-    /// Null while the call runs or waits for approval.
+    /// The tool's output. Null while the call runs or waits for approval.
     pub output: Option<String>,
-    /// How it ended. Null while it runs, and if the transcript does not say.
+    /// How the call ended. Null while the call runs, or if the transcript does not say.
     #[serde(default)]
     pub status: Option<CallStatus>,
-    /// The file that it reads or edits.
+    /// The file that the call reads or edits.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub path: Option<String>,
 }
@@ -101,11 +107,11 @@ pub struct ToolCall {
 pub enum CallStatus {
     Done,
     Failed,
-    /// The person did not allow it.
+    /// The person did not allow the call.
     Denied,
     /// The turn was interrupted.
     Stopped,
-    /// Its command was left running, and the transcript has no end for it.
+    /// The call's command was left running, and the transcript does not record its end.
     Background,
 }
 
@@ -124,12 +130,12 @@ pub enum InputFormat {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FirstMessage {
     pub text: String,
-    /// Why it will not be sent after all.
+    /// Why the message will not be sent after all. Null while the message waits.
     pub failure: Option<String>,
 }
 
 impl Message {
-    /// One that is no tool call.
+    /// A message that is not a tool call.
     pub fn new(at: u64, role: Role, tone: Tone, text: String) -> Self {
         Self { at, role, tone, text, tool: None, queued: false, previous_turn: None }
     }

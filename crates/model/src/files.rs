@@ -7,11 +7,11 @@ use crate::{Area, Comparison, Image};
 /// Which part of which file is wanted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FilePage {
-    /// From the repository's folder, from `/` or from `~/`.
+    /// The file's path: relative to the repository's folder, or starting with `/` or `~/`.
     pub path: String,
     /// How many lines to skip.
     pub from: usize,
-    /// One side of a changed file, in place of what the work tree has.
+    /// Asks for one side of a changed file, instead of the file in the work tree.
     pub side: Option<(Side, Comparison, Option<Area>)>,
 }
 
@@ -25,9 +25,10 @@ pub enum Side {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct File {
-    /// From the repository's folder if the file is one of its own, and else from `/`.
+    /// The file's path: relative to the repository's folder if the file is in the repository, and
+    /// absolute otherwise.
     pub path: String,
-    /// In bytes.
+    /// The file's size in bytes.
     pub size: u64,
     pub content: Content,
 }
@@ -52,18 +53,22 @@ pub enum Content {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Folder {
-    /// From the repository's folder, for which it is empty.
+    /// The folder's path, relative to the repository's folder. Empty for the repository's folder
+    /// itself.
     pub path: String,
-    /// Whole paths. Folders come first, and end in a slash.
+    /// The entries, each as a whole path and not only a name. Folders come first, and end in a
+    /// slash.
     pub entries: Vec<String>,
     pub more: bool,
-    /// Whether there is no such folder, so that `entries` are the files of that name elsewhere.
+    /// True if there is no such folder. `entries` then lists the files of that name elsewhere in
+    /// the repository.
     pub elsewhere: bool,
 }
 
 const IMAGES: &str = "png jpg jpeg gif webp";
 
-/// A word with no slash is taken for a file only with one of these endings, unlike `items.map`.
+/// A word with no slash counts as a file only if it has one of these extensions, so that code such
+/// as `items.map` does not count.
 const SOURCES: &str = "c cc cpp cs css csv dart ex exs go h hpp html java js json jsx kt lua md mjs \
     php py rb rs scss sh sql svelte svg swift toml ts tsx txt vue xml yaml yml zig";
 
@@ -83,7 +88,7 @@ pub fn is_markdown(path: &str) -> bool {
 /// A word that looks like a file's path, as in `src/cart.js:12`.
 #[derive(Debug, PartialEq)]
 pub struct Mention<'a> {
-    /// Where it is in the text, with its line number.
+    /// Where the path is in the text, including its line number.
     pub range: std::ops::Range<usize>,
     pub path: &'a str,
     pub line: Option<u64>,
@@ -123,7 +128,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     })
 }
 
-/// A path that was mentioned in `folder`, as one that starts at `/` or `~/`.
+/// Resolves a path that was mentioned in `folder` to a path that starts with `/` or `~/`.
 pub fn mentioned_in(folder: &str, path: &str) -> String {
     match path.starts_with('/') || path.starts_with("~/") {
         true => path.to_owned(),

@@ -2,8 +2,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-/// A pane's public name: tmux's own `%4`, or `work/%4` on any tmux server but the first.
-/// On a hub, a member's panes have its name in front: `devbox/%4`, `devbox/work/%4`.
+/// A pane's public name: tmux's own `%4`, or `work/%4` on any tmux server but the first. On a hub,
+/// a member's panes have the member's name in front: `devbox/%4`, `devbox/work/%4`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct PaneId {
@@ -12,7 +12,8 @@ pub struct PaneId {
 }
 
 impl PaneId {
-    /// The pane that tmux calls `%number` on the server named `scope`, which is empty for the first.
+    /// The pane that tmux calls `%number` on the server named `scope`. The first server's scope is
+    /// empty.
     pub fn new(scope: &str, number: u32) -> Self {
         Self { scope: scope.to_owned(), number }
     }
@@ -27,7 +28,7 @@ impl PaneId {
         self.number
     }
 
-    /// If it is another machine's: that machine's name, and the pane's id there.
+    /// For another machine's pane, that machine's name and the pane's id on that machine.
     pub fn split_machine(&self) -> Option<(&str, Self)> {
         let (machine, scope) = self.scope.split_once('/').unwrap_or((&self.scope, ""));
         (!machine.is_empty()).then(|| (machine, Self::new(scope, self.number)))
@@ -43,7 +44,7 @@ impl PaneId {
         Self::split(rest, "")
     }
 
-    /// Whether `c` may stand in a scope. All of these are safe in a URL as they are.
+    /// Whether a scope may contain `c`. All allowed characters are safe in a URL without escaping.
     pub fn fits_scope(c: char) -> bool {
         c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-/// The bytes of what is said to be an image. In JSON they are base64.
+/// The bytes of an image, which have not been checked to be an image. In JSON they are base64.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Image(pub Arc<[u8]>);

@@ -2,7 +2,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// The keys that can be pressed by name. tmux would type any name that it doesn't know as text.
+/// The keys that can be pressed by name. The list is fixed, because tmux would type an unknown name
+/// as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum NamedKey {
@@ -26,7 +27,8 @@ pub enum NamedKey {
     Space,
 }
 
-/// The API's names, which tmux knows too. A key's first name is the one that it is written by.
+/// The keys' names in the API, which tmux knows too. A key with two names is serialized with the
+/// first.
 const NAMES: [(&str, NamedKey); 19] = [
     ("Enter", NamedKey::Enter),
     ("C-[", NamedKey::Escape),
@@ -50,12 +52,12 @@ const NAMES: [(&str, NamedKey); 19] = [
 ];
 
 impl NamedKey {
-    /// Its name in the API.
+    /// The key's name in the API.
     pub fn name(self) -> &'static str {
         NAMES.iter().find(|(_, key)| *key == self).map_or("", |(name, _)| name)
     }
 
-    /// Whether it can only stop things, and so is safe whatever the pane shows by now.
+    /// Whether the key can only stop things, and so is safe whatever the pane shows by now.
     pub fn only_cancels(self) -> bool {
         matches!(self, Self::Escape | Self::CtrlC)
     }

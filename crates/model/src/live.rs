@@ -1,4 +1,4 @@
-//! The whole protocol of the live socket, `/api/live`: one JSON message to a text frame.
+//! The whole protocol of the live socket, `/api/live`. Each text frame holds one JSON message.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +8,13 @@ use crate::{Line, Machine, Pane, PaneId, Splice, Timestamp};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ServerMessage {
-    /// Always first. `build` names the server's wasm: a page with another is out of date.
+    /// Always the first message. `build` names the server's wasm, and a page with another build is
+    /// out of date.
     Hello { build: String, board: Board },
     /// A pane is new, or has changed in more than its preview.
     Pane(Box<Pane>),
-    /// A pane's screen changed, and with it only its preview and `updated_at`. Once a second at most.
+    /// A pane's screen has changed, and only the pane's preview and `updated_at` differ. Sent at
+    /// most once a second for each pane.
     Activity { id: PaneId, at: Timestamp, preview: Splice<String> },
     /// A pane is gone.
     Gone(PaneId),
@@ -20,25 +22,26 @@ pub enum ServerMessage {
     Trouble(Vec<String>),
     /// [`Board::machines`] has changed.
     Machines(Vec<Machine>),
-    /// [`Board::restorable`] has changed. A member does not send it.
+    /// [`Board::restorable`] has changed. A member does not send this message to its hub.
     Restorable(usize),
     /// The viewed pane's output in full: the answer to [`ClientMessage::View`].
     Output { id: PaneId, output: Output },
-    /// A change to the viewed pane's output. The cursor counts lines after the change.
+    /// A change to the viewed pane's output. `cursor` refers to the lines after the change.
     Redraw { id: PaneId, lines: Splice<Line>, cursor: Option<Cursor>, more: bool },
-    /// Proof of life: sent to a quiet socket, and in answer to [`ClientMessage::Ping`].
+    /// Shows that the connection is alive. Sent to a quiet socket, and in answer to
+    /// [`ClientMessage::Ping`].
     Ping,
 }
 
-/// What a page tells the server. Actions go over HTTP instead, so that none is ever queued.
+/// What a page tells the server. Actions go over HTTP instead, so that no action is ever queued.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ClientMessage {
     /// The pane whose output is on screen now, if any.
     View(Option<PaneId>),
-    /// The same for a page that shows several, as a team's does.
+    /// The panes whose output is on screen, for a page that shows several, as a team's page does.
     ViewAll(Vec<PaneId>),
-    /// Asks for proof of life.
+    /// Asks the server to show that the connection is alive.
     Ping,
 }
 
@@ -47,11 +50,11 @@ pub enum ClientMessage {
 pub struct Board {
     /// The server's clock, from which ages are counted.
     pub now: Timestamp,
-    /// In the order of their ids.
+    /// The panes, sorted by id.
     pub panes: Vec<Pane>,
     /// Why some panes may be missing or out of date, such as a tmux that does not answer.
     pub trouble: Vec<String>,
-    /// On a hub with members, itself and then them. Otherwise none.
+    /// On a hub with members, the hub and then its members. Otherwise empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub machines: Vec<Machine>,
     /// How many agents were lost with their tmux server, and can be restored.
@@ -63,7 +66,7 @@ pub struct Board {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     pub lines: Vec<Line>,
-    /// Absent while the program hides it.
+    /// `None` while the program hides the cursor.
     pub cursor: Option<Cursor>,
     /// Whether tmux has older lines.
     pub more: bool,
@@ -73,6 +76,6 @@ pub struct Output {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
     pub line: usize,
-    /// In characters. It may lie past the line's end.
+    /// The column, counted in characters. The cursor may lie past the line's end.
     pub column: usize,
 }

@@ -8,9 +8,10 @@ use crate::Timestamp;
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Machine {
     pub name: String,
-    /// While it is not, it has no panes.
+    /// Whether the machine is connected. An offline machine has no panes.
     pub online: bool,
-    /// When it was last heard. Null while it is online, or if it has not been since the hub started.
+    /// When the hub last heard from the machine. Null while the machine is online, or if the hub
+    /// has not heard from the machine since the hub started.
     pub seen_at: Option<Timestamp>,
 }
 

@@ -8,7 +8,7 @@ use crate::{Timestamp, is_default};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Git {
-    /// Or the start of the commit's hash, if no branch is checked out.
+    /// The current branch, or the start of the commit's hash if no branch is checked out.
     pub branch: String,
     /// Whether any file is changed, staged or untracked.
     pub dirty: bool,
@@ -17,11 +17,11 @@ pub struct Git {
     pub repository: String,
 }
 
-/// How far a pane's work has got, in its own words.
+/// How far a pane's work has got, as reported by a program in the pane.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Progress {
-    /// From 0 to 100. Null if the program can't tell.
+    /// A number from 0 to 100. Null if the program can't tell.
     pub percent: Option<u8>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: String,
@@ -31,7 +31,7 @@ pub struct Progress {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Notice {
-    /// Opaque, and new for each, even if the words are the same.
+    /// An opaque id. Each notification has a new id, even if the words are the same.
     pub id: String,
     pub title: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -41,7 +41,7 @@ pub struct Notice {
     pub time: Timestamp,
 }
 
-/// The words of a [`Notice`] that is yet to be sent.
+/// The text of a notification to send.
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Announcement {
@@ -57,7 +57,7 @@ pub struct Announcement {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Event {
     pub kind: EventKind,
-    /// In a few words for a person, such as `make ended with status 2`.
+    /// What happened, in a few words for a person, such as `make ended with status 2`.
     pub text: String,
     pub time: Timestamp,
 }

@@ -7,36 +7,37 @@ use crate::{
     Turn, Usage, is_default,
 };
 
-/// All that is known of one pane, but for its output.
+/// Everything that is known about one pane, except its output.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Pane {
     pub id: PaneId,
-    /// Opaque. Differs after a tmux restart, when ids start again.
+    /// An opaque id of the pane. Unlike `id`, a `uid` is not reused after tmux restarts.
     #[cfg_attr(feature = "schema", schema(value_type = String))]
     pub uid: PaneUid,
-    /// Opaque. Differs once another program is in the foreground.
+    /// An opaque id that changes when another program is in the foreground.
     #[cfg_attr(feature = "schema", schema(value_type = String))]
     pub job: JobId,
     pub machine: String,
     /// `session:window.pane`, as tmux writes it.
     pub target: String,
     pub session: String,
-    /// The other sessions that have its window, by a link or as a group.
+    /// The other sessions that have the pane's window, through a link or a session group.
     #[serde(default, skip_serializing_if = "is_default")]
     pub other_sessions: Vec<String>,
     pub window_index: String,
     pub window_name: String,
     pub pane_index: String,
     pub command: String,
-    /// Its folder. For an agent, that is where it works.
+    /// The pane's folder. For an agent, this is the folder that the agent works in.
     pub path: String,
-    /// Whether it is the current pane of its window.
+    /// Whether the pane is the current pane of its window.
     pub active: bool,
-    /// Whether its program has ended and tmux keeps it on screen. It takes no input.
+    /// Whether the pane's program has ended while tmux keeps the pane open. A dead pane takes no
+    /// input.
     pub dead: bool,
-    /// Whether its machine's server is in read-only mode, and so refuses every action.
+    /// Whether the server on the pane's machine is in read-only mode, and so refuses every action.
     #[serde(default, skip_serializing_if = "is_default")]
     pub read_only: bool,
     pub pid: u32,
@@ -44,28 +45,28 @@ pub struct Pane {
     pub width: u16,
     pub height: u16,
     pub status: Status,
-    /// Why it has that status, in a few words for a person.
+    /// Why the pane has its status, in a few words for a person.
     pub reason: String,
-    /// When it took that status.
+    /// When the pane got its status.
     pub since: Timestamp,
-    /// When its screen last changed.
+    /// When the pane's screen last changed.
     pub updated_at: Timestamp,
-    /// The id of its agent's profile, such as `claude`.
+    /// The id of the agent's profile, such as `claude`. Null if the pane has no agent.
     pub agent: Option<String>,
-    /// That agent's name, and what can be done with it.
+    /// The agent's name, and what can be done with the agent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub profile: Option<AgentSummary>,
-    /// The mode that its agent names by its input box, such as `Plan`.
+    /// The mode that the agent shows near its input box, such as `Plan`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mode: Option<String>,
-    /// What its agent is working on: its first tag, or else the agent's own title for the
+    /// What the agent is working on: the pane's first tag, or else the agent's own title for the
     /// conversation, or else the first request.
     #[serde(default)]
     pub task: Option<String>,
-    /// The agent's own id for the conversation, where that is known for certain.
+    /// The agent's own id for the conversation, if that id is known for certain.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conversation: Option<String>,
-    /// The turn that is under way, or else the last one.
+    /// The turn that is under way, or else the last turn.
     #[serde(default)]
     pub last_turn: Option<Turn>,
     #[serde(default)]
@@ -76,43 +77,45 @@ pub struct Pane {
     /// Whether a turn has ended that no one has seen, on a device or at the desk.
     #[serde(default)]
     pub unread: bool,
-    /// Whether a mute of it, or of its session, keeps it from notifying anyone.
+    /// Whether the pane or its session is muted, so that the pane notifies no one.
     #[serde(default)]
     pub muted: bool,
-    /// The replies that wait to be sent to it, and those that have failed, oldest first.
+    /// The scheduled replies that wait to be sent to the pane, or have failed, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scheduled: Vec<crate::ScheduledReply>,
-    /// Its own, and then its session's.
+    /// The pane's own tags, and then its session's tags.
     pub tags: Vec<String>,
-    /// Those of `tags` that are its session's.
+    /// The entries of `tags` that come from the session.
     #[serde(default, skip_serializing_if = "is_default")]
     pub session_tags: Vec<String>,
     pub team: Option<Team>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub git: Option<Git>,
-    /// The TCP ports that its programs listen on.
+    /// The TCP ports that the pane's programs listen on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ports: Vec<u16>,
-    /// Those of `ports` that the agent itself listens on, and not something that it started.
+    /// The entries of `ports` that the agent itself listens on, rather than a program that the
+    /// agent started.
     #[serde(default, skip_serializing_if = "is_default")]
     pub agent_ports: Vec<u16>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub progress: Option<Progress>,
-    /// Its last notification.
+    /// The pane's last notification.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notice: Option<Notice>,
-    /// The last few things that happened in its terminal, oldest first.
+    /// The last few things that happened in the pane's terminal, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub events: Vec<Event>,
-    /// What it is waiting for. Null with any other status.
+    /// The question that the pane is waiting on. Null unless the status is `waiting`.
     pub prompt: Option<Prompt>,
     /// Whether a finished turn ended by asking something in prose.
     pub question: bool,
     /// False while free text would be refused as `dialog_open`.
     pub accepts_text: bool,
-    /// Text that stands unsent in the pane's own input line.
+    /// Text that has been typed in the pane's own input line, but not sent.
     pub draft: Option<String>,
-    /// The last few lines worth reading: an agent's last words, not its input box.
+    /// The last few lines worth reading. For an agent, these are its last words and not its input
+    /// box.
     pub preview: Vec<String>,
 }
 
@@ -124,20 +127,21 @@ impl Pane {
             == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
     }
 
-    /// Names its current prompt among those of all panes.
+    /// A key that tells the pane's current prompt from the prompts of all other panes.
     pub fn prompt_key(&self) -> String {
         format!("{} {}", self.uid, self.prompt.as_ref().map_or("", |prompt| &prompt.id))
     }
 
-    /// How many images an agent's draft is made of, as in `[Image #1] [Image #2]`. With any other
-    /// text in it, none.
+    /// How many images an agent's draft is made of, as in `[Image #1] [Image #2]`. Zero if the
+    /// draft has any other text.
     pub fn attachments(&self) -> usize {
         let marks = self.draft.as_deref().unwrap_or_default().trim().split_inclusive(']');
         let is_image = |mark: &str| mark.trim_start().starts_with("[Image ") && mark.ends_with(']');
         if marks.clone().all(is_image) { marks.count() } else { 0 }
     }
 
-    /// What it is called: its name as a teammate, its task, its first tag, or else where it is.
+    /// The pane's name for people: its name as a teammate, its task or its first tag. Otherwise
+    /// [`Self::place`] for an agent, and the session's name for any other pane.
     pub fn name(&self) -> &str {
         let teammate = self.lead().and(self.team.as_ref()).map(|team| &team.member);
         match teammate.or(self.task.as_ref()).or(self.tags.first()) {
@@ -147,56 +151,58 @@ impl Pane {
         }
     }
 
-    /// The name of its repository, or else of its folder.
+    /// The name of the pane's repository, or else of its folder.
     pub fn project(&self) -> &str {
         let repository = self.git.as_ref().map(|git| &git.repository).filter(|it| !it.is_empty());
         let folder = repository.unwrap_or(&self.path);
         folder.rsplit('/').find(|name| !name.is_empty()).unwrap_or(folder)
     }
 
-    /// Where it is, for a person: its session's name, or its project if a launcher made that name up.
+    /// Where the pane is, for a person: the session's name, or the project if a launcher generated
+    /// the session's name.
     pub fn place(&self) -> &str {
         let is_hash = |part: &str| part.len() == 8 && part.bytes().all(|it| it.is_ascii_hexdigit());
         let is_generated = self.session.split('_').skip(2).any(is_hash);
         if is_generated && !self.path.is_empty() { self.project() } else { &self.session }
     }
 
-    /// Every session that has it. It ends with the last of them.
+    /// Every session that has the pane. The pane closes when the last of these sessions does.
     pub fn sessions(&self) -> impl Iterator<Item = &String> {
         [&self.session].into_iter().chain(&self.other_sessions)
     }
 
-    /// Its tags, but for those of its session.
+    /// The pane's tags, without its session's tags.
     pub fn own_tags(&self) -> Vec<String> {
         self.tags.iter().filter(|tag| !self.session_tags.contains(tag)).cloned().collect()
     }
 
-    /// Its status; or, if it leads a team, that team's.
+    /// The status of the team that the pane leads, or else the pane's own status.
     pub fn team_status(&self) -> Status {
         self.team.as_ref().and_then(|team| team.status).unwrap_or(self.status)
     }
 
-    /// Its team's lead, if that is another pane.
+    /// The lead of the pane's team, if the lead is another pane.
     pub fn lead(&self) -> Option<&PaneId> {
         self.team.as_ref().map(|team| &team.lead).filter(|lead| **lead != self.id)
     }
 }
 
-/// What a pane is doing. Ordered by how much it needs a person.
+/// What a pane is doing. The values are ordered from the most in need of a person to the least.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Status {
-    /// Blocked on a person.
+    /// The pane is waiting for a person to answer.
     Waiting,
     /// The last turn or command ended in an error.
     Failed,
     /// The last turn or command ended well.
     Done,
     Running,
-    /// Nothing has run, it was interrupted, or an editor, pager or REPL is open.
+    /// Nothing has run, the last turn or command was interrupted, or an editor, pager or REPL is
+    /// open.
     #[default]
     Idle,
 }
@@ -210,7 +216,7 @@ impl Status {
         matches!(self, Self::Running | Self::Waiting)
     }
 
-    /// Its name in JSON and on the command line.
+    /// The status's name in JSON and on the command line.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",

@@ -7,7 +7,7 @@ use crate::PaneId;
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Prompt {
-    /// Opaque. Names one showing: the same question asked again has a new id.
+    /// An opaque id for one showing of the question. The same question asked again has a new id.
     pub id: String,
     pub kind: PromptKind,
     pub question: String,
@@ -15,14 +15,15 @@ pub struct Prompt {
     pub detail: Option<String>,
     /// Whether the screen cut the detail or the options short.
     pub truncated: bool,
-    /// Every option in screen order, but for a Submit row.
+    /// Every option in screen order, except a Submit row.
     pub options: Vec<Choice>,
-    /// The other agents that are at work on a file which this would edit.
+    /// The other agents that are working on a file which this prompt asks to edit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub collisions: Vec<Collision>,
 }
 
-/// Another pane's agent has just edited a file that a prompt would edit, or is asking to.
+/// A warning that another pane's agent has just edited, or is asking to edit, a file that a prompt
+/// asks to edit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -31,17 +32,18 @@ pub struct Collision {
     pub path: String,
     pub pane_id: PaneId,
     pub session: String,
-    /// What people call that pane's agent.
+    /// The name of the other pane's agent, as shown to people.
     pub agent: String,
-    /// That pane's task.
+    /// The other pane's task.
     pub task: Option<String>,
-    /// True if it is asking to edit the file, and false if it has edited it.
+    /// True if the other agent is asking to edit the file, and false if that agent has edited the
+    /// file.
     pub asking: bool,
 }
 
 impl Collision {
-    /// The warning, as in `Codex in shop has just edited cart.js`. It has nothing of a transcript
-    /// but the file's name.
+    /// The warning, as in `Codex in shop has just edited cart.js`. The file's name is the only part
+    /// that comes from a transcript.
     pub fn warning(&self) -> String {
         let file = self.path.rsplit('/').next().unwrap_or_default();
         let what = if self.asking { "is also asking to edit" } else { "has just edited" };
@@ -60,7 +62,7 @@ pub enum PromptKind {
     Multi,
     /// A line of text.
     Text,
-    /// A password: never shown, logged or kept.
+    /// A password, which is never shown, logged or kept.
     Secret,
 }
 
@@ -72,9 +74,10 @@ pub struct Choice {
     pub label: String,
     pub description: Option<String>,
     pub role: ChoiceRole,
-    /// Whether an answer may carry text with it: a reason to deny, or an answer in one's own words.
+    /// Whether an answer that chooses this option may have text: a reason to deny, or a free-form
+    /// answer.
     pub takes_text: bool,
-    /// Whether it is ticked already, in a `multi` prompt.
+    /// Whether the option is ticked already, in a `multi` prompt.
     pub checked: bool,
 }
 
@@ -83,12 +86,12 @@ pub struct Choice {
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum ChoiceRole {
-    /// Allows this one thing.
+    /// Allows only what this prompt asks for.
     Allow,
     /// Grants a permission that outlasts this prompt.
     Always,
     Deny,
-    /// Means nothing without text, such as "Type something".
+    /// An option that needs text, such as "Type something".
     Write,
     /// Any other answer.
     Plain,

@@ -1,4 +1,5 @@
-//! Reads that go beyond a [`crate::Pane`]. Answers are plain data, and name no pane.
+//! Queries for data that a [`crate::Pane`] does not hold. The answers are plain data, and contain
+//! no pane ids.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,26 +16,29 @@ use crate::{
 pub enum Query {
     Conversation(PaneId, PageCursor),
     Explanation(PaneId),
-    /// For a reply that is being scheduled. It is refused where none could be sent.
+    /// The agent's current conversation, for a reply that is being scheduled. Refused if no reply
+    /// could be sent to the pane.
     CurrentConversation(PaneId),
-    /// Tells a member that its hub keeps a reply for this pane. It is repeated while that is so.
+    /// Tells a member that its hub keeps a scheduled reply for this pane. The hub repeats the query
+    /// for as long as it keeps the reply.
     ReplyExpected(PaneId),
-    /// For a word of a reply: the agent's commands after `/`, and files after `@`.
+    /// Completions for a word of a reply: the agent's commands after `/`, and files after `@`.
     Completions(PaneId, String),
     LastTurnHasChanges(PaneId),
-    /// After skipping this many files.
+    /// The changed files, after skipping this many files.
     Changes(PaneId, Comparison, usize),
-    /// The files that a commit can be made of, each once, after skipping this many.
+    /// The files that can be committed, each listed once, after skipping this many files.
     CommitChoice(PaneId, usize),
     Diff(PaneId, Comparison, DiffPage),
     File(PaneId, FilePage),
     /// A folder of the pane's repository, after skipping this many names.
     Folder(PaneId, String, usize),
-    /// Of every pane on this one's tmux server.
+    /// The use at the desk of every pane on this pane's tmux server.
     DeskUse(PaneId),
-    /// Where and what a session can start. `folder` is the one to list, or else the home folder.
+    /// Where a session can start, and with which launchers. `folder` is the folder to list, and
+    /// defaults to the home folder.
     Places {
-        /// `None` for this one.
+        /// `None` for this machine.
         machine: Option<String>,
         folder: Option<String>,
     },
@@ -53,7 +57,7 @@ pub enum Query {
 }
 
 impl Query {
-    /// The pane that it is about, for a hub to put in a member's own terms.
+    /// The pane that the query is about. A hub changes the id to the id that the member uses.
     pub fn pane_mut(&mut self) -> Option<&mut PaneId> {
         match self {
             Self::Conversation(id, _) | Self::Changes(id, ..) | Self::Diff(id, ..) => Some(id),
@@ -68,7 +72,7 @@ impl Query {
         }
     }
 
-    /// The pane whose agent's last turn the answer depends on.
+    /// The query's pane, if the answer depends on the last turn of that pane's agent.
     pub fn last_turn_of(&self) -> Option<&PaneId> {
         match self {
             Self::LastTurnHasChanges(id) => Some(id),
@@ -82,8 +86,8 @@ impl Query {
     }
 }
 
-/// The panes that a tmux client has in front: each one's number, and the milliseconds since that
-/// client's last key.
+/// The panes that a tmux client is showing. Each entry has the pane's number, and the milliseconds
+/// since the last key press in that client.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeskUse(pub Vec<(u32, u64)>);
 
@@ -91,22 +95,22 @@ pub struct DeskUse(pub Vec<(u32, u64)>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastTurnHasChanges(pub bool);
 
-/// Only says that the question has arrived.
+/// The answer to [`Query::ReplyExpected`], which only confirms that the query has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReplyExpected;
 
 /// Why a pane has its status.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
-    /// Names and values, in the order to read them in.
+    /// Names and values, in reading order.
     pub facts: Vec<(String, String)>,
-    /// The text of a fixture of its screen.
+    /// The pane's screen, in the text format of a detection fixture.
     pub recording: String,
 }
 
 macro_rules! query_results {
     ($($kind:ident),*) => {
-        /// The answer to the [`Query`] of the same name. `try_into` takes it out.
+        /// The answer to the [`Query`] of the same name. Use `try_into` to get the inner value.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
         pub enum QueryResult {

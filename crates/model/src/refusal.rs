@@ -38,9 +38,9 @@ pub enum Code {
     PaneDead,
     TooLarge,
     RateLimited,
-    /// A file of the server's own could not be read or written.
+    /// One of the server's own files could not be read or written.
     Storage,
-    /// Input went out, or may have, and its effect was not seen.
+    /// Input was sent, or may have been sent, and its effect was not seen.
     Unconfirmed,
     TmuxUnavailable,
     MachineOffline,
@@ -52,7 +52,7 @@ impl Code {
         Refusal { code: self, error: error.into() }
     }
 
-    /// The HTTP status that carries it.
+    /// The HTTP status of a response with this code.
     pub fn http_status(self) -> u16 {
         match self {
             Self::BadRequest => 400,

@@ -4,19 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::{PaneId, PaneUid, Timestamp};
 
-/// A reply that has not been sent: it still waits, or it has failed and has not been dismissed.
+/// A scheduled reply that has not been sent. The reply is still waiting, or has failed and has not
+/// been dismissed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ScheduledReply {
-    /// Opaque.
+    /// An opaque id.
     pub id: String,
     pub text: String,
-    /// When it is due. Null for the end of the turn.
+    /// When the reply is due. Null if the reply is due at the end of the agent's turn.
     pub at: Option<Timestamp>,
-    /// Why it will not be sent, as a sentence. Null while it waits.
+    /// Why the reply will not be sent, as a sentence. Null while the reply waits.
     pub failure: Option<String>,
-    /// Tells a hub's own replies from those that a member keeps for the same pane.
+    /// Whether this server keeps the reply. A hub and a member may both keep replies for one pane.
     #[serde(skip)]
     pub is_kept_here: bool,
 }
@@ -27,7 +28,8 @@ pub struct ScheduledReply {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct AddressedReply {
     pub pane_id: PaneId,
-    /// The pane's `uid`, `machine` and `session` when the reply was scheduled.
+    /// The pane's `uid` when the reply was scheduled. `machine` and `session` are from that time
+    /// too.
     #[cfg_attr(feature = "schema", schema(value_type = String))]
     pub uid: PaneUid,
     pub machine: String,
@@ -40,9 +42,9 @@ pub struct AddressedReply {
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ReplyToSchedule {
     pub text: String,
-    /// `None` for the end of the turn.
+    /// When the reply is due, or `None` for the end of the agent's turn.
     pub at: Option<Timestamp>,
-    /// The conversation that the sender saw, if that is to be checked.
+    /// The conversation that the sender saw, if the conversation is to be checked.
     pub conversation: Option<String>,
 }
 
@@ -50,10 +52,12 @@ pub struct ReplyToSchedule {
 #[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct DueReply {
     pub text: String,
-    /// The conversation that it was written to. The agent must still be in it.
+    /// The conversation that the reply was written for. The agent must still be in that
+    /// conversation.
     pub conversation: CurrentConversation,
 }
 
-/// The id of an agent's conversation, or `None` if it has not begun or the agent does not say.
+/// The id of an agent's conversation, or `None` if the conversation has not begun or the agent
+/// gives no id.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct CurrentConversation(pub Option<String>);

@@ -10,18 +10,19 @@ pub struct Splice<T> {
     /// How many old lines went off the top.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scroll: usize,
-    /// How many old lines stay after those.
+    /// How many old lines are kept after the lines that scrolled off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep: usize,
-    /// The lines that come next.
+    /// The new lines that follow the kept lines.
     pub insert: Vec<T>,
-    /// How many lines stay from the old end.
+    /// How many lines are kept from the end of the old list.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_end: usize,
 }
 
 impl<T: Clone + PartialEq> Splice<T> {
-    /// The splice that makes `new` of `old`. Both are bounded by [`crate::limits::TAIL_LINES`].
+    /// The splice that turns `old` into `new`. Both lists are bounded by
+    /// [`crate::limits::TAIL_LINES`].
     pub fn between(old: &[T], new: &[T]) -> Self {
         let (mut scroll, mut keep) = (0, 0);
         for start in 0..old.len() {
@@ -40,7 +41,7 @@ impl<T: Clone + PartialEq> Splice<T> {
 }
 
 impl<T> Splice<T> {
-    /// Applies it to `lines`, and returns those that scrolled off the top.
+    /// Applies the splice to `lines`, and returns the lines that scrolled off the top.
     pub fn apply(self, lines: &mut Vec<T>) -> Vec<T> {
         let scrolled = lines.drain(..self.scroll.min(lines.len())).collect();
         let start = self.keep.min(lines.len());

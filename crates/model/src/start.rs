@@ -12,23 +12,27 @@ pub struct NewSession {
     pub launcher: String,
     /// An existing folder: absolute, or starting with `~`.
     pub path: String,
-    /// Sent once the agent is ready for it, which may be after the answer to this request.
+    /// A first message for the agent. The message is sent once the agent is ready, which may be
+    /// after the response to this request.
     #[serde(default)]
     pub text: Option<String>,
 }
 
-/// What a new session may have besides.
+/// Optional settings for a new session.
 #[derive(Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct StartOptions {
     /// The tmux session's name.
     pub name: Option<String>,
-    /// A branch. The session starts in its git worktree, which is made if there is none.
+    /// The name of a branch. The session starts in that branch's git worktree, which is created if
+    /// it does not exist.
     pub worktree: Option<String>,
-    /// With this, `worktree` must be a branch that does not exist yet, and starts from this one.
+    /// The branch that a new branch starts from. If `base` is given, `worktree` must name a branch
+    /// that does not exist yet.
     pub base: Option<String>,
-    /// The id of a past conversation in that folder. The launcher is then its agent's id.
+    /// The id of a past conversation in the session's folder, to resume. `launcher` must then be
+    /// the id of that conversation's agent.
     pub resume: Option<String>,
 }
 
@@ -37,18 +41,19 @@ pub struct StartOptions {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Places {
     pub launchers: Vec<Launcher>,
-    /// Where sessions were started, and where panes are.
+    /// The folders that sessions were recently started in, and the folders that panes are in.
     pub recent: Vec<String>,
     /// The folder that was asked for.
     pub folder: String,
-    /// The names of the folders in it, but for hidden ones. None are listed outside the home folder.
+    /// The names of the subfolders of `folder`, without hidden folders. Empty if `folder` is
+    /// outside the home folder.
     pub folders: Vec<String>,
-    /// Whether it has more than are listed.
+    /// Whether `folder` has more subfolders than are listed.
     pub more: bool,
-    /// The names of the agents that are working in that folder, or elsewhere in its checkout.
+    /// The names of the agents that are working in `folder`, or elsewhere in the same checkout.
     #[serde(default)]
     pub agents: Vec<String>,
-    /// Null if the folder is in no git repository.
+    /// The git repository that `folder` is in. Null if `folder` is not in a repository.
     #[serde(default)]
     pub repository: Option<Repository>,
 }
@@ -58,11 +63,11 @@ pub struct Places {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Repository {
-    /// The branch that a new one would start from.
+    /// The branch that a new branch would start from.
     pub branch: Option<String>,
-    /// A name that no branch has.
+    /// A branch name that is not in use yet.
     pub free_branch: String,
-    /// Those besides the main checkout and the folder's own.
+    /// The repository's worktrees, except the main checkout and the worktree that the folder is in.
     pub worktrees: Vec<Worktree>,
 }
 
@@ -72,36 +77,38 @@ pub struct Repository {
 pub struct Worktree {
     pub branch: String,
     pub path: String,
-    /// The names of the agents that are working in it.
+    /// The names of the agents that are working in the worktree.
     pub agents: Vec<String>,
 }
 
-/// The worktrees that New session has made.
+/// The worktrees that Agent Monitor has created for new sessions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct OwnWorktrees {
     pub worktrees: Vec<OwnWorktree>,
-    /// For each online member whose worktrees are missing, a sentence that names it and the cause.
+    /// For each online member whose worktrees are missing from the list, a sentence that names the
+    /// member and the cause.
     #[serde(default)]
     pub problems: Vec<String>,
 }
 
-/// A worktree that New session has made.
+/// A worktree that Agent Monitor has created for a new session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct OwnWorktree {
-    /// The member that has it. Null for this machine.
+    /// The member that has the worktree. Null for this machine.
     pub machine: Option<String>,
     pub branch: String,
-    /// With `~` for the home folder.
+    /// The worktree's path, with `~` for the home folder.
     pub path: String,
-    /// The same, absolute.
+    /// The worktree's absolute path.
     pub folder: String,
-    /// Why it can't be removed. Null if it can.
+    /// Why the worktree can't be removed. Null if it can be removed.
     pub obstacle: Option<String>,
-    /// The files and folders in it that git ignores, such as `.env`. They are deleted with it.
+    /// The files and folders in the worktree that git ignores, such as `.env`. They are deleted
+    /// with the worktree.
     pub ignored: Vec<String>,
-    /// Opaque. Stands for `ignored`. Null if that is empty.
+    /// An opaque value that identifies the `ignored` list. Null if that list is empty.
     #[serde(rename = "ignoredVersion")]
     pub ignored_version: Option<String>,
 }
@@ -112,7 +119,8 @@ pub struct OwnWorktree {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Removal {
     pub path: String,
-    /// From the list of worktrees: the consent to delete the ignored files that it named.
+    /// The worktree's `ignoredVersion` from the list of worktrees. Sending this value agrees to
+    /// deleting the ignored files that were listed.
     #[serde(default)]
     pub ignored_version: Option<String>,
 }
@@ -121,10 +129,10 @@ pub struct Removal {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PastConversations {
-    /// Its absolute path, without links.
+    /// The folder's absolute path, with symbolic links resolved.
     pub folder: String,
     pub conversations: Vec<PastConversation>,
-    /// Whether there are older ones that were not looked at.
+    /// Whether there are older conversations that were not looked at.
     pub more: bool,
 }
 
@@ -134,7 +142,7 @@ pub struct PastConversations {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PastConversation {
     pub id: String,
-    /// Its agent's id, which is the launcher to resume it with.
+    /// The id of the conversation's agent. Use this id as the launcher to resume the conversation.
     pub agent: String,
     pub agent_name: String,
     pub title: String,
@@ -153,7 +161,7 @@ pub struct Restorable {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct LostAgent {
-    /// Opaque. A member's starts with its name and a slash.
+    /// An opaque id. For an agent on a member, the id starts with the member's name and a slash.
     pub id: String,
     pub machine: String,
     pub session: String,
@@ -161,28 +169,28 @@ pub struct LostAgent {
     pub tags: Vec<String>,
     pub agent: String,
     pub conversation: Option<String>,
-    /// What will be run.
+    /// The command that a restore will run.
     pub command: String,
     pub skips_permissions: bool,
-    /// How it will differ from what was lost.
+    /// How the restored agent will differ from the lost agent.
     pub notes: Vec<String>,
-    /// Why it can't be restored as it was.
+    /// Why the agent can't be restored as it was.
     pub problem: Option<String>,
-    /// Whether `force` would start it in spite of that.
+    /// Whether `force` would start the agent in spite of `problem`.
     pub can_force: bool,
 }
 
-/// A command with a name.
+/// A named command that a new session can start with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Launcher {
     pub name: String,
-    /// What will be run at the new shell's prompt. Empty for only a shell.
+    /// The command that is run at the new shell's prompt. Empty if the launcher only opens a shell.
     pub command: String,
-    /// Whether it starts an agent in the mode that asks before it acts.
+    /// Whether the launcher starts an agent in the mode that asks before acting.
     #[serde(default)]
     pub asks: bool,
-    /// Whether it has a flag that lets an agent act without asking.
+    /// Whether the command has a flag that lets an agent act without asking.
     #[serde(default, rename = "skipsPermissions")]
     pub skips_permissions: bool,
 }

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{PaneId, Status, is_default};
 
-/// A pane's place in a Claude Code team. What is true of the whole team is on its lead's.
+/// A pane's place in a Claude Code team. The fields about the whole team are set only on the lead's
+/// pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -16,7 +17,7 @@ pub struct Team {
     /// The column and row of the pane's first cell, if it is in the lead's window.
     #[serde(default, skip_serializing_if = "is_default")]
     pub corner: Option<(u16, u16)>,
-    /// The status of the team as a whole: that of the member who most needs looking at.
+    /// The status of the whole team, which is the status of the member that most needs attention.
     #[serde(default, skip_serializing_if = "is_default")]
     pub status: Option<Status>,
     /// The teammates that run inside the lead, and so have no pane.
@@ -25,7 +26,7 @@ pub struct Team {
     /// The teammate whose prompt the lead shows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub asker: String,
-    /// How many of the team's tasks are done, and how many there are.
+    /// How many of the team's tasks are done, and how many tasks there are.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tasks: Option<(u16, u16)>,
 }
@@ -36,6 +37,6 @@ pub struct Team {
 pub struct Teammate {
     pub name: String,
     pub color: String,
-    /// Null if Claude Code does not say.
+    /// The teammate's status. Null if Claude Code does not say.
     pub status: Option<Status>,
 }

@@ -15,7 +15,7 @@ impl Line {
         line
     }
 
-    /// Adds a character, to the last span if that has its style.
+    /// Adds a character. The character joins the last span if that span has the same style.
     pub fn push(&mut self, c: char, style: Style) {
         match self.0.last_mut() {
             Some(span) if span.style == style => span.text.push(c),
@@ -23,12 +23,12 @@ impl Line {
         }
     }
 
-    /// Its text, without the styles.
+    /// The line's text, without the styles.
     pub fn text(&self) -> String {
         self.0.iter().map(|span| span.text.as_str()).collect()
     }
 
-    /// Lines as plain text, without the blank ones at the end.
+    /// Joins lines as plain text, without trailing blank lines.
     pub fn join(lines: &[Self]) -> String {
         lines.iter().map(Self::text).collect::<Vec<_>>().join("\n").trim_end().to_owned()
     }
@@ -38,12 +38,13 @@ impl Line {
         self.0.iter().flat_map(|span| span.text.chars().map(|c| (c, span.style)))
     }
 
-    /// Whether it has nothing but white space.
+    /// Whether the line has nothing but white space.
     pub fn is_blank(&self) -> bool {
         self.0.iter().all(|span| span.text.trim().is_empty())
     }
 
-    /// The index of a lone reversed space after its text, which many programs draw for a cursor.
+    /// The index of a lone reversed space after the line's text, which many programs draw as a
+    /// cursor.
     pub fn trailing_caret(&self) -> Option<usize> {
         let text =
             self.0.iter().rposition(|span| !span.text.trim().is_empty()).map_or(0, |at| at + 1);
@@ -53,7 +54,7 @@ impl Line {
             .then(|| self.0[..at].iter().map(|span| span.text.chars().count()).sum())
     }
 
-    /// Drops the spaces at its end.
+    /// Drops the spaces at the end of the line.
     pub fn trim_end(&mut self) {
         while let Some(span) = self.0.last_mut() {
             span.text.truncate(span.text.trim_end_matches(' ').len());
@@ -74,14 +75,14 @@ pub struct Span {
     pub style: Style,
 }
 
-/// How text is drawn. `None` is the terminal's own colour.
+/// How text is drawn. A colour of `None` is the terminal's default colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Style {
     #[serde(rename = "f", default, skip_serializing_if = "is_default")]
     pub fg: Option<Color>,
     #[serde(rename = "b", default, skip_serializing_if = "is_default")]
     pub bg: Option<Color>,
-    /// A set of the constants below.
+    /// A bit set of the constants such as [`Self::BOLD`].
     #[serde(rename = "a", default, skip_serializing_if = "is_default")]
     pub attributes: u8,
 }

@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 pub struct Timestamp(pub u64);
 
 impl Timestamp {
-    /// The server's clock. A page counts from the `now` that it was sent instead.
+    /// The time on the server's clock. A page has no such function, and counts from the `now` that
+    /// the server sent.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn now() -> Self {
         SystemTime::now().into()
     }
 
-    /// The time from `earlier` to this moment, or zero if it was not earlier.
+    /// The time from `earlier` to this moment, or zero if `earlier` is later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
     }

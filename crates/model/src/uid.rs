@@ -1,4 +1,4 @@
-//! The opaque ids that bind an action to one pane and to one program in it.
+//! The opaque ids that bind an action to one pane and to one program in that pane.
 
 use std::fmt;
 
@@ -38,22 +38,23 @@ macro_rules! opaque_id {
 }
 
 opaque_id! {
-    /// One pane on one run of one tmux server. A [`PaneId`](crate::PaneId) is used again after a restart.
+    /// Identifies one pane on one run of one tmux server. A [`PaneId`](crate::PaneId), in contrast,
+    /// is reused after tmux restarts.
     PaneUid
 }
 
 opaque_id! {
-    /// One run of the program in a pane's foreground.
+    /// Identifies one run of the program in a pane's foreground.
     JobId
 }
 
 impl PaneUid {
-    /// As a hub has it: with the member's name in front.
+    /// The uid that a hub uses for a member's pane, which has the member's name in front.
     pub fn on_machine(&self, machine: &str) -> Self {
         Self(format!("{machine}/{self}"))
     }
 
-    /// If it is another machine's: that machine's name, and the pane's uid there.
+    /// For another machine's pane, that machine's name and the pane's uid on that machine.
     pub fn split_machine(&self) -> Option<(&str, Self)> {
         self.0.split_once('/').map(|(machine, own)| (machine, own.into()))
     }

@@ -1,13 +1,14 @@
-//! Counts and ages, worded alike on pages and by commands.
+//! Counts and ages, worded the same way on pages and in the output of commands.
 
 use crate::Timestamp;
 
-/// Such as `1 file` or `3 files`.
+/// A count with its noun, such as `1 file` or `3 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The time since `then`, in its largest unit. Seconds would only make the page restless.
+/// The time since `then`, in its largest unit. Seconds are not shown, because the page would then
+/// change all the time.
 pub fn age(now: Timestamp, then: Timestamp) -> String {
     match now.since(then).as_secs() / 60 {
         0 => "now".into(),
@@ -17,7 +18,7 @@ pub fn age(now: Timestamp, then: Timestamp) -> String {
     }
 }
 
-/// The same as a phrase, such as "5m ago".
+/// [`age`] as a phrase, such as "5m ago".
 pub fn ago(now: Timestamp, then: Timestamp) -> String {
     match age(now, then) {
         age if age == "now" => "just now".into(),

@@ -1,38 +1,38 @@
-//! What an agent has done, as its own transcript tells it.
+//! What an agent has done, according to the agent's own transcript.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Timestamp, counted, is_default};
 
-/// The receipt of one turn: a request, and all that the agent did about it.
+/// The summary of one turn: a request, and what the agent did about that request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Turn {
-    /// The start of what was asked.
+    /// The start of the request's text.
     pub request: String,
     /// The start of the agent's last words, or of the error that ended the turn.
     pub answer: String,
     pub started_at: Option<Timestamp>,
-    /// Null while the turn goes on.
+    /// When the turn ended. Null while the turn is under way.
     pub ended_at: Option<Timestamp>,
-    /// The files that its edit tools changed. What a command changed is not known.
+    /// The files that the agent's edit tools changed. Changes made by shell commands are not known.
     pub files: Vec<EditedFile>,
     /// The last run of each test command.
     pub tests: Vec<TestRun>,
-    /// How many calls failed, and did not succeed later in the turn.
+    /// How many tool calls failed, and did not succeed later in the turn.
     pub failed_calls: u32,
-    /// The first few of those.
+    /// The first few of the failed calls.
     pub failures: Vec<FailedCall>,
-    /// Whether it ran `git commit`.
+    /// Whether the agent ran `git commit`.
     pub committed: bool,
 }
 
-/// A file, with the lines that were added to it and removed from it.
+/// An edited file, with the numbers of lines that were added and removed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct EditedFile {
-    /// Absolute.
+    /// The file's absolute path.
     pub path: String,
     pub added: u32,
     pub removed: u32,
@@ -43,7 +43,8 @@ pub struct EditedFile {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct TestRun {
     pub command: String,
-    /// Null if its exit status is not known, as when its output was piped on.
+    /// Whether the tests passed. Null if the command's exit status is not known, as when its output
+    /// was piped into another command.
     pub passed: Option<bool>,
 }
 
@@ -51,13 +52,13 @@ pub struct TestRun {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FailedCall {
-    /// `edit`, `command`, `test` or `call`.
+    /// The kind of call: `edit`, `command`, `test` or `call`.
     pub kind: String,
-    /// Such as `Edit cart.js`.
+    /// A short description of the call, such as `Edit cart.js`.
     pub text: String,
 }
 
-/// The model that an agent uses, and how much room it has left.
+/// The model that an agent uses, and how much of its context and usage limit is left.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -70,12 +71,12 @@ pub struct Usage {
     pub limit: Option<UsageLimit>,
 }
 
-/// A limit on how much an account may use in some time.
+/// A limit on how much an account may use in a period of time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct UsageLimit {
-    /// Whether the last turn ended on it.
+    /// Whether the last turn ended because the limit was reached.
     pub reached: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub used_percent: Option<u8>,
@@ -83,14 +84,14 @@ pub struct UsageLimit {
 }
 
 impl Turn {
-    /// The receipt's short form, such as `3 files, +40 −12 · tests passed · 1 edit failed`. It is
+    /// The turn in one line, such as `3 files, +40 −12 · tests passed · 1 edit failed`. The line is
     /// empty if the agent only talked.
     pub fn summary(&self) -> String {
         let parts = [self.edits(), self.test_result().map(str::to_owned), self.other_failures()];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
-    /// Such as `3 files, +40 −12`.
+    /// The turn's edits in a few words, such as `3 files, +40 −12`.
     pub fn edits(&self) -> Option<String> {
         let sum = |lines: fn(&EditedFile) -> u32| self.files.iter().map(lines).sum::<u32>();
         let (added, removed) = (sum(|file| file.added), sum(|file| file.removed));

@@ -1,12 +1,12 @@
 //! The small state files that survive a restart.
 //!
-//! Each is JSON with a format version, readable only by its owner, and replaced in one step, so
-//! that a crash leaves the old file or the new one. The server and the commands share them: a
-//! change is made under a lock, and a reader notices another process's change. A file that can't
-//! be read is reported and never overwritten.
+//! Each file is JSON with a format version, is readable only by its owner, and is replaced in one
+//! step, so that a crash leaves either the old file or the new file. The server and the commands
+//! share the files: a change is made under a lock, and a reader notices another process's change. A
+//! file that can't be read is reported and never overwritten.
 //!
-//! Writing waits for that lock and for the disk. It may still be called from async code, because it
-//! hands the worker thread's other tasks to another thread first.
+//! A write waits for that lock and for the disk. Async code may still write, because a write first
+//! hands the worker thread's other tasks to another thread.
 
 use std::{
     fs::{self, DirBuilder, File, Metadata, TryLockError},
@@ -24,15 +24,16 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::task::block_in_place;
 
-/// A process that holds the lock for longer has been stopped, or its disk is gone.
+/// How long to wait for the lock. A process that holds the lock for longer has been stopped, or its
+/// disk is gone.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 
 /// The contents of one state file.
 pub trait Stored: Clone + Default + PartialEq + Serialize + DeserializeOwned {
-    /// Its name in the state folder.
+    /// The file's name in the state folder.
     const FILE: &str;
-    /// The format that this program writes, and the newest that it reads.
+    /// The format that this program writes, which is also the newest format that the program reads.
     const VERSION: u32;
 
     /// Changes a file's JSON from format `version` to the next format. An older file goes through
@@ -73,7 +74,7 @@ fn stamp(file: &Metadata) -> Stamp {
     (file.ino(), file.size(), file.ctime(), file.ctime_nsec())
 }
 
-/// One state file. Until it exists, it holds `T::default()`.
+/// One state file. A file that does not exist yet reads as `T::default()`.
 #[derive(Debug)]
 pub struct Store<T> {
     folder: PathBuf,
@@ -86,7 +87,8 @@ impl<T: Stored> Store<T> {
         Self { folder: folder.to_owned(), path: folder.join(T::FILE), cache: Mutex::default() }
     }
 
-    /// What the file holds now. While it has not changed, this costs one `stat`.
+    /// What the file holds now. If the file has not changed since the last read, this costs one
+    /// `stat`.
     pub fn read(&self) -> Result<Arc<T>, Error> {
         let now = match fs::metadata(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Arc::default()),
@@ -101,17 +103,19 @@ impl<T: Stored> Store<T> {
         Ok(data)
     }
 
-    /// Applies `change` to what the file holds now, and writes it back if it differs.
+    /// Applies `change` to the file's current contents, and writes the result if it differs.
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
         self.update_within(LOCK_TIMEOUT, change)
     }
 
-    /// Like [`Self::update`], but fails at once if the lock is taken. For a change that can wait.
+    /// Like [`Self::update`], but fails at once if the lock is taken. Use this for a change that
+    /// can be made later.
     pub fn try_update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
         self.update_within(Duration::ZERO, change)
     }
 
-    /// Writes a file of an older format again in this one, so that older programs leave it alone.
+    /// Rewrites a file of an older format in the current format, so that older releases leave the
+    /// file alone.
     pub fn upgrade(&self) -> Result<(), Error> {
         let stored = fs::read(&self.path).ok().and_then(|it| serde_json::from_slice(&it).ok());
         if stored.is_none_or(|Versioned { version, data: () }| version >= T::VERSION) {
@@ -128,7 +132,8 @@ impl<T: Stored> Store<T> {
     ) -> Result<R, Error> {
         block_in_place(|| {
             let lock = lock(&self.folder, lock_timeout).map_err(|cause| self.io(cause))?;
-            // Two quick writes can share a stamp, and a change must never build on the older one.
+            // Two quick writes can share a stamp, so the cache may hold the older write. A change
+            // must never build on that.
             self.forget();
             let old = self.read()?;
             let mut new = T::clone(&old);
@@ -170,7 +175,8 @@ impl<T: Stored> Store<T> {
     }
 }
 
-/// Locks a folder until the result is dropped. A file's own lock would be lost when it is replaced.
+/// Locks a folder until the result is dropped. A lock on the file itself would be lost when the
+/// file is replaced.
 fn lock(folder: &Path, timeout: Duration) -> io::Result<File> {
     create_private_folder(folder)?;
     let (folder, deadline) = (File::open(folder)?, Instant::now() + timeout);
@@ -194,9 +200,9 @@ pub fn replace_locked(folder: &Path, name: &str, contents: &[u8]) -> io::Result<
     })
 }
 
-/// Writes a file that only its owner can read, in one step. A write that fails leaves nothing.
+/// Writes a file that only its owner can read, in one step. A failed write leaves no partial file.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // The name is always the same, so that crashes leave no pile of leftovers.
+    // The temporary file always has the same name, so that crashes leave no pile of leftovers.
     let partial = path.with_added_extension("partial");
     let write = || {
         let mut file =

@@ -1,5 +1,6 @@
-//! What background tasks know about a pane. It is laid over the pane in the shared state, and again
-//! over each newer version of it, whether that comes from an engine or from a member.
+//! Annotations are what background tasks know about a pane. They are applied to the pane in the
+//! shared state, and again to each newer version of the pane, whether that version comes from an
+//! engine or from a member.
 
 use std::sync::Arc;
 
@@ -7,21 +8,22 @@ use model::{Collision, JobId, Pane, PaneId, PaneUid, Prompt};
 
 use crate::{State, Work};
 
-/// One pane's annotations. A field that is `None` leaves the pane as its own machine described it.
+/// One pane's annotations. A field that is `None` leaves the pane as the pane's own machine
+/// described it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     pub work: Option<Work>,
     pub unread: Option<bool>,
     pub muted: Option<bool>,
-    /// The replies that this server keeps for it. A member may keep others.
+    /// The scheduled replies that this server keeps for the pane. A member may keep others.
     pub scheduled: Vec<model::ScheduledReply>,
     pub warnings: Option<Warnings>,
-    /// The job whose mode we have switched, and which may so have lost permissions.
+    /// The job whose mode we have switched. The switch may have taken permissions from its agent.
     pub switched_mode: Option<JobId>,
 }
 
 impl Annotations {
-    /// Doing this twice must give the same pane as doing it once.
+    /// Applying the annotations twice must give the same pane as applying them once.
     fn apply(&self, pane: &mut Pane) {
         if let Some(work) = self.work.as_ref().filter(|work| work.job == pane.job) {
             work.apply(pane);
@@ -39,7 +41,8 @@ impl Annotations {
 /// The collisions to warn of on one prompt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Warnings {
-    /// The prompt's words. Its id can change while it stays on screen.
+    /// The prompt's question and detail. They identify the prompt, because a prompt's id can change
+    /// while the prompt stays on screen.
     pub about: (String, Option<String>),
     pub collisions: Vec<Collision>,
 }
@@ -65,7 +68,7 @@ impl State {
         annotated.map(|annotated| &annotated.annotations)
     }
 
-    /// What the transcript of the agent that runs in a pane now has said.
+    /// What the transcript says about the agent that runs in the pane now.
     pub fn work(&self, pane: &Pane) -> Option<&Work> {
         self.annotations(pane)?.work.as_ref().filter(|work| work.job == pane.job)
     }
@@ -78,7 +81,7 @@ impl State {
             return;
         }
         let mut all = std::mem::take(Arc::make_mut(&mut self.annotated));
-        // The panes of a machine that is offline may come back.
+        // Annotations are kept for the panes of an offline machine, because those may come back.
         all.retain(|id, _| self.pane(id).is_some() || self.is_offline(id));
         all.insert(pane.id.clone(), Arc::new(Annotated { uid: pane.uid.clone(), annotations }));
         self.annotated = Arc::new(all);

@@ -7,14 +7,14 @@ use tmux::Socket;
 
 use crate::{Secrets, unwritable};
 
-/// Gives the credentials that must not be shown, as of now.
+/// A function that returns the current list of credentials that must not be shown.
 pub type SecretSource = Arc<dyn Fn() -> Secrets + Send + Sync>;
 
 /// What to watch, and how.
 pub struct Config {
     pub sockets: Vec<Socket>,
     pub sessions: SessionFilter,
-    /// Refuses every action, whoever asks.
+    /// Whether every action is refused, whoever asks.
     pub read_only: bool,
     pub watch: Watch,
     /// This machine's name.
@@ -22,11 +22,11 @@ pub struct Config {
     pub rules: Rules,
     pub secrets: SecretSource,
     pub launchers: launch::Launchers,
-    /// Without symbolic links.
+    /// The user's home folder, with symbolic links resolved.
     pub home: std::path::PathBuf,
     pub state_folder: std::path::PathBuf,
     /// The shell command that each pane's raw output is piped into. The pane's id is appended to
-    /// it.
+    /// the command.
     pub pipe_command: Option<String>,
 }
 
@@ -70,9 +70,9 @@ impl Config {
 /// How changes are noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Watch {
-    /// By inotify where that works, and otherwise by polling.
+    /// Uses inotify where inotify works, and polls tmux otherwise.
     Auto,
-    /// By polling, and without `/proc`, as on macOS.
+    /// Polls tmux and does not use `/proc`, as on macOS.
     Poll,
 }
 

@@ -1,5 +1,5 @@
-//! Finds the panes that are in use at the desk. tmux is asked only on demand, so typing there costs
-//! us nothing.
+//! Finds the panes that are in use at the desk. tmux is asked only on demand, so typing at the desk
+//! costs us nothing.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +8,9 @@ use model::{DeskUse, PaneId, Refusal, Timestamp};
 use crate::{Watcher, unavailable};
 
 impl Watcher {
-    /// The panes of this pane's tmux server that a client has in front.
+    /// The panes that a tmux client is showing, on the tmux server that has the pane `id`.
     pub async fn desk_use(&self, id: &PaneId) -> Result<DeskUse, Refusal> {
-        // Clients that gave up on a hung tmux would fill its listen queue.
+        // A hung tmux is not asked, because clients that gave up would fill its listen queue.
         if self.state().trouble.contains_key(id.scope()) {
             return Err(unavailable(tmux::Error::Hung));
         }

@@ -1,4 +1,4 @@
-//! Reads one pane for a script, either now or once it has a given status.
+//! Reads one pane for a script, either now or once the pane has a given status.
 
 use std::time::Duration;
 
@@ -8,8 +8,8 @@ use tokio::time::timeout;
 use crate::{Watcher, engine::Need, no_pane, unavailable};
 
 impl Watcher {
-    /// Reads the pane again, and waits up to `limit` for it to have one of `statuses`. It returns
-    /// the pane as it then is. With no statuses, it does not wait.
+    /// Reads the pane again, and waits up to `limit` for the pane to have one of `statuses`.
+    /// Returns the pane as it is after the wait. If `statuses` is empty, there is no wait.
     pub async fn follow(
         &self,
         id: &PaneId,
@@ -17,7 +17,7 @@ impl Watcher {
         limit: Duration,
     ) -> Result<Pane, Refusal> {
         if let Ok(engine) = self.engine(id) {
-            // Scripts also rely on this to find panes that have only just opened.
+            // All panes are listed too, because scripts ask for panes that have only just opened.
             let (all, own) = (engine.ask(Need::Everything), engine.ask(Need::Pane(id.number())));
             tokio::try_join!(all, own).map_err(unavailable)?;
         }

@@ -1,7 +1,8 @@
 //! Fetches a pane's history on request.
 //!
-//! A long history keeps tmux from the desk for a tenth of a second or more. So such captures run
-//! one at a time with a pause after each, and identical requests that are waiting share one.
+//! Capturing a long history keeps tmux from serving the person at the desk for a tenth of a second
+//! or more. So such captures run one at a time with a pause after each, and identical requests that
+//! are waiting share one capture.
 
 use std::{
     collections::HashMap,
@@ -18,7 +19,8 @@ use tokio::{
 
 use crate::{Watcher, engine::Need, no_pane, output, redact, unavailable};
 
-/// With the capture's own time limit, this stays under the 10 s in which a request is answered.
+/// How long a capture may wait in the queue. Added to the capture's own time limit, this stays
+/// under the 10 s in which a request is answered.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The result that identical requests share.
@@ -27,14 +29,15 @@ type Shared = OnceCell<Result<Output, Refusal>>;
 /// The queue of long captures on one tmux server.
 #[derive(Default)]
 pub struct HistoryQueue {
-    /// Locked during a capture. It holds the time at which the next one may start.
+    /// The time at which the next capture may start. The mutex is held during a capture.
     next_start: Mutex<Option<Instant>>,
     /// The captures that have not started, by pane and number of lines.
     waiting: parking_lot::Mutex<HashMap<(u32, usize), Weak<Shared>>>,
 }
 
 impl HistoryQueue {
-    /// Runs `capture` when its turn comes, unless an identical request is already waiting to.
+    /// Runs `capture` when its turn comes. If an identical request is already waiting, shares that
+    /// request's result instead.
     async fn run(
         &self,
         key: (u32, usize),
@@ -55,7 +58,8 @@ impl HistoryQueue {
                 next_start
             };
             let turn = timeout(QUEUE_TIMEOUT, turn).await;
-            // A request that comes from now on must not be given output from before it was made.
+            // Later requests must not share this capture, whose output would be older than they
+            // are.
             waiting().remove(&key);
             let mut next_start = turn.map_err(|_| {
                 Code::RateLimited.because("too much history is being fetched at once; try again")
@@ -73,7 +77,7 @@ impl Watcher {
     /// The last `lines` lines of a pane of this machine, fresh from tmux.
     pub async fn history(&self, id: &PaneId, lines: usize) -> Result<Output, Refusal> {
         let capture = Box::pin(self.capture_history(id, lines));
-        // Opening a pane's page takes only its tail, which should not wait behind long captures.
+        // A pane's page needs only the pane's last lines, and should not wait behind long captures.
         match lines <= limits::TAIL_LINES {
             true => capture.await,
             false => self.engine(id)?.history.run((id.number(), lines), capture).await,
@@ -100,7 +104,7 @@ impl Watcher {
     }
 
     /// False if the pane's session has been renamed or tmux has restarted since the last listing.
-    /// In both cases, the same id may be a hidden pane by now.
+    /// In both cases, the same id may belong to a hidden pane by now.
     fn is_known_visible(&self, id: &PaneId, Capture { state, .. }: &Capture) -> bool {
         self.snapshot(id).is_some_and(|known| {
             (known.state.server, &known.state.sessions) == (state.server, &state.sessions)

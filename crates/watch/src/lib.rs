@@ -1,7 +1,7 @@
-//! Watches tmux's panes, and publishes what it sees. It never types.
+//! Watches tmux's panes, and publishes their state. This crate never types in a pane.
 //!
 //! One engine task for each tmux server keeps a shared [`State`] up to date. There are two ways to
-//! follow it:
+//! follow the state:
 //!
 //! - [`Watcher::subscribe`] gives the newest state, so a slow page never builds a queue.
 //! - [`Watcher::events`] says what has happened, such as that a turn has ended.

@@ -1,13 +1,13 @@
-//! Makes a pane's page out of a capture.
+//! Turns a capture into the lines and the cursor that a pane's page shows.
 
 use model::{Cursor, Line, Output};
 use tmux::Capture;
 use unicode_width::UnicodeWidthChar;
 
-/// The last `limit` lines of a capture, whose history it takes.
+/// The last `limit` lines of a capture. The history is moved out of `capture`.
 pub fn of(capture: &mut Capture, limit: usize) -> Output {
     let Capture { state, rows, joined, .. } = capture;
-    // The history behind an alternate screen is the shell's, and no part of what is shown.
+    // The history behind an alternate screen belongs to the shell, so that history is not shown.
     let joined = joined.take().filter(|_| !state.alternate);
     let more = joined.is_some() && state.history as usize > limit;
     let mut lines = joined.unwrap_or_else(|| rows.clone());
@@ -15,7 +15,7 @@ pub fn of(capture: &mut Capture, limit: usize) -> Output {
 
     let written = lines.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
     let end = written.max(cursor.map_or(0, |cursor| cursor.line + 1));
-    // The cursor's empty line comes on top of the limit, which counts lines of output.
+    // The limit counts lines of output, so the cursor's empty line does not count towards it.
     let start = written.saturating_sub(limit);
     lines.truncate(end);
     lines.drain(..start);
@@ -25,7 +25,7 @@ pub fn of(capture: &mut Capture, limit: usize) -> Output {
 
 /// Finds a cell of the screen in the joined lines, by matching rows to lines from the bottom up.
 fn locate((x, y): (u16, u16), rows: &[Line], lines: &[Line]) -> Option<Cursor> {
-    // Spaces are no measure: a row has lost those at its end, and a joined line has not.
+    // Spaces are not counted, because a row has lost its trailing spaces and a joined line has not.
     let ink = |line: &Line| line.chars().filter(|(c, _)| *c != ' ').count();
     let (y, mut top) = (usize::from(y), rows.len());
     let row = rows.get(y)?;

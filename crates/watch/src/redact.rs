@@ -1,26 +1,30 @@
-//! Masks our own credentials in a capture, before anything is made of it.
+//! Masks our own credentials in a capture, before any other code uses the capture.
 //!
-//! The server, `pair` and `token` may run in a watched pane. Masking here, for every viewer,
-//! means that no preview, reason or notification can carry them to a read-only device.
+//! The server, `pair` and `token` may run in a watched pane. Masking here, for every viewer, means
+//! that no preview, reason or notification can carry a credential to a read-only device.
 
 use std::ops::Range;
 
 use model::Line;
 use tmux::Capture;
 
-/// Masking a shorter token would blot out ordinary words, and so give it away.
+/// A shorter secret is not masked. Masking it would blot out ordinary words, and so reveal it.
 const SHORTEST_SECRET: usize = 6;
 
-/// Half of a secret, or this much of a long one, is masked wherever it stands.
+/// A part of a secret is masked anywhere in a text if the part is half of the secret, or has this
+/// many bytes.
 const LONG_FRAGMENT: usize = 12;
 
-/// At the very top of a capture, where the start of a secret may have scrolled off, this much is.
+/// At the very top of a capture, the start of a secret may have scrolled off. There, this many of
+/// the secret's last bytes are enough to be masked.
 const SCROLLED_FRAGMENT: usize = 4;
 
-/// While secrets are unknown, words from this length are masked if they look like one.
+/// While some secrets are unknown, a word of at least this length is masked if it looks like a
+/// secret.
 const SUSPECT_WORD: usize = 8;
 
-/// Our smallest QR code has 15 rows. Under half of one can't be decoded; logos are lower too.
+/// The fewest rows of blocks that are masked as a QR code. Our smallest QR code has 15 rows, and
+/// less than half of a code can't be decoded. Logos have fewer rows than this too.
 const QR_ROWS: usize = 6;
 
 const MASK: char = '•';
@@ -29,11 +33,11 @@ const MASK: char = '•';
 #[derive(Default)]
 pub struct Secrets {
     known: Vec<String>,
-    /// Whether a file that holds some could not be read.
+    /// Whether a file that holds credentials could not be read.
     incomplete: bool,
 }
 
-/// From each source's list, or `None` for a source that can't be read.
+/// Collects each source's list of credentials. A source that can't be read gives `None`.
 impl FromIterator<Option<Vec<String>>> for Secrets {
     fn from_iter<I: IntoIterator<Item = Option<Vec<String>>>>(sources: I) -> Self {
         let sources: Vec<_> = sources.into_iter().collect();
@@ -57,7 +61,7 @@ pub fn text(text: &mut String, secrets: &Secrets) {
     mask_secrets(&mut [text], secrets, LONG_FRAGMENT);
 }
 
-/// For text of many lines, such as a command's output in a transcript.
+/// Masks secrets and QR codes in a text of many lines, such as a command's output in a transcript.
 pub fn prose(prose: &mut String, secrets: &Secrets) {
     text(prose, secrets);
     if prose.contains('▀') {
@@ -67,13 +71,13 @@ pub fn prose(prose: &mut String, secrets: &Secrets) {
     }
 }
 
-/// What can stand inside a secret that has wrapped: white space, and the border of a box.
+/// Whether `c` can interrupt a secret that has wrapped, as white space and a box's border can.
 fn is_layout(c: char) -> bool {
     c.is_whitespace() || ('─'..='╿').contains(&c)
 }
 
-/// Masks in `parts`, which are one text. If it starts with the end of a secret, `at_start` bytes of
-/// that are enough.
+/// Masks the secrets in `parts`, which together form one text. If the text starts with the end of a
+/// secret, that end is masked if it has at least `at_start` bytes.
 fn mask_secrets(parts: &mut [&mut String], secrets: &Secrets, at_start: usize) {
     if secrets.incomplete {
         parts.iter_mut().for_each(|part| mask_suspect_words(part));
@@ -104,7 +108,8 @@ fn mask_secrets(parts: &mut [&mut String], secrets: &Secrets, at_start: usize) {
 /// The places in `text` that have a long enough part of `secret`.
 fn fragments<'a>(text: &'a str, secret: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let shortest = (secret.len() / 2).clamp(SHORTEST_SECRET, LONG_FRAGMENT).min(secret.len());
-    // Any such part holds one of these blocks whole, so only they are searched for, and extended.
+    // The secret is cut into blocks, so small that any long enough part contains a whole block.
+    // Only the blocks are searched for, and each match is then extended.
     let size = (shortest / 2).max(1);
     let blocks = (0..secret.len() / size).filter_map(move |index| {
         let start = secret.floor_char_boundary(index * size);
@@ -139,7 +144,7 @@ fn mask_suspect_words(text: &mut String) {
     *text = text.split_inclusive(separates).map(mask).collect();
 }
 
-/// A QR code is known by its look, a tall run of half blocks, so a wrapped one is caught too.
+/// A QR code is recognized as a tall run of half blocks, so a code that has wrapped is masked too.
 fn mask_qr_codes(lines: &mut [Line]) {
     const BLOCKS: [char; 3] = ['▀', '▄', '█'];
     let has = |line: &Line, blocks: &[char]| line.0.iter().any(|span| span.text.contains(blocks));

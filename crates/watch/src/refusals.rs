@@ -1,8 +1,9 @@
-//! The refusals that every crate above this one gives in the same words.
+//! Refusals that the crates which depend on `watch` share, so that the wording is the same.
 
 use model::{Code, PaneId, Refusal};
 
-/// The refusal for a pane that is gone, hidden or never existed. A caller can't tell which it is.
+/// The refusal for a pane that is gone, is hidden or never existed. A caller can't tell these cases
+/// apart.
 pub fn no_pane(id: &PaneId) -> Refusal {
     Code::NotFound.because(format!("there is no pane {id}; it may have closed"))
 }

@@ -8,7 +8,8 @@ use tokio::sync::{broadcast, watch};
 
 use crate::{Event, EventKind, EventSource, State};
 
-/// How many changes of the state a subscriber may fall behind before it has to catch up.
+/// How many changes of the state a subscriber may fall behind. A subscriber that is further behind
+/// misses events, and catches up from the state.
 const BACKLOG: usize = 256;
 
 #[derive(Clone)]
@@ -38,8 +39,8 @@ impl SharedState {
         Events { receiver, source, known: BTreeMap::new(), caught_up_to: None }
     }
 
-    /// Applies `change`, and emits the events that follow from it. `change` returns whether it
-    /// changed something that has no event, such as a viewed pane's output. If it did not, and
+    /// Applies `change`, and emits the resulting events. `change` returns whether it changed
+    /// something that has no event, such as a viewed pane's output. If `change` returns false and
     /// there is no event, no one is woken.
     pub fn update(&self, change: impl FnOnce(&mut State) -> bool) {
         self.state.send_if_modified(|state| {
@@ -49,7 +50,7 @@ impl SharedState {
             if events.is_empty() {
                 return has_changed;
             }
-            // They are sent under the state's lock, so that their numbers arrive in order.
+            // The events are sent under the state's lock, so that they arrive in numerical order.
             _ = self.events.send(events.into());
             true
         });
@@ -58,20 +59,22 @@ impl SharedState {
 
 /// One subscriber's events.
 ///
-/// At its start, and whenever it has fallen too far behind, it catches up from the state: each
-/// pane that it knew and that has closed is `Gone`, and each pane that exists has `Appeared`.
+/// At the start, and whenever the subscriber has fallen too far behind, the subscriber catches up
+/// from the state. It gets `Gone` for each known pane that has closed, and `Appeared` for each pane
+/// that exists.
 pub struct Events {
     receiver: broadcast::Receiver<Arc<[Event]>>,
     source: Arc<Mutex<EventSource>>,
     /// The panes that the subscriber has been told of.
     known: BTreeMap<PaneId, Arc<Pane>>,
-    /// The number of the last event that catching up has covered. `None` if it has to catch up.
+    /// The number of the last event that catching up has covered. `None` if the subscriber has to
+    /// catch up.
     caught_up_to: Option<u64>,
 }
 
 impl Events {
-    /// Waits for the next events. Those of one change of the state always come together, and none
-    /// is lost if this future is dropped.
+    /// Waits for the next events. The events of one change of the state always come together, and
+    /// no event is lost if this future is dropped.
     pub async fn next(&mut self) -> Vec<Event> {
         let mut events = self.take();
         while events.is_empty() {
@@ -90,7 +93,7 @@ impl Events {
         while !self.next().await.iter().any(&is_wanted) {}
     }
 
-    /// The events that have happened already, if any.
+    /// Returns the events that have happened already, if any, without waiting.
     pub fn take(&mut self) -> Vec<Event> {
         let mut events = Vec::new();
         loop {

@@ -15,9 +15,9 @@ pub struct State {
     pub panes: BTreeMap<PaneId, Arc<PaneSnapshot>>,
     /// On a hub, its members by name.
     pub remotes: BTreeMap<String, Arc<Remote>>,
-    /// What is wrong with a tmux server, by its scope, or with the fleet.
+    /// What is wrong with a tmux server or with the fleet. A tmux server's key is its scope.
     pub trouble: BTreeMap<String, String>,
-    /// This machine's agents that can be restored: each one's session, by its id.
+    /// This machine's agents that can be restored, as a map from the agent's id to its session.
     pub restorable: BTreeMap<String, String>,
     /// This machine's name.
     machine: Arc<str>,
@@ -64,7 +64,7 @@ impl State {
         self.panes.get(id).map(|snapshot| &snapshot.pane).or_else(remote)
     }
 
-    /// A pane's last lines in colour, while someone has a [`crate::View`] of it.
+    /// A pane's last lines in colour, while someone holds a [`crate::View`] of the pane.
     pub fn output(&self, id: &PaneId) -> Option<&Arc<Output>> {
         match self.panes.get(id) {
             Some(snapshot) => snapshot.output.as_ref(),
@@ -84,7 +84,7 @@ impl State {
         Some(Output { lines, ..Output::default() })
     }
 
-    /// The same as plain text, with the history that [`crate::Need::Tails`] fetched.
+    /// A pane's last lines as plain text, with any history that [`crate::Need::Tails`] fetched.
     pub fn tail(&self, id: &PaneId) -> Arc<str> {
         let fetched = self.panes.get(id).and_then(|snapshot| snapshot.tail.clone());
         fetched
@@ -128,7 +128,8 @@ impl State {
 #[derive(Default)]
 pub struct Differences<'a> {
     pub gone: Vec<&'a PaneId>,
-    /// The old and the new version of each pane that may have changed. A new pane has no old one.
+    /// The old and the new version of each pane that may have changed. A new pane has no old
+    /// version.
     pub changed: Vec<(Option<&'a Pane>, &'a Pane)>,
 }
 
@@ -149,7 +150,8 @@ impl<'a> Differences<'a> {
     }
 }
 
-/// The hub's copy of another machine. Its panes have their ids on the hub, such as `devbox/%4`.
+/// The hub's copy of another machine. The panes have the ids that the hub uses, such as
+/// `devbox/%4`.
 #[derive(Clone, Debug)]
 pub struct Remote {
     pub machine: Machine,
@@ -158,9 +160,10 @@ pub struct Remote {
     pub outputs: BTreeMap<PaneId, Arc<Output>>,
     /// How many times the machine has sent all of its panes, as it does after a restart.
     pub resyncs: u64,
-    /// As [`State::restorable`], without the sessions that the hub hides.
+    /// The member's [`State::restorable`], without the sessions that the hub hides.
     pub restorable: BTreeMap<String, String>,
-    /// The panes that only the hub hides. The member does not know to leave out what is theirs.
+    /// The panes that the hub hides and the member does not. The member's answers may name these
+    /// panes' folders and conversations, so the hub has to leave those out.
     pub hidden: BTreeMap<PaneId, HiddenPane>,
 }
 
@@ -183,18 +186,19 @@ pub struct HiddenPane {
 pub struct PaneSnapshot {
     pub pane: Pane,
     pub state: PaneState,
-    /// Each visible session that has it. The first is the one that [`Self::pane`] names.
+    /// Each visible session that has the pane. The first is the session that [`Self::pane`] names.
     pub places: Vec<Place>,
     pub evidence: Evidence,
     pub verdict: Verdict,
-    /// Its last lines in colour, while someone has a [`crate::View`] of it.
+    /// The pane's last lines in colour, while someone holds a [`crate::View`] of the pane.
     pub output: Option<Arc<Output>>,
-    /// Its last lines as text, unless it has changed since they were fetched.
+    /// The pane's last lines as text, unless the pane has changed since the lines were fetched.
     pub(crate) tail: Option<Arc<str>>,
 }
 
 impl PaneSnapshot {
-    /// Names its agent's transcript and settings for [`disk`], before their paths are known.
+    /// The name under which [`disk`] reads the agent's transcript and settings, before their paths
+    /// are known.
     pub fn agent_files(&self) -> String {
         format!("the files of the agent in {}", self.pane.id)
     }

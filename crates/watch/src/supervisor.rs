@@ -13,7 +13,7 @@ const RESTART_DELAY: Duration = Duration::from_secs(1);
 
 /// A task that must run for as long as the server does.
 pub trait Supervised: Send + 'static {
-    /// What the log calls it.
+    /// The task's name in the log.
     const NAME: &str;
 
     fn run(&mut self) -> impl Future<Output = ()> + Send;
@@ -22,7 +22,7 @@ pub trait Supervised: Send + 'static {
     fn reset(&mut self) {}
 }
 
-/// Spawns `task`, and runs it again after each panic, until it returns.
+/// Spawns `task`, and runs the task again after each panic, until the task returns.
 pub fn supervise<T: Supervised>(mut task: T) {
     tokio::spawn(async move {
         while AssertUnwindSafe(task.run()).catch_unwind().await.is_err() {

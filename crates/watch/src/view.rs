@@ -1,5 +1,5 @@
-/// While this is held, someone is looking at a pane's output or at the board, which is then kept
-/// more closely up to date.
+/// A guard that is held while someone is looking at a pane's output or at the board. Meanwhile,
+/// that output or board is updated more often.
 pub struct View(Option<Box<dyn FnOnce() + Send + Sync>>);
 
 impl View {

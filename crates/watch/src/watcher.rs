@@ -45,17 +45,17 @@ impl Watcher {
         self.config.sessions.shows(name)
     }
 
-    /// The state now. No engine can publish while the result is held.
+    /// The current state. No engine can publish while the returned guard is held.
     pub fn state(&self) -> Ref<'_, State> {
         self.shared.borrow()
     }
 
-    /// The state, and a way to wait for the next one.
+    /// A receiver that gives the current state, and can wait for the next change.
     pub fn subscribe(&self) -> Receiver<State> {
         self.shared.subscribe()
     }
 
-    /// What happens from now on, starting with an `Appeared` event for each pane.
+    /// Subscribes to the events from now on, starting with an `Appeared` event for each pane.
     pub fn events(&self) -> Events {
         self.shared.events()
     }
@@ -108,14 +108,15 @@ impl Watcher {
         &self.engines
     }
 
-    /// The engine that watches a pane's tmux server. Another machine's pane has none.
+    /// The engine that watches a pane's tmux server. Another machine's pane has no engine here.
     pub fn engine(&self, id: &PaneId) -> Result<&EngineHandle, Refusal> {
         self.engines.iter().find(|engine| engine.scope == id.scope()).ok_or_else(|| no_pane(id))
     }
 
-    /// Asks one tmux server for all of its panes, hidden ones too. `None` if it is not running.
+    /// Asks one tmux server for all of its panes, including hidden panes. `None` if the server is
+    /// not running.
     pub async fn list_panes(&self, engine: &EngineHandle) -> Result<Option<Vec<Listed>>, Refusal> {
-        // Clients that gave up on a hung tmux would fill its listen queue.
+        // A hung tmux is not asked, because clients that gave up would fill its listen queue.
         if self.state().trouble.contains_key(&engine.scope) {
             return Err(unavailable(tmux::Error::Hung));
         }

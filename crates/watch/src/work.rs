@@ -9,22 +9,22 @@ use crate::{Secrets, redact};
 /// What one run of an agent has done.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Work {
-    /// The pane's `job`. None of this is true of a later one.
+    /// The pane's `job`. The other fields do not apply to a later job in the same pane.
     pub job: JobId,
     pub conversation: Option<String>,
     /// The transcript's file.
     pub path: Option<PathBuf>,
     /// The absolute paths of the edits that have no result yet, oldest first.
     pub pending_edits: Vec<String>,
-    /// The absolute paths of the last files that it edited, each with its time.
+    /// The absolute paths of the last files that the agent edited, each with the time of the edit.
     pub recent_edits: Vec<(String, Timestamp)>,
-    /// Whether it asks before it acts, if its transcript says.
+    /// Whether the agent asks before it acts, if the transcript says.
     pub asks_permission: Option<bool>,
-    /// Its permission mode, if its transcript says.
+    /// The agent's permission mode, if the transcript says.
     pub mode: Option<String>,
-    /// Where it works, if its transcript says.
+    /// The folder that the agent works in, if the transcript says.
     pub directory: Option<String>,
-    /// Says that the agent has dropped a turn which its transcript still has.
+    /// A note for the user, set if the agent has dropped a turn that the transcript still has.
     pub dropped_note: Option<String>,
     pub title: Option<String>,
     pub turn: Option<Turn>,

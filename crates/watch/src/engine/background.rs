@@ -24,14 +24,14 @@ use crate::{
     },
 };
 
-/// The least time between two jobs of a kind. It is under the sweep's interval, so that a job can
-/// start each time that the engine wakes for a sweep.
+/// The least time between two jobs of a kind. This is shorter than the sweep's interval, so that a
+/// job can start each time that the engine wakes for a sweep.
 const JOB_INTERVAL: Duration = Duration::from_millis(800);
 
 /// How often the engine checks whether a running job has finished.
 const RESULT_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How many repositories one job reads again, and how many it reads for the first time.
+/// How many known repositories one job reads again, and how many new repositories the job reads.
 const KNOWN_REPOSITORIES: usize = 2;
 const NEW_REPOSITORIES: usize = 16;
 
@@ -62,7 +62,7 @@ struct PaneEnvironment {
 struct Repository {
     git: Option<Git>,
     stale: bool,
-    /// When it may be read again. Absent until it has been read.
+    /// When the repository may be read again. `None` until the first reading.
     next_allowed: Option<Instant>,
 }
 
@@ -127,7 +127,8 @@ impl Engine {
         }
     }
 
-    /// A pane whose metadata has changed is captured again, which publishes it.
+    /// Stores the ports and repositories that jobs have found. A pane whose metadata has changed is
+    /// captured again, and that capture publishes the change.
     fn apply_job_results(&mut self, found: Vec<PaneEnvironment>, read: Vec<(PathBuf, Repository)>) {
         let (repositories, mut changed) = (&mut self.jobs.repositories, Vec::new());
         for (root, read) in read {
@@ -162,7 +163,7 @@ impl Engine {
             if let Some(look) = pane.metadata.refresh.take(now) {
                 let path = pane.folder().to_owned();
                 due.push(PaneEnvironment { number, look, path, root: None, ports: Vec::new() });
-                // A dead pane's pid may be someone else's by now.
+                // A dead pane's pid may belong to another process by now.
                 pids.push(
                     Some(pane.state.pid).filter(|&pid| pid != 0 && pane.state.death.is_none()),
                 );

@@ -1,7 +1,7 @@
-//! Chooses the panes that one round captures. It does no I/O.
+//! Chooses the panes that one round captures. This module does no I/O.
 //!
-//! tmux serves nobody else while it captures, so a round is limited by how many cells it reads.
-//! Every cell is counted as if it were coloured, since a blank pane can fill up at any moment.
+//! tmux serves nobody else while it captures, so the number of cells in a round is limited. Every
+//! cell is counted as if it were coloured, since a blank pane can fill up at any moment.
 
 use std::cmp::Reverse;
 
@@ -10,10 +10,11 @@ use tmux::PaneState;
 
 use super::schedule::Cause;
 
-/// About a tenth of a second of tmux's time, if every cell has a colour of its own.
+/// Capturing this many cells takes tmux about a tenth of a second, if each has its own colour.
 const MAX_CELLS: usize = 240_000;
 
-/// However small they are, each pane costs tmux two commands and us a look at its processes.
+/// Even small panes are limited, because each pane costs two tmux commands and a look at the pane's
+/// processes.
 const MAX_PANES: usize = 48;
 
 /// A pane whose capture is due.
@@ -25,7 +26,8 @@ pub struct Candidate {
     pub cells: usize,
 }
 
-/// How many cells a capture reads. With history, the screen is read a second time below it.
+/// How many cells a capture reads. A capture with history reads the screen a second time, below the
+/// history.
 pub fn cells(pane: &PaneState, with_history: bool) -> usize {
     let (width, height) = (usize::from(pane.width), usize::from(pane.height));
     let history = (pane.history as usize).min(limits::TAIL_LINES) + height;
@@ -34,8 +36,8 @@ pub fn cells(pane: &PaneState, with_history: bool) -> usize {
 
 /// Takes the strongest causes first, and among equals the panes that have waited longest.
 ///
-/// Viewed panes have a budget of their own, so that they and the others can't starve each other.
-/// A pane that is over the whole budget goes alone.
+/// Viewed panes have a budget of their own, so that viewed and unviewed panes can't starve each
+/// other. A pane that is larger than a whole budget gets that budget to itself.
 pub fn choose(mut due: Vec<Candidate>) -> Vec<Candidate> {
     due.sort_by_key(|pane| (Reverse(pane.cause), pane.captured_at));
     let (mut viewed_cells, mut other_cells) = (0, 0);

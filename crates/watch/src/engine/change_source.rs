@@ -11,9 +11,9 @@ pub enum ChangeSource {
 }
 
 pub enum Change {
-    /// The programs of these panes may have written to them.
+    /// Programs may have written to the terminals of these panes.
     Written(Vec<u32>),
-    /// Polling has found this pane changed.
+    /// Polling has found a change in this pane.
     Polled(u32),
     /// Polling has listed all panes.
     Listing { has_changed: bool },

@@ -1,7 +1,8 @@
-//! Throttles a viewed pane that prints faster than anyone can read. It does no I/O.
+//! Throttles a viewed pane that prints faster than anyone can read. This module does no I/O.
 //!
-//! Such a pane has a whole new tail at each capture, which would fill a phone's link and its main
-//! thread. So it shows only its last screenful, less often, until it calms down.
+//! All of such a pane's last lines are new at each capture, and sending them would overload a
+//! phone's connection and its browser's main thread. So only the pane's last screenful is shown,
+//! and less often, until the output slows down.
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,15 +15,16 @@ pub const GAP: Duration = Duration::from_millis(120);
 /// is.
 const FEWEST_LINES: usize = 60;
 
-/// A flood that stalls for fewer captures than this, as on a loaded machine, has not ended.
+/// A flood ends only after this many calm captures in a row, because output can stall for a moment
+/// on a loaded machine.
 const CALM_CAPTURES: u8 = 5;
 
 /// One pane's recent captures.
 #[derive(Default)]
 pub struct Flood {
     last: Option<Arc<Output>>,
-    /// How many captures had mostly new lines since the pane was last calm. A single one is just a
-    /// long answer, and not a flood.
+    /// How many captures had mostly new lines since the pane was last calm. A single such capture
+    /// is just a long answer, and not a flood.
     bursts: u8,
     /// How many captures in a row have had few new lines.
     calm_captures: u8,

@@ -14,13 +14,13 @@ use crate::{Config, View, history::HistoryQueue, shared_state::SharedState, supe
 /// What must be fresh in the state before a request is answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
-    /// The list of panes, with a first capture of any new one.
+    /// The list of panes, with a first capture of each new pane.
     Everything,
     /// The list of panes, and one pane's screen and processes.
     Listed(u32),
     /// One pane's screen and processes.
     Pane(u32),
-    /// Every pane's tail.
+    /// The last lines of every pane, including history.
     Tails,
 }
 
@@ -29,7 +29,7 @@ pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
 pub enum Request {
     Refresh(Need, Done),
     PipeEvent(u32, PipeEvent),
-    /// A page has opened, or closed.
+    /// A page has opened (`Join`) or closed (`Leave`).
     Join,
     Leave,
     View(u32),
@@ -40,7 +40,7 @@ pub enum Request {
     NoteEmptyLine(u32),
     /// What the transcript of the agent with this job says now.
     ReportTranscript(u32, JobId, Option<AgentState>),
-    /// A paste went wrong, and may have left its buffer.
+    /// A paste has failed, and may have left its paste buffer in tmux.
     DeleteStrayBuffers,
 }
 
@@ -67,8 +67,8 @@ impl EngineHandle {
         Self { scope, tmux, polling, history: HistoryQueue::default(), requests }
     }
 
-    /// Returns once the shared state has what is needed. It succeeds if no tmux server is running,
-    /// since the state is then rightly empty.
+    /// Returns once the shared state has what `need` names. Also succeeds if no tmux server is
+    /// running, since an empty state is then correct.
     pub async fn ask(&self, need: Need) -> Result<(), tmux::Error> {
         let (done, answer) = oneshot::channel();
         _ = self.requests.send(Request::Refresh(need, done));
@@ -95,7 +95,7 @@ impl EngineHandle {
         View::until(move || _ = requests.send(end))
     }
 
-    /// Gives the pane's prompt a new id, so that a second answer to it is stale.
+    /// Gives the pane's prompt a new id, so that a second answer to the prompt is refused as stale.
     pub fn retire_prompt(&self, pane: u32) {
         _ = self.requests.send(Request::RetirePrompt(pane));
     }

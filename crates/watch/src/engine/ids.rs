@@ -1,22 +1,23 @@
-//! The ids of a pane and of its foreground job, which stay the same when the server restarts.
+//! The ids of a pane and of its foreground job, which stay the same when our server restarts.
 //!
-//! State files hold these ids, so a change to their bytes is a change of those files' formats. That
+//! State files hold these ids, so changing how an id is computed changes those files' formats. That
 //! rules out std's `DefaultHasher` and `Hash`, which may differ between versions of Rust.
 
 use model::{JobId, PaneUid};
 use siphasher::sip::SipHasher13;
 use tmux::ServerId;
 
-/// Ends a text, since no UTF-8 has this byte.
+/// Marks the end of a string in the hashed bytes. Valid UTF-8 never contains this byte.
 const END: &[u8] = &[0xff];
 
-/// The `uid` of a pane: the same pane, on the same run of the same tmux server.
+/// The `uid` of a pane, which identifies one pane on one run of one tmux server.
 pub fn pane(machine: &str, server: ServerId, number: u32) -> PaneUid {
     let (server_pid, started) = (server.pid.to_le_bytes(), server.started.to_le_bytes());
     hash(&[machine.as_bytes(), END, &server_pid, &started, &number.to_le_bytes()]).into()
 }
 
-/// The `job` of a pane. The agent counts too, because behind ssh nothing else changes when it ends.
+/// The `job` of a pane. The agent's id is hashed too, because when an agent behind ssh ends,
+/// nothing else about the pane changes.
 pub fn job(
     server: ServerId,
     pid: u32,

@@ -8,8 +8,8 @@ use crate::SessionFilter;
 
 /// The visible panes by number, each with its visible places, oldest session first.
 ///
-/// A pane is hidden if any of its sessions is, so that linking its window or grouping its session
-/// can't reveal it.
+/// A pane is hidden if any of its sessions is hidden, so that linking its window or grouping its
+/// session can't reveal the pane.
 pub fn visible(
     listed: Vec<Listed>,
     filter: &SessionFilter,

@@ -1,7 +1,7 @@
 //! Watches one tmux server.
 //!
-//! It sleeps until a pane has changed, a sweep is due or someone asks, and then runs
-//! one round: a single script lists panes, captures those that are due, or both.
+//! The engine sleeps until a pane has changed, a sweep is due or a request arrives. Then the engine
+//! runs one round: a single tmux script lists panes, captures the panes that are due, or both.
 
 mod background;
 mod batch;
@@ -56,7 +56,7 @@ struct Engine {
     jobs: BackgroundJobs,
     /// The visible panes, by number.
     panes: BTreeMap<u32, TrackedPane>,
-    /// How many are viewing each pane.
+    /// How many viewers each pane has.
     viewers: HashMap<u32, usize>,
     /// How many pages are open.
     audience: usize,
@@ -65,7 +65,7 @@ struct Engine {
     /// When unviewed panes may next be captured because the sweep saw a change.
     next_changed_batch: Instant,
     inbox: mpsc::UnboundedReceiver<Request>,
-    /// Requests that the next round takes on.
+    /// The requests that the next round starts to work on.
     new_requests: Vec<(Need, Done)>,
     pending_requests: Vec<PendingRequest>,
     /// Whether a paste buffer of ours may be left in tmux.

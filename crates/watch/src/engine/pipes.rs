@@ -7,11 +7,11 @@ use tokio::time::Instant;
 
 use super::{Engine, schedule::Cause, sweep::Sweep};
 
-/// How long to wait before reopening a pipe that was closed. The user's `pipe-pane -o` only closes
-/// ours the first time, so this leaves them time to press it again and open their own.
+/// How long to wait before reopening a pipe that was closed. The user's first `pipe-pane -o` only
+/// closes our pipe, so the delay leaves the user time to run it again and open their own pipe.
 const REOPEN_DELAY: Duration = Duration::from_secs(30);
 
-/// tmux forks for each pipe, so one round opens no more than this many.
+/// The most pipes that one round opens, because tmux forks for each pipe.
 const BATCH: usize = 24;
 const BATCH_GAP: Duration = Duration::from_millis(200);
 

@@ -1,7 +1,7 @@
 //! Notices changes where there is no inotify, as on macOS, by polling tmux.
 //!
-//! Three queries run side by side, each on a client of its own and only while it is needed. None of
-//! them reads a pane for the engine: they only say what to capture or list.
+//! Three queries run side by side, each on its own tmux client and only while the query is needed.
+//! The queries do not read panes for the engine. They only tell the engine what to capture or list.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -13,20 +13,23 @@ use tokio::{
 
 use super::{Change, sweep};
 
-/// While a page is open, a card changes within this time.
+/// How often panes are checked for activity while a page is open, so that cards change this soon.
 const ACTIVITY_INTERVAL: Duration = Duration::from_millis(180);
 
-/// For one viewed pane. Several share it, as on a team's page, up to [`SLOWEST_SCREENS`].
+/// How often the screen of a single viewed pane is polled. With several viewed panes, as on a
+/// team's page, the interval is multiplied by their number, up to [`SLOWEST_SCREENS`].
 const SCREEN_INTERVAL: Duration = Duration::from_millis(20);
 const SLOWEST_SCREENS: Duration = Duration::from_millis(100);
 
-/// How long one client runs. A new one costs tmux about as much as ten queries.
+/// How long one polling client runs. Starting a client costs tmux about as much as ten queries.
 const CLIENT_TIME: Duration = Duration::from_secs(9);
 
-/// The same for screens. It is short, since a client can't be told that other panes are viewed now.
+/// How long the client that polls screens runs. The time is short, since a running client can't be
+/// told that other panes are viewed now.
 const SCREEN_CLIENT_TIME: Duration = Duration::from_secs(1);
 
-/// The least time between two clients of one query, which matters when they fail at once.
+/// The least time between starting two clients for one query, which matters when clients fail at
+/// once.
 const RESTART_GAP: Duration = Duration::from_millis(900);
 
 /// What is worth polling for.
@@ -37,7 +40,7 @@ pub struct Interest {
     pub viewed: Vec<u32>,
 }
 
-/// A query, the time between two of them, and how long one client goes on asking.
+/// A query, the interval at which the query is repeated, and how long one client repeats it.
 type Plan = (PollQuery, Duration, Duration);
 
 impl Interest {
@@ -94,7 +97,8 @@ async fn poll(
     changes: mpsc::UnboundedSender<Change>,
 ) -> Option<()> {
     let mut hashes = HashMap::new();
-    // A command that only looks once has ended by then, and so leaves no client behind.
+    // The first client starts late, so that a command which only reads the panes once has ended by
+    // then, and leaves no client behind.
     let mut next_start = Instant::now() + RESTART_GAP;
     while !changes.is_closed() {
         sleep_until(next_start).await;
@@ -109,7 +113,8 @@ async fn poll(
                 _ = changes.send(change);
             }
         };
-        // After a failure the sweep is not put off, and so it finds the cause.
+        // A failure is ignored here. Without listings the sweep is no longer put off, and the sweep
+        // finds the cause.
         _ = tmux.poll(&query, interval, time.div_duration_f32(interval) as usize, on_sample).await;
     }
     None
@@ -119,7 +124,8 @@ fn compare(query: &PollQuery, pane: Option<u32>, last: Option<u64>, hash: u64) -
     let has_changed = last != Some(hash);
     match pane {
         None => Some(Change::Listing { has_changed }),
-        // Otherwise every pane would be captured when a page opens. The listing covers the gap.
+        // A pane's first activity sample is not a change, or every pane would be captured when a
+        // page opens. The listing finds any change that is missed in this way.
         Some(_) if *query == PollQuery::Activity && last.is_none() => None,
         Some(pane) => has_changed.then_some(Change::Polled(pane)),
     }

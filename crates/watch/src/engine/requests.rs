@@ -1,18 +1,20 @@
-//! Keeps track of the requests that wait for captures, and answers each once it has them all.
+//! Keeps track of the requests that wait for captures, and answers each request once all of its
+//! captures have been made.
 
 use super::{Engine, Need, handle::Done, schedule::Cause};
 
 pub struct PendingRequest {
     need: Need,
-    /// The panes that have not been captured since it came.
+    /// The panes that have not been captured since the request arrived.
     panes: Vec<u32>,
-    /// Whether it still has to take on the new panes that its listing finds.
+    /// Whether the new panes that the next listing finds must still be added to `panes`.
     awaits_listing: bool,
     pub done: Done,
 }
 
 impl PendingRequest {
-    /// An action reads one pane, and must not wait behind a request for hundreds.
+    /// The priority of the request's captures. An action reads one pane, and must not wait behind a
+    /// request for hundreds of panes.
     fn cause(&self) -> Cause {
         match self.need {
             Need::Pane(_) | Need::Listed(_) => Cause::Requested,
@@ -22,7 +24,7 @@ impl PendingRequest {
 }
 
 impl Engine {
-    /// Plans the captures that new requests need. Returns whether they need a listing too.
+    /// Plans the captures that new requests need. Returns whether the requests need a listing too.
     pub(super) fn take_requests(&mut self) -> bool {
         // Only a listing can show that trouble is over.
         let mut list =
@@ -57,7 +59,7 @@ impl Engine {
             if request.panes.is_empty() {
                 _ = request.done.send(Ok(()));
             } else {
-                // This covers a pane that the listing has only just found.
+                // Planning again covers any pane that the listing has only just found.
                 self.plan(request.panes.iter().copied(), request.cause());
                 self.pending_requests.push(request);
             }

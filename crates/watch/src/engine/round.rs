@@ -31,7 +31,8 @@ impl Engine {
                 Err(error) => return Err(error),
             };
         }
-        // Panes that no one is waiting for leave tmux at least half of its time, however slow it is.
+        // Captures that no one is waiting for must leave tmux at least half of its time, however
+        // slow tmux is.
         let had = |cause| batch.iter().any(|pane| pane.cause == cause && !pane.viewed);
         if had(Cause::Output) || had(Cause::Polled) {
             self.next_output_batch = Instant::now() + BACKGROUND_GAP.max(started.elapsed() * 2);
@@ -66,7 +67,8 @@ impl Engine {
             pane.schedule.start(now);
             pane.captured_at = Timestamp::now();
             with_history |= std::mem::take(&mut pane.wants_tail);
-            // The watch is set before the capture, so that no write can fall between the two.
+            // The inotify watch is set before the capture, so that no write is missed between the
+            // two.
             if let ChangeSource::Inotify(watcher) = &mut self.changes
                 && pane.state.death.is_none()
             {
@@ -84,12 +86,12 @@ impl Engine {
         batch: &[Candidate],
     ) -> Vec<u32> {
         // The secrets are read after the capture. A credential is stored before it is printed, so
-        // any that the capture shows is in the list.
+        // every credential that the capture shows is among the secrets.
         let secrets = (self.config.secrets)();
         let mut gone =
             if list { self.apply_listing(listed, &captures, &secrets) } else { Vec::new() };
-        // After tmux restarts, a pane's id may belong to a hidden pane, until a listing shows
-        // otherwise.
+        // Captures from a restarted tmux are dropped, because a known pane's id may now belong to a
+        // hidden pane. Only a listing can tell.
         captures.retain(|Capture { state, .. }| {
             self.panes.get(&state.number).is_some_and(|pane| pane.state.server == state.server)
         });
@@ -110,8 +112,8 @@ impl Engine {
         captured
     }
 
-    /// A pane whose sessions have changed since the last listing may be a hidden one by now. Its
-    /// capture is dropped, and taken again along with a listing.
+    /// A pane whose sessions have changed since the last listing may be hidden by now. So the
+    /// pane's capture is dropped, and taken again along with a listing.
     fn drop_captures_of_moved_panes(&mut self, captures: &mut Vec<Capture>) {
         let has_moved = |Capture { state, .. }: &mut Capture| {
             self.panes[&state.number].state.sessions != state.sessions

@@ -1,4 +1,5 @@
-//! Decides when each pane is captured next. It does no I/O, and takes the time as an argument.
+//! Decides when each pane is captured next. This module does no I/O, and takes the time as an
+//! argument.
 
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use tokio::time::Instant;
 /// A pane that someone is looking at is captured up to 30 times a second.
 const VIEWED_GAP: Duration = Duration::from_millis(33);
 
-/// The same when polling, where each capture starts a tmux client and `ps`.
+/// The gap for a viewed pane when polling, where each capture starts a tmux client and `ps`.
 const POLLED_GAP: Duration = Duration::from_millis(100);
 
 /// Unviewed panes are captured in one batch, at most this often. A new prompt is still seen well
@@ -25,11 +26,11 @@ pub enum Cause {
     Recheck,
     /// Polling saw a change.
     Polled,
-    /// Its program wrote to it.
+    /// The pane's program wrote output.
     Output,
     /// The sweep saw a change.
     Changed,
-    /// Someone is waiting for it, perhaps along with many others.
+    /// Someone is waiting for this pane, perhaps along with many other panes.
     Urgent,
     /// Someone is waiting for this pane alone, as an action does.
     Requested,
@@ -44,13 +45,14 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// Asks for a capture at `time`, unless one comes sooner.
+    /// Asks for a capture at `time`, unless an earlier capture is planned already.
     pub fn plan(&mut self, time: Instant, cause: Cause) {
         let (known_time, known_cause) = self.next.unwrap_or((time, cause));
         self.next = Some((time.min(known_time), cause.max(known_cause)));
     }
 
-    /// When and why to capture, given when the next background batch may go.
+    /// When and why to capture the pane. `background` is the earliest time for the next batch of
+    /// unviewed panes.
     pub fn due(&self, viewed: bool, background: Instant) -> Option<(Instant, Cause)> {
         let (time, cause) = self.next?;
         let earliest = match cause {
@@ -61,7 +63,7 @@ impl Schedule {
         Some((time.max(earliest.unwrap_or(time)), cause))
     }
 
-    /// Whether a capture of new output is only waiting for its turn.
+    /// Whether a capture is already planned because of new output.
     pub fn has_output(&self) -> bool {
         matches!(self.next, Some((_, Cause::Output | Cause::Polled)))
     }
@@ -78,7 +80,8 @@ impl Schedule {
         }
     }
 
-    /// Plans a capture of a viewed pane at `time`, and stops new output from causing one sooner.
+    /// Plans a capture of a viewed pane at `time`, and stops new output from causing an earlier
+    /// capture.
     pub fn hold(&mut self, time: Instant) {
         self.next_allowed = Some(time);
         self.plan(time, Cause::Recheck);

@@ -1,5 +1,5 @@
 //! Decides when to sweep, which is to list all panes. A sweep finds new panes, and the changes that
-//! the watcher misses: writes to `/dev/tty`, the kernel's echo, resizes and renames.
+//! inotify misses: writes to `/dev/tty`, the kernel's echo, resizes and renames.
 //!
 //! A sweep is skipped while nothing changes, as tmux's CPU time or the poller's listing shows.
 
@@ -10,20 +10,20 @@ use tokio::time::Instant;
 /// With this interval, a password prompt, or any change when polling, is seen within 1.5 s.
 pub const INTERVAL: Duration = Duration::from_millis(900);
 
-/// How long tmux takes to finish with our own client. Only after that does idle CPU time mean that
-/// nothing has changed.
+/// How long tmux takes to finish with our own client. Only after that delay does an unchanged CPU
+/// time mean that nothing has changed in tmux.
 const SETTLE: Duration = Duration::from_millis(10);
 
 /// For this long after a change no sweep is skipped, since more changes are likely.
 const ACTIVE_PERIOD: Duration = Duration::from_secs(3);
 
-/// A pane's program can change without tmux waking, so sweeps are skipped only for as long as
-/// nothing has changed, within these bounds. Both grow by as much again for every hundred panes,
-/// since listing them costs more.
+/// A pane's program can change without tmux waking, so sweeps can't be skipped for ever. They are
+/// skipped for as long as the panes have already been quiet, within these two bounds. That time is
+/// added once more for every hundred panes, since listing more panes costs more.
 const SHORTEST_SKIP: Duration = Duration::from_secs(5);
 const LONGEST_SKIP: Duration = Duration::from_secs(20);
 
-/// If the poller's next listing is this late, tmux may have stalled, and a sweep finds out.
+/// If the poller's next listing is this late, tmux may have stalled, so a sweep runs to find out.
 const POLL_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub struct Sweep {
@@ -36,7 +36,7 @@ pub struct Sweep {
 
 enum Stage {
     Plain,
-    /// Waiting for the server with this pid to go back to sleep.
+    /// Waiting for the tmux server with this pid to go back to sleep.
     Settling(u32),
     /// Skipping sweeps for as long as the server's CPU time stays the same.
     Still(u32, u64),
@@ -74,8 +74,8 @@ impl Sweep {
         self.active_until = now + ACTIVE_PERIOD;
     }
 
-    /// Notes that the poller has listed all panes. That never puts off the first sweep: after a
-    /// stall, only a sweep marks the panes as current again.
+    /// Notes that the poller has listed all panes. The poller's listing never puts off the first
+    /// sweep, because after a stall only a sweep marks the panes as current again.
     pub fn note_polled(&mut self, now: Instant, has_changed: bool) {
         let Some(done_at) = self.done_at else { return };
         if has_changed {
@@ -86,7 +86,7 @@ impl Sweep {
         }
     }
 
-    /// Notes a sweep. `server` is tmux's pid, if `/proc` may be asked about it.
+    /// Notes that a sweep has ended. `server` is tmux's pid, if `/proc` may be used.
     pub fn done(&mut self, now: Instant, server: Option<u32>, panes: usize) {
         let skip = now.duration_since(self.active_until).clamp(SHORTEST_SKIP, LONGEST_SKIP);
         (self.done_at, self.skip_until) = (Some(now), now + skip * (1 + panes as u32 / 100));
@@ -97,7 +97,7 @@ impl Sweep {
     }
 }
 
-/// The process's time on a CPU. It moves whenever tmux wakes, for output or for a command.
+/// The process's time on a CPU, which grows whenever tmux wakes for output or for a command.
 #[cfg(target_os = "linux")]
 fn cpu_time(pid: u32) -> Option<u64> {
     let figures = procfs::process::Process::new(pid as i32).ok()?.schedstat().ok()?;

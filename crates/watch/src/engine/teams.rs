@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Engine {
-    /// Returns the panes that it changed.
+    /// Works out the teams again, and returns the numbers of the panes whose team has changed.
     pub(super) fn update_teams(&mut self, secrets: &Secrets) -> Vec<u32> {
         let candidates: Vec<Candidate> = (self.panes.values())
             .filter_map(|pane| Some((pane.snapshot.as_deref()?, pane.badge.as_ref())))

@@ -13,40 +13,42 @@ use tmux::{Capture, Death, PaneState, Place};
 use super::{flood::Flood, ids, schedule::Schedule};
 use crate::{Config, PaneSnapshot, Secrets, metadata::Metadata, output, redact, team::Badge};
 
-/// `ps` fails if any pane of its batch closes meanwhile, and can time out on a loaded machine. A pane
-/// that then stays still would keep a status that was judged without its processes.
+/// How often a failed probe is repeated. `ps` fails if any pane of its batch closes meanwhile, and
+/// can time out on a loaded machine. Without a retry, a pane that then stays still would keep a
+/// status that was judged without the pane's processes.
 const PROBE_RETRIES: u8 = 3;
 const PROBE_RETRY_DELAY: Duration = Duration::from_millis(500);
 
 pub struct TrackedPane {
     pub id: PaneId,
-    /// As of the last listing or capture.
+    /// What tmux said about the pane in the last listing or capture.
     pub state: PaneState,
-    /// Never empty.
+    /// The visible sessions and windows that have the pane. The list is never empty.
     pub places: Vec<Place>,
     pub schedule: Schedule,
     pub flood: Flood,
-    /// Whether the next capture is to have history, although no one is viewing.
+    /// Whether the next capture must include history, even if no one is viewing the pane.
     pub wants_tail: bool,
     /// When the last capture started.
     pub captured_at: Timestamp,
     pub metadata: Metadata,
-    /// Set if its program is a teammate in a Claude Code team.
+    /// Set if the pane's program is a teammate in a Claude Code team.
     pub badge: Option<Badge>,
     /// Absent until the first capture.
     pub snapshot: Option<Arc<PaneSnapshot>>,
-    /// Where its input goes, if its program is another tmux.
+    /// Where the pane's input goes, if the pane's program is another tmux.
     pub nested_target: Option<String>,
     tracker: Tracker,
     /// What the transcript of the agent with this job last said.
     transcript: Option<(JobId, AgentState)>,
-    /// How many probes in a row have not found its foreground job.
+    /// How many probes in a row have not found the pane's foreground job.
     failed_probes: u8,
-    /// Tells a line prompt from the same one asked again on a cleared screen, which looks no
-    /// different: in between, the program has read the answer.
+    /// Changes when the program reads from its terminal. This tells a line prompt apart from the
+    /// same question asked again on a cleared screen: the two look alike, but the program has read
+    /// an answer in between.
     input_stamp: Option<SystemTime>,
     first_seen: Instant,
-    /// Makes prompt ids differ from those of any other pane, and of any earlier run.
+    /// Makes this pane's prompt ids differ from those of other panes and of earlier server runs.
     salt: RandomState,
 }
 
@@ -99,7 +101,7 @@ impl TrackedPane {
         std::mem::replace(&mut self.transcript, report) != self.transcript
     }
 
-    /// Where its program works.
+    /// The folder that the pane's program works in.
     pub fn folder(&self) -> &str {
         self.snapshot.as_ref().map_or(&self.state.path, |snapshot| &snapshot.pane.path)
     }
@@ -108,8 +110,8 @@ impl TrackedPane {
         self.snapshot.as_ref().is_some_and(|snapshot| snapshot.tail.is_some())
     }
 
-    /// Makes a new snapshot from a capture and a probe. Returns the delay after which the pane
-    /// should be captured again, if it should.
+    /// Makes a new snapshot from a capture and a probe. If the pane must be captured again, returns
+    /// the delay until that capture.
     pub fn observe(
         &mut self,
         mut capture: Capture,
@@ -146,7 +148,7 @@ impl TrackedPane {
         let probed = Evidence { clock: self.first_seen.elapsed(), ..probed };
         let mut evidence = evidence(&self.state, capture.rows, now.since(updated_at), probed);
         (evidence.screen.carets, evidence.history) = (capture.carets, history);
-        // The report is of no use once another program has the terminal.
+        // The transcript's report is ignored once another program has the terminal.
         let is_same_job = |job: &JobId| {
             let group = |evidence: &Evidence| evidence.foreground.as_ref().map(|job| job.group);
             old.as_ref()
@@ -160,12 +162,12 @@ impl TrackedPane {
             tracing::debug!(pane = %self.id, status = %verdict.status, rule, ?reports, "judged");
         }
         self.wants_tail |= verdict.wants_history;
-        // While an answer is being typed, it is still the same prompt.
+        // The stamp is left alone while an answer is being typed, so that the prompt keeps its id.
         if verdict.dialog.as_ref().is_some_and(Dialog::is_line) && verdict.draft.is_none() {
             self.input_stamp = self.state.input_stamp();
         }
         let mut pane = self.describe(&evidence, &verdict, context, updated_at);
-        // These may quote a command line, which has not been masked yet.
+        // The window's name and the reason may quote a command line, which has not been masked yet.
         redact::text(&mut pane.window_name, context.secrets);
         redact::text(&mut pane.reason, context.secrets);
         let same_status_and_prompt = |old: &&Arc<PaneSnapshot>| {
@@ -245,7 +247,8 @@ impl TrackedPane {
     }
 }
 
-/// Whether a shell has come back to its prompt from another command, too quick to be seen running.
+/// Whether a shell is back at its prompt after another command, which ended too quickly to be seen
+/// running.
 fn has_run_another(old: &PaneSnapshot, state: &PaneState, pane: &Pane) -> bool {
     let row = |state: &PaneState| state.history + u32::from(state.cursor.1);
     let is_same_size = (old.state.width, old.state.height) == (state.width, state.height);

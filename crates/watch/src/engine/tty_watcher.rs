@@ -22,8 +22,8 @@ mod linux {
     }
 
     impl TtyWatcher {
-        /// Returns `None` unless a test write to a terminal of our own is reported. Not every
-        /// kernel does that.
+        /// Returns `None` unless inotify reports a test write to a terminal of our own. Not every
+        /// kernel reports writes to terminals.
         pub fn open() -> Option<Self> {
             let mut inotify = Inotify::init().ok()?;
             let flags =
@@ -42,14 +42,15 @@ mod linux {
             Some(Self { events: inotify.into_event_stream([0; 1024]).ok()?, armed: HashMap::new() })
         }
 
-        /// Reports the next write to `tty`. If it can't, the sweep still finds the change.
+        /// Watches for the next write to `tty`. If the watch can't be added, the sweep still finds
+        /// the change.
         pub fn arm(&mut self, pane: u32, tty: &str) {
             if let Ok(watch) = self.events.watches().add(tty, ONCE) {
                 self.armed.insert(watch, pane);
             }
         }
 
-        /// Waits for a write, and gives the panes that may have had one.
+        /// Waits for a write, and returns the panes that may have been written to.
         pub async fn next(&mut self) -> Vec<u32> {
             while let Some(Ok(event)) = self.events.next().await {
                 if event.mask.contains(EventMask::Q_OVERFLOW) {
@@ -66,7 +67,7 @@ mod linux {
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
-    /// Only Linux has inotify, so this can't be constructed.
+    /// Only Linux has inotify, so this type can't be constructed.
     pub enum TtyWatcher {}
 
     impl TtyWatcher {

@@ -1,7 +1,7 @@
-//! Works out what has happened between two versions of the state. It does no I/O.
+//! Works out what has happened between two versions of the state. This module does no I/O.
 //!
-//! A *turn* lasts from when a pane starts to work until it comes to rest, through any prompts in
-//! between. It is an agent's turn, or a command in a shell.
+//! A *turn* lasts from when a pane starts to work until the pane comes to rest, through any prompts
+//! in between. A turn is an agent's work on one request, or a command in a shell.
 
 #[cfg(test)]
 pub(crate) mod tests;
@@ -15,28 +15,29 @@ use crate::{PaneSnapshot, State};
 /// One thing that happened to one pane, on any machine.
 #[derive(Clone, Debug)]
 pub struct Event {
-    /// Counts this server's events from 1. The events that a subscriber is given to catch up with
-    /// all have the number of the last event that they cover.
+    /// Counts this server's events from 1. When a subscriber catches up, all of its catch-up events
+    /// have the number of the last event that they replace.
     pub number: u64,
     pub at: Timestamp,
-    /// The pane after the change, or as it was last seen if it is gone.
+    /// The pane after the change. For `Gone`, the pane as it was last seen.
     pub pane: Arc<Pane>,
     pub kind: EventKind,
 }
 
-/// Each change to a pane has at least one event. One change gives its events in this order.
+/// What happened. Each change to a pane gives at least one event. If a change gives several events,
+/// they come in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EventKind {
     /// The pane has closed or been hidden, or its machine has gone offline or restarted.
     Gone,
     /// The pane is new or is back, or the subscriber is catching up. What happened before is not
-    /// known, so the subscriber goes by what the pane shows.
+    /// known, so the subscriber must rely on the pane's current fields.
     Appeared,
     /// Another program is in the foreground.
     ProgramChanged,
     PromptClosed,
     TurnStarted,
-    /// The pane waits for a person. It has no `prompt` if its dialog was not understood.
+    /// The pane waits for a person. The pane has no `prompt` if its dialog was not understood.
     PromptOpened,
     TurnEnded {
         outcome: Outcome,
@@ -47,10 +48,10 @@ pub enum EventKind {
     OutcomeCleared,
     /// A program has sent a notification of its own.
     NoticePosted,
-    /// None of the above, but something besides the screen has changed: a field such as the draft,
-    /// an annotation, the pane's processes, or whether a page shows the pane.
+    /// No other kind applies, but something besides the screen has changed: a field such as the
+    /// draft, an annotation, the pane's processes, or whether a page shows the pane.
     DetailsChanged,
-    /// Only the screen has changed. This comes many times a second while a program prints.
+    /// Only the screen has changed. This event comes many times a second while a program prints.
     ScreenChanged,
 }
 
@@ -63,7 +64,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    /// `None` while a turn is under way.
+    /// The outcome that a status stands for, or `None` while a turn is under way.
     pub fn of(status: Status) -> Option<Self> {
         match status {
             Status::Done => Some(Self::Done),
@@ -85,13 +86,13 @@ struct PaneHistory {
     pane: Arc<Pane>,
     /// When the turn that is under way started.
     turn_started_at: Option<Timestamp>,
-    /// A turn in the transcript that started before this time gets no event from the transcript:
-    /// it has had one, or is from before the pane was watched.
+    /// A turn in the transcript gets a `TurnEnded` event only if the turn started after this time.
+    /// An earlier turn has had its event already, or is from before the pane was watched.
     reported_until: Timestamp,
 }
 
 impl EventSource {
-    /// The events that lead from `old`, which is the last call's `new`, to `new`.
+    /// The events that lead from `old` to `new`. `old` must be the `new` of the previous call.
     pub fn between(&mut self, old: &State, new: &State, now: Timestamp) -> Vec<Event> {
         let (differences, mut happened) = (new.differences_from(old), Vec::new());
         let mut changed: BTreeMap<&PaneId, &Pane> =
@@ -99,7 +100,8 @@ impl EventSource {
         changed.extend(new.reannotated_since(old).map(|pane| (&pane.id, pane)));
 
         let replaced = differences.changed.iter().filter_map(|(before, pane)| {
-            // A member that sends all of its panes again may have restarted, which changes its prompts' ids.
+            // A member that sends all of its panes again may have restarted, and a restart changes
+            // the ids of the member's prompts.
             let is_another = (*before)?.uid != pane.uid || old.resyncs(pane) != new.resyncs(pane);
             is_another.then_some(&pane.id)
         });
@@ -187,8 +189,9 @@ impl PaneHistory {
     /// Decides whether a turn has just ended.
     fn end_of_turn(&mut self, was: Status, is_local: bool, now: Timestamp) -> Option<EventKind> {
         let outcome = Outcome::of(self.pane.status)?;
-        // A quick turn can be over between two captures, so that only the transcript shows it. A
-        // member's times are on another clock, and can't be compared this closely.
+        // A quick turn can start and end between two captures, so that only the transcript shows
+        // the turn. Only local panes are checked for such turns, because a member's times are on
+        // another clock, and can't be compared this closely.
         let in_transcript = self.pane.last_turn.as_ref().and_then(|turn| turn.started_at);
         let unseen = in_transcript.filter(|started_at| {
             is_local && outcome != Outcome::Interrupted && *started_at > self.reported_until
@@ -205,7 +208,7 @@ impl PaneHistory {
     }
 }
 
-/// `Some` while the pane waits, with the id of its prompt if it has one.
+/// `Some` while the pane waits. The inner value is the prompt's id, if the pane has a prompt.
 fn open_prompt(pane: &Pane) -> Option<Option<&str>> {
     (pane.status == Status::Waiting).then(|| pane.prompt.as_ref().map(|prompt| &*prompt.id))
 }

@@ -1,4 +1,4 @@
-//! A pane's last few events. It does no I/O, and takes the time as an argument.
+//! A pane's last few terminal events. This module does no I/O, and takes the time as an argument.
 
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ pub struct EventLog {
 }
 
 impl EventLog {
-    /// Adds an event, unless it only repeats one of a moment ago.
+    /// Adds an event, unless the same event was added a moment ago.
     pub fn note(&mut self, kind: EventKind, text: String, time: Timestamp) {
         let repeats = |last: &Event| last.text == text && time.since(last.time) < SAME_EVENT;
         if !self.events.iter().rfind(|event| event.kind == kind).is_some_and(repeats) {
@@ -34,8 +34,8 @@ impl EventLog {
         }
     }
 
-    /// Adds a command's start or stop, or merges it into the last one if another source reported
-    /// that.
+    /// Adds a command's start or stop. If another source has just reported the same start or stop,
+    /// merges the two reports into one event.
     pub fn command(&mut self, kind: EventKind, run: CommandInfo, time: Timestamp) {
         fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
             one.is_none() || other.is_none() || one == other
@@ -61,7 +61,7 @@ impl EventLog {
         }
     }
 
-    /// Corrects the name in the last start.
+    /// Corrects the command's name in the last start event.
     pub fn rename(&mut self, name: &str) {
         if let Some(start) = self.events.iter_mut().rfind(|event| event.kind == EventKind::Start) {
             self.run.name = Some(name.to_owned());

@@ -23,27 +23,28 @@ use self::{
 };
 use crate::{PaneSnapshot, Secrets, redact};
 
-/// When one of these has its line editor open, it is at a prompt and is not running a command.
+/// When one of these shells has its line editor open, the shell is at a prompt and is not running a
+/// command.
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "ksh", "nu", "tcsh"];
 
 /// One pane's metadata.
 #[derive(Default)]
 pub struct Metadata {
     pub refresh: RefreshSchedule,
-    /// The top of its repository.
+    /// The top folder of the pane's repository.
     pub root: Option<PathBuf>,
     pub git: Option<Git>,
-    /// Each with the process that listens on it.
+    /// The ports that the pane's processes listen on, each with the pid of the listening process.
     pub ports: Vec<(u16, u32)>,
     /// Whether our `pipe-pane` is open.
     pub pipe_open: bool,
     /// When we last asked for the pipe, or when it closed.
     pub pipe_requested_at: Option<Instant>,
     event_log: EventLog,
-    /// The foreground group and its program, unless the shell has the terminal.
+    /// The foreground process group and its program's name, unless the shell has the terminal.
     job: Option<(u32, String)>,
-    /// The progress and notice from the pane's raw output. Those from commands are in its tmux
-    /// options.
+    /// The progress and notice from the pane's raw output. A progress or notice that was set by a
+    /// command is kept in the pane's tmux options instead.
     progress: Option<Progress>,
     notice: Option<Notice>,
 }
@@ -76,7 +77,7 @@ impl Metadata {
         }
     }
 
-    /// Records the events between two snapshots, and adds all the metadata to the new one.
+    /// Records the events between two snapshots, and adds all the metadata to the new snapshot.
     pub fn observe(
         &mut self,
         old: Option<&PaneSnapshot>,
@@ -135,7 +136,7 @@ impl Metadata {
         if let Some((_, name)) = self.job.as_ref().filter(|_| job_changed) {
             event_log.command(EventKind::Start, named(name), now);
         }
-        // tmux flags a bell on the window, so it is put down to the active pane.
+        // tmux flags a bell on the window, so the bell is attributed to the window's active pane.
         let rang = |snapshot: &PaneSnapshot| snapshot.places.iter().any(|place| place.bell);
         if rang(new) && !rang(old) && new.pane.active && !self.pipe_open {
             event_log.note(EventKind::Bell, "Bell".into(), now);

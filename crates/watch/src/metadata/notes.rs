@@ -1,5 +1,5 @@
-//! Encodes and decodes the values of our tmux options. Each is a URL query string, which no version
-//! of tmux alters, and starts with a format version.
+//! Encodes and decodes the values of our tmux options. Each value is a URL query string, which no
+//! version of tmux alters, and starts with a format version.
 
 use model::{Notice, Progress, Timestamp, limits};
 use url::form_urlencoded::{Serializer, parse};
@@ -18,8 +18,8 @@ fn values<'a>(value: &'a str, name: &'a str) -> impl Iterator<Item = String> + '
     pairs.filter(move |(key, _)| key == name).map(|(_, text)| printable(&text))
 }
 
-/// Replaces control characters, since text from a pane may be printed in another terminal by
-/// `tree`.
+/// Replaces control characters, since the `tree` command may print text from a pane in another
+/// terminal.
 pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n', " ")
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-/// Only a parallel build has more processes in one pane, and that listens on nothing.
+/// The most processes that are checked in one pane. Only a parallel build has more, and a build
+/// listens on no port.
 const MAX_PROCESSES: usize = 128;
 
-/// More would not fit on a card.
+/// The most ports that are reported for one pane. More would not fit on a card.
 const MAX_PORTS: usize = 8;
 
-/// The ports of each process and its descendants, in order, each with its process. It blocks.
+/// For each process in `roots`, the ports that the process and its descendants listen on. The ports
+/// are sorted, and each comes with the pid of the listening process. Blocks the thread.
 #[cfg(target_os = "linux")]
 pub fn of(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
     use procfs::{
@@ -16,7 +18,8 @@ pub fn of(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
         process::{FDInfo, FDTarget, Process},
     };
 
-    // The kernel walks a large table for this, so it is read only if some process has a socket.
+    // The kernel walks a large table to list sockets, so the list is read only if some process has
+    // a socket.
     let by_inode = std::cell::LazyCell::new(|| {
         let sockets = [net::tcp(), net::tcp6()].into_iter().flatten().flatten();
         let listening = sockets.filter(|socket| socket.state == TcpState::Listen);
@@ -59,7 +62,8 @@ fn gather(
     roots.iter().map(one).collect()
 }
 
-/// The same without `/proc`. On Linux it is built only so that it can be tested.
+/// Like [`of`], but uses `ps` and `lsof` in place of `/proc`. On Linux this function is built only
+/// for tests.
 #[cfg_attr(target_os = "linux", cfg(test))]
 pub fn from_lsof(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
     use crate::probe::program;
@@ -70,7 +74,8 @@ pub fn from_lsof(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
             children.entry(parent).or_default().push(pid);
         }
     }
-    // A line `p123` names a process, and each `n127.0.0.1:80` after it one of its sockets.
+    // A line `p123` names a process, and each following line such as `n127.0.0.1:80` names a socket
+    // of that process.
     let (mut ports, mut pid) = (HashMap::<u32, Vec<u16>>::new(), 0);
     for row in program::output("lsof", &["-nPw", "-iTCP", "-sTCP:LISTEN", "-Fpn"]).lines() {
         if let Some(digits) = row.strip_prefix('p') {

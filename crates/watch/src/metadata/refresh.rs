@@ -1,7 +1,7 @@
-//! Decides when a pane's repository and ports are read again. It does no I/O.
+//! Decides when a pane's repository and ports are read again. This module does no I/O.
 //!
 //! Only a change in the pane causes a refresh, so an idle pane costs nothing. Refreshes are
-//! frequent after a new command starts, and back off while the same one keeps printing.
+//! frequent after a new command starts, and back off while the same command keeps printing.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ const SHORTEST_GAP: Duration = Duration::from_secs(1);
 const LONGEST_GAP: Duration = Duration::from_secs(32);
 
 /// A server may start to listen without printing anything. So a new job's ports are refreshed even
-/// with no output, until the gap between refreshes has grown past this.
+/// with no output, until the gap between refreshes has grown past this limit.
 const SILENT_JOB_GAP: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,12 +30,13 @@ pub struct RefreshSchedule {
 }
 
 impl RefreshSchedule {
-    /// The screen has changed.
+    /// Notes that the screen has changed.
     pub fn note_activity(&mut self) {
         self.wanted = true;
     }
 
-    /// The job, the status or the directory has changed, or someone has opened the pane.
+    /// Makes refreshes frequent again. Called when the job, the status or the directory has
+    /// changed, or someone has opened the pane.
     pub fn restart(&mut self, running: bool) {
         (self.wanted, self.follow_up, self.gap) = (true, running, SHORTEST_GAP);
     }

@@ -1,4 +1,5 @@
-//! Finds an agent's files by its own environment, which may differ from the server's and the pane's.
+//! Finds an agent's files from the agent's own environment, which may differ from the server's and
+//! the pane's.
 
 use std::{
     collections::HashMap,
@@ -14,25 +15,29 @@ use launch::user_shell::Environment;
 use super::{claude, linux, ps};
 use crate::Config;
 
-/// An agent leads its job, or comes right under a wrapper or two.
+/// How many of a job's first processes may be the agent. An agent leads its job, or runs right
+/// under a wrapper or two.
 const CANDIDATES: usize = 3;
 
-/// Adds the agent's folder to `evidence`, and what its status file and key bindings there say.
+/// Adds to `evidence` the agent's data folder, and what the status file and the key bindings in
+/// that folder say.
 pub fn read_files(config: &Config, evidence: &mut Evidence) {
     let Some(job) = &evidence.foreground else { return };
     let processes = || job.processes.iter().take(CANDIDATES).chain(&job.nested);
     let named = |process| Some((process, config.rules.profile_of(process)?));
     let named = processes().find_map(named);
-    // Under a name that we don't know, only a status file with its pid gives an agent away.
+    // An agent that runs under an unknown name is recognized only by a status file with its pid.
     let unnamed = || config.rules.profiles().find(|profile| profile.status_file);
     let Some(profile) = named.map(|(_, profile)| profile).or_else(unnamed) else { return };
     let Some(folder) = profile.folder.as_ref().filter(|_| profile.status_file) else { return };
 
-    // A wrapper script may set the variable, so each of the agent's processes is asked.
+    // A wrapper script may set the variable that names the folder, so the environment of each of
+    // the agent's processes is read.
     let folder_of =
         |process: &Process| match config.has_proc() || config.rules.profile_of(process).is_some() {
             true => data_folder(config, folder, process.pid),
-            // Without `/proc`, asking costs a run of `ps`, too much for every editor and shell.
+            // Without `/proc`, reading an environment takes a run of `ps`, which costs too much for
+            // every editor and shell.
             false => servers_folder(config, folder),
         };
     let with_session = processes().find_map(|process| {
@@ -48,8 +53,8 @@ pub fn read_files(config: &Config, evidence: &mut Evidence) {
     evidence.agent_folder = Some(folder);
 }
 
-/// Where the agent among a job's `processes` works, if that may not be `leaders`, the folder of the
-/// first of them. It blocks.
+/// The folder that the agent among a job's `processes` works in, if that folder may differ from
+/// `leaders`, the folder of the job's first process. Blocks the thread.
 pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Option<PathBuf> {
     let processes = &processes[..processes.len().min(CANDIDATES)];
     let profile = processes.iter().find_map(|process| config.rules.profile_of(process))?;
@@ -61,7 +66,7 @@ pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Opti
     }
 }
 
-/// Where the agent with this `pid` keeps its files. It blocks.
+/// The folder in which the agent with this `pid` keeps its files. Blocks the thread.
 pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
     let names: Vec<&str> = ["HOME"].into_iter().chain(folder.variable.as_deref()).collect();
     let Some(values) = variables(config, pid, &names) else {
@@ -82,13 +87,15 @@ pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
     }
 }
 
-/// The folder by the server's own environment, for an agent whose environment can't be read.
+/// The data folder according to the server's own environment, for an agent whose environment can't
+/// be read.
 pub fn servers_folder(config: &Config, folder: &DataFolder) -> PathBuf {
     let named = folder.variable.as_ref().and_then(env::var_os);
     named.map_or_else(|| config.home.join(&folder.default), PathBuf::from)
 }
 
-/// The values of `names` in a process's environment. The rest of it holds secrets, and is dropped.
+/// The values of `names` in a process's environment. The other variables may hold secrets, and are
+/// dropped.
 pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
     match config.has_proc() {
         #[cfg(target_os = "linux")]
@@ -97,7 +104,7 @@ pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option
     }
 }
 
-/// All of a process's environment, as it is started with now. It blocks.
+/// The whole environment that a process was started with, read afresh. Blocks the thread.
 pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
     match config.has_proc() {
         #[cfg(target_os = "linux")]
@@ -106,7 +113,7 @@ pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
     }
 }
 
-/// Every process of this user, in any terminal or none. It blocks.
+/// Every process of this user, with or without a terminal. Blocks the thread.
 pub fn all_processes(config: &Config) -> Vec<Process> {
     match config.has_proc() {
         #[cfg(target_os = "linux")]
@@ -115,7 +122,7 @@ pub fn all_processes(config: &Config) -> Vec<Process> {
     }
 }
 
-/// The folder that each of `processes` is in now, by its pid. It blocks.
+/// The current folder of each of `processes`, by pid. Blocks the thread.
 pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, PathBuf> {
     if !config.has_proc() {
         return ps::working_folders();
@@ -123,7 +130,8 @@ pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, P
     processes.iter().filter_map(|it| Some((it.pid, working_folder(config, it.pid)?))).collect()
 }
 
-/// A process's working folder, which for an agent behind a wrapper may not be its pane's. It blocks.
+/// A process's working folder. For an agent behind a wrapper, this folder may differ from the
+/// pane's. Blocks the thread.
 pub fn working_folder(config: &Config, pid: u32) -> Option<PathBuf> {
     match config.has_proc() {
         #[cfg(target_os = "linux")]
@@ -132,7 +140,7 @@ pub fn working_folder(config: &Config, pid: u32) -> Option<PathBuf> {
     }
 }
 
-/// A moment just before a process started. It blocks.
+/// A moment just before a process started. Blocks the thread.
 pub fn started_at(config: &Config, pid: u32) -> Option<SystemTime> {
     // `ps` counts whole seconds.
     const ROUNDING: Duration = Duration::from_secs(1);

@@ -6,7 +6,7 @@ use detect::{AgentSession, AgentState, Keys, parse_key};
 use model::Keystroke;
 use serde::{Deserialize, de::DeserializeOwned};
 
-/// The format is no promised interface, so any field may be missing.
+/// Claude Code does not promise to keep this format, so any field may be missing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct StatusFile {
@@ -23,11 +23,12 @@ struct BindingsFile {
 #[derive(Deserialize)]
 struct Context {
     context: String,
-    /// Actions by key. Null takes a key's usual action away.
+    /// The action of each key. Null removes a key's usual action.
     bindings: BTreeMap<String, Option<String>>,
 }
 
-/// The file outlives a process that was killed, so it counts only where the pane's agent is Claude.
+/// Reads the status file of the process `pid`. The file outlives a process that was killed, so the
+/// file counts only if the pane's agent is Claude Code.
 pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<AgentState>)> {
     let StatusFile { session_id, cwd, status } =
         json(&folder.join(format!("sessions/{pid}.json")))?;

@@ -1,4 +1,5 @@
-//! Finds a sandbox that has left no process of its own, because it became the agent by `exec`.
+//! Detects a sandbox that has left no process of its own, because the sandbox's program became the
+//! agent by `exec`.
 
 use std::{ffi::OsStr, fs, path::Path};
 
@@ -7,7 +8,7 @@ use launch::user_shell::Environment;
 
 use crate::Config;
 
-/// What each entry of `/proc/PID` shuts off, if it differs from ours.
+/// Links in `/proc/PID`, each with what a sandbox has isolated if the link differs from ours.
 const LINKS: [(&str, &str); 5] = [
     ("ns/net", "a network"),
     ("ns/mnt", "mounts"),
@@ -16,14 +17,15 @@ const LINKS: [(&str, &str); 5] = [
     ("root", "a root folder"),
 ];
 
-/// Landlock and seccomp need the first of these.
+/// The lines of `/proc/PID/status` that show limits. Landlock and seccomp need `NoNewPrivs`.
 const LIMITS: [&str; 3] = ["NoNewPrivs:", "Seccomp_filters:", "CapBnd:"];
 
-/// These start a program, and do not limit it.
+/// Wrappers that start a program without confining it.
 const HARMLESS: [&str; 9] =
     ["tmux", "agent-monitor", "nice", "nohup", "time", "caffeinate", "mise", "asdf", "direnv"];
 
-/// Why an agent that we start may reach more than the one with this `pid`. It blocks.
+/// The reason, if any, why an agent that we start may have more access than the agent with this
+/// `pid`. Blocks the thread.
 pub fn confinement(
     config: &Config,
     profile: &Profile,
@@ -34,7 +36,8 @@ pub fn confinement(
     if config.has_proc() {
         return by_kernel(pid).map(|what| format!("it ran in a sandbox, with {what} of its own"));
     }
-    // macOS does not say. But bash and zsh name the program that they have started in this variable.
+    // macOS does not say whether a process is in a sandbox. But bash and zsh name the program that
+    // they have started in the variable `_`.
     let started = environment.get(OsStr::new("_")).map(Path::new).and_then(Path::file_name);
     match started.and_then(OsStr::to_str) {
         Some(name) if name == profile.program() => None,

@@ -16,13 +16,14 @@ use procfs::{
 };
 use tmux::PaneState;
 
-/// A parallel build has hundreds of processes, and the first few tell as much.
+/// The most processes that are read for one pane. A parallel build has hundreds, and the first few
+/// tell as much as all of them.
 const MAX_PROCESSES: usize = 32;
 
-/// A program's first few threads include the one that reads for it.
+/// The most threads that are checked. A program's reading thread is among its first few.
 const MAX_THREADS: usize = 16;
 
-/// The numbers of `read` and `futex`, which differ between processors.
+/// The system call numbers of `read` and `futex`, which differ between processors.
 const SYSCALLS: Option<(&str, &str)> = if cfg!(target_arch = "x86_64") {
     Some(("0", "202"))
 } else if cfg!(any(target_arch = "aarch64", target_arch = "riscv64")) {
@@ -51,10 +52,11 @@ impl Entry {
         Process { pid: self.stat.pid as u32, argv: self.process.cmdline().unwrap_or_default() }
     }
 
-    /// Whether it is blocked reading `tty`. Yama, as on Ubuntu, won't say.
+    /// Whether the process is blocked reading `tty`. `None` if the kernel won't say, as with Yama
+    /// on Ubuntu.
     ///
-    /// Java and Go read on another thread, but so does a program that only listens for a key while
-    /// it works. So that case is not known either.
+    /// The answer is also `None` if a thread other than the main thread is reading. Java and Go
+    /// read their input that way, but so does a program that only listens for a key while it works.
     fn reads(&self, tty: &str) -> Option<bool> {
         let call = self.syscall("syscall")?;
         if call.split(' ').next()? != SYSCALLS?.1 {
@@ -90,7 +92,7 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
     let root = Entry::of(pane.pid)?;
     let (root_group, terminal) = (root.stat.pgrp, root.stat.tty_nr);
     let group = u32::try_from(root.stat.tpgid).ok()?;
-    // Each entry, and whether it is the job's or descends from one that is.
+    // `tree` holds each process, with whether it belongs to the job or descends from the job.
     let leader = (pane.pid != group).then(|| Entry::of(group)).flatten();
     let in_job = |entry: &Entry| entry.stat.pgrp as u32 == group;
     let mut tree: Vec<_> = leader.into_iter().chain([root]).map(|it| (in_job(&it), it)).collect();
@@ -122,8 +124,9 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
     })
 }
 
-/// How `pid` ended, while `parent` has not collected it. A tmux that is built with utempter, as
-/// Debian's is, can miss its child's end, and leaves it so until another one ends.
+/// How `pid` ended, as long as `parent` has not collected the exit status. A tmux that is built
+/// with utempter, as Debian's is, can miss a child's end, and leaves that child uncollected until
+/// another child ends.
 pub fn uncollected_exit(pid: u32, parent: u32) -> Option<Exit> {
     let stat = Entry::of(pid)?.stat;
     if stat.state != 'Z' || stat.ppid as u32 != parent {

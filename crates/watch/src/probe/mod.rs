@@ -24,7 +24,8 @@ pub use self::confinement::confinement;
 pub(crate) use self::nested::nested_target;
 use crate::Config;
 
-/// For each pane, evidence with only those parts filled in. What can't be learnt is left out.
+/// For each pane, an [`Evidence`] that has only the processes, the terminal's mode and the agent's
+/// files filled in. What can't be found out is left empty.
 pub(crate) async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evidence> {
     let table = match config.has_proc() {
         true => None,
@@ -40,7 +41,7 @@ pub(crate) async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evi
             None => evidence.exit = linux::uncollected_exit(pane.pid, pane.server.pid),
             _ => {}
         }
-        // A dead pane's terminal may be someone else's by now.
+        // A dead pane's terminal may belong to another program by now.
         if pane.death.is_none() {
             let mode = pane.canonical_and_echo();
             evidence.tty = mode.map(|(canonical, echo)| TtyMode { canonical, echo });
@@ -54,7 +55,7 @@ pub(crate) async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evi
     });
     let mut all = Vec::new();
     for pane in panes {
-        // Even `/proc` hangs for a program that is waiting for a stalled disk.
+        // Even reading `/proc` hangs for a program that is waiting for a stalled disk.
         let one = one.clone();
         all.push(disk::look(pane.tty.clone(), move || one(&pane)).await.unwrap_or_default());
     }

@@ -8,7 +8,8 @@ use tmux::{NestedClient, PaneState};
 use super::agent::{variables, working_folder};
 use crate::Config;
 
-/// A name for the inner pane and its program, which differs once input would go elsewhere.
+/// A name for the inner tmux's pane and that pane's program. The name changes whenever input would
+/// go somewhere else.
 pub async fn nested_target(
     config: &Arc<Config>,
     pane: &PaneState,

@@ -1,4 +1,4 @@
-//! The files that a process has open. The list is empty if they can't be found out.
+//! The files that a process has open. The list is empty if the system does not say.
 
 use std::path::PathBuf;
 

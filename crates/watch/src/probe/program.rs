@@ -6,9 +6,9 @@ use tokio::{process::Command, runtime::Handle, time::timeout};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-/// What the program prints, or nothing if it can't be run or is killed for taking too long.
+/// What the program prints. Empty if the program can't be run, or is killed for taking too long.
 ///
-/// It blocks, so call it inside `spawn_blocking`.
+/// Blocks the thread, so call this function inside `spawn_blocking`.
 pub fn output(program: &str, arguments: &[&str]) -> String {
     let run = async {
         let mut command = Command::new(program);

@@ -18,10 +18,11 @@ use tokio::{process::Command, runtime::Handle, time::timeout};
 /// `ps` can hang on a process that is stuck in the kernel.
 const TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How long variables are remembered. They never change, but a pid is used again in the end.
+/// How long a process's variables are remembered. The variables never change, but the pid is
+/// eventually reused.
 const VARIABLES_LIFETIME: Duration = Duration::from_secs(60);
 
-/// How many levels below a job another terminal is looked for.
+/// How many levels of a job's descendants are searched for a process on another terminal.
 const NESTING: usize = 6;
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ struct Row {
 
 impl Table {
     pub async fn read(rules: &Rules, panes: &[PaneState]) -> Self {
-        // One terminal that has gone would fail the whole run.
+        // Terminals that no longer exist are left out, because any of them would make `ps` fail.
         let living = panes.iter().filter(|pane| std::fs::exists(&pane.tty).unwrap_or(false));
         let ttys: Vec<&str> = living.map(|pane| pane.tty.trim_start_matches("/dev/")).collect();
         if ttys.is_empty() {
@@ -52,7 +53,7 @@ impl Table {
         Self(run(&arguments).await.unwrap_or_default().lines().filter_map(row).collect())
     }
 
-    /// It blocks.
+    /// The pane's foreground job. Blocks the thread.
     pub fn foreground(&self, pane: &PaneState) -> Option<Foreground> {
         let root = self.0.iter().find(|row| row.process.pid == pane.pid)?;
         let group = root.foreground_group?;
@@ -91,8 +92,9 @@ fn row(line: &str) -> Option<Row> {
     Some(Row { parent, group, foreground_group, process })
 }
 
-/// `ps` shows no difference between two arguments and one with a space. This puts the paths of the
-/// program and of its script together again, where the pieces name a file.
+/// `ps` prints an argument that has a space in the same way as two arguments. This function joins
+/// the pieces of the program's path and of its script's path again, if the joined pieces name a
+/// file.
 fn rejoined(process: &Process) -> Process {
     const MOST_PIECES: usize = 8;
     let mut argv = process.argv.clone();
@@ -111,7 +113,8 @@ fn rejoined(process: &Process) -> Process {
     Process { pid: process.pid, argv }
 }
 
-/// The values of `names` in a process's environment. It blocks, so call it from a blocking task.
+/// The values of `names` in a process's environment. Blocks the thread, so call this function from
+/// a blocking task.
 pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
     type Remembered = HashMap<(u32, String), (Instant, Option<Vec<Option<String>>>)>;
     static REMEMBERED: LazyLock<Mutex<Remembered>> = LazyLock::new(Mutex::default);
@@ -127,17 +130,17 @@ pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
     values
 }
 
-/// It blocks, so call it from a blocking task.
+/// Blocks the thread, so call this function from a blocking task.
 pub fn environment(pid: u32) -> Option<Environment> {
     let listed =
         |flags| Handle::current().block_on(run(&[flags, "-o", "command=", "-p", &pid.to_string()]));
     let (command, both) = (listed("ww")?, listed("eww")?);
-    // The environment of another user's process is left out without an error.
+    // `ps` leaves out the environment of another user's process, and reports no error.
     let listed = both.strip_prefix(command.trim_end()).filter(|rest| rest.contains(" PATH="))?;
     Some(parse_environment(listed))
 }
 
-/// It blocks, so call it from a blocking task.
+/// Blocks the thread, so call this function from a blocking task.
 pub fn all_processes() -> Vec<Process> {
     let user = rustix::process::getuid().as_raw().to_string();
     let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="].map(|it| ["-o", it]);
@@ -146,10 +149,10 @@ pub fn all_processes() -> Vec<Process> {
     listed.lines().filter_map(row).map(|row| row.process).collect()
 }
 
-/// It blocks, so call it from a blocking task.
+/// Blocks the thread, so call this function from a blocking task.
 pub fn working_folders() -> HashMap<u32, PathBuf> {
     let (mut folders, mut pid) = (HashMap::new(), 0);
-    // A line `p123` names a process, and the `n/path` after it its folder.
+    // A line `p123` names a process, and the following line `n/path` names that process's folder.
     for line in super::program::output("lsof", &["-nPw", "-d", "cwd", "-Fpn"]).lines() {
         match line.split_at_checked(1) {
             Some(("p", digits)) => pid = digits.parse().unwrap_or(0),
@@ -160,16 +163,16 @@ pub fn working_folders() -> HashMap<u32, PathBuf> {
     folders
 }
 
-/// How long a process has run. It blocks, so call it from a blocking task.
+/// How long a process has run. Blocks the thread, so call this function from a blocking task.
 pub fn age(pid: u32) -> Option<Duration> {
     let listed = Handle::current().block_on(run(&["-o", "etime=", "-p", &pid.to_string()]))?;
-    // It is written as `[[days-]hours:]minutes:seconds`.
+    // `ps` writes the time as `[[days-]hours:]minutes:seconds`.
     let parts = listed.trim().rsplit(['-', ':']).zip([1, 60, 3600, 86400]);
     let seconds = parts.map(|(part, unit)| Some(part.parse::<u64>().ok()? * unit));
     seconds.sum::<Option<u64>>().map(Duration::from_secs)
 }
 
-/// A value may have spaces, so it runs up to the next word that starts like `NAME=`.
+/// A value may have spaces, so each value runs up to the next word that starts like `NAME=`.
 fn parse_environment(listed: &str) -> Environment {
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

@@ -1,11 +1,11 @@
-//! What a teammate's command line says about it.
+//! What a teammate's command line says about the teammate.
 
 use detect::Evidence;
 
-/// A teammate's proof that its lead started it.
+/// The flag for the secret with which a teammate proves that its lead started it.
 const SECRET_FLAG: &str = "--lead-verify-key";
 
-/// Who a pane's program says that it is.
+/// The team, name and colour that a teammate's command line gives.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Badge {
     pub team: String,
@@ -14,12 +14,13 @@ pub struct Badge {
 }
 
 impl Badge {
-    /// Reads the badge, and takes the secrets out of `evidence` before anything is made of it.
+    /// Reads the badge, and removes the secrets from `evidence` before any other code uses it.
     pub fn take(evidence: &mut Evidence) -> Option<Self> {
         let mut badge = None;
         for process in evidence.foreground.iter_mut().flat_map(|job| &mut job.processes) {
             badge = badge.or_else(|| Self::read(&process.argv));
-            // A shell or `env` that starts it has the environment on its command line too.
+            // A shell or `env` that starts the teammate also has environment variables on its
+            // command line, so only the leading program names are kept.
             if process.argv.iter().any(|word| word.contains(SECRET_FLAG)) {
                 let is_name = |word: &&String| !word.starts_with('-') && !word.contains('=');
                 process.argv.truncate(process.argv.iter().take_while(is_name).count());

@@ -1,7 +1,7 @@
-//! Finds Claude Code's teams among the panes of one tmux server. Pure, but for [`roster`].
+//! Finds Claude Code's teams among the panes of one tmux server. Only [`roster`] does I/O.
 //!
-//! A teammate is known by its command line or by its team's file, and a lead by that file or by
-//! its window, so that neither source is needed.
+//! A teammate is recognized by its command line or by its team's file. A lead is recognized by that
+//! file or by sharing a window with a teammate. So either source is enough without the other.
 
 mod badge;
 pub mod roster;
@@ -17,11 +17,12 @@ use crate::PaneSnapshot;
 /// What Claude Code calls a lead.
 const LEAD: &str = "team-lead";
 
-/// A team is not done while any member works.
+/// A team has the first of these statuses that any member has. So a team is not done while any
+/// member works.
 const URGENCY: [Status; 5] =
     [Status::Waiting, Status::Failed, Status::Running, Status::Done, Status::Idle];
 
-/// A pane that runs Claude Code, with its badge if it is a teammate.
+/// A pane that runs Claude Code, with a badge if the pane is a teammate.
 pub type Candidate<'a> = (&'a PaneSnapshot, Option<&'a Badge>);
 
 /// The processes that may lead a team, each with the folder that its team's files would be in.
@@ -103,7 +104,8 @@ fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(
     Some(mates.iter().map(follows).chain([leads]).collect())
 }
 
-/// The lead lists those that run inside it under its input box, as `◯ builder  …  idle`.
+/// Describes a member of the roster. The status is read from the lead's screen, which lists the
+/// teammates that run inside the lead under the input box, as `◯ builder  …  idle`.
 fn teammate(member: &Member, lead: &PaneSnapshot) -> Teammate {
     let rows = lead.evidence.screen.rows.iter().rev().map(|row| row.text());
     let listed = rows.take_while(|row| !row.starts_with('─')).find_map(|row| {
@@ -126,7 +128,8 @@ fn same_window(one: &PaneSnapshot, other: &PaneSnapshot) -> bool {
     window(one) == window(other)
 }
 
-/// A permission dialog's first row ends in `· from the builder agent`, or wraps after the name.
+/// The teammate that the lead's permission dialog names. The dialog's first row ends in
+/// `· from the builder agent`, or wraps after the name.
 fn named_asker<'a>(
     lead: &PaneSnapshot,
     mut names: impl Iterator<Item = &'a String>,
@@ -138,7 +141,8 @@ fn named_asker<'a>(
     names.find(|name| rest.split(' ').next() == Some(name.as_str())).cloned()
 }
 
-/// A question does not say whose it is, but the teammate shows that it waits for the lead.
+/// The teammate whose question the lead shows, if exactly one teammate is waiting. A question does
+/// not name the teammate that asks, but that teammate's pane shows that it waits for the lead.
 fn sole_asker(lead: &PaneSnapshot, mates: &[(&PaneSnapshot, Badge)]) -> Option<String> {
     let options = &lead.pane.prompt.as_ref()?.options;
     let is_question = options.iter().all(|option| option.role != ChoiceRole::Allow);

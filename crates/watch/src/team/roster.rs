@@ -8,14 +8,14 @@ use std::{
 
 use serde::{Deserialize, de::DeserializeOwned};
 
-/// One team. None of its fields is a promised interface, so any may be missing.
+/// One team. Claude Code does not promise to keep this format, so any field may be missing.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Roster {
     pub name: String,
     pub lead_process: Lead,
     pub members: Vec<Member>,
-    /// How many are done, and how many there are.
+    /// How many of the team's tasks are done, and how many tasks there are.
     #[serde(skip)]
     pub tasks: Option<(u16, u16)>,
 }
@@ -31,7 +31,7 @@ pub struct Lead {
 pub struct Member {
     pub name: String,
     pub color: Option<String>,
-    /// A pane's id, `leader` or `in-process`.
+    /// A tmux pane id, or the word `leader` or `in-process`.
     pub tmux_pane_id: String,
 }
 
@@ -40,7 +40,7 @@ struct Task {
     status: String,
 }
 
-/// The teams that have a teammate and are led by one of `leads`, by name.
+/// The teams that have a teammate and are led by one of `leads`, sorted by name.
 pub async fn read(leads: Vec<(PathBuf, u32)>) -> Vec<Roster> {
     let mut by_folder = BTreeMap::<PathBuf, Vec<u32>>::new();
     leads.into_iter().for_each(|(folder, pid)| by_folder.entry(folder).or_default().push(pid));
