@@ -107,10 +107,13 @@ impl Browser<'_> {
 /// The sorted names of the folders in `folder`, without hidden folders.
 async fn subfolders(folder: &Path) -> Result<Vec<String>, Refusal> {
     // An entry's kind comes with its name, so a disk that is mounted at the entry is not accessed.
-    let entry = |it: fs::DirEntry| Some((it.file_name().into_string().ok()?, it.file_type().ok()?));
+    let name_and_kind = |entry: fs::DirEntry| {
+        Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?))
+    };
     let own = folder.to_owned();
-    let list =
-        move || fs::read_dir(own).into_iter().flatten().flatten().filter_map(entry).collect();
+    let list = move || {
+        fs::read_dir(own).into_iter().flatten().flatten().filter_map(name_and_kind).collect()
+    };
     let mut entries: Vec<(String, fs::FileType)> = disk::read(folder, list).await?;
     entries.retain(|(name, kind)| !name.starts_with('.') && (kind.is_dir() || kind.is_symlink()));
     let mut names = Vec::new();

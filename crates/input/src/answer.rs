@@ -43,8 +43,11 @@ pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusa
                 let asked = lock.snapshot.pane.prompt.clone();
                 commit(lock, &id, &dialog, key).await?;
                 let is_denial = |at: &usize| {
-                    asked.as_ref().is_some_and(|it| {
-                        it.options.get(*at).is_some_and(|it| it.role == ChoiceRole::Deny)
+                    asked.as_ref().is_some_and(|prompt| {
+                        prompt
+                            .options
+                            .get(*at)
+                            .is_some_and(|option| option.role == ChoiceRole::Deny)
                     })
                 };
                 if answer.choices.iter().any(is_denial) {

@@ -141,7 +141,7 @@ pub fn is_plain(screen: &Screen) -> bool {
     let asks = written.peek().is_some_and(|last| last.text().contains('?'));
     let recent: Vec<&Line> = written.take(MENU_ROWS).collect();
     let mut spans = recent.iter().flat_map(|row| &row.0);
-    let has_menu = has_pointer(&recent) || spans.any(|it| it.style.has(Style::REVERSE));
+    let has_menu = has_pointer(&recent) || spans.any(|span| span.style.has(Style::REVERSE));
     !screen.alternate && screen.cursor_visible && cursor_is_last && !asks && !has_menu
 }
 
@@ -176,7 +176,10 @@ fn visible_text(rows: &[Line]) -> String {
 }
 
 fn count_word(row: &Line, word: &str) -> usize {
-    String::from_iter(typed_chars(row)).split(|c| !is_visible(&c)).filter(|it| *it == word).count()
+    String::from_iter(typed_chars(row))
+        .split(|c| !is_visible(&c))
+        .filter(|found| *found == word)
+        .count()
 }
 
 /// How far down the program has written, counted from the start of the history.

@@ -173,8 +173,9 @@ impl PaneLock<'_> {
         open_lines.check(&self.snapshot, input)?;
         let (tmux, PaneSnapshot { state, pane, evidence, .. }) =
             (&self.engine.tmux, &*self.snapshot);
-        let is_secret = pane.prompt.as_ref().is_some_and(|it| it.kind == model::PromptKind::Secret)
-            || evidence.tty.is_some_and(|tty| tty.canonical && !tty.echo);
+        let is_secret =
+            pane.prompt.as_ref().is_some_and(|prompt| prompt.kind == model::PromptKind::Secret)
+                || evidence.tty.is_some_and(|tty| tty.canonical && !tty.echo);
         let typed = match is_secret {
             true => self.context.step(tmux.secret_input(state, input)).await,
             false => self.context.step(tmux.input(state, input)).await,

@@ -24,7 +24,7 @@ pub async fn switch(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let before = footer_letters(&lock.snapshot);
     lock.press(&[key]).await?;
     let pane = &lock.snapshot.pane;
-    lock.watcher.annotate(pane, |it| it.switched_mode = Some(pane.job.clone()));
+    lock.watcher.annotate(pane, |annotations| annotations.switched_mode = Some(pane.job.clone()));
     if !lock.wait_for(SWITCH_TIMEOUT, |now| footer_letters(now) != before).await? {
         return Err(Code::Unconfirmed
             .because("the key to switch was pressed, but the agent shows no other mode"));

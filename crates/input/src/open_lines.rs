@@ -98,7 +98,7 @@ fn after(open: usize, input: &Input) -> usize {
         // These bytes are Ctrl with C, D, J, M or U, each of which ends or clears the line.
         Input::Chord(bytes) if matches!(bytes[..], [3 | 4 | 10 | 13 | 21]) => 0,
         // The kernel acts on Ctrl-R, and does not keep it.
-        Input::Chord(bytes) => open + bytes.iter().filter(|it| **it != REPRINT).count(),
+        Input::Chord(bytes) => open + bytes.iter().filter(|byte| **byte != REPRINT).count(),
     }
 }
 

@@ -147,8 +147,9 @@ impl Conversation {
         let messages =
             self.messages.iter_mut().flat_map(|Message { text, tool, previous_turn, .. }| {
                 let of_turn = previous_turn.iter_mut().flat_map(|turn| turn.texts_mut());
-                let of_tool =
-                    tool.iter_mut().flat_map(|it| it.output.iter_mut().chain([&mut it.input]));
+                let of_tool = tool
+                    .iter_mut()
+                    .flat_map(|call| call.output.iter_mut().chain([&mut call.input]));
                 of_tool.chain(of_turn).chain([text])
             });
         messages.chain(self.first_message.iter_mut().map(|first| &mut first.text))

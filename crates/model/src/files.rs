@@ -144,7 +144,9 @@ mod tests {
     fn paths_are_told_from_other_words() {
         let text = "See `src/é.js:12`, (/tmp/a.png) and PLAN.md. Not items.map, and/or, 1.5, \
             e.g. https://a.example/b.js or v1/2.0. See (app/(shop)/[[...id]]/page.tsx)";
-        let found: Vec<_> = mentions(text).map(|it| (&text[it.range], it.path, it.line)).collect();
+        let found: Vec<_> = mentions(text)
+            .map(|mention| (&text[mention.range], mention.path, mention.line))
+            .collect();
         let expected = [
             ("src/é.js:12", "src/é.js", Some(12)),
             ("/tmp/a.png", "/tmp/a.png", None),

@@ -17,5 +17,5 @@ pub struct Machine {
 
 /// Whether `name` is one of `machines`, and offline.
 pub fn is_offline(machines: &[Machine], name: &str) -> bool {
-    machines.iter().any(|it| !it.online && it.name == name)
+    machines.iter().any(|machine| !machine.online && machine.name == name)
 }

@@ -153,7 +153,8 @@ impl Pane {
 
     /// The name of the pane's repository, or else of its folder.
     pub fn project(&self) -> &str {
-        let repository = self.git.as_ref().map(|git| &git.repository).filter(|it| !it.is_empty());
+        let repository =
+            self.git.as_ref().map(|git| &git.repository).filter(|path| !path.is_empty());
         let folder = repository.unwrap_or(&self.path);
         folder.rsplit('/').find(|name| !name.is_empty()).unwrap_or(folder)
     }
@@ -161,7 +162,8 @@ impl Pane {
     /// Where the pane is, for a person: the session's name, or the project if a launcher generated
     /// the session's name.
     pub fn place(&self) -> &str {
-        let is_hash = |part: &str| part.len() == 8 && part.bytes().all(|it| it.is_ascii_hexdigit());
+        let is_hash =
+            |part: &str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_generated = self.session.split('_').skip(2).any(is_hash);
         if is_generated && !self.path.is_empty() { self.project() } else { &self.session }
     }

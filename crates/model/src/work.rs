@@ -110,8 +110,12 @@ impl Turn {
 
     /// The failures that `tests failed` does not cover.
     fn other_failures(&self) -> Option<String> {
-        let others: Vec<&str> =
-            self.failures.iter().map(|it| it.kind.as_str()).filter(|it| *it != "test").collect();
+        let others: Vec<&str> = self
+            .failures
+            .iter()
+            .map(|call| call.kind.as_str())
+            .filter(|kind| *kind != "test")
+            .collect();
         let unlisted = (self.failed_calls as usize).saturating_sub(self.failures.len());
         let is_one_kind = unlisted == 0 && others.iter().all(|kind| *kind == others[0]);
         let kind = others.first().filter(|_| is_one_kind).unwrap_or(&"call");

@@ -117,7 +117,8 @@ impl<T: Stored> Store<T> {
     /// Rewrites a file of an older format in the current format, so that older releases leave the
     /// file alone.
     pub fn upgrade(&self) -> Result<(), Error> {
-        let stored = fs::read(&self.path).ok().and_then(|it| serde_json::from_slice(&it).ok());
+        let stored =
+            fs::read(&self.path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         if stored.is_none_or(|Versioned { version, data: () }| version >= T::VERSION) {
             return Ok(());
         }

@@ -38,7 +38,7 @@ impl Config {
     /// Makes a private folder in the state folder, for scripts that run in a shell.
     pub fn scratch(&self, name: &str) -> Result<std::path::PathBuf, model::Refusal> {
         let folder = std::path::absolute(self.state_folder.join(name));
-        let made = folder.and_then(|it| store::create_private_folder(&it).map(|()| it));
+        let made = folder.and_then(|folder| store::create_private_folder(&folder).map(|()| folder));
         made.map_err(unwritable)
     }
 

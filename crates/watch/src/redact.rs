@@ -41,7 +41,8 @@ pub struct Secrets {
 impl FromIterator<Option<Vec<String>>> for Secrets {
     fn from_iter<I: IntoIterator<Item = Option<Vec<String>>>>(sources: I) -> Self {
         let sources: Vec<_> = sources.into_iter().collect();
-        let known = sources.iter().flatten().flatten().filter(|it| it.len() >= SHORTEST_SECRET);
+        let known =
+            sources.iter().flatten().flatten().filter(|secret| secret.len() >= SHORTEST_SECRET);
         Self {
             known: known.map(|secret| secret.replace(is_layout, "")).collect(),
             incomplete: sources.contains(&None),

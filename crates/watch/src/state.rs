@@ -68,7 +68,7 @@ impl State {
     pub fn output(&self, id: &PaneId) -> Option<&Arc<Output>> {
         match self.panes.get(id) {
             Some(snapshot) => snapshot.output.as_ref(),
-            None => self.remote(id).filter(|it| it.panes.contains_key(id))?.outputs.get(id),
+            None => self.remote(id).filter(|remote| remote.panes.contains_key(id))?.outputs.get(id),
         }
     }
 
@@ -93,7 +93,8 @@ impl State {
 
     /// See [`Board::restorable`].
     pub fn restorable_count(&self) -> usize {
-        self.restorable.len() + self.remotes.values().map(|it| it.restorable.len()).sum::<usize>()
+        self.restorable.len()
+            + self.remotes.values().map(|remote| remote.restorable.len()).sum::<usize>()
     }
 
     /// See [`Board::machines`].

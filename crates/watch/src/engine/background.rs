@@ -109,7 +109,9 @@ impl Engine {
         if found.is_some() || read.is_some() {
             self.apply_job_results(found.unwrap_or_default(), read.unwrap_or_default());
         }
-        if let Some(rosters) = self.jobs.teams.collect().filter(|it| *it != self.jobs.rosters) {
+        if let Some(rosters) =
+            self.jobs.teams.collect().filter(|rosters| *rosters != self.jobs.rosters)
+        {
             self.jobs.rosters = rosters;
             let changed = self.update_teams(&(self.config.secrets)());
             self.publish(&[], &changed, false);
@@ -137,7 +139,8 @@ impl Engine {
                 .and_modify(|old| *old = Repository { stale: old.stale, ..read });
         }
         for PaneEnvironment { number, look, path, root, ports } in found {
-            let Some(pane) = self.panes.get_mut(&number).filter(|it| it.folder() == path) else {
+            let Some(pane) = self.panes.get_mut(&number).filter(|pane| pane.folder() == path)
+            else {
                 continue;
             };
             if let Some(root) = &root {
@@ -184,11 +187,16 @@ impl Engine {
     }
 
     fn read_repositories(&mut self, now: Instant) {
-        let is_due = |it: &Repository| {
-            it.stale && it.next_allowed.is_none_or(|next_allowed| now >= next_allowed)
+        let is_due = |repository: &Repository| {
+            repository.stale
+                && repository.next_allowed.is_none_or(|next_allowed| now >= next_allowed)
         };
-        let mut due: Vec<_> =
-            self.jobs.repositories.iter_mut().filter(|(_, it)| is_due(it)).collect();
+        let mut due: Vec<_> = self
+            .jobs
+            .repositories
+            .iter_mut()
+            .filter(|(_, repository)| is_due(repository))
+            .collect();
         due.sort_by_key(|(_, repository)| repository.next_allowed);
         let new = due.iter().filter(|(_, repository)| repository.next_allowed.is_none()).count();
         due.truncate(new.min(NEW_REPOSITORIES) + KNOWN_REPOSITORIES);

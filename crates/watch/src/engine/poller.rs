@@ -103,7 +103,7 @@ async fn poll(
     while !changes.is_closed() {
         sleep_until(next_start).await;
         let (query, interval, time) =
-            plan(&*interest.wait_for(|it| plan(it).is_some()).await.ok()?)?;
+            plan(&*interest.wait_for(|interest| plan(interest).is_some()).await.ok()?)?;
         next_start = Instant::now() + RESTART_GAP;
         // Only what this client reports is kept, so that closed panes are forgotten.
         let earlier = std::mem::take(&mut hashes);

@@ -37,8 +37,8 @@ impl EventLog {
     /// Adds a command's start or stop. If another source has just reported the same start or stop,
     /// merges the two reports into one event.
     pub fn command(&mut self, kind: EventKind, run: CommandInfo, time: Timestamp) {
-        fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
-            one.is_none() || other.is_none() || one == other
+        fn agree<T: PartialEq>(first: &Option<T>, second: &Option<T>) -> bool {
+            first.is_none() || second.is_none() || first == second
         }
         let CommandInfo { name, status } = std::mem::take(&mut self.run);
         let is_command =

@@ -103,7 +103,8 @@ impl Metadata {
         }
         self.describe(&mut new.pane, &new.state, &new.places);
         let job = new.evidence.foreground.iter().filter(|_| new.pane.agent.is_some());
-        let is_agents = |pid| job.clone().flat_map(|job| &job.processes).any(|it| it.pid == pid);
+        let is_agents =
+            |pid| job.clone().flat_map(|job| &job.processes).any(|process| process.pid == pid);
         new.pane.agent_ports =
             self.ports.iter().filter(|(_, pid)| is_agents(*pid)).map(|(port, _)| *port).collect();
         mask(&mut new.pane, secrets);
@@ -169,8 +170,10 @@ fn job(evidence: &Evidence, before: Option<&(u32, String)>) -> Option<(u32, Stri
 
 /// Masks our credentials, since a script can put any text in a notice or a label.
 fn mask(pane: &mut Pane, secrets: &Secrets) {
-    let notice =
-        pane.notice.iter_mut().flat_map(|it| [&mut it.title, &mut it.subtitle, &mut it.body]);
+    let notice = pane
+        .notice
+        .iter_mut()
+        .flat_map(|notice| [&mut notice.title, &mut notice.subtitle, &mut notice.body]);
     for text in notice.chain(pane.progress.iter_mut().map(|progress| &mut progress.label)) {
         redact::text(text, secrets);
     }

@@ -23,7 +23,9 @@ pub fn of(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
     let by_inode = std::cell::LazyCell::new(|| {
         let sockets = [net::tcp(), net::tcp6()].into_iter().flatten().flatten();
         let listening = sockets.filter(|socket| socket.state == TcpState::Listen);
-        listening.map(|it| (it.inode, it.local_address.port())).collect::<HashMap<u64, u16>>()
+        listening
+            .map(|socket| (socket.inode, socket.local_address.port()))
+            .collect::<HashMap<u64, u16>>()
     });
     let children = |pid: u32| {
         let tasks = Process::new(pid as i32).and_then(|process| process.tasks());
@@ -48,7 +50,7 @@ fn gather(
     children: impl Fn(u32) -> Vec<u32>,
     ports: impl Fn(u32) -> Vec<u16>,
 ) -> Vec<Vec<(u16, u32)>> {
-    let one = |&root: &Option<u32>| {
+    let ports_of_tree = |&root: &Option<u32>| {
         let (mut tree, mut next) = (Vec::from_iter(root), 0);
         while let Some(&pid) = tree.get(next).filter(|_| tree.len() < MAX_PROCESSES) {
             tree.extend(children(pid));
@@ -59,7 +61,7 @@ fn gather(
             tree.into_iter().take(MAX_PROCESSES).flat_map(owned).collect();
         ports.into_iter().take(MAX_PORTS).collect()
     };
-    roots.iter().map(one).collect()
+    roots.iter().map(ports_of_tree).collect()
 }
 
 /// Like [`of`], but uses `ps` and `lsof` in place of `/proc`. On Linux this function is built only

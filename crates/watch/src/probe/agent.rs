@@ -72,7 +72,8 @@ pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
     let Some(values) = variables(config, pid, &names) else {
         return servers_folder(config, folder);
     };
-    let value = |at: usize| values.get(at)?.as_deref().filter(|it| !it.is_empty()).map(Path::new);
+    let value =
+        |at: usize| values.get(at)?.as_deref().filter(|value| !value.is_empty()).map(Path::new);
     let home = value(0).unwrap_or(&config.home);
     match value(1) {
         Some(named) if named.is_absolute() => named.to_owned(),
@@ -127,7 +128,10 @@ pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, P
     if !config.has_proc() {
         return ps::working_folders();
     }
-    processes.iter().filter_map(|it| Some((it.pid, working_folder(config, it.pid)?))).collect()
+    processes
+        .iter()
+        .filter_map(|process| Some((process.pid, working_folder(config, process.pid)?)))
+        .collect()
 }
 
 /// A process's working folder. For an agent behind a wrapper, this folder may differ from the

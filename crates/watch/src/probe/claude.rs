@@ -39,8 +39,8 @@ pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<Agen
 /// The keys that take the place of `usual`, if the user has a `keybindings.json`.
 pub fn rebound_keys(folder: &Path, usual: &Keys) -> Option<Keys> {
     let file: BindingsFile = json(&folder.join("keybindings.json"))?;
-    let chat = file.bindings.into_iter().filter(|it| it.context == "Chat");
-    let bound: Vec<(Keystroke, Option<String>)> = (chat.flat_map(|it| it.bindings))
+    let chat = file.bindings.into_iter().filter(|section| section.context == "Chat");
+    let bound: Vec<(Keystroke, Option<String>)> = (chat.flat_map(|section| section.bindings))
         .filter_map(|(key, action)| Some((parse_key(&key)?, action)))
         .collect();
     let key_for = |action: &str, usual: Keystroke| {

@@ -53,15 +53,17 @@ pub fn confinement(
 fn by_kernel(pid: u32) -> Option<&'static str> {
     let (theirs, ours) = (Path::new("/proc").join(pid.to_string()), Path::new("/proc/self"));
     let link = |process: &Path, name| process.join(name).read_link().ok();
-    let differs = |name| link(&theirs, name).is_some_and(|it| Some(it) != link(ours, name));
+    let differs = |name| link(&theirs, name).is_some_and(|target| Some(target) != link(ours, name));
     if let Some((_, what)) = LINKS.into_iter().find(|(name, _)| differs(*name)) {
         return Some(what);
     }
     let limits = |process: &Path| {
         let read = |name| fs::read_to_string(process.join(name)).ok();
         let mut status = read("status")?;
-        status =
-            status.lines().filter(|line| LIMITS.iter().any(|it| line.starts_with(it))).collect();
+        status = status
+            .lines()
+            .filter(|line| LIMITS.iter().any(|limit| line.starts_with(limit)))
+            .collect();
         Some((status, read("attr/current")))
     };
     (limits(&theirs)? != limits(ours)?).then_some("limits")

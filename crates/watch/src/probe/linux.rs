@@ -63,7 +63,8 @@ impl Entry {
             return self.is_read_of(&call, tty);
         }
         let threads = self.process.tasks().ok()?.flatten().take(MAX_THREADS);
-        let mut calls = threads.filter_map(|it| self.syscall(&format!("task/{}/syscall", it.tid)));
+        let mut calls =
+            threads.filter_map(|thread| self.syscall(&format!("task/{}/syscall", thread.tid)));
         calls.all(|call| self.is_read_of(&call, tty) != Some(true)).then_some(false)
     }
 
@@ -95,19 +96,24 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
     // `tree` holds each process, with whether it belongs to the job or descends from the job.
     let leader = (pane.pid != group).then(|| Entry::of(group)).flatten();
     let in_job = |entry: &Entry| entry.stat.pgrp as u32 == group;
-    let mut tree: Vec<_> = leader.into_iter().chain([root]).map(|it| (in_job(&it), it)).collect();
+    let mut tree: Vec<_> =
+        leader.into_iter().chain([root]).map(|entry| (in_job(&entry), entry)).collect();
     let mut next = 0;
     while let Some((of_job, parent)) = tree.get(next).filter(|_| tree.len() < MAX_PROCESSES) {
         let (of_job, room) = (*of_job, MAX_PROCESSES - tree.len());
         let children = parent.children().into_iter().filter(|&child| child != group);
         tree.extend(
-            children.take(room).filter_map(Entry::of).map(|it| (of_job || in_job(&it), it)),
+            children
+                .take(room)
+                .filter_map(Entry::of)
+                .map(|child| (of_job || in_job(&child), child)),
         );
         next += 1;
     }
     let of_job = || tree.iter().filter(|(of_job, _)| *of_job).map(|(_, entry)| entry);
     let members = || of_job().filter(|entry| in_job(entry));
-    let nested = of_job().filter(|it| it.stat.tty_nr != terminal && it.stat.pgrp == it.stat.tpgid);
+    let nested = of_job()
+        .filter(|entry| entry.stat.tty_nr != terminal && entry.stat.pgrp == entry.stat.tpgid);
 
     let reading: Vec<_> = members().map(|entry| entry.reads(&pane.tty)).collect();
     let known = !reading.is_empty() && !reading.contains(&None);
@@ -133,7 +139,10 @@ pub fn uncollected_exit(pid: u32, parent: u32) -> Option<Exit> {
         return None;
     }
     let status = ExitStatus::from_raw(stat.exit_code?);
-    status.code().map(Exit::Status).or(status.signal().map(|it| Exit::Signal(it.to_string())))
+    status
+        .code()
+        .map(Exit::Status)
+        .or(status.signal().map(|signal| Exit::Signal(signal.to_string())))
 }
 
 /// The values of `names` in the environment that a process was started with.
@@ -151,7 +160,10 @@ pub fn all_processes() -> Vec<Process> {
     let user = rustix::process::getuid().as_raw();
     let own = process::all_processes().into_iter().flatten().flatten();
     let own = own.filter(|process| process.uid().is_ok_and(|uid| uid == user));
-    own.filter_map(|it| Some(Process { pid: it.pid as u32, argv: it.cmdline().ok()? })).collect()
+    own.filter_map(|process| {
+        Some(Process { pid: process.pid as u32, argv: process.cmdline().ok()? })
+    })
+    .collect()
 }
 
 pub fn age(pid: u32) -> Option<Duration> {

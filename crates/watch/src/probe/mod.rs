@@ -31,7 +31,7 @@ pub(crate) async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evi
         true => None,
         false => Some(ps::Table::read(&config.rules, &panes).await),
     };
-    let one = Arc::new(move |pane: &PaneState| {
+    let probe_pane = Arc::new(move |pane: &PaneState| {
         let mut evidence = Evidence::default();
         match &table {
             Some(table) if pane.death.is_none() => evidence.foreground = table.foreground(pane),
@@ -56,8 +56,8 @@ pub(crate) async fn probe(config: Arc<Config>, panes: Vec<PaneState>) -> Vec<Evi
     let mut all = Vec::new();
     for pane in panes {
         // Even reading `/proc` hangs for a program that is waiting for a stalled disk.
-        let one = one.clone();
-        all.push(disk::look(pane.tty.clone(), move || one(&pane)).await.unwrap_or_default());
+        let probe_pane = probe_pane.clone();
+        all.push(disk::look(pane.tty.clone(), move || probe_pane(&pane)).await.unwrap_or_default());
     }
     all
 }

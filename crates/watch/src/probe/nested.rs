@@ -19,7 +19,8 @@ pub async fn nested_target(
     let is_raw = evidence.tty.is_some_and(|tty| !tty.canonical);
     let foreground = evidence.foreground.as_ref().filter(|_| is_raw)?;
     let is_tmux = |program: &String| Path::new(program).ends_with("tmux");
-    let process = foreground.processes.iter().find(|it| it.argv.first().is_some_and(is_tmux))?;
+    let process =
+        foreground.processes.iter().find(|process| process.argv.first().is_some_and(is_tmux))?;
     let (config, pid, argv) = (config.clone(), process.pid, process.argv.clone());
     let client = disk::look(&pane.tty, move || {
         let environment = variables(&config, pid, &NestedClient::VARIABLES).map(|values| {

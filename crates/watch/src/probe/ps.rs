@@ -45,7 +45,8 @@ impl Table {
         }
         let ttys = ttys.join(",");
         let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="];
-        let mut arguments: Vec<&str> = columns.into_iter().flat_map(|it| ["-o", it]).collect();
+        let mut arguments: Vec<&str> =
+            columns.into_iter().flat_map(|column| ["-o", column]).collect();
         match panes.iter().any(|pane| rules.hosts_terminals(&pane.command)) {
             true => arguments.extend(["-ww", "-A"]),
             false => arguments.extend(["-ww", "-t", &ttys]),
@@ -62,7 +63,7 @@ impl Table {
         let (mut level, mut nested) = (members.clone(), Vec::new());
         for _ in 0..NESTING {
             let is_child = |row: &&Row| {
-                row.group != group && level.iter().any(|it| it.process.pid == row.parent)
+                row.group != group && level.iter().any(|parent| parent.process.pid == row.parent)
             };
             level = self.0.iter().filter(is_child).collect();
             nested.extend(level.iter().filter(|row| row.foreground_group == Some(row.group)));
@@ -143,7 +144,7 @@ pub fn environment(pid: u32) -> Option<Environment> {
 /// Blocks the thread, so call this function from a blocking task.
 pub fn all_processes() -> Vec<Process> {
     let user = rustix::process::getuid().as_raw().to_string();
-    let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="].map(|it| ["-o", it]);
+    let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="].map(|column| ["-o", column]);
     let arguments = [columns.as_flattened(), &["-ww", "-U", &user]].concat();
     let listed = Handle::current().block_on(run(&arguments)).unwrap_or_default();
     listed.lines().filter_map(row).map(|row| row.process).collect()

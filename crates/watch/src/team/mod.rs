@@ -44,13 +44,21 @@ pub fn find(panes: &[Candidate], rosters: &[Roster]) -> BTreeMap<u32, Team> {
     let badges = panes.iter().filter_map(|(_, badge)| Some(badge.as_ref()?.team.as_str()));
     let mut teams: BTreeMap<&str, Option<&Roster>> = badges.map(|name| (name, None)).collect();
     teams.extend(rosters.iter().map(|roster| (roster.name.as_str(), Some(roster))));
-    teams.into_iter().filter_map(|(name, roster)| one(name, roster, panes)).flatten().collect()
+    teams
+        .into_iter()
+        .filter_map(|(name, roster)| find_members(name, roster, panes))
+        .flatten()
+        .collect()
 }
 
-fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(u32, Team)>> {
+fn find_members(
+    name: &str,
+    roster: Option<&Roster>,
+    panes: &[Candidate],
+) -> Option<Vec<(u32, Team)>> {
     let mut mates: Vec<(&PaneSnapshot, Badge)> = (panes.iter())
         .filter_map(|&(snapshot, badge)| {
-            Some((snapshot, badge.filter(|it| it.team == name)?.clone()))
+            Some((snapshot, badge.filter(|badge| badge.team == name)?.clone()))
         })
         .collect();
     let plain = || panes.iter().filter(|(_, badge)| badge.is_none()).map(|&(snapshot, _)| snapshot);
@@ -60,7 +68,9 @@ fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(
     })?;
 
     let members = || roster.into_iter().flat_map(|roster| &roster.members);
-    for snapshot in plain().filter(|it| it.pane.id != lead.pane.id && same_window(it, lead)) {
+    for snapshot in
+        plain().filter(|other| other.pane.id != lead.pane.id && same_window(other, lead))
+    {
         let id = format!("%{}", snapshot.state.number);
         mates.extend(members().find(|member| member.tmux_pane_id == id).map(|member| {
             let Teammate { name: member, color, .. } = teammate(member, lead);
@@ -75,7 +85,7 @@ fn one(name: &str, roster: Option<&Roster>, panes: &[Candidate]) -> Option<Vec<(
         return None;
     }
     let names =
-        mates.iter().map(|(_, badge)| &badge.name).chain(in_process.iter().map(|it| &it.name));
+        mates.iter().map(|(_, badge)| &badge.name).chain(in_process.iter().map(|mate| &mate.name));
     let asker = named_asker(lead, names).or_else(|| sole_asker(lead, &mates)).unwrap_or_default();
     for mate in in_process.iter_mut().filter(|mate| mate.name == asker) {
         mate.status = Some(Status::Waiting);
@@ -121,11 +131,11 @@ fn teammate(member: &Member, lead: &PaneSnapshot) -> Teammate {
     }
 }
 
-fn same_window(one: &PaneSnapshot, other: &PaneSnapshot) -> bool {
+fn same_window(first: &PaneSnapshot, second: &PaneSnapshot) -> bool {
     let window = |snapshot: &PaneSnapshot| {
         (snapshot.places[0].session_number, snapshot.places[0].window_index)
     };
-    window(one) == window(other)
+    window(first) == window(second)
 }
 
 /// The teammate that the lead's permission dialog names. The dialog's first row ends in

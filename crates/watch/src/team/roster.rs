@@ -49,19 +49,19 @@ pub async fn read(leads: Vec<(PathBuf, u32)>) -> Vec<Roster> {
         let found = disk::look_at(&folder, move |folder| led_by(&pids, folder)).await;
         rosters.extend(found.unwrap_or_default());
     }
-    rosters.sort_by(|one, other| one.name.cmp(&other.name));
+    rosters.sort_by(|first, second| first.name.cmp(&second.name));
     rosters
 }
 
 fn led_by(pids: &[u32], folder: &Path) -> Vec<Roster> {
-    let one = |team: fs::DirEntry| {
+    let read_roster = |team: fs::DirEntry| {
         let roster: Roster = json(&team.path().join("config.json"))?;
         (roster.members.len() > 1 && pids.contains(&roster.lead_process.pid)).then(|| Roster {
             tasks: tasks(&folder.join("tasks").join(team.file_name())),
             ..roster
         })
     };
-    entries(&folder.join("teams")).filter_map(one).collect()
+    entries(&folder.join("teams")).filter_map(read_roster).collect()
 }
 
 fn tasks(folder: &Path) -> Option<(u16, u16)> {
@@ -70,7 +70,7 @@ fn tasks(folder: &Path) -> Option<(u16, u16)> {
     let tasks =
         files.filter_map(|path| json::<Task>(&path)).filter(|task| task.status != "deleted");
     let counts = tasks.take(u16::MAX.into()).map(|task| (u16::from(task.status == "completed"), 1));
-    counts.reduce(|(done, all), (also_done, one)| (done + also_done, all + one))
+    counts.reduce(|(done, all), (also_done, count)| (done + also_done, all + count))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
