@@ -23,27 +23,28 @@ use self::{
 };
 use crate::{PaneSnapshot, Secrets, redact};
 
-/// When one of these has its line editor open, it is at a prompt and is not running a command.
+/// When one of these shells has its line editor open, the shell is at a prompt and is not running a
+/// command.
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "ksh", "nu", "tcsh"];
 
 /// One pane's metadata.
 #[derive(Default)]
 pub struct Metadata {
     pub refresh: RefreshSchedule,
-    /// The top of its repository.
+    /// The top folder of the pane's repository.
     pub root: Option<PathBuf>,
     pub git: Option<Git>,
-    /// Each with the process that listens on it.
+    /// The ports that the pane's processes listen on, each with the pid of the listening process.
     pub ports: Vec<(u16, u32)>,
     /// Whether our `pipe-pane` is open.
     pub pipe_open: bool,
     /// When we last asked for the pipe, or when it closed.
     pub pipe_requested_at: Option<Instant>,
     event_log: EventLog,
-    /// The foreground group and its program, unless the shell has the terminal.
+    /// The foreground process group and its program's name, unless the shell has the terminal.
     job: Option<(u32, String)>,
-    /// The progress and notice from the pane's raw output. Those from commands are in its tmux
-    /// options.
+    /// The progress and notice from the pane's raw output. A progress or notice that was set by a
+    /// command is kept in the pane's tmux options instead.
     progress: Option<Progress>,
     notice: Option<Notice>,
 }
@@ -76,7 +77,7 @@ impl Metadata {
         }
     }
 
-    /// Records the events between two snapshots, and adds all the metadata to the new one.
+    /// Records the events between two snapshots, and adds all the metadata to the new snapshot.
     pub fn observe(
         &mut self,
         old: Option<&PaneSnapshot>,
@@ -102,7 +103,8 @@ impl Metadata {
         }
         self.describe(&mut new.pane, &new.state, &new.places);
         let job = new.evidence.foreground.iter().filter(|_| new.pane.agent.is_some());
-        let is_agents = |pid| job.clone().flat_map(|job| &job.processes).any(|it| it.pid == pid);
+        let is_agents =
+            |pid| job.clone().flat_map(|job| &job.processes).any(|process| process.pid == pid);
         new.pane.agent_ports =
             self.ports.iter().filter(|(_, pid)| is_agents(*pid)).map(|(port, _)| *port).collect();
         mask(&mut new.pane, secrets);
@@ -135,7 +137,7 @@ impl Metadata {
         if let Some((_, name)) = self.job.as_ref().filter(|_| job_changed) {
             event_log.command(EventKind::Start, named(name), now);
         }
-        // tmux flags a bell on the window, so it is put down to the active pane.
+        // tmux flags a bell on the window, so the bell is attributed to the window's active pane.
         let rang = |snapshot: &PaneSnapshot| snapshot.places.iter().any(|place| place.bell);
         if rang(new) && !rang(old) && new.pane.active && !self.pipe_open {
             event_log.note(EventKind::Bell, "Bell".into(), now);
@@ -168,8 +170,10 @@ fn job(evidence: &Evidence, before: Option<&(u32, String)>) -> Option<(u32, Stri
 
 /// Masks our credentials, since a script can put any text in a notice or a label.
 fn mask(pane: &mut Pane, secrets: &Secrets) {
-    let notice =
-        pane.notice.iter_mut().flat_map(|it| [&mut it.title, &mut it.subtitle, &mut it.body]);
+    let notice = pane
+        .notice
+        .iter_mut()
+        .flat_map(|notice| [&mut notice.title, &mut notice.subtitle, &mut notice.body]);
     for text in notice.chain(pane.progress.iter_mut().map(|progress| &mut progress.label)) {
         redact::text(text, secrets);
     }

@@ -6,7 +6,7 @@ use detect::{AgentSession, AgentState, Keys, parse_key};
 use model::Keystroke;
 use serde::{Deserialize, de::DeserializeOwned};
 
-/// The format is no promised interface, so any field may be missing.
+/// Claude Code does not promise to keep this format, so any field may be missing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct StatusFile {
@@ -23,11 +23,12 @@ struct BindingsFile {
 #[derive(Deserialize)]
 struct Context {
     context: String,
-    /// Actions by key. Null takes a key's usual action away.
+    /// The action of each key. Null removes a key's usual action.
     bindings: BTreeMap<String, Option<String>>,
 }
 
-/// The file outlives a process that was killed, so it counts only where the pane's agent is Claude.
+/// Reads the status file of the process `pid`. The file outlives a process that was killed, so the
+/// file counts only if the pane's agent is Claude Code.
 pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<AgentState>)> {
     let StatusFile { session_id, cwd, status } =
         json(&folder.join(format!("sessions/{pid}.json")))?;
@@ -38,8 +39,8 @@ pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<Agen
 /// The keys that take the place of `usual`, if the user has a `keybindings.json`.
 pub fn rebound_keys(folder: &Path, usual: &Keys) -> Option<Keys> {
     let file: BindingsFile = json(&folder.join("keybindings.json"))?;
-    let chat = file.bindings.into_iter().filter(|it| it.context == "Chat");
-    let bound: Vec<(Keystroke, Option<String>)> = (chat.flat_map(|it| it.bindings))
+    let chat = file.bindings.into_iter().filter(|section| section.context == "Chat");
+    let bound: Vec<(Keystroke, Option<String>)> = (chat.flat_map(|section| section.bindings))
         .filter_map(|(key, action)| Some((parse_key(&key)?, action)))
         .collect();
     let key_for = |action: &str, usual: Keystroke| {
