@@ -1,5 +1,5 @@
-//! Warns on a prompt that would edit a file which another pane's agent has just edited, or is
-//! asking to edit. It sees only visible panes, so a hidden session is never named.
+//! Adds a warning to a prompt that would edit a file which another pane's agent has just edited, or
+//! is asking to edit. Only visible panes are compared, so a hidden session is never named.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -15,7 +15,8 @@ use watch::{Event, EventKind, PaneSnapshot, State, Supervised, Warnings, Watcher
 /// How long an edit counts as having just happened.
 const RECENT: Duration = Duration::from_secs(15 * 60);
 
-/// A file that changes this near to the closing of a prompt about it was changed by that agent.
+/// If a file changes within this time of the closing of a prompt about that file, the agent that
+/// asked is taken to have changed it.
 const WRITE_TIME: Duration = Duration::from_secs(5);
 
 /// The least time between two looks at the shared state.
@@ -24,7 +25,7 @@ const ROUND_GAP: Duration = Duration::from_millis(250);
 /// How often a warning is checked while nothing changes, so that an old edit drops out.
 const RECHECK: Duration = Duration::from_secs(30);
 
-/// More would push the prompt off a phone's screen.
+/// The most warnings on one prompt. More would push the prompt off a phone's screen.
 const WARNINGS: usize = 3;
 
 /// When a prompt about a file was first seen, and when it was seen to have closed.
@@ -37,7 +38,8 @@ pub fn start(watcher: Watcher) {
 
 struct Collisions {
     watcher: Watcher,
-    /// By a pane's `job` and a file. It stands in where there is no transcript, as for a subagent.
+    /// The recent prompts about files, keyed by the pane's `job` and the file. They reveal edits
+    /// that no transcript shows, such as a subagent's.
     showings: HashMap<(JobId, PathBuf), Showing>,
 }
 
@@ -90,7 +92,8 @@ impl Collisions {
                 }
             }
             collisions.truncate(WARNINGS);
-            let about = pane.prompt.as_ref().map(|it| (it.question.clone(), it.detail.clone()));
+            let about =
+                pane.prompt.as_ref().map(|prompt| (prompt.question.clone(), prompt.detail.clone()));
             let warnings = about.map(|about| Warnings { about, collisions });
             self.watcher.annotate(pane, |annotations| annotations.warnings = warnings);
         }
@@ -114,7 +117,7 @@ impl Collisions {
     fn note_showings(&mut self, asked: &[(&Pane, BTreeSet<PathBuf>)], now: Timestamp) {
         let keys = asked
             .iter()
-            .flat_map(|(pane, files)| files.iter().map(|it| (pane.job.clone(), it.clone())));
+            .flat_map(|(pane, files)| files.iter().map(|file| (pane.job.clone(), file.clone())));
         let open: BTreeSet<_> = keys.collect();
         self.showings.retain(|key, (_, closed)| {
             *closed = (!open.contains(key)).then(|| closed.unwrap_or(now));
@@ -128,7 +131,7 @@ impl Collisions {
     async fn has_edited(&self, state: &State, pane: &Pane, file: &Path, now: Timestamp) -> bool {
         let edits = state.work(pane).map(|work| &work.recent_edits);
         for (path, at) in edits.map_or(&[][..], Vec::as_slice) {
-            // Comparing the names first saves asking the disk about most of them.
+            // Comparing the file names first saves resolving most of the paths on disk.
             let is_alike =
                 now.since(*at) < RECENT && Path::new(path).file_name() == file.file_name();
             if is_alike && resolved(path.as_ref()).await == file {
@@ -147,10 +150,14 @@ impl Collisions {
 }
 
 fn agents(state: &State) -> impl Iterator<Item = &PaneSnapshot> {
-    state.panes.values().map(|it| &**it).filter(|snapshot| snapshot.pane.agent.is_some())
+    state
+        .panes
+        .values()
+        .map(|snapshot| &**snapshot)
+        .filter(|snapshot| snapshot.pane.agent.is_some())
 }
 
-/// The path with the links among its folders followed. The file itself may not exist yet.
+/// Resolves the symbolic links among the path's folders. The file itself may not exist yet.
 async fn resolved(path: &Path) -> PathBuf {
     let found = disk::look_at(path, |path| {
         let through =

@@ -12,17 +12,17 @@ use detect::{CommandFolder, CommandLayout};
 use model::{Code, Completion, Completions, Refusal};
 use watch::{Config, PaneSnapshot, Watcher, probe};
 
-/// More than anyone scrolls through before typing another letter.
+/// The most completions offered. No one scrolls through more before typing another letter.
 const MATCHES: usize = 40;
 
-/// No path that anyone types is longer.
+/// The longest word that is completed. No path that anyone types is longer.
 const WORD_BYTES: usize = 1024;
 
-/// These bound the walk of a folder of commands, in which a link may lead anywhere.
+/// These two limits bound the walk of a folder of commands, in which a link may lead anywhere.
 const FOLDER_DEPTH: usize = 4;
 const FOLDER_ENTRIES: usize = 2000;
 
-/// A command's description is near the top of its file.
+/// How much of a command's file is read. The description is near the top.
 const HEAD_BYTES: u64 = 4096;
 const DESCRIPTION_CHARS: usize = 160;
 
@@ -67,12 +67,15 @@ fn matching_commands(
 ) -> Vec<Completion> {
     let mut letters = word.chars();
     let Some(sign) = letters.next() else { return Vec::new() };
-    let named = commands(config, snapshot, root).into_iter().filter(|it| it.text.starts_with(sign));
+    let named = commands(config, snapshot, root)
+        .into_iter()
+        .filter(|command| command.text.starts_with(sign));
     best(named, letters.as_str(), |command| &command.text[sign.len_utf8()..])
 }
 
-/// The best matches for `typed`: first those whose last part starts with it, then those that hold
-/// it anywhere. Among equals, the shallowest come first, and otherwise the order is kept.
+/// The best matches for `typed`: first the names whose last part starts with `typed`, then the
+/// names that contain it anywhere. Among equals, shallower paths come first, and otherwise the
+/// order is kept.
 fn best<T>(all: impl Iterator<Item = T>, typed: &str, name: impl Fn(&T) -> &str) -> Vec<T> {
     let typed = typed.to_lowercase();
     let rank = |item: &T| {
@@ -91,7 +94,7 @@ fn best<T>(all: impl Iterator<Item = T>, typed: &str, name: impl Fn(&T) -> &str)
     ranked.into_iter().take(MATCHES).map(|(_, item)| item).collect()
 }
 
-/// The project's commands, then the user's, then the agent's own. A name is listed once.
+/// Lists the project's commands, then the user's, then the agent's own. Each name is listed once.
 fn commands(config: &Config, snapshot: &PaneSnapshot, root: &Path) -> Vec<Completion> {
     let Some(profile) = &snapshot.verdict.agent else { return Vec::new() };
     let here = Path::new(&snapshot.pane.path);
@@ -102,12 +105,14 @@ fn commands(config: &Config, snapshot: &PaneSnapshot, root: &Path) -> Vec<Comple
     let mut found = Vec::new();
     for base in here.ancestors().take_while(|folder| folder.starts_with(root)) {
         for kind in &profile.command_folders {
-            found.extend(kind.project.iter().flat_map(|it| read_folder(&base.join(it), kind)));
+            found.extend(
+                kind.project.iter().flat_map(|folder| read_folder(&base.join(folder), kind)),
+            );
         }
     }
     for kind in &profile.command_folders {
         let base = own.as_ref().unwrap_or(&config.home);
-        found.extend(kind.user.iter().flat_map(|it| read_folder(&base.join(it), kind)));
+        found.extend(kind.user.iter().flat_map(|folder| read_folder(&base.join(folder), kind)));
     }
     found.extend(profile.commands.iter().map(|(name, description)| Completion {
         text: format!("/{name}"),
@@ -148,7 +153,7 @@ fn read_folder(folder: &Path, kind: &CommandFolder) -> Vec<Completion> {
     found
 }
 
-/// The `description` in a file's front matter or TOML. Of one with several lines, the first.
+/// Reads the first line of the `description` in a file's front matter or TOML.
 fn description(file: &Path) -> Option<String> {
     let mut head = Vec::new();
     File::open(file).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
@@ -169,7 +174,7 @@ mod tests {
     fn a_files_own_name_counts_most_and_then_how_near_it_is() {
         let paths = ["a/b/Cart.js", "cart/index.js", "my cart.md", "x/cart.js", "cart\n.js", "z"];
         let found = files(paths.map(str::to_owned).to_vec(), "cart");
-        let found: Vec<_> = found.iter().map(|it| it.text.as_str()).collect();
+        let found: Vec<_> = found.iter().map(|completion| completion.text.as_str()).collect();
         assert_eq!(found, ["@x/cart.js", "@a/b/Cart.js", "@cart/index.js", "@\"my cart.md\""]);
     }
 }

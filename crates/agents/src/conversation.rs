@@ -1,4 +1,4 @@
-//! Reads a page of a pane's conversation, and adds what only its screen shows.
+//! Reads a page of a pane's conversation, and adds the messages that only the pane's screen shows.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::{
     work,
 };
 
-/// Past any place in a transcript, and still exact as a JavaScript number.
+/// The position given to messages from the screen. The number is past any position in a transcript,
+/// and still exact as a JavaScript number.
 const ON_SCREEN: u64 = 1 << 50;
 
 pub async fn read(
@@ -44,7 +45,8 @@ pub async fn read(
     .await?
 }
 
-/// Looks for the pane's transcript afresh, since `/clear` may have started another a moment ago.
+/// Returns the id of the pane's conversation. The transcript is looked for afresh, since `/clear`
+/// may have started a new one a moment ago.
 pub async fn current(
     watcher: &Watcher,
     snapshot: Arc<PaneSnapshot>,
@@ -56,7 +58,8 @@ pub async fn current(
 
 fn add_from_screen(messages: &mut Vec<Message>, snapshot: &PaneSnapshot, dropped: Option<String>) {
     if !snapshot.pane.status.is_at_work() {
-        // An agent at rest has no queue, whatever an earlier run of it left in the transcript.
+        // An agent at rest has no queued messages, even if an earlier run left some in the
+        // transcript.
         messages.retain(|message| !message.queued);
         messages
             .extend(dropped.map(|note| Message::new(ON_SCREEN, Role::Assistant, Tone::Note, note)));

@@ -1,4 +1,4 @@
-//! Finds a pane's transcript. It is asked anew, since `/clear` starts another.
+//! Finds a pane's transcript. Nothing is cached, since `/clear` starts a new transcript.
 
 use detect::{Process, Profile, TranscriptFormat};
 use model::Timestamp;
@@ -8,10 +8,12 @@ use watch::{
     probe::{self, open_files},
 };
 
-/// An agent leads its job, or comes right under a few wrappers.
+/// How many of a job's processes are tried. An agent is the first process of its job, or comes
+/// right under a few wrappers.
 const CANDIDATES: usize = 4;
 
-/// The agent's id for the conversation that was `found`. Some have one before it has begun.
+/// The agent's id for the conversation that was `found`. Some agents have an id before the
+/// conversation has begun.
 pub fn conversation_id(found: &Found, snapshot: &PaneSnapshot) -> Option<String> {
     match found {
         Found::Certain(transcript) => Some(transcript.conversation_id()),
@@ -20,14 +22,14 @@ pub fn conversation_id(found: &Found, snapshot: &PaneSnapshot) -> Option<String>
     }
 }
 
-/// It blocks.
+/// Finds the transcript of the pane's agent. Blocks the thread.
 pub fn identify(config: &Config, snapshot: &PaneSnapshot) -> Found {
     let Some(profile) = &snapshot.verdict.agent else { return Found::Unknown };
     let job = snapshot.evidence.foreground.iter();
     let processes = job.flat_map(|job| job.processes.iter().take(CANDIDATES).chain(&job.nested));
     let mut found =
         processes.map(|process| transcript_of(config, profile, process, Some(snapshot)));
-    found.find(|it| *it != Found::Unknown).unwrap_or(Found::Unknown)
+    found.find(|result| *result != Found::Unknown).unwrap_or(Found::Unknown)
 }
 
 /// When a pane's foreground job started, at most a second early. Blocks the thread.
@@ -36,7 +38,8 @@ pub fn started_at(config: &Config, snapshot: &PaneSnapshot) -> Option<Timestamp>
     probe::started_at(config, leader.pid).map(Timestamp::from)
 }
 
-/// The transcript of one process of an agent, in `pane` or in any other terminal. It blocks.
+/// Finds the transcript of one process of an agent, in `pane` or in any other terminal. Blocks the
+/// thread.
 pub fn transcript_of(
     config: &Config,
     profile: &Profile,
@@ -46,7 +49,7 @@ pub fn transcript_of(
     let (Some(format), Some(folder)) = (profile.transcript, &profile.folder) else {
         return Found::Unknown;
     };
-    let (pid, state) = (process.pid, pane.map(|it| &it.state));
+    let (pid, state) = (process.pid, pane.map(|snapshot| &snapshot.state));
     let folder = probe::data_folder(config, folder, pid);
     let directory = || {
         let of_pane = || state.map(|state| state.path.clone().into());
@@ -56,7 +59,10 @@ pub fn transcript_of(
         |find: &dyn Fn(_) -> Found| probe::started_at(config, pid).map_or(Found::Unknown, find);
     match format {
         TranscriptFormat::Claude => {
-            match pane.filter(|it| it.pane.lead().is_some()).and_then(|it| it.pane.team.as_ref()) {
+            match pane
+                .filter(|snapshot| snapshot.pane.lead().is_some())
+                .and_then(|snapshot| snapshot.pane.team.as_ref())
+            {
                 Some(team) => find::teammate(
                     &folder,
                     &team.name,
@@ -72,7 +78,7 @@ pub fn transcript_of(
             by_start(&|started| find::gemini(&folder, &directory(), started))
         }
         TranscriptFormat::Codex => {
-            match find::codex_by_title(&folder, state.map_or("", |it| &it.title)) {
+            match find::codex_by_title(&folder, state.map_or("", |state| &state.title)) {
                 // The shared daemon has every pane's transcript open.
                 Found::Unknown if !process.argv.iter().any(|word| word == "app-server") => {
                     find::codex_by_files(&open_files::of(pid))

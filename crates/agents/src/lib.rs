@@ -1,5 +1,5 @@
-//! What agents' own files say about their work: the conversation, the last turn and usage limits,
-//! which turns are unread, and which agents are about to edit the same file.
+//! Reports on agents' work, mostly from their own files: the conversation, the last turn, usage
+//! limits, which turns are unread, and which agents are about to edit the same file.
 //!
 //! The tasks here follow the watcher's events, and write what they find as annotations.
 

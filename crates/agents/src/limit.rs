@@ -1,4 +1,5 @@
-//! Reads a usage limit, and when it ends, from an agent's words. Pure, but for the time zones.
+//! Reads a usage limit, and when the limit ends, from an agent's error message. The only I/O is
+//! looking up time zones.
 
 use jiff::{
     SignedDuration, ToSpan, Zoned,
@@ -11,11 +12,12 @@ const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-/// The limit that `error` tells of, if it does. `said_at` is when the agent said so.
+/// The usage limit that `error` reports, if any. `said_at` is when the agent printed the error.
 pub fn reached(error: &str, said_at: Timestamp) -> Option<UsageLimit> {
     let lower = error.to_lowercase();
     let phrases = ["usage limit", "limit reached", "hit your", "out of extra usage"];
-    let is_limit = phrases.iter().any(|it| lower.contains(it)) && !lower.contains("context limit");
+    let is_limit =
+        phrases.iter().any(|phrase| lower.contains(phrase)) && !lower.contains("context limit");
     is_limit.then(|| UsageLimit {
         reached: true,
         used_percent: None,
@@ -23,17 +25,19 @@ pub fn reached(error: &str, said_at: Timestamp) -> Option<UsageLimit> {
     })
 }
 
-/// Prefers the end that the transcript has, which depends on no time zone, if that limit is used up.
+/// If the transcript has a limit that is used up, takes the end time from there, because that time
+/// depends on no time zone.
 pub fn with_exact_end(limit: UsageLimit, usage: &Usage, said_at: Timestamp) -> UsageLimit {
-    let used_up = usage.limit.as_ref().filter(|it| it.used_percent >= Some(100));
-    let exact = used_up.and_then(|it| it.resets_at).filter(|end| *end > said_at);
+    let used_up = usage.limit.as_ref().filter(|known| known.used_percent >= Some(100));
+    let exact = used_up.and_then(|known| known.resets_at).filter(|end| *end > said_at);
     UsageLimit { resets_at: exact.or(limit.resets_at), ..limit }
 }
 
 fn resets_at(error: &str, said_at: Timestamp, local: TimeZone) -> Option<Timestamp> {
     let error = error.split_whitespace().collect::<Vec<_>>().join(" ");
     let lower = error.to_ascii_lowercase();
-    let (at, phrase) = ["try again", "reset"].iter().find_map(|it| Some((lower.rfind(it)?, it)))?;
+    let (at, phrase) =
+        ["try again", "reset"].iter().find_map(|phrase| Some((lower.rfind(phrase)?, phrase)))?;
     let named = error[at..].split(['(', ')']).nth(1).and_then(|name| TimeZone::get(name).ok());
     let now = jiff::Timestamp::from_millisecond(said_at.0.try_into().ok()?).ok()?;
     let when = lower[at + phrase.len()..].trim_start_matches('s').split('(').next()?;
@@ -44,7 +48,7 @@ fn resets_at(error: &str, said_at: Timestamp, local: TimeZone) -> Option<Timesta
     Some(Timestamp(then.as_millisecond().try_into().ok()?))
 }
 
-/// Such as `2 hours 5 minutes`, or `3h 20m`.
+/// Parses a duration such as `2 hours 5 minutes` or `3h 20m`.
 fn duration(text: &str) -> Option<SignedDuration> {
     let parts = numbers(text).filter_map(|(count, unit)| {
         let seconds = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
@@ -53,11 +57,12 @@ fn duration(text: &str) -> Option<SignedDuration> {
     parts.reduce(|a, b| a + b).map(SignedDuration::from_secs)
 }
 
-/// The first moment from about `now` on that fits words such as `3pm`, `Mon 10:46` or `Dec 27th, 2026 3:05 PM`.
+/// The first moment from about `now` on that fits words such as `3pm`, `Mon 10:46` or
+/// `Dec 27th, 2026 3:05 PM`.
 fn next(words: &str, now: &Zoned) -> Option<Zoned> {
     let numbers: Vec<_> = numbers(words).collect();
     let starts_time =
-        |(_, after): &(i16, &str)| [":", "am", "pm"].iter().any(|it| after.starts_with(it));
+        |(_, after): &(i16, &str)| [":", "am", "pm"].iter().any(|suffix| after.starts_with(suffix));
     let at = numbers.iter().position(starts_time)?;
     let (hour, after) = numbers[at];
     let (minute, after) = if after.starts_with(':') { *numbers.get(at + 1)? } else { (0, after) };
@@ -80,12 +85,12 @@ fn next(words: &str, now: &Zoned) -> Option<Zoned> {
         None => now.date().series(1.day()).take(8).filter(is_that_day).collect(),
     };
     let moment = |date: Date| date.to_datetime(time).to_zoned(now.time_zone().clone()).ok();
-    // The time that is shown has lost its seconds.
+    // The agent shows the time without seconds, so a time up to a minute ago still counts.
     let is_ahead = |then: &Zoned| then.duration_since(now).as_secs() > -60;
     dates.into_iter().filter_map(moment).find(is_ahead)
 }
 
-/// Each number, with what follows it.
+/// Each number in `text`, with the text that follows the number.
 fn numbers(text: &str) -> impl Iterator<Item = (i16, &str)> {
     let is_digit = |c: char| c.is_ascii_digit();
     let starts =

@@ -12,11 +12,13 @@ use store::{Store, Stored};
 use tokio::time::{Instant, sleep_until};
 use watch::{Event, EventKind, Supervised, Watcher, supervise};
 
-/// tmux does not say when a client switches panes, so it is asked this often while any is unread.
+/// tmux does not report when a client switches panes, so tmux is asked this often while any pane is
+/// unread.
 const DESK_GAP: Duration = Duration::from_secs(3);
-/// Someone who pressed a key in a pane this shortly before its turn ended has seen that.
+/// Someone who pressed a key in a pane this shortly before its turn ended has seen the end.
 const DESK_ATTENTION: Duration = Duration::from_secs(5);
-/// Closed panes are not noticed while the server is down, so past this number the oldest goes.
+/// The most marks that are kept. Panes can close unnoticed while the server is down, so past this
+/// number the oldest mark is dropped.
 const KEPT: usize = 1000;
 
 /// The last finished turn of each agent.
@@ -31,7 +33,8 @@ struct Mark {
     /// When the turn was seen to be over.
     at: Timestamp,
     unread: bool,
-    /// Whether it is of a turn from before its agent was restored. Starting up is no new turn.
+    /// Whether the mark is for a turn from before the agent was restored. A restored agent's
+    /// start-up does not count as a new turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     restored: bool,
 }
@@ -41,7 +44,7 @@ impl Stored for Marks {
     const VERSION: u32 = 2;
 }
 
-/// Gives the pane that an agent is restored in the mark of the one that it was lost with.
+/// Copies the mark of an agent's `lost` pane to the pane that the agent is `restored` in.
 pub fn carry_mark(watcher: &Watcher, lost: &PaneUid, restored: &PaneUid) -> Result<(), Refusal> {
     Ok(Store::new(&watcher.config().state_folder).update(|Marks { panes }| {
         let unread = panes.get(lost).is_some_and(|mark| mark.unread);
@@ -59,13 +62,13 @@ pub fn start(watcher: Watcher) {
 struct Unread {
     watcher: Watcher,
     store: Store<Marks>,
-    /// The marks in the file, and those that could not be written to it.
+    /// The marks in the file, and any marks that could not be written to the file.
     marks: BTreeMap<PaneUid, Mark>,
     /// The panes whose last turn is unread.
     unread: HashMap<PaneId, Arc<Pane>>,
 }
 
-/// By a tmux server's scope, the panes that its clients have in front.
+/// The panes that each tmux server's clients are showing, keyed by the server's scope.
 type Desks = HashMap<String, DeskUse>;
 
 impl Supervised for Unread {
@@ -100,7 +103,7 @@ impl Supervised for Unread {
 }
 
 impl Unread {
-    /// Gives the pane's mark, if the event has changed it.
+    /// Applies one event. Returns the pane's mark if the event has changed the mark.
     async fn apply(&mut self, event: Event, desks: &mut Desks) -> Option<(PaneUid, Mark)> {
         let Event { pane, kind, .. } = event;
         if kind == EventKind::Gone {
@@ -122,8 +125,8 @@ impl Unread {
         self.set_mark(pane, mark, desks).await
     }
 
-    /// Sets a pane's mark, as read if a page shows the pane. With `desks`, tmux is also asked
-    /// whether the turn was seen at the desk. Gives the mark if it has changed.
+    /// Sets a pane's mark, as read if a page shows the pane. If `desks` is given, tmux is also
+    /// asked whether the turn was seen at the desk. Returns the mark if it has changed.
     async fn set_mark(
         &mut self,
         pane: Arc<Pane>,
@@ -152,8 +155,9 @@ impl Unread {
     }
 }
 
-/// A turn is unread once it `has_ended`. So is a turn in the transcript that is later than the old
-/// mark, which has ended while no server was running.
+/// Works out a pane's new mark. A turn becomes unread when it `has_ended`. A turn in the transcript
+/// that is later than the old mark is unread too, since that turn ended while no server was
+/// running.
 fn next_mark(old: Option<Mark>, pane: &Pane, has_ended: bool) -> Option<Mark> {
     // A teammate reports to its lead, and not to the person.
     let is_agent = pane.agent.is_some() && pane.lead().is_none();

@@ -32,11 +32,12 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         }
         _ => None,
     };
-    usage.limit = reached.map(|it| limit::with_exact_end(it, &usage, pane.since)).or(usage.limit);
+    usage.limit =
+        reached.map(|found| limit::with_exact_end(found, &usage, pane.since)).or(usage.limit);
     Work {
         job: pane.job.clone(),
         conversation: None,
-        path: follower.map(|it| it.transcript().path().to_owned()),
+        path: follower.map(|follower| follower.transcript().path().to_owned()),
         pending_edits: summary.pending_edits().filter(|_| is_at_work).map(absolute).collect(),
         recent_edits: summary.recent_edits.iter().map(|(path, at)| (absolute(path), *at)).collect(),
         asks_permission: summary.asks_permission,
@@ -50,14 +51,15 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
     }
 }
 
-/// A path as the agent in `pane` wrote it, from the root.
+/// Makes absolute a path that the agent in `pane` wrote.
 pub fn absolute(pane: &Pane, path: &str) -> String {
     let whole: PathBuf = Path::new(&pane.path).join(path).components().collect();
     whole.to_string_lossy().into_owned()
 }
 
-/// An agent that drops a turn puts its request back in the input box, and writes nothing until the
-/// next one. The history key puts it there too, but leaves the answer on the screen.
+/// The note to show if the agent has dropped a turn. The agent then puts the request back in the
+/// input box, and writes nothing to the transcript until the next request. The history key also
+/// puts a request in the box, but leaves the answer on the screen.
 fn dropped_note(snapshot: &PaneSnapshot, summary: &Summary) -> Option<String> {
     let is_at_rest = snapshot.pane.status == Status::Idle || snapshot.pane.draft.is_some();
     if summary.is_unanswered() && is_at_rest {

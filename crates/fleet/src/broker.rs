@@ -1,4 +1,4 @@
-//! The hub's own `nats-server`: its configuration, and keeping it running.
+//! Configures the hub's own `nats-server`, and keeps it running.
 
 use std::{
     path::{Path, PathBuf},
@@ -28,8 +28,9 @@ pub const INSTALL_ADVICE: &str = "nats-server is not installed; get it with `sud
 
 const RESTART_DELAY: Duration = Duration::from_secs(1);
 
-/// A shell script that runs its arguments, and kills them when its stdin closes. We hold the other
-/// end of stdin, so that happens however we exit, even by `kill -9`, and on macOS too.
+/// A shell script that runs its arguments as a command, and kills the command when stdin closes. We
+/// hold the other end of stdin, so stdin closes however we exit, even by `kill -9`, and on macOS
+/// too.
 const DIE_WITH_PARENT: &str =
     r#"exec 3<&0; (read -r _ <&3; kill -KILL 0) 2>/dev/null & exec "$@" 3<&-"#;
 
@@ -40,7 +41,7 @@ pub fn find_program() -> Option<PathBuf> {
     folders.map(|folder| folder.join("nats-server")).find(|program| program.is_file())
 }
 
-/// Writes NATS's files, and returns the main one.
+/// Writes NATS's files, and returns the path of the main configuration file.
 pub fn write_config(roster: &Roster, hub: &Hub) -> Result<PathBuf, Error> {
     roster.write("hub.pem", &hub.broker.certificate)?;
     roster.write("hub.key", &hub.broker.key)?;
@@ -75,7 +76,7 @@ fn users(hub: &Hub) -> String {
 }
 
 /// Keeps NATS running until this future is dropped. Each change of `reload` makes NATS read its
-/// files again, and `failure` is given the reason for its last exit.
+/// files again. `failure` is given the reason why NATS last exited.
 pub async fn supervise(
     config: &Path,
     mut reload: watch::Receiver<()>,

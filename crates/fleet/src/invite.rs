@@ -9,13 +9,13 @@ use crate::{Error, roster::check_name};
 
 const PREFIX: &str = "am1";
 
-/// A member's name and credential, and how to reach the hub. It has no `Debug`, so that the
+/// A member's name and credential, and how to reach the hub. The type has no `Debug`, so that the
 /// password can't end up in a log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Invite {
     pub name: String,
-    /// Where NATS may be reached; any one will do.
+    /// The addresses at which NATS may be reached. Any of them will do.
     pub urls: Vec<String>,
     /// The certificates to trust, in PEM, in place of the system's.
     pub certificate: Option<String>,
@@ -44,7 +44,7 @@ impl FromStr for Invite {
                 "{why}; `agent-monitor fleet invite NAME` on the hub prints one"
             ))
         };
-        // A terminal or a chat may have wrapped it.
+        // A terminal or a chat may have wrapped the code over several lines.
         let code: String = code.split_whitespace().collect();
         let (public, password) = match code.split('.').collect::<Vec<_>>()[..] {
             [PREFIX, public, password] if crate::roster::is_password(password) => {

@@ -1,8 +1,8 @@
 //! Several machines on one dashboard, over NATS.
 //!
 //! A member reports its panes to the hub as it would to a page, and runs the hub's requests through
-//! its own gate. Commands change the [`Roster`], and the running [`Fleet`] follows it. NATS does
-//! the transport, the authentication and the reconnecting.
+//! its own gate. Commands change the [`Roster`], and the running [`Fleet`] follows the changes.
+//! NATS does the transport, the authentication and the reconnecting.
 
 mod broker;
 mod hub;
@@ -51,7 +51,7 @@ pub enum Error {
 pub struct Fleet(watch::Receiver<Status>);
 
 impl Fleet {
-    /// Acts in the role that `roster` gives this machine, and switches whenever that changes.
+    /// Acts in the role that `roster` gives this machine, and switches whenever the role changes.
     pub fn start(roster: Roster, external: Option<External>, monitor: Monitor) -> Self {
         let (status, watched) = watch::channel(Status::default());
         supervise(FleetTask { roster, external, monitor, status });
@@ -86,7 +86,7 @@ impl Supervised for FleetTask {
     }
 }
 
-/// Acts as a hub or a member. It never returns, even if that fails.
+/// Acts as a hub or a member. Never returns, even after a failure.
 async fn run_role(
     role: &Result<Role, String>,
     roster: &Roster,

@@ -88,7 +88,7 @@ struct Member<'a> {
     state: watch::Receiver<State>,
     run: String,
     reports: u64,
-    /// What the hub has been sent. It is absent while no hub is polling, and then nothing is sent.
+    /// What the hub has been sent. `None` while no hub is polling, and then nothing is sent.
     feed: Option<Feed>,
     views: BTreeMap<PaneId, View>,
     polled_at: Instant,
@@ -226,7 +226,7 @@ impl<'a> Member<'a> {
     }
 }
 
-/// The time left for a request. It uses the wall clock, which unlike a timer keeps running while a
+/// The time left for a request, by the wall clock, which unlike a timer keeps running while a
 /// laptop sleeps. A deadline that is too far off means that the clock has been set back.
 fn time_left(by: Timestamp, now: Timestamp) -> Option<Duration> {
     Some(by.since(now)).filter(|time| !time.is_zero() && *time <= REQUEST_TIMEOUT + DRIFT)

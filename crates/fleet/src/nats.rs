@@ -31,7 +31,7 @@ pub struct ConnectionConfig {
     pub password: String,
 }
 
-/// `Ok` while connected, and otherwise why not.
+/// `Ok` while connected, and otherwise the reason why there is no connection.
 pub type Health = Result<(), String>;
 
 /// The health of a connection that has not been tried yet.
@@ -39,7 +39,7 @@ pub fn initial_health() -> watch::Sender<Health> {
     watch::Sender::new(Err("connecting".to_owned()))
 }
 
-/// Tries until it is connected. From then on the client reconnects by itself.
+/// Retries until a connection is made. From then on the client reconnects by itself.
 pub async fn connect(connection: &ConnectionConfig, health: &watch::Sender<Health>) -> Client {
     let mut attempt = 0;
     loop {

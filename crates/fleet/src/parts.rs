@@ -8,16 +8,16 @@ use crate::wire::PROTOCOL;
 
 const PROTOCOL_HEADER: &str = "Am-Protocol";
 const VERSION_HEADER: &str = "Am-Version";
-/// Its value looks like `2/5`. A message without this header is not split.
+/// The header's value looks like `2/5`. A message without this header is not split.
 const PART_HEADER: &str = "Am-Part";
 
 /// NATS counts the headers towards a message's size.
 const HEADER_ROOM: usize = 256;
 
-/// Small enough that other messages get their turn on a slow link.
+/// The largest part. Parts are small so that other messages get their turn on a slow link.
 const PART_BYTES: usize = 256 * 1024;
 
-/// Enough for the largest image, encoded in JSON.
+/// The largest value that is reassembled. The largest image, encoded in JSON, fits.
 const LARGEST: usize = 64 * 1024 * 1024;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -30,7 +30,8 @@ impl Payload {
         Self(serde_json::to_vec(value).expect("the fleet's messages are plain data"))
     }
 
-    /// Whether it is sent in parts. Two split payloads must not be sent to one subject at once.
+    /// Whether the payload is sent in parts. Two split payloads must not be sent to one subject at
+    /// once.
     pub fn is_split(&self, client: &Client) -> bool {
         self.0.len() > part_bytes(client)
     }
@@ -98,7 +99,8 @@ impl Reassembler {
         let parse = |bytes: &[u8]| {
             serde_json::from_slice(bytes).map_err(|_| mismatch("sent a message that can't be read"))
         };
-        let Some((index, count)) = header(message, PART_HEADER).and_then(|it| it.split_once('/'))
+        let Some((index, count)) =
+            header(message, PART_HEADER).and_then(|part| part.split_once('/'))
         else {
             return parse(&message.payload);
         };

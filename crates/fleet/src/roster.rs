@@ -65,7 +65,7 @@ pub struct Roster {
 }
 
 impl Roster {
-    /// Opens it in the state folder.
+    /// Opens the roster in the state folder.
     pub fn open(state: &Path) -> Self {
         Self { store: Arc::new(Store::new(state)), folder: state.join("fleet") }
     }
@@ -112,8 +112,8 @@ impl Roster {
         })
     }
 
-    /// Gives `name` a new credential, in place of any that it had. `urls` says where a member can
-    /// reach our own NATS, given where that listens.
+    /// Gives `name` a new credential, in place of any earlier credential. `urls` turns the address
+    /// that our own NATS listens on into the addresses that a member can reach.
     pub fn invite(
         &self,
         name: &str,
@@ -168,7 +168,7 @@ impl Roster {
         })?
     }
 
-    /// Forgets the fleet, and every credential of it.
+    /// Forgets the fleet and all of its credentials.
     pub fn leave(&self) -> Result<(), Error> {
         self.store.update(|file| file.role = Role::Alone)?;
         match self.folder.exists() {

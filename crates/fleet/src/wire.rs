@@ -7,7 +7,8 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
-/// Raised whenever one side could no longer understand the other. Every message has it as a header.
+/// The protocol's version, which every message has as a header. Raise the number whenever one side
+/// could no longer understand the other.
 pub const PROTOCOL: &str = "3";
 
 /// How often the hub polls each member. The report that answers is the member's heartbeat.
@@ -56,11 +57,11 @@ pub struct Report {
     pub now: Timestamp,
     /// The messages that a page would be sent. A `Hello` replaces everything before it.
     pub news: Vec<ServerMessage>,
-    /// The panes whose output it is sending.
+    /// The panes whose output the member is sending.
     pub viewed: Vec<PaneId>,
-    /// The [`Poll::mark`] that this answers.
+    /// The [`Poll::mark`] of the poll that this report answers.
     pub mark: Option<u64>,
-    /// Its [`monitor::State::restorable`].
+    /// The member's [`monitor::State::restorable`].
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub restorable: BTreeMap<String, String>,
 }
@@ -75,7 +76,7 @@ pub enum HubMessage {
         request: RemoteRequest,
         /// The [`Report::run`] that the hub knows. A member that has restarted since must not act.
         run: String,
-        /// The deadline, on the member's clock. After it, the hub has given up.
+        /// The deadline, on the member's clock. After the deadline, the hub has given up.
         by: Timestamp,
     },
 }
@@ -84,7 +85,7 @@ pub enum HubMessage {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Poll {
-    /// The report echoes this, so that the hub can time the round trip.
+    /// The report echoes this number, so that the hub can time the round trip.
     pub mark: u64,
     /// Whether the report must have all panes, and not only the changes.
     pub whole: bool,
@@ -94,7 +95,7 @@ pub struct Poll {
     pub round_trip_ms: Option<f64>,
 }
 
-/// What the hub asks a member to do. Its panes have the ids that they have on the member.
+/// What the hub asks a member to do. Panes have the ids that they have on the member.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum RemoteRequest {
@@ -104,7 +105,7 @@ pub enum RemoteRequest {
 }
 
 impl RemoteRequest {
-    /// Whether it changes anything.
+    /// Whether the request changes anything.
     pub fn acts(&self) -> bool {
         matches!(self, Self::Act(..))
     }

@@ -1,7 +1,7 @@
 //! Keeps the machine from sleeping while an agent works or waits, or a reply is still to be sent.
 //!
-//! The system's own program holds the lock for as long as its child `cat` runs. That reads a pipe
-//! from us, and so ends with the server, however the server ends.
+//! The system's own program holds the sleep lock for as long as its child `cat` runs. `cat` reads a
+//! pipe from the server, and so ends with the server, however the server ends.
 
 use std::{collections::HashSet, fs, path::Path, process::Stdio, time::Duration};
 
@@ -22,7 +22,8 @@ const ARGUMENTS: &[&str] = match cfg!(target_os = "macos") {
     false => &["--what=sleep", "--who=Agent Monitor", "--why=An agent is at work", "cat"],
 };
 
-/// Leaves time to notify that a turn has ended, and bridges the gap between two turns.
+/// How long the machine stays awake after the need has ended. The delay leaves time to notify that
+/// a turn has ended, and bridges the gap between two turns.
 const LINGER_TIME: Duration = Duration::from_secs(10);
 
 /// While the machine is kept awake, the need, the battery and the program are checked this often.
@@ -75,7 +76,7 @@ impl Supervised for KeepAwake {
             if is_needed && !is_on_battery(Path::new("/sys/class/power_supply")) {
                 self.hold().await;
             } else {
-                // This closes the pipe.
+                // Dropping the child closes its pipe, which releases the lock.
                 self.holder = None;
             }
         }
@@ -84,8 +85,9 @@ impl Supervised for KeepAwake {
 
 impl KeepAwake {
     async fn hold(&mut self) {
-        if let Some(ended) = self.holder.take_if(|it| !matches!(it.try_wait(), Ok(None))) {
-            let said = ended.wait_with_output().await.map(|it| it.stderr).unwrap_or_default();
+        if let Some(ended) = self.holder.take_if(|child| !matches!(child.try_wait(), Ok(None))) {
+            let said =
+                ended.wait_with_output().await.map(|output| output.stderr).unwrap_or_default();
             self.fail(&format!("it ended. {}", String::from_utf8_lossy(&said).trim()));
         }
         if self.holder.is_none() && self.failed_at.is_none_or(|at| at.elapsed() >= RETRY_DELAY) {
@@ -101,7 +103,7 @@ impl KeepAwake {
         }
     }
 
-    /// Only the first failure is logged, since the same one would follow every minute.
+    /// Only the first failure is logged, since the same failure would follow every minute.
     fn fail(&mut self, problem: &str) {
         if self.failed_at.replace(Instant::now()).is_none() {
             tracing::warn!("keep_awake can't use {AWAKE_PROGRAM}: {problem}");

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 
 use crate::Monitor;
 
-/// A page that lists every machine's worktrees does not wait longer for one member.
+/// How long the list of every machine's worktrees waits for one member.
 const MEMBER_TIMEOUT: Duration = Duration::from_secs(5);
 
 const MOST_AT_ONCE: usize = 100;
@@ -27,7 +27,7 @@ impl Monitor {
         };
         let remotes = self.0.watcher.state().remotes.clone();
         let members: Vec<_> =
-            remotes.into_iter().filter(|(_, it)| !it.restorable.is_empty()).collect();
+            remotes.into_iter().filter(|(_, remote)| !remote.restorable.is_empty()).collect();
         let answers = join_all(members.iter().map(|(name, _)| ask(Some(name.clone())))).await;
         let mut all = ask(None).await?;
         for ((name, remote), answer) in members.iter().zip(answers) {
@@ -36,18 +36,18 @@ impl Monitor {
                 .unwrap_or_default()
                 .sessions
                 .into_iter()
-                .filter(|it| remote.restorable.contains_key(&it.id));
-            all.sessions.extend(shown.map(|it| LostAgent {
-                id: format!("{name}/{}", it.id),
+                .filter(|agent| remote.restorable.contains_key(&agent.id));
+            all.sessions.extend(shown.map(|agent| LostAgent {
+                id: format!("{name}/{}", agent.id),
                 machine: name.clone(),
-                ..it
+                ..agent
             }));
         }
         Ok(all)
     }
 
-    /// Restores or dismisses several lost agents at once, and gives each one's result. It fails
-    /// only if all of them do.
+    /// Restores or dismisses several lost agents at once, and returns the result for each agent.
+    /// Fails only if every agent fails.
     pub async fn act_on_lost(
         &self,
         caller: &Caller,
@@ -71,15 +71,22 @@ impl Monitor {
             self.act(caller, Action { kind, preconditions, request_id })
         };
         let results = join_all(ids.iter().map(act).collect::<Vec<_>>()).await;
-        let mut refusals: Vec<Refusal> = results.iter().filter_map(|it| it.clone().err()).collect();
+        let mut refusals: Vec<Refusal> =
+            results.iter().filter_map(|result| result.clone().err()).collect();
         if refusals.len() < results.len() {
             return Ok(results);
         }
         refusals.dedup();
-        // Any other code would promise that nothing has changed.
-        let code =
-            refusals.iter().find(|it| it.code == Code::Unconfirmed).unwrap_or(&refusals[0]).code;
-        Err(code.because(refusals.into_iter().map(|it| it.error).collect::<Vec<_>>().join("; ")))
+        // `Unconfirmed` takes priority, because any other code would promise that nothing has
+        // changed.
+        let code = refusals
+            .iter()
+            .find(|refusal| refusal.code == Code::Unconfirmed)
+            .unwrap_or(&refusals[0])
+            .code;
+        Err(code.because(
+            refusals.into_iter().map(|refusal| refusal.error).collect::<Vec<_>>().join("; "),
+        ))
     }
 
     /// The worktrees that New session has made, on this machine and on the members that are online.
@@ -92,8 +99,8 @@ impl Monitor {
             .watcher
             .state()
             .members()
-            .filter(|it| it.online)
-            .map(|it| it.name.clone())
+            .filter(|member| member.online)
+            .map(|member| member.name.clone())
             .collect::<Vec<_>>();
         let answers =
             join_all(online.iter().map(|name| timeout(MEMBER_TIMEOUT, ask(Some(name.clone())))));
@@ -101,7 +108,7 @@ impl Monitor {
         let mut all = own?;
         for (name, answer) in online.iter().zip(answers) {
             let slow = |_| Err(Code::MachineOffline.because("it took too long to answer"));
-            let named = |it| OwnWorktree { machine: Some(name.clone()), ..it };
+            let named = |worktree| OwnWorktree { machine: Some(name.clone()), ..worktree };
             match answer.unwrap_or_else(slow) {
                 Ok(found) => all.worktrees.extend(found.worktrees.into_iter().map(named)),
                 Err(why) => all.problems.push(format!("Those on {name} are not listed: {why}")),

@@ -1,7 +1,7 @@
 //! The one gate for actions, and the one way to answer queries. No HTTP.
 //!
 //! This crate checks rights, and passes each request on to the crate that carries it out, or to the
-//! machine of the fleet that has the pane. Everything above it holds a [`Monitor`].
+//! machine of the fleet that has the pane. Every crate above this crate holds a [`Monitor`].
 
 mod awake;
 mod feed;

@@ -80,7 +80,8 @@ impl Monitor {
         self.0.watcher.shows_session(name)
     }
 
-    /// Whether those settings let a pane be seen. No session that has its window may be hidden.
+    /// Whether the `sessions` and `hide_sessions` settings let a pane be seen. The pane is hidden
+    /// if any session that has its window is hidden.
     pub fn shows_pane(&self, pane: &Pane) -> bool {
         let filter = &self.0.watcher.config().sessions;
         filter.shows(&pane.session) && !pane.other_sessions.iter().any(|name| filter.hides(name))
@@ -91,7 +92,8 @@ impl Monitor {
         !self.has_scope(scope) || self.shows_session(name)
     }
 
-    /// Whether `name` is this machine's or one of its tmux servers', and so can't be a member's.
+    /// Whether `name` belongs to this machine or to one of its tmux servers, and so can't be a
+    /// member's name.
     pub fn has_name(&self, name: &str) -> bool {
         self.0.watcher.config().machine == name || self.has_scope(name)
     }
@@ -137,7 +139,8 @@ impl Monitor {
         self.0.watcher.state().clone()
     }
 
-    /// Has a polling engine look at every pane several times a second, while the result is held.
+    /// Makes each polling engine look at every pane several times a second, while the result is
+    /// held.
     pub fn view_board(&self) -> Vec<View> {
         self.0.watcher.engines().iter().map(EngineHandle::view_board).collect()
     }
@@ -174,12 +177,12 @@ impl Monitor {
         }
     }
 
-    /// The scheduled replies that this server keeps, also those whose panes have closed.
+    /// The scheduled replies that this server keeps, including replies whose panes have closed.
     pub fn scheduled_replies(&self) -> Result<Vec<AddressedReply>, Refusal> {
         self.0.queue.replies()
     }
 
-    /// Shows in the pane's `muted` whether it notifies anyone.
+    /// Sets the pane's `muted` field, which shows that the pane notifies no one.
     pub fn mark_muted(&self, pane: &Pane, is_muted: bool) {
         self.0.watcher.annotate(pane, |annotations| annotations.muted = Some(is_muted));
     }
@@ -196,7 +199,8 @@ impl Monitor {
         self.0.members.set_hub(hub);
     }
 
-    /// Lets the hub change [`State::remotes`] and [`State::trouble`]. `change` returns whether it did.
+    /// Lets the hub change [`State::remotes`] and [`State::trouble`]. `change` returns whether it
+    /// changed anything.
     pub fn update_remotes(&self, change: impl FnOnce(&mut State) -> bool) {
         self.0.watcher.update(change);
     }

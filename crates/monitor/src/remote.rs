@@ -1,7 +1,7 @@
-//! Routes actions and queries to other machines, when this one is a fleet's hub.
+//! Routes actions and queries to other machines, when this machine is a fleet's hub.
 //!
 //! The monitor only decides which machine a request is for. The `fleet` crate implements [`Hub`] to
-//! carry it there, and keeps each [`Remote`] in the shared state up to date.
+//! carry the request there, and keeps each [`Remote`] in the shared state up to date.
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
@@ -44,7 +44,8 @@ pub trait Hub: Send + Sync {
 /// How many pages are viewing each pane of another machine.
 pub type Viewers = BTreeMap<PaneId, usize>;
 
-/// The other machines of the fleet, and the [`Hub`] that reaches them while this machine is one.
+/// The other machines of the fleet, and the [`Hub`] that reaches them while this machine is the
+/// hub.
 pub(crate) struct Members {
     watcher: Watcher,
     hub: RwLock<Option<Arc<dyn Hub>>>,
@@ -125,7 +126,8 @@ pub(crate) struct Member<'a> {
 }
 
 impl Member<'_> {
-    /// Passes an action to the member's own gate. `set_target` is given its target, for our log.
+    /// Passes an action to the member's own gate. `set_target` is given the action's target, for
+    /// our log.
     pub async fn act(
         &self,
         caller: &Caller,
@@ -179,11 +181,15 @@ impl Member<'_> {
         let mut result = self.hub()?.query(self.name(), caller.clone(), query).await?;
         let hidden = || self.remote.hidden.values().map(|pane| Path::new(&pane.folder));
         match &mut result {
-            QueryResult::PastConversations(past) if hidden().any(|it| it == &past.folder) => {
+            QueryResult::PastConversations(past)
+                if hidden().any(|folder| folder == &past.folder) =>
+            {
                 (past.conversations, past.more) = (Vec::new(), false);
             }
             QueryResult::OwnWorktrees(own) => {
-                own.worktrees.retain(|it| !hidden().any(|folder| folder.starts_with(&it.folder)));
+                own.worktrees.retain(|worktree| {
+                    !hidden().any(|folder| folder.starts_with(&worktree.folder))
+                });
             }
             _ => {}
         }

@@ -25,7 +25,7 @@ impl From<String> for Audience {
 }
 
 impl Audience {
-    /// Its name in the API and in stored files.
+    /// The audience's name in the API and in stored files.
     pub fn id(&self) -> &str {
         let (Self::Device(id) | Self::Service(id)) = self;
         id
@@ -62,7 +62,7 @@ impl Kind {
         }
     }
 
-    /// Its name in JSON.
+    /// The kind's name in JSON.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",
@@ -81,8 +81,8 @@ pub struct Alert {
 }
 
 impl Alert {
-    /// Identifies it across a restart, which changes a prompt's id. Whitespace is ignored, so that
-    /// a resize does not make a prompt a new one.
+    /// Identifies the alert across a restart, which changes a prompt's id. Whitespace is ignored,
+    /// so that a resized prompt does not count as a new prompt.
     pub(crate) fn fingerprint(&self) -> String {
         let mut text = self.pane.job.to_string();
         if let Some(notice) = self.pane.notice.as_ref().filter(|_| self.kind == Kind::Notice) {
@@ -94,7 +94,7 @@ impl Alert {
         digest(&text)
     }
 
-    /// Whether it is still true, given the pane's current state.
+    /// Whether the alert is still true, given the pane's current state.
     pub fn holds_for(&self, pane: &Pane) -> bool {
         let unchanged = pane.status == self.pane.status && prompt_id(pane) == prompt_id(&self.pane);
         pane.uid == self.pane.uid && (unchanged || self.kind == Kind::Notice)

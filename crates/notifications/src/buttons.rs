@@ -1,4 +1,4 @@
-//! The tokens behind a notification's buttons. Each gives one answer to one prompt, once.
+//! The tokens behind a notification's buttons. Each token gives one answer to one prompt, once.
 
 use std::collections::VecDeque;
 
@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::{Audience, digest, text::Offer};
 
-/// How many notifications' buttons are kept. By the time that one is dropped, its prompt has long
-/// been answered.
+/// How many notifications' buttons are kept. By the time that a set of buttons is dropped, its
+/// prompt has long been answered.
 const KEPT: usize = 1024;
 
 /// A button, as a channel puts it in a notification.
@@ -26,7 +26,8 @@ pub struct ButtonSet {
     actions: Vec<(String, Action)>,
 }
 
-/// They are not stored: after a restart every prompt has a new id, and they would be stale.
+/// The buttons that have been issued. They are kept only in memory, because a restart gives every
+/// prompt a new id, which makes its buttons stale.
 #[derive(Default)]
 pub struct Buttons(Mutex<VecDeque<ButtonSet>>);
 
@@ -54,13 +55,13 @@ impl Buttons {
         sets.push_front(set);
     }
 
-    /// Takes out the set that has `token`, and says what that button does.
+    /// Removes the set of buttons that has `token`, and returns the set with that button's action.
     pub fn redeem(&self, token: &str) -> Option<(ButtonSet, Action)> {
         let (mut sets, hash) = (self.0.lock(), digest(token));
-        let is_it = |(own, _): &(String, Action)| *own == hash;
-        let index = sets.iter().position(|set| set.actions.iter().any(is_it))?;
+        let has_token = |(own, _): &(String, Action)| *own == hash;
+        let index = sets.iter().position(|set| set.actions.iter().any(has_token))?;
         let set = sets.remove(index)?;
-        let (_, action) = set.actions.iter().find(|pair| is_it(pair))?.clone();
+        let (_, action) = set.actions.iter().find(|pair| has_token(pair))?.clone();
         Some((set, action))
     }
 }

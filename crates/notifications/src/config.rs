@@ -1,4 +1,4 @@
-//! The notifier's settings. The command flattens [`Config`] into its own.
+//! The notifier's settings. The binary flattens [`Config`] into its own settings.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::{Services, policy::Timing};
 
-/// Any longer than a day is a mistake.
+/// The longest time that a setting may have. Anything over a day is a mistake.
 const MAX_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The settings, and what the notifier must know about the server.

@@ -1,4 +1,5 @@
-//! Sends one notification to one audience. Each has a task of its own, so none waits for another.
+//! Sends one notification to one audience. Each delivery has a task of its own, so no delivery
+//! waits for another.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -27,7 +28,7 @@ impl Channels<'_> {
         devices.chain(self.services.iter().map(|&service| service as &dyn Channel))
     }
 
-    /// The audience's channel, if that is switched on.
+    /// The audience's channel, if the channel is switched on.
     pub fn to(&self, audience: &Audience) -> Option<&dyn Channel> {
         self.iter().find(|channel| channel.is_on() && channel.audience() == *audience)
     }
@@ -45,9 +46,12 @@ impl Notifier {
 
     /// Sends the alerts, and retries those that are still true and not muted.
     pub(crate) async fn deliver(self, audience: Audience, mut alerts: Vec<Alert>) {
-        // It is worded for each attempt, since "names only" may have been chosen in between.
+        // The notification is worded anew for each attempt, since "names only" may have been chosen
+        // in between.
         let fails = async |alerts: Vec<Alert>| match self.compose(&audience, alerts) {
-            Some(it) => matches!(self.send(&audience, &it).await, Err(Failure::Temporary(_))),
+            Some(notification) => {
+                matches!(self.send(&audience, &notification).await, Err(Failure::Temporary(_)))
+            }
             None => false,
         };
         if !fails(alerts.clone()).await {
@@ -75,12 +79,14 @@ impl Notifier {
                 break;
             }
         }
-        self.update_notified(move |file| file.retrying.retain(|it| !entries.contains(it))).await;
+        self.update_notified(move |file| file.retrying.retain(|retry| !entries.contains(retry)))
+            .await;
     }
 
-    /// Takes up a retry that a restart has cut short, if its pane still shows the same.
+    /// Resumes a retry that a restart has cut short, if the pane still shows what the notification
+    /// is about.
     pub(crate) async fn resume(self, Retry { audience, uid, kind, fingerprint }: Retry) {
-        // A member's panes come only once it has connected again.
+        // A member's panes appear only once the member has connected again.
         let (mut state, mut found) = (self.0.monitor.subscribe(), None);
         let appears = state.wait_for(|state| {
             found = state.all().find(|pane| pane.uid == uid).cloned();

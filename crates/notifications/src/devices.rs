@@ -11,19 +11,19 @@ use crate::{
     files::Ended,
 };
 
-/// How many ended endpoints are remembered. A device sends its subscription again each time that it
-/// is opened, and must be told to make a new one.
+/// How many ended endpoints are remembered. A device sends its subscription again each time that
+/// the app is opened, and must be told to make a new subscription.
 const ENDED: usize = 256;
 
 impl Notifier {
-    /// The public key that a browser subscribes with. The first call makes it.
+    /// The public key that a browser subscribes with. The first call makes the key.
     pub fn public_key(&self) -> Result<String, Refusal> {
         Ok(self.push_key()?.public())
     }
 
     /// Subscribes the caller's device. `key` is the public key that its browser subscribed with.
     ///
-    /// It is `stale` if the browser must give up this subscription and make another.
+    /// The refusal is `stale` if the browser must give up this subscription and make another.
     pub fn subscribe(
         &self,
         caller: &Caller,
@@ -34,15 +34,16 @@ impl Notifier {
         subscription.check(&self.0.config.push_services)?;
         let ours = self.public_key()?;
         let (stored, hash) = (self.0.settings.read(), digest(subscription.endpoint.as_str()));
-        let has_ended = stored.is_ok_and(|it| it.ended.iter().any(|ended| ended.endpoint == hash));
+        let has_ended =
+            stored.is_ok_and(|settings| settings.ended.iter().any(|ended| ended.endpoint == hash));
         if key.is_some_and(|key| key != ours) || has_ended {
             return Err(Code::Stale.because("that subscription has ended; make a new one"));
         }
         let signed_in = self.0.access.devices()?;
         let is_signed_in = |id: &String| signed_in.iter().any(|device| device.id == *id);
         self.change(|settings| {
-            // A browser that signs in anew is a new device with the old endpoint. It is about to
-            // be notified without having been asked, so it must get the choices that it had.
+            // A browser that signs in anew is a new device with the old endpoint. The browser will
+            // be notified without being asked again, so it must keep its earlier preferences.
             let mut earlier = settings.subscriptions.iter();
             let earlier = earlier.find(|(_, old)| old.endpoint == subscription.endpoint);
             if let Some(kept) = earlier.and_then(|(id, _)| settings.preferences.get(id)).cloned() {
@@ -61,7 +62,7 @@ impl Notifier {
         self.0.attempts.lock().remove(&Audience::Device(device.to_owned()));
         self.change(|settings| {
             settings.subscriptions.remove(device);
-            settings.ended.iter_mut().for_each(|it| _ = it.device.take_if(|id| id == device));
+            settings.ended.iter_mut().for_each(|ended| _ = ended.device.take_if(|id| id == device));
         })
     }
 
@@ -77,7 +78,8 @@ impl Notifier {
         self.0.config.services.all().iter().any(|service| service.is_on())
     }
 
-    /// Gives a browser that has become a new device the choices of the one that it was.
+    /// Copies the preferences of a browser's old device to the new device that the browser has
+    /// become.
     pub fn copy_preferences(&self, from: &str, to: &str) -> Result<(), Refusal> {
         self.change(|settings| {
             if let Some(kept) = settings.preferences.get(from).cloned() {
@@ -91,7 +93,7 @@ impl Notifier {
         settings.preferences.get(device).cloned().unwrap_or_default()
     }
 
-    /// Gives them as they are afterwards.
+    /// Changes the preferences of the caller's device, and returns the new preferences.
     pub fn change_preferences(
         &self,
         caller: &Caller,
@@ -110,8 +112,10 @@ impl Notifier {
     /// Forgets a subscription that its service has ended.
     pub(crate) fn prune(&self, Subscription { endpoint, .. }: Subscription) {
         _ = self.change(|settings| {
-            let had_it = settings.subscriptions.extract_if(.., |_, it| it.endpoint == endpoint);
-            let device = had_it.last().map(|(device, _)| device);
+            let removed = settings
+                .subscriptions
+                .extract_if(.., |_, subscription| subscription.endpoint == endpoint);
+            let device = removed.last().map(|(device, _)| device);
             settings.ended.insert(0, Ended { endpoint: digest(endpoint.as_str()), device });
             settings.ended.truncate(ENDED);
         });

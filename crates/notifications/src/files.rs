@@ -28,12 +28,13 @@ pub struct NotificationSettings {
     pub ended: Vec<Ended>,
 }
 
-/// A browser is not told that its subscription has ended, and goes on offering it.
+/// A subscription that its push service has ended. The browser is not told, and goes on offering
+/// the subscription.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ended {
     /// A hash of the endpoint.
     pub endpoint: String,
-    /// The device that had it, unless that has turned notifications off since.
+    /// The device that had the subscription, unless that device has turned notifications off since.
     pub device: Option<String>,
 }
 
@@ -69,7 +70,7 @@ impl NotificationSettings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Preferences {
-    /// The kinds that it has switched off.
+    /// The kinds that the device has switched off.
     pub off: BTreeSet<Kind>,
     pub names_only: bool,
 }
@@ -86,9 +87,10 @@ pub enum Extent {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mute {
-    /// By uid, so that it ends with the pane.
+    /// A pane is muted by its uid, so that the mute ends with the pane.
     Pane(PaneUid),
-    /// By name, so that it also applies to a later session of that name.
+    /// A session is muted by its name, so that the mute also applies to a later session of that
+    /// name.
     Session { scope: String, name: String },
 }
 
@@ -103,7 +105,7 @@ impl Mute {
     }
 }
 
-/// The open prompts that have been notified. This changes often, so it has a file of its own.
+/// The open prompts that have been notified. The list changes often, so it has a file of its own.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notified {
     pub panes: BTreeMap<PaneUid, SentPrompt>,
@@ -112,7 +114,7 @@ pub struct Notified {
     pub retrying: BTreeSet<Retry>,
 }
 
-/// It holds none of the pane's text.
+/// A notification that is waiting for a retry. The entry holds none of the pane's text.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Retry {
     pub audience: Audience,
@@ -122,7 +124,8 @@ pub struct Retry {
 }
 
 impl Notified {
-    /// Retries end with the process, so at its start those prompts count as not notified.
+    /// Retries end with the process, so at start-up a prompt that was waiting for a retry counts as
+    /// not notified.
     pub fn forget_undelivered(&mut self) {
         for Retry { audience, uid, kind, fingerprint } in std::mem::take(&mut self.retrying) {
             let sent = self.panes.get_mut(&uid).filter(|sent| sent.prompt == fingerprint);

@@ -122,7 +122,7 @@ impl Notifier {
 
     /// Every audience whose channel is switched on.
     fn audiences(&self) -> Vec<Audience> {
-        self.channels().iter().filter(|it| it.is_on()).map(Channel::audience).collect()
+        self.channels().iter().filter(|channel| channel.is_on()).map(Channel::audience).collect()
     }
 
     fn change<R>(&self, change: impl FnOnce(&mut NotificationSettings) -> R) -> Result<R, Refusal> {

@@ -5,7 +5,7 @@ use model::{Caller, Code, Pane, Refusal, Rights};
 use crate::{Extent, Notifier, files::Mute};
 
 impl Notifier {
-    /// Silences a pane or its session for everyone, or ends that.
+    /// Mutes or unmutes a pane or its session, for everyone.
     pub fn mute(
         &self,
         caller: &Caller,
@@ -16,7 +16,7 @@ impl Notifier {
         self.set_mute(caller, Mute::of(pane, extent), muted)
     }
 
-    /// Ends a session's mute by its name, since no such session need be running.
+    /// Unmutes a session by its name, since the session need not be running.
     pub fn unmute_session(
         &self,
         caller: &Caller,
@@ -26,12 +26,12 @@ impl Notifier {
         self.set_mute(caller, Mute::Session { scope, name }, false)
     }
 
-    /// Whether there is a mute of just that extent.
+    /// Whether the pane has a mute of exactly this extent.
     pub fn is_muted(&self, pane: &Pane, extent: Extent) -> bool {
         self.0.settings.read().is_ok_and(|settings| settings.has(&Mute::of(pane, extent)))
     }
 
-    /// The scope and the name of each muted session, running or not, unless it is hidden.
+    /// The scope and the name of each muted session, running or not. Hidden sessions are left out.
     pub fn muted_sessions(&self) -> Vec<(String, String)> {
         let settings = self.0.settings.read().unwrap_or_default();
         let shown = |mute: &Mute| match mute {

@@ -46,8 +46,9 @@ impl Notifier {
             active: channel.is_on(),
             last: attempts.get(&channel.audience()).cloned(),
         };
-        let is_shown = |it: &ChannelStatus| {
-            (it.active || it.last.is_some()) && (sees_all || Some(&it.id) == own.as_ref())
+        let is_shown = |channel: &ChannelStatus| {
+            (channel.active || channel.last.is_some())
+                && (sees_all || Some(&channel.id) == own.as_ref())
         };
         let channels = self.channels().iter().map(status).filter(is_shown).collect();
         Report { channels, trouble: self.trouble() }
@@ -63,9 +64,14 @@ impl Notifier {
         services.filter(|channel| !channel.is_on()).filter_map(advice).collect()
     }
 
-    /// Sends a test, and says how that went.
+    /// Sends a test notification, and returns the result.
     pub async fn test(&self, caller: &Caller, audience: &Audience) -> Result<Attempt, Refusal> {
-        if !self.report(caller).channels.iter().any(|it| it.active && it.id == *audience) {
+        if !self
+            .report(caller)
+            .channels
+            .iter()
+            .any(|channel| channel.active && channel.id == *audience)
+        {
             return Err(Code::NotFound.because("no such channel is switched on"));
         }
         let notification = Notification {
@@ -84,10 +90,11 @@ impl Notifier {
         errors.into_iter().flatten().map(|error| error.to_string()).collect()
     }
 
-    /// This goes by the credential and not by `caller.rights`, because on a read-only server the
-    /// owner must still be able to manage the channels.
+    /// Whether the caller's credential has full rights. `caller.rights` is not used, because on a
+    /// read-only server the owner must still be able to manage the channels.
     fn is_owner(&self, caller: &Caller) -> bool {
-        let is_full = |id: &String| self.device(id).is_some_and(|it| it.rights == Rights::Full);
+        let is_full =
+            |id: &String| self.device(id).is_some_and(|device| device.rights == Rights::Full);
         caller.device.as_ref().is_none_or(is_full)
     }
 }

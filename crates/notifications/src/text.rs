@@ -1,4 +1,4 @@
-//! What a notification says, and which answers it offers. Pure.
+//! What a notification says, and which answers it offers. Does no I/O.
 
 use model::{ChoiceRole, Notice, Pane, Prompt, PromptKind, Status};
 
@@ -25,9 +25,9 @@ const ASKS_TO_RUN: &str = "asks to run:";
 pub struct Message {
     pub title: String,
     pub body: String,
-    /// The page that it opens.
+    /// The page that the notification opens.
     pub path: String,
-    /// A later message with the same topic replaces this one.
+    /// A later message with the same topic replaces this message.
     pub topic: String,
     pub offers: Vec<Offer>,
 }
@@ -53,7 +53,7 @@ impl Message {
         }
     }
 
-    /// For a scheduled reply that failed. Without a `pane`, that has closed.
+    /// The message for a scheduled reply that failed. `pane` is `None` if the pane has closed.
     pub fn unsent(
         failed: &model::AddressedReply,
         pane: Option<&Pane>,
@@ -123,7 +123,8 @@ fn announced(pane: &Pane, notice: &Notice, options: TextOptions) -> Message {
     }
 }
 
-/// A pane's new status replaces its previous notification. A notice never replaces one.
+/// The message's topic. A pane's new status replaces the pane's previous notification, but a notice
+/// never replaces a notification.
 fn topic(kind: Kind, pane: &Pane) -> String {
     let notice = pane.notice.as_ref().filter(|_| kind == Kind::Notice);
     format!("{}{}", pane.uid, notice.map_or("", |notice| &notice.id))
@@ -151,10 +152,11 @@ fn merged(alerts: &[Alert], options: TextOptions) -> Message {
     }
 }
 
-/// Such as `Fix the cart · shop · Claude`, or `shop on devbox · make`.
+/// The title that names a pane, such as `Fix the cart · shop · Claude` or `shop on devbox · make`.
 fn who(pane: &Pane, options: TextOptions) -> String {
     let program = name(teammate(pane).or(pane.agent_name()).unwrap_or(&pane.command));
-    // A tag is a name, and stands for the place. Any other task is made of what was typed.
+    // A tag is a name, and is shown in place of the folder or session. Any other task is made of
+    // typed text, so "names only" leaves it out.
     match pane.task.as_ref().filter(|_| pane.tags.is_empty() && !options.names_only) {
         Some(task) => {
             let branch = pane.git.as_ref().map(|git| format!(" ({})", name(&git.branch)));
@@ -165,7 +167,7 @@ fn who(pane: &Pane, options: TextOptions) -> String {
     }
 }
 
-/// The teammate that the pane is, or whose prompt it shows.
+/// The name of the teammate that runs in the pane, or whose prompt the pane shows.
 fn teammate(pane: &Pane) -> Option<&str> {
     let team = pane.team.as_ref()?;
     let name = if pane.lead().is_some() { &team.member } else { &team.asker };
@@ -186,9 +188,14 @@ fn summary(kind: Kind) -> &'static str {
     }
 }
 
-/// It comes first, so that cutting the body short never leaves it out.
+/// The warning about a collision. It comes first in the body, so that cutting the body short never
+/// leaves the warning out.
 fn collision_warning(prompt: &Prompt) -> String {
-    prompt.collisions.first().map(|it| format!("⚠ {}\n", it.warning())).unwrap_or_default()
+    prompt
+        .collisions
+        .first()
+        .map(|collision| format!("⚠ {}\n", collision.warning()))
+        .unwrap_or_default()
 }
 
 fn asking(pane: &Pane, prompt: &Prompt) -> String {
@@ -205,7 +212,8 @@ fn asking(pane: &Pane, prompt: &Prompt) -> String {
     }
 }
 
-/// The reason of an agent that is done says little, so its receipt or its last lines are added.
+/// Describes how a turn ended. The `reason` of an agent that is done says little, so the turn's
+/// summary or the pane's last lines are added.
 fn outcome(pane: &Pane) -> String {
     if let Some(turn) = pane.last_turn.as_ref().filter(|turn| !turn.answer.is_empty()) {
         let words =
@@ -224,8 +232,11 @@ fn outcome(pane: &Pane) -> String {
 /// request.
 fn offers(pane: &Pane, prompt: &Prompt, is_whole: bool) -> Vec<Offer> {
     let only = |role| {
-        let mut found = prompt.options.iter().enumerate().filter(|(_, it)| it.role == role);
-        found.next().filter(|_| role == ChoiceRole::Deny || found.next().is_none()).map(|it| it.0)
+        let mut found = prompt.options.iter().enumerate().filter(|(_, option)| option.role == role);
+        found
+            .next()
+            .filter(|_| role == ChoiceRole::Deny || found.next().is_none())
+            .map(|(index, _)| index)
     };
     let deny = only(ChoiceRole::Deny).filter(|_| !pane.read_only);
     let (Some(deny), PromptKind::Choice) = (deny, prompt.kind) else {
@@ -249,8 +260,8 @@ fn name(text: &str) -> String {
     clip(&text.replace('\n', " "), NAME_CHARS)
 }
 
-/// Shortens text to `limit` characters, and replaces any that could hide or reorder the text around
-/// them.
+/// Shortens text to `limit` characters, and replaces any character that could hide or reorder the
+/// text around it.
 fn clip(text: &str, limit: usize) -> String {
     let deceives = |c: char| {
         c.is_control() && c != '\n'

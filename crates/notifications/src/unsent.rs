@@ -17,7 +17,8 @@ impl monitor::QueueHooks for Notifier {
         self.0.access.credential_name(caller)
     }
 
-    /// The person counts on that reply, so no mute or preference holds this back.
+    /// The person counts on the reply being sent, so no mute or preference holds this notification
+    /// back.
     fn report_failure(&self, failed: AddressedReply) {
         for audience in self.audiences() {
             tokio::spawn(self.clone().deliver_failure(audience, failed.clone()));

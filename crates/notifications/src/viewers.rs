@@ -18,8 +18,8 @@ impl Viewers {
         Viewing { viewers: self.0.clone(), viewer }
     }
 
-    /// We can't know which device a service such as ntfy notifies, so for those any device's screen
-    /// counts.
+    /// Whether the audience has the pane on screen. We can't know which device a service such as
+    /// ntfy notifies, so for a service any device's screen counts.
     pub fn has(&self, audience: &Audience, pane: &PaneId) -> bool {
         let is_theirs = |device: &Option<String>| match audience {
             Audience::Device(id) => device.as_ref() == Some(id),

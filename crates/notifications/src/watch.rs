@@ -1,4 +1,5 @@
-//! The task that feeds the policy, and sends what it decides. It sleeps while nothing happens.
+//! The task that feeds events to the policy, and sends the notifications that the policy decides
+//! on. The task sleeps while nothing happens.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -17,8 +18,8 @@ use crate::{
     policy::{Context, Policy},
 };
 
-/// If tmux takes longer than this to say which panes are in use, notifications are sent without
-/// knowing.
+/// If tmux takes longer than this to say which panes are in use, notifications are sent as if no
+/// one were at the desk.
 const DESK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The task. After a crash it starts from what is stored, as it does after a restart.
@@ -55,8 +56,8 @@ async fn run(notifier: Notifier) {
             policy.apply(&events.take(), Timestamp::now());
             notifications = policy.decide(&context, now);
         }
-        // This is stored before anything is sent, so that a crash in between can't cause a
-        // duplicate.
+        // The notified prompts are stored before anything is sent, so that a crash in between can't
+        // cause a duplicate.
         store_sent(&notifier, &mut policy).await;
         for (audience, alerts) in notifications {
             tracing::debug!(to = audience.id(), alerts = alerts.len(), "sending a notification");
@@ -72,7 +73,7 @@ async fn run(notifier: Notifier) {
     }
 }
 
-/// Gives the policy each event, until one is more than a change to a screen.
+/// Gives the policy each event, and returns after an event that is more than a change to a screen.
 async fn apply_until_news(policy: &mut Policy, events: &mut Events) {
     loop {
         let batch = events.next().await;
@@ -160,7 +161,8 @@ impl Context for LiveContext<'_> {
             Audience::Device(id) => self.settings.preferences.get(id),
             Audience::Service(_) => None,
         };
-        !self.settings.is_muted(pane) && preferences.is_none_or(|it| !it.off.contains(&kind))
+        !self.settings.is_muted(pane)
+            && preferences.is_none_or(|chosen| !chosen.off.contains(&kind))
     }
 
     fn is_viewing(&self, audience: &Audience, pane: &Pane) -> bool {

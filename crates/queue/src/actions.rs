@@ -1,4 +1,5 @@
-//! The gate's side of the queue: schedules a reply, cancels one, and sends one that is due.
+//! The queue's actions, which the gate calls: scheduling a reply, cancelling a reply, and sending a
+//! reply that is due.
 
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use crate::{
     send::Dispatcher,
 };
 
-/// A time this far in the past is taken to mean now, since the sender's clock is not ours.
+/// A time this far in the past is taken to mean now, since the sender's clock may differ from ours.
 const CLOCK_TOLERANCE: Duration = Duration::from_secs(60);
 
 pub async fn add(
@@ -79,8 +80,9 @@ pub fn remove(
     Ok(())
 }
 
-/// No one is watching, so this is stricter than a reply: only the same conversation will do, and
-/// only an empty input box. Each refusal is worded to be shown as the reason.
+/// Types a reply that is due. No one is watching, so the rules are stricter than for an ordinary
+/// reply: the agent must be in the same conversation, and its input box must be empty. Each refusal
+/// is worded to be shown as the reason for the failure.
 pub async fn send(lock: &mut PaneLock<'_>, due: &DueReply) -> Result<(), Refusal> {
     let job = lock.snapshot.pane.job.clone();
     // An agent that had no conversation when the reply was written is known by its job alone.
@@ -125,7 +127,12 @@ mod tests {
             let reply =
                 ReplyToSchedule { text: text.into(), at: at.map(Timestamp), conversation: None };
             let result = check_limits(&reply, Timestamp(now));
-            assert_eq!(result.err().map(|it| it.code), refused, "{at:?}, {} bytes", text.len());
+            assert_eq!(
+                result.err().map(|refusal| refusal.code),
+                refused,
+                "{at:?}, {} bytes",
+                text.len()
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Decides what becomes of a scheduled reply at one moment. Pure.
+//! Decides whether a queued message waits, is sent or fails. Does no I/O.
 
 use std::time::Duration;
 
@@ -6,32 +6,37 @@ use model::{Code, Pane, Refusal, Status, Timestamp};
 
 use crate::file::{LONGEST_WAIT, Progress, Record};
 
-/// After this long, as when the machine was asleep or off, a reply would come as a surprise.
+/// A reply that is this late, as when the machine was asleep or off, is not sent, because it would
+/// come as a surprise.
 const TOO_LATE: Duration = Duration::from_secs(60 * 60);
 
-/// An agent can look finished for a moment between two steps of a turn.
+/// How long an agent must be at rest before its turn counts as ended. An agent can look finished
+/// for a moment between two steps of a turn.
 const SETTLE_TIME: Duration = Duration::from_secs(2);
 
-/// A pane can be missing for a moment while a member sends its panes again, and its agent when `ps` fails.
+/// How long a pane or its agent must be missing to count as gone. A pane is missing for a moment
+/// while a member resends its panes, and an agent is missing when `ps` fails.
 const ABSENCE_TIME: Duration = Duration::from_secs(2);
 
-/// An agent that is being restored is no longer on offer, and does not show its conversation yet.
+/// How long a lost agent may be missing. While an agent is being restored, it is no longer offered
+/// for restoring, and does not show its conversation yet.
 const RESTORE_TIME: Duration = Duration::from_secs(30);
 
-/// The pause after a refusal that may pass. The reply can be cancelled meanwhile.
+/// The pause after a temporary refusal. The reply can be cancelled meanwhile.
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
-/// Every action ends within 10 s. A reply that has been on its way for longer was left by a server
-/// that stopped, and not by another that shares the file.
+/// Every action ends within 10 s. A reply that has been marked as being sent for longer than this
+/// was left by a server that stopped, and is not being sent by another server that shares the file.
 const SENDING_TIME: Duration = Duration::from_secs(12);
 
-/// After this long, a first message would come as a surprise.
+/// A first message that has waited this long is not sent, because it would come as a surprise.
 const READY_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// A new agent may draw its input box for a moment before a dialog covers it.
+/// How long a new agent's input box must be shown before the first message is sent. The agent may
+/// draw the box for a moment before a dialog covers it.
 const FIRST_SETTLE_TIME: Duration = Duration::from_millis(1500);
 
-/// How long an agent that has taken its first message gets to begin on it.
+/// How long an agent gets to start working after its first message has been typed.
 pub const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub const AGENT_ENDED: &str = "the agent that it was written to had ended";
@@ -40,14 +45,14 @@ const PANE_CLOSED: &str = "its pane had closed";
 /// What is known of a reply's pane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PaneCondition {
-    /// Its machine is offline, or its tmux does not answer.
+    /// The pane's machine is offline, or its tmux server does not answer.
     Unreachable,
     Missing,
-    /// It was lost with its tmux server, and its agent may be restored.
+    /// The pane was lost with its tmux server, and its agent may yet be restored.
     Lost,
-    /// Another program is in it.
+    /// Another program has taken the agent's place in the pane.
     Replaced,
-    /// Its agent is running or waiting.
+    /// The agent is running or waiting.
     Working,
     Resting,
 }
@@ -56,15 +61,15 @@ pub enum PaneCondition {
 #[derive(Clone, Copy)]
 pub struct Observation {
     pub condition: PaneCondition,
-    /// How long that has been the same, with no reply on its way to the pane.
+    /// How long `condition` has been unchanged, with no reply being sent to the pane.
     pub lasted: Duration,
-    /// When its agent was last seen to work or to be sent a reply.
+    /// When the agent was last seen working or being sent a reply.
     pub active_at: Option<Timestamp>,
-    /// Whether this reply has been on its way before, and was refused for a reason that may pass.
+    /// Whether an earlier attempt to send this reply met a temporary refusal.
     pub was_refused: bool,
-    /// Whether its pane has been seen as [`PaneCondition::Lost`].
+    /// Whether the pane has been seen as [`PaneCondition::Lost`].
     pub was_lost: bool,
-    /// When its pane last showed a dialog, or anything else in place of the input box.
+    /// When the pane last showed a dialog, or anything else in place of the input box.
     pub dialog_seen_at: Option<Timestamp>,
 }
 
@@ -78,14 +83,15 @@ impl Observation {
 #[derive(Debug, PartialEq)]
 pub enum Decision {
     Wait,
-    /// It is due, but pauses before its next try. Later replies to its pane wait for it.
+    /// The reply is due, but pauses before the next attempt. Later replies to the same pane wait
+    /// behind this reply.
     Pause,
     Send,
-    /// With the sentence that the person is told.
+    /// Holds the sentence that the person is told.
     Fail(String),
 }
 
-/// `pane` is given if it can be reached.
+/// Decides what to do with a message now. `pane` is `None` if the pane is gone or can't be reached.
 pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Timestamp) -> Decision {
     let Observation { condition, lasted, .. } = seen;
     let sending_time = SENDING_TIME + record.first.map_or(Duration::ZERO, |_| START_TIMEOUT);
@@ -107,7 +113,8 @@ pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Time
     let due = match (record.at, pane) {
         (Some(at), _) => at,
         (None, Some(pane)) if lasted >= SETTLE_TIME && condition != PaneCondition::Working => {
-            // A pane's `since` can't tell of a turn that ended while no server was looking.
+            // The transcript's time is used, because a pane's `since` does not show when a turn
+            // ended while no server was running.
             let ended_at = pane.last_turn.as_ref().and_then(|turn| turn.ended_at);
             seen.active_at.max(ended_at).unwrap_or_default().max(record.scheduled_at).min(now)
         }
@@ -155,7 +162,8 @@ fn decide_first(
     }))
 }
 
-/// What the person is told of a refusal. `None` if nothing was typed and a later try may work.
+/// The sentence that tells the person of a refusal. `None` if nothing was typed and a later attempt
+/// may work.
 pub fn failure_of(refusal: &Refusal) -> Option<String> {
     match refusal.code {
         Code::MachineOffline | Code::TmuxUnavailable | Code::RateLimited => None,
@@ -170,7 +178,8 @@ pub fn not_sent(reason: &str) -> String {
     format!("Not sent: {reason}.")
 }
 
-/// The reason in a sentence of [`not_sent`], or all of another as a clause.
+/// Extracts the reason from a sentence made by [`not_sent`]. Any other sentence is returned whole,
+/// as a clause.
 pub fn reason_in(failure: &str) -> String {
     let clause = failure.strip_suffix('.').unwrap_or(failure);
     clause
@@ -189,12 +198,13 @@ mod tests {
 
     const HOUR: u64 = 3_600_000;
 
-    /// The decision in a word, `after` milliseconds from the scheduling of a reply that is due `at`.
+    /// The decision as text, `after` milliseconds from the scheduling of a reply that is due `at`.
     fn decided(at: Option<u64>, condition: PaneCondition, lasted: u64, after: u64) -> String {
         decided_if(at, condition, lasted, after, |_, _, _| {})
     }
 
-    /// The same, after `change` has been given what was seen, the pane and the present time.
+    /// Like `decided`, but first calls `change` with the observation, the pane and the present
+    /// time.
     fn decided_if(
         at: Option<u64>,
         condition: PaneCondition,

@@ -11,7 +11,7 @@ use tmux::Socket;
 
 pub const LONGEST_WAIT: Duration = Duration::from_secs(limits::SCHEDULE_DAYS * 24 * 60 * 60);
 
-/// Keeps the file small, since all of it is written at each change.
+/// The most messages in the file. The file is kept small because each change rewrites all of it.
 const MAX_REPLIES: usize = 200;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ impl store::Stored for ScheduleFile {
 pub struct Record {
     pub id: String,
     pub text: String,
-    /// `None` for the end of the turn.
+    /// When to send the message. `None` means at the end of the turn.
     pub at: Option<Timestamp>,
     pub scheduled_at: Timestamp,
     pub recipient: Recipient,
@@ -48,19 +48,21 @@ pub struct Record {
     /// Set for a new session's first message, which is due once its pane is ready for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first: Option<FirstTarget>,
-    /// Names the server that took it. The others leave it to that server for as long as it runs.
+    /// The name of the server that accepted the message. Other servers leave the message alone for
+    /// as long as that server runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
 }
 
-/// What a first message is for.
+/// The program that a first message is to be typed into.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum FirstTarget {
     Shell,
     /// Whichever agent the launcher starts.
     AwaitedAgent,
-    /// That agent, once it has been seen. Until it has drawn its screen, each `exec` changes its job.
+    /// The launcher's agent, which has been seen but has not drawn its screen. Until then, each
+    /// `exec` changes the agent's job.
     StartingAgent,
     /// The agent with the recipient's `job`.
     Agent,
@@ -76,7 +78,7 @@ pub struct Recipient {
     pub conversation: CurrentConversation,
     pub machine: String,
     pub session: String,
-    /// Names its tmux server. `None` if the pane is a member's.
+    /// The name of the pane's tmux server. `None` if the pane is on a member.
     pub socket: Option<String>,
 }
 
@@ -84,7 +86,8 @@ pub struct Recipient {
 pub struct Sender {
     pub name: String,
     pub device: Option<String>,
-    /// What [`crate::Hooks::credential`] gave. The reply is sent only while it gives the same.
+    /// What [`crate::Hooks::credential`] returned when the reply was scheduled. The reply is sent
+    /// only if the hook still returns the same value.
     pub credential: String,
 }
 
@@ -92,7 +95,8 @@ pub struct Sender {
 #[serde(rename_all = "camelCase")]
 pub enum Progress {
     Waiting,
-    /// Written before anything is typed, so that no server ever sends it again.
+    /// This state is stored before anything is typed, so that no server ever sends the message
+    /// again.
     Sending {
         since: Timestamp,
     },
@@ -111,13 +115,13 @@ impl Record {
         matches!(self.progress, Progress::Sending { .. })
     }
 
-    /// Who asked for it, and so in whose name it is sent.
+    /// The caller who scheduled the message, and in whose name the message is sent.
     pub fn caller(&self) -> Caller {
         let (name, device) = (self.sender.name.clone(), self.sender.device.clone());
         Caller { name, device, rights: Rights::Full }
     }
 
-    /// As people see it, but with no credential masked yet.
+    /// The message as it is shown to people, but with no credential masked yet.
     pub fn addressed(&self) -> AddressedReply {
         let Recipient { pane, uid, machine, session, .. } = self.recipient.clone();
         let failure = match &self.progress {
@@ -151,7 +155,8 @@ pub fn insert(records: &mut Vec<Record>, new: Record) -> Result<(), Refusal> {
         .because(format!("{whose} can have {limit} scheduled replies; cancel or dismiss one")))
 }
 
-/// Unlike a pane's scope, this does not depend on the order of the `sockets` setting.
+/// A name for a tmux server. Unlike a pane's scope, the name does not depend on the order of the
+/// `sockets` setting.
 pub fn socket_name(socket: &Socket) -> String {
     match socket {
         Socket::Path(path) => path.display().to_string(),

@@ -1,8 +1,8 @@
 //! The one queue for whatever is typed later: scheduled replies, and new sessions' first messages.
 //!
-//! `scheduled.json` is the only record of them. A message changes its state under that file's lock,
-//! so it is sent at most once, whichever server stops when. Any server on the state folder takes up
-//! the messages that a stopped server has left.
+//! `scheduled.json` is the only record of these messages. A message changes its state under that
+//! file's lock, so the message is sent at most once, no matter when a server stops. Any server that
+//! uses the same state folder takes over the messages that a stopped server has left.
 
 pub mod actions;
 mod decide;
@@ -21,7 +21,7 @@ pub use crate::{
 };
 
 impl Queue {
-    /// Starts sending messages as they become due. Until then, none can be added.
+    /// Starts sending messages as they become due. No message can be added before this call.
     pub fn start(self: &Arc<Self>, hooks: Arc<dyn Hooks>, dispatcher: Arc<dyn Dispatcher>) {
         if self.hooks.set(hooks.clone()).is_ok() {
             self.show();

@@ -28,19 +28,22 @@ pub fn condition(
         Some(pane) if Some(&pane.job) != recipient.job.as_ref() => PaneCondition::Replaced,
         Some(pane) if pane.status.is_at_work() => PaneCondition::Working,
         Some(_) => PaneCondition::Resting,
-        // Only in the same conversation can a restored agent be sent the reply.
+        // A restored agent is recognised by its conversation, so a reply without a conversation
+        // can't wait for a restore.
         None if recipient.conversation.0.is_none() => PaneCondition::Missing,
         None => match recipient.uid.split_machine() {
             Some((machine, id)) => {
                 let member = state.remotes.get(machine);
-                let is_offered = member.is_some_and(|it| it.restorable.contains_key(id.as_str()));
+                let is_offered =
+                    member.is_some_and(|member| member.restorable.contains_key(id.as_str()));
                 if is_offered { PaneCondition::Lost } else { PaneCondition::Missing }
             }
             None => {
                 let agents = records::read(watcher).unwrap_or_default();
                 match agents.iter().find(|agent| agent.id == recipient.uid) {
                     Some(agent) if agent.lost_at.is_some() => PaneCondition::Lost,
-                    // It is not known yet whether its pane was closed or its tmux has gone.
+                    // The recorder has not yet found out whether the pane was closed or its tmux
+                    // server has gone.
                     Some(_) => PaneCondition::Unreachable,
                     None => PaneCondition::Missing,
                 }
@@ -49,7 +52,8 @@ pub fn condition(
     }
 }
 
-/// The record with a more exact recipient, if the state shows one.
+/// Returns the record with an updated recipient, if the state shows more about who the message is
+/// for.
 pub async fn readdressed(
     watcher: &Watcher,
     state: &State,
@@ -64,7 +68,7 @@ pub async fn readdressed(
     }
 }
 
-/// For a migrated reply: the record with the pane's job, if the same agent still runs there.
+/// Gives a migrated reply the pane's job, if the same agent still runs in the pane.
 async fn with_job(watcher: &Watcher, record: &Record, pane: &Pane) -> Option<Record> {
     pane.agent.as_ref()?;
     if pane.conversation.is_none() || pane.conversation != record.recipient.conversation.0 {
@@ -78,10 +82,11 @@ async fn with_job(watcher: &Watcher, record: &Record, pane: &Pane) -> Option<Rec
     Some(Record { recipient, ..record.clone() })
 }
 
-/// A reply for an agent that had no conversation yet is for the first one that the agent works in.
+/// If the agent had no conversation when the reply was scheduled, addresses the reply to the first
+/// conversation that the agent works in.
 fn with_first_conversation(record: &Record, pane: &Pane) -> Option<Record> {
     let Recipient { job, conversation, .. } = &record.recipient;
-    // Just after `/clear`, the pane may still name the conversation before.
+    // Just after `/clear`, the pane may still name the previous conversation.
     let is_current = pane.last_turn.as_ref()?.ended_at.is_none_or(|end| end >= record.scheduled_at);
     (conversation.0.is_none() && job.as_ref() == Some(&pane.job) && is_current).then_some(())?;
     let conversation = CurrentConversation(Some(pane.conversation.clone()?));
@@ -91,12 +96,15 @@ fn with_first_conversation(record: &Record, pane: &Pane) -> Option<Record> {
     })
 }
 
-/// For a reply whose pane is gone: the same, to the agent that has its conversation now.
+/// Addresses a reply whose pane is gone to the agent that has the reply's conversation now.
 fn for_restored_agent(record: &Record, state: &State) -> Option<Record> {
     let Recipient { machine, conversation, .. } = &record.recipient;
-    let has_it = |pane: &&Pane| pane.machine == *machine && pane.conversation == conversation.0;
-    let pane =
-        state.all().filter(|pane| pane.conversation.is_some() && pane.accepts_text).find(has_it)?;
+    let has_conversation =
+        |pane: &&Pane| pane.machine == *machine && pane.conversation == conversation.0;
+    let pane = state
+        .all()
+        .filter(|pane| pane.conversation.is_some() && pane.accepts_text)
+        .find(has_conversation)?;
     let (id, uid, job, session) =
         (pane.id.clone(), pane.uid.clone(), pane.job.clone(), pane.session.clone());
     let recipient =
@@ -108,7 +116,7 @@ fn awaits_text(pane: &Pane) -> bool {
     pane.status == Status::Idle && pane.accepts_text
 }
 
-/// For a first message: the record, once its agent has started or has drawn its screen.
+/// Updates a first message's target when the agent has started or has drawn its screen.
 fn with_started_agent(record: &Record, pane: &Pane) -> Option<Record> {
     let has_drawn = awaits_text(pane) || pane.prompt.is_some();
     let target = match record.first.filter(|_| pane.agent.is_some())? {

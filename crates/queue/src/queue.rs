@@ -28,7 +28,8 @@ use crate::{
     owner::Owner,
 };
 
-/// How often a hub reminds a member of a message that it keeps, so that the member stays awake.
+/// How often a hub that keeps a message for a member tells that member, so that the member stays
+/// awake.
 pub const REMINDER_INTERVAL: Duration = Duration::from_secs(30);
 
 /// A member's answer to New session may arrive before the report of the new pane.
@@ -65,10 +66,11 @@ impl Queue {
         Self { watcher, store, hooks, written, owner, shown, reminded_at, is_pending }
     }
 
-    /// The scheduled replies, also those whose panes have closed.
+    /// The scheduled replies, including replies whose panes have closed.
     pub fn replies(&self) -> Result<Vec<AddressedReply>, Refusal> {
         let mut records = self.records()?;
-        // A first message is shown on its pane's page, for as long as there is one.
+        // A first message is shown on its pane's page, so it is listed here only if it has failed
+        // and the pane has closed.
         records.retain(|record| {
             record.first.is_none()
                 || !record.is_open() && !self.watcher.has_pane(&record.recipient.uid)
@@ -80,7 +82,7 @@ impl Queue {
         self.records().is_ok_and(|records| records.iter().any(|record| record.id == id))
     }
 
-    /// Whether any message is still to be sent, by this machine or to it by a hub.
+    /// Whether any message is still to be sent, either by this machine or by a hub to this machine.
     pub fn is_pending(&self) -> Receiver<bool> {
         self.is_pending.subscribe()
     }
@@ -91,8 +93,8 @@ impl Queue {
         self.show();
     }
 
-    /// Keeps a new session's first message. It goes only to an agent, unless `launcher` starts
-    /// nothing but a shell.
+    /// Queues a new session's first message. The message is typed only into an agent, unless
+    /// `launcher` starts nothing but a shell.
     pub async fn add_first_message(
         &self,
         caller: &Caller,
@@ -114,13 +116,15 @@ impl Queue {
         })
     }
 
-    /// A first message that has failed stays until the pane's next reply, so that its text is not lost.
+    /// The pane's first message, if it has not been sent. A failed message stays until the pane's
+    /// next reply, so that its text is not lost.
     pub fn first_message(&self, id: &PaneId) -> Option<FirstMessage> {
         let reply = self.masked(&self.find_first_message(id)?).reply;
         Some(FirstMessage { text: reply.text, failure: reply.failure.as_deref().map(reason_in) })
     }
 
-    /// A reply takes the place of the pane's first message, unless that is being sent.
+    /// Removes the pane's first message because a reply has replaced it, unless the message is
+    /// being sent.
     pub fn drop_first_message(&self, id: &PaneId) {
         if let Some(old) = self.find_first_message(id).filter(|record| !record.is_being_sent()) {
             let stays = |record: &Record| record.id != old.id || record.is_being_sent();
@@ -172,7 +176,8 @@ impl Queue {
         self.update(|records| insert(records, record))?
     }
 
-    /// Cancels a reply, or dismisses one that failed. Success means that it will never be sent.
+    /// Cancels a reply, or dismisses a failed reply. Success means that the reply will never be
+    /// sent.
     pub(crate) fn remove(&self, pane: &PaneId, id: &str) -> Result<(), Refusal> {
         let missing = || Code::NotFound.because("that reply has been sent or cancelled already");
         let now = self.watcher.pane(pane);
@@ -206,7 +211,7 @@ impl Queue {
         Ok(self.store.read()?.replies.iter().filter(is_visible).cloned().collect())
     }
 
-    /// Whether another server took this message, and is still there to send it.
+    /// Whether another server accepted this message, and is still running to send it.
     pub(crate) fn is_another_servers(&self, record: &Record) -> bool {
         let owner = record.owner.as_ref();
         owner.is_some_and(|name| self.owner.is_another_running(self.watcher.config(), name))
@@ -222,8 +227,8 @@ impl Queue {
         Ok(result)
     }
 
-    /// Changes a record, unless it was cancelled or changed by another server since it was read.
-    /// Gives the changed record only once that is on disk.
+    /// Changes a record, unless the record was cancelled or changed by another server since it was
+    /// read. Returns the new record only once the change is on disk.
     pub(crate) fn replace(&self, record: &Record, new: Record) -> Option<Record> {
         let changed = self.update(|records| {
             records.iter_mut().find(|stored| *stored == record)?.clone_from(&new);

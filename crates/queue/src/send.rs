@@ -1,4 +1,4 @@
-//! Hands one message to the gate, and records how that went.
+//! Hands one message to the gate, and records the result.
 
 use std::sync::Arc;
 
@@ -31,14 +31,15 @@ pub struct Sender {
 }
 
 impl Sender {
-    /// Marks a message as being sent, and only then starts to send it. Gives the marked record.
+    /// Marks a message as being sent, and only then starts to send it. Returns the marked record.
     pub fn begin(&self, record: &Record, pane: &Pane, now: Timestamp) -> Option<Record> {
         let record = self.set_progress(record, Progress::Sending { since: now })?;
         tokio::spawn(self.clone().send(record.clone(), pane.clone()));
         Some(record)
     }
 
-    /// Gives up on a message, and tells the person. Its text is kept until it is dismissed.
+    /// Gives up on a message, and tells the person. The text is kept until the person dismisses the
+    /// message.
     pub fn fail(&self, record: &Record, reason: String) {
         let failed = Progress::Failed { at: Timestamp::now(), reason: reason.clone() };
         if let Some(record) = self.set_progress(record, failed) {
@@ -82,9 +83,11 @@ impl Sender {
             return Ok(());
         };
         match refusal.code {
-            // The pane has changed as it starts. That is tried again, as a dialog is.
+            // The pane changed while its program was starting. Reporting an open dialog makes the
+            // queue try again.
             Code::Stale => Err(Code::DialogOpen.because(refusal.error)),
-            // A Codex that is still starting takes Enter, and submits when it has started.
+            // A Codex that is still starting accepts Enter, but submits the message only once it
+            // has started.
             Code::Unconfirmed if pane.agent.is_some() => {
                 let has_begun = |now: &Pane| now.uid == pane.uid && now.status != Status::Idle;
                 let mut events = self.queue.watcher.events();

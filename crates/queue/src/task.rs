@@ -17,17 +17,20 @@ use crate::{
     send::Sender,
 };
 
-/// Timers stand still while a machine sleeps, so the clock is read this often while a message waits.
+/// Timers stand still while a machine sleeps, so the clock is read this often while a message
+/// waits.
 const TICK: Duration = Duration::from_millis(500);
 
-/// At other times, the file is checked this often for another server's messages. That is one `stat`.
+/// While no message waits, the file is checked this often for another server's messages. Each check
+/// is one `stat`.
 const SLOW_TICK: Duration = Duration::from_secs(2);
 
 pub struct Task {
     sender: Sender,
-    /// By a message's id, what has been seen of its pane, and when that last changed.
+    /// What has been seen of each message's pane, and when that last changed. Keyed by the
+    /// message's id.
     observations: HashMap<String, (Observation, Instant)>,
-    /// By a member's name, when it was last reminded of a message.
+    /// When each member was last reminded of a message. Keyed by the member's name.
     reminded: HashMap<String, Instant>,
     /// The last problem with the file, so that it is logged once.
     problem: Option<String>,
@@ -101,7 +104,8 @@ impl Task {
             return;
         }
         let (state, now) = (queue.watcher.state().clone(), Timestamp::now());
-        // A pane takes one message at a time, and the next waits for the turn that this one starts.
+        // A pane takes one message at a time. The next message waits for the turn that the previous
+        // message starts.
         let sending = open().filter(|record| record.is_being_sent());
         let mut busy: HashSet<&PaneUid> = sending.map(|record| &record.recipient.uid).collect();
 
@@ -113,7 +117,8 @@ impl Task {
                 && let Some(new) = observe::readdressed(&queue.watcher, &state, record, pane).await
                 && queue.replace(record, new).is_some()
             {
-                // The next round has the new record, and later messages must not overtake it.
+                // The next round reads the new record. Later messages must not overtake this
+                // message meanwhile.
                 busy.insert(uid);
                 continue;
             }
@@ -123,7 +128,8 @@ impl Task {
                 self.remind(record, pane);
             }
             let seen = self.note(record, pane, condition, busy.contains(uid), now);
-            // While the credentials can't be read, nothing is sent and nothing is given up.
+            // While the credentials can't be read, no message is sent, and none fails for its
+            // credential.
             let credential = self.sender.hooks.credential(&record.caller()).ok();
             let is_allowed = credential.map(|now| now.as_ref() == Some(&record.sender.credential));
             match (decide(record, pane, seen, now), pane) {
@@ -157,7 +163,8 @@ impl Task {
         });
     }
 
-    /// Takes in one look at a message's pane, which `is_busy` while any message is on its way to it.
+    /// Updates what has been seen of a message's pane. `is_busy` says whether any message is being
+    /// sent to the pane.
     fn note(
         &mut self,
         record: &Record,
@@ -186,7 +193,8 @@ impl Task {
         *seen
     }
 
-    /// No text is kept for ever, even if no one dismisses it or its server is never started again.
+    /// Deletes old messages, so that no text is kept for ever, even if no one dismisses a message
+    /// or its server is never started again.
     fn delete_old(&self) {
         let (queue, now) = (&self.sender.queue, Timestamp::now());
         let is_old = |record: &Record| match record.progress {

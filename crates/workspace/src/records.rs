@@ -1,4 +1,5 @@
-//! The file that says how to start each agent again. It has no output, title or prompt.
+//! `agents.json`, which says how to start each agent again. The file holds no output, title or
+//! prompt.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -10,7 +11,7 @@ use store::{Store, Stored};
 use tmux::{ServerId, Socket};
 use watch::{Config, EngineHandle, Watcher};
 
-/// Longer than any action.
+/// How long a claim on a record lasts. No action takes this long.
 const CLAIM_TIME: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,37 +40,38 @@ pub struct Record {
     /// The tmux server's socket, as the `sockets` setting has it. Empty for the default one.
     pub socket: String,
     pub server_pid: u32,
-    /// In seconds since 1970.
+    /// When the tmux server started, in seconds since 1970.
     pub server_started: u64,
     pub session: String,
     pub other_sessions: Vec<String>,
     pub folder: PathBuf,
     pub tags: Vec<String>,
     pub session_tags: Vec<String>,
-    /// The id of its profile.
+    /// The id of the agent's profile.
     pub agent: String,
-    /// Where its program was, for when that is in none of the usual folders.
+    /// The path of the agent's program, which is used if a new shell does not find the program.
     pub program: Option<PathBuf>,
     pub arguments: Vec<String>,
     #[serde(flatten)]
     pub variables: Variables,
-    /// Why no agent that we start can be shown to be the same as this one.
+    /// Why we can't be sure that a restored agent would be the same as the original.
     pub doubt: Option<String>,
-    /// How the last one that was started for it turned out to differ.
+    /// How the agent differed from the original at the last attempt to restore it.
     #[serde(default)]
     pub difference: Option<String>,
-    /// Its window's columns and rows.
+    /// The columns and rows of the pane's window.
     #[serde(default)]
     pub size: Option<(u16, u16)>,
     /// See [`launch::agent::Remembered::is_reduced`].
     pub reduced: bool,
     pub conversation: Option<String>,
-    /// When its tmux server was found to be gone.
+    /// When the pane's tmux server was found to be gone.
     pub lost_at: Option<Timestamp>,
-    /// The process that is restoring it, and since when.
+    /// The id of the process that is restoring the agent, and when that process began to do so.
     #[serde(default)]
     pub claim: Option<(u32, Timestamp)>,
-    /// The pane that its command was typed in. The record stays until the agent has started there.
+    /// The pane in which the command to restore the agent was typed. The record stays until the
+    /// agent has started there.
     #[serde(default)]
     pub restored_in: Option<PaneUid>,
 }
@@ -79,18 +81,19 @@ impl Record {
         ServerId { pid: self.server_pid, started: self.server_started }
     }
 
-    /// The engine that watches its socket, if one does.
+    /// The engine that watches the record's socket, if any.
     pub fn engine<'a>(&self, watcher: &'a Watcher) -> Option<&'a EngineHandle> {
         watcher.engines().iter().find(|engine| socket_name(engine.tmux.socket()) == self.socket)
     }
 
     pub fn is_claimed(&self) -> bool {
         let is_alive =
-            |pid| Pid::from_raw(pid as i32).is_some_and(|it| test_kill_process(it).is_ok());
+            |pid| Pid::from_raw(pid as i32).is_some_and(|pid| test_kill_process(pid).is_ok());
         self.claim.is_some_and(|(pid, at)| Timestamp::now().since(at) < CLAIM_TIME && is_alive(pid))
     }
 
-    /// Whether it was lost, is not starting again, and may be shown.
+    /// Whether the agent is offered for restoring: it was lost, is not starting again, and may be
+    /// shown.
     pub fn is_offered(&self, watcher: &Watcher) -> bool {
         let Config { sessions, rules, .. } = &**watcher.config();
         let is_starting = |uid: &PaneUid| {
@@ -128,7 +131,7 @@ pub(crate) fn update<R>(
     Ok(changed?)
 }
 
-/// Changes one record, if it is still there.
+/// Changes one record, if the file still has that record.
 pub(crate) fn change<R>(
     watcher: &Watcher,
     id: &PaneUid,
@@ -143,12 +146,13 @@ fn publish(watcher: &Watcher, records: &[Record]) {
     watcher.update(|state| std::mem::replace(&mut state.restorable, offered) != state.restorable);
 }
 
-/// Forgets those of these panes that have ended, since the person has just killed them. A tmux
-/// server that ends with its last pane would otherwise look like one that crashed.
+/// Forgets the panes in `uids` that have ended, since the person has just killed them. A tmux
+/// server that ends with its last pane would otherwise look as if it had crashed.
 pub fn forget_killed(watcher: &Watcher, mut uids: Vec<PaneUid>) {
     uids.retain(|uid| !watcher.has_pane(uid));
-    let is_killed =
-        |it: &Record| [&it.id].into_iter().chain(&it.restored_in).any(|id| uids.contains(id));
+    let is_killed = |record: &Record| {
+        [&record.id].into_iter().chain(&record.restored_in).any(|id| uids.contains(id))
+    };
     let forgotten = update(watcher, |records| records.retain(|record| !is_killed(record)));
     _ = forgotten.inspect_err(|error| tracing::warn!("{error}"));
 }

@@ -1,4 +1,4 @@
-//! Follows each agent's transcript, for its task, its last turn and its usage.
+//! Follows each agent's transcript, to learn the agent's task, last turn and usage.
 //!
 //! A transcript is read after its pane has changed, and when a query needs the last turn.
 

@@ -37,9 +37,11 @@ impl Transcripts {
         let (watcher, id) = (self.watcher.clone(), id.clone());
         disk::read(snapshot.agent_files(), move || {
             let mut shared = shared.lock();
-            // Taken under the lock, so that a read never annotates from an older snapshot than the last.
+            // The snapshot is taken under the lock, so that a read never annotates from an older
+            // snapshot than the previous read did.
             let Some(snapshot) = agent(&watcher, &id) else { return };
-            // Taken out, so that after a panic this agent's transcript is read from the start.
+            // The progress is moved out, so that after a panic the transcript is read from the
+            // start.
             let mut progress = std::mem::take(&mut *shared);
             let work = progress.read(watcher.config(), &snapshot, search_after);
             watcher.report_transcript(&id, work.job.clone(), progress.state());
@@ -66,14 +68,14 @@ struct Progress {
     started_at: Option<Timestamp>,
     follower: Option<Follower>,
     conversation: Option<String>,
-    /// Where the last turn that was seen at work ran.
+    /// The working folder of the last turn that was seen while it was under way.
     directory: Option<String>,
     /// When the transcript was last looked for, and the pane's status then.
     identified: Option<(Instant, Status)>,
 }
 
 impl Progress {
-    /// It blocks.
+    /// Reads what is new in the transcript, and describes the agent's work. Blocks the thread.
     fn read(&mut self, config: &Config, snapshot: &PaneSnapshot, search_after: Duration) -> Work {
         let (pane, now) = (&snapshot.pane, Instant::now());
         if self.job != pane.job {
@@ -103,7 +105,8 @@ impl Progress {
         self.follower.take_if(|follower| follower.catch_up().is_err());
         let mut work = work::describe(snapshot, self.follower.as_ref());
         work.conversation.clone_from(&self.conversation);
-        // An earlier turn may be of an earlier run, in another folder.
+        // Only a turn under way gives the folder, since an earlier turn may belong to an earlier
+        // run in another folder.
         if pane.status.is_at_work() {
             let summary = self.follower.as_ref().map(Follower::summary);
             let is_under_way =
@@ -118,7 +121,7 @@ impl Progress {
         work
     }
 
-    /// How the transcript's last turn ended. A turn of an earlier run says nothing of this one.
+    /// How the transcript's last turn ended. A turn from an earlier run of the agent is ignored.
     fn state(&self) -> Option<AgentState> {
         let summary = self.follower.as_ref()?.summary();
         let is_of_this_run = summary.turn()?.started_at? >= self.started_at?;

@@ -17,7 +17,8 @@ const READ_GAP: Duration = Duration::from_millis(700);
 /// A transcript runs up to a second behind its screen, so it is read this many times after the
 /// screen's last change.
 const FOLLOW_UPS: u8 = 3;
-/// Finding a transcript can mean running `lsof`, so a working agent's is looked for only this often.
+/// Finding a transcript can mean running `lsof`, so the transcript of a working agent is looked for
+/// only this often.
 const SEARCH_GAP: Duration = Duration::from_secs(10);
 /// The least time before a transcript is read again after a stall or a panic.
 const RETRY_GAP: Duration = Duration::from_secs(10);
@@ -85,7 +86,8 @@ impl Schedule {
         Self { pane: pane.clone(), due: now, reads_left: FOLLOW_UPS, is_being_read: false }
     }
 
-    /// A new program or status is read at once, and a new screen after [`READ_GAP`].
+    /// A new program or status makes a read due at once. After a change to the screen, the read
+    /// comes [`READ_GAP`] after the previous read.
     fn note(&mut self, kind: EventKind, pane: Arc<Pane>, now: Instant) {
         let old = std::mem::replace(&mut self.pane, pane);
         let is_urgent = matches!(kind, EventKind::Appeared | EventKind::ProgramChanged)
@@ -102,10 +104,12 @@ impl Schedule {
         (self.reads_left > 0 && !self.is_being_read).then_some(self.due)
     }
 
-    /// If a read is due, gives the age from which the last search for the transcript is repeated.
+    /// If a read is due, marks the read as started, and returns its `search_after` for
+    /// [`Transcripts::catch_up`].
     fn start_read(&mut self, now: Instant) -> Option<Duration> {
         self.next_read().filter(|due| *due <= now)?;
-        // `/clear` leaves the status as it was, but the screen comes to rest after it.
+        // `/clear` starts a new transcript without changing the status, so the transcript is looked
+        // for again whenever the screen has stopped changing.
         let search_after = if self.reads_left < FOLLOW_UPS { Duration::ZERO } else { SEARCH_GAP };
         (self.due, self.is_being_read) = (now + READ_GAP, true);
         self.reads_left -= 1;

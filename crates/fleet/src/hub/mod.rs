@@ -166,7 +166,7 @@ impl Hub<'_> {
         self.poll(Some(name)).await;
     }
 
-    /// Tells each member which of its panes are open, if that has changed.
+    /// Tells each member which of its panes are being viewed, if that list has changed.
     async fn send_viewed_panes(&mut self, viewers: &Viewers) {
         let mut open = BTreeMap::<&str, Vec<PaneId>>::new();
         for (machine, id) in viewers.keys().filter_map(PaneId::split_machine) {
@@ -190,7 +190,7 @@ impl Hub<'_> {
         self.publish_status();
     }
 
-    /// Polls the members that are due: one of them, or all.
+    /// Polls each member whose poll is due, or just the member named by `only`.
     async fn poll(&mut self, only: Option<&str>) {
         let Some(client) = self.client.as_ref().filter(|_| self.health.borrow().is_ok()) else {
             return;

@@ -1,4 +1,4 @@
-//! The hub's state for one member, and when to poll it. It does no I/O.
+//! The hub's state for one member, and when to poll that member. Does no I/O.
 
 use std::{fmt::Display, time::Duration};
 
@@ -43,7 +43,7 @@ pub enum Received {
 pub struct Peer {
     pub status: MemberStatus,
     reassembler: Reassembler,
-    /// The run and number of the last report. It is absent if our copy of the panes is incomplete.
+    /// The run and number of the last report. `None` if our copy of the panes is incomplete.
     last_report: Option<(String, u64)>,
     /// Whether a full report has been requested since our copy became incomplete.
     resync_requested: bool,
@@ -103,7 +103,8 @@ impl Peer {
         })
     }
 
-    /// True once, when a member that was online has been silent for too long.
+    /// Marks a member that has been silent for too long as offline. Returns true only at that
+    /// moment.
     pub fn times_out(&mut self, now: Instant) -> bool {
         let falls = self.status.online && now.duration_since(self.received_at) > SILENCE_TIMEOUT;
         if falls {
@@ -128,8 +129,9 @@ impl Peer {
         }
     }
 
-    /// Whether two machines use this member's name. Neither can be trusted with an action then,
-    /// since both would get it. A restarted member never answers a poll that its last run did.
+    /// Whether two machines use this member's name. No action may be sent then, since both machines
+    /// would get it. A restart is not mistaken for a second machine, because a restarted member
+    /// never answers a poll that its previous run answered.
     fn is_duplicated(&mut self, Report { mark, run, .. }: &Report, now: Instant) -> bool {
         let earlier = mark.and_then(|mark| self.last_answer.replace((mark, run.clone())));
         if earlier.is_some_and(|earlier| Some(earlier.0) == *mark && earlier.1 != *run) {
@@ -195,7 +197,8 @@ mod tests {
     const HOUR: u64 = 3_600_000;
     const WALL: Timestamp = Timestamp(100 * HOUR);
 
-    /// Gives `peer` a report that answers a recent poll. Returns the skew, if it was accepted.
+    /// Gives `peer` a report that answers a recent poll. Returns the skew, if the report was
+    /// accepted.
     fn on_message(
         peer: &mut Peer,
         run: &str,

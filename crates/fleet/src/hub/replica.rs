@@ -1,4 +1,4 @@
-//! Applies a member's reports to the hub's copy of its panes. It does no I/O.
+//! Applies a member's reports to the hub's copy of the member's panes. Does no I/O.
 //!
 //! Whatever a member reports, it can only change panes under its own name.
 
@@ -14,21 +14,23 @@ pub struct Update {
     pub messages: Vec<ServerMessage>,
     /// The panes whose output the member is sending.
     pub viewed: Vec<PaneId>,
-    /// The agents that it can restore: each one's session, by its id.
+    /// The session of each agent that the member can restore, keyed by the agent's id.
     pub restorable: BTreeMap<String, String>,
     /// The hub's clock minus the member's, in milliseconds.
     pub skew: i64,
 }
 
 impl Update {
-    /// False for a mere heartbeat, which should not wake any page.
+    /// Whether the update changes `remote`. A mere heartbeat does not, and should not wake any
+    /// page.
     pub fn changes(&self, remote: &Remote) -> bool {
         !self.messages.is_empty()
             || remote.restorable != self.restorable
             || remote.outputs.len() > self.viewed.len()
     }
 
-    /// Leaves out the sessions that the hub hides. Returns the member's trouble, if it reported any.
+    /// Applies the update, leaving out the sessions that the hub hides. Returns the member's
+    /// trouble, if the member reported any.
     pub fn apply(self, remote: &mut Remote, hub: &Monitor) -> Option<Vec<String>> {
         let name = remote.machine.name.clone();
         remote.machine = Machine { name: name.clone(), online: true, seen_at: None };
@@ -94,5 +96,6 @@ impl Update {
     }
 }
 
-/// A limit on what a faulty member can make us hold. A tail with its blank rows is well under it.
+/// The most lines of output that a faulty member can make us hold for a pane. A normal tail, with
+/// its blank rows, is well under this limit.
 const OUTPUT_LINES: usize = 4 * limits::TAIL_LINES;

@@ -41,11 +41,12 @@ impl Replicas {
         });
     }
 
-    /// Applies what the member has reported, which also marks it as online.
+    /// Applies what the member has reported, which also marks the member as online.
     pub fn apply(&self, name: &str, mut update: Update) {
         update.restorable.retain(|_, session| self.0.shows_session(session));
         self.0.update_remotes(|state| {
-            let Some(remote) = state.remotes.get_mut(name).filter(|it| update.changes(it)) else {
+            let Some(remote) = state.remotes.get_mut(name).filter(|remote| update.changes(remote))
+            else {
                 return false;
             };
             if let Some(trouble) = update.apply(Arc::make_mut(remote), &self.0) {
@@ -84,7 +85,8 @@ fn forget(state: &mut State, name: &str) {
     state.trouble.remove(&trouble_key(name));
 }
 
-/// The `@` keeps these keys apart from those of tmux servers, whose scopes never have one.
+/// The member's key in the state's `trouble`. The `@` keeps these keys apart from the keys of tmux
+/// servers, whose scopes never contain an `@`.
 fn trouble_key(name: &str) -> String {
     format!("@{name}")
 }

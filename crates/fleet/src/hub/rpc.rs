@@ -1,4 +1,5 @@
-//! Sends requests to members. Each is run at most once, and has a deadline on the member's clock.
+//! Sends requests to members. Each request is run at most once, and has a deadline on the member's
+//! clock.
 
 use std::{collections::HashMap, sync::OnceLock, time::Duration};
 
@@ -18,7 +19,8 @@ use crate::{
     wire::{Answer, HubMessage, REQUEST_TIMEOUT, RemoteRequest, RemoteResponse, subject},
 };
 
-/// Just under an action's 10 s, and well past the member's own deadline.
+/// How long the hub waits for an answer: just under an action's 10 s, and well past the member's
+/// own deadline.
 const RESPONSE_TIMEOUT: Duration = Duration::from_millis(9400);
 
 #[derive(Default)]
@@ -26,7 +28,8 @@ pub struct RpcClient {
     client: OnceLock<Client>,
     /// The clocks of the members that are online.
     clocks: Mutex<HashMap<String, Clock>>,
-    /// Held while a request is sent in parts, so that the parts of two can't interleave.
+    /// This lock is held while a request is sent in parts, so that the parts of two requests can't
+    /// interleave.
     splitting: tokio::sync::Mutex<()>,
 }
 
@@ -44,7 +47,8 @@ impl RpcClient {
     }
 
     async fn call(&self, member: &str, request: RemoteRequest) -> Answer {
-        let client = self.client.get().filter(|it| it.connection_state() == State::Connected);
+        let client =
+            self.client.get().filter(|client| client.connection_state() == State::Connected);
         let clock = self.clocks.lock().get(member).cloned();
         let (client, clock) = client.zip(clock).ok_or_else(|| offline(member))?;
         let unanswered = match request.acts() {
@@ -59,8 +63,8 @@ impl RpcClient {
         answer.ok().flatten().unwrap_or(Err(unanswered))
     }
 
-    /// `Client::request` allows only one message each way, and ours may be split into parts. So
-    /// this subscribes to the answer itself.
+    /// `Client::request` allows only one message each way, and a request or answer may be split
+    /// into parts. So this function subscribes to the answer itself.
     async fn request(&self, client: &Client, member: &str, order: Payload) -> Option<Answer> {
         let unique = client.new_inbox();
         let reply = subject::answers(member, unique.rsplit('.').next()?);

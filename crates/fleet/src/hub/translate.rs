@@ -23,7 +23,8 @@ pub fn adopt(machine: &str, mut pane: Pane, skew: i64) -> Pane {
     machine.clone_into(&mut pane.machine);
     let notice = pane.notice.iter_mut().map(|notice| &mut notice.time);
     let events = pane.events.iter_mut().map(|event| &mut event.time);
-    let turn = pane.last_turn.iter_mut().flat_map(|it| [&mut it.started_at, &mut it.ended_at]);
+    let turn =
+        pane.last_turn.iter_mut().flat_map(|turn| [&mut turn.started_at, &mut turn.ended_at]);
     let others = notice.chain(events).chain(turn.flatten());
     for time in [&mut pane.since, &mut pane.updated_at].into_iter().chain(others) {
         *time = shift(*time, skew);
@@ -37,7 +38,7 @@ pub fn adopt(machine: &str, mut pane: Pane, skew: i64) -> Pane {
     pane
 }
 
-/// A member's time on the hub's clock. It is never in the future.
+/// Converts a member's time to the hub's clock. The result is never in the future.
 pub fn shift(time: Timestamp, skew: i64) -> Timestamp {
     Timestamp(time.0.saturating_add_signed(skew)).min(Timestamp::now())
 }

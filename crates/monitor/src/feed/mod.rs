@@ -14,11 +14,12 @@ use model::{Output, Pane, PaneId, ServerMessage, Splice};
 use tokio::time::{Instant, sleep_until};
 use watch::{Differences, State};
 
-/// A card's last lines change at once, and then no more often than this. No one reads them faster.
+/// The first change to a pane's preview is sent at once, and later changes no more often than this.
+/// No one reads previews faster.
 const PREVIEW_GAP: Duration = Duration::from_secs(1);
 
-/// What a listener has been sent. Each update goes from there to the newest state, so nothing
-/// queues up.
+/// What a listener has been sent. Each update goes straight from the sent state to the newest
+/// state, so nothing queues up.
 pub struct Feed {
     sent: State,
     /// The viewed panes, each with the output that it was last sent.
@@ -34,7 +35,7 @@ struct Throttle {
 }
 
 impl Feed {
-    /// For a listener that has been sent the board of `state`.
+    /// Makes the feed for a listener that has been sent the board of `state`.
     pub fn new(state: State) -> Self {
         Self { sent: state, viewed: BTreeMap::new(), throttled: HashMap::new() }
     }
@@ -118,7 +119,7 @@ fn redraw(
     sent: &mut Option<Arc<Output>>,
     output: Option<&Arc<Output>>,
 ) -> Option<ServerMessage> {
-    // The listener drops a pane's output when the pane goes, so one that comes back is sent in
+    // The listener drops a pane's output when the pane goes, so a pane that comes back is sent in
     // full.
     let old = std::mem::replace(sent, output.cloned());
     let (id, output) = (id.clone(), output?);

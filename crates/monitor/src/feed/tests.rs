@@ -8,7 +8,7 @@ fn pane(number: u32, status: Status, preview: &str) -> Pane {
     Pane { id, machine, status, preview: vec![preview.into()], ..Pane::default() }
 }
 
-/// A state with these panes. Each one's output is its preview, under a line that never changes.
+/// A state with these panes. Each pane's output is its preview, under a line that never changes.
 fn state(panes: &[&Pane]) -> State {
     let output = |pane: &Pane| {
         let lines = vec![Line::plain("$ make"), Line::plain(&pane.preview[0])];

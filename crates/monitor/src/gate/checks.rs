@@ -1,4 +1,4 @@
-//! The checks that every action passes. Pure.
+//! The checks that every action must pass. They do no I/O.
 
 use model::{Action, ActionKind, Code, Refusal, limits};
 use workspace::{
@@ -6,10 +6,11 @@ use workspace::{
     sessions::{notes, start},
 };
 
-/// Room for a UUID, with plenty to spare. The gate remembers thousands of them.
+/// The longest request id. A UUID fits easily. There is a limit because the gate remembers
+/// thousands of ids.
 const REQUEST_ID_BYTES: usize = 128;
 
-/// What can be refused without looking at any pane.
+/// Refuses an action that is wrong whatever the panes show.
 pub fn well_formed(action: &Action) -> Result<(), Refusal> {
     if action.request_id.as_ref().is_some_and(|id| id.len() > REQUEST_ID_BYTES) {
         return Err(Code::TooLarge.because(format!("requestId is over {REQUEST_ID_BYTES} bytes")));

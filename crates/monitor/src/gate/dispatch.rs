@@ -42,12 +42,13 @@ impl Monitor {
         self.0.idempotency.run(caller, &action, work).await
     }
 
-    /// Starts sending scheduled replies and first messages. Until then, none is accepted.
+    /// Starts sending scheduled replies and first messages. No such message is accepted before this
+    /// call.
     pub fn start_queue(&self, hooks: Arc<dyn queue::Hooks>) {
         self.0.queue.start(hooks, Arc::new(self.clone()));
     }
 
-    /// The latest actions on panes that exist or did, newest first.
+    /// The latest actions on panes that exist or once existed, newest first.
     pub fn recent_actions(&self) -> Vec<LoggedAction> {
         self.0.log.recent()
     }
@@ -97,7 +98,8 @@ async fn perform(
 ) -> Result<Option<PaneId>, Refusal> {
     let (context, queue, started) = (ActionContext::start(time), &monitor.0.queue, Instant::now());
     let work = async {
-        // A first message waits on the server that was asked, which alone knows when its sender is revoked.
+        // A first message is queued on the server that was asked, because only that server knows
+        // when the sender is revoked.
         let first_message = match &mut action.kind {
             ActionKind::NewSession(wanted, _) => wanted.text.take(),
             _ => None,
@@ -130,7 +132,7 @@ async fn deliver(
     context: &ActionContext,
 ) -> Result<(), Refusal> {
     let Parts { watcher, input, git_runs, openings, queue, members, .. } = &*monitor.0;
-    // A hub keeps the replies that its own devices schedule, because only it knows when one of
+    // A hub keeps the replies that its own devices schedule, because only the hub knows when one of
     // those devices is revoked.
     let stays_here = match &action.kind {
         ActionKind::Schedule(..) => true,

@@ -75,7 +75,8 @@ impl Idempotency {
     }
 }
 
-/// A task of its own: a phone that loses its link must not leave text pasted but unsent.
+/// Runs the action in a task of its own, because a phone that loses its connection must not leave
+/// text pasted but unsent.
 fn start(work: impl Future<Output = Answer> + Send + 'static) -> Pending {
     let crashed = |_| Err(Code::Unconfirmed.because("the action broke off; look at the pane"));
     tokio::spawn(work).map(move |ended| ended.unwrap_or_else(crashed)).boxed().shared()

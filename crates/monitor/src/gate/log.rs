@@ -1,16 +1,18 @@
-//! Who did what to which pane. It is kept in memory, and never has what was typed.
+//! The log of who did what to which pane. The log is kept in memory, and never holds what was
+//! typed.
 
 use std::collections::{HashMap, VecDeque};
 
 use model::{ActionKind, Caller, LoggedAction, PaneId, Refusal, Timestamp};
 use parking_lot::Mutex;
 
-/// About what a person would scroll through.
+/// How many entries are kept: about as many as a person would scroll through.
 const KEPT: usize = 100;
 
 const LIVE_TYPING: &str = "live typing";
 
-/// How many panes' last input is remembered. Nothing says when a pane closes, so the oldest goes.
+/// How many panes' last input is remembered. The log is not told when a pane closes, so past this
+/// number the oldest time is dropped.
 const KEPT_INPUTS: usize = 1000;
 
 #[derive(Default)]
@@ -30,7 +32,8 @@ impl Log {
         if let (Some(pane), Ok(())) = (input_target(kind), result) {
             self.record_input(pane);
         }
-        // A script may report progress every second, which would push out all else.
+        // Progress is not logged: a script may report it every second, which would push out every
+        // other entry.
         if matches!(kind, ActionKind::Progress(..)) {
             return;
         }

@@ -1,7 +1,8 @@
 //! The one gate for actions.
 //!
-//! It checks rights, locks the pane, reads it again, compares that with what the sender saw,
-//! delivers, confirms the effect, and logs who did what. A new way in adds no checks of its own.
+//! The gate checks rights, locks the pane, reads the pane again, compares the pane with what the
+//! sender saw, delivers the action, confirms the effect, and logs who did what. The `input` crate
+//! does the steps that concern the pane. A new route or command adds no checks of its own.
 
 mod checks;
 mod dispatch;

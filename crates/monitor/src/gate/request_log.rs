@@ -1,7 +1,8 @@
 //! Remembers on disk which requests were carried out, so that none runs again after a restart.
 //!
-//! Each has a small file, which is made before the action starts, and so also claims it against a
-//! second server. It is not flushed: a machine that crashes loses its panes too.
+//! Each request has a small file, which is made before the action starts, and so also keeps a
+//! second server from running the request. The file is not flushed, since a machine that crashes
+//! loses its panes too.
 
 use std::{
     fs::{self, File},
@@ -14,7 +15,8 @@ use model::{Code, PaneId, Refusal};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// How many answers are kept. A retry comes within seconds, and no one taps this often in that time.
+/// How many answers are kept. A retry comes within seconds, and no one makes this many requests in
+/// that time.
 pub const REMEMBERED: usize = 4096;
 
 pub type Answer = Result<Option<PaneId>, Refusal>;
@@ -27,7 +29,8 @@ const PRUNE_EVERY: usize = 256;
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// Tells another action under the same id. It is too short to test guesses at a password with.
+    /// A short hash that reveals a different action under the same id. The hash is too short for
+    /// testing guesses at a password.
     check: u16,
     /// Absent until the action has succeeded.
     done: Option<Done>,
@@ -46,11 +49,12 @@ pub struct RequestLog {
 
 impl RequestLog {
     pub fn new(state_folder: &Path) -> Self {
-        // The number is the format of its files.
+        // The number in the folder's name is the version of the files' format.
         Self { folder: state_folder.join("requests-1"), claims: AtomicUsize::new(0) }
     }
 
-    /// Claims a request, or gives its earlier answer. A full disk is no reason to refuse it.
+    /// Claims a request, or returns the request's earlier answer. If the claim can't be written, as
+    /// on a full disk, the request still runs.
     pub fn claim(&self, key: &Key, check: u16) -> Option<Answer> {
         if self.claims.fetch_add(1, Ordering::Relaxed).is_multiple_of(PRUNE_EVERY) {
             _ = store::create_private_folder(&self.folder).and_then(|()| self.prune());
@@ -77,10 +81,13 @@ impl RequestLog {
             // The entry only grows, so it is never seen empty.
             Ok(pane) => {
                 let entry = Entry { check, done: Some(Done { pane: pane.clone() }) };
-                _ = File::options().write(true).open(self.path(key)).map(|it| write(it, &entry));
+                _ = File::options()
+                    .write(true)
+                    .open(self.path(key))
+                    .map(|file| write(file, &entry));
             }
             Err(refusal) if refusal.code == Code::Unconfirmed => {}
-            // Nothing was done, so it may be tried again.
+            // Nothing was done, so the request may be tried again.
             Err(_) => _ = fs::remove_file(self.path(key)),
         }
     }
@@ -93,7 +100,9 @@ impl RequestLog {
     fn prune(&self) -> io::Result<()> {
         let mut files: Vec<_> = fs::read_dir(&self.folder)?.flatten().collect();
         if let Some(excess @ 1..) = files.len().checked_sub(REMEMBERED) {
-            files.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+            files.sort_by_cached_key(|file| {
+                file.metadata().and_then(|metadata| metadata.modified()).ok()
+            });
             files[..excess].iter().for_each(|file| _ = fs::remove_file(file.path()));
         }
         Ok(())

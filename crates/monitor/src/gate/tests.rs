@@ -1,4 +1,5 @@
-//! The gate's own decisions, without tmux. `tests/integration/` has those that need it.
+//! Tests the gate's own decisions, without tmux. The tests that need tmux are in
+//! `tests/integration/`.
 
 use std::sync::{
     Arc,

@@ -5,7 +5,7 @@ use model::Explanation;
 use watch::PaneSnapshot;
 
 pub fn of(snapshot: &PaneSnapshot) -> Explanation {
-    // Only the pane's own reason has had our credentials masked.
+    // The reason is taken from the pane, because only that copy has had our credentials masked.
     let verdict = Verdict { reason: snapshot.pane.reason.clone(), ..snapshot.verdict.clone() };
     let recording::Explanation { facts, recording } =
         recording::Explanation::of(&snapshot.evidence, &verdict);

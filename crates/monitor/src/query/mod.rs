@@ -35,8 +35,9 @@ impl Monitor {
         if let Some(id) = query.pane_mut().filter(|_| !watcher.config().sessions.shows_all()) {
             watcher.engine(id)?.ask(Need::Pane(id.number())).await.map_err(unavailable)?;
         }
-        // The last turn in the shared state can be a second behind the transcript. An agent starts
-        // another transcript only with a change to its pane, and the transcripts' task searches then.
+        // The last turn in the shared state can be a second behind the transcript, so the
+        // transcript is read first. No new search is needed: an agent's pane changes when the agent
+        // starts another transcript, and the task that follows transcripts searches then.
         if let Some(id) = query.last_turn_of() {
             transcripts.catch_up(id, Duration::MAX).await?;
         }
@@ -77,7 +78,8 @@ impl Monitor {
             }
             Query::Completions(id, word) => {
                 let mut found = completions::list(watcher, snapshot(id)?, word.clone()).await?;
-                let descriptions = found.completions.iter_mut().flat_map(|it| &mut it.description);
+                let descriptions =
+                    found.completions.iter_mut().flat_map(|completion| &mut completion.description);
                 descriptions.for_each(|text| redact::text(text, &secrets));
                 QueryResult::Completions(found)
             }

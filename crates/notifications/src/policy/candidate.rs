@@ -10,8 +10,8 @@ use crate::{Alert, Audience, Kind};
 /// A page that has shown the same thing for this long may have no one in front of it.
 const UNATTENDED_AFTER: Duration = Duration::from_secs(120);
 
-/// tmux does not report when a client switches panes, so a candidate that is held back checks this
-/// often.
+/// tmux does not report when a client switches panes, so a candidate that is held back is checked
+/// this often.
 const DESK_RECHECK: Duration = Duration::from_secs(5);
 
 /// Input this shortly before something happened is taken to have caused it.
@@ -20,13 +20,13 @@ const CAUSE_WINDOW: Duration = Duration::from_secs(5);
 pub struct Candidate {
     pub alert: Alert,
     pub at: Timestamp,
-    /// When to decide about it next.
+    /// When to decide about the candidate next.
     pub due: Timestamp,
     /// The audiences that have been notified, or never will be.
     pub settled: BTreeSet<Audience>,
-    /// The audiences that had the pane on screen when it was due.
+    /// The audiences that had the pane on screen when the candidate was due.
     pub viewed: BTreeSet<Audience>,
-    /// Whether it has waited for the rest of a burst already.
+    /// Whether the candidate has already waited for the rest of a burst.
     pub grouped: bool,
     pub led_team: bool,
     work_began: Timestamp,
@@ -52,7 +52,8 @@ impl Candidate {
         }
     }
 
-    /// A screen may still be filling in, and a session may be renamed, while a candidate waits.
+    /// Updates the candidate's copy of the pane. A screen may still be filling in, and a session
+    /// may be renamed, while a candidate waits.
     pub fn refresh(&mut self, pane: &Pane) {
         if self.due != NEVER && self.alert.pane != *pane {
             self.alert.pane = pane.clone();
@@ -63,7 +64,8 @@ impl Candidate {
         self.led_team && self.due != NEVER && self.alert.kind == Kind::Done && !self.asks()
     }
 
-    /// Whether it needs an answer. Any other candidate needs no notification once it has been seen.
+    /// Whether the pane needs an answer. Any other candidate needs no notification once the pane
+    /// has been seen.
     fn asks(&self) -> bool {
         self.alert.kind == Kind::Waiting || self.alert.pane.question
     }

@@ -1,4 +1,4 @@
-//! Decides who is notified of what, and when. It does no I/O: the time and the [`Context`] are
+//! Decides who is notified of what, and when. Does no I/O: the time and the [`Context`] are
 //! arguments.
 
 mod candidate;
@@ -24,7 +24,7 @@ use self::{
 };
 use crate::{Alert, Audience, Kind, config::seconds};
 
-/// How long the first of a burst waits for the rest.
+/// How long the first candidate of a burst waits for the rest.
 const BURST_WAIT: Duration = Duration::from_secs(1);
 
 /// How many panes are remembered after their whole tmux server has gone, as when a machine is
@@ -60,9 +60,9 @@ pub trait Context {
     fn wants(&self, audience: &Audience, kind: Kind, pane: &Pane) -> bool;
     /// Whether the pane is on a screen of that audience.
     fn is_viewing(&self, audience: &Audience, pane: &Pane) -> bool;
-    /// The time of the last key press in any tmux client whose active pane this is.
+    /// The time of the last key press in any tmux client that has `pane` as its active pane.
     fn last_key(&self, pane: &Pane) -> Option<Timestamp>;
-    /// The last time that it was sent input through us.
+    /// When the pane was last sent input through the gate.
     fn last_input(&self, pane: &Pane) -> Option<Timestamp>;
 }
 
@@ -82,7 +82,7 @@ impl Policy {
         Self { timing, started: now, trackers, sent_log: SentLog::new(sent), rate_limits }
     }
 
-    /// Takes in what has happened to the panes.
+    /// Updates the policy with what has happened to the panes.
     pub fn apply(&mut self, events: &[Event], now: Timestamp) {
         let mut concerns_teams = false;
         for Event { pane, kind, .. } in events {
@@ -109,7 +109,8 @@ impl Policy {
         }
     }
 
-    /// A pane that goes while its tmux server has others has closed, and will not be back.
+    /// Forgets panes that won't be back. A pane that goes while its tmux server still has other
+    /// panes has closed.
     fn forget_absent(&mut self, now: Timestamp) {
         let present = self.trackers.values().filter(|tracker| tracker.is_present());
         let servers: HashSet<String> =
@@ -126,8 +127,8 @@ impl Policy {
         }
     }
 
-    /// Makes the candidates that were held back for a viewer due again, after a delay in which a page
-    /// that is only reconnecting can come back.
+    /// Makes the candidates that were held back for a viewer due again, after a delay in which a
+    /// page that is only reconnecting can come back.
     pub fn viewers_changed(&mut self, now: Timestamp) {
         let soon = after(now, self.timing.delay);
         for candidate in open(&mut self.trackers).filter(|candidate| !candidate.viewed.is_empty()) {
@@ -148,7 +149,7 @@ impl Policy {
         held.map(|candidate| candidate.alert.pane.id.clone()).collect()
     }
 
-    /// The notifications to send now. One with several alerts is a merged burst.
+    /// The notifications to send now. A notification with several alerts is a merged burst.
     pub fn decide(
         &mut self,
         context: &impl Context,

@@ -10,7 +10,7 @@ use crate::Alert;
 /// This many alerts at once become one notification.
 pub const BURST: usize = 3;
 
-/// No more notifications than this in any [`WINDOW`]. What comes meanwhile waits, and is merged.
+/// The most notifications in any [`WINDOW`]. Further alerts wait, and are merged.
 const PER_WINDOW: usize = 3;
 const WINDOW: Duration = Duration::from_secs(10);
 

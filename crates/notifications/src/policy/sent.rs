@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::candidate::Candidate;
 use crate::{Alert, Audience, Kind};
 
-/// Far more than the prompts that are ever open at once. Older entries are for panes that have
-/// closed.
+/// The most entries that are kept, which is far more than the prompts that are ever open at once.
+/// Older entries are for panes that have closed.
 const KEPT: usize = 1000;
 
 /// One pane's entry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SentPrompt {
-    /// A hash of the prompt's text, since its id changes with a restart.
+    /// A hash of the prompt's text, since the prompt's id changes with a restart.
     pub(crate) prompt: String,
     pub(crate) audiences: BTreeSet<Audience>,
     at: Timestamp,
@@ -38,8 +38,8 @@ impl SentLog {
         sent.map(|sent| sent.audiences.clone()).unwrap_or_default()
     }
 
-    /// Only prompts are recorded, because a failure or completion from before a start is never
-    /// notified.
+    /// Only prompts are recorded, because a failure or completion from before the server started is
+    /// never notified.
     pub fn record(&mut self, candidate: &Candidate, now: Timestamp) {
         let Alert { kind: Kind::Waiting, pane, .. } = &candidate.alert else { return };
         let sent = SentPrompt {

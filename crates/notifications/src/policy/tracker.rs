@@ -20,13 +20,14 @@ const NOTICES: usize = 32;
 pub struct PaneTracker {
     /// The pane as of its last event.
     pub pane: Arc<Pane>,
-    /// Set while the pane is absent. It may come back, as when its machine was offline.
+    /// Set while the pane is absent. The pane may come back, as when its machine was offline.
     pub gone_at: Option<Timestamp>,
     arrived: Timestamp,
-    /// The status and the prompt's id that the last candidate was made for. It is `None` if the
-    /// pane's first status should be notified.
+    /// The status and the prompt's id that the last candidate was made for. `None` if the pane's
+    /// first status should be notified.
     judged: Option<(Status, Option<String>)>,
-    /// Outlasts an absence, unlike the start that a `TurnEnded` event has.
+    /// When the pane's current work began. Unlike the start time in a `TurnEnded` event, this time
+    /// is kept while the pane is absent.
     work_began: Option<Timestamp>,
     /// While the pane has teammates, whether any of them is at work.
     team: Option<bool>,
@@ -125,7 +126,7 @@ impl PaneTracker {
     fn take_notice(&mut self, pane: &Pane, timing: &Timing, now: Timestamp) {
         self.notices.retain(|candidate| candidate.due != NEVER);
         if let Some(notice) =
-            pane.notice.as_ref().filter(|it| Some(&it.id) != self.last_notice.as_ref())
+            pane.notice.as_ref().filter(|notice| Some(&notice.id) != self.last_notice.as_ref())
         {
             self.last_notice = Some(notice.id.clone());
             let mut candidate =
@@ -136,7 +137,7 @@ impl PaneTracker {
         }
     }
 
-    /// Replaces the candidate with the one that the pane's status calls for, if any.
+    /// Replaces the candidate with the candidate that the pane's status calls for, if any.
     fn judge(&mut self, pane: &Pane, sent_log: &mut SentLog, timing: &Timing, now: Timestamp) {
         self.judged = Some((pane.status, prompt_id(pane).map(str::to_owned)));
         if now.since(self.arrived) > DETECTION_DELAY {
@@ -146,8 +147,8 @@ impl PaneTracker {
             true => *self.work_began.get_or_insert(now),
             false => self.work_began.take().unwrap_or(now),
         };
-        // A teammate that is done is not notified, since its lead carries on. Nor is one that waits
-        // with no prompt of its own, since the lead's pane shows that prompt.
+        // A teammate that is done is not notified, since its lead carries on. Nor is a teammate
+        // that waits with no prompt of its own, since the lead's pane shows that prompt.
         let is_own = |kind: &Kind| match kind {
             _ if pane.lead().is_none() => true,
             Kind::Waiting => pane.prompt.is_some(),
@@ -165,7 +166,8 @@ impl PaneTracker {
         });
     }
 
-    /// The candidates that can become due. A lead's completion is left out while its team is working.
+    /// The candidates that can become due. A lead's completion is left out while its team is
+    /// working.
     pub fn candidates(&mut self) -> impl Iterator<Item = &mut Candidate> {
         let team_works = self.team == Some(true);
         let own = self

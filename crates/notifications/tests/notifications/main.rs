@@ -22,7 +22,7 @@ fn pane(number: u32, status: Status) -> Pane {
     .unwrap()
 }
 
-/// The same pane, asking to run `command` in a showing called `id`.
+/// The same pane, asking to run `command` in a prompt with this `id`.
 fn asking(number: u32, id: &str, command: &str) -> Pane {
     let option = |role| json!({"label": role, "role": role, "takesText": false, "checked": false});
     let prompt = json!({

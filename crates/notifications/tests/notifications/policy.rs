@@ -91,7 +91,8 @@ impl Run {
             self.now = self.now.max(due);
             self.policy.due(self.now);
             for (audience, alerts) in self.policy.decide(&self.room, self.now) {
-                let alerts = alerts.iter().map(|it| format!("{} {}", it.kind.as_str(), it.pane.id));
+                let alerts =
+                    alerts.iter().map(|alert| format!("{} {}", alert.kind.as_str(), alert.pane.id));
                 sent.push(format!(
                     "{}: {}",
                     String::from(audience),
@@ -115,7 +116,7 @@ impl Run {
         assert_eq!(self.wait(milliseconds), [""; 0]);
     }
 
-    /// Has pane 1 work for a time, and then show `end`.
+    /// Makes pane 1 work for a time, and then show `end`.
     fn work(&mut self, milliseconds: u64, end: Pane) {
         self.show(&[pane(1, Running)]);
         self.quiet(milliseconds);

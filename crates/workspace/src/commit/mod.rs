@@ -1,5 +1,5 @@
-//! Commits and pushes. git runs in a tmux window of its own, so that a hook, a passphrase and a
-//! failure are in an ordinary pane.
+//! Commits and pushes. git runs in a tmux window of its own, so that a hook's output, a request for
+//! a passphrase and an error all appear in an ordinary pane.
 
 mod outcome;
 mod runs;

@@ -12,11 +12,11 @@ use super::{
     script::{self, POLL_INTERVAL, Script},
 };
 
-/// A repository that does not answer is asked this often, so many times.
+/// A repository that does not answer is asked again after this delay, up to [`TRIES`] times.
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 const TRIES: usize = 30;
 
-/// Takes up the commits and pushes that were running when a server stopped.
+/// Resumes following the commits and pushes that were running when a server stopped.
 pub fn follow_earlier_runs(watcher: &Watcher, runs: &Runs) {
     if watcher.config().read_only {
         return;
@@ -51,7 +51,7 @@ pub async fn follow(watcher: Watcher, run: Sender<Run>, script: Script) {
     }
 }
 
-/// The branch that got the commit, or `HEAD`. `None` if none was made.
+/// The branch that got the commit, or `HEAD`. `None` if no commit was made.
 async fn branch_of_commit(run: &Run, script: &Script) -> Option<String> {
     for _ in 0..TRIES {
         let look = async {
@@ -69,7 +69,8 @@ async fn branch_of_commit(run: &Run, script: &Script) -> Option<String> {
         let own = marked.iter().find(|name| Some(*name) == run.branch.as_ref());
         return match own.or(marked.first()) {
             Some(name) if name != "HEAD" => Some(name.clone()),
-            // A hook's own commands leave the mark there too, so git's word decides.
+            // A hook's own git commands also leave the mark in the reflog of `HEAD`, so git's exit
+            // status decides.
             _ if !script.succeeded() || now.head == run.head && marked.is_empty() => None,
             // The repository may keep no reflogs.
             _ => Some(now.branch.filter(|_| marked.is_empty()).unwrap_or_else(|| "HEAD".into())),

@@ -1,23 +1,24 @@
 #!/bin/sh
-# Runs one commit or push in a tmux window. It shares its folder with the server, and needs no
-# server once git has started.
+# Runs one commit or push in a tmux window. The script talks to the server through files in its own
+# folder, and needs no server once git has started.
 
 shared=${0%/*}
 # The pipe has a reader for just as long as this script or its git runs.
 exec 9<>"$shared/alive" || exit 0
-# The server puts the values of these before the script.
+# The server sets these variables in lines that it puts before the script.
 : "${repository:?}" "${command:?}" "${mark=}" "${agents_path=}" "${configured_remote=}"
 
 unset AGENT_MONITOR_FOLDER GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_LITERAL_PATHSPECS
 PATH=${agents_path:+$agents_path:}$PATH
-# gpg asks for a passphrase on this terminal. An inherited value would name one at the desk.
+# gpg asks for a passphrase on this terminal. An inherited GPG_TTY would name a terminal at the
+# desk.
 GPG_TTY=$(cat "$shared/tty")
 export GPG_TTY
 # shellcheck disable=SC2094
 exec <"$GPG_TTY" >"$GPG_TTY" 2>&1
 
 # A shell can be slow to start, so the server compares the files once more before it lets git start.
-# If it has given up or died, nothing is done.
+# If the server has given up or died, nothing is done.
 cd "$repository" && : >"$shared/ready" || exit 0
 tries=200
 until [ -e "$shared/go" ]; do
@@ -32,7 +33,8 @@ with_paths() {
   git "$@" --pathspec-file-nul --pathspec-from-file="$shared/$list"
 }
 
-# What a hook formats or adds is committed, but not put in the real index, which would then undo it.
+# Changes that a hook makes are committed, but git does not put them in the real index. The index
+# would then undo those changes, so it is reset for their files.
 update_index() {
   with_paths paths reset --quiet
   git diff-tree -r --root --no-commit-id --name-only HEAD | grep -avxFf "$shared/staged" >"$shared/others"
@@ -41,10 +43,11 @@ update_index() {
 
 commit() {
   git diff --cached --name-only --no-renames >"$shared/staged"
-  # git commits only files that it knows of. If the commit fails, it forgets them again.
+  # git commits only the files that it knows of, so untracked files are added first. If the commit
+  # fails, they are made untracked again.
   if [ -s "$shared/untracked" ]; then with_paths untracked add --intent-to-add || return; fi
-  # By the mark, the reflog says which branch got the commit. With its terminal gone, git would fail
-  # at printing its summary.
+  # The mark in the reflog shows which branch got the commit. The summary goes to a file, because
+  # git would fail to print it if the terminal had closed.
   (export GIT_REFLOG_ACTION="$mark" && with_paths paths commit --only --cleanup=whitespace --file="$shared/message" >"$shared/summary")
   committed=$?
   cat "$shared/summary"

@@ -1,4 +1,4 @@
-//! The last commit or push in each repository, of which only one runs at a time.
+//! Keeps the last commit or push in each repository, and lets only one run at a time there.
 
 use std::{collections::HashMap, path::PathBuf};
 
@@ -38,13 +38,13 @@ impl Window {
         Self { id: pane.id.clone(), uid: pane.uid.clone(), pid: pane.pid }
     }
 
-    /// Its pane, unless that has closed or has been given another program.
+    /// The window's pane, unless the pane has closed or has been given another program.
     pub fn pane(&self, watcher: &Watcher) -> Option<Pane> {
         watcher.pane(&self.id).filter(|now| self.is(now))
     }
 
-    /// A window whose script ends well should close by itself, but a tmux that is built with
-    /// utempter can miss the exit status and keep the window.
+    /// Closes the window. A window whose script succeeds should close by itself, but a tmux that is
+    /// built with utempter can miss the exit status and keep the window.
     pub async fn close(&self, watcher: &Watcher) {
         let snapshot = watcher.snapshot(&self.id).filter(|snapshot| self.is(&snapshot.pane));
         if let Some((snapshot, engine)) = snapshot.zip(watcher.engine(&self.id).ok()) {
@@ -70,12 +70,12 @@ impl Run {
     }
 }
 
-/// A run is under way for as long as its sender lives.
+/// The last run in each repository. A run is under way for as long as its channel's `Sender` lives.
 #[derive(Default)]
 pub struct Runs(Mutex<HashMap<PathBuf, Receiver<Run>>>);
 
 impl Runs {
-    /// Begins a run, and gives the one before it too.
+    /// Begins a run, and also returns the repository's previous run.
     pub(super) fn begin(&self, run: Run) -> Result<(Sender<Run>, Option<Run>), Refusal> {
         let (mut runs, root) = (self.0.lock(), run.root.clone());
         let earlier = runs.get(&root).map(|run| (run.has_changed().is_ok(), run.borrow().clone()));
@@ -92,7 +92,8 @@ impl Runs {
         Ok((sender, earlier.map(|(_, run)| run)))
     }
 
-    /// The last run in a repository, as the pane `asker` may know of it.
+    /// The last run in a repository. The run's pane is named only if it is on the same tmux server
+    /// as the pane `asker`.
     pub fn last(
         &self,
         watcher: &Watcher,
@@ -102,14 +103,16 @@ impl Runs {
         let run = self.0.lock().get(&repository.root)?.borrow().clone();
         let (command, Run { branch, head, window, state, link, landed_on, .. }) =
             (run.command(), run);
-        // A push says nothing of a later commit, and its link is for one branch.
+        // A finished push is left out once the branch or its commit has changed, since the push's
+        // result and link no longer apply.
         if (command, state) == (GitCommand::Push, Some(RunState::Done))
             && (&branch, &head) != (&repository.branch, &repository.head)
         {
             return None;
         }
-        let pane =
-            window.and_then(|it| it.pane(watcher)).filter(|it| it.id.scope() == asker.scope());
+        let pane = window
+            .and_then(|window| window.pane(watcher))
+            .filter(|pane| pane.id.scope() == asker.scope());
         let pane_number = pane.map(|pane| pane.id.number());
         Some(GitRun { command, state: state?, pane_number, link, landed_on })
     }

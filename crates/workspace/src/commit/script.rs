@@ -1,5 +1,5 @@
-//! The folder through which we talk to `run.sh` in its window. Once git has started, the folder
-//! stays until some server has seen how that ended.
+//! The folder through which the server talks to `run.sh` in its window. Once git has started, the
+//! folder stays until some server has seen how git ended.
 
 use std::{
     collections::BTreeSet,
@@ -43,7 +43,8 @@ impl Stored for RunFile {
     const VERSION: u32 = 1;
 }
 
-/// If this is dropped before it is started, its folder is deleted, and so its script ends.
+/// One run of `run.sh`. Dropping a `Script` that has not been started deletes its folder, which
+/// ends the script.
 pub struct Script {
     folder: PathBuf,
     is_started: bool,
@@ -54,7 +55,8 @@ pub struct Orders<'a> {
     pub repository: &'a Path,
     pub plan: &'a Plan,
     pub message: &'a str,
-    /// The `PATH` of the pane's agent, which has what was activated by hand before it started.
+    /// The `PATH` of the pane's agent, which includes any tools that the person activated before
+    /// starting the agent.
     pub agents_path: &'a str,
 }
 
@@ -94,7 +96,7 @@ impl Script {
         user_shell::wrap(&self.folder, &script)
     }
 
-    /// The scripts that earlier servers have started, and whose end none has seen.
+    /// The scripts that earlier servers started, and that no server has seen end.
     pub fn left_behind(config: &Config) -> Vec<(Self, Run)> {
         let folders =
             fs::read_dir(config.state_folder.join(PARENT)).into_iter().flatten().flatten();
@@ -107,18 +109,18 @@ impl Script {
         folders.filter_map(adopt).collect()
     }
 
-    /// The command that runs it. The user's shell starts in `folder`.
+    /// The command that runs the script. The user's shell starts in `folder`.
     pub fn program(&self, folder: &str) -> [String; 6] {
         let start = self.folder.join(user_shell::START).to_string_lossy().into_owned();
         ["/bin/sh", "-c", PRELUDE, folder, "/bin/sh", &start].map(str::to_owned)
     }
 
-    /// What the reflog has for its commit.
+    /// The text that marks this script's commit in the reflog.
     pub fn mark(&self) -> String {
         format!("commit (Agent Monitor {})", self.folder.file_name().unwrap_or_default().display())
     }
 
-    /// Whether it waits for [`Self::start`].
+    /// Whether the script is waiting for [`Self::start`].
     pub fn is_ready(&self) -> bool {
         self.folder.join("ready").exists()
     }
@@ -162,12 +164,16 @@ impl Drop for Script {
     }
 }
 
-/// Each is marked as literal. `--literal-pathspecs` would be handed down to the hooks as well.
+/// Writes paths as pathspecs that are each marked as literal. `--literal-pathspecs` is not used,
+/// because the hooks would inherit it.
 fn pathspecs(paths: &BTreeSet<PathBuf>) -> Vec<u8> {
-    paths.iter().flat_map(|it| [b":(literal)", it.as_os_str().as_bytes(), b"\0"].concat()).collect()
+    paths
+        .iter()
+        .flat_map(|path| [b":(literal)", path.as_os_str().as_bytes(), b"\0"].concat())
+        .collect()
 }
 
-/// Whether the remote was heard to take `refspec`, or to have it already.
+/// Whether git's output says that the remote accepted `refspec`, or had it already.
 pub fn was_pushed(output: &str, refspec: &str) -> bool {
     [' ', '*', '='].iter().any(|flag| output.contains(&format!("{flag}\t{refspec}\t")))
 }
@@ -177,7 +183,7 @@ pub fn pull_request_link(output: &str) -> Option<String> {
     let mut words = said.flat_map(|line| line.split(|c: char| c.is_whitespace() || c.is_control()));
     let is_web = |word: &str| word.starts_with("https://") || word.starts_with("http://");
     words
-        .find(|it| is_web(it) && LINK_WORDS.iter().any(|mark| it.contains(mark)))
+        .find(|word| is_web(word) && LINK_WORDS.iter().any(|mark| word.contains(mark)))
         .map(str::to_owned)
 }
 

@@ -1,4 +1,4 @@
-//! Opens the window that git runs in, starts git, and waits a few seconds for its end.
+//! Opens the window that git runs in, starts git, and waits a few seconds for git to end.
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -15,7 +15,7 @@ use super::{
     script::{Orders, POLL_INTERVAL, Script},
 };
 
-/// How long an action waits for git, which goes on by itself after that.
+/// How long an action waits for git. After that, git goes on by itself.
 const WAIT: Duration = Duration::from_secs(7);
 
 const MESSAGE_BYTES: usize = 64 * 1024;
@@ -23,7 +23,7 @@ const MESSAGE_BYTES: usize = 64 * 1024;
 #[derive(Clone, Copy)]
 pub enum Request<'a> {
     Commit(&'a NewCommit),
-    /// With the version of the repository that the sender saw.
+    /// Holds the version of the repository that the sender saw.
     Push(&'a str),
 }
 
@@ -74,7 +74,7 @@ pub async fn run(lock: PaneLock<'_>, runs: &Runs, request: Request<'_>) -> Resul
 
     let pane = open_window(watcher, engine, &snapshot, command, &script).await?;
     let window = Window::of(&pane);
-    // A new attempt takes the place of one that failed, so that dead windows don't pile up.
+    // A new attempt closes the window of a failed attempt, so that dead windows don't pile up.
     let is_dead = |window: &Window| window.pane(watcher).is_some_and(|now| now.dead);
     if let Some(failed) = earlier.and_then(|run| run.window).filter(is_dead) {
         failed.close(watcher).await;
@@ -123,18 +123,19 @@ pub async fn run(lock: PaneLock<'_>, runs: &Runs, request: Request<'_>) -> Resul
     }))
 }
 
-/// The `PATH` of the pane's agent. Empty if it has none.
+/// The `PATH` of the pane's agent. Empty if the pane has no agent, or the `PATH` can't be read.
 async fn agents_path(watcher: &Watcher, snapshot: &PaneSnapshot) -> String {
     let config = watcher.config().clone();
     let job = snapshot.evidence.foreground.as_ref().filter(|_| snapshot.pane.agent.is_some());
-    let Some(pid) = job.and_then(|job| job.processes.first()).map(|it| it.pid) else {
+    let Some(pid) = job.and_then(|job| job.processes.first()).map(|process| process.pid) else {
         return String::new();
     };
     let read = move || probe::variables(&config, pid, &["PATH"])?.pop()?;
     disk::look(&snapshot.state.tty, read).await.ok().flatten().unwrap_or_default()
 }
 
-/// In the session of the pane that the request is about. Its script waits until it is started.
+/// Opens git's window in the session of the pane `beside`. The script in the window waits for
+/// [`Script::start`].
 async fn open_window(
     watcher: &Watcher,
     engine: &EngineHandle,

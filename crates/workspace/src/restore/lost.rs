@@ -1,5 +1,5 @@
-//! Tells the agents that were lost with their tmux server from those that were closed, and says
-//! how each lost one would be started again.
+//! Distinguishes the agents that were lost with their tmux server from the agents that were closed,
+//! and says how each lost agent would be started again.
 
 use std::{collections::HashSet, path::Path, time::Duration};
 
@@ -12,11 +12,12 @@ use watch::{Config, Watcher, probe};
 use super::sameness::Expected;
 use crate::records::{self, Record, not_restorable};
 
-/// How far tmux's own start time may be from its process's. Both are in whole seconds.
+/// How much the start time that tmux reports may differ from the start time of its process. Both
+/// are in whole seconds.
 const START_TOLERANCE: Duration = Duration::from_secs(3);
 
-/// Marks each record whose tmux server is gone as lost, and forgets those of `ended` whose server
-/// is still there. Returns those about which that could not be found out.
+/// Marks each record whose tmux server is gone as lost, and forgets the records in `ended` whose
+/// server is still running. Returns the records for which tmux could not settle the question.
 pub async fn settle(
     watcher: &Watcher,
     ended: &HashSet<PaneUid>,
@@ -35,10 +36,10 @@ pub async fn settle(
             let server = record.server();
             let set = match &listed {
                 Err(_) => &mut undecided,
-                // A server without panes is on its way out.
+                // A tmux server without panes is about to exit.
                 Ok(Some(panes)) if panes.is_empty() => &mut lost,
                 Ok(Some(panes)) if panes[0].state.server == server => &mut closed,
-                // Its socket may only have been deleted, or be in another `TMUX_TMPDIR`.
+                // The server's socket may only have been deleted, or be in another `TMUX_TMPDIR`.
                 Ok(_) if is_running(watcher, server).await? => &mut undecided,
                 Ok(_) => &mut lost,
             };
@@ -50,7 +51,7 @@ pub async fn settle(
         records::update(watcher, |records| {
             // An agent that was lost again while it was starting is offered once.
             let is_replaced =
-                |it: &Record| it.restored_in.as_ref().is_some_and(|id| lost.contains(id));
+                |record: &Record| record.restored_in.as_ref().is_some_and(|id| lost.contains(id));
             records.retain(|record| !closed.contains(&record.id) && !is_replaced(record));
             for record in records.iter_mut().filter(|record| lost.contains(&record.id)) {
                 record.lost_at.get_or_insert_with(Timestamp::now);
@@ -85,7 +86,8 @@ pub async fn list(watcher: &Watcher) -> Result<Restorable, Refusal> {
     Ok(Restorable { sessions: try_join_all(all).await? })
 }
 
-/// The words that start a record's agent again, after `variables` for `env`.
+/// The command that starts a record's agent again. `variables` are the arguments for `env`, which
+/// comes first.
 pub fn command(
     config: &Config,
     record: &Record,

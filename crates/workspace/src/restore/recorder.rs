@@ -15,15 +15,19 @@ use watch::{Annotations, Event, EventKind, PaneSnapshot, Supervised, Watcher, su
 use super::{lost, sameness::Surroundings};
 use crate::records::{self, Record};
 
-/// Panes change many times a second, and their records hardly ever.
+/// The least time between two passes. Panes change many times a second, and their records hardly
+/// ever.
 const PASS_GAP: Duration = Duration::from_millis(250);
 /// The pause before the file is tried again after a failure.
 const ERROR_RETRY: Duration = Duration::from_secs(5);
-/// At a shutdown, an agent may end a moment before its tmux server does.
+/// How long to wait before asking tmux about a missing agent. At a shutdown, an agent may end a
+/// moment before its tmux server does.
 const GRACE: Duration = Duration::from_secs(1);
-/// While tmux can't say what became of an agent, it is asked less and less often, down to this.
+/// While tmux can't say what became of an agent, the wait between questions doubles, up to this
+/// limit.
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
-/// After this long, no one is waiting to restore an agent. Its conversation can still be resumed.
+/// How long a lost agent is offered for restoring. After that, its conversation can still be
+/// resumed.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// Starts the task that keeps the records.
@@ -34,13 +38,14 @@ pub fn start_recording(watcher: Watcher) {
 
 struct Recorder {
     watcher: Watcher,
-    /// Reading these may cost a run of `ps`, so it is done once for each job.
+    /// What is known of each pane's agent. Reading an agent's environment may cost a run of `ps`,
+    /// so it is done once for each job.
     jobs: HashMap<PaneUid, Job>,
     /// For each record whose agent is gone: when to ask tmux about it, and how long that wait is.
     missing: HashMap<PaneUid, (Instant, Duration)>,
     /// The records of the running agents, as they were last stored.
     stored: Option<Vec<Record>>,
-    /// Whether an agent has shown its input box for the first time since then.
+    /// Whether an agent has shown its input box for the first time since the records were stored.
     has_new_start: bool,
     last_error: Option<Refusal>,
 }
@@ -51,11 +56,12 @@ struct Job {
     /// The agent's own process, which a wrapper starts after the job has begun.
     pid: u32,
     surroundings: Option<Surroundings>,
-    /// Whether it has shown its input box, and so has not failed to start.
+    /// Whether the agent has shown its input box, and so has not failed to start.
     has_started: bool,
-    /// The mode that its transcript named last. The screen may have a newer one.
+    /// The mode that the transcript named last. The screen may show a newer mode.
     written_mode: Option<String>,
-    /// The last that was known. An agent removes the files that name it as it is shut down.
+    /// The last known conversation. It is remembered because an agent that shuts down removes the
+    /// files that name its conversation.
     conversation: Option<String>,
     running_state: RunningState,
 }
@@ -108,21 +114,23 @@ impl Recorder {
     }
 
     async fn running(&mut self) -> Result<Vec<Record>, Refusal> {
-        let is_agent = |it: &&Arc<PaneSnapshot>| it.verdict.agent.is_some() && !it.pane.dead;
+        let is_agent =
+            |snapshot: &&Arc<PaneSnapshot>| snapshot.verdict.agent.is_some() && !snapshot.pane.dead;
         let agents: Vec<_> =
             self.watcher.state().panes.values().filter(is_agent).cloned().collect();
         self.jobs.retain(|uid, job| {
-            agents.iter().any(|it| it.pane.uid == *uid && it.pane.job == job.id)
+            agents.iter().any(|snapshot| snapshot.pane.uid == *uid && snapshot.pane.job == job.id)
         });
         let mut running = Vec::new();
         // A teammate is started by its lead.
-        for snapshot in agents.iter().filter(|it| it.pane.lead().is_none()) {
+        for snapshot in agents.iter().filter(|snapshot| snapshot.pane.lead().is_none()) {
             running.extend(self.describe(snapshot).await?);
         }
         Ok(running)
     }
 
-    /// Nothing for an agent that can't be started again, such as one behind ssh.
+    /// Makes the record of a running agent. Returns `None` for an agent that can't be started
+    /// again, such as an agent behind ssh.
     async fn describe(&mut self, snapshot: &PaneSnapshot) -> Result<Option<Record>, Refusal> {
         let (watcher, PaneSnapshot { pane, state, evidence, verdict, .. }) =
             (&self.watcher, snapshot);
@@ -149,7 +157,8 @@ impl Recorder {
                 ..Default::default()
             },
         });
-        // An environment can't be read just as a program starts, so that is tried until it has.
+        // An environment can't be read just as a program starts, so the read is retried until the
+        // agent has started.
         if job.surroundings.is_none() && !job.has_started {
             let command = [&[invocation.program.to_owned()], invocation.arguments].concat();
             job.surroundings =
@@ -212,7 +221,8 @@ impl Recorder {
             return Ok(());
         }
         for new in &mut running {
-            // tmux can't name the folder of a program that is ending, or one that has been deleted.
+            // tmux can't name the folder of a program that is ending, or a folder that has been
+            // deleted.
             if let Some(old) =
                 before.iter().find(|old| old.id == new.id && old.folder != new.folder)
                 && disk::look_at(&new.folder, Path::is_dir).await == Ok(false)
@@ -220,14 +230,15 @@ impl Recorder {
                 new.folder = old.folder.clone();
             }
         }
-        let has_started = |it: &&Record| self.jobs.get(&it.id).is_some_and(|job| job.has_started);
+        let has_started =
+            |record: &&Record| self.jobs.get(&record.id).is_some_and(|job| job.has_started);
         let is_obsolete = |old: &Record| {
             let is_resumed = running.iter().filter(has_started).any(|new| {
                 let is_in_its_pane =
                     old.restored_in.as_ref() == Some(&new.id) && new.agent == old.agent;
                 is_in_its_pane || old.conversation.is_some() && new.conversation == old.conversation
             });
-            // Whoever is restoring it may yet find that the new agent differs.
+            // A claimed record stays, since the restore may yet find that the new agent differs.
             let is_resumed = is_resumed && !old.is_claimed();
             old.lost_at.is_some_and(|then| is_resumed || Timestamp::now().since(then) > LIFETIME)
         };
@@ -239,10 +250,12 @@ impl Recorder {
             records.clone()
         };
         let mut records = records::update(watcher, merge)?;
-        records.retain(|it| it.lost_at.is_none() && running.iter().all(|own| own.id != it.id));
+        records.retain(|record| {
+            record.lost_at.is_none() && running.iter().all(|own| own.id != record.id)
+        });
         let first_wait = (Instant::now() + GRACE, GRACE);
         let wait = |id: &PaneUid| self.missing.get(id).copied().unwrap_or(first_wait);
-        self.missing = records.iter().map(|it| (it.id.clone(), wait(&it.id))).collect();
+        self.missing = records.iter().map(|record| (record.id.clone(), wait(&record.id))).collect();
         Ok(())
     }
 
@@ -268,12 +281,13 @@ impl Recorder {
 }
 
 impl Job {
-    /// Takes in what its transcript says.
+    /// Updates the conversation and the mode from the pane's annotations.
     fn note(&mut self, Annotations { work, switched_mode, .. }: Annotations) {
-        if let Some(work) = work.filter(|it| it.job == self.id && it.conversation.is_some()) {
+        if let Some(work) = work.filter(|work| work.job == self.id && work.conversation.is_some()) {
             // A conversation has an id before it has a file, and can't be resumed until then.
             self.conversation = work.conversation.filter(|_| work.path.is_some());
-            // A new conversation says nothing of the mode at first, and the agent keeps it.
+            // A new conversation's transcript names no mode at first, and the agent keeps its
+            // previous mode.
             self.running_state.asks_now =
                 work.asks_permission.unwrap_or(self.running_state.asks_now);
             if work.mode.is_some() && work.mode != self.written_mode {

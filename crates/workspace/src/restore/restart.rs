@@ -1,4 +1,5 @@
-//! Starts an agent again that was lost with its tmux server, if it will be the same agent.
+//! Restarts an agent that was lost with its tmux server, if the new agent will be the same as the
+//! original.
 
 use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
@@ -22,18 +23,21 @@ use crate::{
     worktrees,
 };
 
-/// How long the command gets to show as an agent, and how long that must last if it draws nothing.
+/// How long the typed command gets to be recognised as an agent.
 const START_TIMEOUT: Duration = Duration::from_secs(4);
+/// An agent that draws nothing counts as started once it has run for this long.
 const LASTING: Duration = Duration::from_secs(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Of the action's time, this much is kept for closing the new pane again.
+/// This much of the action's time is reserved for closing the new pane again.
 const RESERVE: Duration = Duration::from_secs(1);
 
-/// Held while a tmux server may be started, since several clients would race for its socket.
+/// This lock is held while a tmux server may be started, since several clients would race for the
+/// server's socket.
 static STARTING_TMUX: Mutex<()> = Mutex::const_new(());
 
-/// With `force`, it is started although it may differ.
+/// Restores the lost agent `id`. With `force`, the agent is started even if it may differ from the
+/// original.
 pub async fn restore(
     watcher: &Watcher,
     openings: &Openings,
@@ -98,14 +102,16 @@ impl Attempt<'_> {
         if let Some(how) = self.difference(&started).await.filter(|_| !self.force) {
             return Err(self.undo(self.note_difference(&how)).await);
         }
-        // Otherwise the record goes once the agent has shown its input box.
+        // If the agent shows no input box yet, the recorder deletes the record once the box
+        // appears.
         if started.pane.accepts_text && started.pane.prompt.is_none() {
-            records::update(watcher, |all| all.retain(|it| it.id != record.id))?;
+            records::update(watcher, |all| all.retain(|other| other.id != record.id))?;
         }
         set_tags(watcher, engine, pane, record, context).await
     }
 
-    /// Asks the new shell what it has, and gives the command that makes up for the difference.
+    /// Reads the new shell's environment, and returns the command that starts the agent with its
+    /// original variables.
     async fn prepare(&self) -> Result<Vec<String>, Refusal> {
         let (Self { watcher, engine, record, .. }, config) = (self, self.watcher.config());
         let (scratch, time) = (config.scratch("shell")?, self.context.time_left(LASTING + RESERVE));
@@ -122,7 +128,7 @@ impl Attempt<'_> {
             Some(path) if user_shell::find_program(&shell, path).await.is_some() => path,
             _ => return Err(Code::BadRequest.because(format!("your shell does not find {name}"))),
         };
-        // Of an environment that is not known, nothing can be said to be too much.
+        // If the original environment is not known, no variable is unset.
         let unset =
             record.variables.to_unset(&now).into_iter().filter(|_| record.variables.is_known());
         let unset = unset.flat_map(|name| ["-u".to_owned(), name.to_owned()]);
@@ -130,11 +136,11 @@ impl Attempt<'_> {
 
         let uid = self.read().await?.pane.uid.clone();
         unread::carry_mark(watcher, &record.id, &uid)?;
-        records::change(watcher, &record.id, |it| it.restored_in = Some(uid))?;
+        records::change(watcher, &record.id, |stored| stored.restored_in = Some(uid))?;
         lost::command(config, record, &variables, program)
     }
 
-    /// The pane, once its agent shows its input box or a dialog, or has lasted for a while.
+    /// Returns the pane once its agent shows an input box or a dialog, or has run for [`LASTING`].
     async fn wait_for_agent(&self) -> Result<Arc<PaneSnapshot>, Refusal> {
         let (typed, mut seen) = (Instant::now(), None::<Instant>);
         loop {
@@ -155,7 +161,8 @@ impl Attempt<'_> {
         }
     }
 
-    /// How the agent that has started differs after all, as through a script with its name.
+    /// How the started agent's variables differ from the original's, as when a script with the
+    /// agent's name has changed them.
     async fn difference(&self, started: &PaneSnapshot) -> Option<String> {
         let (config, record) = (self.watcher.config(), &self.record);
         let processes = &started.evidence.foreground.as_ref()?.processes;
@@ -166,19 +173,22 @@ impl Attempt<'_> {
         (!names.is_empty()).then(|| format!("it starts with another {names} now"))
     }
 
-    /// Has the offer name it from now on.
+    /// Stores the difference, so that the offer to restore mentions it from now on. Returns the
+    /// refusal.
     fn note_difference(&self, how: &str) -> Refusal {
-        let noted =
-            records::change(self.watcher, &self.record.id, |it| it.difference = Some(how.into()));
+        let noted = records::change(self.watcher, &self.record.id, |record| {
+            record.difference = Some(how.into());
+        });
         noted.err().unwrap_or_else(|| differs(how))
     }
 
-    /// Closes the new pane, so that `refusal` has changed nothing.
+    /// Closes the new pane, so that the refused action leaves nothing behind.
     async fn undo(&self, refusal: Refusal) -> Refusal {
-        // A tmux server ends with its last pane, and must not meet a client that would start it.
+        // A tmux server ends with its last pane, and must not do so while another restore is
+        // connecting.
         let _one_at_a_time = STARTING_TMUX.lock().await;
         let Ok(opened) = self.read().await else { return refusal };
-        _ = records::change(self.watcher, &self.record.id, |it| it.restored_in = None);
+        _ = records::change(self.watcher, &self.record.id, |record| record.restored_in = None);
         _ = self.engine.tmux.kill_pane(&opened.state).await;
         if self.read().await.is_err_and(|gone| gone.code == Code::NotFound) {
             records::forget_killed(self.watcher, vec![opened.pane.uid.clone()]);
@@ -200,7 +210,7 @@ pub async fn dismiss(watcher: &Watcher, id: &str, context: &ActionContext) -> Re
     let record = find(watcher, id).await?;
     context.set_target(&record.session);
     let _claim = Claim::take(watcher, &record)?;
-    records::update(watcher, |all| all.retain(|it| it.id != record.id))
+    records::update(watcher, |all| all.retain(|other| other.id != record.id))
 }
 
 async fn find(watcher: &Watcher, id: &str) -> Result<Record, Refusal> {
@@ -215,8 +225,8 @@ async fn find(watcher: &Watcher, id: &str) -> Result<Record, Refusal> {
     read()?.filter(|record| record.is_offered(watcher)).ok_or_else(not_restorable)
 }
 
-/// Of several that restore one agent at once, in any process, only one gets this. The record stays
-/// in its file meanwhile, so that no crash can lose it.
+/// The right to restore one agent. Only one request holds the claim at a time, across all
+/// processes. The record stays in its file meanwhile, so that no crash can lose it.
 struct Claim<'a> {
     watcher: &'a Watcher,
     id: PaneUid,

@@ -1,5 +1,5 @@
-//! Tells whether an agent that is started again would be the same: with the same provider, and
-//! with no more reach.
+//! Tells whether a restored agent would be the same as the original: with the same provider, and
+//! with no wider access.
 
 use std::{sync::Arc, time::Duration};
 
@@ -14,10 +14,11 @@ use watch::{Config, probe};
 
 use crate::records::{Record, not_restorable};
 
-/// How long a list of offers waits for the user's shell. A restore asks the real one in any case.
+/// How long the list of restorable agents waits for the user's shell. A restore asks the new pane's
+/// shell in any case.
 const SHELL_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// What a running agent was given.
+/// The variables that a running agent was given, and any sign that the agent was confined.
 #[derive(Clone)]
 pub struct Surroundings {
     pub variables: Variables,
@@ -26,7 +27,8 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    /// Of the agent with this `pid`, which was started by `command`. The hashes are salted with `id`.
+    /// Reads the surroundings of the agent with this `pid`, which was started by `command`. The
+    /// hashes are salted with `id`.
     pub async fn read(
         config: Arc<Config>,
         profile: Arc<Profile>,
@@ -54,13 +56,13 @@ impl Record {
         config.rules.profiles().find(|profile| profile.id == self.agent).ok_or_else(not_restorable)
     }
 
-    /// What it would get from a shell with this environment.
+    /// The variables that the agent would get from a shell with this environment.
     pub fn variables_in(&self, config: &Config, shell: &Environment) -> Result<Variables, Refusal> {
         Ok(Variables::of(self.profile(config)?, shell, self.id.as_str()))
     }
 
-    /// What it would get from a new shell, as far as that can be told without tmux. The shell is
-    /// asked only if a secret depends on it.
+    /// The variables that the agent would get from a new shell, as far as they can be known without
+    /// tmux. A shell is started only if the record has secret variables.
     pub async fn expected_variables(&self, config: &Config) -> Result<Expected, Refusal> {
         let mut shell = None;
         if self.variables.has_secrets() {
@@ -73,7 +75,8 @@ impl Record {
         Ok(Expected { difference: self.difference_in(&variables).filter(|_| is_asked), variables })
     }
 
-    /// How it would differ in a shell that has `now`, with all set that can be.
+    /// How the agent would differ in a shell with the variables `now`, even after we have set every
+    /// variable that we can.
     pub fn difference_in(&self, now: &Variables) -> Option<String> {
         let lost = self.variables.lost(now).join(", ");
         (!lost.is_empty()).then(|| format!("a new shell does not have the same {lost}"))

@@ -9,7 +9,8 @@ use watch::Watcher;
 
 use super::past;
 
-/// How long a command that was typed gets to show as an agent. One that fails never does.
+/// How long a typed command gets to be recognised as an agent. A command that fails is never
+/// recognised.
 const START_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The conversations that are being opened, and that no pane shows yet.
@@ -17,7 +18,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Openings(Mutex<HashSet<String>>);
 
 impl Openings {
-    /// Reserves a conversation. Refuses one that is open, or about to be.
+    /// Reserves a conversation, or refuses if the conversation is open or about to be opened.
     pub(crate) async fn begin<'a>(
         &'a self,
         watcher: &Watcher,
@@ -39,10 +40,12 @@ pub struct Opening<'a> {
 }
 
 impl Opening<'_> {
-    /// Keeps the reservation until `pane` has an agent, by which the conversation is seen as open.
+    /// Keeps the reservation until `pane` has an agent. From then on, that agent shows that the
+    /// conversation is open.
     pub async fn finish(self, watcher: &Watcher, pane: &PaneId) {
         let mut state = watcher.subscribe();
-        let started = state.wait_for(|state| state.pane(pane).is_some_and(|it| it.agent.is_some()));
+        let started =
+            state.wait_for(|state| state.pane(pane).is_some_and(|pane| pane.agent.is_some()));
         _ = timeout(START_TIMEOUT, started).await;
     }
 }

@@ -1,4 +1,4 @@
-//! A folder's past conversations: listing them, and finding the one to resume.
+//! Lists a folder's past conversations, and finds the conversation to resume.
 
 use std::{
     cmp::Reverse,
@@ -18,7 +18,8 @@ use transcript::{
 };
 use watch::{Config, PaneSnapshot, Watcher, probe, redact};
 
-/// More than anyone scrolls through. A search finds the older ones.
+/// The most conversations listed. No one scrolls through more, and a search finds older
+/// conversations.
 const LISTED: usize = 30;
 const TITLE_CHARS: usize = 120;
 /// A search stops after this long, and says that there is more.
@@ -49,7 +50,7 @@ pub async fn list(
             if texts.is_empty() || !search.is_empty() {
                 texts.extend(past.first_request());
             }
-            // They are masked before the search, which would otherwise give a credential away.
+            // The texts are masked before the search, which could otherwise reveal a credential.
             texts.iter_mut().for_each(|text| redact::prose(text, &secrets));
             let whole = texts.join(" ").to_lowercase();
             if let Some(title) =
@@ -71,9 +72,10 @@ pub async fn list(
     .await
 }
 
-/// The launcher that resumes `agent`'s conversation `id`, which must be one of `folder`'s.
+/// The launcher that resumes `agent`'s conversation `id`. The conversation must belong to `folder`.
 ///
-/// Without the flags of the mode that asks, an agent would go back to the mode that it last had.
+/// The launcher has the flags that make the agent ask for permission. Without those flags, the
+/// agent would go back to the mode that it last had.
 pub async fn launcher(
     watcher: &Watcher,
     folder: &Path,
@@ -100,16 +102,16 @@ pub async fn check_closed(watcher: &Watcher, id: &str) -> Result<(), Refusal> {
         let pid = process.pid;
         let pane = panes.iter().find(|pane| {
             let mut jobs = pane.evidence.foreground.iter();
-            jobs.any(|job| job.processes.iter().chain(&job.nested).any(|it| it.pid == pid))
+            jobs.any(|job| job.processes.iter().chain(&job.nested).any(|other| other.pid == pid))
         });
         let of_pane = pane.and_then(|pane| pane.verdict.agent.as_ref());
         let Some(profile) = watcher.config().rules.profile_of(&process).or(of_pane).cloned() else {
             continue;
         };
         let (config, id, own) = (watcher.config().clone(), id.to_owned(), pane.cloned());
-        let has_it = move || has_open(&config, &profile, &process, own.as_deref(), &id);
-        // An agent on a stalled disk is not the one that is about to be opened.
-        if disk::look(format!("the files of process {pid}"), has_it).await == Ok(true) {
+        let has_conversation = move || has_open(&config, &profile, &process, own.as_deref(), &id);
+        // An agent whose disk has stalled is taken not to have this conversation.
+        if disk::look(format!("the files of process {pid}"), has_conversation).await == Ok(true) {
             let place = pane.map_or(format!("process {pid}"), |pane| pane.pane.target.clone());
             return Err(
                 Code::Stale.because(format!("that conversation is open already, in {place}"))
@@ -119,7 +121,7 @@ pub async fn check_closed(watcher: &Watcher, id: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// It blocks.
+/// Whether `process` has the conversation `id` open. Blocks the thread.
 fn has_open(
     config: &Config,
     profile: &Profile,
@@ -129,8 +131,8 @@ fn has_open(
 ) -> bool {
     match transcript_of(config, profile, process, pane) {
         Found::Certain(transcript) => transcript.conversation_id() == id,
-        // An agent that is still starting has it only on its command line. Codex's daemon holds a
-        // file for each conversation that it serves.
+        // An agent that is still starting has the id only on its command line. Codex's daemon keeps
+        // a file open for each conversation that it serves.
         _ => {
             let is_named = |file: &PathBuf| file.to_string_lossy().contains(id);
             process.argv.iter().any(|word| word.contains(id))
@@ -146,7 +148,8 @@ async fn in_folder(
 ) -> Result<Vec<(Arc<Profile>, Past)>, Refusal> {
     let config = watcher.config().clone();
     if !config.sessions.shows_all() {
-        // Any of them may be that of a hidden pane.
+        // If a hidden pane is in this folder, any of the conversations may be that pane's, so none
+        // is listed.
         let is_hidden = |row: &tmux::Listed| {
             Path::new(&row.state.path) == folder && !config.sessions.shows(&row.place.session)
         };

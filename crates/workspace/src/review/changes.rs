@@ -15,7 +15,8 @@ impl Reader<'_> {
         };
         let mut changes = repository.changes(comparison, self.turn(), from).await?;
         changes.run = self.git_runs.last(self.watcher, &repository, &self.snapshot.pane.id);
-        // A shallow or single-branch clone keeps no record of a push, so only our own shows it.
+        // A shallow or single-branch clone keeps no record of a push, so only our own record of the
+        // run shows the push.
         let last = changes.run.as_ref().map(|run| (run.command, run.state));
         if let (Some((GitCommand::Push, RunState::Done)), Some(push)) = (last, &mut changes.push) {
             (push.exists, push.unpushed) = (true, 0);
@@ -66,7 +67,8 @@ impl Reader<'_> {
         })
     }
 
-    /// A version is a hash of the file, against which guesses at a short secret could be tried.
+    /// Hides an untracked file's version from a read-only caller. A version is a hash of the file,
+    /// against which guesses at a short secret could be tested.
     fn hide_version(&self, file: &mut ChangedFile) {
         if file.area == Area::Untracked && !self.may_act {
             file.version.clear();

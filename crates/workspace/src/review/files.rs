@@ -54,7 +54,8 @@ impl Reader<'_> {
                 .await?;
             }
         }
-        let is_plain = path.is_absolute() && path.components().all(|it| it != Component::ParentDir);
+        let is_plain =
+            path.is_absolute() && path.components().all(|part| part != Component::ParentDir);
         if !(self.may_act && is_plain && (is_image(&page.path) || is_markdown(&page.path))) {
             return Err(missing());
         }
@@ -63,11 +64,13 @@ impl Reader<'_> {
             let Found::Certain(transcript) = agents::identify::identify(&config, &snapshot) else {
                 return Err(missing());
             };
-            let is_it = |word: &str| {
+            let is_wanted = |word: &str| {
                 in_home(&config.home, &mentioned_in(&snapshot.pane.path, word)) == path
             };
-            let place = path.parent().zip(path.file_name()).filter(|_| names(&transcript, is_it));
-            // The folder may be reached through a link, as `/tmp` is on macOS. The file may not.
+            let place =
+                path.parent().zip(path.file_name()).filter(|_| names(&transcript, is_wanted));
+            // The folder may be reached through a link, as `/tmp` is on macOS. The file itself must
+            // not be a link.
             let (folder, name) = place.ok_or_else(missing)?;
             let file = open(folder, Path::new(name), path.display().to_string(), from)?;
             let is_as_named =
@@ -78,7 +81,8 @@ impl Reader<'_> {
     }
 }
 
-/// The same words whatever the reason, so that they don't tell which files exist.
+/// The refusal for any file that may not be read. The words never vary, so that they don't reveal
+/// which files exist.
 fn missing() -> Refusal {
     Code::NotFound.because(
         "that is not a file of the pane's repository, nor an image or plan that its agent has named",
@@ -89,13 +93,13 @@ fn in_home(home: &Path, path: &str) -> PathBuf {
     path.strip_prefix("~/").map_or_else(|| path.into(), |rest| home.join(rest))
 }
 
-/// Whether the agent itself has written a path that passes `is_it`. What a tool printed does not
-/// count, since any web page or file could put a path there.
-fn names(transcript: &Transcript, is_it: impl Fn(&str) -> bool) -> bool {
-    let in_text = |text: &str| mentions(text).any(|mention| is_it(mention.path));
+/// Whether the agent itself has written a path that passes `is_wanted`. What a tool printed does
+/// not count, since any web page or file could put a path there.
+fn names(transcript: &Transcript, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let in_text = |text: &str| mentions(text).any(|mention| is_wanted(mention.path));
     let in_message = |message: &Message| match &message.tool {
         Some(tool) => {
-            tool.path.as_deref().is_some_and(&is_it)
+            tool.path.as_deref().is_some_and(&is_wanted)
                 || (tool.format != InputFormat::Diff && in_text(&tool.input))
         }
         None => message.role == Role::Assistant && in_text(&message.text),
@@ -140,7 +144,8 @@ fn content(path: &str, size: u64, mut source: impl BufRead, from: usize) -> io::
     text(&mut source, from)
 }
 
-/// Whole lines, unless one alone is longer than a page.
+/// Reads a page of text, from line `from`. The page has only whole lines, unless a single line is
+/// longer than a page.
 fn text(mut source: impl BufRead, from: usize) -> io::Result<Content> {
     for _ in 0..from {
         if source.skip_until(b'\n')? == 0 {

@@ -34,7 +34,8 @@ pub fn members(watcher: &Watcher, name: &str) -> Vec<Session> {
     state.panes.values().filter_map(member).collect()
 }
 
-/// The one visible session with this exact name. `trouble` is that of any server that may have one.
+/// Finds the one visible session with this exact name. `trouble` is the error from any tmux server
+/// that did not answer, and so may have such a session.
 fn find(
     watcher: &Watcher,
     name: &str,

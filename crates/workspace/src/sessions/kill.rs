@@ -11,7 +11,7 @@ use crate::records::forget_killed;
 pub async fn pane(lock: &mut PaneLock<'_>) -> Result<(), Refusal> {
     let stopped = stop::before_kill(lock).await;
     let killed = lock.context.step(lock.engine.tmux.kill_pane(&lock.snapshot.state)).await;
-    // With its last pane the server leaves too, perhaps before it has answered.
+    // A tmux server exits with its last pane, perhaps before it has answered.
     match lock.refresh().await {
         Err(gone) if gone.code == Code::NotFound => {
             forget_killed(lock.watcher, vec![lock.snapshot.pane.uid.clone()]);
@@ -33,8 +33,8 @@ pub async fn session(
     let engine = watcher.engine(&session.pane)?;
     let uids = members(watcher, name)
         .into_iter()
-        .filter(|it| it.server == session.server)
-        .map(|it| it.uid)
+        .filter(|member| member.server == session.server)
+        .map(|member| member.uid)
         .collect();
     let stopped = stop_turns(watcher, input, &session, context).await;
     let killed = context.step(engine.tmux.kill_session(session.server, session.number)).await;
@@ -44,7 +44,8 @@ pub async fn session(
     if relisted && !members(watcher, name).iter().any(same) { stopped } else { killed.and(stopped) }
 }
 
-/// Stops each turn that would outlive its pane, in the panes that will go with the session.
+/// In the panes that will close with the session, stops each turn that would otherwise go on
+/// without its pane.
 async fn stop_turns(
     watcher: &Watcher,
     input: &PaneInput,

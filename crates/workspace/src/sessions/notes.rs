@@ -61,7 +61,7 @@ async fn set(lock: &mut PaneLock<'_>, note: Note, value: &str) -> Result<(), Ref
         Note::Progress => &notes.progress,
         Note::Notice => &notes.notice,
     };
-    // Setting an option redraws the desk.
+    // Setting a tmux option redraws the terminals at the desk, so an unchanged value is not set.
     if old != value {
         lock.context.step(lock.engine.tmux.set_note(state, note, value)).await?;
         lock.refresh().await?;

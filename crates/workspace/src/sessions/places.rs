@@ -31,11 +31,13 @@ pub async fn list(watcher: &Watcher, folder: Option<String>) -> Result<Places, R
     Ok(places)
 }
 
-/// It blocks.
+/// The launchers to offer. An agent's launcher is offered only if the agent is installed or
+/// running. Blocks the thread.
 fn launchers(config: &Config, snapshots: &[Arc<PaneSnapshot>]) -> Vec<Launcher> {
     let is_offered = |launcher: &&launch::Launcher| {
         launcher.agent.as_ref().is_none_or(|profile| {
-            let is_running = snapshots.iter().any(|it| it.pane.agent.as_ref() == Some(&profile.id));
+            let is_running =
+                snapshots.iter().any(|snapshot| snapshot.pane.agent.as_ref() == Some(&profile.id));
             is_running || agent::is_installed(profile.program(), &config.home)
         })
     };
@@ -48,7 +50,7 @@ fn launchers(config: &Config, snapshots: &[Arc<PaneSnapshot>]) -> Vec<Launcher> 
             skips_permissions: config
                 .rules
                 .profiles()
-                .any(|it| agent::skips_permissions(it, &command)),
+                .any(|profile| agent::skips_permissions(profile, &command)),
         }
     };
     config.launchers.all().iter().filter(is_offered).map(describe).collect()

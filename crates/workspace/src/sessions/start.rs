@@ -106,12 +106,13 @@ fn check_name(
     if !watcher.shows_session(&first) {
         return Err(hidden_name(&first));
     }
-    let is_taken = find::members(watcher, &first).iter().any(|it| it.pane.scope() == engine.scope);
+    let is_taken =
+        find::members(watcher, &first).iter().any(|member| member.pane.scope() == engine.scope);
     if name.is_some() && is_taken { Err(taken(&first)) } else { Ok(()) }
 }
 
-/// Without a name of its own, the first has the one that `agent-monitor cc` looks for, and any
-/// other a number after that.
+/// Creates the session. Without `own_name`, a launcher's first session in a folder gets the name
+/// that `agent-monitor cc` looks for, and later sessions get that name with a number.
 async fn create(
     watcher: &Watcher,
     engine: &EngineHandle,
@@ -145,7 +146,7 @@ fn taken(name: &str) -> Refusal {
     Code::BadRequest.because(format!("there is a session called {name} already; pick another name"))
 }
 
-/// The refusal for a new session that could never be seen.
+/// The refusal for a new session whose name the settings hide.
 pub fn hidden_name(name: &str) -> Refusal {
     Code::BadRequest.because(format!(
         "the session would be called {name}, which the `sessions` or `hide_sessions` setting hides"

@@ -21,7 +21,8 @@ impl Stored for WorktreesFile {
 pub struct Entry {
     pub path: PathBuf,
     pub branch: String,
-    /// The branch that was checked out where it was asked for.
+    /// The branch that the worktree started from. By default, that is the branch of the folder in
+    /// which the worktree was asked for.
     pub base: Option<String>,
 }
 
@@ -29,7 +30,7 @@ pub fn store(watcher: &Watcher) -> Store<WorktreesFile> {
     Store::new(&watcher.config().state_folder)
 }
 
-/// The worktree of ours at `path`.
+/// Finds the worktree that we made at `path`.
 pub async fn find(watcher: &Watcher, path: &str) -> Result<Entry, Refusal> {
     let path = match watcher.config().folders().resolve(path).await {
         Err(stalled) if stalled.code == Code::Storage => return Err(stalled),
@@ -42,15 +43,16 @@ pub async fn find(watcher: &Watcher, path: &str) -> Result<Entry, Refusal> {
     }
 }
 
-/// A failure is only logged, since the worktree is gone.
+/// Removes a worktree from the file. A failure is only logged, since the worktree itself is gone.
 pub fn forget(watcher: &Watcher, path: &Path) {
-    let forgotten = store(watcher).update(|made| made.worktrees.retain(|it| it.path != path));
+    let forgotten = store(watcher).update(|made| made.worktrees.retain(|entry| entry.path != path));
     _ = forgotten.inspect_err(|error| tracing::warn!("{error}"));
 }
 
 impl Entry {
     pub async fn exists(&self) -> Result<bool, Refusal> {
-        // In a worktree `.git` is a file. A repository that has taken its place has a folder.
+        // In a worktree, `.git` is a file. In a repository that has taken the worktree's place,
+        // `.git` is a folder.
         disk::look_at(&self.path, |path| path.join(".git").is_file()).await
     }
 }

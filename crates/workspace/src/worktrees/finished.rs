@@ -16,11 +16,12 @@ use super::{
 };
 use crate::records;
 
-/// Who works in which folder, also in a hidden session and outside tmux.
+/// The panes and programs that are using folders, including those in hidden sessions and outside
+/// tmux.
 #[derive(Default)]
 pub struct Users {
     panes: Vec<Listed>,
-    /// Each with what to call it.
+    /// Each program's folder and name.
     programs: Vec<(PathBuf, String)>,
 }
 
@@ -30,7 +31,8 @@ impl Users {
         let running = disk::read("the list of processes", move || {
             let processes = probe::all_processes(&config);
             let folders = probe::working_folders(&config, &processes);
-            let locate = |it: detect::Process| Some((folders.get(&it.pid)?.clone(), it));
+            let locate =
+                |process: detect::Process| Some((folders.get(&process.pid)?.clone(), process));
             processes.into_iter().filter_map(locate).collect::<Vec<_>>()
         });
         let (mut programs, config) = (Vec::new(), watcher.config());
@@ -42,15 +44,18 @@ impl Users {
                 let look = move |own: &Path| probe::directory(&config, &[process], own);
                 programs.extend(disk::look_at(&folder, look).await.ok().flatten().zip(Some(name)));
             }
-            // git may be our own, for another request. tmux stays wherever it was started.
+            // git and tmux don't count. We may be running git for another request, and tmux stays
+            // in whichever folder it was started in.
             if name != "git" && !name.starts_with("tmux") {
                 programs.push((folder, name));
             }
         }
         // A transcript may name another folder than the command line does.
         let state = watcher.state();
-        let agents =
-            state.panes.values().filter_map(|it| Some((&it.pane.path, it.pane.agent_name()?)));
+        let agents = state
+            .panes
+            .values()
+            .filter_map(|snapshot| Some((&snapshot.pane.path, snapshot.pane.agent_name()?)));
         programs.extend(agents.map(|(folder, name)| (folder.into(), name.to_owned())));
         Ok(Self { panes, programs })
     }
@@ -98,8 +103,8 @@ pub fn version_of(ignored: &[String]) -> Option<String> {
     (!ignored.is_empty()).then(|| hex::encode(&Sha256::digest(ignored.join("\0"))[..8]))
 }
 
-/// Refuses a worktree that is in use, or has work that no other branch has. Otherwise it gives the
-/// ignored files that would go with it.
+/// Refuses a worktree that is in use, or has work that no other branch has. Otherwise returns the
+/// ignored files that would be deleted with the worktree.
 pub async fn check_finished(
     watcher: &Watcher,
     Entry { path, base, .. }: &Entry,
@@ -114,15 +119,18 @@ pub async fn check_finished(
     }
     if records::read(watcher)?
         .iter()
-        .any(|it| it.is_offered(watcher) && it.folder.starts_with(path))
+        .any(|record| record.is_offered(watcher) && record.folder.starts_with(path))
     {
         return kept("an agent in it is waiting to be restored");
     }
     let check = async {
         let ignored = worktree::check_removable(path).await?;
         let checkouts = worktree::list(path).await?;
-        let own = checkouts.iter().find(|it| it.path == *path).and_then(|it| it.branch.as_ref());
-        let main = checkouts.first().and_then(|it| it.branch.as_ref());
+        let own = checkouts
+            .iter()
+            .find(|checkout| checkout.path == *path)
+            .and_then(|checkout| checkout.branch.as_ref());
+        let main = checkouts.first().and_then(|checkout| checkout.branch.as_ref());
         let targets: Vec<&String> =
             base.iter().chain(main).filter(|branch| Some(*branch) != own).collect();
         for branch in &targets {
@@ -132,7 +140,7 @@ pub async fn check_finished(
         }
         kept(&format!(
             "it is not merged into {}",
-            targets.first().map_or("another branch", |it| it.as_str())
+            targets.first().map_or("another branch", |branch| branch.as_str())
         ))
     };
     timeout(GIT_TIMEOUT, check).await.unwrap_or_else(|_| kept("git took too long to check it"))

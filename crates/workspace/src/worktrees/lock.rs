@@ -1,5 +1,5 @@
-//! Keeps a worktree from being removed while a session starts in it. The lock is on its folder, so
-//! it holds between two servers too.
+//! Keeps a worktree from being removed while a session starts in it. The lock is on the worktree's
+//! folder, so it also works between two servers.
 
 use std::{
     fs::{File, TryLockError},
@@ -11,7 +11,8 @@ use watch::Watcher;
 
 use super::file::store;
 
-/// Holds each worktree of ours that `folder` is in, until the result is dropped.
+/// Takes a shared lock on each of our worktrees that contains `folder`, until the result is
+/// dropped.
 pub async fn hold(watcher: &Watcher, folder: &Path) -> Result<Vec<File>, Refusal> {
     let mut held = Vec::new();
     // If the file can't be read, no worktree can be removed either.
@@ -30,7 +31,7 @@ pub async fn lock_for_removal(path: &Path) -> Result<Option<File>, Refusal> {
     lock(path, File::try_lock, "a session is being started in it, or it is being removed").await
 }
 
-/// A folder that is gone, or that its file system can't lock, counts as free.
+/// Locks a folder. A folder that is gone, or whose file system has no locks, counts as free.
 async fn lock(
     path: &Path,
     take: fn(&File) -> Result<(), TryLockError>,

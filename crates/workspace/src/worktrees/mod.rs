@@ -12,5 +12,5 @@ use std::time::Duration;
 pub use self::{finished::list, removal::remove};
 pub(crate) use self::{lock::hold, offer::offer, plan::Plan};
 
-/// What git gets of a request's 10 s.
+/// How much of a request's 10 s git may take.
 const GIT_TIMEOUT: Duration = Duration::from_secs(5);

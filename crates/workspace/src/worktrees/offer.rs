@@ -26,7 +26,7 @@ pub async fn offer(watcher: &Watcher, root: &Path) -> Option<Repository> {
         })
     };
     let is_free = |name: &String| {
-        !branches.contains(name) && !remote.iter().any(|it| Path::new(it).ends_with(name))
+        !branches.contains(name) && !remote.iter().any(|branch| Path::new(branch).ends_with(name))
     };
     let mut others = Vec::new();
     for checkout in checkouts.iter().skip(1) {
@@ -35,7 +35,10 @@ pub async fn offer(watcher: &Watcher, root: &Path) -> Option<Repository> {
         }
     }
     Some(Repository {
-        branch: checkouts.iter().find(|it| it.path == root).and_then(|it| it.branch.clone()),
+        branch: checkouts
+            .iter()
+            .find(|checkout| checkout.path == root)
+            .and_then(|checkout| checkout.branch.clone()),
         free_branch: (1..).map(|number| format!("agent-{number}")).find(is_free)?,
         worktrees: others,
     })
@@ -44,7 +47,8 @@ pub async fn offer(watcher: &Watcher, root: &Path) -> Option<Repository> {
 /// The names of the agents in the visible panes whose folder passes `is_there`.
 fn agents_where(watcher: &Watcher, is_there: impl Fn(&Path) -> bool) -> Vec<String> {
     let panes: Vec<_> = watcher.state().panes.values().cloned().collect();
-    let agents =
-        panes.iter().filter_map(|it| Some((it.pane.agent_name()?, Path::new(&it.pane.path))));
+    let agents = panes
+        .iter()
+        .filter_map(|snapshot| Some((snapshot.pane.agent_name()?, Path::new(&snapshot.pane.path))));
     agents.filter(|(_, folder)| is_there(folder)).map(|(name, _)| name.to_owned()).collect()
 }

@@ -16,7 +16,8 @@ use super::{
     file::{Entry, WorktreesFile, store},
 };
 
-/// How long the user's shell gets to say where the filters' programs are.
+/// How long the user's shell gets to report its environment, which git needs to find the programs
+/// of its filters.
 const SHELL_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Where a session that asks for a branch will be. Nothing has been made yet.
@@ -41,33 +42,36 @@ impl Plan {
         }
         let checkouts = worktree::list(&root).await?;
         let main = checkouts.first().ok_or_else(|| refuse("git lists no checkout there".into()))?;
-        let existing = checkouts.iter().find(|it| it.branch.as_deref() == Some(branch));
+        let existing = checkouts.iter().find(|checkout| checkout.branch.as_deref() == Some(branch));
         let path = match existing {
-            // Another request has made it in this very moment.
+            // Another request has just made the worktree.
             Some(_) if base.is_some() => return Err(worktree::taken(branch)),
-            Some(it) if it == main => {
+            Some(found) if found == main => {
                 return Err(refuse(format!(
                     "{branch} is the branch of the main checkout; name another"
                 )));
             }
-            Some(it) if it.is_being_made => {
+            Some(found) if found.is_being_made => {
                 return Err(
                     Code::Stale.because("git is still making that worktree; try again in a moment")
                 );
             }
-            Some(it) if !disk::look_at(&it.path, Path::is_dir).await? => {
+            Some(found) if !disk::look_at(&found.path, Path::is_dir).await? => {
                 return Err(refuse(format!(
                     "the worktree {} is missing; run `git worktree prune`",
-                    it.path.display()
+                    found.path.display()
                 )));
             }
-            Some(it) => it.path.clone(),
+            Some(found) => found.path.clone(),
             None => {
                 let branch = branch.to_owned();
                 disk::look_at(&main.path, move |main| worktree::free_path(main, &branch)).await?
             }
         };
-        let own = checkouts.iter().find(|it| it.path == root).and_then(|it| it.branch.clone());
+        let own = checkouts
+            .iter()
+            .find(|checkout| checkout.path == root)
+            .and_then(|checkout| checkout.branch.clone());
         let base = base.map_or(own, |base| (base != "HEAD").then(|| base.to_owned()));
         let inner = folder.strip_prefix(&root).map(Path::to_owned).unwrap_or_default();
         Ok(Self {
@@ -78,18 +82,20 @@ impl Plan {
         })
     }
 
-    /// The folder in the worktree that matches the one asked for.
+    /// The folder in the worktree that corresponds to the folder that was asked for.
     pub fn inner_folder(&self) -> PathBuf {
         self.entry.path.join(&self.inner).components().collect()
     }
 
-    /// That folder if the branch has it, or else the worktree's top.
+    /// Returns [`Self::inner_folder`] if the branch has that folder, or else the worktree's top
+    /// folder.
     pub async fn folder(&self) -> Result<PathBuf, Refusal> {
         let inner = self.inner_folder();
         Ok(if disk::look_at(&inner, Path::is_dir).await? { inner } else { self.entry.path.clone() })
     }
 
-    /// Makes the worktree. git goes on if it is too slow, since stopping it would leave half of one.
+    /// Makes the worktree. If git is too slow it is left running, since stopping git would leave
+    /// half a worktree.
     pub async fn make(&self, watcher: &Watcher) -> Result<(), Refusal> {
         let (root, entry, store) = (self.root.clone(), self.entry.clone(), store(watcher));
         store.read()?;

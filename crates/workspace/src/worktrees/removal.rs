@@ -16,7 +16,7 @@ use super::{
 /// How many ignored files a refusal names.
 const NAMED: usize = 5;
 
-/// git goes on if the action's time is up.
+/// Removes a finished worktree. If the action's time runs out, git is left running.
 pub async fn remove(
     watcher: &Watcher,
     removal: &Removal,
