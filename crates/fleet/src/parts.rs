@@ -1,6 +1,8 @@
 //! Encodes values as NATS messages, and decodes them. A value that is too large for one message is
 //! split into parts.
 
+use std::cmp::Ordering;
+
 use async_nats::{Client, HeaderMap, Message, PublishError};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -87,17 +89,28 @@ impl Reassembler {
     /// The error is a phrase to put after the sender's name.
     pub fn take<T: DeserializeOwned>(&mut self, message: &Message) -> Result<Option<T>, String> {
         let version = || version_of(message).unwrap_or_else(|| "of unknown version".to_owned());
-        let mismatch = |how: &str| {
-            format!(
-                "runs Agent Monitor {}, and {how}; this machine runs {VERSION}, so upgrade the older one",
-                version()
-            )
-        };
-        if header(message, PROTOCOL_HEADER) != Some(PROTOCOL) {
-            return Err(mismatch("speaks another version of the fleet's messages"));
+        let runs = || format!("runs Agent Monitor {}", version());
+        let number = |protocol: &str| protocol.parse::<u32>().ok();
+        match header(message, PROTOCOL_HEADER).and_then(number).cmp(&number(PROTOCOL)) {
+            Ordering::Equal => {}
+            Ordering::Less => {
+                return Err(format!(
+                    "{} with an older fleet protocol, and needs an upgrade",
+                    runs()
+                ));
+            }
+            Ordering::Greater => {
+                return Err(format!(
+                    "{} with a newer fleet protocol, so this machine needs an upgrade",
+                    runs()
+                ));
+            }
         }
         let parse = |bytes: &[u8]| {
-            serde_json::from_slice(bytes).map_err(|_| mismatch("sent a message that can't be read"))
+            serde_json::from_slice(bytes).map_err(|_| {
+                let advice = format!("this machine runs {VERSION}, so upgrade the older one");
+                format!("{}, and sent a message that can't be read; {advice}", runs())
+            })
         };
         let Some((index, count)) =
             header(message, PART_HEADER).and_then(|part| part.split_once('/'))

@@ -93,7 +93,6 @@ pub struct ToolCall {
     /// The tool's output. Null while the call runs or waits for approval.
     pub output: Option<String>,
     /// How the call ended. Null while the call runs, or if the transcript does not say.
-    #[serde(default)]
     pub status: Option<CallStatus>,
     /// The file that the call reads or edits.
     #[serde(default, skip_serializing_if = "crate::is_default")]

@@ -13,7 +13,6 @@ pub struct Git {
     /// Whether any file is changed, staged or untracked.
     pub dirty: bool,
     /// The folder of the main work tree, which all of a repository's worktrees share.
-    #[serde(default)]
     pub repository: String,
 }
 

@@ -153,8 +153,7 @@ impl Pane {
 
     /// The name of the pane's repository, or else of its folder.
     pub fn project(&self) -> &str {
-        let repository =
-            self.git.as_ref().map(|git| &git.repository).filter(|path| !path.is_empty());
+        let repository = self.git.as_ref().map(|git| &git.repository);
         let folder = repository.unwrap_or(&self.path);
         folder.rsplit('/').find(|name| !name.is_empty()).unwrap_or(folder)
     }

@@ -51,10 +51,8 @@ pub struct Places {
     /// Whether `folder` has more subfolders than are listed.
     pub more: bool,
     /// The names of the agents that are working in `folder`, or elsewhere in the same checkout.
-    #[serde(default)]
     pub agents: Vec<String>,
     /// The git repository that `folder` is in. Null if `folder` is not in a repository.
-    #[serde(default)]
     pub repository: Option<Repository>,
 }
 
@@ -88,7 +86,6 @@ pub struct OwnWorktrees {
     pub worktrees: Vec<OwnWorktree>,
     /// For each online member whose worktrees are missing from the list, a sentence that names the
     /// member and the cause.
-    #[serde(default)]
     pub problems: Vec<String>,
 }
 
@@ -188,7 +185,6 @@ pub struct Launcher {
     /// The command that is run at the new shell's prompt. Empty if the launcher only opens a shell.
     pub command: String,
     /// Whether the launcher starts an agent in the mode that asks before acting.
-    #[serde(default)]
     pub asks: bool,
     /// Whether the command has a flag that lets an agent act without asking.
     #[serde(default, rename = "skipsPermissions")]

@@ -49,7 +49,7 @@ impl Supervised for KeepAwake {
 
     async fn run(&mut self) {
         let (mut events, mut at_work) = (self.watcher.events(), HashSet::new());
-        let (mut needed_at, mut next_check) = (None, None);
+        let (mut needed_at, mut next_check) = (None, Some(Instant::now()));
         loop {
             tokio::select! {
                 batch = events.next() => {

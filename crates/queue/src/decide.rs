@@ -126,7 +126,7 @@ pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Time
     match pane {
         _ if now < due => Decision::Wait,
         _ if now.since(due) > TOO_LATE && meets_dialog => {
-            fail("a dialog was still open an hour after its time")
+            fail("an hour after its time, a dialog was still open or the agent showed no input box")
         }
         _ if now.since(due) > TOO_LATE => {
             fail("it was over an hour late, because a machine was asleep, off or out of reach")

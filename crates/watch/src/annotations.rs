@@ -73,13 +73,7 @@ impl State {
         self.annotations(pane)?.work.as_ref().filter(|work| work.job == pane.job)
     }
 
-    pub(crate) fn annotate(&mut self, pane: &Pane, change: impl FnOnce(&mut Annotations)) {
-        let old = self.annotations(pane).cloned().unwrap_or_default();
-        let mut annotations = old.clone();
-        change(&mut annotations);
-        if annotations == old {
-            return;
-        }
+    pub(crate) fn set_annotations(&mut self, pane: &Pane, annotations: Annotations) {
         let mut all = std::mem::take(Arc::make_mut(&mut self.annotated));
         // Annotations are kept for the panes of an offline machine, because those may come back.
         all.retain(|id, _| self.pane(id).is_some() || self.is_offline(id));

@@ -6,7 +6,7 @@ use model::{Pane, PaneId, Timestamp};
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
-use crate::{Event, EventKind, EventSource, State};
+use crate::{Annotations, Event, EventKind, EventSource, State};
 
 /// How many changes of the state a subscriber may fall behind. A subscriber that is further behind
 /// misses events, and catches up from the state.
@@ -43,17 +43,33 @@ impl SharedState {
     /// something that has no event, such as a viewed pane's output. If `change` returns false and
     /// there is no event, no one is woken.
     pub fn update(&self, change: impl FnOnce(&mut State) -> bool) {
+        self.state.send_if_modified(|state| self.apply(state, change));
+    }
+
+    pub fn annotate(&self, pane: &Pane, change: impl FnOnce(&mut Annotations)) {
         self.state.send_if_modified(|state| {
-            let before = state.clone();
-            let has_changed = change(state);
-            let events = self.source.lock().between(&before, state, Timestamp::now());
-            if events.is_empty() {
-                return has_changed;
-            }
-            // The events are sent under the state's lock, so that they arrive in numerical order.
-            _ = self.events.send(events.into());
-            true
+            let old = state.annotations(pane).cloned().unwrap_or_default();
+            let mut new = old.clone();
+            change(&mut new);
+            let set = |state: &mut State| {
+                state.set_annotations(pane, new.clone());
+                false
+            };
+            new != old && self.apply(state, set)
         });
+    }
+
+    /// Returns whether the readers of the state must be woken.
+    fn apply(&self, state: &mut State, change: impl FnOnce(&mut State) -> bool) -> bool {
+        let before = state.clone();
+        let has_changed = change(state);
+        let events = self.source.lock().between(&before, state, Timestamp::now());
+        if events.is_empty() {
+            return has_changed;
+        }
+        // The events are sent under the state's lock, so that their numbers arrive in order.
+        _ = self.events.send(events.into());
+        true
     }
 }
 

@@ -79,10 +79,7 @@ impl Watcher {
     }
 
     pub fn annotate(&self, pane: &Pane, change: impl FnOnce(&mut Annotations)) {
-        self.shared.update(|state| {
-            state.annotate(pane, change);
-            false
-        });
+        self.shared.annotate(pane, change);
     }
 
     /// Changes what no engine writes: [`State::remotes`], the fleet's [`State::trouble`], and

@@ -120,7 +120,62 @@ impl Schedule {
     fn finish_read(&mut self, has_failed: bool) {
         self.is_being_read = false;
         if has_failed {
-            (self.due, self.reads_left) = (Instant::now() + RETRY_GAP, 0);
+            self.due = Instant::now() + RETRY_GAP;
+            // The count is full only if the pane has changed during the read.
+            if self.reads_left < FOLLOW_UPS {
+                self.reads_left = 0;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use model::{Status, Timestamp};
+
+    use super::*;
+
+    /// The seconds at which the transcript is read, each with whether it is searched for afresh.
+    fn reads(schedule: &mut Schedule, start: Instant) -> Vec<(u64, bool)> {
+        let read = |second| {
+            let search_after = schedule.start_read(start + Duration::from_secs(second))?;
+            schedule.finish_read(false);
+            Some((second, search_after.is_zero()))
+        };
+        (0..60).filter_map(read).collect()
+    }
+
+    #[test]
+    fn a_transcript_is_read_a_few_times_after_a_change_and_not_for_an_annotation() {
+        let (pane, now) = (Arc::<Pane>::default(), Instant::now());
+        let mut schedule = Schedule::new(&pane, now);
+        assert_eq!(reads(&mut schedule, now), [(0, false), (1, true), (2, true)]);
+        schedule.note(
+            EventKind::DetailsChanged,
+            Pane { unread: true, ..Pane::default() }.into(),
+            now,
+        );
+        assert_eq!(schedule.next_read(), None);
+        let printed = Pane { updated_at: Timestamp(1), ..Pane::default() };
+        schedule.note(EventKind::ScreenChanged, printed.into(), now);
+        assert_eq!(reads(&mut schedule, now), [(3, false), (4, true), (5, true)]);
+    }
+
+    #[test]
+    fn a_failed_read_is_repeated_only_if_the_pane_has_changed_meanwhile() {
+        for has_changed in [false, true] {
+            let (mut schedule, now) =
+                (Schedule::new(&Arc::default(), Instant::now()), Instant::now());
+            schedule.start_read(now).unwrap();
+            if has_changed {
+                let working = Pane { status: Status::Running, ..Pane::default() };
+                schedule.note(EventKind::TurnStarted, working.into(), now);
+            }
+            schedule.finish_read(true);
+            assert_eq!(
+                schedule.next_read().map(|due| due >= now + RETRY_GAP),
+                has_changed.then_some(true)
+            );
         }
     }
 }

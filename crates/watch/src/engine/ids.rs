@@ -43,7 +43,10 @@ mod tests {
         let server = ServerId { pid: 4534, started: 1_798_281_884 };
         assert_eq!(pane("vm", server, 0).as_str(), "794618f25bb314f3");
         assert_eq!(pane("vm", server, 3).as_str(), "cad7670a65050e85");
-        assert_eq!(job(server, 4541, Some(4541), "./claude", Some("claude")).as_str(), "JOB1");
-        assert_eq!(job(server, 4548, None, "true", None).as_str(), "JOB2");
+        assert_eq!(
+            job(server, 4541, Some(4541), "./claude", Some("claude")).as_str(),
+            "c32130ecf77aadea"
+        );
+        assert_eq!(job(server, 4548, None, "true", None).as_str(), "e0c1c7ae39bb45c9");
     }
 }

@@ -41,7 +41,7 @@ pub enum EventKind {
     PromptOpened,
     TurnEnded {
         outcome: Outcome,
-        /// `None` if only the outcome was seen, as for a command that ends at once.
+        /// `None` if only a new outcome was seen, as when an idle shell's command fails at once.
         started_at: Option<Timestamp>,
     },
     /// A pane that was done or had failed is idle again, with no turn in between.
@@ -192,9 +192,15 @@ impl PaneHistory {
         // A quick turn can start and end between two captures, so that only the transcript shows
         // the turn. Only local panes are checked for such turns, because a member's times are on
         // another clock, and can't be compared this closely.
-        let in_transcript = self.pane.last_turn.as_ref().and_then(|turn| turn.started_at);
+        let turn = self.pane.last_turn.as_ref();
+        let in_transcript = turn.and_then(|turn| turn.started_at);
+        // A request with no answer yet is of a turn that no capture has shown to be running yet.
+        let is_answered = turn.is_some_and(|turn| !turn.answer.is_empty());
         let unseen = in_transcript.filter(|started_at| {
-            is_local && outcome != Outcome::Interrupted && *started_at > self.reported_until
+            is_local
+                && is_answered
+                && outcome != Outcome::Interrupted
+                && *started_at > self.reported_until
         });
         let started_at = self.turn_started_at.take().or(unseen);
         if started_at.is_none() && was == self.pane.status {

@@ -26,7 +26,8 @@ fn asking(id: &str) -> Pane {
 
 /// A pane that is done, whose transcript has a turn that started at this time.
 fn after_turn(started_at: u64) -> Pane {
-    let turn = Turn { started_at: Some(Timestamp(started_at)), ..Turn::default() };
+    let turn =
+        Turn { started_at: Some(Timestamp(started_at)), answer: "ok".into(), ..Turn::default() };
     Pane { last_turn: Some(turn), conversation: Some("first".into()), ..pane(Done) }
 }
 
@@ -91,6 +92,14 @@ fn a_turn_that_only_the_transcript_shows_ends_too_unless_it_is_old_or_of_another
             (Pane { conversation: Some("resumed".into()), ..after_turn(45) }, &[DetailsChanged]),
         ],
     );
+}
+
+#[test]
+fn a_request_that_reaches_the_transcript_before_a_capture_shows_work_ends_no_turn() {
+    let mut asked = after_turn(15);
+    asked.last_turn.iter_mut().for_each(|turn| turn.answer.clear());
+    let working = Pane { status: Running, ..asked.clone() };
+    assert_events(pane(Done), &[(asked, &[DetailsChanged]), (working, &[TurnStarted])]);
 }
 
 #[test]
