@@ -154,6 +154,7 @@ fn what_was_read_stays_read_and_what_was_not_stays_unread() {
     let panes = ["read", "unread"].map(|name| run(&world, name, "claude"));
     let server = world.serve(&[]);
     for pane in &panes {
+        world.see(pane, "for shortcuts");
         let id =
             server.pane_when(pane, |pane| pane["conversation"].is_string())["conversation"].take();
         write_turn(&world, id.as_str().unwrap(), "one", "2026-05-03T10:00:00Z");
