@@ -21,3 +21,31 @@ pub async fn request(request: Request, next: Next) -> Response {
     span.in_scope(|| tracing::debug!(status, ?elapsed, "answered"));
     response
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{io, sync::Arc};
+
+    use axum::{Router, body::Body, middleware::from_fn, routing::get};
+    use tower::ServiceExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_log_has_the_route_and_status_but_not_the_address() {
+        let (reader, writer) = io::pipe().unwrap();
+        let log = tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG);
+        let guard = tracing::subscriber::set_default(log.with_writer(Arc::new(writer)).finish());
+        let router = Router::new().route("/pane/{id}", get(async || ())).layer(from_fn(request));
+        for address in ["/pane/secret?token=secret", "/secret"] {
+            let request = Request::get(address).body(Body::empty()).unwrap();
+            router.clone().oneshot(request).await.unwrap();
+        }
+        drop(guard);
+        let log = io::read_to_string(reader).unwrap();
+        for part in ["method=GET", "/pane/{id}", "status=200", "status=404", "elapsed="] {
+            assert!(log.contains(part), "{log}");
+        }
+        assert!(!log.contains("secret"), "{log}");
+    }
+}
