@@ -29,9 +29,9 @@ class Member {
     this.panes = Array.from({ length: PANES }, (_, number) => ({ ...like, id: `%${number}`, uid: `${number}`, session: `project${number}` }));
     nats.subscribe(`am.order.${name}`, {
       callback: (_, message) => {
-        const { call } = message.json<{ call: { mark: number; whole: boolean } }>();
+        const { poll } = message.json<{ poll: { mark: number; whole: boolean } }>();
         const board = { now: new Date(), panes: this.panes, trouble: [] };
-        this.report(call.whole ? [{ hello: { build: "", board } }] : [], call.mark);
+        this.report(poll.whole ? [{ hello: { build: "", board } }] : [], poll.mark);
       },
     });
   }
@@ -45,7 +45,7 @@ class Member {
 
   report(news: unknown[], mark?: number): void {
     const head = headers();
-    head.set("Am-Protocol", "1");
+    head.set("Am-Protocol", "3");
     const report = { run: "bench", number: ++this.reports, now: new Date(), news, viewed: [], mark };
     this.nats.publish(`am.report.${this.name}`, JSON.stringify(report), { headers: head });
   }

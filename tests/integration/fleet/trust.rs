@@ -106,15 +106,14 @@ fn ages_are_right_when_a_members_clock_is_not_and_a_version_mismatch_is_explaine
     assert_eq!(Timestamp::now().since(since).as_secs() / 600, 12);
 
     let trouble = || hub.server.get("/api/snapshot").ok()["trouble"].to_string();
-    for (protocol, advice) in
-        [("1", "and needs an upgrade"), ("4", "this machine needs an upgrade")]
-    {
-        puppet.say("am.report.puppet", protocol, &json!({}));
-        hub.machine_when("puppet", false);
-        until(trouble, |trouble| {
-            trouble.contains("puppet runs Agent Monitor 9.9.9") && trouble.contains(advice)
-        });
-    }
+    puppet.say("am.report.puppet", "1", &json!({}));
+    hub.machine_when("puppet", false);
+    until(trouble, |trouble| {
+        trouble.contains("puppet runs Agent Monitor 9.9.9")
+            && trouble.contains("and needs an upgrade")
+    });
+    Puppet::join(&hub, "newer").say("am.report.newer", "4", &json!({}));
+    until(trouble, |trouble| trouble.contains("so this machine needs an upgrade"));
 }
 
 #[test]

@@ -200,11 +200,11 @@ fn a_transcript_ends_the_turn_on_a_screen_that_no_rule_knows_but_not_a_turn_of_a
     let session = json!({"sessionId": CONVERSATION}).to_string();
     world.write(&format!(".claude/sessions/{}.json", world.format(&pane, "#{pane_pid}")), session);
     let turn = |request: &str, time: Value, text: &str, is_error: bool| {
-        let answer =
-            json!({"stop_reason": "end_turn", "content": [{"type": "text", "text": text}]});
+        let answer = json!({"content": [{"type": "text", "text": text}]});
         let lines = [
             json!({"type": "user", "message": {"content": request}, "timestamp": time}),
             json!({"type": "assistant", "message": answer, "timestamp": time, "isApiErrorMessage": is_error}),
+            json!({"type": "system", "subtype": "turn_duration"}),
         ];
         append(&world, CONVERSATION, &lines);
     };
