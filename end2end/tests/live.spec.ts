@@ -84,5 +84,5 @@ test("a page from another build reloads, and keeps its draft", async ({ app, des
 test("a page can learn that the build has changed, even if it can't read the socket", async ({ desk, request }) => {
   await desk.start();
   const response = await request.post(`${desk.url}/fn/build`, { headers: { authorization: `Bearer ${TOKEN}` }, form: {} });
-  expect([response.status(), await response.json()]).toEqual([200, { Ok: expect.stringMatching(/^[0-9a-f]{16}$/) }]);
+  expect([response.status(), await response.json()]).toEqual([200, expect.stringMatching(/^[0-9a-f]{16}$/)]);
 });

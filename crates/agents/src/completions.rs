@@ -10,7 +10,7 @@ use std::{
 
 use detect::{CommandFolder, CommandLayout};
 use model::{Code, Completion, Completions, Refusal};
-use watch::{Config, PaneSnapshot, Watcher, probe};
+use watch::{Config, PaneSnapshot, Watcher};
 
 /// The most completions offered. No one scrolls through more before typing another letter.
 const MATCHES: usize = 40;
@@ -100,7 +100,8 @@ fn commands(config: &Config, snapshot: &PaneSnapshot, root: &Path) -> Vec<Comple
     let here = Path::new(&snapshot.pane.path);
     let mut processes = snapshot.evidence.foreground.iter().flat_map(|job| &job.processes);
     let pid = processes.next().map_or(snapshot.state.pid, |process| process.pid);
-    let own = profile.folder.as_ref().map(|folder| probe::data_folder(config, folder, pid));
+    let own =
+        profile.folder.as_ref().map(|folder| probe::data_folder(config.system(), folder, pid));
 
     let mut found = Vec::new();
     for base in here.ancestors().take_while(|folder| folder.starts_with(root)) {

@@ -3,10 +3,7 @@
 use detect::{Process, Profile, TranscriptFormat};
 use model::Timestamp;
 use transcript::find::{self, Found};
-use watch::{
-    Config, PaneSnapshot,
-    probe::{self, open_files},
-};
+use watch::{Config, PaneSnapshot};
 
 /// How many of a job's processes are tried. An agent is the first process of its job, or comes
 /// right under a few wrappers.
@@ -35,7 +32,7 @@ pub fn identify(config: &Config, snapshot: &PaneSnapshot) -> Found {
 /// When a pane's foreground job started, at most a second early. Blocks the thread.
 pub fn started_at(config: &Config, snapshot: &PaneSnapshot) -> Option<Timestamp> {
     let leader = snapshot.evidence.foreground.as_ref()?.processes.first()?;
-    probe::started_at(config, leader.pid).map(Timestamp::from)
+    probe::started_at(config.system(), leader.pid).map(Timestamp::from)
 }
 
 /// Finds the transcript of one process of an agent, in `pane` or in any other terminal. Blocks the
@@ -50,13 +47,14 @@ pub fn transcript_of(
         return Found::Unknown;
     };
     let (pid, state) = (process.pid, pane.map(|snapshot| &snapshot.state));
-    let folder = probe::data_folder(config, folder, pid);
+    let folder = probe::data_folder(config.system(), folder, pid);
     let directory = || {
         let of_pane = || state.map(|state| state.path.clone().into());
-        probe::working_folder(config, pid).or_else(of_pane).unwrap_or_default()
+        probe::working_folder(config.system(), pid).or_else(of_pane).unwrap_or_default()
     };
-    let by_start =
-        |find: &dyn Fn(_) -> Found| probe::started_at(config, pid).map_or(Found::Unknown, find);
+    let by_start = |find: &dyn Fn(_) -> Found| {
+        probe::started_at(config.system(), pid).map_or(Found::Unknown, find)
+    };
     match format {
         TranscriptFormat::Claude => {
             match pane
@@ -81,7 +79,7 @@ pub fn transcript_of(
             match find::codex_by_title(&folder, state.map_or("", |state| &state.title)) {
                 // The shared daemon has every pane's transcript open.
                 Found::Unknown if !process.argv.iter().any(|word| word == "app-server") => {
-                    find::codex_by_files(&open_files::of(pid))
+                    find::codex_by_files(&probe::open_files::of(pid))
                 }
                 found => found,
             }

@@ -37,6 +37,7 @@ pub(crate) struct Parts {
 impl Monitor {
     /// Starts watching, and returns once each tmux server has been looked at or has timed out.
     pub async fn start(config: Config) -> Self {
+        let config = Arc::new(config);
         if images::sweep(&config.state_folder) {
             images::sweep_later(&config.state_folder);
         }

@@ -42,6 +42,10 @@ impl Config {
         made.map_err(unwritable)
     }
 
+    pub fn system(&self) -> probe::System<'_> {
+        probe::System { has_proc: self.has_proc(), home: &self.home, rules: &self.rules }
+    }
+
     /// Whether Linux's `/proc` may be used.
     pub fn has_proc(&self) -> bool {
         cfg!(target_os = "linux") && self.watch == Watch::Auto

@@ -15,7 +15,6 @@ mod follow;
 mod history;
 mod metadata;
 mod output;
-pub mod probe;
 pub mod redact;
 mod refusals;
 mod shared_state;

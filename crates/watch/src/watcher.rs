@@ -22,8 +22,8 @@ pub struct Watcher {
 
 impl Watcher {
     /// Starts watching, and returns once each tmux server has been looked at or has timed out.
-    pub async fn start(config: Config) -> Self {
-        let (shared, config) = (SharedState::new(&config.machine), Arc::new(config));
+    pub async fn start(config: Arc<Config>) -> Self {
+        let shared = SharedState::new(&config.machine);
         let spawn =
             |(scope, socket)| EngineHandle::spawn(scope, socket, config.clone(), shared.clone());
         let engines: Arc<[_]> = config.scoped_sockets().into_iter().map(spawn).collect();

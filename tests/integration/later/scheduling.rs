@@ -203,8 +203,9 @@ fn nothing_goes_into_a_dialog_a_draft_a_shell_another_conversation_or_a_closed_p
         let failure = failure(&server, &text);
         assert!(failure.starts_with("Not sent") && failure.contains(reason), "{failure}");
         let tells = |body: &str| body.contains(&failure) && body.ends_with(&text);
-        let told =
-            || inbox.at("/hook").into_iter().find(|it| tells(it.json["body"].as_str().unwrap()));
+        let told = || {
+            inbox.at("/hook").into_iter().find(|hook| tells(hook.json["body"].as_str().unwrap()))
+        };
         assert_eq!(until(told, Option::is_some).unwrap().json["status"], "notice");
         assert_eq!(agent.heard(), "");
     }
@@ -241,7 +242,8 @@ fn a_reply_for_the_end_of_the_turn_waits_through_its_dialogs() {
         server.pane_when(&agent.pane, |pane| pane["status"] == status);
         let_queue_work(&server, &bystander);
         assert!(
-            agent.heard().is_empty() && replies(&server).iter().all(|it| it["failure"].is_null())
+            agent.heard().is_empty()
+                && replies(&server).iter().all(|reply| reply["failure"].is_null())
         );
     }
     agent.show("idle");

@@ -17,7 +17,7 @@ use tokio::{
 
 use super::{Engine, schedule::Cause};
 use crate::{
-    metadata::{Refresh, ports},
+    metadata::Refresh,
     team::{
         self,
         roster::{self, Roster},
@@ -176,7 +176,7 @@ impl Engine {
             return;
         }
         self.jobs.panes.send(tokio::spawn(async move {
-            let ports = disk::read("the panes' ports", move || ports::of(&pids)).await;
+            let ports = disk::read("the panes' ports", move || probe::ports::of(&pids)).await;
             let mut ports = ports.unwrap_or_default().into_iter();
             for pane in &mut due {
                 pane.root = git::root(Path::new(&pane.path)).await.unwrap_or_default();

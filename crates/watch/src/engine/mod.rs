@@ -12,6 +12,7 @@ mod ids;
 mod listing;
 mod pipes;
 mod poller;
+mod probing;
 mod requests;
 mod round;
 mod schedule;

@@ -8,11 +8,11 @@ use super::{
     Engine, Sweep,
     batch::{self, Candidate},
     change_source::ChangeSource,
-    flood, listing,
+    flood, listing, probing,
     schedule::{BACKGROUND_GAP, Cause},
     tracked_pane::{RoundContext, TrackedPane},
 };
-use crate::{Secrets, probe, redact};
+use crate::{Secrets, redact};
 
 impl Engine {
     pub(super) async fn round(&mut self) -> Result<(), tmux::Error> {
@@ -173,7 +173,7 @@ impl Engine {
         }
         let states = captures.iter().map(|capture| capture.state.clone()).collect();
         let mut seen = Vec::new();
-        let probed = probe::probe(self.config.clone(), states).await;
+        let probed = probing::evidence(&self.config, states).await;
         for (capture, probed) in captures.into_iter().zip(probed) {
             let number = capture.state.number;
             let context = RoundContext {
@@ -182,7 +182,8 @@ impl Engine {
                 viewed: self.viewers.contains_key(&number),
             };
             let Some(pane) = self.panes.get_mut(&number) else { continue };
-            pane.nested_target = probe::nested_target(&self.config, &capture.state, &probed).await;
+            pane.nested_target =
+                probing::nested_target(&self.config, &capture.state, &probed).await;
             if let Some(delay) = pane.observe(capture, probed, &context) {
                 pane.schedule.plan(Instant::now() + delay, Cause::Recheck);
             }

@@ -2,7 +2,6 @@
 
 mod event_log;
 pub mod notes;
-pub mod ports;
 mod refresh;
 
 use std::{

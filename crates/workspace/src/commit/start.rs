@@ -7,7 +7,7 @@ use input::PaneLock;
 use model::{Code, GitCommand, NewCommit, Pane, PaneId, Refusal, RunState};
 use tmux::GuardedResult;
 use tokio::time::{Instant, sleep, timeout_at};
-use watch::{EngineHandle, Need, PaneSnapshot, Watcher, probe, unavailable};
+use watch::{EngineHandle, Need, PaneSnapshot, Watcher, unavailable};
 
 use super::{
     outcome,
@@ -130,7 +130,7 @@ async fn agents_path(watcher: &Watcher, snapshot: &PaneSnapshot) -> String {
     let Some(pid) = job.and_then(|job| job.processes.first()).map(|process| process.pid) else {
         return String::new();
     };
-    let read = move || probe::variables(&config, pid, &["PATH"])?.pop()?;
+    let read = move || probe::variables(config.system(), pid, &["PATH"])?.pop()?;
     disk::look(&snapshot.state.tty, read).await.ok().flatten().unwrap_or_default()
 }
 

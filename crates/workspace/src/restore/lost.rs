@@ -7,7 +7,7 @@ use futures_util::future::try_join_all;
 use launch::agent;
 use model::{LostAgent, PaneUid, Refusal, Restorable, Timestamp};
 use tmux::ServerId;
-use watch::{Config, Watcher, probe};
+use watch::{Config, Watcher};
 
 use super::sameness::Expected;
 use crate::records::{self, Record, not_restorable};
@@ -71,8 +71,8 @@ async fn is_running(
         let is_same =
             |time: Timestamp| time.since(started).max(started.since(time)) <= START_TOLERANCE;
         // A process that has ended keeps its start time until it is collected, but no environment.
-        probe::started_at(&config, pid).is_some_and(|time| is_same(time.into()))
-            && probe::variables(&config, pid, &[]).is_some()
+        probe::started_at(config.system(), pid).is_some_and(|time| is_same(time.into()))
+            && probe::variables(config.system(), pid, &[]).is_some()
     })
     .await
 }

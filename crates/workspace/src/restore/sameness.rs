@@ -10,7 +10,7 @@ use launch::{
     variables::Variables,
 };
 use model::{PaneUid, Refusal};
-use watch::{Config, probe};
+use watch::Config;
 
 use crate::records::{Record, not_restorable};
 
@@ -37,9 +37,9 @@ impl Surroundings {
     ) -> Option<Self> {
         let salt = id.to_string();
         let read = move || {
-            let environment = probe::environment(&config, pid)?;
+            let environment = probe::environment(config.system(), pid)?;
             let skips = agent::skips_permissions(&profile, &command);
-            let doubt = probe::confinement(&config, &profile, pid, &environment, skips);
+            let doubt = probe::confinement(config.system(), &profile, pid, &environment, skips);
             Some(Self { variables: Variables::of(&profile, &environment, &salt), doubt })
         };
         disk::look(format!("the files of process {pid}"), read).await.ok()?

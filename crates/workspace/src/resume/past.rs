@@ -16,7 +16,7 @@ use transcript::{
     find::Found,
     history::{self, Past},
 };
-use watch::{Config, PaneSnapshot, Watcher, probe, redact};
+use watch::{Config, PaneSnapshot, Watcher, redact};
 
 /// The most conversations listed. No one scrolls through more, and a search finds older
 /// conversations.
@@ -96,7 +96,8 @@ pub fn not_found() -> Refusal {
 /// write to one transcript.
 pub async fn check_closed(watcher: &Watcher, id: &str) -> Result<(), Refusal> {
     let config = watcher.config().clone();
-    let processes = disk::read("the list of processes", move || probe::all_processes(&config));
+    let processes =
+        disk::read("the list of processes", move || probe::all_processes(config.system()));
     let panes: Vec<_> = watcher.state().panes.values().cloned().collect();
     for process in processes.await? {
         let pid = process.pid;
@@ -174,7 +175,7 @@ async fn in_folder(
 
 fn of_agent(config: &Config, profile: &Profile, directory: &Path) -> Option<Vec<Past>> {
     profile.start.as_ref().filter(|start| !start.resume.is_empty())?;
-    let folder = probe::servers_folder(config, profile.folder.as_ref()?);
+    let folder = probe::servers_folder(config.system(), profile.folder.as_ref()?);
     Some(match profile.transcript? {
         TranscriptFormat::Claude => history::claude(&folder, directory),
         TranscriptFormat::Codex => history::codex(&folder, directory),

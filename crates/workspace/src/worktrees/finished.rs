@@ -8,7 +8,7 @@ use model::{Code, OwnWorktree, OwnWorktrees, Refusal};
 use sha2::{Digest, Sha256};
 use tmux::Listed;
 use tokio::time::timeout;
-use watch::{Watcher, probe};
+use watch::Watcher;
 
 use super::{
     GIT_TIMEOUT,
@@ -29,8 +29,8 @@ impl Users {
     pub async fn now(watcher: &Watcher) -> Result<Self, Refusal> {
         let (panes, config) = (watcher.list_all_panes().await?, watcher.config().clone());
         let running = disk::read("the list of processes", move || {
-            let processes = probe::all_processes(&config);
-            let folders = probe::working_folders(&config, &processes);
+            let processes = probe::all_processes(config.system());
+            let folders = probe::working_folders(config.system(), &processes);
             let locate =
                 |process: detect::Process| Some((folders.get(&process.pid)?.clone(), process));
             processes.into_iter().filter_map(locate).collect::<Vec<_>>()
@@ -41,7 +41,7 @@ impl Users {
             let name = program.unwrap_or_default().display().to_string();
             if let Some(agent) = config.rules.profile_of(&process) {
                 let (name, config) = (agent.name.clone(), config.clone());
-                let look = move |own: &Path| probe::directory(&config, &[process], own);
+                let look = move |own: &Path| probe::directory(config.system(), &[process], own);
                 programs.extend(disk::look_at(&folder, look).await.ok().flatten().zip(Some(name)));
             }
             // git and tmux don't count. We may be running git for another request, and tmux stays

@@ -68,7 +68,7 @@ fn gather(
 /// for tests.
 #[cfg_attr(target_os = "linux", cfg(test))]
 pub fn from_lsof(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
-    use crate::probe::program;
+    use crate::program;
 
     let mut children = HashMap::<u32, Vec<u32>>::new();
     for row in program::output("ps", &["-A", "-o", "ppid=", "-o", "pid="]).lines() {

@@ -12,8 +12,8 @@ use detect::{DataFolder, Evidence, Process};
 use launch::user_shell::Environment;
 
 #[cfg(target_os = "linux")]
-use super::{claude, linux, ps};
-use crate::Config;
+use crate::linux;
+use crate::{System, claude, ps};
 
 /// How many of a job's first processes may be the agent. An agent leads its job, or runs right
 /// under a wrapper or two.
@@ -21,24 +21,24 @@ const CANDIDATES: usize = 3;
 
 /// Adds to `evidence` the agent's data folder, and what the status file and the key bindings in
 /// that folder say.
-pub fn read_files(config: &Config, evidence: &mut Evidence) {
+pub fn read_files(system: System, evidence: &mut Evidence) {
     let Some(job) = &evidence.foreground else { return };
     let processes = || job.processes.iter().take(CANDIDATES).chain(&job.nested);
-    let named = |process| Some((process, config.rules.profile_of(process)?));
+    let named = |process| Some((process, system.rules.profile_of(process)?));
     let named = processes().find_map(named);
     // An agent that runs under an unknown name is recognized only by a status file with its pid.
-    let unnamed = || config.rules.profiles().find(|profile| profile.status_file);
+    let unnamed = || system.rules.profiles().find(|profile| profile.status_file);
     let Some(profile) = named.map(|(_, profile)| profile).or_else(unnamed) else { return };
     let Some(folder) = profile.folder.as_ref().filter(|_| profile.status_file) else { return };
 
     // A wrapper script may set the variable that names the folder, so the environment of each of
     // the agent's processes is read.
     let folder_of =
-        |process: &Process| match config.has_proc() || config.rules.profile_of(process).is_some() {
-            true => data_folder(config, folder, process.pid),
+        |process: &Process| match system.has_proc || system.rules.profile_of(process).is_some() {
+            true => data_folder(system, folder, process.pid),
             // Without `/proc`, reading an environment takes a run of `ps`, which costs too much for
             // every editor and shell.
-            false => servers_folder(config, folder),
+            false => servers_folder(system, folder),
         };
     let with_session = processes().find_map(|process| {
         let folder = folder_of(process);
@@ -55,11 +55,11 @@ pub fn read_files(config: &Config, evidence: &mut Evidence) {
 
 /// The folder that the agent among a job's `processes` works in, if that folder may differ from
 /// `leaders`, the folder of the job's first process. Blocks the thread.
-pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Option<PathBuf> {
+pub fn directory(system: System, processes: &[Process], leaders: &Path) -> Option<PathBuf> {
     let processes = &processes[..processes.len().min(CANDIDATES)];
-    let profile = processes.iter().find_map(|process| config.rules.profile_of(process))?;
-    let agent = config.rules.invocation(&profile.id, processes)?;
-    let own = (agent.pid != processes[0].pid).then(|| working_folder(config, agent.pid)).flatten();
+    let profile = processes.iter().find_map(|process| system.rules.profile_of(process))?;
+    let agent = system.rules.invocation(&profile.id, processes)?;
+    let own = (agent.pid != processes[0].pid).then(|| working_folder(system, agent.pid)).flatten();
     match profile.start.as_ref().and_then(|start| start.directory_in(agent.arguments)) {
         Some(named) => own.as_deref().unwrap_or(leaders).join(named).canonicalize().ok(),
         None => own?.canonicalize().ok(),
@@ -67,38 +67,38 @@ pub fn directory(config: &Config, processes: &[Process], leaders: &Path) -> Opti
 }
 
 /// The folder in which the agent with this `pid` keeps its files. Blocks the thread.
-pub fn data_folder(config: &Config, folder: &DataFolder, pid: u32) -> PathBuf {
+pub fn data_folder(system: System, folder: &DataFolder, pid: u32) -> PathBuf {
     let names: Vec<&str> = ["HOME"].into_iter().chain(folder.variable.as_deref()).collect();
-    let Some(values) = variables(config, pid, &names) else {
-        return servers_folder(config, folder);
+    let Some(values) = variables(system, pid, &names) else {
+        return servers_folder(system, folder);
     };
     let value =
         |at: usize| values.get(at)?.as_deref().filter(|value| !value.is_empty()).map(Path::new);
-    let home = value(0).unwrap_or(&config.home);
+    let home = value(0).unwrap_or(system.home);
     match value(1) {
         Some(named) if named.is_absolute() => named.to_owned(),
         Some(named) => match named.strip_prefix("~") {
             Ok(rest) => home.join(rest),
-            Err(_) => working_folder(config, pid).unwrap_or_default().join(named),
+            Err(_) => working_folder(system, pid).unwrap_or_default().join(named),
         },
         // A variable that a program sets after it has started can't be read from outside.
         None => Some(home.join(&folder.default))
             .filter(|usual| usual.exists())
-            .unwrap_or_else(|| servers_folder(config, folder)),
+            .unwrap_or_else(|| servers_folder(system, folder)),
     }
 }
 
 /// The data folder according to the server's own environment, for an agent whose environment can't
 /// be read.
-pub fn servers_folder(config: &Config, folder: &DataFolder) -> PathBuf {
+pub fn servers_folder(system: System, folder: &DataFolder) -> PathBuf {
     let named = folder.variable.as_ref().and_then(env::var_os);
-    named.map_or_else(|| config.home.join(&folder.default), PathBuf::from)
+    named.map_or_else(|| system.home.join(&folder.default), PathBuf::from)
 }
 
 /// The values of `names` in a process's environment. The other variables may hold secrets, and are
 /// dropped.
-pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
-    match config.has_proc() {
+pub fn variables(system: System, pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
+    match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::variables(pid, names),
         _ => ps::variables(pid, names),
@@ -106,8 +106,8 @@ pub fn variables(config: &Config, pid: u32, names: &[&str]) -> Option<Vec<Option
 }
 
 /// The whole environment that a process was started with, read afresh. Blocks the thread.
-pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
-    match config.has_proc() {
+pub fn environment(system: System, pid: u32) -> Option<Environment> {
+    match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::environment(pid),
         _ => ps::environment(pid),
@@ -115,8 +115,8 @@ pub fn environment(config: &Config, pid: u32) -> Option<Environment> {
 }
 
 /// Every process of this user, with or without a terminal. Blocks the thread.
-pub fn all_processes(config: &Config) -> Vec<Process> {
-    match config.has_proc() {
+pub fn all_processes(system: System) -> Vec<Process> {
+    match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::all_processes(),
         _ => ps::all_processes(),
@@ -124,20 +124,20 @@ pub fn all_processes(config: &Config) -> Vec<Process> {
 }
 
 /// The current folder of each of `processes`, by pid. Blocks the thread.
-pub fn working_folders(config: &Config, processes: &[Process]) -> HashMap<u32, PathBuf> {
-    if !config.has_proc() {
+pub fn working_folders(system: System, processes: &[Process]) -> HashMap<u32, PathBuf> {
+    if !system.has_proc {
         return ps::working_folders();
     }
     processes
         .iter()
-        .filter_map(|process| Some((process.pid, working_folder(config, process.pid)?)))
+        .filter_map(|process| Some((process.pid, working_folder(system, process.pid)?)))
         .collect()
 }
 
 /// A process's working folder. For an agent behind a wrapper, this folder may differ from the
 /// pane's. Blocks the thread.
-pub fn working_folder(config: &Config, pid: u32) -> Option<PathBuf> {
-    match config.has_proc() {
+pub fn working_folder(system: System, pid: u32) -> Option<PathBuf> {
+    match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::working_folder(pid),
         _ => ps::variables(pid, &["PWD"])?.pop()?.map(PathBuf::from),
@@ -145,10 +145,10 @@ pub fn working_folder(config: &Config, pid: u32) -> Option<PathBuf> {
 }
 
 /// A moment just before a process started. Blocks the thread.
-pub fn started_at(config: &Config, pid: u32) -> Option<SystemTime> {
+pub fn started_at(system: System, pid: u32) -> Option<SystemTime> {
     // `ps` counts whole seconds.
     const ROUNDING: Duration = Duration::from_secs(1);
-    let age = match config.has_proc() {
+    let age = match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::age(pid),
         _ => ps::age(pid),

@@ -6,7 +6,7 @@ use std::{ffi::OsStr, fs, path::Path};
 use detect::Profile;
 use launch::user_shell::Environment;
 
-use crate::Config;
+use crate::System;
 
 /// Links in `/proc/PID`, each with what a sandbox has isolated if the link differs from ours.
 const LINKS: [(&str, &str); 5] = [
@@ -27,13 +27,13 @@ const HARMLESS: [&str; 9] =
 /// The reason, if any, why an agent that we start may have more access than the agent with this
 /// `pid`. Blocks the thread.
 pub fn confinement(
-    config: &Config,
+    system: System,
     profile: &Profile,
     pid: u32,
     environment: &Environment,
     skips_permissions: bool,
 ) -> Option<String> {
-    if config.has_proc() {
+    if system.has_proc {
         return by_kernel(pid).map(|what| format!("it ran in a sandbox, with {what} of its own"));
     }
     // macOS does not say whether a process is in a sandbox. But bash and zsh name the program that
@@ -41,7 +41,7 @@ pub fn confinement(
     let started = environment.get(OsStr::new("_")).map(Path::new).and_then(Path::file_name);
     match started.and_then(OsStr::to_str) {
         Some(name) if name == profile.program() => None,
-        Some(name) if !HARMLESS.contains(&name) && !config.rules.is_launcher(name) => {
+        Some(name) if !HARMLESS.contains(&name) && !system.rules.is_launcher(name) => {
             Some(format!("it was started through {name}, which may be a sandbox"))
         }
         _ => skips_permissions.then(|| {

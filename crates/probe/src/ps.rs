@@ -154,7 +154,7 @@ pub fn all_processes() -> Vec<Process> {
 pub fn working_folders() -> HashMap<u32, PathBuf> {
     let (mut folders, mut pid) = (HashMap::new(), 0);
     // A line `p123` names a process, and the following line `n/path` names that process's folder.
-    for line in super::program::output("lsof", &["-nPw", "-d", "cwd", "-Fpn"]).lines() {
+    for line in crate::program::output("lsof", &["-nPw", "-d", "cwd", "-Fpn"]).lines() {
         match line.split_at_checked(1) {
             Some(("p", digits)) => pid = digits.parse().unwrap_or(0),
             Some(("n", path)) => _ = folders.insert(pid, path.into()),

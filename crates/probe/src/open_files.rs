@@ -16,6 +16,6 @@ pub fn of(pid: u32) -> Vec<PathBuf> {
 
 #[cfg(not(target_os = "linux"))]
 pub fn of(pid: u32) -> Vec<PathBuf> {
-    let lines = super::program::output("/usr/sbin/lsof", &["-nPFn", "-p", &pid.to_string()]);
+    let lines = crate::program::output("/usr/sbin/lsof", &["-nPFn", "-p", &pid.to_string()]);
     lines.lines().filter_map(|line| line.strip_prefix('n')).map(PathBuf::from).collect()
 }

@@ -1,15 +1,27 @@
-//! Finds where input goes when a pane's program is another tmux.
+//! Runs the probes for a round, each on a thread that may stall without stalling the engine.
 
 use std::{path::Path, sync::Arc};
 
 use detect::Evidence;
+use probe::{Batch, variables, working_folder};
 use tmux::{NestedClient, PaneState};
 
-use super::agent::{variables, working_folder};
 use crate::Config;
 
-/// A name for the inner tmux's pane and that pane's program. The name changes whenever input would
-/// go somewhere else.
+/// [`Batch::evidence`] for each of `panes`.
+pub async fn evidence(config: &Arc<Config>, panes: Vec<PaneState>) -> Vec<Evidence> {
+    let (batch, mut all) = (Arc::new(Batch::read(config.system(), &panes).await), Vec::new());
+    for pane in panes {
+        let (batch, config) = (batch.clone(), config.clone());
+        // Even reading `/proc` hangs for a program that is waiting for a stalled disk.
+        let probed = disk::look(pane.tty.clone(), move || batch.evidence(config.system(), &pane));
+        all.push(probed.await.unwrap_or_default());
+    }
+    all
+}
+
+/// If a pane's program is another tmux, a name for the inner pane and that pane's program. The name
+/// changes whenever input would go somewhere else.
 pub async fn nested_target(
     config: &Arc<Config>,
     pane: &PaneState,
@@ -23,11 +35,11 @@ pub async fn nested_target(
         foreground.processes.iter().find(|process| process.argv.first().is_some_and(is_tmux))?;
     let (config, pid, argv) = (config.clone(), process.pid, process.argv.clone());
     let client = disk::look(&pane.tty, move || {
-        let environment = variables(&config, pid, &NestedClient::VARIABLES).map(|values| {
+        let environment = variables(config.system(), pid, &NestedClient::VARIABLES).map(|values| {
             let pairs = NestedClient::VARIABLES.into_iter().zip(values);
             pairs.filter_map(|(name, value)| Some((name, value?))).collect()
         });
-        let folder = working_folder(&config, pid).filter(|folder| folder.is_dir());
+        let folder = working_folder(config.system(), pid).filter(|folder| folder.is_dir());
         NestedClient { argv, environment, folder }
     });
     client.await.ok()?.target(&pane.tty).await
