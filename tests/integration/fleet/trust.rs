@@ -112,7 +112,8 @@ fn ages_are_right_when_a_members_clock_is_not_and_a_version_mismatch_is_explaine
         trouble.contains("puppet runs Agent Monitor 9.9.9")
             && trouble.contains("and needs an upgrade")
     });
-    Puppet::join(&hub, "newer").say("am.report.newer", "4", &json!({}));
+    let newer = Puppet::join(&hub, "newer");
+    newer.say("am.report.newer", "4", &json!({}));
     until(trouble, |trouble| trouble.contains("so this machine needs an upgrade"));
 }
 
