@@ -39,7 +39,7 @@ fn has_trouble(turn: &Turn) -> bool {
 pub fn Receipt(pane: RwSignal<Pane>) -> impl IntoView {
     let turn = Memo::new(move |_| {
         let pane = pane.read();
-        let is_over = !matches!(pane.status, Status::Running | Status::Waiting);
+        let is_over = !pane.status.is_at_work();
         pane.last_turn.clone().filter(|turn| is_over && !turn.summary().is_empty())
     });
     let receipt = move || {

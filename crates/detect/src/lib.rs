@@ -35,7 +35,7 @@ pub use invocation::Invocation;
 pub use profile::{CommandFolder, CommandLayout};
 pub use profile::{DataFolder, Keys, Profile, ProfileLauncher, TranscriptFormat, parse_key};
 pub use program::report::reported_status;
-pub use reports::{AgentReports, AgentState, TurnOutcome};
+pub use reports::{AgentReports, AgentState};
 pub use rules::{Rules, RulesError};
 pub use start::Start;
 pub use tracker::Tracker;

@@ -41,7 +41,7 @@ impl NestedAgent {
 
     /// Remembers whether a reconciled `reading` has found the agent in a turn.
     pub fn note(&mut self, reading: &Reading) {
-        self.has_worked |= matches!(reading.basis, Basis::InEditor { .. })
-            && matches!(reading.verdict.status, Status::Waiting | Status::Running);
+        self.has_worked |=
+            matches!(reading.basis, Basis::InEditor { .. }) && reading.verdict.status.is_at_work();
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use model::Status;
+use model::{Status, TurnOutcome};
 
 use crate::{
     evidence::Evidence,
-    reports::{AgentReports, AgentState, TurnOutcome},
+    reports::{AgentReports, AgentState},
     verdict::{Basis, Reading},
 };
 

@@ -1,5 +1,7 @@
 //! What an agent itself says that it is doing, apart from its screen.
 
+use model::TurnOutcome;
+
 use std::fmt;
 
 /// An agent's own reports, one for each source. A source that says nothing is `None`.
@@ -23,15 +25,6 @@ pub enum AgentState {
     /// No turn is under way. The report does not say whether there was a turn, or how it ended.
     Resting,
     TurnEnded(TurnOutcome),
-}
-
-/// How an agent's turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TurnOutcome {
-    Done,
-    Failed,
-    /// A person stopped the turn.
-    Interrupted,
 }
 
 impl AgentState {

@@ -244,7 +244,7 @@ impl Tracker {
     /// The last verdict, if that was on a turn that has ended and the screen now hides the turn.
     fn hidden_ending(&self, reading: &Reading, same_job: bool) -> Option<Verdict> {
         let last = self.last.as_ref().filter(|_| same_job && reading.weight == Weight::Blind)?;
-        let has_ended = !matches!(last.status, Status::Running | Status::Waiting);
+        let has_ended = !last.status.is_at_work();
         has_ended.then(|| Verdict {
             draft: reading.verdict.draft.clone(),
             mode: reading.verdict.mode.clone(),

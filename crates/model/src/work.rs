@@ -2,7 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, counted, is_default};
+use crate::{Status, Timestamp, counted, is_default};
+
+/// How a turn ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnOutcome {
+    Done,
+    Failed,
+    /// A person stopped the turn, or the pane has gone from working to idle.
+    Interrupted,
+}
+
+impl TurnOutcome {
+    /// The outcome that a status stands for, or `None` while a turn is under way.
+    pub fn of(status: Status) -> Option<Self> {
+        match status {
+            Status::Done => Some(Self::Done),
+            Status::Failed => Some(Self::Failed),
+            Status::Idle => Some(Self::Interrupted),
+            Status::Running | Status::Waiting => None,
+        }
+    }
+}
 
 /// The summary of one turn: a request, and what the agent did about that request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

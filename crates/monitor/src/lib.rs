@@ -13,8 +13,8 @@ mod remote;
 
 pub use queue::Hooks as QueueHooks;
 pub use watch::{
-    Config, Event, EventKind, EventSource, Events, HiddenPane, Outcome, Remote, SecretSource,
-    Secrets, SessionFilter, State, Supervised, View, Watch, no_pane, supervise,
+    Config, Event, EventKind, EventSource, Events, HiddenPane, Remote, SecretSource, Secrets,
+    SessionFilter, State, Supervised, View, Watch, no_pane, supervise,
 };
 
 pub use crate::{

@@ -2,12 +2,12 @@
 
 mod user;
 
-use model::{CallStatus, InputFormat, Role, Tone};
+use model::{CallStatus, InputFormat, Role, Tone, TurnOutcome};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    event::{Call, Event, Fact, Outcome, QueueChange, ToolResult, items, prose, replaced, text},
+    event::{Call, Event, Fact, QueueChange, ToolResult, items, prose, replaced, text},
     json,
 };
 
@@ -58,7 +58,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         }
         ("system", "local_command") => user::events(text(&line.content), false),
         ("system", "compact_boundary") => vec![Event::note("Compacted")],
-        ("system", "turn_duration") => vec![Event::Fact(Fact::TurnEnd(Outcome::Done))],
+        ("system", "turn_duration") => vec![Event::Fact(Fact::TurnEnd(TurnOutcome::Done))],
         ("queue-operation", _) => queue_change(&line).map(Event::Queue).into_iter().collect(),
         ("ai-title", _) => vec![title(&line.ai_title, false)],
         ("custom-title", _) => vec![title(&line.custom_title, true)],

@@ -1,10 +1,10 @@
 //! The lines of Codex's transcript, which Codex calls a rollout.
 
-use model::{CallStatus, InputFormat, Role, Timestamp, Tone, UsageLimit};
+use model::{CallStatus, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
 use crate::{
-    event::{Call, CallKind, Event, Fact, Outcome, ToolResult, items, prose, replaced, text},
+    event::{Call, CallKind, Event, Fact, ToolResult, items, prose, replaced, text},
     json,
 };
 
@@ -29,7 +29,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "task_started" => vec![Event::Fact(Fact::TurnStart)],
         "task_complete" => {
             let error = payload["error"]["message"].as_str();
-            let outcome = if error.is_some() { Outcome::Failed } else { Outcome::Done };
+            let outcome = if error.is_some() { TurnOutcome::Failed } else { TurnOutcome::Done };
             let error = error.map(|error| Event::Said(Role::Assistant, Tone::Error, error.into()));
             error.into_iter().chain([Event::Fact(Fact::TurnEnd(outcome))]).collect()
         }

@@ -1,6 +1,6 @@
 //! What a line of any transcript can say.
 
-use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, UsageLimit};
+use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
 pub enum Event {
@@ -32,7 +32,7 @@ pub enum Fact {
     Time(Timestamp),
     /// Only some agents mark the start of a turn.
     TurnStart,
-    TurnEnd(Outcome),
+    TurnEnd(TurnOutcome),
     /// A slash command such as `/context` has printed its own result, and so is no request.
     CommandEnd,
     Title {
@@ -49,15 +49,6 @@ pub enum Fact {
     Mode(String),
     /// The folder that a turn works in.
     Directory(String),
-}
-
-/// How a turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Done,
-    Failed,
-    /// The user stopped the turn.
-    Interrupted,
 }
 
 pub struct Call {
@@ -105,7 +96,7 @@ impl Event {
     }
 
     pub fn interrupted() -> [Self; 2] {
-        [Self::note("Interrupted"), Self::Fact(Fact::TurnEnd(Outcome::Interrupted))]
+        [Self::note("Interrupted"), Self::Fact(Fact::TurnEnd(TurnOutcome::Interrupted))]
     }
 
     pub fn is_request(&self) -> bool {

@@ -33,7 +33,7 @@ use std::io;
 
 use model::{Conversation, PageCursor};
 
-pub use crate::{event::Outcome, file::Transcript, follow::Follower, summary::Summary};
+pub use crate::{file::Transcript, follow::Follower, summary::Summary};
 use crate::{kept_lines::KeptLines, page::Page, source::Source};
 
 impl Transcript {

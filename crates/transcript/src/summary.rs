@@ -1,9 +1,9 @@
 //! Gathers events, oldest first, into what a card says of a conversation.
 
-use model::{Role, Timestamp, Tone, Turn, Usage};
+use model::{Role, Timestamp, Tone, Turn, TurnOutcome, Usage};
 
 use crate::{
-    event::{CallKind, Event, Fact, Outcome},
+    event::{CallKind, Event, Fact},
     opening::opening,
     prose,
     receipt::Receipt,
@@ -46,7 +46,7 @@ pub struct Summary {
     /// Whether the agent has marked the start of a turn that has not ended.
     in_marked_turn: bool,
     /// How the last turn ended, if the transcript has marked its end.
-    ended: Option<Outcome>,
+    ended: Option<TurnOutcome>,
     context_window: Option<u64>,
 }
 
@@ -69,7 +69,7 @@ impl Summary {
     ///
     /// Only Claude Code and Codex mark a turn that ends well. Copilot CLI marks errors and
     /// interruptions, and Gemini CLI and Qwen Code mark only errors.
-    pub fn outcome(&self) -> Option<Outcome> {
+    pub fn outcome(&self) -> Option<TurnOutcome> {
         self.ended.filter(|_| !self.has_open_command())
     }
 
@@ -188,7 +188,7 @@ impl Summary {
         self.answer_ending = ending.collect::<Vec<_>>().into_iter().rev().collect();
         if tone == Tone::Error {
             self.error = Some(text[..text.floor_char_boundary(1024)].to_owned());
-            self.take_fact(Fact::TurnEnd(Outcome::Failed), time);
+            self.take_fact(Fact::TurnEnd(TurnOutcome::Failed), time);
         }
     }
 

@@ -29,7 +29,7 @@ pub use crate::{
     annotations::{Annotations, Warnings},
     config::{Config, SecretSource, SessionFilter, Watch},
     engine::{EngineHandle, Need},
-    events::{Event, EventKind, EventSource, Outcome},
+    events::{Event, EventKind, EventSource},
     metadata::{notes, notice},
     redact::Secrets,
     refusals::{no_pane, unavailable, unwritable},

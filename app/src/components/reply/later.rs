@@ -1,7 +1,7 @@
 //! Send later: a button beside Send, and the sheet in which a time is chosen.
 
 use leptos::{html::Div, prelude::*};
-use model::{Pane, Status, Timestamp};
+use model::{Pane, Timestamp};
 use web_sys::js_sys::Date;
 
 use super::{ReplyField, draft::ReplyDraft};
@@ -110,7 +110,7 @@ pub fn LaterChoices(
 #[component]
 fn Times(pane: RwSignal<Pane>, text: String, now: Timestamp) -> impl IntoView {
     let conversation = pane.read_untracked().conversation.clone();
-    let is_working = matches!(pane.read_untracked().status, Status::Running | Status::Waiting);
+    let is_working = pane.read_untracked().status.is_at_work();
     let wait = |(label, wait): (&'static str, u64)| {
         let at = Timestamp(now.0 + wait);
         view! {

@@ -6,10 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use detect::{AgentState, TurnOutcome};
+use detect::AgentState;
 use model::{JobId, PaneId, Refusal, Status, Timestamp};
 use parking_lot::Mutex;
-use transcript::{Follower, Outcome, Summary, find::Found};
+use transcript::{Follower, Summary, find::Found};
 use watch::{Config, PaneSnapshot, Watcher, Work};
 
 use crate::{
@@ -125,10 +125,6 @@ impl Progress {
     fn state(&self) -> Option<AgentState> {
         let summary = self.follower.as_ref()?.summary();
         let is_of_this_run = summary.turn()?.started_at? >= self.started_at?;
-        Some(AgentState::TurnEnded(match summary.outcome().filter(|_| is_of_this_run)? {
-            Outcome::Done => TurnOutcome::Done,
-            Outcome::Failed => TurnOutcome::Failed,
-            Outcome::Interrupted => TurnOutcome::Interrupted,
-        }))
+        summary.outcome().filter(|_| is_of_this_run).map(AgentState::TurnEnded)
     }
 }

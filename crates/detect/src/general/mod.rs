@@ -177,7 +177,7 @@ fn judge(
     let state = activity.observe(&scene);
 
     let mut verdict = match (ruled, ending) {
-        (Some(ruled), _) if matches!(ruled.status, Status::Running | Status::Waiting) => ruled,
+        (Some(ruled), _) if ruled.status.is_at_work() => ruled,
         _ if state.is_working => Verdict::new(Status::Running, "working", "general.working"),
         (Some(ruled), _) => ruled,
         _ if !state.has_had_a_turn => Verdict::new(Status::Idle, "ready", "general.ready"),

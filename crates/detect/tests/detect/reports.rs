@@ -5,10 +5,10 @@ use std::time::Duration;
 use detect::{
     AgentReports, AgentSession,
     AgentState::{self, Resting, TurnEnded, Working},
-    Evidence, Process, Tracker, TurnOutcome,
+    Evidence, Process, Tracker,
     recording::Explanation,
 };
-use model::{Line, Status};
+use model::{Line, Status, TurnOutcome};
 
 use crate::fixtures::*;
 

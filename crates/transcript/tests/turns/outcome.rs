@@ -2,17 +2,14 @@
 
 use std::path::PathBuf;
 
+use model::TurnOutcome::{self, Done, Failed, Interrupted};
 use serde_json::{Value, json};
-use transcript::{
-    Follower,
-    Outcome::{self, Done, Failed, Interrupted},
-    Transcript,
-};
+use transcript::{Follower, Transcript};
 
 use crate::lines::*;
 
 /// Appends each line in turn, and checks the outcome after it.
-fn follow(format: fn(PathBuf) -> Transcript, steps: &[(Value, Option<Outcome>)]) {
+fn follow(format: fn(PathBuf) -> Transcript, steps: &[(Value, Option<TurnOutcome>)]) {
     let (_home, path) = new_file();
     let mut follower = Follower::new(format(path.clone()));
     for (index, (line, expected)) in steps.iter().enumerate() {

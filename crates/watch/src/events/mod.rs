@@ -8,7 +8,7 @@ pub(crate) mod tests;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use model::{Pane, PaneId, Status, Timestamp};
+use model::{Pane, PaneId, Status, Timestamp, TurnOutcome};
 
 use crate::{PaneSnapshot, State};
 
@@ -40,7 +40,7 @@ pub enum EventKind {
     /// The pane waits for a person. The pane has no `prompt` if its dialog was not understood.
     PromptOpened,
     TurnEnded {
-        outcome: Outcome,
+        outcome: TurnOutcome,
         /// `None` if only a new outcome was seen, as when an idle shell's command fails at once.
         started_at: Option<Timestamp>,
     },
@@ -53,26 +53,6 @@ pub enum EventKind {
     DetailsChanged,
     /// Only the screen has changed. This event comes many times a second while a program prints.
     ScreenChanged,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
-    Done,
-    Failed,
-    /// The pane has gone from working to idle.
-    Interrupted,
-}
-
-impl Outcome {
-    /// The outcome that a status stands for, or `None` while a turn is under way.
-    pub fn of(status: Status) -> Option<Self> {
-        match status {
-            Status::Done => Some(Self::Done),
-            Status::Failed => Some(Self::Failed),
-            Status::Idle => Some(Self::Interrupted),
-            Status::Running | Status::Waiting => None,
-        }
-    }
 }
 
 /// Remembers each pane as it last was, and numbers the events.
@@ -188,7 +168,7 @@ impl PaneHistory {
 
     /// Decides whether a turn has just ended.
     fn end_of_turn(&mut self, was: Status, is_local: bool, now: Timestamp) -> Option<EventKind> {
-        let outcome = Outcome::of(self.pane.status)?;
+        let outcome = TurnOutcome::of(self.pane.status)?;
         // A quick turn can start and end between two captures, so that only the transcript shows
         // the turn. Only local panes are checked for such turns, because a member's times are on
         // another clock, and can't be compared this closely.
@@ -199,14 +179,14 @@ impl PaneHistory {
         let unseen = in_transcript.filter(|started_at| {
             is_local
                 && is_answered
-                && outcome != Outcome::Interrupted
+                && outcome != TurnOutcome::Interrupted
                 && *started_at > self.reported_until
         });
         let started_at = self.turn_started_at.take().or(unseen);
         if started_at.is_none() && was == self.pane.status {
             return None;
         }
-        if started_at.is_none() && outcome == Outcome::Interrupted {
+        if started_at.is_none() && outcome == TurnOutcome::Interrupted {
             return Some(EventKind::OutcomeCleared);
         }
         self.reported_until = now.max(in_transcript.unwrap_or_default());

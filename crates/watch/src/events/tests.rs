@@ -31,7 +31,7 @@ fn after_turn(started_at: u64) -> Pane {
     Pane { last_turn: Some(turn), conversation: Some("first".into()), ..pane(Done) }
 }
 
-fn ended(outcome: Outcome, started_at: Option<u64>) -> EventKind {
+fn ended(outcome: TurnOutcome, started_at: Option<u64>) -> EventKind {
     TurnEnded { outcome, started_at: started_at.map(Timestamp) }
 }
 
@@ -59,10 +59,10 @@ fn a_turn_lasts_through_its_prompts_and_ends_once() {
             (asking("b"), &[PromptClosed, PromptOpened]),
             (pane(Running), &[PromptClosed]),
             (Pane { preview: vec!["ok".into()], ..pane(Running) }, &[ScreenChanged]),
-            (pane(Done), &[ended(Outcome::Done, Some(20))]),
+            (pane(Done), &[ended(TurnOutcome::Done, Some(20))]),
             (after_turn(15), &[DetailsChanged]),
             (asking("c"), &[TurnStarted, PromptOpened]),
-            (pane(Idle), &[PromptClosed, ended(Outcome::Interrupted, Some(90))]),
+            (pane(Idle), &[PromptClosed, ended(TurnOutcome::Interrupted, Some(90))]),
         ],
     );
 }
@@ -73,7 +73,7 @@ fn a_command_that_was_never_seen_running_has_only_an_outcome() {
     assert_events(
         pane(Idle),
         &[
-            (pane(Failed), &[ended(Outcome::Failed, None)]),
+            (pane(Failed), &[ended(TurnOutcome::Failed, None)]),
             (pane(Idle), &[OutcomeCleared]),
             (Pane { job: "make".into(), ..pane(Running) }, &[ProgramChanged, TurnStarted]),
             (Pane { job: "make".into(), notice, ..pane(Running) }, &[NoticePosted]),
@@ -87,7 +87,7 @@ fn a_turn_that_only_the_transcript_shows_ends_too_unless_it_is_old_or_of_another
         pane(Done),
         &[
             (after_turn(5), &[DetailsChanged]),
-            (after_turn(25), &[ended(Outcome::Done, Some(25))]),
+            (after_turn(25), &[ended(TurnOutcome::Done, Some(25))]),
             (Pane { unread: true, ..after_turn(25) }, &[DetailsChanged]),
             (Pane { conversation: Some("resumed".into()), ..after_turn(45) }, &[DetailsChanged]),
         ],
