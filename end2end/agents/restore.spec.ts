@@ -25,6 +25,7 @@ test("Claude Code and Codex start in worktrees, and come back with their convers
   // The rig's other tests share this home folder, and their agents ended with their tmux servers.
   desk.command("restore", "--dismiss");
   await app.signIn("/");
+  await app.isLive();
   for (const { agent, name } of AGENTS) {
     await page.goto(`${desk.url}/new?path=~/shop`);
     await app.isLive();
