@@ -2,378 +2,45 @@
 """Drive the real agents through the server's API. Run it inside rig/rig.
 
 usage: agents.py BINARY [NAME-PART]
+
+A check's name is the agent's command, the module and the function, as in "claude basics.an_api_error_fails".
 """
 
-import base64
-import json
-import os
-import re
-import shlex
-import shutil
-import subprocess
 import sys
 import time
 import traceback
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any
 
 sys.dont_write_bytecode = True
-from harness import Sandbox, until
-
-# Only a failing check waits this long. An agent is slow to start on a loaded machine.
-TIMEOUT_SECONDS = 120
-SHOP = Path.home() / "shop"
-# 8 by 8 red pixels.
-PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEklEQVR4nGP4z8CAFWEXHbQSACj/"
-                       "P8Fu7N9hAAAAAElFTkSuQmCC")
-# Each agent's modes, in the order in which its key switches them. Not every mode is named.
-MODES: dict[str, list[str | None]] = {
-    "claude": ["Manual", "Accept edits", "Plan", "Auto"],
-    "codex": [None, "Plan"],
-    "gemini": [None, "Accept edits", "Plan"],
-    "opencode": ["Build", "Plan"],
-}
-Json = dict[str, Any]
-
-
-class Agent:
-    """One real agent in a pane, spoken to as a page would."""
-
-    def __init__(self, box: Sandbox, command: str) -> None:
-        self.box, self.name = box, command.split()[-1]
-        self.session = f"{self.name}-{time.monotonic_ns()}"
-        self.id = box.session(self.session, command, 100, 30, SHOP)
-        self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])
-        if self.name == "codex":
-            # Codex draws its input box long before it takes Enter, and the model's name last of all.
-            self.when(lambda pane: "GPT-6-Sol" in pane["tail"])
-
-    def when(self, test: Callable[[Json], Any]) -> Json:
-        def probe() -> Json | None:
-            time.sleep(0.1)
-            pane = self.box.panes().get(self.id)
-            return pane if pane and test(pane) else None
-
-        found: Json | None = until(probe, TIMEOUT_SECONDS)
-        assert found, f"gave up; last saw {self.box.panes().get(self.id)}"
-        return found
-
-    def reaches(self, status: str, shown: str = "") -> Json:
-        return self.when(lambda pane: pane["status"] == status and shown in pane["tail"])
-
-    def asks(self, words: str) -> Json:
-        pane = self.when(lambda pane: pane["prompt"] and words in json.dumps(pane["prompt"]))
-        prompt: Json = pane["prompt"]
-        return prompt
-
-    def post(self, route: str, **body: Any) -> str:
-        """Return "ok", or the refusal's code."""
-        _, reply = self.box.call(f"/api/{route}", {"paneId": self.id, **body})
-        if not reply["ok"]:
-            print(f"  {route}: {reply['code']}: {reply['error']}")
-        return "ok" if reply["ok"] else str(reply["code"])
-
-    def say(self, text: str, **more: Any) -> None:
-        assert self.post("send", text=text, **more) == "ok"
-
-    def tap(self, prompt: Json, *labels: str, **more: Any) -> str:
-        shown = [option["label"] for option in prompt["options"]]
-        choices = [next(i for i, s in enumerate(shown) if s.startswith(x)) for x in labels]
-        return self.post("answer", promptId=prompt["id"], choices=choices, **more)
-
-    def answer(self, words: str, *labels: str, **more: Any) -> None:
-        assert self.tap(self.asks(words), *labels, **more) == "ok"
-
-    def type_at_desk(self, text: str) -> None:
-        self.box.tmux("set-buffer", text, ";", "paste-buffer", "-dp", "-t", self.id)
-        self.when(lambda pane: pane["draft"] == text)
-
-    def requests(self) -> list[Json]:
-        """The first request of each turn that the agent has sent to its model."""
-        log = "anthropic" if self.name == "claude" else "openai"
-        lines = Path(os.environ["RIG_LOG"], f"{log}.jsonl").read_text().splitlines()
-        return [r for r in map(json.loads, lines) if not r["side"] and not r["after_tool"]]
-
-    def messages(self) -> list[str]:
-        """What the agent has sent its model as the person's words."""
-        return [request["user"].strip() for request in self.requests()]
-
-    def heard(self, text: str) -> None:
-        assert until(lambda: text in self.messages(), TIMEOUT_SECONDS), self.messages()[-3:]
-        self.when(lambda pane: pane["status"] == "done")
-        assert self.messages().count(text) == 1
-
-
-def made(name: str) -> bool:
-    return bool(until((SHOP / name).exists, TIMEOUT_SECONDS))
-
-
-def replies_arrive_exactly(agent: Agent) -> None:
-    long = f"Enter {agent.name} " + "x" * 300
-    for text in (f"{agent.name} one\ntwo\nthree", long, f"ask {agent.name} @cart", "a path C:\\"):
-        if text.endswith("\\") and agent.name != "claude":
-            continue
-        if "@" in text and agent.name == "gemini":  # it sends the model the file that it guesses
-            continue
-        agent.say(text)
-        agent.heard(text)
-
-
-def a_desk_draft_is_never_joined_unasked(agent: Agent) -> None:
-    agent.type_at_desk("half a\nthought")
-    assert agent.post("send", text="mine") == "draft_present"
-    agent.say(f"instead {agent.name}", draft="replace")
-    agent.heard(f"instead {agent.name}")
-    agent.type_at_desk("begun")
-    agent.say(f"ended {agent.name}", draft="append")
-    agent.heard(f"begun ended {agent.name}")
-
-
-def a_command_is_denied_with_a_reason_and_then_approved(agent: Agent) -> None:
-    is_claude = agent.name == "claude"
-    request, file = ("make a folder", "build/out.txt") if is_claude else ("shell", "deploy.lock")
-    (SHOP / file).unlink(missing_ok=True)
-    agent.say(request)
-    prompt = agent.asks(file)
-    assert agent.when(lambda pane: pane["prompt"])["reason"].startswith("asks to run: ")
-    assert agent.post("send", text="no, stop") == "dialog_open"
-    label = {option["role"]: option["label"] for option in prompt["options"]}
-    assert agent.tap(prompt, label["deny"], text=f"not now, {agent.name}") == "ok"
-    # Claude Code puts words of its own before the reason.
-    assert until(lambda: agent.messages()[-1].endswith(f"not now, {agent.name}"), TIMEOUT_SECONDS)
-    agent.reaches("done")
-    assert not (SHOP / file).exists()
-
-    agent.say(request)
-    assert agent.asks(file)["id"] != prompt["id"]
-    assert agent.tap(prompt, label["allow"]) == "stale"
-    agent.answer(file, label["allow"])
-    assert made(file)
-    agent.reaches("done")
-
-
-def a_turn_is_interrupted(agent: Agent) -> None:
-    agent.say("stream slowly")
-    agent.reaches("running", "Step 2")
-    assert agent.post("key?key=Escape&paneId=" + agent.id.replace("%", "%25")) == "ok"
-    assert agent.reaches("idle")["reason"] == "interrupted"
-
-
-def an_api_error_fails(agent: Agent) -> None:
-    agent.say("http 400")
-    assert agent.reaches("failed")["reason"] == "API error 400"
-
-
-def a_quoted_dialog_is_done(agent: Agent) -> None:
-    agent.say("quote a dialog" if agent.name == "claude" else "mimic")
-    pane = agent.reaches("done", "The dialog looks like this")
-    assert pane["prompt"] is None and pane["acceptsText"]
-
-
-def a_double_tap_approves_one_of_two(agent: Agent) -> None:
-    agent.say("two commands")
-    prompt = agent.asks("one.txt")
-    with ThreadPoolExecutor() as pool:
-        assert sorted(pool.map(lambda _: agent.tap(prompt, "Yes"), range(2))) == ["ok", "stale"]
-    agent.answer("two.txt", "No")
-    agent.reaches("idle")
-    assert made("one.txt") and not (SHOP / "two.txt").exists()
-
-
-def a_dialog_over_a_draft_is_answered(agent: Agent) -> None:
-    agent.say("later make")
-    agent.box.tmux("set-buffer", "my draft", ";", "paste-buffer", "-dp", "-t", agent.id)
-    agent.reaches("waiting", "to stash")
-    agent.answer("later.txt", "Yes")
-    assert made("later.txt")
-    agent.reaches("done")
-    agent.say("say hello", draft="replace")
-    agent.when(lambda pane: pane["status"] == "done" and pane["draft"] == "my draft")
-    agent.say("all clear", draft="replace")
-    agent.heard("all clear")
-
-
-def questions_take_choices_and_text(agent: Agent) -> None:
-    agent.say("ask multi")
-    assert agent.asks("Which features")["kind"] == "multi"
-    agent.answer("Which features", "Search", "Wishlist", text="Blog")
-    agent.reaches("done", "→ Search, Wishlist, Blog")
-    agent.say("ask several")
-    agent.answer("Which database", "Type something", text="Redis")
-    agent.answer("Which features", "Reviews")
-    agent.answer("Submit answers", "Submit answers")
-    assert "→ Reviews" in agent.reaches("done", "→ Redis")["tail"]
-
-
-def claude_shows_a_plan(agent: Agent) -> None:
-    agent.say("enter planning")
-    agent.reaches("done", "plan mode on")
-    agent.say("make a plan")
-    agent.answer("Validate the cart", "Yes, manually")
-    agent.reaches("done", "manual mode on")
-
-
-def codex_asks_and_plans(agent: Agent) -> None:
-    agent.say("/plan")
-    agent.say("two questions")
-    agent.answer("Which database", "Postgres", text="version 17")
-    agent.answer("Should I add tests", "No")
-    tail = agent.reaches("done", "note: version 17")["tail"]
-    assert "answer: Postgres" in tail and "answer: No" in tail
-    agent.say("make a plan")
-    agent.answer("Add the model", "No, stay")
-    agent.reaches("done")
-
-
-def a_kill_ends_the_turn_in_the_daemon(agent: Agent) -> None:
-    def aborted() -> int:
-        files = Path.home().glob(".codex/sessions/**/*.jsonl")
-        return sum(file.read_text().count('"type":"turn_aborted"') for file in files)
-
-    before = aborted()
-    agent.say("think")
-    agent.reaches("running", "Working")
-    assert agent.post("session/kill", session=agent.session) == "ok"
-    assert until(lambda: aborted() > before, 20)
-
-
-def an_image_reaches_the_model(agent: Agent) -> None:
-    # While it is starting, Codex takes a path for text.
-    agent.say(f"hello {agent.name}")
-    agent.heard(f"hello {agent.name}")
-    before = len(agent.requests())
-    _, reply = agent.box.call("/api/pane/image?paneId=" + agent.id.replace("%", "%25"), PNG)
-    assert reply["ok"], reply
-    agent.say("what is this")
-    assert until(lambda: agent.requests()[before:], TIMEOUT_SECONDS)
-    assert agent.requests()[before]["images"] == 1
-    agent.reaches("done")
-
-
-def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
-    agent.say("stream slowly")
-    agent.reaches("running", "Step 2")
-    assert agent.post("pane/interrupt") == "ok"
-    agent.when(lambda pane: pane["status"] != "running")
-    assert "Step 30" not in agent.box.panes()[agent.id]["tail"]
-    assert agent.post("pane/interrupt") == "stale"
-
-    def mode(pane: Json) -> list[str]:
-        footer = "\n".join(pane["tail"].splitlines()[-6:])
-        return re.findall(r"(?:manual|plan|auto) mode|accept edits|auto-accept|Plan ", footer)
-
-    before = agent.when(lambda pane: pane["acceptsText"])
-    assert agent.post("pane/mode") == "ok"
-    agent.when(lambda pane: mode(pane) != mode(before))
-    names = MODES[agent.name]
-    following = names[(names.index(before.get("mode")) + 1) % len(names)]
-    agent.when(lambda pane: pane.get("mode") == following)
-
-
-def conversation_has(agent: Agent, text: str) -> bool:
-    route = "/api/pane/conversation?paneId=" + agent.id.replace("%", "%25")
-    return any(message["text"] == text for message in agent.box.call(route)[1]["messages"])
-
-
-def a_second_account_has_its_own_keys_and_conversation(agent: Agent) -> None:
-    folder = Path.home() / ".claude work"
-    shutil.copytree(Path.home() / ".claude", folder, ignore=shutil.ignore_patterns("sessions"))
-    shutil.copy(Path.home() / ".claude.json", folder)
-    keys = {"enter": "chat:newline", "alt+enter": "chat:submit"}
-    bindings = {"bindings": [{"context": "Chat", "bindings": keys}]}
-    (folder / "keybindings.json").write_text(json.dumps(bindings))
-    second = Agent(agent.box, f"env CLAUDE_CONFIG_DIR='{folder}' claude")
-    second.say("from the second account")
-    second.heard("from the second account")
-    assert until(lambda: conversation_has(second, "from the second account"))
-    assert not conversation_has(agent, "from the second account")
-    agent.box.tmux("kill-pane", "-t", second.id)
-
-
-def a_turn_is_stopped_from_vims_insert_mode(agent: Agent) -> None:
-    folder = Path.home() / ".claude-vim"
-    shutil.copytree(Path.home() / ".claude", folder, ignore=shutil.ignore_patterns("sessions"))
-    settings = json.loads((Path.home() / ".claude.json").read_text())
-    (folder / ".claude.json").write_text(json.dumps({**settings, "editorMode": "vim"}))
-    vim = Agent(agent.box, f"env CLAUDE_CONFIG_DIR={folder} claude")
-    vim.when(lambda pane: "INSERT" in pane["tail"])
-    vim.say("stream slowly")
-    vim.reaches("running", "Step 2")
-    assert vim.post("pane/interrupt") == "ok"
-    assert "Step 30" not in vim.when(lambda pane: pane["status"] != "running")["tail"]
-    agent.box.tmux("kill-pane", "-t", vim.id)
-
-
-def a_request_in_an_editors_terminal_is_waiting(agent: Agent) -> None:
-    command = ["vim", "-u", "NONE", "-c", "vertical terminal claude make\\ a\\ folder"]
-    pane = agent.box.session("editor", shlex.join(command), 160, 40, SHOP)
-    try:
-        assert until(lambda: agent.box.panes().get(pane, {}).get("status") == "waiting",
-                     TIMEOUT_SECONDS), agent.box.panes()[pane]
-    finally:
-        agent.box.tmux("kill-pane", "-t", pane)
-
-
-def a_page_of_figures_is_no_question(agent: Agent) -> None:
-    agent.say("/usage")
-    pane = agent.when(lambda pane: pane["reason"].startswith("shows "))
-    assert pane["status"] == "idle" and not pane["acceptsText"]
-
-    def closes() -> bool:
-        """A page that has just opened may drop a key."""
-        agent.box.tmux("send-keys", "-t", agent.id, "Escape")
-        return bool(until(lambda: agent.box.panes()[agent.id]["acceptsText"]))
-
-    assert until(closes, TIMEOUT_SECONDS)
-
-
-def its_conversation_is_read(agent: Agent) -> None:
-    agent.say("for the record")
-    assert until(lambda: conversation_has(agent, "for the record"), TIMEOUT_SECONDS)
-    agent.reaches("done")
-
-
-def a_low_pane_is_read_from_its_history(agent: Agent) -> None:
-    agent.box.tmux("resize-window", "-t", agent.id, "-y", "11")
-    agent.say("http 400")
-    assert agent.reaches("failed")["reason"] == "API error 400"
-    agent.say("brief")
-    agent.reaches("done")
-    agent.box.tmux("resize-window", "-t", agent.id, "-y", "30")
-
-
-EVERY_AGENT = [
-    replies_arrive_exactly,
-    a_desk_draft_is_never_joined_unasked,
-    a_command_is_denied_with_a_reason_and_then_approved,
+from harness import Sandbox
+from real_agents import basics
+from real_agents.agent import Agent, Check
+
+MODULES = [
+    basics,
 ]
-IN_FULL = [*EVERY_AGENT, an_image_reaches_the_model,
-           a_turn_is_interrupted, an_api_error_fails, a_quoted_dialog_is_done]
-CHECKS = {
-    "claude": [
-        *IN_FULL,
-        a_double_tap_approves_one_of_two,
-        a_dialog_over_a_draft_is_answered,
-        questions_take_choices_and_text,
-        a_second_account_has_its_own_keys_and_conversation,
-        a_request_in_an_editors_terminal_is_waiting,
-        a_turn_is_stopped_from_vims_insert_mode,
-        a_page_of_figures_is_no_question,
-        claude_shows_a_plan,
-        stop_and_mode_press_the_right_keys,
-    ],
-    "codex": [
-        *IN_FULL,
-        codex_asks_and_plans,
-        stop_and_mode_press_the_right_keys,
-        a_kill_ends_the_turn_in_the_daemon,
-    ],
-    "gemini": [*EVERY_AGENT, its_conversation_is_read, a_low_pane_is_read_from_its_history,
-               stop_and_mode_press_the_right_keys],
-    "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys],
-}
+
+
+def name_of(command: str, check: Check) -> str:
+    return f"{command} {check.__module__.rpartition('.')[2]}.{check.__name__}"
+
+
+def run(box: Sandbox, command: str, checks: list[Check]) -> list[bool]:
+    """Run checks one after the other in one agent. After a failure, a new agent is started."""
+    results: list[bool] = []
+    while len(results) < len(checks):
+        try:
+            with Agent(box, command) as agent:
+                for check in checks[len(results):]:
+                    started = time.monotonic()
+                    check(agent)
+                    results.append(True)
+                    took = time.monotonic() - started
+                    print(f"ok {name_of(command, check)} ({took:.0f} s)", flush=True)
+        except AssertionError:
+            traceback.print_exc(file=sys.stdout)
+            print(f"FAILED {name_of(command, checks[len(results)])}", flush=True)
+            results.append(False)
+    return results
 
 
 def main() -> int:
@@ -382,25 +49,9 @@ def main() -> int:
     with Sandbox([binary], inherit=True) as box:
         box.session("keeps-tmux-up", "cat")
         box.start()
-        for command, checks in CHECKS.items():
-            agent = None
-            for check in (c for c in checks if wanted in f"{command} {c.__name__}"):
-                started, passed = time.monotonic(), True
-                agent = agent or Agent(box, command)
-                try:
-                    check(agent)
-                except AssertionError:
-                    traceback.print_exc(file=sys.stdout)
-                    subprocess.run([binary, "explain", agent.id], check=False)
-                    print(box.tmux("capture-pane", "-p", "-t", agent.id))
-                    box.tmux("kill-pane", "-t", agent.id)
-                    agent, passed = None, False
-                results.append(passed)
-                took = time.monotonic() - started
-                verdict = "ok" if passed else "FAILED"
-                print(f"{verdict} {command} {check.__name__} ({took:.0f} s)", flush=True)
-            if agent:
-                box.tmux("kill-pane", "-t", agent.id)
+        for module in MODULES:
+            for command, checks in module.CHECKS.items():
+                results += run(box, command, [c for c in checks if wanted in name_of(command, c)])
     print(f"{sum(results)} of {len(results)} passed")
     return int(not results or not all(results))
 

@@ -14,7 +14,7 @@ import { expect, test } from "../support/test.ts";
 
 const BUILT = join(SHOP, "build/out.txt");
 
-test.use({ inherited: { ...process.env, CLAUDE_CODE_ENABLE_TODO_TOOLS: "1" } });
+test.use({ inherited: process.env });
 
 test.beforeEach(() => {
   requireRig();

@@ -1,0 +1,1 @@
+"""The checks that agents.py runs. Each module lists its checks in CHECKS, by the agent's command."""
