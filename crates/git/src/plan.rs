@@ -23,6 +23,9 @@ pub enum Plan {
         paths: BTreeSet<PathBuf>,
         /// The paths among `paths` that git does not track yet.
         untracked: BTreeSet<PathBuf>,
+        /// The old paths among `paths` that have only changed their case, on a disk that ignores
+        /// case. Such a path still seems to be there.
+        recased: BTreeSet<PathBuf>,
     },
     Push {
         branch: String,
@@ -76,15 +79,23 @@ impl Repository {
                 "{path} is in a folder that replaces a chosen file, so it must be chosen too"
             )));
         }
-        let root = self.root.clone();
+        let ignores_case = self.ask(&["config", "--bool", "core.ignoreCase"]).await;
+        let recased = match ignores_case.as_deref() {
+            Some("true") => recased_paths(&entries),
+            _ => BTreeSet::new(),
+        };
+        let (root, exempt) = (self.root.clone(), recased.clone());
         let checked = move || {
-            entries.iter().try_for_each(|entry| check_committable(&root, entry)).map(|()| entries)
+            let check = |entry| check_committable(&root, entry, &exempt);
+            entries.iter().try_for_each(check)?;
+            Ok::<_, Refusal>(entries)
         };
         let entries = disk::read(&self.root, checked).await??;
         let untracked = entries.iter().filter(|entry| entry.file.area == Area::Untracked);
         Ok(Plan::Commit {
             untracked: untracked.map(|entry| entry.paths[0].clone()).collect(),
             paths: entries.into_iter().flat_map(|entry| entry.paths).collect(),
+            recased,
         })
     }
 
@@ -109,10 +120,30 @@ impl Repository {
     }
 }
 
+/// The path that a deleted or renamed file has left.
+fn removed_path(Entry { file, paths, .. }: &Entry) -> Option<&PathBuf> {
+    if file.change == Change::Deleted { paths.first() } else { paths.get(1) }
+}
+
+/// The removed paths that another of the `entries` has in another case.
+fn recased_paths(entries: &[Entry]) -> BTreeSet<PathBuf> {
+    let folded = |path: &PathBuf| path.to_string_lossy().to_lowercase();
+    let present = entries.iter().filter(|entry| entry.file.change != Change::Deleted);
+    let present: HashMap<String, &PathBuf> =
+        present.map(|entry| (folded(&entry.paths[0]), &entry.paths[0])).collect();
+    let is_recased = |old: &&PathBuf| present.get(&folded(old)).is_some_and(|new| new != old);
+    entries.iter().filter_map(removed_path).filter(is_recased).cloned().collect()
+}
+
 /// Refuses a file for which git would commit something other than its diff shows. Blocks the
 /// thread.
-fn check_committable(root: &Path, Entry { file, paths, .. }: &Entry) -> Result<(), Refusal> {
-    let removed = if file.change == Change::Deleted { paths.first() } else { paths.get(1) };
+fn check_committable(
+    root: &Path,
+    entry: &Entry,
+    recased: &BTreeSet<PathBuf>,
+) -> Result<(), Refusal> {
+    let (file, removed) =
+        (&entry.file, removed_path(entry).filter(|path| !recased.contains(*path)));
     // git would also find a removed file behind a link that has replaced the file's folder.
     let found = |path: &PathBuf| Some((path.clone(), root.join(path).symlink_metadata().ok()?));
     let why = match removed.and_then(found) {

@@ -88,6 +88,16 @@ fn a_failed_commit_leaves_the_index_as_it_was_and_the_next_takes_only_the_chosen
 }
 
 #[test]
+fn a_rename_that_changes_only_case_is_committed_on_a_disk_that_ignores_case() {
+    let shop = Shop::new();
+    // Where the disk minds case, a link makes the old name lead to the file, as it does on a Mac.
+    shop.git("git mv moved old; git mv old OLD; [ -e old ] || ln OLD old; git config core.ignoreCase true");
+    shop.commit(&shop.changes(), &["OLD", "cart", "n*"]).ok();
+    assert_eq!(shop.git("git show --format= --name-status"), "R100\told\tOLD\nM\tcart\nA\tn*");
+    assert_eq!(shop.git("git status --porcelain"), "MM kept\n?? not-chosen");
+}
+
+#[test]
 fn what_a_hook_formats_or_adds_is_not_left_staged_to_be_undone() {
     let shop = Shop::new();
     shop.hook(

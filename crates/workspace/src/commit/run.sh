@@ -41,6 +41,22 @@ update_index() {
   if [ -s "$shared/others" ]; then git --literal-pathspecs reset --quiet --pathspec-from-file="$shared/others"; fi
 }
 
+commit_paths() {
+  set -- --cleanup=whitespace --file="$shared/message"
+  # During a merge or a cherry-pick, `--only` refuses to commit a part of the changes.
+  if [ ! -s "$shared/recased" ] || git rev-parse --quiet --verify MERGE_HEAD || git rev-parse --quiet --verify CHERRY_PICK_HEAD; then
+    with_paths paths commit --only "$@"
+    return
+  fi
+  # On a disk that ignores case, `--only` fails for a file that has only changed its case, since it
+  # finds the old name too. So the commit is made from an index of its own, as `--only` would do.
+  export GIT_INDEX_FILE="$shared/index"
+  git read-tree HEAD &&
+    with_paths recased -c core.ignoreCase=false rm --quiet --cached --force &&
+    with_paths not-recased -c core.ignoreCase=false add --force &&
+    git commit "$@"
+}
+
 commit() {
   git diff --cached --name-only --no-renames >"$shared/staged"
   # git commits only the files that it knows of, so untracked files are added first. If the commit
@@ -48,7 +64,7 @@ commit() {
   if [ -s "$shared/untracked" ]; then with_paths untracked add --intent-to-add || return; fi
   # The mark in the reflog shows which branch got the commit. The summary goes to a file, because
   # git would fail to print it if the terminal had closed.
-  (export GIT_REFLOG_ACTION="$mark" && with_paths paths commit --only --cleanup=whitespace --file="$shared/message" >"$shared/summary")
+  (export GIT_REFLOG_ACTION="$mark" && commit_paths >"$shared/summary")
   committed=$?
   cat "$shared/summary"
   if [ "$committed" = 0 ]; then

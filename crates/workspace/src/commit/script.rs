@@ -74,10 +74,12 @@ impl Script {
         let mut values = vec![("repository", &*repository), ("agents_path", orders.agents_path)];
         let mut arguments = vec!["set".to_owned(), "--".to_owned()];
         match orders.plan {
-            Plan::Commit { paths, untracked } => {
+            Plan::Commit { paths, untracked, recased } => {
                 fs::write(self.folder.join("message"), orders.message)?;
                 fs::write(self.folder.join("paths"), pathspecs(paths))?;
                 fs::write(self.folder.join("untracked"), pathspecs(untracked))?;
+                fs::write(self.folder.join("recased"), pathspecs(recased))?;
+                fs::write(self.folder.join("not-recased"), pathspecs(&(paths - recased)))?;
                 values.extend([("command", "commit"), ("mark", &mark)]);
             }
             Plan::Push { to, set_upstream, .. } => {
