@@ -180,16 +180,22 @@ impl Subscription {
             .keys()
             .and_then(seal)
             .ok_or_else(|| Failure::Permanent("it could not be encrypted".into()))?;
-        Ok(client
+        let request = client
             .post(self.endpoint.clone())
             .header("authorization", key.authorization(&service, self.contact()))
             .header("content-encoding", "aes128gcm")
             .header("content-type", "application/octet-stream")
             .header("ttl", TIME_TO_LIVE.as_secs())
             .header("urgency", "high")
-            .header("topic", topic)
-            .body(body))
+            .body(body);
+        // With a topic, a newer push replaces one that is not delivered yet. Apple's service is
+        // reported to refuse some valid topics, and the `tag` replaces a notification there too.
+        Ok(if is_apples(&self.endpoint) { request } else { request.header("topic", topic) })
     }
+}
+
+fn is_apples(endpoint: &Url) -> bool {
+    endpoint.domain().is_some_and(|domain| domain.ends_with(".push.apple.com"))
 }
 
 /// The prompts that a notification is about, if it is about nothing else. The app closes the
@@ -256,6 +262,29 @@ mod tests {
         Ho41Q-ViXb-yoYyNi60nSI";
     const PUBLIC: &str =
         "BPXjK3zFMWQySOQPApwc1S0b5haH6SE454MJRcN8DkYGyzNSiVA_Dt8oj6yA8hHe8ejjVD5WJdv7KhjI2LrSdIg";
+
+    #[test]
+    fn only_apples_service_gets_no_topic() {
+        let (message, address) = (crate::Message::test(), "https://box.example".to_owned());
+        let notification =
+            Notification { message, buttons: Vec::new(), alerts: Vec::new(), address };
+        let (client, key) =
+            (crate::channel::client().ok().unwrap(), PushKey::read(STORED).unwrap());
+        for (host, has_topic) in [("web.push.apple.com", false), ("fcm.googleapis.com", true)] {
+            let subscription = Subscription {
+                endpoint: format!("https://{host}/a").parse().unwrap(),
+                p256dh: PUBLIC.into(),
+                auth: BASE64.encode([7; 16]),
+                origin: notification.address.clone(),
+            };
+            let request = subscription.request(&client, &key, &notification, 0).ok().unwrap();
+            assert_eq!(
+                request.build().unwrap().headers().contains_key("topic"),
+                has_topic,
+                "{host}"
+            );
+        }
+    }
 
     #[test]
     fn a_stored_key_keeps_its_public_key_and_its_format() {
