@@ -31,6 +31,11 @@ jobs:
           - { os: macos-15, script: scripts/test-release }
           # The rig for the real agents is for Linux only.
           - { os: macos-15, script: scripts/test }
+          # scripts/test does not reach the integration tests if an earlier test program fails.
+          - os: macos-15
+            script: >-
+              scripts/install test && . scripts/tools.sh &&
+              cargo test --locked --workspace --test integration
     runs-on: ${{ matrix.os }}
     timeout-minutes: 120
     steps:
