@@ -65,6 +65,15 @@ def ask(*questions: Json) -> Json:
     return tool("AskUserQuestion", questions=questions)
 
 
+def out_of_usage(window: str, seconds: int) -> HttpError:
+    """A subscriber's limit for `window` is reached, and resets about `seconds` after the mock started."""
+    headers = {"status": "rejected", "reset": str((int(time.time()) + seconds) // 60 * 60),
+               "representative-claim": window, "overage-status": "rejected",
+               "overage-disabled-reason": "org_level_disabled"}
+    headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()}
+    return HttpError(429, "rate_limit_error", "limit", {**headers, "x-should-retry": "false"})
+
+
 DATABASE = question("Database", "Which database should the shop use?", [
     ("PostgreSQL", "Relational, good default"),
     ("SQLite", "Single file, no server"),
@@ -197,6 +206,8 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
         "slow 429": [HttpError(429, "rate_limit_error",
                                "This request would exceed your rate limit.",
                                {"retry-after": "20"})],
+        "use up five hours": [out_of_usage("five_hour", 2 * 3600)],
+        "use up the week": [out_of_usage("seven_day", 3 * 86400)],
         "no credit": [HttpError(400, "invalid_request_error",
                                 "Your credit balance is too low to access the Anthropic API.")],
         "too long": [HttpError(400, "invalid_request_error",

@@ -2,14 +2,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import type { Pane } from "../support/desk.ts";
 import { RIG_LOG, SHOP, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
 test.use({ inherited: process.env });
 
+let pane: Pane;
+
 test.beforeEach(async ({ app, desk }) => {
   requireRig();
-  const pane = desk.session("shop", "claude", { width: 100, height: 40, directory: SHOP });
+  pane = desk.session("shop", "claude", { width: 100, height: 40, directory: SHOP });
   await pane.shows(/manual mode on/);
   await app.open(pane.page);
   await expect(app.reply).toHaveAttribute("placeholder", "Reply to Claude");
@@ -49,4 +52,35 @@ test("ticks and words answer a multi-select question", async ({ app }) => {
   await app.button("Submit").tap();
   await expect(app.output).toContainText("Search, Wishlist, Coupons");
   await expect(app.notice).toBeHidden();
+});
+
+test("a reply that is stopped before any answer comes back, and a desk's text can be discarded", async ({ app }) => {
+  await app.say("take your time, plum");
+  await expect.poll(() => readFileSync(`${RIG_LOG}/anthropic.jsonl`, "utf8")).toContain("plum");
+  await app.button("Stop").tap();
+  await expect(app.pane).toHaveAttribute("data-status", "idle");
+  await expect(app.reply).toHaveValue("take your time, plum");
+  await expect(app.pane).not.toContainText("Unsent at the desk");
+  await app.say("say hello");
+  await expect(app.pane).toHaveAttribute("data-status", "done");
+
+  pane.press("-l", "half a thought");
+  await expect(app.pane).toContainText("Unsent at the desk");
+  await app.reply.fill("mine");
+  await app.button("Discard").tap();
+  await expect(app.pane).not.toContainText("Unsent at the desk");
+  await expect(app.reply).toHaveValue("mine");
+  expect(pane.screen()).not.toContain("half a thought");
+});
+
+test("an agent that will continue by itself offers no Continue until it is stopped", async ({ app }) => {
+  const offer = app.pane.getByRole("button", { name: /^Continue/ });
+  await app.say("use up five hours");
+  await expect(app.pane).toContainText(/paused until .*\d[ap]m/);
+  await expect(app.pane).toContainText("Usage limit reached");
+  await expect(app.pane).toHaveAttribute("data-status", "running");
+  await expect(offer).toBeHidden();
+  await app.button("Stop").tap();
+  await expect(app.pane).toHaveAttribute("data-status", "failed");
+  await expect(offer).toBeVisible();
 });

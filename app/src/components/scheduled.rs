@@ -52,6 +52,10 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     });
     let is_planned = Memo::new(move |_| {
         let reset = limit.get().flatten().unwrap_or_default();
+        // A paused agent continues by itself, and so may the menu that opens at a limit.
+        if pane.read().status.is_at_work() {
+            return true;
+        }
         let follows = |at: Timestamp| at >= reset && at.since(reset) < SOON_AFTER;
         pane.read()
             .scheduled

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use model::{Line, Pane, Status};
+use detect::AgentState;
+use model::{Line, Pane, Status, UsageLimit};
 use transcript::{Follower, Summary};
 use watch::{PaneSnapshot, Work};
 
@@ -24,9 +25,15 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
     usage.context_left =
         detect::hints::context_left(&snapshot.evidence.screen).or(usage.context_left);
     let reached = match &summary.error {
-        Some(error) if !is_at_work => {
-            limit::reached(error, summary.active_at.unwrap_or(pane.since))
+        // A menu may open at a limit, and the agent may wait for the reset by itself.
+        Some(error) if pane.status != Status::Running || pane.paused => {
+            let limit = limit::reached(error, summary.active_at.unwrap_or(pane.since));
+            limit.map(|limit| UsageLimit {
+                resets_at: summary.limit_resets_at.or(limit.resets_at),
+                ..limit
+            })
         }
+        _ if pane.paused => Some(UsageLimit { reached: true, ..UsageLimit::default() }),
         _ if pane.status == Status::Failed => {
             limit::reached(&format!("{} {}", pane.reason, pane.preview.join(" ")), pane.since)
         }
@@ -44,6 +51,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         mode: summary.mode.clone(),
         directory: None,
         dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
+        is_request_returned: is_request_returned(snapshot, summary),
         title: summary.title(),
         activity: summary.activity(),
         turn,
@@ -65,13 +73,34 @@ fn dropped_note(snapshot: &PaneSnapshot, summary: &Summary) -> Option<String> {
     if summary.is_unanswered() && is_at_rest {
         return Some("Stopped before any answer".to_owned());
     }
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    let draft = letters(snapshot.pane.draft.as_deref()?);
-    let request = summary.recent_requests.iter().find(|request| match request.ends_with('…') {
-        true => draft.starts_with(&letters(request)),
-        false => draft == letters(request),
-    })?;
+    let draft = snapshot.pane.draft.as_deref()?;
+    let request = summary.recent_requests.iter().find(|request| is_same_message(draft, request))?;
     let shows_answer =
         letters(&Line::join(&snapshot.evidence.screen.rows)).contains(&summary.answer_ending);
     (!shows_answer).then(|| format!("Rewound: the agent has dropped “{request}” and all after it"))
+}
+
+/// Whether the agent has put an unanswered request back in its input box, as it does when it is
+/// stopped early. The transcript has no mark of that.
+pub fn is_request_returned(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
+    let (Some(turn), Some(draft)) = (summary.turn(), &snapshot.pane.draft) else { return false };
+    // A screen from before the request was sent has the request in its box too.
+    let is_later = turn.started_at.is_some_and(|sent| snapshot.pane.updated_at > sent);
+    // A long request or an image comes back as a placeholder, such as `[Pasted text #1 +30 lines]`.
+    let is_placeholder = draft.contains('[')
+        && draft.contains(" #")
+        && snapshot.evidence.reports.status_file == Some(AgentState::Resting);
+    summary.is_unanswered() && is_later && (is_placeholder || is_same_message(draft, &turn.request))
+}
+
+/// Whether `draft` is the message that starts with `request`.
+fn is_same_message(draft: &str, request: &str) -> bool {
+    match request.ends_with('…') {
+        true => letters(draft).starts_with(&letters(request)),
+        false => letters(draft) == letters(request),
+    }
+}
+
+fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
 }

@@ -39,4 +39,4 @@ pub use reports::{AgentReports, AgentState};
 pub use rules::{Rules, RulesError};
 pub use start::Start;
 pub use tracker::Tracker;
-pub use verdict::Verdict;
+pub use verdict::{Source, Verdict};

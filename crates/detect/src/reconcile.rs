@@ -1,135 +1,222 @@
 //! The only place where an agent's own reports are weighed against its screen.
+//!
+//! The reports decide the status. The screen decides whether typing is safe, has the buttons, and
+//! gives the reason whenever it agrees with the reports. docs/status.md has the rules in full.
 
 use std::time::Duration;
 
-use model::{Status, TurnOutcome};
+use model::{Status, TurnState};
 
 use crate::{
     evidence::Evidence,
-    reports::{AgentReports, AgentState},
-    verdict::{Basis, Reading},
+    reports::{AgentState, Claim, Strength},
+    verdict::{Basis, Reading, Source, Verdict, Weight},
 };
 
-/// How long a screen must be still before the status file is sure to describe that screen. The
-/// file trails the screen by about half of this time.
+/// How long after a screen was drawn the status file may still describe the previous screen.
 const STATUS_FILE_LAG: Duration = Duration::from_secs(1);
 
-/// How long a screen must be still before the transcript is sure to describe that screen. The
-/// report from a transcript trails the screen by up to half of this time.
+/// The same for the report from a transcript.
 const TRANSCRIPT_LAG: Duration = Duration::from_secs(2);
 
-const BY_STATUS_FILE: &str = "agent.status-file";
-const BY_TRANSCRIPT: &str = "agent.transcript";
+/// A change to the status file wakes no one. While the file contradicts a screen that has just
+/// changed, the file is read again this soon.
+const RECHECK: Duration = Duration::from_millis(150);
 
-/// Corrects the `reading` of a screen by the agent's own reports. The first case that fits decides:
-///
-/// 1. An agent in an editor's terminal has no screen of its own, so its status file decides.
-/// 2. If the code for an agent's screen recognized nothing, or only a hint about keys, a status
-///    file that says "waiting" or "working" decides at once.
-/// 3. A dialog on the screen stands against every report, and so does a page that asks nothing.
-/// 4. A status file that says "waiting" overrules any other screen, since the agent may show a
-///    dialog that no rule knows. A file that says "waiting" or "working" silences the transcript.
-/// 5. An answer that is only guessed to be streaming has ended if the status file says that the
-///    agent rests, or else if the transcript says that the turn has finished.
-/// 6. If a screen was not recognized and shows no spinner, a transcript whose last turn has ended
-///    makes the pane done, failed or idle. Until then, or without such a transcript, a status file
-///    that says "resting" makes the pane idle.
-/// 7. Otherwise the screen's reading stands.
-///
-/// A report can describe an earlier screen. So in 4 and 5, and for the transcript in 6, the screen
-/// must first have been still for longer than the report's lag, and the verdict asks for a recheck
-/// until then. A transcript counts only if the agent's profile has a transcript, and the
-/// overruling in 4 needs a profile with a status file. No report ever turns `accepts_text` on.
-///
-/// `is_by_transcript` says whether the transcript decided in 6, at the last call and then at this
-/// one. Once it has, it keeps deciding while the screen moves, so that a clock or a key press on an
-/// unrecognized screen does not look like another turn.
-pub(crate) fn reconcile(
-    mut reading: Reading,
-    evidence: &Evidence,
-    is_by_transcript: &mut bool,
-) -> Reading {
-    use AgentState::{Resting, TurnEnded, Waiting, Working};
-
-    let AgentReports { status_file, transcript } = evidence.reports;
-    let (verdict, was_by_transcript) = (&mut reading.verdict, std::mem::take(is_by_transcript));
-    let profile = verdict.agent.as_deref();
-    let has_own_reader = profile.is_some_and(|profile| profile.has_own_reader());
-    let keeps_status_file = profile.is_some_and(|profile| profile.status_file);
-    let keeps_transcript = profile.is_some_and(|profile| profile.transcript.is_some());
-    let file_says_resting = matches!(status_file, Some(Resting | TurnEnded(_)));
-    let outcome = match transcript {
-        Some(TurnEnded(outcome)) if keeps_transcript => Some(outcome),
-        _ => None,
-    };
-    let left_of =
-        |lag: Duration| lag.checked_sub(evidence.quiet_for).filter(|left| !left.is_zero());
-
-    match (&reading.basis, status_file) {
-        (Basis::InEditor { agent, editor }, _) => {
-            verdict.recheck_in = left_of(STATUS_FILE_LAG);
-            let (status, doing) = match status_file {
-                Some(Waiting) => (Status::Waiting, "needs an answer"),
-                Some(Working) => (Status::Running, "is working"),
-                _ => return reading,
-            };
-            verdict.overrule(status, &format!("{agent} {doing} in {editor}"), BY_STATUS_FILE);
-            verdict.accepts_text &= status != Status::Waiting;
-        }
-        (Basis::Unrecognized { .. } | Basis::KeyHint, Some(state @ (Waiting | Working)))
-            if has_own_reader =>
-        {
-            let (status, reason) = match state {
-                Waiting => (Status::Waiting, "needs an answer"),
-                _ => (Status::Running, "working"),
-            };
-            verdict.overrule(status, reason, BY_STATUS_FILE);
-            verdict.recheck_in = None;
-        }
-        (Basis::Page, _) => {}
-        _ if verdict.status == Status::Waiting => {}
-        (_, Some(Waiting)) if keeps_status_file => match left_of(STATUS_FILE_LAG) {
-            Some(left) => verdict.recheck_in = Some(left),
-            None => {
-                verdict.overrule(Status::Waiting, "needs an answer", BY_STATUS_FILE);
-                verdict.accepts_text = false;
-            }
-        },
-        (_, Some(Waiting | Working)) => {}
-        (Basis::Streaming { if_ended }, _)
-            if file_says_resting || outcome == Some(TurnOutcome::Done) =>
-        {
-            match left_of(if file_says_resting { STATUS_FILE_LAG } else { TRANSCRIPT_LAG }) {
-                Some(left) => verdict.recheck_within(left),
-                None => verdict.clone_from(if_ended),
-            }
-        }
-        (Basis::Unrecognized { may_be_in_a_turn }, _) => {
-            if file_says_resting && has_own_reader {
-                verdict.overrule(Status::Idle, "shows another view", BY_STATUS_FILE);
-                verdict.recheck_in = None;
-            }
-            let left = left_of(TRANSCRIPT_LAG).filter(|_| !was_by_transcript);
-            match (outcome.filter(|_| !may_be_in_a_turn), left) {
-                (None, _) => {}
-                (Some(_), Some(left)) => verdict.recheck_within(left),
-                (Some(outcome), None) => {
-                    let (status, reason) = status_after(outcome);
-                    verdict.overrule(status, reason, BY_TRANSCRIPT);
-                    (verdict.recheck_in, *is_by_transcript) = (None, true);
-                }
-            }
-        }
-        _ => {}
-    }
-    reading
+/// What is remembered between two screens of one run of an agent.
+#[derive(Debug, Default)]
+pub(crate) struct Reconciler {
+    /// The status that a report has claimed against the screen, and since when.
+    dispute: Option<(Status, Duration)>,
+    /// What the transcript said before the turn that is under way, until it says something else.
+    outdated: Option<TurnState>,
+    /// Since when the end of a turn has waited for the transcript to say how the turn ended.
+    ending_since: Option<Duration>,
 }
 
-/// The status and the reason of a pane whose last turn ended with `outcome`.
-fn status_after(outcome: TurnOutcome) -> (Status, &'static str) {
-    match outcome {
-        TurnOutcome::Done => (Status::Done, "finished"),
-        TurnOutcome::Failed => (Status::Failed, "the turn ended in an error"),
-        TurnOutcome::Interrupted => (Status::Idle, "interrupted"),
+impl Reconciler {
+    /// Corrects the `reading` of a screen. `last` is the previous verdict on the same job. No report
+    /// ever turns `accepts_text` on.
+    pub fn reconcile(
+        &mut self,
+        mut reading: Reading,
+        evidence: &Evidence,
+        last: Option<&Verdict>,
+    ) -> Reading {
+        if let Basis::InEditor { agent, editor } = &reading.basis {
+            in_editor(&mut reading.verdict, evidence, agent, editor);
+            return reading;
+        }
+        let Some(profile) = reading.verdict.agent.clone() else { return reading };
+        let mut reports = evidence.reports.that_count_for(&profile);
+        let was_at_work = last.is_some_and(|last| last.status.is_at_work());
+        if !was_at_work {
+            self.outdated = reports.transcript.clone().filter(TurnState::has_ended);
+        }
+        self.outdated.take_if(|turn| Some(&*turn) != reports.transcript.as_ref());
+        let is_outdated = was_at_work && self.outdated.is_some();
+
+        let is_ending = reports.status_file == Some(AgentState::Resting)
+            && last.is_some_and(|last| last.status == Status::Running && !last.is_paused);
+        if !is_ending {
+            self.ending_since = None;
+        } else if self.awaits_outcome(&mut reading.verdict, evidence, is_outdated) {
+            return reading;
+        }
+        if is_outdated
+            && reading.verdict.source != Source::Other
+            && !reading.verdict.status.is_at_work()
+        {
+            reports.transcript = None;
+        }
+        match reports.claim(evidence.quiet_for) {
+            Some(claim) => self.weigh(&mut reading, claim, evidence, last),
+            None => self.dispute = None,
+        }
+        // The screen may come to rest before the file is written, and no one would look again.
+        if reports.status_file.is_some()
+            && reading.verdict.source != Source::Rule
+            && let Some(left) = left_of(STATUS_FILE_LAG, evidence.quiet_for)
+        {
+            reading.verdict.recheck_within(left);
+        }
+        reading
     }
+
+    /// Keeps a pane running for a moment after its agent has come to rest, if only the transcript
+    /// can say how the turn ended. A screen with a draft can't say, because an agent that is stopped
+    /// before it answers puts the request back in its box, and shows the end of the turn before.
+    fn awaits_outcome(
+        &mut self,
+        verdict: &mut Verdict,
+        evidence: &Evidence,
+        is_outdated: bool,
+    ) -> bool {
+        let is_known = match &evidence.reports.transcript {
+            Some(TurnState::Started | TurnState::Unfinished) => false,
+            Some(_) => !is_outdated,
+            None => verdict.draft.is_none(),
+        };
+        let is_shown = verdict.source == Source::Rule && verdict.draft.is_none();
+        if is_known || is_shown || verdict.is_paused || shows_dialog(verdict) {
+            return false;
+        }
+        let since = *self.ending_since.get_or_insert(evidence.clock);
+        let Some(left) = left_of(TRANSCRIPT_LAG, evidence.clock.saturating_sub(since)) else {
+            return false;
+        };
+        verdict.overrule(Status::Running, "working", "agent.turn-ending");
+        verdict.recheck_in = Some(left);
+        true
+    }
+
+    fn weigh(
+        &mut self,
+        reading: &mut Reading,
+        claim: Claim,
+        evidence: &Evidence,
+        last: Option<&Verdict>,
+    ) {
+        let disputed = self.dispute.take().filter(|(status, _)| *status == claim.status);
+        let lag = if claim.is_from_status_file { STATUS_FILE_LAG } else { TRANSCRIPT_LAG };
+        if let Basis::Streaming { if_ended } = &reading.basis
+            && !claim.status.is_at_work()
+        {
+            if let Some(left) = left_of(lag, evidence.quiet_for).filter(|_| disputed.is_none()) {
+                return reading.verdict.recheck_within(left);
+            }
+            reading.verdict = (**if_ended).clone();
+        }
+        let verdict = &reading.verdict;
+        let agrees = claim.is_met_by(verdict) && !verdict.is_unrecognized;
+        if agrees && reading.basis == Basis::NoTurn && !claim.fits_any_rest {
+            // A first turn that is stopped before any answer leaves no trace on the screen.
+            return overrule(reading, &claim, last);
+        }
+        if agrees || stands(reading, &claim) {
+            return;
+        }
+        // A screen that shows work and keeps changing may be of a turn that is not written down yet.
+        let shows_work = matches!(reading.basis, Basis::Unrecognized { may_be_in_a_turn: true })
+            || verdict.status == Status::Running && verdict.source == Source::Rule;
+        if shows_work
+            && claim.strength < Strength::Live
+            && !claim.status.is_at_work()
+            && let Some(left) = left_of(lag, evidence.quiet_for)
+        {
+            return reading.verdict.recheck_within(left);
+        }
+
+        // A report may trail the screen. So a change that only the report asks for has to wait.
+        let since = disputed.map_or(evidence.clock, |(_, since)| since);
+        self.dispute = Some((claim.status, since));
+        let lasted = evidence.clock.saturating_sub(since).max(evidence.quiet_for);
+        let is_blind = matches!(reading.basis, Basis::Unrecognized { .. } | Basis::KeyHint);
+        let was = last.map_or(verdict.status, |last| last.status);
+        let is_alone = was == verdict.status || claim.status == Status::Waiting;
+        if let Some(left) = left_of(lag, lasted).filter(|_| is_alone && !is_blind) {
+            let verdict = &mut reading.verdict;
+            // Between a dialog's report and its screen, the turn is still under way.
+            if was.is_at_work() && !verdict.status.is_at_work() && claim.status.is_at_work() {
+                verdict.overrule(Status::Running, "working", claim.rule());
+            }
+            return verdict.recheck_within(left);
+        }
+        overrule(reading, &claim, last);
+        let is_recent = claim.is_from_status_file && evidence.quiet_for < STATUS_FILE_LAG;
+        reading.verdict.recheck_in =
+            claim.lapses_in.or((is_recent && !is_blind).then_some(RECHECK));
+    }
+}
+
+/// Whether a reading stands against a claim that contradicts it.
+fn stands(reading: &Reading, claim: &Claim) -> bool {
+    let verdict = &reading.verdict;
+    match verdict.status {
+        _ if reading.basis == Basis::Page => true,
+        Status::Waiting => shows_dialog(verdict) || claim.strength < Strength::Live,
+        // The status file of a paused agent says that the agent rests.
+        _ if verdict.is_paused => !claim.status.is_at_work(),
+        // A title is the agent's own word too.
+        _ if verdict.source == Source::Title => claim.status != Status::Waiting,
+        _ => verdict.source == Source::Rule && claim.strength == Strength::Inferred,
+    }
+}
+
+/// Whether a screen surely shows a dialog. A screen that only names some keys may also be an input
+/// box with a new look.
+fn shows_dialog(verdict: &Verdict) -> bool {
+    verdict.status == Status::Waiting
+        && (verdict.dialog.is_some() || verdict.source != Source::Other)
+}
+
+fn overrule(reading: &mut Reading, claim: &Claim, last: Option<&Verdict>) {
+    let verdict = &mut reading.verdict;
+    // A screen that is hidden for a while does not change what an ended turn has said.
+    let kept = last.filter(|last| {
+        last.status == claim.status && matches!(last.status, Status::Done | Status::Failed)
+    });
+    verdict.overrule(claim.status, kept.map_or(&claim.reason, |last| &last.reason), claim.rule());
+    verdict.question = kept.is_some_and(|last| last.question);
+    verdict.is_paused = claim.is_paused;
+    verdict.accepts_text &= claim.status != Status::Waiting;
+    if reading.weight == Weight::Blind {
+        reading.weight = Weight::Firm;
+    }
+}
+
+/// An agent in an editor's terminal has no screen of its own, so its status file decides.
+fn in_editor(verdict: &mut Verdict, evidence: &Evidence, agent: &str, editor: &str) {
+    verdict.recheck_in = left_of(STATUS_FILE_LAG, evidence.quiet_for);
+    let (status, doing) = match evidence.reports.status_file {
+        Some(AgentState::Waiting) => (Status::Waiting, "needs an answer"),
+        Some(AgentState::Working) => (Status::Running, "is working"),
+        _ => return,
+    };
+    verdict.overrule(status, &format!("{agent} {doing} in {editor}"), "agent.status-file");
+    verdict.accepts_text &= status != Status::Waiting;
+}
+
+fn left_of(lag: Duration, passed: Duration) -> Option<Duration> {
+    lag.checked_sub(passed).filter(|left| !left.is_zero())
 }

@@ -93,7 +93,7 @@ impl Explanation {
             ("screen", Some(either(screen.alternate, "alternate", "normal").into())),
             ("still for", Some(format!("{:.1?} at the last look", evidence.quiet_for))),
             ("status file", evidence.reports.status_file.map(|state| state.to_string())),
-            ("transcript", evidence.reports.transcript.map(|state| state.to_string())),
+            ("transcript", evidence.reports.transcript.as_ref().map(ToString::to_string)),
             ("shell-init", reported),
             ("exit", evidence.exit.as_ref().map(|exit| format!("{exit:?}"))),
         ];

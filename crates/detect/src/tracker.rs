@@ -11,7 +11,7 @@ use crate::{
     nested::NestedAgent,
     page::Page,
     program::{self, Finished, Prompts},
-    reconcile::reconcile,
+    reconcile::Reconciler,
     scrolled_off::ScrolledOff,
     verdict::{Basis, Reading, Weight},
 };
@@ -51,8 +51,7 @@ pub struct Tracker {
     /// Whether the agent in `last` has shown its own input box. A dialog alone proves less, because
     /// another program's dialog may look the same.
     is_agent_confirmed: bool,
-    /// Whether the agent's transcript decided the last verdict.
-    is_by_transcript: bool,
+    reconciler: Reconciler,
     activity: Activity,
     nested: NestedAgent,
     scrolled_off: ScrolledOff,
@@ -77,7 +76,7 @@ impl Tracker {
             }
             (self.showing, self.started, self.unfinished) = (None, None, None);
             self.is_agent_confirmed = false;
-            (self.activity, self.nested, self.scrolled_off) = Default::default();
+            (self.activity, self.nested, self.scrolled_off, self.reconciler) = Default::default();
         }
         let page = Page::new(&evidence.screen);
         if let Some(verdict) = self.while_menu_is_redrawn(evidence, || self.is_erased(&page)) {
@@ -96,8 +95,9 @@ impl Tracker {
                 Some(evidence.rebound_keys.as_ref().unwrap_or(&agent.keys).clone());
         }
         self.guess_streaming(&mut reading, evidence);
+        let last = self.last.as_ref().filter(|_| same_job);
+        let reading = self.reconciler.reconcile(reading, evidence, last);
         let hidden_ending = self.hidden_ending(&reading, same_job);
-        let reading = reconcile(reading, evidence, &mut self.is_by_transcript);
         self.nested.note(&reading);
         if let Some(answer) = &mut self.unfinished {
             answer.ended |= reading.verdict.status == Status::Done;
@@ -277,6 +277,7 @@ impl Tracker {
                     status: last.status,
                     reason: last.reason.clone(),
                     rule: last.rule.clone(),
+                    is_paused: last.is_paused,
                     is_unrecognized: last.is_unrecognized,
                     question: last.question,
                     ..verdict
@@ -310,7 +311,6 @@ impl Tracker {
             let verdict = &mut reading.verdict;
             reading.basis = Basis::Streaming { if_ended: Box::new(verdict.clone()) };
             verdict.overrule(Status::Running, "working", "agent.streaming");
-            verdict.question = false;
             verdict.recheck_in = Some(pause - evidence.quiet_for);
         }
     }

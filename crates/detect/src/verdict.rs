@@ -2,7 +2,11 @@ use std::{sync::Arc, time::Duration};
 
 use model::{Prompt, Status};
 
-use crate::{Dialog, Keys, Profile, page::clip, rules::Rule};
+use crate::{
+    Dialog, Keys, Profile,
+    page::clip,
+    rules::{Region, Rule},
+};
 
 /// The longest reason that fits on a card and in a notification.
 const REASON_CHARS: usize = 120;
@@ -18,6 +22,9 @@ pub struct Verdict {
     /// The id of the rule that decided, to show to a person. A user's rule can have any id, so no
     /// code may act on this text.
     pub rule: String,
+    pub source: Source,
+    /// Whether a running agent has reached a usage limit, and will continue by itself.
+    pub is_paused: bool,
     /// Whether the status is only a guess, because no rule recognized the agent's screen and no
     /// report decided. The agent may be starting, or may have changed its looks.
     pub is_unrecognized: bool,
@@ -52,6 +59,17 @@ pub struct Verdict {
     pub wants_history: bool,
 }
 
+/// What gave a verdict its status.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// A rule has matched the pane's title.
+    Title,
+    /// A rule has matched the screen, or the screen has a known sign such as a spinner.
+    Rule,
+    /// The screen's shape, how the screen has changed, or a report.
+    Other,
+}
+
 impl Default for Verdict {
     fn default() -> Self {
         Self::new(Status::Idle, "", "")
@@ -64,6 +82,8 @@ impl Verdict {
             status,
             reason: clip(reason, REASON_CHARS),
             rule: rule.to_owned(),
+            source: Source::Other,
+            is_paused: false,
             is_unrecognized: false,
             agent: None,
             keys: None,
@@ -86,7 +106,8 @@ impl Verdict {
     pub(crate) fn by_rule(rule: &Rule, text: &str) -> Option<Self> {
         let mut reason = String::new();
         rule.pattern.captures(text)?.expand(&rule.reason, &mut reason);
-        Some(Self::new(rule.status, &reason, &rule.id))
+        let source = if rule.region == Region::Title { Source::Title } else { Source::Rule };
+        Some(Self { source, ..Self::new(rule.status, &reason, &rule.id) })
     }
 
     /// The verdict on a pane that shows `dialog`.
@@ -107,7 +128,8 @@ impl Verdict {
 
     /// Replaces the status and its cause, and keeps all else that was read from the screen.
     pub(crate) fn overrule(&mut self, status: Status, reason: &str, rule: &str) {
-        (self.status, self.is_unrecognized) = (status, false);
+        (self.status, self.source) = (status, Source::Other);
+        (self.is_unrecognized, self.is_paused, self.question) = (false, false, false);
         (self.reason, self.rule) = (clip(reason, REASON_CHARS), rule.to_owned());
     }
 

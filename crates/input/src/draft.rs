@@ -39,6 +39,7 @@ pub async fn resolve(
         return Ok("");
     }
     match policy {
+        None if lock.snapshot.pane.returned_reply.is_some() => erase(lock).await.map(|()| ""),
         None if lock.snapshot.pane.draft.is_none() => Err(unseen()),
         None => Err(Code::DraftPresent
             .because("unsent text stands in the pane; choose to append to it or to replace it")),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use model::{Code, Keystroke, Pane, Refusal, Status};
 use tokio::time::sleep;
-use watch::PaneSnapshot;
+use watch::{PaneSnapshot, SentReply, redact};
 
 use crate::{
     lock::PaneLock,
@@ -32,7 +32,9 @@ pub async fn submit(
     key: Keystroke,
     confirm: Confirm,
 ) -> Result<(), Refusal> {
-    let pasted = paste::paste(lock, &with_last_word_closed(text), confirm).await?;
+    lock.watcher.annotate(&lock.snapshot.pane, |annotations| annotations.last_reply = None);
+    let is_alone = lock.snapshot.pane.draft.is_none();
+    let pasted = paste::paste(lock, &with_last_word_closed(text.clone()), confirm).await?;
     sleep(ENTER_GAP).await;
 
     let is_ready = |now: &PaneSnapshot| now.pane.accepts_text && pasted.stands_in(now);
@@ -49,6 +51,9 @@ pub async fn submit(
         lock.press(&[key]).await?;
         let timeout = SUBMIT_TIMEOUT * if may_repeat { 1 } else { 2 };
         if lock.wait_for_effect(timeout, |now| was_submitted(&before, &now.pane)).await? {
+            if is_alone {
+                remember(lock, before, text);
+            }
             return Ok(());
         }
         if !may_repeat || lock.snapshot.pane.draft != before.draft {
@@ -57,6 +62,13 @@ pub async fn submit(
     }
     Err(Code::Unconfirmed
         .because("the text went in, but the agent was not seen to take it; look at its input box"))
+}
+
+/// Notes the reply, so that it is recognized if the agent puts it back in the box.
+fn remember(lock: &PaneLock, before: Pane, mut text: String) {
+    redact::text(&mut text, &lock.watcher.secrets());
+    let reply = before.draft.map(|draft| SentReply { job: before.job, text, draft });
+    lock.watcher.annotate(&lock.snapshot.pane, |annotations| annotations.last_reply = reply);
 }
 
 /// Adds a space if the end of the text would give Enter another meaning: a completion, or a new

@@ -71,7 +71,7 @@ pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
 pub use uid::{JobId, PaneUid};
 pub use words::{age, ago, counted};
-pub use work::{EditedFile, FailedCall, TestRun, Turn, TurnOutcome, Usage, UsageLimit};
+pub use work::{EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Usage, UsageLimit};
 
 /// Lets serde leave a default value off the wire.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -47,6 +47,9 @@ pub struct Pane {
     pub status: Status,
     /// Why the pane has its status, in a few words for a person.
     pub reason: String,
+    /// Whether a running agent has reached a usage limit, and will continue by itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub paused: bool,
     /// When the pane got its status.
     pub since: Timestamp,
     /// When the pane's screen last changed.
@@ -114,6 +117,10 @@ pub struct Pane {
     pub accepts_text: bool,
     /// Text that has been typed in the pane's own input line, but not sent.
     pub draft: Option<String>,
+    /// The whole text of a reply that was stopped before any answer, while the agent has put that
+    /// reply back in its input box as the `draft`. The next reply replaces such a draft unasked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub returned_reply: Option<String>,
     /// The last few lines worth reading. For an agent, these are its last words and not its input
     /// box.
     pub preview: Vec<String>,
@@ -125,6 +132,11 @@ impl Pane {
     pub fn differs_only_in_screen(&self, other: &Self) -> bool {
         *self
             == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
+    }
+
+    /// Whether the agent's last turn has run into a usage limit.
+    pub fn is_at_limit(&self) -> bool {
+        self.usage.iter().flat_map(|usage| &usage.limit).any(|limit| limit.reached)
     }
 
     /// A key that tells the pane's current prompt from the prompts of all other panes.

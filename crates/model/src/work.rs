@@ -1,5 +1,7 @@
 //! What an agent has done, according to the agent's own transcript.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Status, Timestamp, counted, is_default};
@@ -22,6 +24,44 @@ impl TurnOutcome {
             Status::Idle => Some(Self::Interrupted),
             Status::Running | Status::Waiting => None,
         }
+    }
+}
+
+/// What a transcript says about its last turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TurnState {
+    /// The agent has marked the start of the turn, and will mark its end too.
+    Started,
+    /// The last entry is a request, a tool call or its result. Not every agent marks an interruption.
+    Unfinished,
+    /// The last entry is an answer, and nothing marks that answer as the last.
+    Answered,
+    /// The agent has reached a usage limit, and will continue by itself. Holds the time in the
+    /// agent's own words, which may be empty.
+    Paused(String),
+    Done,
+    /// Holds the start of the error.
+    Failed(String),
+    Interrupted,
+}
+
+impl TurnState {
+    pub fn has_ended(&self) -> bool {
+        matches!(self, Self::Done | Self::Failed(_) | Self::Interrupted)
+    }
+}
+
+impl fmt::Display for TurnState {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Started => "the turn has started",
+            Self::Unfinished => "the turn has no answer",
+            Self::Answered => "the turn has an answer",
+            Self::Paused(_) => "the turn is paused",
+            Self::Done => "the turn finished",
+            Self::Failed(_) => "the turn failed",
+            Self::Interrupted => "the turn was interrupted",
+        })
     }
 }
 

@@ -52,9 +52,11 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 4] = [Self::Waiting, Self::Failed, Self::Done, Self::Notice];
 
-    /// The notification that a status calls for, if any.
-    pub fn of(status: Status) -> Option<Self> {
-        match status {
+    /// The notification that a pane's status calls for, if any.
+    pub fn of(pane: &Pane) -> Option<Self> {
+        match pane.status {
+            // Whoever wants to hear of a failure wants to hear that the work has stopped for hours.
+            Status::Running if pane.paused => Some(Self::Failed),
             Status::Waiting => Some(Self::Waiting),
             Status::Failed => Some(Self::Failed),
             Status::Done => Some(Self::Done),
@@ -73,6 +75,9 @@ impl Kind {
     }
 }
 
+/// The word for an agent that is paused at a usage limit.
+pub const PAUSED: &str = "paused";
+
 /// One thing to notify about one pane.
 #[derive(Clone, Debug)]
 pub struct Alert {
@@ -81,6 +86,20 @@ pub struct Alert {
 }
 
 impl Alert {
+    /// What has happened, in the one word that a webhook gets.
+    pub fn word(&self) -> &'static str {
+        if self.is_pause() { PAUSED } else { self.kind.as_str() }
+    }
+
+    /// Whether the alert is about a state that lasts, and so is notified however old it is.
+    pub(crate) fn lasts(&self) -> bool {
+        self.kind == Kind::Waiting || self.is_pause()
+    }
+
+    pub fn is_pause(&self) -> bool {
+        self.kind == Kind::Failed && self.pane.paused
+    }
+
     /// Identifies the alert across a restart, which changes a prompt's id. Whitespace is ignored,
     /// so that a resized prompt does not count as a new prompt.
     pub(crate) fn fingerprint(&self) -> String {
@@ -96,7 +115,8 @@ impl Alert {
 
     /// Whether the alert is still true, given the pane's current state.
     pub fn holds_for(&self, pane: &Pane) -> bool {
-        let unchanged = pane.status == self.pane.status && prompt_id(pane) == prompt_id(&self.pane);
+        let unchanged =
+            Kind::of(pane) == Kind::of(&self.pane) && prompt_id(pane) == prompt_id(&self.pane);
         pane.uid == self.pane.uid && (unchanged || self.kind == Kind::Notice)
     }
 }

@@ -94,7 +94,7 @@ impl Notifier {
         });
         _ = timeout(Duration::from_secs(RETRY_DELAYS.iter().sum()), appears).await.map(drop);
         let Some(pane) = found else { return };
-        let is_of_kind = kind == Kind::Notice || Kind::of(pane.status) == Some(kind);
+        let is_of_kind = kind == Kind::Notice || Kind::of(&pane) == Some(kind);
         let alert = Alert { kind, pane };
         if is_of_kind && alert.fingerprint() == fingerprint && self.is_still_due(&alert) {
             self.deliver(audience, vec![alert]).await;

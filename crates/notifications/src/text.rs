@@ -2,7 +2,7 @@
 
 use model::{ChoiceRole, Notice, Pane, Prompt, PromptKind, Status};
 
-use crate::{Alert, Kind};
+use crate::{Alert, Kind, alert::PAUSED};
 
 /// What a phone shows of an opened notification, with room to spare.
 const BODY_CHARS: usize = 160;
@@ -92,7 +92,11 @@ fn single(alert: &Alert, options: TextOptions) -> Message {
     }
     let prompt = pane.prompt.as_ref().filter(|_| alert.kind == Kind::Waiting);
     let whole = match prompt {
-        _ if options.names_only => summary(alert.kind).to_owned(),
+        _ if options.names_only => summary(alert).to_owned(),
+        _ if alert.is_pause() => {
+            format!("Usage limit reached: {}, then it continues by itself.", pane.reason)
+        }
+        Some(prompt) if pane.is_at_limit() => format!("{}\n{}", pane.reason, prompt.question),
         Some(prompt) => collision_warning(prompt) + &asking(pane, prompt),
         None => outcome(pane),
     };
@@ -131,9 +135,10 @@ fn topic(kind: Kind, pane: &Pane) -> String {
 }
 
 fn merged(alerts: &[Alert], options: TextOptions) -> Message {
-    let count = |kind| alerts.iter().filter(|alert| alert.kind == kind).count();
-    let counts = Kind::ALL.into_iter().filter(|kind| count(*kind) > 0);
-    let counts: Vec<_> = counts.map(|kind| format!("{} {}", count(kind), kind.as_str())).collect();
+    let count = |word| alerts.iter().filter(|alert| alert.word() == word).count();
+    let words = Kind::ALL.map(Kind::as_str).into_iter().chain([PAUSED]);
+    let counts = words.filter(|word| count(*word) > 0);
+    let counts: Vec<_> = counts.map(|word| format!("{} {word}", count(word))).collect();
     let listed = if alerts.len() > BODY_LINES { BODY_LINES - 1 } else { BODY_LINES };
     let line = |alert: &Alert| {
         let Message { title, body, .. } = single(alert, options);
@@ -179,8 +184,9 @@ fn place(pane: &Pane, options: TextOptions) -> String {
     if pane.machine == options.machine { own } else { format!("{own} on {}", name(&pane.machine)) }
 }
 
-fn summary(kind: Kind) -> &'static str {
-    match kind {
+fn summary(alert: &Alert) -> &'static str {
+    match alert.kind {
+        _ if alert.is_pause() => "is paused at a usage limit",
         Kind::Waiting => "is waiting for you",
         Kind::Failed => "has failed",
         Kind::Done => "is done",

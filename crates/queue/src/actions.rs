@@ -6,7 +6,7 @@ use std::time::Duration;
 use input::{ActionContext, PaneLock, preconditions, reply};
 use model::{
     Action, Caller, Code, CurrentConversation, DueReply, PaneId, Query, Refusal, Reply,
-    ReplyToSchedule, Timestamp, limits,
+    ReplyToSchedule, Status, Timestamp, limits,
 };
 
 use crate::{
@@ -38,6 +38,11 @@ pub async fn add(
     if pane.agent.is_none() || pane.dead {
         return Err(Code::BadRequest
             .because("no agent is running in this pane, and only an agent takes a reply later"));
+    }
+    if pane.is_at_limit() && pane.status == Status::Waiting {
+        return Err(Code::DialogOpen.because(
+            "the menu of the usage limit is open, and would hold up the reply; answer it first",
+        ));
     }
     if reply.conversation.is_some() && reply.conversation != conversation.0 {
         return Err(Code::Stale.because("the agent is in another conversation now; look again"));
@@ -100,10 +105,18 @@ pub async fn send(lock: &mut PaneLock<'_>, due: &DueReply) -> Result<(), Refusal
     if pane.prompt.is_some() {
         return Err(Code::DialogOpen.because("a dialog was open"));
     }
+    // Any message would cancel the agent's own plan to continue.
+    if pane.paused {
+        return Err(Code::DialogOpen.because("the agent was paused"));
+    }
+    let unsent = || Code::DraftPresent.because("unsent text stood in the agent's input box");
+    if pane.returned_reply.is_some() {
+        return Err(unsent());
+    }
     let text = due.text.clone();
     let sent = reply::send(lock, &Reply { text, enter: true, draft: None, force: false }).await;
     sent.map_err(|refusal| match refusal.code {
-        Code::DraftPresent => refusal.code.because("unsent text stood in the agent's input box"),
+        Code::DraftPresent => unsent(),
         _ => refusal,
     })
 }

@@ -125,6 +125,9 @@ pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Time
     let meets_dialog = seen.dialog_seen_at.is_some_and(|at| now.since(at) < SETTLE_TIME);
     match pane {
         _ if now < due => Decision::Wait,
+        Some(pane) if now.since(due) > TOO_LATE && pane.paused => {
+            fail("an hour after its time, the agent was still paused at its usage limit")
+        }
         _ if now.since(due) > TOO_LATE && meets_dialog => {
             fail("an hour after its time, a dialog was still open or the agent showed no input box")
         }
@@ -134,7 +137,7 @@ pub fn decide(record: &Record, pane: Option<&Pane>, seen: Observation, now: Time
         None => Decision::Wait,
         Some(_) if condition == PaneCondition::Replaced && lasted < ABSENCE_TIME => Decision::Wait,
         Some(_) if condition == PaneCondition::Replaced => fail(AGENT_ENDED),
-        Some(_) if meets_dialog => Decision::Pause,
+        Some(pane) if meets_dialog || pane.paused => Decision::Pause,
         Some(_) if seen.was_refused && lasted < RETRY_DELAY => Decision::Pause,
         Some(_) => Decision::Send,
     }
@@ -269,6 +272,14 @@ mod tests {
         assert_eq!(after_dialog(2000, HOUR), "Send");
         assert!(after_dialog(0, HOUR + 1).contains("a dialog was still open"));
         assert_eq!(failure_of(&Code::DialogOpen.because("it opened at that moment")), None);
+    }
+
+    #[test]
+    fn a_timed_reply_lets_a_paused_agent_continue_by_itself() {
+        let paused =
+            |after| decided_if(Some(0), Working, 9, after, |_, pane, _| pane.paused = true);
+        assert_eq!(paused(HOUR), "Pause");
+        assert!(paused(HOUR + 1).contains("still paused"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The lines of Claude Code's transcript.
 
+mod limit;
 mod user;
 
 use model::{CallStatus, InputFormat, Role, Tone, TurnOutcome};
@@ -27,6 +28,7 @@ struct Line {
     ai_title: Value,
     custom_title: Value,
     permission_mode: Value,
+    api_error_params: Value,
     is_meta: bool,
     is_sidechain: bool,
     is_compact_summary: bool,
@@ -57,6 +59,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
             user::events(&prose(&line.attachment["prompt"]), false).into_iter().map(aside).collect()
         }
         ("system", "local_command") => user::events(text(&line.content), false),
+        ("system", "informational") => limit::notice(text(&line.content)),
         ("system", "compact_boundary") => vec![Event::note("Compacted")],
         ("system", "turn_duration") => vec![Event::Fact(Fact::TurnEnd(TurnOutcome::Done))],
         ("queue-operation", _) => queue_change(&line).map(Event::Queue).into_iter().collect(),
@@ -89,6 +92,11 @@ fn assistant(line: &Line) -> Vec<Event> {
         let tokens = PARTS.iter().filter_map(|part| line.message["usage"][part].as_u64());
         events.extend(Event::usage(&line.message["model"], tokens.reduce(u64::saturating_add)));
     }
+    let has_spoken = matches!(events.first(), Some(Event::Said(..)));
+    if has_spoken && line.message["stop_reason"] == "end_turn" {
+        events.push(Event::Fact(Fact::LastAnswer));
+    }
+    events.extend(limit::reset(&line.api_error_params));
     events
 }
 

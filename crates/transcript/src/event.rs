@@ -33,6 +33,16 @@ pub enum Fact {
     /// Only some agents mark the start of a turn.
     TurnStart,
     TurnEnd(TurnOutcome),
+    /// The model has said that this answer is its last in the turn. A hook may still send the agent
+    /// back to work.
+    LastAnswer,
+    /// The agent will continue by itself once its usage limit has reset, at a time in its own words.
+    /// `None` takes that back.
+    Paused(Option<String>),
+    /// The usage limit has reset, and the agent takes up its turn again.
+    Resumed,
+    /// When the usage limit that has just ended a turn resets.
+    LimitResets(Timestamp),
     /// A slash command such as `/context` has printed its own result, and so is no request.
     CommandEnd,
     Title {

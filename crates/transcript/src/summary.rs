@@ -1,6 +1,6 @@
 //! Gathers events, oldest first, into what a card says of a conversation.
 
-use model::{Role, Timestamp, Tone, Turn, TurnOutcome, Usage};
+use model::{Role, Timestamp, Tone, Turn, TurnOutcome, TurnState, Usage};
 
 use crate::{
     event::{CallKind, Event, Fact},
@@ -20,6 +20,8 @@ pub struct Summary {
     pub usage: Usage,
     /// The error that ended the last turn.
     pub error: Option<String>,
+    /// When the usage limit in `error` resets, if the agent has written that down.
+    pub limit_resets_at: Option<Timestamp>,
     /// The files that were edited last, each with its time, oldest first.
     pub recent_edits: Vec<(String, Timestamp)>,
     /// The start of each of the last few requests.
@@ -47,7 +49,22 @@ pub struct Summary {
     in_marked_turn: bool,
     /// How the last turn ended, if the transcript has marked its end.
     ended: Option<TurnOutcome>,
+    /// What the last turn has come to, apart from a marked end.
+    stage: Stage,
     context_window: Option<u64>,
+}
+
+#[derive(Default)]
+enum Stage {
+    /// The last entry is a request, a call or a result.
+    #[default]
+    Unfinished,
+    Answered,
+    LastAnswer,
+    /// Holds the time in the agent's own words.
+    Paused(String),
+    /// The person has compacted the conversation, so how the turn before ended no longer matters.
+    Compacted,
 }
 
 impl Summary {
@@ -71,6 +88,25 @@ impl Summary {
     /// interruptions, and Gemini CLI and Qwen Code mark only errors.
     pub fn outcome(&self) -> Option<TurnOutcome> {
         self.ended.filter(|_| !self.has_open_command())
+    }
+
+    /// What has become of the last turn. `None` if there is no turn, or a slash command may yet
+    /// start one.
+    pub fn state(&self) -> Option<TurnState> {
+        let turn = self.turn().filter(|_| !self.has_open_command())?;
+        Some(match (&self.stage, self.outcome()) {
+            (Stage::Compacted, _) => return None,
+            (Stage::Paused(until), _) => TurnState::Paused(until.clone()),
+            (_, Some(TurnOutcome::Failed)) => TurnState::Failed(match self.error {
+                Some(_) => turn.answer.clone(),
+                None => "the turn ended in an error".to_owned(),
+            }),
+            (_, Some(TurnOutcome::Interrupted)) => TurnState::Interrupted,
+            (_, Some(TurnOutcome::Done)) | (Stage::LastAnswer, None) => TurnState::Done,
+            _ if self.in_marked_turn => TurnState::Started,
+            (Stage::Answered, None) => TurnState::Answered,
+            (Stage::Unfinished, None) => TurnState::Unfinished,
+        })
     }
 
     /// Whether the agent has said or done nothing about the last request.
@@ -175,6 +211,7 @@ impl Summary {
         let turn = Turn { request, started_at: time, ..Turn::default() };
         self.receipt.get_or_insert_default().turn = turn;
         (self.command, self.error, self.ended, self.active_at) = (None, None, None, time);
+        (self.stage, self.limit_resets_at) = Default::default();
         self.answer_ending.clear();
     }
 
@@ -184,6 +221,7 @@ impl Summary {
             return;
         }
         self.at_work(time).turn.answer = answer;
+        self.stage = Stage::Answered;
         let ending = text.chars().rev().filter(|c| c.is_alphanumeric()).take(ENDING_CHARS);
         self.answer_ending = ending.collect::<Vec<_>>().into_iter().rev().collect();
         if tone == Tone::Error {
@@ -199,6 +237,7 @@ impl Summary {
             self.start_turn(command, time);
         }
         (self.ended, self.error, self.active_at) = (None, None, time.or(self.active_at));
+        (self.stage, self.limit_resets_at) = Default::default();
         let receipt = self.receipt.get_or_insert_default();
         receipt.turn.ended_at = None;
         receipt
@@ -213,7 +252,21 @@ impl Summary {
     fn take_fact(&mut self, fact: Fact, time: Option<Timestamp>) {
         match fact {
             Fact::Time(_) => {}
-            Fact::CommandEnd => self.command = None,
+            Fact::CommandEnd => {
+                if self.command.take().is_some_and(|(name, _)| name.starts_with("/compact")) {
+                    self.stage = Stage::Compacted;
+                }
+            }
+            Fact::LastAnswer => self.stage = Stage::LastAnswer,
+            Fact::Paused(Some(until)) if self.error.is_some() => {
+                self.stage = Stage::Paused(opening(&until));
+            }
+            Fact::Paused(_) if matches!(self.stage, Stage::Paused(_)) => {
+                self.stage = Stage::Answered
+            }
+            Fact::Resumed if matches!(self.stage, Stage::Paused(_)) => _ = self.at_work(time),
+            Fact::Paused(_) | Fact::Resumed => {}
+            Fact::LimitResets(at) => self.limit_resets_at = Some(at),
             Fact::TurnStart => {
                 self.start_turn(String::new(), time);
                 self.in_marked_turn = true;

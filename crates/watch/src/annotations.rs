@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use model::{Collision, JobId, Pane, PaneId, PaneUid, Prompt};
+use model::{Collision, JobId, Pane, PaneId, PaneUid, Prompt, Status};
 
 use crate::{State, Work};
 
@@ -20,6 +20,44 @@ pub struct Annotations {
     pub warnings: Option<Warnings>,
     /// The job whose mode we have switched. The switch may have taken permissions from its agent.
     pub switched_mode: Option<JobId>,
+    pub last_reply: Option<SentReply>,
+}
+
+/// A reply that this server has sent to an agent, alone in the agent's input box.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SentReply {
+    pub job: JobId,
+    pub text: String,
+    /// The pane's `draft` just before the reply was submitted. An agent shows a long reply as a
+    /// placeholder.
+    pub draft: String,
+}
+
+impl SentReply {
+    /// Whether the agent was stopped before any answer, and has put the reply back in its box.
+    fn is_back_in(&self, pane: &Pane, work: Option<&Work>) -> bool {
+        let Some(draft) = &pane.draft else { return false };
+        // The box may have another width by now.
+        let is_same = |text: &String| letters(text) == letters(draft);
+        // A paste at the desk would get the next number too, so the transcript has to agree.
+        let is_renumbered = work.is_some_and(|work| work.is_request_returned)
+            && next_placeholder(&self.draft).as_ref().is_some_and(is_same);
+        pane.job == self.job
+            && pane.status == Status::Idle
+            && (is_same(&self.text) || is_renumbered)
+    }
+}
+
+fn letters(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// Claude Code gives a placeholder such as `[Pasted text #1 +30 lines]` the next number when it puts
+/// the paste back.
+fn next_placeholder(draft: &str) -> Option<String> {
+    let (start, rest) = draft.split_once('#').filter(|_| draft.starts_with('['))?;
+    let (number, end) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    Some(format!("{start}#{}{end}", number.parse::<u64>().ok()?.checked_add(1)?))
 }
 
 impl Annotations {
@@ -27,6 +65,10 @@ impl Annotations {
     fn apply(&self, pane: &mut Pane) {
         if let Some(work) = self.work.as_ref().filter(|work| work.job == pane.job) {
             work.apply(pane);
+        }
+        if let Some(reply) = &self.last_reply {
+            pane.returned_reply =
+                reply.is_back_in(pane, self.work.as_ref()).then(|| reply.text.clone());
         }
         pane.unread = self.unread.unwrap_or(pane.unread);
         pane.muted = self.muted.unwrap_or(pane.muted);

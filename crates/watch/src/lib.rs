@@ -26,7 +26,7 @@ mod watcher;
 mod work;
 
 pub use crate::{
-    annotations::{Annotations, Warnings},
+    annotations::{Annotations, SentReply, Warnings},
     config::{Config, SecretSource, SessionFilter, Watch},
     engine::{EngineHandle, Need},
     events::{Event, EventKind, EventSource},

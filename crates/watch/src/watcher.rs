@@ -95,7 +95,7 @@ impl Watcher {
     }
 
     /// Adds what an agent's transcript says to the evidence for the status of its pane.
-    pub fn report_transcript(&self, id: &PaneId, job: JobId, state: Option<detect::AgentState>) {
+    pub fn report_transcript(&self, id: &PaneId, job: JobId, state: Option<model::TurnState>) {
         if let Ok(engine) = self.engine(id) {
             engine.report_transcript(id.number(), job, state);
         }

@@ -26,6 +26,8 @@ pub struct Work {
     pub directory: Option<String>,
     /// A note for the user, set if the agent has dropped a turn that the transcript still has.
     pub dropped_note: Option<String>,
+    /// Whether the agent has put the last request back in its input box, unanswered.
+    pub is_request_returned: bool,
     pub title: Option<String>,
     pub turn: Option<Turn>,
     pub usage: Usage,
@@ -49,6 +51,10 @@ impl Work {
         pane.last_turn.clone_from(&self.turn);
         pane.usage = Some(&self.usage).filter(|usage| **usage != Usage::default()).cloned();
         pane.activity = self.activity.clone().filter(|_| pane.status == Status::Running);
+        // The menu that opens at a usage limit does not name the limit.
+        if let (Status::Waiting, Some(turn), true) = (pane.status, &self.turn, pane.is_at_limit()) {
+            pane.reason.clone_from(&turn.answer);
+        }
         // A turn may be over before its pane was ever seen running.
         if let (Status::Done | Status::Failed, Some(turn)) = (pane.status, &self.turn) {
             pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));

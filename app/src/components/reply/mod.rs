@@ -25,7 +25,10 @@ use self::{
 };
 use super::{FormAction, ServerForm, as_textarea_markup, is_composing, keep_focus, program};
 use crate::{
-    api::{Target, field, input::SendReply},
+    api::{
+        Target, field,
+        input::{DiscardDraft, SendReply},
+    },
     browser::{
         after,
         shortcuts::{Shortcut, use_shortcut},
@@ -95,11 +98,23 @@ pub fn ReplyBox(
     });
     let program_changed = Memo::new(move |_| written_to.read().job != target.read().job);
     let has_images = Memo::new(move |_| pane.read().attachments() > 0);
-    let desk_draft = Memo::new(move |_| pane.read().draft.clone().filter(|_| !has_images.get()));
+    let returned = Memo::new(move |_| pane.read().returned_reply.clone());
+    let desk_draft = Memo::new(move |_| {
+        pane.read().draft.clone().filter(|_| !has_images.get() && returned.read().is_none())
+    });
+    Effect::new(move || {
+        if let Some((text, area)) = returned.get().zip(field.0.get())
+            && area.value().is_empty()
+        {
+            field.insert(&text);
+        }
+    });
+    let discard = format!("discard-{}", pane.read_untracked().uid);
+    let discard_form = discard.clone();
     let caution = move || match (program_changed.get(), desk_draft.get()) {
         (true, _) => view! { <ProgramChanged pane draft /> }.into_any(),
         (_, text) if text.is_some() || may_have_draft.get() => {
-            view! { <DeskDraft text /> }.into_any()
+            view! { <DeskDraft text discard_form=discard_form.clone() /> }.into_any()
         }
         _ => ().into_any(),
     };
@@ -155,6 +170,7 @@ pub fn ReplyBox(
                 <button class="send" aria-label="Send" on:mousedown=keep_focus><Icon name="send" /></button>
             </div>
         </ServerForm>
+        <ServerForm action={FormAction::new::<DiscardDraft>()} target nostrip:id=Some(discard)>""</ServerForm>
         <LaterChoices pane target=written_to draft sheet />
     }
     .into_any()
@@ -195,9 +211,9 @@ fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
 }
 
 /// Shows text that was typed in the pane and not sent. Send is refused until the person chooses to
-/// append to that text or replace it.
+/// append to that text, to replace it or to discard it.
 #[component]
-fn DeskDraft(text: Option<String>) -> impl IntoView {
+fn DeskDraft(text: Option<String>, discard_form: String) -> impl IntoView {
     let (heading, text) = match text {
         Some(text) => ("Unsent at the desk", text),
         None => ("Something may be unsent at the desk", String::new()),
@@ -207,6 +223,7 @@ fn DeskDraft(text: Option<String>) -> impl IntoView {
             <p>{heading} <q tabindex="0" hidden=text.is_empty()>{text.clone()}</q></p>
             <button class="button" name=field!(SendReply.draft) value="append">"Append"</button>
             <button class="button" name=field!(SendReply.draft) value="replace">"Replace"</button>
+            <button class="button" form=discard_form>"Discard"</button>
         </div>
     }
 }

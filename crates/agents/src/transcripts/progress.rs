@@ -7,7 +7,7 @@ use std::{
 };
 
 use detect::AgentState;
-use model::{JobId, PaneId, Refusal, Status, Timestamp};
+use model::{JobId, PaneId, Refusal, Status, Timestamp, TurnState};
 use parking_lot::Mutex;
 use transcript::{Follower, Summary, find::Found};
 use watch::{Config, PaneSnapshot, Watcher, Work};
@@ -44,8 +44,9 @@ impl Transcripts {
             // start.
             let mut progress = std::mem::take(&mut *shared);
             let work = progress.read(watcher.config(), &snapshot, search_after);
-            watcher.report_transcript(&id, work.job.clone(), progress.state());
+            let job = work.job.clone();
             watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
+            watcher.report_transcript(&id, job, progress.state(&snapshot));
             *shared = progress;
         })
         .await
@@ -70,6 +71,9 @@ struct Progress {
     conversation: Option<String>,
     /// The working folder of the last turn that was seen while it was under way.
     directory: Option<String>,
+    /// When the request was sent that the agent has put back in its input box. This is remembered,
+    /// because the person may clear the box.
+    returned_request: Option<Timestamp>,
     /// When the transcript was last looked for, and the pane's status then.
     identified: Option<(Instant, Status)>,
 }
@@ -121,10 +125,28 @@ impl Progress {
         work
     }
 
-    /// How the transcript's last turn ended. A turn from an earlier run of the agent is ignored.
-    fn state(&self) -> Option<AgentState> {
+    /// What has become of the transcript's last turn. A turn from an earlier run of the agent is
+    /// ignored.
+    fn state(&mut self, snapshot: &PaneSnapshot) -> Option<TurnState> {
         let summary = self.follower.as_ref()?.summary();
-        let is_of_this_run = summary.turn()?.started_at? >= self.started_at?;
-        summary.outcome().filter(|_| is_of_this_run).map(AgentState::TurnEnded)
+        let sent_at = summary
+            .turn()?
+            .started_at
+            .filter(|at| self.started_at.is_some_and(|run| *at >= run))?;
+        if snapshot.evidence.reports.status_file == Some(AgentState::Working)
+            && snapshot.pane.team.is_none()
+        {
+            self.returned_request = None;
+        } else if work::is_request_returned(snapshot, summary) {
+            self.returned_request = Some(sent_at);
+        }
+        match summary.state()? {
+            TurnState::Unfinished
+                if summary.is_unanswered() && self.returned_request == Some(sent_at) =>
+            {
+                Some(TurnState::Interrupted)
+            }
+            state => Some(state),
+        }
     }
 }

@@ -7,8 +7,9 @@ use crate::{
     Evidence, Verdict,
     answer::{NOTICE_INDENT, closing_question, spoken},
     page::{Row, gist, is_red, lines, trim_end, words},
+    reports::paused_reason,
     rules::{Layout, Region},
-    verdict::{Basis, PREVIEW_LINES, Reading, Weight},
+    verdict::{Basis, PREVIEW_LINES, Reading, Source, Weight},
 };
 
 /// The rows since one of the person's messages, split into entries.
@@ -67,7 +68,7 @@ pub(super) fn read(layout: &Layout, chat: &Chat, evidence: &Evidence) -> Reading
             layout,
             &rest[opening.map_or(0, |at| at + usize::from(rest[at].number == 0))..],
         );
-        let ruled = by_rules(layout, &turn, chat, evidence);
+        let ruled = paused(layout, chat).or_else(|| by_rules(layout, &turn, chat, evidence));
         match opening.filter(|at| layout.aside.is_match(&rest[*at].text)) {
             Some(at) if ruled.is_none() && turn.answer(layout).is_none() => rest = &rest[..at],
             _ => {
@@ -104,6 +105,12 @@ fn conversation<'a>(layout: &Layout, rows: &[Row<'a>]) -> Vec<Row<'a>> {
         None => 0,
     };
     rows[start..].iter().filter(|row| !layout.noise.is_match(&row.text)).cloned().collect()
+}
+
+fn paused(layout: &Layout, chat: &Chat) -> Option<Reading> {
+    let until = layout.paused.captures(&chat.footer)?.get(1).map_or("", |time| time.as_str());
+    let verdict = Verdict::new(Status::Running, &paused_reason(until), "agent.paused");
+    Some(Verdict { is_paused: true, source: Source::Rule, ..verdict }.into())
 }
 
 fn by_rules(layout: &Layout, turn: &Turn, chat: &Chat, evidence: &Evidence) -> Option<Reading> {

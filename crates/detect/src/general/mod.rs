@@ -30,7 +30,7 @@ use crate::{
     page::{Page, Row, lines, words},
     program,
     rules::Region,
-    verdict::{Basis, Reading},
+    verdict::{Basis, Reading, Source},
 };
 
 /// How long the screen of an agent that has shown no input box yet may stand still while it starts.
@@ -178,7 +178,10 @@ fn judge(
 
     let mut verdict = match (ruled, ending) {
         (Some(ruled), _) if ruled.status.is_at_work() => ruled,
-        _ if state.is_working => Verdict::new(Status::Running, "working", "general.working"),
+        _ if state.is_working => Verdict {
+            source: if sign.is_some() { Source::Rule } else { Source::Other },
+            ..Verdict::new(Status::Running, "working", "general.working")
+        },
         (Some(ruled), _) => ruled,
         _ if !state.has_had_a_turn => Verdict::new(Status::Idle, "ready", "general.ready"),
         // A bar may mark the answer too. The answer then passes for a message that has had no

@@ -86,6 +86,9 @@ patterns! {
         viewer,
         /// The hint of a sheet that is only to be read.
         page,
+        /// The footer of an agent that has reached a usage limit, and will continue by itself. The
+        /// first group captures the time.
+        paused,
         /// A footer that may have lost its hint.
         cut,
         /// A draft that hides the footer's hint.

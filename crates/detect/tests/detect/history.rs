@@ -18,7 +18,7 @@ fn ids(names: &[&str]) -> Vec<Option<String>> {
 }
 
 fn filed(status: &str) -> AgentReports {
-    AgentReports { status_file: AgentState::from_status_file(status), transcript: None }
+    AgentReports { status_file: AgentState::from_status_file(status), ..AgentReports::default() }
 }
 
 fn just_drawn(evidence: Evidence) -> Evidence {

@@ -4,18 +4,23 @@ use std::time::Duration;
 
 use detect::{
     AgentReports, AgentSession,
-    AgentState::{self, Resting, TurnEnded, Working},
-    Evidence, Process, Tracker,
+    AgentState::{self, Resting, Working},
+    Evidence, Process, Rules, Tracker, Verdict,
     recording::Explanation,
 };
-use model::{Line, Status, TurnOutcome};
+use model::{Line, Status, TurnState};
 
 use crate::fixtures::*;
 
-const FINISHED: Option<AgentState> = Some(TurnEnded(TurnOutcome::Done));
-const FAILED: Option<AgentState> = Some(TurnEnded(TurnOutcome::Failed));
-const INTERRUPTED: Option<AgentState> = Some(TurnEnded(TurnOutcome::Interrupted));
+const FINISHED: Option<TurnState> = Some(TurnState::Done);
+const INTERRUPTED: Option<TurnState> = Some(TurnState::Interrupted);
+const STARTED: Option<TurnState> = Some(TurnState::Started);
+const UNFINISHED: Option<TurnState> = Some(TurnState::Unfinished);
 const WAITING: Option<AgentState> = Some(AgentState::Waiting);
+
+fn failed() -> Option<TurnState> {
+    Some(TurnState::Failed("No credit".into()))
+}
 
 /// A screen of `agent` that no rule matches.
 fn new_look(agent: &str) -> Evidence {
@@ -31,9 +36,33 @@ fn showing(agent: &str, text: &str) -> Evidence {
 fn reporting(
     evidence: Evidence,
     status_file: Option<AgentState>,
-    transcript: Option<AgentState>,
+    transcript: Option<TurnState>,
 ) -> Evidence {
-    Evidence { reports: AgentReports { status_file, transcript }, ..evidence }
+    Evidence { reports: AgentReports { status_file, transcript, leads_team: false }, ..evidence }
+}
+
+/// The verdicts on screens that keep moving, and are seen half a second apart.
+fn watch(rules: &Rules, screens: impl IntoIterator<Item = Evidence>) -> Vec<Verdict> {
+    let mut tracker = Tracker::default();
+    let observe = |(index, screen): (u64, Evidence)| {
+        let clock = Duration::from_millis(500 * index);
+        tracker.observe(rules, &Evidence { clock, ..still_for(400, &screen) })
+    };
+    (0..).zip(screens).map(observe).collect()
+}
+
+fn statuses(verdicts: &[Verdict]) -> String {
+    verdicts.iter().map(|verdict| verdict.status.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The built-in rules, without those of Claude Code and Codex.
+fn without_screen_rules() -> Rules {
+    let profiles =
+        [include_str!("../../profiles/claude.toml"), include_str!("../../profiles/codex.toml")];
+    let ids =
+        profiles.iter().flat_map(|text| text.lines()).filter_map(|line| line.strip_prefix("id = "));
+    let ids: Vec<&str> = ids.filter(|id| id.contains('.')).collect();
+    Rules::with_overrides("rules.toml", &format!("format = 1\noff = [{}]", ids.join(", "))).unwrap()
 }
 
 fn still_for(millis: u64, evidence: &Evidence) -> Evidence {
@@ -52,7 +81,7 @@ fn a_transcript_ends_the_turn_on_a_screen_that_no_rule_matches() {
         let alone = first_sight(&still_for(600_000, &new_look(agent)));
         assert_eq!((alone.status, alone.is_unrecognized), (Status::Running, true), "{agent}");
         for (report, status) in
-            [(FINISHED, Status::Done), (FAILED, Status::Failed), (INTERRUPTED, Status::Idle)]
+            [(FINISHED, Status::Done), (failed(), Status::Failed), (INTERRUPTED, Status::Idle)]
         {
             let verdict = first_sight(&reporting(new_look(agent), None, report));
             assert_eq!((verdict.status, &*verdict.rule), (status, "agent.transcript"), "{agent}");
@@ -62,40 +91,111 @@ fn a_transcript_ends_the_turn_on_a_screen_that_no_rule_matches() {
 }
 
 #[test]
-fn a_transcript_counts_only_once_the_screen_has_been_still_for_longer_than_its_lag() {
-    let evidence = reporting(new_look("codex"), None, FINISHED);
-    let mut tracker = Tracker::default();
-    let early = tracker.observe(&RULES, &still_for(1000, &evidence));
-    assert_eq!((early.status, early.recheck_in), (Status::Running, Some(Duration::from_secs(1))));
-    let rechecked = tracker.observe(&RULES, &still_for(2000, &evidence));
-    assert_eq!((rechecked.status, rechecked.recheck_in), (Status::Done, None));
-    let next_turn = tracker.observe(&RULES, &reporting(evidence, None, None));
-    assert_eq!(next_turn.status, Status::Running);
+fn a_transcript_follows_each_turn_on_an_unrecognized_screen_that_never_stands_still() {
+    let turns = [failed(), failed(), STARTED, STARTED, FINISHED, FINISHED];
+    let verdicts = watch(&RULES, turns.map(|turn| reporting(new_look("codex"), None, turn)));
+    assert_eq!(statuses(&verdicts), "failed failed running running done done");
+    assert_eq!(verdicts[0].reason, "No credit");
 }
 
 #[test]
-fn a_transcript_that_has_decided_stands_while_the_screen_moves_until_a_new_turn_begins() {
-    let mut tracker = Tracker::default();
-    let mut status = |millis, transcript| {
-        let evidence = still_for(millis, &reporting(new_look("codex"), None, transcript));
-        tracker.observe(&RULES, &evidence).status
+fn a_transcript_says_nothing_for_a_profile_that_has_no_transcript() {
+    for agent in ["aider", "make"] {
+        let verdict = first_sight(&reporting(new_look(agent), None, FINISHED));
+        assert_eq!(verdict, first_sight(&new_look(agent)), "{agent}");
+    }
+}
+
+#[test]
+fn with_the_rules_off_the_reports_give_every_status_of_every_recorded_screen() {
+    let rules = without_screen_rules();
+    for (name, recording) in ALL.iter() {
+        let screen = evidence(recording);
+        let truth = first_sight(&screen);
+        let (status_file, transcript) = match truth.status {
+            Status::Running => (Working, STARTED),
+            Status::Waiting => (AgentState::Waiting, STARTED),
+            Status::Done => (Resting, FINISHED),
+            Status::Failed => (Resting, failed()),
+            Status::Idle if truth.reason == "interrupted" => (Resting, INTERRUPTED),
+            Status::Idle => continue,
+        };
+        let agent = truth.agent.as_ref().map_or("", |agent| &agent.id);
+        // Codex's transcript does not say that it waits.
+        if agent == "claude" && !truth.is_paused
+            || agent == "codex" && truth.status != Status::Waiting
+        {
+            let reported = reporting(screen, Some(status_file), transcript);
+            let verdict = Tracker::default().observe(&rules, &reported);
+            assert_eq!(verdict.status, truth.status, "{name}");
+            assert_eq!(verdict.accepts_text, truth.accepts_text && verdict.accepts_text, "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_answer_in_the_middle_of_a_turn_is_never_done_with_the_rules_off() {
+    let streaming = || recorded("claude-run-streaming-80x24");
+    let screens = [
+        reporting(new_look("claude"), Some(Working), UNFINISHED),
+        reporting(streaming(), Some(Working), UNFINISHED),
+        reporting(streaming(), Some(Resting), UNFINISHED),
+        reporting(streaming(), Some(Resting), failed()),
+    ];
+    let screens = screens.map(|screen| Evidence { foreground: job("claude", None), ..screen });
+    assert_eq!(
+        statuses(&watch(&without_screen_rules(), screens)),
+        "running running running failed"
+    );
+}
+
+#[test]
+fn a_turn_that_is_stopped_before_any_answer_is_never_done() {
+    let running = reporting(recorded("claude-run-spinner-80x24"), Some(Working), UNFINISHED);
+    let stopped = |turn| reporting(recorded("claude-stopped-early-100x30"), Some(Resting), turn);
+    assert_eq!(first_sight(&stopped(None)).status, Status::Done, "the screen alone is wrong");
+    let verdicts =
+        watch(&RULES, [running, stopped(UNFINISHED), stopped(INTERRUPTED), stopped(INTERRUPTED)]);
+    assert_eq!(statuses(&verdicts), "running running idle idle");
+}
+
+#[test]
+fn the_outcome_of_the_turn_before_is_not_given_to_a_quick_turn() {
+    let screens = [
+        ("claude-failed-http-400-80x24", Resting, failed()),
+        ("claude-run-spinner-80x24", Working, failed()),
+        ("claude-done-simple-80x24", Resting, failed()),
+        ("claude-done-simple-80x24", Resting, FINISHED),
+    ];
+    let screens = screens.map(|(name, file, turn)| reporting(recorded(name), Some(file), turn));
+    assert_eq!(statuses(&watch(&RULES, screens)), "failed running done done");
+}
+
+#[test]
+fn a_status_file_overrules_a_spinner_that_is_none_but_a_transcript_alone_does_not() {
+    let spinning = |file| {
+        std::iter::repeat_n(reporting(recorded("claude-run-spinner-80x24"), file, FINISHED), 7)
     };
-    assert_eq!([status(2000, FAILED), status(0, FAILED)], [Status::Failed; 2]);
-    assert_eq!([status(1500, None), status(1500, FAILED)], [Status::Running; 2]);
+    assert_eq!(watch(&RULES, spinning(Some(Resting)))[6].status, Status::Done);
+    assert_eq!(watch(&RULES, spinning(None))[6].status, Status::Running);
 }
 
 #[test]
-fn a_transcript_says_nothing_without_an_ended_turn_or_a_profile_that_has_a_transcript() {
-    for (agent, report) in [
-        ("codex", Some(Working)),
-        ("codex", WAITING),
-        ("codex", Some(Resting)),
-        ("opencode", FINISHED),
-        ("aider", FINISHED),
-        ("make", FINISHED),
-    ] {
-        let verdict = first_sight(&reporting(new_look(agent), None, report));
-        assert_eq!(verdict, first_sight(&new_look(agent)), "{agent} {report:?}");
+fn a_leads_status_file_does_not_keep_it_running_for_its_teammates() {
+    let mut lead = reporting(recorded("claude-team-lead-done-60x49"), Some(Working), FINISHED);
+    assert_eq!(first_sight(&lead).status, Status::Running);
+    lead.reports.leads_team = true;
+    assert_eq!(first_sight(&lead).status, Status::Done);
+}
+
+#[test]
+fn either_the_screen_or_the_transcript_shows_a_pause() {
+    let paused = Some(TurnState::Paused("12:40pm".into()));
+    let by_screen = reporting(recorded("claude-limit-paused-100x30"), Some(Resting), failed());
+    for evidence in [by_screen, reporting(new_look("claude"), Some(Resting), paused)] {
+        let verdict = first_sight(&evidence);
+        assert_eq!((verdict.status, verdict.is_paused), (Status::Running, true));
+        assert!(verdict.reason.starts_with("paused until 1"), "{}", verdict.reason);
     }
 }
 
@@ -109,29 +209,30 @@ fn a_transcript_never_contradicts_a_status_file() {
         let status = |transcript| {
             first_sight(&reporting(new_look("claude"), status_file, transcript)).status
         };
-        assert_eq!((status(None), status(FAILED)), (alone, with_transcript), "{status_file:?}");
+        assert_eq!((status(None), status(failed())), (alone, with_transcript), "{status_file:?}");
     }
 }
 
 #[test]
-fn a_transcript_loses_to_a_spinner_on_a_screen_that_is_otherwise_not_recognized() {
+fn a_transcript_loses_to_a_moving_spinner_on_a_screen_that_is_otherwise_not_recognized() {
     for agent in ["claude", "codex", "qwen"] {
-        let spinning = still_for(60_000, &showing(agent, "A new look\n⠹ Thinking…\n"));
-        let verdict = first_sight(&reporting(spinning, None, FINISHED));
-        assert_eq!((verdict.status, verdict.is_unrecognized), (Status::Running, true), "{agent}");
+        let spinning = reporting(showing(agent, "A new look\n⠹ Thinking…\n"), None, FINISHED);
+        let verdicts = watch(&RULES, std::iter::repeat_n(spinning, 8));
+        assert!(verdicts.iter().all(|verdict| verdict.status == Status::Running), "{agent}");
     }
 }
 
 #[test]
-fn a_transcript_changes_no_recorded_screen_that_the_rules_understand() {
+fn no_report_makes_a_pane_take_text_or_takes_a_dialog_away() {
     for (name, recording) in ALL.iter() {
         let alone = first_sight(&evidence(recording));
         assert_eq!(alone.is_unrecognized, alone.rule == "agent.unread", "{name}");
-        let is_guess = alone.is_unrecognized || alone.rule == "agent.streaming";
-        for report in [FINISHED, FAILED, INTERRUPTED] {
-            let verdict = first_sight(&reporting(evidence(recording), None, report));
+        for (file, turn) in [(None, failed()), (Some(Resting), FINISHED), (Some(Working), STARTED)]
+        {
+            let verdict = first_sight(&reporting(evidence(recording), file, turn));
             assert_eq!(verdict.accepts_text, alone.accepts_text, "{name}");
-            assert!(is_guess || verdict == alone, "{name}");
+            assert_eq!(verdict.prompt, alone.prompt, "{name}");
+            assert!(verdict.prompt.is_none() || verdict.status == Status::Waiting, "{name}");
         }
     }
 }
@@ -190,7 +291,7 @@ fn a_screen_is_unrecognized_only_once_the_status_follows_it() {
 
 #[test]
 fn an_explanation_names_each_report() {
-    let evidence = reporting(new_look("claude"), Some(Resting), FAILED);
+    let evidence = reporting(new_look("claude"), Some(Resting), failed());
     let facts = Explanation::of(&evidence, &first_sight(&evidence)).facts;
     for (name, value) in [("status file", "idle"), ("transcript", "the turn failed")] {
         assert!(facts.contains(&(name.into(), value.into())), "{facts:?}");

@@ -43,7 +43,7 @@ impl Channel for Webhook {
         // has closed.
         let without_pane = if *message == Message::test() { "test" } else { Kind::Notice.as_str() };
         let mut body = json!({
-            "status": alerts.first().map_or(without_pane, |alert| alert.kind.as_str()),
+            "status": alerts.first().map_or(without_pane, Alert::word),
             "title": message.title,
             "body": message.body,
             "url": notification.link(),
@@ -52,7 +52,7 @@ impl Channel for Webhook {
         if alerts.len() > 1 {
             let with_status = |alert: &Alert| {
                 let mut pane = pane(alert);
-                pane["status"] = alert.kind.as_str().into();
+                pane["status"] = alert.word().into();
                 pane
             };
             body["panes"] = alerts.iter().map(with_status).collect();

@@ -6,7 +6,7 @@ use model::{PaneUid, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
-use crate::{Alert, Audience, Kind};
+use crate::{Alert, Audience};
 
 /// The most entries that are kept, which is far more than the prompts that are ever open at once.
 /// Older entries are for panes that have closed.
@@ -32,16 +32,18 @@ impl SentLog {
     }
 
     pub fn recall(&self, alert: &Alert) -> BTreeSet<Audience> {
-        let same =
-            |sent: &&SentPrompt| alert.kind == Kind::Waiting && sent.prompt == alert.fingerprint();
+        let same = |sent: &&SentPrompt| alert.lasts() && sent.prompt == alert.fingerprint();
         let sent = self.entries.get(&alert.pane.uid).filter(same);
         sent.map(|sent| sent.audiences.clone()).unwrap_or_default()
     }
 
-    /// Only prompts are recorded, because a failure or completion from before the server started is
+    /// Only prompts and pauses are recorded, because a failure or completion from before the server started is
     /// never notified.
     pub fn record(&mut self, candidate: &Candidate, now: Timestamp) {
-        let Alert { kind: Kind::Waiting, pane, .. } = &candidate.alert else { return };
+        let Alert { pane, .. } = &candidate.alert;
+        if !candidate.alert.lasts() {
+            return;
+        }
         let sent = SentPrompt {
             prompt: candidate.alert.fingerprint(),
             audiences: candidate.settled.clone(),

@@ -86,16 +86,18 @@ impl PaneTracker {
         match event.kind {
             EventKind::Gone => return,
             EventKind::Appeared | EventKind::NoticePosted => self.take_notice(pane, timing, now),
-            EventKind::PromptClosed => sent_log.forget(&pane.uid),
+            EventKind::PromptClosed | EventKind::TurnResumed => sent_log.forget(&pane.uid),
             EventKind::TurnEnded { started_at, .. } => {
                 self.work_began = self.work_began.or(started_at)
             }
             _ => {}
         }
         let is_news = match event.kind {
-            EventKind::TurnEnded { .. } | EventKind::PromptOpened | EventKind::OutcomeCleared => {
-                true
-            }
+            EventKind::TurnEnded { .. }
+            | EventKind::PromptOpened
+            | EventKind::OutcomeCleared
+            | EventKind::TurnPaused
+            | EventKind::TurnResumed => true,
             // If a prompt opens or the turn ends too, that event follows.
             EventKind::TurnStarted | EventKind::PromptClosed => pane.status == Status::Running,
             EventKind::Appeared => !is_judged,
@@ -154,7 +156,7 @@ impl PaneTracker {
             Kind::Waiting => pane.prompt.is_some(),
             _ => *kind == Kind::Failed,
         };
-        self.candidate = Kind::of(pane.status).filter(is_own).map(|kind| {
+        self.candidate = Kind::of(pane).filter(is_own).map(|kind| {
             let mut candidate =
                 Candidate::new(Alert { kind, pane: pane.clone() }, began, timing, now);
             candidate.settled = sent_log.recall(&candidate.alert);

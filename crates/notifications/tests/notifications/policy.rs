@@ -339,3 +339,17 @@ fn each_new_notice_is_told_at_once_and_none_from_before_the_start() {
     run.show(&last_notice("b", run.now));
     run.quiet(HOUR);
 }
+
+#[test]
+fn a_pause_is_notified_once_through_a_restart_and_so_is_the_end_of_its_turn() {
+    let paused = || Pane { paused: true, ..pane(1, Running) };
+    let mut run = Run::new(&[]);
+    run.work(10_000, paused());
+    assert_eq!(run.wait(HOUR), ["ntfy: failed %1"]);
+    run.restart(&[paused()]);
+    run.quiet(HOUR);
+    run.work(10_000, paused());
+    assert_eq!(run.wait(HOUR), ["ntfy: failed %1"], "a second pause is news");
+    run.work(10_000, pane(1, Done));
+    assert_eq!(run.wait(HOUR), ["ntfy: done %1"]);
+}

@@ -9,7 +9,7 @@ use crate::{asking, pane};
 const VOICE: TextOptions = TextOptions { machine: "laptop", names_only: false };
 
 fn message(panes: &[Pane], options: TextOptions) -> Message {
-    let alert = |pane: &Pane| Alert { kind: Kind::of(pane.status).unwrap(), pane: pane.clone() };
+    let alert = |pane: &Pane| Alert { kind: Kind::of(pane).unwrap(), pane: pane.clone() };
     Message::of(&Vec::from_iter(panes.iter().map(alert)), options)
 }
 

@@ -4,6 +4,7 @@
 use model::{InputFormat, Role, Tone};
 use serde_json::Value;
 
+use super::limit;
 use crate::{
     event::{Call, Event, Fact, ToolResult},
     json,
@@ -31,7 +32,8 @@ pub fn events(whole: &str, is_typed: bool) -> Vec<Event> {
         }
         tag @ ("local-command-stdout" | "local-command-stderr") => {
             let printed = inside(tag).map(Event::note);
-            return printed.into_iter().chain([Event::Fact(Fact::CommandEnd)]).collect();
+            let facts = inside(tag).and_then(limit::pause).into_iter().chain([Fact::CommandEnd]);
+            return printed.into_iter().chain(facts.map(Event::Fact)).collect();
         }
         "task-notification" => inside("summary").map(Event::note),
         "system-reminder" if whole.trim_end().ends_with("</system-reminder>") => None,

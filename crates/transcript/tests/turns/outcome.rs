@@ -43,6 +43,45 @@ fn claude_codes_turn_has_an_outcome_until_the_next_turn_begins() {
 }
 
 #[test]
+fn claude_codes_pause_at_a_limit_lasts_until_it_is_cancelled_or_over() {
+    use model::TurnState::{self, Paused, Unfinished};
+
+    let notice =
+        |text: &str| json!({"type": "system", "subtype": "informational", "content": text});
+    let mut limit = answer("You've hit your limit");
+    limit["isApiErrorMessage"] = json!(true);
+    limit["apiErrorParams"] = json!({"rate_limit_info": {"resetsAt": 1799145600}});
+    let mut last = answer("Fixed.");
+    last["message"]["stop_reason"] = json!("end_turn");
+    let chosen = "<local-command-stdout>Claude Code will continue automatically at Jan 5, 10:40am. \
+                  Keep this session open.</local-command-stdout>";
+    let failed = || TurnState::Failed("You've hit your limit".into());
+    let steps = [
+        (user("fix it"), Unfinished),
+        (limit, failed()),
+        (
+            notice("Usage limit reached · set to continue automatically at 10:47am"),
+            Paused("10:47am".into()),
+        ),
+        (notice("Automatic continue cancelled · /rate-limit-options to wait again"), failed()),
+        (user(chosen), Paused("Jan 5, 10:40am".into())),
+        (notice("Usage limit reset · Continuing automatically"), Unfinished),
+        (answer("Looking."), TurnState::Answered),
+        (last, TurnState::Done),
+    ];
+    let (_home, path) = new_file();
+    let mut follower = Follower::new(Transcript::Claude(path.clone()));
+    for (line, expected) in steps {
+        append(&path, std::slice::from_ref(&line));
+        follower.catch_up().expect("the file is readable");
+        let summary = follower.summary();
+        let is_at_limit = matches!(expected, Paused(_) | TurnState::Failed(_));
+        assert_eq!(summary.state(), Some(expected), "{line}");
+        assert_eq!(summary.limit_resets_at.map(|at| at.0), is_at_limit.then_some(1799145600000));
+    }
+}
+
+#[test]
 fn codex_marks_each_kind_of_end() {
     let line = |kind: &str| codex(json!({"type": kind}));
     let steps = [

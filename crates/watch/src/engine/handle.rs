@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use detect::AgentState;
-use model::JobId;
+use model::{JobId, TurnState};
 use terminal_events::PipeEvent;
 use tmux::{Socket, Tmux};
 use tokio::sync::{mpsc, oneshot};
@@ -39,7 +38,7 @@ pub enum Request {
     /// See [`detect::Tracker::note_empty_line`].
     NoteEmptyLine(u32),
     /// What the transcript of the agent with this job says now.
-    ReportTranscript(u32, JobId, Option<AgentState>),
+    ReportTranscript(u32, JobId, Option<TurnState>),
     /// A paste has failed, and may have left its paste buffer in tmux.
     DeleteStrayBuffers,
 }
@@ -104,7 +103,7 @@ impl EngineHandle {
         _ = self.requests.send(Request::NoteEmptyLine(pane));
     }
 
-    pub(crate) fn report_transcript(&self, pane: u32, job: JobId, state: Option<AgentState>) {
+    pub(crate) fn report_transcript(&self, pane: u32, job: JobId, state: Option<TurnState>) {
         _ = self.requests.send(Request::ReportTranscript(pane, job, state));
     }
 

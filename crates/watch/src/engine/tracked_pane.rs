@@ -6,8 +6,8 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use detect::{AgentState, Dialog, Evidence, Exit, Screen, Tracker, Verdict};
-use model::{JobId, Line, Pane, PaneId, Prompt, Status, Timestamp, limits};
+use detect::{Dialog, Evidence, Exit, Screen, Tracker, Verdict};
+use model::{JobId, Line, Pane, PaneId, Prompt, Status, Timestamp, TurnState, limits};
 use tmux::{Capture, Death, PaneState, Place};
 
 use super::{flood::Flood, ids, schedule::Schedule};
@@ -40,7 +40,7 @@ pub struct TrackedPane {
     pub nested_target: Option<String>,
     tracker: Tracker,
     /// What the transcript of the agent with this job last said.
-    transcript: Option<(JobId, AgentState)>,
+    transcript: Option<(JobId, TurnState)>,
     /// How many probes in a row have not found the pane's foreground job.
     failed_probes: u8,
     /// Changes when the program reads from its terminal. This tells a line prompt apart from the
@@ -96,7 +96,7 @@ impl TrackedPane {
     }
 
     /// Returns whether the report is news, so that the pane must be judged again.
-    pub fn report_transcript(&mut self, job: JobId, state: Option<AgentState>) -> bool {
+    pub fn report_transcript(&mut self, job: JobId, state: Option<TurnState>) -> bool {
         let report = state.map(|state| (job, state));
         std::mem::replace(&mut self.transcript, report) != self.transcript
     }
@@ -155,7 +155,9 @@ impl TrackedPane {
                 .is_some_and(|old| old.pane.job == *job && group(&old.evidence) == group(&evidence))
         };
         let report = self.transcript.as_ref().filter(|(job, _)| is_same_job(job));
-        evidence.reports.transcript = report.map(|(_, state)| *state);
+        evidence.reports.transcript = report.map(|(_, state)| state.clone());
+        evidence.reports.leads_team =
+            old.as_ref().is_some_and(|old| old.pane.team.is_some() && old.pane.lead().is_none());
         let verdict = self.tracker.observe(&context.config.rules, &evidence);
         if old.as_ref().is_none_or(|old| old.verdict.rule != verdict.rule) {
             let (rule, reports) = (&verdict.rule, &evidence.reports);
@@ -231,6 +233,7 @@ impl TrackedPane {
             height: state.height,
             status: verdict.status,
             reason: verdict.reason.clone(),
+            paused: verdict.is_paused,
             since: updated_at,
             updated_at,
             agent: agent.clone(),

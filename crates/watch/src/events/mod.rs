@@ -39,6 +39,10 @@ pub enum EventKind {
     TurnStarted,
     /// The pane waits for a person. The pane has no `prompt` if its dialog was not understood.
     PromptOpened,
+    /// The agent has reached a usage limit, and will continue by itself.
+    TurnPaused,
+    /// A paused agent is working again.
+    TurnResumed,
     TurnEnded {
         outcome: TurnOutcome,
         /// `None` if only a new outcome was seen, as when an idle shell's command fails at once.
@@ -154,6 +158,9 @@ impl PaneHistory {
             (has_other_prompt && old.status == Status::Waiting).then_some(EventKind::PromptClosed),
             has_started.then_some(EventKind::TurnStarted),
             (has_other_prompt && new.status == Status::Waiting).then_some(EventKind::PromptOpened),
+            (new.paused && !old.paused).then_some(EventKind::TurnPaused),
+            (old.paused && !new.paused && new.status == Status::Running)
+                .then_some(EventKind::TurnResumed),
             self.end_of_turn(old.status, is_local, now),
             has_new_notice.then_some(EventKind::NoticePosted),
         ];
