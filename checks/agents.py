@@ -37,7 +37,7 @@ def run(box: Sandbox, command: str, checks: list[Check]) -> list[bool]:
                     results.append(True)
                     took = time.monotonic() - started
                     print(f"ok {name_of(command, check)} ({took:.0f} s)", flush=True)
-        except AssertionError:
+        except Exception:  # noqa: BLE001 - any error fails only its own check
             traceback.print_exc(file=sys.stdout)
             print(f"FAILED {name_of(command, checks[len(results)])}", flush=True)
             results.append(False)

@@ -15,7 +15,8 @@ const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 /// The usage limit that `error` reports, if any. `said_at` is when the agent printed the error.
 pub fn reached(error: &str, said_at: Timestamp) -> Option<UsageLimit> {
     let lower = error.to_lowercase();
-    let phrases = ["usage limit", "limit reached", "hit your", "out of extra usage"];
+    let phrases =
+        ["usage limit", "limit reached", "hit your", "out of extra usage", "paused until"];
     let is_limit =
         phrases.iter().any(|phrase| lower.contains(phrase)) && !lower.contains("context limit");
     is_limit.then(|| UsageLimit {
@@ -36,8 +37,9 @@ pub fn with_exact_end(limit: UsageLimit, usage: &Usage, said_at: Timestamp) -> U
 fn resets_at(error: &str, said_at: Timestamp, local: TimeZone) -> Option<Timestamp> {
     let error = error.split_whitespace().collect::<Vec<_>>().join(" ");
     let lower = error.to_ascii_lowercase();
-    let (at, phrase) =
-        ["try again", "reset"].iter().find_map(|phrase| Some((lower.rfind(phrase)?, phrase)))?;
+    let (at, phrase) = ["try again", "reset", "until"]
+        .iter()
+        .find_map(|phrase| Some((lower.rfind(phrase)?, phrase)))?;
     let named = error[at..].split(['(', ')']).nth(1).and_then(|name| TimeZone::get(name).ok());
     let now = jiff::Timestamp::from_millisecond(said_at.0.try_into().ok()?).ok()?;
     let when = lower[at + phrase.len()..].trim_start_matches('s').split('(').next()?;
@@ -131,6 +133,7 @@ mod tests {
             ("Weekly limit reached ∙ resets Dec 29, 10am", Some("2026-12-29T10:00")),
             ("You've hit your weekly limit · resets Mon 12:00am", Some("2026-12-28T00:00")),
             ("You've hit your weekly limit · resets Saturday at 9am", Some("2027-01-02T09:00")),
+            ("paused until Dec 29, 10:40am", Some("2026-12-29T10:40")),
             ("You've hit your usage limit. Try again later.", None),
         ] {
             let found = resets_at(error, said_at, TimeZone::UTC).map(String::from);

@@ -33,7 +33,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
                 ..limit
             })
         }
-        _ if pane.paused => Some(UsageLimit { reached: true, ..UsageLimit::default() }),
+        _ if pane.paused => limit::reached(&pane.reason, pane.since),
         _ if pane.status == Status::Failed => {
             limit::reached(&format!("{} {}", pane.reason, pane.preview.join(" ")), pane.since)
         }
