@@ -6,8 +6,8 @@ use transcript::find::{self, Found};
 use watch::{Config, PaneSnapshot};
 
 /// How many of a job's processes are tried. An agent is the first process of its job, or comes
-/// right under a few wrappers.
-const CANDIDATES: usize = 4;
+/// under a few wrappers. In its macOS sandbox, Qwen Code can be the sixth.
+const CANDIDATES: usize = 6;
 
 /// The agent's id for the conversation that was `found`. Some agents have an id before the
 /// conversation has begun.
@@ -29,7 +29,7 @@ pub fn identify(config: &Config, snapshot: &PaneSnapshot) -> Found {
     found.find(|result| *result != Found::Unknown).unwrap_or(Found::Unknown)
 }
 
-/// When a pane's foreground job started, at most a second early. Blocks the thread.
+/// When a pane's foreground job started, at most two seconds early. Blocks the thread.
 pub fn started_at(config: &Config, snapshot: &PaneSnapshot) -> Option<Timestamp> {
     let leader = snapshot.evidence.foreground.as_ref()?.processes.first()?;
     probe::started_at(config.system(), leader.pid).map(Timestamp::from)
@@ -47,9 +47,11 @@ pub fn transcript_of(
         return Found::Unknown;
     };
     let (pid, state) = (process.pid, pane.map(|snapshot| &snapshot.state));
+    let transcripts = probe::transcripts_folder(config.system(), folder, pid);
     let folder = probe::data_folder(config.system(), folder, pid);
+    let title = state.map_or("", |state| &state.title);
     let directory = || {
-        let of_pane = || state.map(|state| state.path.clone().into());
+        let of_pane = || state.map(|state| state.folder().into());
         probe::working_folder(config.system(), pid).or_else(of_pane).unwrap_or_default()
     };
     let by_start = |find: &dyn Fn(_) -> Found| {
@@ -67,16 +69,21 @@ pub fn transcript_of(
                     &team.member,
                     &directory().to_string_lossy(),
                 ),
-                None => find::claude(&folder, pid, state.map(|state| state.number)),
+                None => probe::shown_session(&folder, process, title)
+                    .map_or(Found::Unknown, |shown| {
+                        find::claude(&folder, shown.pid, state.map(|state| state.number))
+                    }),
             }
         }
         TranscriptFormat::Copilot => by_start(&|started| find::copilot(&folder, pid, started)),
-        TranscriptFormat::Qwen => by_start(&|started| find::qwen(&folder, pid, started)),
+        TranscriptFormat::Qwen => by_start(&|started| {
+            find::qwen(&folder, transcripts.as_ref().unwrap_or(&folder), pid, started)
+        }),
         TranscriptFormat::Gemini => {
             by_start(&|started| find::gemini(&folder, &directory(), started))
         }
         TranscriptFormat::Codex => {
-            match find::codex_by_title(&folder, state.map_or("", |state| &state.title)) {
+            match find::codex_by_title(&folder, title) {
                 // The shared daemon has every pane's transcript open.
                 Found::Unknown if !process.argv.iter().any(|word| word == "app-server") => {
                     find::codex_by_files(&probe::open_files::of(pid))

@@ -13,7 +13,7 @@ pub struct Evidence {
     /// history.
     pub history: Option<Vec<Line>>,
     pub title: String,
-    /// tmux's name for the foreground program.
+    /// The name of the foreground program.
     pub command: String,
     /// The foreground program's folder.
     pub path: String,
@@ -30,6 +30,8 @@ pub struct Evidence {
     pub agent_folder: Option<PathBuf>,
     /// The folder that the agent works in, if that may differ from the pane's folder.
     pub agent_directory: Option<PathBuf>,
+    /// The id of the background session that the agent in the pane is showing.
+    pub background_job: Option<String>,
     /// The agent's keys, if the user has changed the usual bindings.
     pub rebound_keys: Option<Keys>,
     /// How long the screen has stood still.
@@ -117,8 +119,8 @@ impl Foreground {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Process {
     pub pid: u32,
-    /// The command line, which may hold secrets. Without `/proc`, the line is split at every space
-    /// except those in the paths at its start.
+    /// The command line, which may hold secrets. On macOS, the line of another user's process is
+    /// split at every space.
     pub argv: Vec<String>,
 }
 

@@ -64,7 +64,8 @@ fn is_interactive(argv: &[String]) -> bool {
     while let Some(word) = words.next() {
         let short_flags = word.strip_prefix('-').filter(|flags| !flags.starts_with('-'));
         if TAKES_A_VALUE.contains(&word.as_str()) {
-            // `ps` splits the value at its spaces, so the rest can't be told from a script.
+            // Another user's command line may be split at its spaces, so the rest can't be told
+            // from a script.
             if word == "-C" || words.next().is_none() {
                 return true;
             }

@@ -100,12 +100,23 @@ pub enum TranscriptFormat {
 
 /// Where an agent keeps its files.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct DataFolder {
     /// The environment variable that names another folder.
     pub variable: Option<String>,
+    /// The environment variable that the agent takes for the home folder, if it is set.
+    pub home_variable: Option<String>,
+    /// The environment variable that names another folder for the transcripts alone.
+    pub transcripts_variable: Option<String>,
     /// The usual folder, relative to the home folder.
     pub default: PathBuf,
+}
+
+impl DataFolder {
+    /// Every variable that decides where the agent's files are.
+    pub fn variables(&self) -> impl Iterator<Item = &String> {
+        [&self.variable, &self.home_variable, &self.transcripts_variable].into_iter().flatten()
+    }
 }
 
 /// Where people keep commands of their own for an agent.

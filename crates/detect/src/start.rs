@@ -19,6 +19,8 @@ pub struct Start {
     pub strictest: Option<Vec<String>>,
     /// The arguments that go back to the conversation `{id}`. These arguments come first.
     pub resume: Vec<String>,
+    /// The subcommand that opens a background session, whose id follows.
+    pub attach: Option<String>,
     /// The flags that make the agent act without asking. A flag is listed with a value if only that
     /// value has the effect.
     pub skipping: Vec<String>,

@@ -124,7 +124,7 @@ pub fn keeps_line_ends(snapshot: &PaneSnapshot) -> bool {
 
 /// Whether the pane's program is known to take a paste of several lines as text.
 fn is_line_editor(snapshot: &PaneSnapshot) -> bool {
-    let known = match snapshot.state.command.as_str() {
+    let known = match snapshot.state.program() {
         "zsh" | "fish" | "vim" | "nvim" | "nano" => true,
         // The bash that comes with macOS is too old for bracketed paste.
         "bash" => cfg!(target_os = "linux"),

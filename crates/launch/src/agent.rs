@@ -61,6 +61,13 @@ pub fn command(
     before.chain(resume).chain(arguments.iter().cloned()).collect()
 }
 
+/// The arguments that open the background session `job`, if the agent has such sessions.
+pub fn attaching(start: &Start, job: &str) -> Option<Remembered> {
+    let subcommand = start.attach.clone().filter(|_| is_plain(job) && !job.starts_with('-'))?;
+    let arguments = vec![subcommand, job.to_owned()];
+    Some(Remembered { arguments, is_reduced: false, left_out: None })
+}
+
 /// Formats a command for people to read, without its leading `env`.
 pub fn shown(command: &[String]) -> String {
     let words = command.iter().skip_while(|word| *word == "env").cloned();

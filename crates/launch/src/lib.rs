@@ -131,7 +131,7 @@ impl Session {
             return Ok(());
         }
         let (pane, canonical) = prompt::wait(tmux, self.pane, timeout).await?;
-        let line = Shell::named(&pane.command).line(command);
+        let line = Shell::named(pane.program()).line(command);
         if canonical && line.len() > CANONICAL_LINE_BYTES {
             return Err(Error::TooLong);
         }

@@ -26,11 +26,15 @@ pub async fn wait(tmux: &Tmux, number: u32, timeout: Duration) -> Result<(PaneSt
             survey => survey?.captures,
         };
         let capture = captures.pop().filter(|capture| capture.state.death.is_none());
-        let tmux::Capture { state, rows, .. } = capture.ok_or(Error::Ended)?;
+        let tmux::Capture { mut state, rows, .. } = capture.ok_or(Error::Ended)?;
+        // A shell's wrapper keeps the pane's own terminal raw, whatever the shell is doing.
+        if state.canonical_and_echo().is_some_and(|(canonical, _)| !canonical) {
+            state.inner = probe::inner_terminal(&state).await;
+        }
         let row = rows.get(usize::from(state.cursor.1)).map(Line::text).unwrap_or_default();
         let modes = state.canonical_and_echo().unwrap_or((true, true));
         let now = at_prompt(modes, &row, started.elapsed())
-            .then(|| (state.cursor, state.command.clone()));
+            .then(|| (state.cursor, state.program().to_owned()));
         if now.is_some() && now == last {
             return Ok((state, modes.0));
         }

@@ -1,8 +1,7 @@
 //! Asks the user's own shell what it sets up, instead of guessing at its files.
 
 use std::{
-    collections::BTreeMap,
-    ffi::{OsStr, OsString},
+    ffi::OsStr,
     fs, io,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
@@ -19,7 +18,7 @@ use tokio::{io::AsyncReadExt, net::unix::pipe, process::Command, time::timeout};
 use crate::{Error, Session};
 
 /// A shell's variables. They hold secrets, and so reach us through a pipe.
-pub type Environment = BTreeMap<OsString, OsString>;
+pub type Environment = probe::Environment;
 
 /// More than a system passes to a program.
 const ENVIRONMENT_BYTES: usize = 4 << 20;

@@ -137,7 +137,7 @@ fn deciding<'a>(
 
 /// Whether the agent's profile lists the variable as one to store.
 fn is_listed(profile: &Profile, name: &str) -> bool {
-    let folder = profile.folder.iter().filter_map(|folder| folder.variable.as_ref());
+    let folder = profile.folder.iter().flat_map(|folder| folder.variables());
     folder
         .chain(profile.start.iter().flat_map(|start| &start.variables))
         .any(|listed| listed == name)

@@ -2,26 +2,29 @@
 //! the pane's.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     env,
+    ffi::{OsStr, OsString},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::SystemTime,
 };
 
 use detect::{DataFolder, Evidence, Process};
-use launch::user_shell::Environment;
 
 #[cfg(target_os = "linux")]
 use crate::linux;
-use crate::{System, claude, ps};
+use crate::{System, background::shown_session, claude, portable};
+
+/// A process's variables, which hold secrets.
+pub type Environment = BTreeMap<OsString, OsString>;
 
 /// How many of a job's first processes may be the agent. An agent leads its job, or runs right
 /// under a wrapper or two.
 const CANDIDATES: usize = 3;
 
 /// Adds to `evidence` the agent's data folder, and what the status file and the key bindings in
-/// that folder say.
-pub fn read_files(system: System, evidence: &mut Evidence) {
+/// that folder say. `title` is the pane's.
+pub fn read_files(system: System, title: &str, evidence: &mut Evidence) {
     let Some(job) = &evidence.foreground else { return };
     let processes = || job.processes.iter().take(CANDIDATES).chain(&job.nested);
     let named = |process| Some((process, system.rules.profile_of(process)?));
@@ -33,16 +36,13 @@ pub fn read_files(system: System, evidence: &mut Evidence) {
 
     // A wrapper script may set the variable that names the folder, so the environment of each of
     // the agent's processes is read.
-    let folder_of =
-        |process: &Process| match system.has_proc || system.rules.profile_of(process).is_some() {
-            true => data_folder(system, folder, process.pid),
-            // Without `/proc`, reading an environment takes a run of `ps`, which costs too much for
-            // every editor and shell.
-            false => servers_folder(system, folder),
-        };
+    let folder_of = |process: &Process| data_folder(system, folder, process.pid);
     let with_session = processes().find_map(|process| {
         let folder = folder_of(process);
-        Some((Some(claude::status_file(&folder, process.pid)?), folder))
+        let shown = shown_session(&folder, process, title)?;
+        let session = claude::status_file(&folder, shown.pid)?;
+        evidence.background_job = shown.job;
+        Some((Some(session), folder))
     });
     let Some((session, folder)) = with_session.or_else(|| Some((None, folder_of(named?.0)))) else {
         return;
@@ -68,41 +68,61 @@ pub fn directory(system: System, processes: &[Process], leaders: &Path) -> Optio
 
 /// The folder in which the agent with this `pid` keeps its files. Blocks the thread.
 pub fn data_folder(system: System, folder: &DataFolder, pid: u32) -> PathBuf {
-    let names: Vec<&str> = ["HOME"].into_iter().chain(folder.variable.as_deref()).collect();
-    let Some(values) = variables(system, pid, &names) else {
+    let Some(environment) = environment(system, pid) else {
         return servers_folder(system, folder);
     };
-    let value =
-        |at: usize| values.get(at)?.as_deref().filter(|value| !value.is_empty()).map(Path::new);
-    let home = value(0).unwrap_or(system.home);
-    match value(1) {
-        Some(named) if named.is_absolute() => named.to_owned(),
-        Some(named) => match named.strip_prefix("~") {
-            Ok(rest) => home.join(rest),
-            Err(_) => working_folder(system, pid).unwrap_or_default().join(named),
-        },
+    let named = |variable: Option<&str>| path_in(system, &environment, variable?, pid);
+    let in_own_home = || Some(named(folder.home_variable.as_deref())?.join(&folder.default));
+    named(folder.variable.as_deref()).or_else(in_own_home).unwrap_or_else(|| {
+        let home = named(Some("HOME")).unwrap_or_else(|| system.home.to_owned());
         // A variable that a program sets after it has started can't be read from outside.
-        None => Some(home.join(&folder.default))
+        Some(home.join(&folder.default))
             .filter(|usual| usual.exists())
-            .unwrap_or_else(|| servers_folder(system, folder)),
-    }
+            .unwrap_or_else(|| servers_folder(system, folder))
+    })
+}
+
+/// The folder of the transcripts of the agent with this `pid`, if its environment puts them outside
+/// its data folder. Blocks the thread.
+pub fn transcripts_folder(system: System, folder: &DataFolder, pid: u32) -> Option<PathBuf> {
+    let variable = folder.transcripts_variable.as_ref()?;
+    path_in(system, &environment(system, pid)?, variable, pid)
+}
+
+/// The path that `variable` names in the `environment` of the process `pid`.
+fn path_in(system: System, environment: &Environment, variable: &str, pid: u32) -> Option<PathBuf> {
+    let value = |name| environment.get(OsStr::new(name)).filter(|value| !value.is_empty());
+    let named = Path::new(value(variable)?);
+    Some(match named.strip_prefix("~") {
+        Ok(rest) => value("HOME").map_or(system.home, Path::new).join(rest),
+        Err(_) if named.is_absolute() => named.to_owned(),
+        Err(_) => working_folder(system, pid).unwrap_or_default().join(named),
+    })
 }
 
 /// The data folder according to the server's own environment, for an agent whose environment can't
 /// be read.
 pub fn servers_folder(system: System, folder: &DataFolder) -> PathBuf {
-    let named = folder.variable.as_ref().and_then(env::var_os);
-    named.map_or_else(|| system.home.join(&folder.default), PathBuf::from)
+    servers_path(&folder.variable).unwrap_or_else(|| {
+        let home = servers_path(&folder.home_variable);
+        home.as_deref().unwrap_or(system.home).join(&folder.default)
+    })
+}
+
+/// The folder of an agent's transcripts according to the server's own environment.
+pub fn servers_transcripts_folder(system: System, folder: &DataFolder) -> PathBuf {
+    servers_path(&folder.transcripts_variable).unwrap_or_else(|| servers_folder(system, folder))
+}
+
+fn servers_path(variable: &Option<String>) -> Option<PathBuf> {
+    env::var_os(variable.as_ref()?).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// The values of `names` in a process's environment. The other variables may hold secrets, and are
 /// dropped.
 pub fn variables(system: System, pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
-    match system.has_proc {
-        #[cfg(target_os = "linux")]
-        true => linux::variables(pid, names),
-        _ => ps::variables(pid, names),
-    }
+    let mut all = environment(system, pid)?;
+    Some(names.iter().map(|name| all.remove(OsStr::new(name))?.into_string().ok()).collect())
 }
 
 /// The whole environment that a process was started with, read afresh. Blocks the thread.
@@ -110,28 +130,8 @@ pub fn environment(system: System, pid: u32) -> Option<Environment> {
     match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::environment(pid),
-        _ => ps::environment(pid),
+        _ => portable::environment(pid),
     }
-}
-
-/// Every process of this user, with or without a terminal. Blocks the thread.
-pub fn all_processes(system: System) -> Vec<Process> {
-    match system.has_proc {
-        #[cfg(target_os = "linux")]
-        true => linux::all_processes(),
-        _ => ps::all_processes(),
-    }
-}
-
-/// The current folder of each of `processes`, by pid. Blocks the thread.
-pub fn working_folders(system: System, processes: &[Process]) -> HashMap<u32, PathBuf> {
-    if !system.has_proc {
-        return ps::working_folders();
-    }
-    processes
-        .iter()
-        .filter_map(|process| Some((process.pid, working_folder(system, process.pid)?)))
-        .collect()
 }
 
 /// A process's working folder. For an agent behind a wrapper, this folder may differ from the
@@ -140,18 +140,15 @@ pub fn working_folder(system: System, pid: u32) -> Option<PathBuf> {
     match system.has_proc {
         #[cfg(target_os = "linux")]
         true => linux::working_folder(pid),
-        _ => ps::variables(pid, &["PWD"])?.pop()?.map(PathBuf::from),
+        _ => portable::working_folder(pid),
     }
 }
 
 /// A moment just before a process started. Blocks the thread.
 pub fn started_at(system: System, pid: u32) -> Option<SystemTime> {
-    // `ps` counts whole seconds.
-    const ROUNDING: Duration = Duration::from_secs(1);
-    let age = match system.has_proc {
+    match system.has_proc {
         #[cfg(target_os = "linux")]
-        true => linux::age(pid),
-        _ => ps::age(pid),
-    };
-    SystemTime::now().checked_sub(age? + ROUNDING)
+        true => linux::started_at(pid),
+        _ => portable::started_at(pid),
+    }
 }

@@ -4,9 +4,8 @@
 use std::{ffi::OsStr, fs, path::Path};
 
 use detect::Profile;
-use launch::user_shell::Environment;
 
-use crate::System;
+use crate::{Environment, System};
 
 /// Links in `/proc/PID`, each with what a sandbox has isolated if the link differs from ours.
 const LINKS: [(&str, &str); 5] = [

@@ -5,16 +5,16 @@ use std::{
     os::unix::process::ExitStatusExt,
     path::{Path, PathBuf},
     process::ExitStatus,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use detect::{Exit, Foreground, Process};
-use launch::user_shell::Environment;
 use procfs::{
     Current, Uptime,
     process::{self, FDTarget, Stat},
 };
-use tmux::PaneState;
+
+use crate::Environment;
 
 /// The most processes that are read for one pane. A parallel build has hundreds, and the first few
 /// tell as much as all of them.
@@ -89,12 +89,13 @@ fn open(pid: u32) -> Option<process::Process> {
     process::Process::new(pid.try_into().ok()?).ok()
 }
 
-pub fn foreground(pane: &PaneState) -> Option<Foreground> {
-    let root = Entry::of(pane.pid)?;
+/// The foreground job of the terminal `tty`, whose first process is `pid`.
+pub fn foreground(pid: u32, tty: &str) -> Option<Foreground> {
+    let root = Entry::of(pid)?;
     let (root_group, terminal) = (root.stat.pgrp, root.stat.tty_nr);
     let group = u32::try_from(root.stat.tpgid).ok()?;
     // `tree` holds each process, with whether it belongs to the job or descends from the job.
-    let leader = (pane.pid != group).then(|| Entry::of(group)).flatten();
+    let leader = (pid != group).then(|| Entry::of(group)).flatten();
     let in_job = |entry: &Entry| entry.stat.pgrp as u32 == group;
     let mut tree: Vec<_> =
         leader.into_iter().chain([root]).map(|entry| (in_job(&entry), entry)).collect();
@@ -115,7 +116,7 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
     let nested = of_job()
         .filter(|entry| entry.stat.tty_nr != terminal && entry.stat.pgrp == entry.stat.tpgid);
 
-    let reading: Vec<_> = members().map(|entry| entry.reads(&pane.tty)).collect();
+    let reading: Vec<_> = members().map(|entry| entry.reads(tty)).collect();
     let known = !reading.is_empty() && !reading.contains(&None);
     Some(Foreground {
         group,
@@ -128,6 +129,26 @@ pub fn foreground(pane: &PaneState) -> Option<Foreground> {
             known.then_some(false)
         },
     })
+}
+
+/// The child of `wrapper` that is on another terminal, and that terminal's path.
+pub fn shell_under(wrapper: u32) -> Option<(u32, String)> {
+    /// The major device number of every pseudo-terminal.
+    const PTS: i32 = 136;
+    let wrapper = Entry::of(wrapper)?;
+    let threads = wrapper.process.tasks().ok()?.flatten();
+    let children = threads.flat_map(|thread| thread.children()).flatten();
+    children.filter_map(Entry::of).find_map(|Entry { stat, .. }| {
+        let (major, minor) = stat.tty_nr();
+        let is_inner = major == PTS && stat.tty_nr != wrapper.stat.tty_nr;
+        is_inner.then(|| (stat.pid as u32, format!("/dev/pts/{minor}")))
+    })
+}
+
+/// A shell command that succeeds while `group` is the foreground job of the terminal of `shell`.
+pub fn foreground_check(shell: u32, group: u32) -> String {
+    // After the name come the state, four numbers and the terminal's foreground group.
+    format!("grep -Eq '[)] . ([0-9-]+ ){{4}}{group} ' /proc/{shell}/stat")
 }
 
 /// How `pid` ended, as long as `parent` has not collected the exit status. A tmux that is built
@@ -145,30 +166,16 @@ pub fn uncollected_exit(pid: u32, parent: u32) -> Option<Exit> {
         .or(status.signal().map(|signal| Exit::Signal(signal.to_string())))
 }
 
-/// The values of `names` in the environment that a process was started with.
-pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
-    let mut all = environment(pid)?;
-    let value = |name: &&str| all.remove(std::ffi::OsStr::new(name))?.into_string().ok();
-    Some(names.iter().map(value).collect())
-}
-
 pub fn environment(pid: u32) -> Option<Environment> {
     Some(open(pid)?.environ().ok().filter(|all| !all.is_empty())?.into_iter().collect())
 }
 
-pub fn all_processes() -> Vec<Process> {
-    let user = rustix::process::getuid().as_raw();
-    let own = process::all_processes().into_iter().flatten().flatten();
-    let own = own.filter(|process| process.uid().is_ok_and(|uid| uid == user));
-    own.filter_map(|process| {
-        Some(Process { pid: process.pid as u32, argv: process.cmdline().ok()? })
-    })
-    .collect()
-}
-
-pub fn age(pid: u32) -> Option<Duration> {
+pub fn started_at(pid: u32) -> Option<SystemTime> {
+    // The result is compared with times that are rounded down to whole seconds.
+    const ROUNDING: Duration = Duration::from_secs(1);
     let started = Entry::of(pid)?.stat.starttime as f64 / procfs::ticks_per_second() as f64;
-    Duration::try_from_secs_f64((Uptime::current().ok()?.uptime - started).max(0.0)).ok()
+    let age = Duration::try_from_secs_f64((Uptime::current().ok()?.uptime - started).max(0.0));
+    SystemTime::now().checked_sub(age.ok()? + ROUNDING)
 }
 
 pub fn working_folder(pid: u32) -> Option<PathBuf> {

@@ -1,74 +1,127 @@
 //! The foreground job, from one run of `ps` for all the panes of a batch.
+//!
+//! `ps` says which terminal and which group each process has, which `sysinfo` does not. The
+//! arguments of a job's processes are then read exactly.
 
 use std::{
-    collections::HashMap,
-    ffi::OsStr,
-    path::{Path, PathBuf},
+    collections::{BTreeMap, HashMap},
     process::Stdio,
-    sync::LazyLock,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use detect::{Foreground, Process, Rules};
-use launch::user_shell::Environment;
+use detect::{Foreground, Process};
 use parking_lot::Mutex;
 use tmux::PaneState;
-use tokio::{process::Command, runtime::Handle, time::timeout};
+use tokio::{process::Command, time::timeout};
+
+use crate::{portable, wrapper};
 
 /// `ps` can hang on a process that is stuck in the kernel.
 const TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How long a process's variables are remembered. The variables never change, but the pid is
-/// eventually reused.
-const VARIABLES_LIFETIME: Duration = Duration::from_secs(60);
-
 /// How many levels of a job's descendants are searched for a process on another terminal.
 const NESTING: usize = 6;
+
+/// For each terminal that had a shell's wrapper, the terminal that the shell was on. Listing both
+/// costs far less than listing every process. An entry that is out of date only lists too much.
+static INNER_TTYS: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
 #[derive(Default)]
 pub struct Table(Vec<Row>);
 
 struct Row {
+    pid: u32,
     parent: u32,
     group: u32,
     foreground_group: Option<u32>,
-    process: Process,
+    /// The terminal's path, if the process has a terminal.
+    tty: Option<String>,
+    /// The arguments, joined by spaces.
+    command_line: String,
 }
 
 impl Table {
-    pub async fn read(rules: &Rules, panes: &[PaneState]) -> Self {
-        // Terminals that no longer exist are left out, because any of them would make `ps` fail.
-        let living = panes.iter().filter(|pane| std::fs::exists(&pane.tty).unwrap_or(false));
-        let ttys: Vec<&str> = living.map(|pane| pane.tty.trim_start_matches("/dev/")).collect();
-        if ttys.is_empty() {
-            return Self::default();
+    /// `hosts_terminals` says whether the program of that name can run another terminal in its own.
+    pub async fn read(panes: &[PaneState], hosts_terminals: impl Fn(&str) -> bool) -> Self {
+        if !panes.iter().any(|pane| hosts_terminals(&pane.command)) {
+            let table = Self::of_terminals(panes).await;
+            // tmux names only the wrapper, so the program inside is looked for in the table.
+            let is_whole = |wrapper: &Row| {
+                let Some(shell) = table.shell_row(wrapper.pid) else { return false };
+                let leader = shell.foreground_group.and_then(|group| table.row(group));
+                !leader.is_some_and(|leader| hosts_terminals(leader.name()))
+            };
+            if panes.iter().filter_map(|pane| table.wrapper_in(pane)).all(is_whole) {
+                return table;
+            }
         }
-        let ttys = ttys.join(",");
-        let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="];
-        let mut arguments: Vec<&str> =
-            columns.into_iter().flat_map(|column| ["-o", column]).collect();
-        match panes.iter().any(|pane| rules.hosts_terminals(&pane.command)) {
-            true => arguments.extend(["-ww", "-A"]),
-            false => arguments.extend(["-ww", "-t", &ttys]),
-        }
-        Self(run(&arguments).await.unwrap_or_default().lines().filter_map(row).collect())
+        let table = Self::list(&["-A"]).await;
+        let inner_tty = |pane| table.shell_row(table.wrapper_in(pane)?.pid)?.tty.clone();
+        let pairs = panes.iter().filter_map(|pane| Some((pane.tty.clone(), inner_tty(pane)?)));
+        INNER_TTYS.lock().extend(pairs);
+        table
     }
 
-    /// The pane's foreground job. Blocks the thread.
-    pub fn foreground(&self, pane: &PaneState) -> Option<Foreground> {
-        let root = self.0.iter().find(|row| row.process.pid == pane.pid)?;
+    async fn of_terminals(panes: &[PaneState]) -> Self {
+        let mut ttys: Vec<String> = panes.iter().map(|pane| pane.tty.clone()).collect();
+        ttys.extend(panes.iter().filter_map(|pane| INNER_TTYS.lock().get(&pane.tty).cloned()));
+        // Terminals that no longer exist are left out, because any of them would make `ps` fail.
+        let living = ttys.iter().filter(|tty| std::fs::exists(tty).unwrap_or(false));
+        let mut names: Vec<&str> = living.map(|tty| tty.trim_start_matches("/dev/")).collect();
+        names.sort_unstable();
+        names.dedup();
+        match names.is_empty() {
+            true => Self::default(),
+            false => Self::list(&["-t", &names.join(",")]).await,
+        }
+    }
+
+    async fn list(selection: &[&str]) -> Self {
+        let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "tty=", "args="];
+        let mut ps = Command::new("ps");
+        ps.args(columns.iter().flat_map(|column| ["-o", column])).arg("-ww").args(selection);
+        let output = timeout(TIMEOUT, ps.stdin(Stdio::null()).kill_on_drop(true).output()).await;
+        let Ok(Ok(output)) = output else { return Self::default() };
+        Self(String::from_utf8_lossy(&output.stdout).lines().filter_map(Row::parse).collect())
+    }
+
+    fn row(&self, pid: u32) -> Option<&Row> {
+        self.0.iter().find(|row| row.pid == pid)
+    }
+
+    fn wrapper_in(&self, pane: &PaneState) -> Option<&Row> {
+        let group = self.row(pane.pid)?.foreground_group?;
+        self.0.iter().find(|row| row.group == group && wrapper::is_wrapper(&row.command_line))
+    }
+
+    fn shell_row(&self, wrapper: u32) -> Option<&Row> {
+        let outer = &self.row(wrapper)?.tty;
+        self.0.iter().find(|row| row.parent == wrapper && row.tty.is_some() && row.tty != *outer)
+    }
+
+    /// The child of `wrapper` that is on another terminal, and that terminal's path.
+    pub fn shell_under(&self, wrapper: u32) -> Option<(u32, String)> {
+        let shell = self.shell_row(wrapper)?;
+        Some((shell.pid, shell.tty.clone()?))
+    }
+
+    /// The foreground job of the terminal whose first process is `root`. Blocks the thread.
+    pub fn foreground(&self, root: u32) -> Option<Foreground> {
+        let root = self.row(root)?;
         let group = root.foreground_group?;
         let mut members: Vec<&Row> = self.0.iter().filter(|row| row.group == group).collect();
-        members.sort_by_key(|row| row.process.pid != group);
+        members.sort_by_key(|row| row.pid != group);
         let (mut level, mut nested) = (members.clone(), Vec::new());
         for _ in 0..NESTING {
             let is_child = |row: &&Row| {
-                row.group != group && level.iter().any(|parent| parent.process.pid == row.parent)
+                row.group != group && level.iter().any(|parent| parent.pid == row.parent)
             };
             level = self.0.iter().filter(is_child).collect();
             nested.extend(level.iter().filter(|row| row.foreground_group == Some(row.group)));
         }
-        let processes = |rows: Vec<&Row>| rows.iter().map(|row| rejoined(&row.process)).collect();
+        let pids: Vec<u32> = members.iter().chain(&nested).map(|row| row.pid).collect();
+        let exact = portable::arguments(&pids);
+        let processes = |rows: Vec<&Row>| rows.iter().map(|row| row.process(&exact)).collect();
         Some(Foreground {
             group,
             is_root: group == root.group,
@@ -79,114 +132,33 @@ impl Table {
     }
 }
 
-async fn run(arguments: &[&str]) -> Option<String> {
-    let mut ps = Command::new("ps");
-    let output = ps.args(arguments).stdin(Stdio::null()).kill_on_drop(true).output();
-    Some(String::from_utf8_lossy(&timeout(TIMEOUT, output).await.ok()?.ok()?.stdout).into_owned())
-}
-
-fn row(line: &str) -> Option<Row> {
-    let mut words = line.split_whitespace();
-    let mut number = || words.next()?.parse().ok();
-    let (pid, parent, group, foreground_group) = (number()?, number()?, number()?, number());
-    let process = Process { pid, argv: words.map(str::to_owned).collect() };
-    Some(Row { parent, group, foreground_group, process })
-}
-
-/// `ps` prints an argument that has a space in the same way as two arguments. This function joins
-/// the pieces of the program's path and of its script's path again, if the joined pieces name a
-/// file.
-fn rejoined(process: &Process) -> Process {
-    const MOST_PIECES: usize = 8;
-    let mut argv = process.argv.clone();
-    let (mut at, mut operands) = (0, 0);
-    while at < argv.len() && operands < 2 {
-        if argv[at].starts_with('/') && at + 1 < argv.len() {
-            let mut ends = at + 1..=argv.len().min(at + MOST_PIECES);
-            if let Some(end) = ends.find(|end| Path::new(&argv[at..*end].join(" ")).is_file()) {
-                let path = argv[at..end].join(" ");
-                argv.splice(at..end, [path]);
-            }
-        }
-        operands += usize::from(!argv[at].starts_with('-') || at == 0);
-        at += 1;
+impl Row {
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_whitespace();
+        let mut number = || words.next()?.parse().ok();
+        let (pid, parent, group, foreground_group) = (number()?, number()?, number()?, number());
+        let tty = Some(words.next()?).filter(|name| !name.starts_with('?'));
+        let tty = tty.map(|name| format!("/dev/{name}"));
+        let command_line = words.collect::<Vec<_>>().join(" ");
+        Some(Self { pid, parent, group, foreground_group, tty, command_line })
     }
-    Process { pid: process.pid, argv }
-}
 
-/// The values of `names` in a process's environment. Blocks the thread, so call this function from
-/// a blocking task.
-pub fn variables(pid: u32, names: &[&str]) -> Option<Vec<Option<String>>> {
-    type Remembered = HashMap<(u32, String), (Instant, Option<Vec<Option<String>>>)>;
-    static REMEMBERED: LazyLock<Mutex<Remembered>> = LazyLock::new(Mutex::default);
-    let remembered = || REMEMBERED.lock();
-    let key = (pid, names.join(" "));
-    remembered().retain(|_, (read_at, _)| read_at.elapsed() < VARIABLES_LIFETIME);
-    if let Some((_, values)) = remembered().get(&key) {
-        return values.clone();
+    fn name(&self) -> &str {
+        let program = self.command_line.split(' ').next().unwrap_or_default();
+        program.rsplit('/').next().unwrap_or_default()
     }
-    let value = |all: &Environment, name| all.get(OsStr::new(name))?.clone().into_string().ok();
-    let values = environment(pid).map(|all| names.iter().map(|name| value(&all, *name)).collect());
-    remembered().insert(key, (Instant::now(), values.clone()));
-    values
-}
 
-/// Blocks the thread, so call this function from a blocking task.
-pub fn environment(pid: u32) -> Option<Environment> {
-    let listed =
-        |flags| Handle::current().block_on(run(&[flags, "-o", "command=", "-p", &pid.to_string()]));
-    let (command, both) = (listed("ww")?, listed("eww")?);
-    // `ps` leaves out the environment of another user's process, and reports no error.
-    let listed = both.strip_prefix(command.trim_end()).filter(|rest| rest.contains(" PATH="))?;
-    Some(parse_environment(listed))
-}
-
-/// Blocks the thread, so call this function from a blocking task.
-pub fn all_processes() -> Vec<Process> {
-    let user = rustix::process::getuid().as_raw().to_string();
-    let columns = ["pid=", "ppid=", "pgid=", "tpgid=", "args="].map(|column| ["-o", column]);
-    let arguments = [columns.as_flattened(), &["-ww", "-U", &user]].concat();
-    let listed = Handle::current().block_on(run(&arguments)).unwrap_or_default();
-    listed.lines().filter_map(row).map(|row| row.process).collect()
-}
-
-/// Blocks the thread, so call this function from a blocking task.
-pub fn working_folders() -> HashMap<u32, PathBuf> {
-    let (mut folders, mut pid) = (HashMap::new(), 0);
-    // A line `p123` names a process, and the following line `n/path` names that process's folder.
-    for line in crate::program::output("lsof", &["-nPw", "-d", "cwd", "-Fpn"]).lines() {
-        match line.split_at_checked(1) {
-            Some(("p", digits)) => pid = digits.parse().unwrap_or(0),
-            Some(("n", path)) => _ = folders.insert(pid, path.into()),
-            _ => {}
-        }
+    /// On macOS, only `ps` may read the arguments of another user's process, such as `sudo`. Such a
+    /// process gets the words that `ps` printed.
+    fn process(&self, exact: &HashMap<u32, Vec<String>>) -> Process {
+        let words = || self.command_line.split(' ').map(str::to_owned).collect();
+        Process { pid: self.pid, argv: exact.get(&self.pid).cloned().unwrap_or_else(words) }
     }
-    folders
 }
 
-/// How long a process has run. Blocks the thread, so call this function from a blocking task.
-pub fn age(pid: u32) -> Option<Duration> {
-    let listed = Handle::current().block_on(run(&["-o", "etime=", "-p", &pid.to_string()]))?;
-    // `ps` writes the time as `[[days-]hours:]minutes:seconds`.
-    let parts = listed.trim().rsplit(['-', ':']).zip([1, 60, 3600, 86400]);
-    let seconds = parts.map(|(part, unit)| Some(part.parse::<u64>().ok()? * unit));
-    seconds.sum::<Option<u64>>().map(Duration::from_secs)
-}
-
-/// A value may have spaces, so each value runs up to the next word that starts like `NAME=`.
-fn parse_environment(listed: &str) -> Environment {
-    let is_name = |name: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    let mut variables = Vec::<(&str, String)>::new();
-    for word in listed.trim_end_matches('\n').split(' ') {
-        match (word.split_once('=').filter(|(name, _)| is_name(name)), variables.last_mut()) {
-            (Some((name, value)), _) => variables.push((name, value.to_owned())),
-            (None, Some((_, value))) => value.extend([" ", word]),
-            (None, None) => {}
-        }
-    }
-    variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
+/// A shell command that succeeds while `group` is the foreground job of the terminal of `shell`.
+pub fn foreground_check(shell: u32, group: u32) -> String {
+    format!("ps -o tpgid= -p {shell} | grep -qw {group}")
 }
 
 #[cfg(test)]
@@ -194,23 +166,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_path_with_spaces_is_one_argument_again() {
-        let folder = std::env::temp_dir().join(format!("My Agent Tools {}", std::process::id()));
-        std::fs::create_dir_all(&folder).unwrap();
-        let script = folder.join("claude").to_string_lossy().into_owned();
-        std::fs::write(&script, "").unwrap();
-        let listed = row(&format!("7 1 7 7 node --no-warnings {script} fix it")).unwrap();
-        let argv = rejoined(&listed.process).argv;
-        std::fs::remove_dir_all(folder).unwrap();
-        assert_eq!(argv, ["node", "--no-warnings", &script, "fix", "it"]);
-    }
-
-    #[test]
-    fn a_variable_runs_up_to_the_next_one() {
-        let all =
-            parse_environment(" PATH=/bin CLAUDE_CONFIG_DIR=/home/me/.claude work HOME=/home/me\n");
-        assert_eq!(all[OsStr::new("CLAUDE_CONFIG_DIR")], "/home/me/.claude work");
-        assert_eq!(all[OsStr::new("HOME")], "/home/me");
-        assert_eq!(all.len(), 3);
+    fn a_macs_table_gives_the_wrapped_shell_and_the_words_of_another_users_job() {
+        // No system has pids this high, so nothing can be read of these processes.
+        let listed = "5000001 1 5000001 5000001 ttys003 zsh (qterm)
+            5000002 5000001 5000002 0 ?? q _ telemetry
+            5000003 5000001 5000003 5000004 ttys004 /bin/zsh --login
+            5000004 5000003 5000004 5000004 ttys004 sudo make install";
+        let table = Table(listed.lines().filter_map(Row::parse).collect());
+        assert_eq!(table.shell_under(5000001), Some((5000003, "/dev/ttys004".to_owned())));
+        let job = table.foreground(5000003).unwrap();
+        assert_eq!(job.processes[0].argv, ["sudo", "make", "install"]);
     }
 }

@@ -77,10 +77,17 @@ impl Delivery {
             if *is_compound { "1".to_owned() } else { format!("{hooked}#{{?pane_in_mode,1,}}") };
         let deliver = branch(&target, &needs_isolation, &isolated, &direct);
         let exists = format!("#{{==:#{{pane_id}},{target}}}");
-        Ok(format!(
+        let script = format!(
             "if-shell -F -t {target} '#{{pane_in_mode}}' {{ {leave_mode} }} ; {}",
             branch(&target, &exists, &deliver, &refuse())
-        ))
+        );
+        // No format names the program behind a wrapper, so tmux runs a check of that program first.
+        Ok(match &pane.inner {
+            Some(inner) => {
+                format!("if-shell {} {{ {script} }} {{ {} }}", quote(&inner.check), refuse())
+            }
+            None => script,
+        })
     }
 }
 

@@ -32,7 +32,7 @@ pub use input::Input;
 pub use keys::{UnknownChord, encode};
 pub use nested::NestedClient;
 pub use notes::{Note, Notes};
-pub use pane::{Death, Listed, PaneState, Place, SHELL_OPTION, ServerId};
+pub use pane::{Death, InnerTerminal, Listed, PaneState, Place, SHELL_OPTION, ServerId};
 pub use poll::{PollQuery, Sample};
 pub use session::NewSession;
 pub use socket::Socket;

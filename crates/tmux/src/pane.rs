@@ -51,6 +51,21 @@ pub struct PaneState {
     pub notes: Notes,
     /// The names of all sessions that have the pane's window, joined by commas.
     pub sessions: String,
+    /// tmux does not know this. It is filled in by whoever has looked at the pane's processes.
+    pub inner: Option<InnerTerminal>,
+}
+
+/// A second terminal, on which a wrapper in the pane runs the real shell. tmux sees only the
+/// wrapper.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InnerTerminal {
+    pub tty: String,
+    /// The name of the terminal's foreground program.
+    pub command: String,
+    /// The folder of that program.
+    pub path: String,
+    /// A shell command that succeeds for as long as the same job is in the foreground.
+    pub check: String,
 }
 
 /// How a dead pane's program ended.
@@ -122,7 +137,23 @@ impl PaneState {
             piped: fields.flag()?,
             notes: Notes { tags: fields.text()?, progress: fields.text()?, notice: fields.text()? },
             sessions: fields.text()?,
+            inner: None,
         })
+    }
+
+    /// The name of the program that gets the pane's input.
+    pub fn program(&self) -> &str {
+        self.inner.as_ref().map_or(&self.command, |inner| &inner.command)
+    }
+
+    /// The folder of the program that gets the pane's input.
+    pub fn folder(&self) -> &str {
+        self.inner.as_ref().map_or(&self.path, |inner| &inner.path)
+    }
+
+    /// The terminal of the program that gets the pane's input.
+    pub fn program_tty(&self) -> &str {
+        self.inner.as_ref().map_or(&self.tty, |inner| &inner.tty)
     }
 }
 

@@ -26,16 +26,16 @@ pub struct TtyLock {
 }
 
 impl PaneState {
-    /// Whether the pane's terminal now collects a line at a time, and whether the terminal echoes.
+    /// Whether the program's terminal now collects a line at a time, and whether the terminal echoes.
     pub fn canonical_and_echo(&self) -> Option<(bool, bool)> {
-        let modes = tcgetattr(self.open_tty()?).ok()?.local_modes;
+        let modes = tcgetattr(self.open_tty(self.program_tty())?).ok()?.local_modes;
         Some((modes.contains(LocalModes::ICANON), modes.contains(LocalModes::ECHO)))
     }
 
     /// Takes the lock. Returns `None` while another process has the lock. A terminal that can't be
     /// locked counts as free.
     pub fn try_lock_tty(&self) -> Option<TtyLock> {
-        let file = self.open_tty();
+        let file = self.open_tty(&self.tty);
         match file.as_ref().map(File::try_lock) {
             Some(Err(TryLockError::WouldBlock)) => None,
             _ => Some(TtyLock { _file: file }),
@@ -47,7 +47,7 @@ impl PaneState {
     /// The value is the terminal's access time. A recent access time is set back a few seconds, so
     /// that the kernel records the very next read.
     pub fn input_stamp(&self) -> Option<SystemTime> {
-        let file = self.open_tty()?;
+        let file = self.open_tty(self.program_tty())?;
         let accessed = || file.metadata().ok()?.accessed().ok();
         let earlier = SystemTime::now() - ACCESS_TIME_STEP;
         if accessed()? > earlier {
@@ -56,7 +56,7 @@ impl PaneState {
         accessed()
     }
 
-    fn open_tty(&self) -> Option<File> {
+    fn open_tty(&self, tty: &str) -> Option<File> {
         // A dead pane's terminal may be someone else's by now.
         if self.death.is_some() {
             return None;
@@ -64,6 +64,6 @@ impl PaneState {
         // The device must not become our controlling terminal, and opening it must not wait for a
         // carrier.
         let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        open(&self.tty, flags, Mode::empty()).ok().map(File::from)
+        open(tty, flags, Mode::empty()).ok().map(File::from)
     }
 }

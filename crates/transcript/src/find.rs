@@ -13,7 +13,7 @@ use std::{
 use model::Timestamp;
 use serde_json::Value;
 
-use crate::{Transcript, event::text, json};
+use crate::{Transcript, event::text, json, project};
 
 /// How much of a transcript's start is read. The first few lines say which agent the transcript
 /// belongs to.
@@ -52,17 +52,35 @@ pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
     if !is_id(id) || elsewhere {
         return Found::Unknown;
     }
-    let files =
-        entries(&folder.join("projects")).map(|project| project.join(format!("{id}.jsonl")));
-    let file = files.filter_map(|file| Some((modified(&file)?, file))).max();
+    let newest = |id: &str| {
+        let projects = entries(&folder.join("projects"));
+        let files = projects.map(|project| project.join(format!("{id}.jsonl")));
+        files.filter_map(|file| Some((modified(&file)?, file))).max()
+    };
+    let own = newest(id);
+    let has_begun =
+        || own.iter().flat_map(|(_, file)| head(file)).any(|line| line["type"] == "user");
+    let earlier = moved_from(folder, &session).filter(|_| !has_begun());
+    let file = earlier.and_then(|id| newest(&id)).or(own);
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Claude(file)))
+}
+
+/// The conversation that a background session has taken over. The session copies that conversation
+/// to its own file only at its first turn.
+fn moved_from(folder: &Path, session: &Value) -> Option<String> {
+    // A job's id is the start of its first conversation's id, which `/clear` leaves behind.
+    let job =
+        session["jobId"].as_str().filter(|job| text(&session["sessionId"]).starts_with(job))?;
+    let state: Value =
+        json::parse(&fs::read(folder.join("jobs").join(job).join("state.json")).ok()?);
+    state["movedFromSessionId"].as_str().filter(|id| is_id(id)).map(str::to_owned)
 }
 
 /// Finds the transcript of the member `name` of a Claude Code team. A teammate has no file in
 /// `sessions`.
 pub fn teammate(folder: &Path, team: &str, name: &str, directory: &str) -> Found {
-    let project = directory.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let mut files: Vec<_> = entries(&folder.join("projects").join(project)).collect();
+    let projects = project::named_for(folder, directory.as_ref());
+    let mut files: Vec<_> = projects.flat_map(|project| entries(&project)).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
     files.sort_by_cached_key(|file| Reverse(modified(file)));
     let own = files.into_iter().take(TEAMMATE_CANDIDATES).find(|file| {
@@ -153,16 +171,17 @@ pub fn copilot(folder: &Path, pid: u32, started: SystemTime) -> Found {
     }
 }
 
-/// Finds the transcript of the Qwen Code with this `pid` and start time.
-pub fn qwen(folder: &Path, pid: u32, started: SystemTime) -> Found {
+/// Finds the transcript of the Qwen Code with this `pid` and start time. `transcripts` is
+/// usually the same as `folder`.
+pub fn qwen(folder: &Path, transcripts: &Path, pid: u32, started: SystemTime) -> Found {
     let path = folder.join(format!("sessions/{pid}.json"));
     let session: Value = json::parse(&fs::read(&path).unwrap_or_default());
     let id = text(&session["sessionId"]);
     if !is_id(id) || !is_own(&path, started) {
         return Found::Unknown;
     }
-    let files =
-        entries(&folder.join("projects")).map(|project| project.join(format!("chats/{id}.jsonl")));
+    let files = entries(&transcripts.join("projects"))
+        .map(|project| project.join(format!("chats/{id}.jsonl")));
     let file = files.filter_map(|file| Some((modified(&file)?, file))).max();
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Qwen(file)))
 }
@@ -178,11 +197,7 @@ fn is_own(file: &Path, started: SystemTime) -> bool {
 /// Gemini CLI writes its transcript as it starts, but does not say which file that is. So the
 /// result is certain only while no other transcript of that project has been written since.
 pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
-    let projects: Value = json::parse(&fs::read(folder.join("projects.json")).unwrap_or_default());
-    let Some(project) = projects["projects"][&*directory.to_string_lossy()].as_str() else {
-        return Found::Unknown;
-    };
-    let files = entries(&folder.join("tmp").join(project).join("chats"));
+    let files = project::gemini_chats(folder, directory);
     let is_recent = |file: &PathBuf| file.is_file() && modified(file) >= Some(started);
     let began_since = |file: &Path| {
         let began = head(file)

@@ -2,22 +2,19 @@
 
 use std::{
     cmp::Reverse,
-    fs::{self, File},
+    fs::File,
     io::Read,
     path::{Path, PathBuf},
 };
 
 use model::{PageCursor, Role, Timestamp};
-use serde_json::Value;
 
 use crate::{
     Transcript,
     find::{entries, is_id, modified, thread},
-    json,
+    project,
 };
 
-/// Claude Code shortens a longer name of a project's folder, and adds a hash.
-const PROJECT_NAME_CHARS: usize = 200;
 /// Codex and Copilot name the folder at the start of their first line.
 const FIRST_LINE_BYTES: u64 = 4096;
 /// The first request comes after the agent's instructions, and may have an image.
@@ -68,13 +65,9 @@ pub fn copilot(folder: &Path, directory: &Path) -> Vec<Past> {
     own.filter_map(read).collect()
 }
 
-/// Gemini CLI's conversations in `directory`. Gemini CLI names each project's folder in
-/// `projects.json`.
+/// Gemini CLI's conversations in `directory`.
 pub fn gemini(folder: &Path, directory: &Path) -> Vec<Past> {
-    let projects: Value = json::parse(&fs::read(folder.join("projects.json")).unwrap_or_default());
-    let project = projects["projects"][&*directory.to_string_lossy()].as_str();
-    let files =
-        project.into_iter().flat_map(|name| entries(&folder.join("tmp").join(name).join("chats")));
+    let files = project::gemini_chats(folder, directory);
     let read = |file: PathBuf| {
         past(Transcript::Gemini(file.clone()).conversation_id(), file, Transcript::Gemini)
     };
@@ -102,11 +95,7 @@ impl Past {
 }
 
 fn of_project(folder: &Path, inner: &str, directory: &Path) -> impl Iterator<Item = PathBuf> {
-    let name = directory.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let projects = entries(&folder.join("projects")).filter(move |project| {
-        let own = project.file_name().unwrap_or_default().to_string_lossy();
-        own.chars().take(PROJECT_NAME_CHARS).eq(name.chars().take(PROJECT_NAME_CHARS))
-    });
+    let projects = project::named_for(folder, directory);
     let files = newest(projects.flat_map(move |project| entries(&project.join(inner))));
     // `~/a-b` and `~/a/b` share one project's name.
     files.filter(move |file| {
@@ -143,5 +132,5 @@ fn head(file: &Path, limit: u64) -> String {
 fn began_in(head: &str, directory: &Path) -> Option<bool> {
     let (_, rest) = head.split_once(r#""cwd":"#)?;
     let named = serde_json::Deserializer::from_str(rest).into_iter::<PathBuf>().next()?.ok()?;
-    Some(named == directory)
+    Some(project::is_same(&named, directory))
 }

@@ -21,6 +21,7 @@ mod kept_lines;
 mod opening;
 mod page;
 mod previous_turns;
+mod project;
 mod prose;
 mod qwen;
 mod receipt;

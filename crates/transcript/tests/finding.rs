@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use transcript::{
     Transcript,
     find::{self, Found},
+    history,
 };
 
 /// These ids were made at noon on 3 May 2025, in the same millisecond.
@@ -40,6 +41,42 @@ fn claude_is_found_by_its_own_session_file_alone() {
     assert_eq!(find::claude(folder, 7, Some(14)), Found::Unknown, "a pid that was used again");
     write(folder, "sessions/7.json", json!({"sessionId": format!("../-shop/{TWO}")}), 1);
     assert_eq!(find::claude(folder, 7, Some(4)), Found::Unknown);
+}
+
+#[test]
+fn a_background_session_has_the_conversation_that_it_took_over_until_it_writes_or_clears() {
+    let home = tempfile::tempdir().unwrap();
+    let (folder, job) = (home.path(), &ONE[..8]);
+    let found = |file| Found::Certain(Transcript::Claude(file));
+    write(folder, "sessions/7.json", json!({"sessionId": ONE, "jobId": job}), 1);
+    write(folder, &format!("jobs/{job}/state.json"), json!({"movedFromSessionId": TWO}), 1);
+    let earlier = write(folder, &format!("projects/-shop/{TWO}.jsonl"), json!({}), 2);
+    assert_eq!(find::claude(folder, 7, Some(4)), found(earlier.clone()));
+    write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({"type": "ai-title"}), 1);
+    assert_eq!(find::claude(folder, 7, Some(4)), found(earlier));
+    let own = write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({"type": "user"}), 1);
+    assert_eq!(find::claude(folder, 7, Some(4)), found(own));
+    let cleared = ONE.replace(job, "ffffffff");
+    write(folder, "sessions/7.json", json!({"sessionId": cleared, "jobId": job}), 1);
+    assert_eq!(find::claude(folder, 7, Some(4)), Found::NotYet);
+}
+
+#[test]
+fn a_project_is_found_whatever_its_path_holds() {
+    let long = format!("/{}", "🚀".repeat(120));
+    for (directory, written, project) in [
+        ("/🚀 launch", "/🚀 launch", "----launch"),
+        ("/cafe\u{301}", "/caf\u{e9}", "-caf-"),
+        ("/cafe\u{301}", "/cafe\u{301}", "-cafe-"),
+        (&long, &long, &format!("{}-1x9k2p", "-".repeat(200))),
+    ] {
+        let home = tempfile::tempdir().unwrap();
+        let line = json!({"type": "user", "cwd": written, "teamName": "red", "agentName": "one"});
+        let own = write(home.path(), &format!("projects/{project}/{ONE}.jsonl"), line, 1);
+        assert_eq!(history::claude(home.path(), directory.as_ref()).len(), 1, "{directory}");
+        let found = find::teammate(home.path(), "red", "one", directory);
+        assert_eq!(found, Found::Certain(Transcript::Claude(own)));
+    }
 }
 
 #[test]

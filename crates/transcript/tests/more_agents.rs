@@ -108,7 +108,7 @@ fn qwen_is_found_by_a_session_file_that_is_newer_than_its_process() {
     let (home, minute) = (tempfile::tempdir().unwrap(), Duration::from_secs(60));
     write(home.path(), "sessions/7.json", &json!({"sessionId": ID}).to_string());
     let own = write(home.path(), &format!("projects/-shop/chats/{ID}.jsonl"), "");
-    let found = |started| find::qwen(home.path(), 7, started);
+    let found = |started| find::qwen(home.path(), home.path(), 7, started);
     assert_eq!(found(SystemTime::now() - minute), Found::Certain(Transcript::Qwen(own)));
     assert_eq!(found(SystemTime::now() + minute), Found::Unknown);
 }

@@ -182,8 +182,8 @@ fn job(flags: &Flags) -> Result<Job> {
     let program = program.ok().context("this program's path is not UTF-8; move it")?;
     let rules = detect::Rules::builtin();
     let of_agents =
-        rules.profiles().filter_map(|profile| profile.folder.as_ref()?.variable.as_deref());
-    let names = of_agents.chain(INHERITED);
+        rules.profiles().flat_map(|profile| &profile.folder).flat_map(|folder| folder.variables());
+    let names = of_agents.map(String::as_str).chain(INHERITED);
     let inherited = names.filter_map(|name| Some((name.into(), env::var(name).ok()?)));
     let mut environment: BTreeMap<_, _> = inherited.chain(flags.as_variables()).collect();
     environment.retain(|_, value| !value.is_empty());

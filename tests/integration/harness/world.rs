@@ -95,6 +95,17 @@ impl World {
         pane
     }
 
+    /// A command that runs `shell` as Kiro CLI does: on a second terminal, under a wrapper that is
+    /// named like `zsh (kiro-cli-term)`.
+    pub fn wrapped(&self, shell: &str) -> String {
+        let arguments = match cfg!(target_os = "macos") {
+            true => format!("-q /dev/null {shell}"),
+            false => format!("-qc 'exec {shell}' /dev/null"),
+        };
+        let script = format!("SHELL=/bin/sh exec -a 'zsh (kiro-cli-term)' script {arguments}");
+        format!("bash {}", self.write("wrapper.sh", script).display())
+    }
+
     /// Starts a session that records every byte typed in it, after running `setup`.
     pub fn recorder(&self, name: &str, setup: &str) -> Recorder {
         self.record(&["new-session", "-d", "-x80", "-y24", "-s", name], setup)

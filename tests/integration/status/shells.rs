@@ -43,6 +43,7 @@ fn furnish(shell: &str, init: bool) -> World {
     world
 }
 
+/// `shell` is the command that starts the shell.
 fn play(world: &World, shell: &str, situation: &Situation) -> String {
     // PATH gets the toolchain itself, because rustup needs the real home folder, and the pytest
     // that scripts/install adds.
@@ -72,8 +73,15 @@ fn play(world: &World, shell: &str, situation: &Situation) -> String {
             await_prompt(prompts);
         } else if index + 1 < situation.steps.len() {
             let state = || (world.format(&pane, "#{pane_current_command}"), world.screen(&pane));
+            let sleeps_in_wrapper = || {
+                let shells = world.children(world.format(&pane, "#{pane_pid}"), ".");
+                shells.iter().any(|pid| !world.children(pid.as_raw_nonzero(), "sleep").is_empty())
+            };
             until(state, |(command, screen)| {
-                command == "sleep" || screen.contains("[y/N]") || screen.contains(">>>")
+                command == "sleep"
+                    || sleeps_in_wrapper()
+                    || screen.contains("[y/N]")
+                    || screen.contains(">>>")
             });
         }
     }
@@ -96,14 +104,18 @@ fn check(server: &Server, world: &World, pane: &str, status: &str, situation: &S
 }
 
 fn every_situation(shell: &str, init: bool) {
-    let world = furnish(shell, init);
+    every_situation_in(furnish(shell, init), shell, shell, init);
+}
+
+fn every_situation_in(world: World, command: &str, shell: &str, init: bool) {
     world.session("keeps-tmux-up", "cat");
     let servers = ENGINES.map(|engine| world.serve(&[("WATCH", engine)]));
     let only = env::var("SITUATION").unwrap_or_default();
     let wanted = |s: &&Situation| s.shells.contains(shell) && s.steps.concat().contains(&only);
     // Situations run in batches, so that one sweep of the polling engine serves a whole batch.
     for batch in ALL.iter().filter(wanted).collect::<Vec<_>>().chunks(8) {
-        let panes: Vec<_> = batch.iter().map(|situation| play(&world, shell, situation)).collect();
+        let panes: Vec<_> =
+            batch.iter().map(|situation| play(&world, command, situation)).collect();
         for (pane, situation) in panes.iter().zip(batch) {
             for server in &servers {
                 check(server, &world, pane, situation.status[usize::from(init)], situation);
@@ -141,6 +153,20 @@ fn fish_is_read_from_its_screen() {
 #[test]
 fn fish_is_read_with_shell_init() {
     every_situation("fish", true);
+}
+
+#[test]
+fn a_wrapped_bash_is_read_with_shell_init() {
+    let world = furnish("bash", true);
+    let command = world.wrapped("bash");
+    every_situation_in(world, &command, "bash", true);
+}
+
+#[test]
+fn a_wrapped_zsh_is_read_from_its_screen() {
+    let world = furnish("zsh", false);
+    let command = world.wrapped("zsh");
+    every_situation_in(world, &command, "zsh", false);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod conversation;
 mod files;
 mod images;
 mod new_session;
+mod processes;
 mod removing;
 pub mod restoring;
 mod resuming;

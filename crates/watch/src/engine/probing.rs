@@ -3,18 +3,18 @@
 use std::{path::Path, sync::Arc};
 
 use detect::Evidence;
-use probe::{Batch, variables, working_folder};
+use probe::{Batch, Probed, variables, working_folder};
 use tmux::{NestedClient, PaneState};
 
 use crate::Config;
 
-/// [`Batch::evidence`] for each of `panes`.
-pub async fn evidence(config: &Arc<Config>, panes: Vec<PaneState>) -> Vec<Evidence> {
+/// [`Batch::probe`] for each of `panes`.
+pub async fn evidence(config: &Arc<Config>, panes: Vec<PaneState>) -> Vec<Probed> {
     let (batch, mut all) = (Arc::new(Batch::read(config.system(), &panes).await), Vec::new());
     for pane in panes {
         let (batch, config) = (batch.clone(), config.clone());
         // Even reading `/proc` hangs for a program that is waiting for a stalled disk.
-        let probed = disk::look(pane.tty.clone(), move || batch.evidence(config.system(), &pane));
+        let probed = disk::look(pane.tty.clone(), move || batch.probe(config.system(), pane));
         all.push(probed.await.unwrap_or_default());
     }
     all
@@ -42,5 +42,5 @@ pub async fn nested_target(
         let folder = working_folder(config.system(), pid).filter(|folder| folder.is_dir());
         NestedClient { argv, environment, folder }
     });
-    client.await.ok()?.target(&pane.tty).await
+    client.await.ok()?.target(pane.program_tty()).await
 }

@@ -1,6 +1,7 @@
 //! One round of the engine: choose what to ask tmux, ask it, and publish what came back.
 
 use model::{PaneId, Timestamp, limits};
+use probe::Probed;
 use tmux::{Capture, Listed, Place, Survey, Wanted};
 use tokio::time::Instant;
 
@@ -148,6 +149,8 @@ impl Engine {
                 .panes
                 .entry(number)
                 .or_insert_with(|| TrackedPane::new(id, state.clone(), Vec::new()));
+            // A listing says nothing of what is behind a shell's wrapper.
+            state.inner = pane.state.inner.clone();
             // tmux counts whole seconds, so output in the second of the last capture may be new.
             let active = places[0].activity >= pane.captured_at.0 / 1000;
             let changed = pane.state != state || !same_places(&pane.places, &places);
@@ -174,7 +177,8 @@ impl Engine {
         let states = captures.iter().map(|capture| capture.state.clone()).collect();
         let mut seen = Vec::new();
         let probed = probing::evidence(&self.config, states).await;
-        for (capture, probed) in captures.into_iter().zip(probed) {
+        for (mut capture, Probed { evidence: probed, inner }) in captures.into_iter().zip(probed) {
+            capture.state.inner = inner;
             let number = capture.state.number;
             let context = RoundContext {
                 config: &self.config,

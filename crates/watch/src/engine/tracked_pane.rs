@@ -141,8 +141,12 @@ impl TrackedPane {
         let output =
             self.flood.thin(fetched.filter(|_| context.viewed), capture.state.height.into());
 
+        let probe_failed = probed.foreground.is_none() && capture.state.death.is_none();
+        // After a failed probe, input is still checked against the last job behind a wrapper.
+        if probe_failed && capture.state.pid == self.state.pid {
+            capture.state.inner = self.state.inner.take();
+        }
         self.state = capture.state;
-        let probe_failed = probed.foreground.is_none() && self.state.death.is_none();
         self.failed_probes = if probe_failed { self.failed_probes.saturating_add(1) } else { 0 };
         let retry = (1..=PROBE_RETRIES).contains(&self.failed_probes).then_some(PROBE_RETRY_DELAY);
         let probed = Evidence { clock: self.first_seen.elapsed(), ..probed };
@@ -203,7 +207,7 @@ impl TrackedPane {
         let (state, place) = (&self.state, &self.places[0]);
         let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
         let agent = verdict.agent.as_ref().map(|agent| agent.id.clone());
-        let program = self.nested_target.as_ref().unwrap_or(&state.command);
+        let program = self.nested_target.as_deref().unwrap_or(state.program());
         let public = |prompt: &Prompt| Prompt {
             id: format!("{:016x}", self.salt.hash_one((&prompt.id, self.input_stamp))),
             ..prompt.clone()
@@ -219,9 +223,9 @@ impl TrackedPane {
             window_index: place.window_index.to_string(),
             window_name: place.window_name.clone(),
             pane_index: place.pane_index.to_string(),
-            command: state.command.clone(),
+            command: state.program().to_owned(),
             path: (evidence.agent_directory.as_ref())
-                .map_or_else(|| state.path.clone(), |folder| folder.display().to_string()),
+                .map_or_else(|| state.folder().to_owned(), |folder| folder.display().to_string()),
             active: place.active,
             dead: state.death.is_some(),
             read_only: context.config.read_only,
@@ -274,8 +278,8 @@ fn evidence(state: &PaneState, rows: Vec<Line>, quiet_for: Duration, probed: Evi
             carets: Vec::new(),
         },
         title: state.title.clone(),
-        command: state.command.clone(),
-        path: state.path.clone(),
+        command: state.program().to_owned(),
+        path: state.folder().to_owned(),
         exit: state.death.as_ref().map(exit),
         shell_report: state.shell_report.clone(),
         quiet_for,

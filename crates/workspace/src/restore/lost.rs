@@ -116,8 +116,14 @@ async fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal>
     let command = command(config, &record, &variables, profile.program())?;
     let conversation =
         record.conversation.clone().filter(|id| command.iter().any(|word| word.contains(id)));
+    let attach = profile.start.as_ref().and_then(|start| start.attach.as_ref());
+    let attaches = attach.is_some() && record.arguments.first() == attach;
     let notes = [
-        (conversation.is_none(), "It has no conversation to go back to, so it starts a new one."),
+        (attaches, "It opens its background session again, with that session's own settings."),
+        (
+            conversation.is_none() && !attaches,
+            "It has no conversation to go back to, so it starts a new one.",
+        ),
         (
             record.reduced,
             "Part of how it was started is not remembered, so it gets its strictest mode.",

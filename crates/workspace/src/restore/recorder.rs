@@ -38,8 +38,7 @@ pub fn start_recording(watcher: Watcher) {
 
 struct Recorder {
     watcher: Watcher,
-    /// What is known of each pane's agent. Reading an agent's environment may cost a run of `ps`,
-    /// so it is done once for each job.
+    /// What is known of each pane's agent. An agent's environment is read once for each job.
     jobs: HashMap<PaneUid, Job>,
     /// For each record whose agent is gone: when to ask tmux about it, and how long that wait is.
     missing: HashMap<PaneUid, (Instant, Duration)>,
@@ -63,6 +62,8 @@ struct Job {
     /// The last known conversation. It is remembered because an agent that shuts down removes the
     /// files that name its conversation.
     conversation: Option<String>,
+    /// The background session that the agent has last shown.
+    background_job: Option<String>,
     running_state: RunningState,
 }
 
@@ -152,6 +153,7 @@ impl Recorder {
             written_mode: None,
             // Not every agent says which conversation it has resumed.
             conversation: agent::resumed(start, invocation.arguments),
+            background_job: None,
             running_state: RunningState {
                 is_wrapped: invocation.wrapper.is_some(),
                 ..Default::default()
@@ -173,9 +175,16 @@ impl Recorder {
         if let Some(mode) = on_screen.filter(|_| has_input_box) {
             job.running_state.mode = Some(mode.clone());
         }
+        if evidence.agent_session.is_some() {
+            job.background_job.clone_from(&evidence.background_job);
+        }
         let job = self.jobs.entry(pane.uid.clone()).or_insert(job);
 
-        let Some(remembered) = agent::remember(start, invocation.arguments, &job.running_state)
+        // A background session outlives tmux, and the agent itself remembers how it was started.
+        let attaching = job.background_job.as_ref().and_then(|id| agent::attaching(start, id));
+        let conversation = job.conversation.clone().filter(|_| attaching.is_none());
+        let Some(remembered) =
+            attaching.or_else(|| agent::remember(start, invocation.arguments, &job.running_state))
         else {
             return Ok(None);
         };
@@ -206,7 +215,7 @@ impl Recorder {
             difference: None,
             size: snapshot.places.first().map(|place| place.window_size),
             reduced: remembered.is_reduced,
-            conversation: job.conversation.clone(),
+            conversation,
             lost_at: None,
             claim: None,
             restored_in: None,

@@ -95,11 +95,9 @@ pub fn not_found() -> Refusal {
 /// Refuses a conversation that is open, in a pane or in any other terminal, since two agents would
 /// write to one transcript.
 pub async fn check_closed(watcher: &Watcher, id: &str) -> Result<(), Refusal> {
-    let config = watcher.config().clone();
-    let processes =
-        disk::read("the list of processes", move || probe::all_processes(config.system()));
+    let processes = disk::read("the list of processes", probe::all_processes);
     let panes: Vec<_> = watcher.state().panes.values().cloned().collect();
-    for process in processes.await? {
+    for (process, _) in processes.await? {
         let pid = process.pid;
         let pane = panes.iter().find(|pane| {
             let mut jobs = pane.evidence.foreground.iter();
@@ -175,7 +173,7 @@ async fn in_folder(
 
 fn of_agent(config: &Config, profile: &Profile, directory: &Path) -> Option<Vec<Past>> {
     profile.start.as_ref().filter(|start| !start.resume.is_empty())?;
-    let folder = probe::servers_folder(config.system(), profile.folder.as_ref()?);
+    let folder = probe::servers_transcripts_folder(config.system(), profile.folder.as_ref()?);
     Some(match profile.transcript? {
         TranscriptFormat::Claude => history::claude(&folder, directory),
         TranscriptFormat::Codex => history::codex(&folder, directory),

@@ -27,16 +27,11 @@ pub struct Users {
 
 impl Users {
     pub async fn now(watcher: &Watcher) -> Result<Self, Refusal> {
-        let (panes, config) = (watcher.list_all_panes().await?, watcher.config().clone());
-        let running = disk::read("the list of processes", move || {
-            let processes = probe::all_processes(config.system());
-            let folders = probe::working_folders(config.system(), &processes);
-            let locate =
-                |process: detect::Process| Some((folders.get(&process.pid)?.clone(), process));
-            processes.into_iter().filter_map(locate).collect::<Vec<_>>()
-        });
+        let panes = watcher.list_all_panes().await?;
+        let running = disk::read("the list of processes", probe::all_processes);
         let (mut programs, config) = (Vec::new(), watcher.config());
-        for (folder, process) in running.await? {
+        for (process, folder) in running.await? {
+            let Some(folder) = folder else { continue };
             let program = process.argv.first().map(Path::new).and_then(Path::file_name);
             let name = program.unwrap_or_default().display().to_string();
             if let Some(agent) = config.rules.profile_of(&process) {
