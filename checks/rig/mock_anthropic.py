@@ -18,6 +18,8 @@ from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+import mock_quota
+
 Json = dict[str, Any]
 
 HttpError = namedtuple("HttpError", "status type message headers", defaults=[None])
@@ -326,6 +328,8 @@ class Handler(BaseHTTPRequestHandler):
     def stream(self, message: Json, blocks: list[Json], request: str) -> None:
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
+        for name, content in mock_quota.anthropic_headers(request).items():
+            self.send_header(name, content)
         self.end_headers()
         self.event("message_start", message=message)
         index, stop_reason = 0, "end_turn"

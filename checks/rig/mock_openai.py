@@ -17,6 +17,8 @@ from collections.abc import Iterable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+import mock_quota
+
 Json = dict[str, Any]
 
 TRICKY = """I fixed the build. Before the change it printed:
@@ -149,6 +151,7 @@ class Server(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Server
+    quota_headers: dict[str, str]
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
@@ -191,6 +194,8 @@ class Handler(BaseHTTPRequestHandler):
             return False
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
+        for name, content in self.quota_headers.items():
+            self.send_header(name, content)
         self.end_headers()
         return True
 
@@ -202,7 +207,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+        self.quota_headers = {}
         if "responses" in self.path:
+            self.quota_headers = mock_quota.codex_headers(json.dumps(body))
             self.codex(body)
         elif "chat/completions" in self.path:
             self.chat(body)
