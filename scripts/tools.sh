@@ -21,5 +21,5 @@ checks_left_out() {
   has ntfy || echo "the test with a real ntfy server, which needs ntfy"
   has WebKitWebDriver || echo "the tests in WebKit, which need WebKitWebDriver"
   has geckodriver || echo "the tests in Firefox, which need geckodriver"
-  can_mount || echo "the test with a stalled folder, which needs /dev/fuse and Linux's user namespaces"
+  can_mount || echo "the tests with stalled and guarded folders, which need /dev/fuse and Linux's user namespaces"
 }

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use model::{Pane, PaneId, Refusal, Status};
 use reqwest::{Client, RequestBuilder};
 use serde::{Serialize, de::DeserializeOwned};
-use server::bodies::{Description, PaneResponse};
+use server::bodies::{Description, GuardedFolder, GuardedFolders, PaneResponse};
 
 use crate::settings::Settings;
 
@@ -89,6 +89,11 @@ impl Control {
 
     pub async fn describe(&self) -> Result<Description> {
         self.get("/api/server").await
+    }
+
+    /// Has the server try the folders in use that macOS guards.
+    pub async fn guarded_folders(&self) -> Result<Vec<GuardedFolder>> {
+        Ok(self.get::<GuardedFolders>("/api/server/folders").await?.folders)
     }
 
     /// Reads the pane afresh. With `statuses`, waits a few seconds for the pane to reach one of

@@ -3,6 +3,7 @@
 
 mod action;
 mod addresses;
+mod claude_settings;
 mod commands;
 mod control;
 mod event_relay;

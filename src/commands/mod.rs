@@ -18,6 +18,7 @@ mod serve;
 mod service;
 mod setup;
 mod shell_init;
+mod status_line;
 mod tag;
 mod tap;
 mod token;
@@ -89,6 +90,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Print the shell integration: each command's status and duration, and cc and cx
     ShellInit(shell_init::Arguments),
+    /// Add or remove the status line through which Claude Code reports its quota
+    StatusLine(status_line::Arguments),
     /// Check the set-up, and say how to fix what is wrong
     Doctor,
     /// Keep the server running in the background, with systemd or launchd
@@ -127,6 +130,7 @@ pub async fn run(Arguments { command, flags }: Arguments) -> Result<()> {
         Command::Token(arguments) => token::run(&settings()?, arguments).await,
         Command::Explain(arguments) => explain::run(&settings()?, arguments).await,
         Command::ShellInit(arguments) => shell_init::run(arguments),
+        Command::StatusLine(arguments) => status_line::run(arguments),
         Command::Doctor => doctor::run(settings()).await,
         Command::Service(arguments) => service::run(&flags, arguments).await,
         Command::Completions { shell } => completions::run(Arguments::command(), shell),

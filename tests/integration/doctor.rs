@@ -14,7 +14,7 @@ fn doctor(world: &World, flags: &[&str]) -> (bool, String) {
 }
 
 #[track_caller]
-fn assert_finds(world: &World, flags: &[&str], passes: bool, parts: &[&str]) {
+pub fn assert_finds(world: &World, flags: &[&str], passes: bool, parts: &[&str]) {
     let (passed, printed) = doctor(world, flags);
     assert!(passed == passes && parts.iter().all(|part| printed.contains(part)), "{printed}");
 }

@@ -8,6 +8,8 @@ mod devices;
 mod doctor;
 mod faults;
 mod fleet;
+#[cfg(target_os = "linux")]
+mod grants;
 mod harness;
 mod hooks;
 mod killing;
@@ -18,6 +20,7 @@ mod live;
 mod load;
 mod masking;
 mod notifying;
+mod quota;
 mod racing;
 mod resilience;
 mod retrying;
@@ -28,6 +31,7 @@ mod setup;
 mod stalled;
 mod starting;
 mod status;
+mod status_line;
 #[cfg(target_os = "linux")]
 mod thrift;
 mod typing;

@@ -298,3 +298,23 @@ fn with_no_service_it_runs_the_server_itself_and_says_what_is_missing() {
     setup.ends(true, "/pair?code=");
     assert!(!home.0.home().join(".bashrc").exists());
 }
+
+#[test]
+fn the_status_line_is_offered_once_and_added_only_after_a_yes() {
+    let home = home("Running", json!({}));
+    fix_port(&home.0, "");
+    home.0.write(".claude/settings.json", "{}");
+    let arguments = ["--wait=0", "--no-shell", "--no-keep-awake"];
+    let plan = |more: &[&str]| {
+        let arguments = [&["--dry-run"], more].concat();
+        Setup::start(&home.0, &arguments, "").ends(true, "dry run")
+    };
+    assert!(plan(&[]).contains("To undo: agent-monitor status-line remove"));
+    assert!(!plan(&["--no-status-line"]).contains("status line"));
+
+    Setup::start(&home.0, &arguments, "y\ny\nn\ny\n").ends(true, "Show Claude Code's quota?");
+    assert_eq!(read(&home.0, ".claude/settings.json"), "{}");
+    Setup::start(&home.0, &arguments, "y\n").ends(true, "Show Claude Code's quota?");
+    assert!(read(&home.0, ".claude/settings.json").contains("statusLine"));
+    assert!(!plan(&[]).contains("status line"));
+}

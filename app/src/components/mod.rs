@@ -8,6 +8,7 @@ mod metadata;
 mod notices;
 mod page;
 mod prompt;
+mod quota;
 mod receipt;
 pub mod reply;
 mod scheduled;
@@ -26,6 +27,7 @@ pub use self::{
     notices::{Banners, Notice},
     page::{Loaded, Row, Section, SubPage, set_response_status},
     prompt::{Placement, PromptPanel},
+    quota::Quota,
     receipt::{Receipt, ShortReceipt},
     scheduled::{RepliesWithoutPane, Scheduled},
     scroll_pin::ScrollPin,

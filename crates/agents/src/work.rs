@@ -43,6 +43,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         asks_permission: summary.asks_permission,
         mode: summary.mode.clone(),
         directory: None,
+        quota: None,
         dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
         title: summary.title(),
         activity: summary.activity(),

@@ -5,6 +5,8 @@
 //! at once. A stalled folder thus holds few threads, and delays the work that is queued behind it
 //! only once.
 
+pub mod grants;
+
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Weak},
@@ -65,9 +67,10 @@ async fn run<T: Send + 'static>(
     time: Duration,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Refusal> {
-    let unread =
-        |why: &str| Code::Storage.because(format!("can't read {}: {why}", place.display()));
-    let stalled = || unread("the disk does not answer");
+    let stalled = || {
+        let advice = grants::dialog_advice(place).unwrap_or_default();
+        unreadable(place, &format!("the disk does not answer{advice}"))
+    };
     let deadline = Instant::now() + time;
     let job = register(Job { place: place.to_owned(), deadline }).ok_or_else(stalled)?;
     let thread = spawn_blocking(move || {
@@ -75,7 +78,12 @@ async fn run<T: Send + 'static>(
         work()
     });
     let ended = timeout_at(deadline, thread).await.map_err(|_| stalled())?;
-    ended.map_err(|panic| unread(&panic.to_string()))
+    ended.map_err(|panic| unreadable(place, &panic.to_string()))
+}
+
+/// The refusal that says why `place` can't be read.
+pub fn unreadable(place: &Path, why: &str) -> Refusal {
+    Code::Storage.because(format!("can't read {}: {why}", place.display()))
 }
 
 /// Records a running job. Returns `None` if the job's place is stalled or has too many jobs.

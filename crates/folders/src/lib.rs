@@ -40,6 +40,7 @@ impl Browser<'_> {
     ///
     /// `in_use` has the panes' folders, the most recently active first.
     pub async fn list(&self, folder: &Path, in_use: Vec<PathBuf>) -> Result<Places, Refusal> {
+        disk::grants::require(folder).await?;
         let short = |path: &Path| self.shorten(path);
         let mut folders =
             if folder.starts_with(self.home) { subfolders(folder).await? } else { Vec::new() };
@@ -67,9 +68,8 @@ impl Browser<'_> {
     /// The last few folders that a session was started in, then the folders in use, then the
     /// folders of older sessions.
     async fn recent(&self, in_use: Vec<PathBuf>) -> Vec<PathBuf> {
-        let stored = Store::<RecentFolders>::new(self.state_folder).read();
-        let stored = stored.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
-        let (latest, earlier) = stored.folders.split_at(stored.folders.len().min(MAX_RECENT / 2));
+        let stored = self.remembered();
+        let (latest, earlier) = stored.split_at(stored.len().min(MAX_RECENT / 2));
         let mut recent = Vec::new();
         for folder in latest.iter().cloned().chain(in_use).chain(earlier.iter().cloned()) {
             if recent.len() < MAX_RECENT && !recent.contains(&folder) && is_folder(&folder).await {
@@ -77,6 +77,12 @@ impl Browser<'_> {
             }
         }
         recent
+    }
+
+    /// The last few folders that a session was started in, the latest first.
+    pub fn remembered(&self) -> Vec<PathBuf> {
+        let stored = Store::<RecentFolders>::new(self.state_folder).read();
+        stored.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default().folders.clone()
     }
 
     /// Adds a folder to the recent folders. A failure is only logged, since the session has
@@ -112,9 +118,11 @@ async fn subfolders(folder: &Path) -> Result<Vec<String>, Refusal> {
     };
     let own = folder.to_owned();
     let list = move || {
-        fs::read_dir(own).into_iter().flatten().flatten().filter_map(name_and_kind).collect()
+        fs::read_dir(own).map(|entries| entries.flatten().filter_map(name_and_kind).collect())
     };
-    let mut entries: Vec<(String, fs::FileType)> = disk::read(folder, list).await?;
+    let unreadable = |error: std::io::Error| disk::unreadable(folder, &error.to_string());
+    let mut entries: Vec<(String, fs::FileType)> =
+        disk::read(folder, list).await?.map_err(unreadable)?;
     entries.retain(|(name, kind)| !name.starts_with('.') && (kind.is_dir() || kind.is_symlink()));
     let mut names = Vec::new();
     for (name, kind) in entries {

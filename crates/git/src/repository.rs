@@ -45,8 +45,11 @@ pub struct Repository {
 impl Repository {
     /// The repository that `folder` is in, if any.
     pub async fn of(folder: impl AsRef<Path>) -> Result<Option<Self>, Refusal> {
+        disk::grants::require(folder.as_ref()).await?;
         // We find the root ourselves, because `core.worktree` can point git's answer at any folder.
         let Some(root) = crate::root(folder.as_ref()).await? else { return Ok(None) };
+        // A worktree's history is in its repository's folder, which may need another grant.
+        disk::grants::require(&crate::main_work_tree(&root).await?).await?;
         let (branch, head, git_folder, index_copy) = Default::default();
         let mut repository = Self { root, branch, head, git_folder, index_copy };
         let both = repository.path(&["--show-toplevel", "--absolute-git-dir"]).await?;

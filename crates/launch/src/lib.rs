@@ -152,7 +152,10 @@ impl Session {
 pub async fn physical(folder: &Path) -> Result<PathBuf, Error> {
     // Adding `.` makes the call fail if the path is a file.
     let found = disk::look_at(folder, |folder| folder.join(".").canonicalize()).await?;
-    found.map_err(|error| Error::Folder(folder.to_owned(), error))
+    found.map_err(|error| match disk::grants::refusal(folder, &error) {
+        Some(refusal) => Error::Disk(refusal),
+        None => Error::Folder(folder.to_owned(), error),
+    })
 }
 
 async fn find(tmux: &Tmux, test: impl Fn(&Listed) -> bool) -> Result<Option<Session>, Error> {

@@ -21,6 +21,7 @@ mod metadata;
 mod pane;
 mod prompt;
 mod query;
+mod quota;
 mod refusal;
 mod scheduled;
 #[cfg(feature = "schema")]
@@ -57,6 +58,9 @@ pub use pane::{Pane, Status};
 pub use prompt::Collision;
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
 pub use query::{DeskUse, Explanation, LastTurnHasChanges, Query, QueryResult, ReplyExpected};
+#[cfg(not(target_arch = "wasm32"))]
+pub use quota::Account;
+pub use quota::{QuotaReading, QuotaWindow};
 pub use refusal::{Code, Refusal};
 pub use scheduled::{
     AddressedReply, CurrentConversation, DueReply, ReplyToSchedule, ScheduledReply,

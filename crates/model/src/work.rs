@@ -90,6 +90,13 @@ pub struct Usage {
     /// The percentage of the context that is left, if the agent says.
     pub context_left: Option<u8>,
     pub limit: Option<UsageLimit>,
+    /// The agent's name, and its data folder unless that is the usual one. Panes of one machine with
+    /// the same `account` share their `quota`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub account: String,
+    /// The account's windows that have not reset yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub quota: Vec<crate::QuotaWindow>,
 }
 
 /// A limit on how much an account may use in a period of time.

@@ -11,6 +11,7 @@ mod monitor;
 mod query;
 mod remote;
 
+pub use agents::quota::status_line;
 pub use queue::Hooks as QueueHooks;
 pub use watch::{
     Config, Event, EventKind, EventSource, Events, HiddenPane, Remote, SecretSource, Secrets,

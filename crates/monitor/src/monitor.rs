@@ -62,6 +62,7 @@ impl Monitor {
         transcripts.start();
         agents::unread::start(watcher.clone());
         agents::collisions::start(watcher.clone());
+        agents::quota::start(watcher.clone());
         workspace::restore::start_recording(watcher.clone());
         commit::follow_earlier_runs(watcher, git_runs);
     }
@@ -106,6 +107,16 @@ impl Monitor {
     /// Every visible pane now.
     pub fn board(&self) -> Board {
         self.0.watcher.state().board()
+    }
+
+    /// The accounts that have a visible pane and a known quota, on every machine.
+    pub fn accounts(&self) -> Vec<model::Account> {
+        model::Account::of(self.0.watcher.state().all())
+    }
+
+    /// See [`workspace::grants::try_folders_in_use`].
+    pub async fn try_guarded_folders(&self) -> Vec<(std::path::PathBuf, Result<(), Refusal>)> {
+        workspace::grants::try_folders_in_use(&self.0.watcher).await
     }
 
     /// One pane, unless it is gone or hidden.

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The seconds before each retry. They cover anything from a hiccup to a change of network.
-pub(crate) const RETRY_DELAYS: [u64; 5] = [1, 5, 20, 60, 300];
+const RETRY_DELAYS: [u64; 5] = [1, 5, 20, 60, 300];
 
 /// Every channel as of one moment, whether it is switched on or not.
 pub(crate) struct Channels<'a> {
@@ -81,6 +81,22 @@ impl Notifier {
         }
         self.update_notified(move |file| file.retrying.retain(|retry| !entries.contains(retry)))
             .await;
+    }
+
+    /// Sends a notification that is about no pane's status. `compose` words it for each attempt, and
+    /// returns `None` once it is no longer wanted. A restart ends the retries.
+    pub(crate) async fn send_with_retries(
+        self,
+        audience: Audience,
+        compose: impl Fn(&Self, &Audience) -> Option<Notification>,
+    ) {
+        for delay in [0].into_iter().chain(RETRY_DELAYS) {
+            sleep(Duration::from_secs(delay)).await;
+            let Some(notification) = compose(&self, &audience) else { break };
+            if !matches!(self.send(&audience, &notification).await, Err(Failure::Temporary(_))) {
+                break;
+            }
+        }
     }
 
     /// Resumes a retry that a restart has cut short, if the pane still shows what the notification

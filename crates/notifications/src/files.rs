@@ -59,6 +59,15 @@ impl NotificationSettings {
         })
     }
 
+    /// False if the pane is muted, or the audience has switched that kind off.
+    pub fn wants(&self, audience: &Audience, kind: Kind, pane: &Pane) -> bool {
+        let preferences = match audience {
+            Audience::Device(id) => self.preferences.get(id),
+            Audience::Service(_) => None,
+        };
+        !self.is_muted(pane) && preferences.is_none_or(|chosen| !chosen.off.contains(&kind))
+    }
+
     pub fn set_mute(&mut self, mute: Mute, muted: bool) {
         self.mutes.retain(|other| *other != mute);
         self.mutes.extend(muted.then_some(mute));

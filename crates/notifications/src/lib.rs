@@ -12,6 +12,7 @@ mod devices;
 mod files;
 mod mutes;
 pub mod policy;
+mod quota;
 mod report;
 pub mod text;
 mod unsent;
@@ -55,6 +56,7 @@ struct Inner {
     access: Access,
     settings: Store<NotificationSettings>,
     notified: Store<Notified>,
+    warned: Store<quota::Warned>,
     viewers: Viewers,
     buttons: Buttons,
     attempts: Mutex<HashMap<Audience, Attempt>>,
@@ -73,6 +75,7 @@ impl Notifier {
             access,
             settings: Store::new(folder),
             notified: Store::new(folder),
+            warned: Store::new(folder),
             viewers: Viewers::default(),
             buttons: Buttons::default(),
             attempts: Mutex::default(),
@@ -82,6 +85,7 @@ impl Notifier {
         }));
         notifier.trouble().iter().for_each(|trouble| tracing::warn!("{trouble}"));
         monitor::supervise(watch::Watcher(notifier.clone()));
+        monitor::supervise(quota::Task(notifier.clone()));
         notifier
     }
 

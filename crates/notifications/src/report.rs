@@ -86,7 +86,11 @@ impl Notifier {
     }
 
     pub(crate) fn trouble(&self) -> Vec<String> {
-        let errors = [self.0.settings.read().err(), self.0.notified.read().err()];
+        let errors = [
+            self.0.settings.read().err(),
+            self.0.notified.read().err(),
+            self.0.warned.read().err(),
+        ];
         errors.into_iter().flatten().map(|error| error.to_string()).collect()
     }
 

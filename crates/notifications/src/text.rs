@@ -74,6 +74,34 @@ impl Message {
         }
     }
 
+    /// The warning that a window of an account's quota is near its end.
+    pub fn quota(
+        account: &model::Account,
+        window: &model::QuotaWindow,
+        now: model::Timestamp,
+        options: TextOptions,
+    ) -> Self {
+        let mut whose = clip(&account.name, TASK_CHARS);
+        if account.machine != options.machine {
+            whose += &format!(" on {}", name(&account.machine));
+        }
+        // The phone's time zone is not known here, so the reset is given as a wait.
+        let minutes = window.resets_at.since(now).as_secs().div_ceil(60);
+        let wait = match (minutes / 1440, minutes / 60 % 24, minutes % 60) {
+            (0, 0, minutes) => format!("{minutes}m"),
+            (0, hours, minutes) => format!("{hours}h {minutes}m"),
+            (days, hours, _) => format!("{days}d {hours}h"),
+        };
+        let (used, length) = (window.used_percent, name(&window.name));
+        Self {
+            body: format!("{used}% of the {length} quota is used. It resets in {wait}."),
+            path: "/".into(),
+            topic: format!("quota {whose} {length}"),
+            title: whose,
+            offers: Vec::new(),
+        }
+    }
+
     pub fn test() -> Self {
         Self {
             title: "Agent Monitor".into(),

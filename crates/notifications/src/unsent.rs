@@ -1,16 +1,8 @@
 //! Tells people that a scheduled reply was not sent.
 
-use std::time::Duration;
-
 use model::{AddressedReply, Caller, Refusal};
-use tokio::time::sleep;
 
-use crate::{
-    Alert, Audience, Kind, Notifier,
-    channel::{Failure, Notification},
-    deliver::RETRY_DELAYS,
-    text::Message,
-};
+use crate::{Alert, Audience, Kind, Notifier, channel::Notification, text::Message};
 
 impl monitor::QueueHooks for Notifier {
     fn credential(&self, caller: &Caller) -> Result<Option<String>, Refusal> {
@@ -21,22 +13,15 @@ impl monitor::QueueHooks for Notifier {
     /// back.
     fn report_failure(&self, failed: AddressedReply) {
         for audience in self.audiences() {
-            tokio::spawn(self.clone().deliver_failure(audience, failed.clone()));
+            let failed = failed.clone();
+            tokio::spawn(self.clone().send_with_retries(audience, move |notifier, audience| {
+                notifier.compose_failure(audience, &failed)
+            }));
         }
     }
 }
 
 impl Notifier {
-    async fn deliver_failure(self, audience: Audience, failed: AddressedReply) {
-        for delay in [0].into_iter().chain(RETRY_DELAYS) {
-            sleep(Duration::from_secs(delay)).await;
-            let Some(notification) = self.compose_failure(&audience, &failed) else { break };
-            if !matches!(self.send(&audience, &notification).await, Err(Failure::Temporary(_))) {
-                break;
-            }
-        }
-    }
-
     fn compose_failure(
         &self,
         audience: &Audience,

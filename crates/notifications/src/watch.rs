@@ -157,12 +157,7 @@ impl Context for LiveContext<'_> {
     }
 
     fn wants(&self, audience: &Audience, kind: Kind, pane: &Pane) -> bool {
-        let preferences = match audience {
-            Audience::Device(id) => self.settings.preferences.get(id),
-            Audience::Service(_) => None,
-        };
-        !self.settings.is_muted(pane)
-            && preferences.is_none_or(|chosen| !chosen.off.contains(&kind))
+        self.settings.wants(audience, kind, pane)
     }
 
     fn is_viewing(&self, audience: &Audience, pane: &Pane) -> bool {

@@ -45,12 +45,17 @@ pub fn qwen(folder: &Path, directory: &Path) -> Vec<Past> {
         .collect()
 }
 
-/// Codex's conversations in `directory`, without those of its subagents.
-pub fn codex(folder: &Path, directory: &Path) -> Vec<Past> {
+/// Every rollout in Codex's data folder.
+pub(crate) fn rollouts(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let days = entries(&folder.join("sessions"))
         .flat_map(|year| entries(&year))
         .flat_map(|month| entries(&month));
-    let files = newest(days.flat_map(|day| entries(&day))).filter(|file| {
+    days.flat_map(|day| entries(&day))
+}
+
+/// Codex's conversations in `directory`, without those of its subagents.
+pub fn codex(folder: &Path, directory: &Path) -> Vec<Past> {
+    let files = newest(rollouts(folder)).filter(|file| {
         let head = head(file, FIRST_LINE_BYTES);
         began_in(&head, directory) == Some(true) && !head.contains(r#""source":{"#)
     });

@@ -22,6 +22,7 @@ mod opening;
 mod page;
 mod previous_turns;
 mod prose;
+pub mod quota;
 mod qwen;
 mod receipt;
 mod rewind;
@@ -33,6 +34,7 @@ use std::io;
 
 use model::{Conversation, PageCursor};
 
+pub use crate::json::parse as parse_json;
 pub use crate::{file::Transcript, follow::Follower, summary::Summary};
 use crate::{kept_lines::KeptLines, page::Page, source::Source};
 

@@ -13,6 +13,8 @@ use crate::{State, Work};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     pub work: Option<Work>,
+    /// The newest quota of the account that `work` names.
+    pub quota: Option<crate::AccountQuota>,
     pub unread: Option<bool>,
     pub muted: Option<bool>,
     /// The scheduled replies that this server keeps for the pane. A member may keep others.
@@ -27,6 +29,11 @@ impl Annotations {
     fn apply(&self, pane: &mut Pane) {
         if let Some(work) = self.work.as_ref().filter(|work| work.job == pane.job) {
             work.apply(pane);
+            if let Some((shared, own)) = self.quota.as_ref().zip(work.quota.as_ref())
+                && shared.account == own.account
+            {
+                shared.apply(pane);
+            }
         }
         pane.unread = self.unread.unwrap_or(pane.unread);
         pane.muted = self.muted.unwrap_or(pane.muted);

@@ -15,6 +15,7 @@ mod follow;
 mod history;
 mod metadata;
 mod output;
+mod quota;
 pub mod redact;
 mod refusals;
 mod shared_state;
@@ -31,6 +32,7 @@ pub use crate::{
     engine::{EngineHandle, Need},
     events::{Event, EventKind, EventSource},
     metadata::{notes, notice},
+    quota::AccountQuota,
     redact::Secrets,
     refusals::{no_pane, unavailable, unwritable},
     shared_state::Events,

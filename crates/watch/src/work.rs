@@ -29,6 +29,8 @@ pub struct Work {
     pub title: Option<String>,
     pub turn: Option<Turn>,
     pub usage: Usage,
+    /// What this agent knows of its account's quota. Another pane may know something newer.
+    pub quota: Option<crate::AccountQuota>,
     pub activity: Option<String>,
 }
 

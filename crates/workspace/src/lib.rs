@@ -8,9 +8,11 @@
 //! | [`worktrees`] | Makes, lists and removes worktrees |
 //! | [`review`] | Reads a repository's changes and files |
 //! | [`commit`] | Commits and pushes |
+//! | [`grants`] | Tries the folders in use that macOS guards |
 //! | [`records`] | The file that `restore` keeps |
 
 pub mod commit;
+pub mod grants;
 mod launch_error;
 pub mod records;
 pub mod restore;

@@ -5,7 +5,7 @@ pub use super::{
     agents::{Start, Started},
     notifications::OnChannel,
     scripts::{NewProgress, PaneResponse, SessionTags, Tags},
-    server::Description,
+    server::{Description, GuardedFolder, GuardedFolders},
     sessions::{LostIds, LostResult, LostResults},
 };
 pub use crate::reply::{Done, Nothing};

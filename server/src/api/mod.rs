@@ -8,6 +8,7 @@ mod extract;
 mod fleet;
 mod notifications;
 mod panes;
+mod quota;
 mod review;
 mod scripts;
 mod server;
@@ -100,6 +101,8 @@ fn described_routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(notifications::key))
         .routes(routes!(notifications::subscribe))
         .routes(routes!(notifications::unsubscribe))
+        .routes(routes!(quota::quota))
         .routes(routes!(server::describe))
+        .routes(routes!(server::guarded_folders))
         .routes(routes!(fleet::fleet_status))
 }

@@ -1,11 +1,12 @@
 //! What a command needs to know of the running server.
 
-use model::Address;
+use axum::Extension;
+use model::{Address, Caller, Code, Rights};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    reply::{Done, Refusals},
+    reply::{Done, Refusals, Reply},
     shared::State,
 };
 
@@ -30,4 +31,32 @@ pub async fn describe(shared: State) -> Done<Description> {
         polling: config.monitor.is_polling(),
         read_only: config.read_only,
     })
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct GuardedFolders {
+    /// The folders that macOS guards, and that a pane is in or a session was recently started in.
+    /// Empty except on a Mac.
+    pub folders: Vec<GuardedFolder>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct GuardedFolder {
+    pub path: String,
+    /// Why the server can't read the folder, and what to switch on. Null if the server can.
+    pub problem: Option<String>,
+}
+
+/// Tries the folders in use that macOS guards
+#[utoipa::path(get, path = "/api/server/folders", responses((status = OK, body = inline(Done<GuardedFolders>)), Refusals))]
+pub async fn guarded_folders(shared: State, caller: Extension<Caller>) -> Reply<GuardedFolders> {
+    if caller.rights != Rights::Full {
+        return Err(Code::ReadOnly.because("read-only access can't list folders").into());
+    }
+    let tried = shared.config.monitor.try_guarded_folders().await.into_iter();
+    let folders = tried.map(|(path, result)| GuardedFolder {
+        path: path.display().to_string(),
+        problem: result.err().map(|refusal| refusal.error),
+    });
+    Ok(Done::with(GuardedFolders { folders: folders.collect() }))
 }

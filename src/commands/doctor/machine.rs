@@ -3,11 +3,14 @@
 use access::Access;
 use monitor::Watch;
 use rustix::fs::{Access as Mode, access};
-use server::bodies::Description;
+use server::bodies::{Description, GuardedFolder};
 use tmux::{Error, Tmux};
 
 use super::Finding;
-use crate::{settings::Settings, shell_rc::ShellRc, watching};
+use crate::{
+    claude_settings::ClaudeSettings, control::Control, settings::Settings, shell_rc::ShellRc,
+    watching,
+};
 
 pub fn files(Settings { folders, token, .. }: &Settings) -> Finding {
     if let Err(error) = watching::rules(&folders.config) {
@@ -89,6 +92,32 @@ pub async fn shell(settings: &Settings) -> Finding {
             "no integration, so commands are judged by their output alone",
             format!("add to {}: {line}", file.display()),
         ),
+    }
+}
+
+/// Finds nothing on a machine without Claude Code.
+pub fn status_line(settings: &Settings) -> Option<Finding> {
+    let claude = ClaudeSettings::find(&settings.folders)?;
+    let (file, add) = (claude.file.display(), "run `agent-monitor status-line add`");
+    Some(match claude.has_status_line() {
+        Ok(true) => Finding::Fine(format!("Claude Code's status line is set up in {file}")),
+        Ok(false) => Finding::note(
+            format!("Claude Code's is not shown, as {file} lacks our status line"),
+            add,
+        ),
+        Err(error) => Finding::note(format!("{error:#}"), format!("correct that, and {add}")),
+    })
+}
+
+/// Asks the server, because this command has the grants of its terminal and not those of the service.
+pub async fn guarded_folders(control: &Control) -> Vec<Finding> {
+    let finding = |GuardedFolder { path, problem }| match problem {
+        None => Finding::Fine(format!("the server can read {path}")),
+        Some(problem) => Finding::of(anyhow::anyhow!("the server {problem}"), "check that disk"),
+    };
+    match control.guarded_folders().await {
+        Ok(folders) => folders.into_iter().map(finding).collect(),
+        Err(error) => vec![Finding::note(format!("not checked: {error:#}"), "restart the server")],
     }
 }
 

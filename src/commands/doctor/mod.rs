@@ -84,6 +84,7 @@ async fn examine(settings: &Settings, report: &mut Report) -> Result<()> {
     report.add("files", [machine::files(settings)])?;
     report.add("tmux", machine::tmux(settings).await)?;
     report.add("shell", [machine::shell(settings).await])?;
+    report.add("quota", machine::status_line(settings))?;
 
     let control = Control::connect(&settings.folders.state)?;
     let running = match &control {
@@ -101,6 +102,7 @@ async fn examine(settings: &Settings, report: &mut Report) -> Result<()> {
     report.add("addresses", [network::reach(&addresses)])?;
     report.add("https", network::https(settings, &addresses, running.is_some()).await)?;
     if let Some(control) = &control {
+        report.add("folders", machine::guarded_folders(control).await)?;
         report.add("notifications", integrations::notifications(control).await)?;
     }
     report.add("fleet", integrations::fleet(settings, running.is_some()).await)

@@ -18,7 +18,7 @@ use serde::Serialize;
 use super::{Job, Manager, call};
 use crate::folders::Folders;
 
-const LABEL: &str = "agent-monitor";
+const LABEL: &str = disk::grants::LAUNCHD_LABEL;
 
 /// launchd kills a job that takes 20 s to stop.
 const STOP_TIME: Duration = Duration::from_secs(25);

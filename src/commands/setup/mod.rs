@@ -8,6 +8,7 @@ mod cloudflare;
 pub(super) mod console;
 mod phone;
 mod route;
+mod status_line;
 mod tailscale;
 
 use std::{future::pending, time::Duration};
@@ -21,6 +22,7 @@ use self::{
 };
 use super::{serve, service};
 use crate::{
+    claude_settings::ClaudeSettings,
     control::Control,
     folders::Folders,
     settings::{ConfigEditor, Flags, Settings},
@@ -44,6 +46,9 @@ pub struct Arguments {
     /// Don't offer the shell integration
     #[arg(long)]
     no_shell: bool,
+    /// Don't offer the status line through which Claude Code reports its quota
+    #[arg(long)]
+    no_status_line: bool,
     /// Don't offer to keep this machine awake while agents work
     #[arg(long)]
     no_keep_awake: bool,
@@ -68,6 +73,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     let awake_step = awake::step(&settings, flags, &config)?.filter(|_| !arguments.no_keep_awake);
     let shell = ShellRc::find(&settings.folders);
     let shell = shell.filter(|rc| !arguments.no_shell && !rc.loads_integration());
+    let claude = ClaudeSettings::find(&settings.folders).filter(|_| !arguments.no_status_line);
     let is_running = Control::connect(&settings.folders.state)?.is_some();
     // An error means that this machine has no service manager that we can use.
     let service_runs = manager.is_running().ok().filter(|_| !arguments.no_service);
@@ -83,6 +89,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
         config_step,
         awake_step,
         shell.as_ref().map(shell_step),
+        claude.as_ref().and_then(status_line::step),
         offers_service.then(|| service_step(service_runs == Some(true))),
     ];
     for (number, step) in (1..).zip(steps.iter().flatten()) {
@@ -103,7 +110,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     }
 
     let console = Console { always_yes: arguments.yes };
-    let [serve_step, config_step, awake_step, shell_step, service_step] = &steps;
+    let [serve_step, config_step, awake_step, shell_step, status_line_step, service_step] = &steps;
     // The phone needs both of the first two steps, so neither step is taken unless the person
     // agrees to both.
     for step in [serve_step, config_step].into_iter().flatten() {
@@ -128,6 +135,13 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
         && console.confirm(step.question)?
     {
         rc.add_integration()?;
+    }
+    // The phone does not depend on this step, so the other steps go on after a failure.
+    if let Some((claude, step)) = claude.zip(status_line_step.as_ref())
+        && console.confirm(step.question)?
+        && let Err(error) = claude.add_status_line()
+    {
+        say!("\nThe status line was not added: {error:#}");
     }
     // A service that is running needs a restart only if a setting has changed.
     let service_step =

@@ -47,6 +47,12 @@ impl Guide<'_> {
     pub async fn follow(&self, invite: bool) -> Result<()> {
         let connect = async || Control::connect(&self.settings.folders.state);
         let control = poll(START_TIMEOUT, "the server has not started", connect).await?;
+        // The person is at the Mac now, and can answer any consent dialog that this raises. A server
+        // of an older version has no such route.
+        let guarded = control.guarded_folders().await.unwrap_or_default();
+        for problem in guarded.into_iter().filter_map(|folder| folder.problem) {
+            say!("\nThe server {problem}.");
+        }
         let access = control::access(self.settings).await?;
         let mut earlier = access.devices()?;
         // A device that is paired already may be the browser at the desk, and not the phone.

@@ -5,6 +5,7 @@ mod faults;
 mod later;
 mod notifying;
 mod panes;
+mod quota;
 mod relay;
 mod trust;
 mod working;

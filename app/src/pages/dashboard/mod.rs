@@ -21,7 +21,7 @@ use self::{
     tags::Tags,
 };
 use crate::{
-    components::RepliesWithoutPane,
+    components::{Quota, RepliesWithoutPane},
     display::Icon,
     state::{Connection, use_app_state},
 };
@@ -40,6 +40,7 @@ pub fn Dashboard() -> impl IntoView {
                 <Tags />
                 <RepliesWithoutPane />
                 <List />
+                <Quota />
                 <NextStep />
             </section>
             <Outlet />

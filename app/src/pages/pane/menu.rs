@@ -1,7 +1,7 @@
 //! A pane's menu: its particulars, its tags, what has happened in it, and the ways to end it.
 
 use leptos::{html::Div, prelude::*};
-use model::{Event, Pane, age};
+use model::{Event, Pane, Usage, age};
 
 use super::{kill::KillButtons, text_settings::TextControls};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
         Target, field,
         panes::{TagPane, TagSession},
     },
-    components::{FormAction, Keyed, LastNotification, ServerForm, no_autocorrect},
+    components::{FormAction, Keyed, LastNotification, Quota, ServerForm, no_autocorrect},
     display::describe_usage,
     state::use_app_state,
     urls::with_query,
@@ -28,6 +28,7 @@ pub fn Menu(pane: RwSignal<Pane>) -> impl IntoView {
     view! {
         <div node_ref=menu id=MENU_ID class="sheet menu" popover="auto">
             <Facts pane />
+            <Quota pane />
             <div class="notes">
                 {may_change.then(|| view! { <TagForms pane menu /> })}
                 {notification}
@@ -48,9 +49,11 @@ fn Facts(pane: RwSignal<Pane>) -> impl IntoView {
     let facts = move || {
         let pane = pane.get();
         let ports: Vec<_> = pane.ports.iter().map(u16::to_string).collect();
+        // The quota has rows of its own.
+        let usage = Usage { limit: None, ..pane.usage.unwrap_or_default() };
         let facts = [
             ("Task", pane.task.unwrap_or_default()),
-            ("Model", pane.usage.as_ref().map(describe_usage).unwrap_or_default()),
+            ("Model", describe_usage(&usage)),
             ("Target", format!("{} ({})", pane.target, pane.id)),
             ("Window", pane.window_name),
             ("Directory", pane.path),

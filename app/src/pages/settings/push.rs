@@ -160,7 +160,7 @@ const PREFERENCES: [Preference; 5] = [
     (
         field!(DevicePreferences.messages),
         "Messages",
-        "What a program or a script sends itself",
+        "What a program sends itself, and quota that is running out",
         |device| device.preferences.messages,
     ),
     (NAMES_ONLY, "Names only", "Leave out commands, questions and output", |device| {

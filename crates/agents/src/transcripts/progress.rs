@@ -72,6 +72,7 @@ struct Progress {
     directory: Option<String>,
     /// When the transcript was last looked for, and the pane's status then.
     identified: Option<(Instant, Status)>,
+    quota: crate::quota::Source,
 }
 
 impl Progress {
@@ -117,6 +118,8 @@ impl Progress {
                 physical.map(|folder| folder.display().to_string()).or(self.directory.take());
         }
         work.directory.clone_from(&self.directory);
+        work.quota =
+            self.quota.read(config, snapshot, self.follower.as_ref().map(Follower::summary));
         work.mask(&(config.secrets)());
         work
     }

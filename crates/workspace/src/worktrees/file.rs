@@ -53,6 +53,7 @@ impl Entry {
     pub async fn exists(&self) -> Result<bool, Refusal> {
         // In a worktree, `.git` is a file. In a repository that has taken the worktree's place,
         // `.git` is a folder.
+        disk::grants::require(&self.path).await?;
         disk::look_at(&self.path, |path| path.join(".git").is_file()).await
     }
 }

@@ -33,6 +33,7 @@ impl Plan {
     /// With a `base`, the branch must be new.
     pub async fn new(folder: &Path, branch: &str, base: Option<&str>) -> Result<Self, Refusal> {
         let refuse = |why: String| Code::BadRequest.because(why);
+        disk::grants::require(folder).await?;
         let root = git::root(folder).await?.ok_or_else(|| {
             refuse("a worktree needs a folder that is in a git repository".into())
         })?;
