@@ -7,6 +7,7 @@ import re
 import time
 
 USUAL_PERCENT = (12, 34)
+WARNING_PERCENT = 90
 STARTED = int(time.time())
 FIVE_HOUR_RESET, WEEKLY_RESET = STARTED + 3 * 3600, STARTED + 4 * 86400
 
@@ -21,6 +22,10 @@ def anthropic_headers(request: str) -> dict[str, str]:
     fields = {"status": "allowed", "reset": FIVE_HOUR_RESET, "representative-claim": "five_hour",
               "5h-status": "allowed", "5h-utilization": five_hour / 100, "5h-reset": FIVE_HOUR_RESET,
               "7d-status": "allowed", "7d-utilization": weekly / 100, "7d-reset": WEEKLY_RESET}
+    for window, percent in (("5h", five_hour), ("7d", weekly)):
+        if percent >= WARNING_PERCENT:
+            fields |= {"status": "allowed_warning", f"{window}-status": "allowed_warning",
+                       f"{window}-surpassed-threshold": WARNING_PERCENT / 100}
     return {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in fields.items()}
 
 

@@ -78,7 +78,8 @@ fn advice(path: &Path) -> Option<String> {
 fn grantee() -> Option<(&'static str, String)> {
     if env::var_os("XPC_SERVICE_NAME").is_some_and(|label| label == LAUNCHD_LABEL) {
         let program = env::current_exe().unwrap_or_else(|_| "agent-monitor".into());
-        let then = "Then run `agent-monitor service install` to restart the service";
+        let restart = format!("launchctl kickstart -k gui/$(id -u)/{LAUNCHD_LABEL}");
+        let then = format!("Then restart the service with `{restart}`");
         return Some(("agent-monitor", format!("{}. {then}", program.display())));
     }
     let terminal = "the terminal app that started Agent Monitor";
