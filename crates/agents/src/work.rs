@@ -50,6 +50,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         asks_permission: summary.asks_permission,
         mode: summary.mode.clone(),
         directory: None,
+        quota: None,
         dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
         is_request_returned: is_request_returned(snapshot, summary),
         title: summary.title(),
