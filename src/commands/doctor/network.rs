@@ -22,7 +22,7 @@ pub fn server(settings: &Settings, running: Option<&Description>) -> Finding {
         }
         Some(Description { version, .. }) => Finding::note(
             format!("{version} is running, but this is {ours}"),
-            "restart it; `agent-monitor service install` does that for a service",
+            "restart it; for a service, run `agent-monitor service install` with the same flags as before",
         ),
         None => match listening::bind(settings) {
             Ok(_) => Finding::note(
