@@ -71,6 +71,10 @@ SCENARIOS = {
     "shell": ("shell", "touch deploy.lock && echo locked"),
     "patch": ("patch", None),
     "async": ("async", None),  # Codex only
+    "several steps": ("steps", None),  # Codex only
+    "outlast": ("outlast", None),  # Codex only
+    "broken script": ("script", "const cart = null;\ntext(cart.total);"),  # Codex only
+    "add up": ("script", "text(19 + 23);"),  # Codex only
     "two questions": ("ask", QUESTIONS),
     "ask me": ("ask", QUESTIONS[:1]),
     "think": ("think", 40),
@@ -140,6 +144,25 @@ def last_prompt(messages: list[Json]) -> tuple[str, bool]:
         if written := CONTEXT.sub("", text_of(message["content"])).strip():
             return written, after_tool
     return "", after_tool
+
+
+def offered(tools: list[Json]) -> set[str]:
+    """The names of Codex's tools, also of those in a namespace or in an item of the input."""
+    names = {tool["name"] for tool in tools if "name" in tool}
+    return names.union(*(offered(tool["tools"]) for tool in tools if "tools" in tool))
+
+
+def script(*calls: tuple[str, Any]) -> str:
+    """JavaScript for Codex's code mode, which makes each call in turn and prints its result."""
+    def source(argument: Any) -> str:
+        if isinstance(argument, str):
+            return json.dumps(argument)
+        fields = (f"{key}: {json.dumps(value)}" for key, value in argument.items())
+        return "{" + ", ".join(fields) + "}"
+
+    return "".join(f"const input{i} = {source(argument)};\ntext(await tools.{name}(input{i}));\n"
+                   if name == "apply_patch" else f"text(await tools.{name}({source(argument)}));\n"
+                   for i, (name, argument) in enumerate(calls))
 
 
 class Server(ThreadingHTTPServer):
@@ -229,6 +252,9 @@ class Handler(BaseHTTPRequestHandler):
         side = bool((body.get("text") or {}).get("format"))
         self.record(prompt, after_tool, side, body)
         kind, value = ("text", '{"title":"Fix cart total"}') if side else choose(prompt, after_tool)
+        last_output = text_of(body["input"][-1].get("output"))
+        if cell := re.match(r"Script running with cell ID (\S+)", last_output):
+            kind, value = "wait", cell[1]
         if not self.open_stream(kind, value):
             return
         n = next(ids)
@@ -239,26 +265,53 @@ class Handler(BaseHTTPRequestHandler):
             return self.event("response.failed", response={"id": f"r{n}", "error": {
                 "code": "context_length_exceeded",
                 "message": "Your input exceeds the context window"}})
-        if call := self.codex_call(kind, value):
+        added = [item for item in body["input"] if item.get("type") == "additional_tools"]
+        tools = offered([*body.get("tools", []), *added])
+        if call := self.codex_call(tools, kind, value):
             item = {"id": f"fc{n}", "call_id": f"c{n}", **call}
         else:
-            item = self.codex_message(f"m{n}", text_pieces(kind, value))
+            item = self.codex_message(f"m{n}", text_pieces(kind, None if kind == "script" else value))
         self.event("response.output_item.done", output_index=0, item=item)
         usage = {"input_tokens": 900, "output_tokens": 40, "total_tokens": 940}
         self.event("response.completed", response={"id": f"r{n}", "usage": usage})
 
-    def codex_call(self, kind: str, value: Any) -> Json | None:
+    def codex_call(self, tools: set[str], kind: str, value: Any) -> Json | None:
+        """A model in code mode is offered `exec`, and reaches the shell and files only from there."""
         def function(name: str, **arguments: Any) -> Json:
             return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
 
-        if kind == "shell":
-            return function("exec_command", cmd=value, yield_time_ms=30000, login=False,
-                            sandbox_permissions="require_escalated",
-                            justification="Do you want to let me run this outside the sandbox?")
-        if kind == "patch":
+        def custom(name: str, text: str) -> Json:
+            return {"type": "custom_tool_call", "name": name, "input": text}
+
+        def use(name: str, argument: Any) -> Json:
+            if "exec" in tools:
+                return custom("exec", script((name, argument)))
+            return custom(name, argument) if isinstance(argument, str) else function(name, **argument)
+
+        def shell(command: str) -> tuple[str, Json]:
+            return "exec_command", {
+                "cmd": command, "yield_time_ms": 30000, "login": False,
+                "sandbox_permissions": "require_escalated",
+                "justification": "Do you want to let me run this outside the sandbox?"}
+
+        def patch() -> tuple[str, str]:
             lines = "".join(f"+{line}\n" for line in NEW_FILE.splitlines())
-            patch = f"*** Begin Patch\n*** Add File: {self.new_file()}\n{lines}*** End Patch"
-            return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+            return "apply_patch", (
+                f"*** Begin Patch\n*** Add File: {self.new_file()}\n{lines}*** End Patch")
+
+        if kind == "shell":
+            return use(*shell(value))
+        if kind == "patch":
+            return use(*patch())
+        if kind == "wait":
+            return function("wait", cell_id=value)
+        if kind == "script" and "exec" in tools:
+            return custom("exec", value)
+        if kind == "steps" and "exec" in tools:
+            return custom("exec", script(shell("cat cart.py"), patch(), shell("pytest -q no_such.py")))
+        if kind == "outlast" and "exec" in tools:
+            until_go = shell("until rm go; do sleep 0.2; done 2>/dev/null")
+            return custom("exec", '// @exec: {"yield_time_ms": 500}\n' + script(until_go))
         if kind == "ask":
             return function("request_user_input", questions=value)
         if kind == "async":
