@@ -8,6 +8,9 @@ use watch::{PaneSnapshot, Work};
 
 use crate::limit;
 
+/// How the note about a rewind starts.
+pub const REWOUND: &str = "Rewound: the agent has dropped";
+
 pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
     let (pane, no_transcript) = (&snapshot.pane, Summary::default());
     let summary = follower.map_or(&no_transcript, Follower::summary);
@@ -65,13 +68,19 @@ fn dropped_note(snapshot: &PaneSnapshot, summary: &Summary) -> Option<String> {
     if summary.is_unanswered() && is_at_rest {
         return Some("Stopped before any answer".to_owned());
     }
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let draft = letters(snapshot.pane.draft.as_deref()?);
     let request = summary.recent_requests.iter().find(|request| match request.ends_with('…') {
         true => draft.starts_with(&letters(request)),
         false => draft == letters(request),
     })?;
-    let shows_answer =
-        letters(&Line::join(&snapshot.evidence.screen.rows)).contains(&summary.answer_ending);
-    (!shows_answer).then(|| format!("Rewound: the agent has dropped “{request}” and all after it"))
+    (!shows_answer(snapshot, summary)).then(|| format!("{REWOUND} “{request}” and all after it"))
+}
+
+/// Whether the end of the last answer is on the screen.
+pub fn shows_answer(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
+    letters(&Line::join(&snapshot.evidence.screen.rows)).contains(&summary.answer_ending)
+}
+
+fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
 }

@@ -97,6 +97,18 @@ pub struct ToolCall {
     /// The file that the call reads or edits.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub path: Option<String>,
+    /// The questions that the call asked, each with its answer. Missing until the call has ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<AnsweredQuestion>,
+}
+
+/// A question of the agent's, and what the person answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct AnsweredQuestion {
+    pub question: String,
+    /// The labels of the choices and any typed text. Null if the question was declined or skipped.
+    pub answer: Option<String>,
 }
 
 /// How a tool call ended.
@@ -146,9 +158,12 @@ impl Conversation {
         let messages =
             self.messages.iter_mut().flat_map(|Message { text, tool, previous_turn, .. }| {
                 let of_turn = previous_turn.iter_mut().flat_map(|turn| turn.texts_mut());
-                let of_tool = tool
-                    .iter_mut()
-                    .flat_map(|call| call.output.iter_mut().chain([&mut call.input]));
+                let of_tool = tool.iter_mut().flat_map(|call| {
+                    let answers = call.answers.iter_mut();
+                    let answers =
+                        answers.flat_map(|pair| pair.answer.iter_mut().chain([&mut pair.question]));
+                    call.output.iter_mut().chain([&mut call.input]).chain(answers)
+                });
                 of_tool.chain(of_turn).chain([text])
             });
         messages.chain(self.first_message.iter_mut().map(|first| &mut first.text))

@@ -45,7 +45,8 @@ pub use changes::{
 pub use commit::{ChosenFile, GitCommand, GitRun, NewCommit, RunState};
 pub use completion::{Completion, Completions};
 pub use conversation::{
-    CallStatus, Conversation, FirstMessage, InputFormat, Message, PageCursor, Role, Tone, ToolCall,
+    AnsweredQuestion, CallStatus, Conversation, FirstMessage, InputFormat, Message, PageCursor,
+    Role, Tone, ToolCall,
 };
 pub use id::PaneId;
 pub use image::Image;

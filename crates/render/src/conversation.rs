@@ -44,6 +44,9 @@ fn call(message: &Message, tool: &ToolCall, waiting: bool, context: &Context) ->
     let (status, word) = match (&tool.output, message.tone) {
         (None, _) if waiting => ("waiting", "Waiting"),
         (None, _) => ("running", "Running"),
+        _ if tool.status == Some(CallStatus::Denied) && !tool.answers.is_empty() => {
+            ("idle", "Declined")
+        }
         _ if tool.status == Some(CallStatus::Denied) => ("idle", "Denied"),
         _ if tool.status == Some(CallStatus::Stopped) => ("idle", "Stopped"),
         _ if tool.status == Some(CallStatus::Background) => ("idle", "Left running"),
@@ -61,10 +64,26 @@ fn call(message: &Message, tool: &ToolCall, waiting: bool, context: &Context) ->
                 @if matches!(status, "idle" | "failed") { small { (word) } }
             }
             (input(tool, context))
-            @if let Some(output) = tool.output.as_ref().filter(|output| !output.is_empty()) {
+            @if let Some(output) = tool.output.as_ref().filter(|output| !output.is_empty() && tool.answers.is_empty()) {
                 (code_box(readable(output)))
             }
             @if let Some(file) = file { a class="open-file" href=(file.url()) { "Open file" } }
+        }
+        @if !tool.answers.is_empty() { (answers(tool)) }
+    }
+}
+
+/// The questions of a call with their answers, which show while the call is closed.
+fn answers(tool: &ToolCall) -> Markup {
+    html! {
+        dl class="answered" {
+            @for pair in &tool.answers {
+                dt { (readable(&pair.question)) }
+                @match &pair.answer {
+                    Some(answer) => dd { (readable(answer)) },
+                    None => dd class="none" { "Not answered" },
+                }
+            }
         }
     }
 }

@@ -107,6 +107,10 @@ mod tests {
                     format,
                     output,
                     status: None,
+                    answers: vec![model::AnsweredQuestion {
+                        question: text.into(),
+                        answer: Some(text.into()),
+                    }],
                     path: Some(text.into()),
                 }),
             )

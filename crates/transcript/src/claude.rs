@@ -146,6 +146,7 @@ fn result(block: &Value, details: &Value) -> Option<Event> {
         () if details["backgroundTaskId"].is_string() => CallStatus::Background,
         () => CallStatus::Done,
     };
+    let answers = details["answers"].clone();
     // What the model is told about an edit, a refusal or an answer is of no use to a person.
     let text = match details["answers"].as_object() {
         Some(answers) => answers.values().map(text).collect::<Vec<_>>().join("\n"),
@@ -153,5 +154,5 @@ fn result(block: &Value, details: &Value) -> Option<Event> {
         None if text(details).starts_with("User rejected") => "Denied".to_owned(),
         None => told.replace("<tool_use_error>", "").replace("</tool_use_error>", ""),
     };
-    Some(Event::ToolResult(id.into(), ToolResult { text, status: Some(status), diff }))
+    Some(Event::ToolResult(id.into(), ToolResult { text, status: Some(status), diff, answers }))
 }

@@ -1,8 +1,16 @@
 //! The lines of Codex's transcript, which Codex calls a rollout.
 
+mod javascript;
+mod look_back;
+mod scripts;
+
 use model::{CallStatus, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
+pub use self::{
+    look_back::LookBack,
+    scripts::{ScriptLine, Scripts},
+};
 use crate::{
     event::{Call, CallKind, Event, Fact, ToolResult, items, prose, replaced, text},
     json,
@@ -21,7 +29,20 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "error" => said(Role::Assistant, Tone::Error),
         "context_compacted" => vec![Event::note("Compacted")],
         "thread_rolled_back" => vec![Event::note("Rewound: the agent has dropped the turn above")],
-        "function_call" => vec![Event::Call(id, function(payload))],
+        "custom_tool_call" if payload["name"] == "exec" => {
+            vec![Event::Script(ScriptLine::Start { id, source: text(&payload["input"]).into() })]
+        }
+        "function_call"
+            if payload["name"] == "wait" && arguments(payload)["cell_id"].is_string() =>
+        {
+            let cell = text(&arguments(payload)["cell_id"]).into();
+            vec![Event::Script(ScriptLine::Wait { id, cell })]
+        }
+        // A script's `notify` adds an output that does not end the script.
+        "custom_tool_call_output" if payload["name"] == "exec" => Vec::new(),
+        // These questions are repeated as a message, and their answers come as the user's message.
+        "function_call" if payload["name"] == "request_user_input_async" => Vec::new(),
+        "function_call" => vec![Event::Call(id, tool(text(&payload["name"]), &arguments(payload)))],
         "custom_tool_call" => vec![Event::Call(id, custom(payload))],
         "function_call_output" | "custom_tool_call_output" => {
             vec![Event::ToolResult(id, output(prose(&payload["output"])))]
@@ -77,11 +98,12 @@ fn item(item: &Value) -> Option<Event> {
             "completed" if item["exit_code"].as_i64().unwrap_or(0) == 0 => CallStatus::Done,
             _ => CallStatus::Failed,
         };
-        let result = ToolResult { text: text(output).into(), status: Some(status), diff: None };
+        let result = ToolResult { status: Some(status), ..ToolResult::new(prose(output), false) };
         Some(Event::Finished(text(&item["id"]).into(), call, result))
     };
+    let is_nested = text(&item["id"]).starts_with(scripts::NESTED);
     match text(&item["type"]) {
-        "UserMessage" => said(Role::User, prose(&item["content"])),
+        "UserMessage" => said(Role::User, with_plain_answers(prose(&item["content"]))),
         "AgentMessage" => said(Role::Assistant, prose(&item["content"])),
         "Plan" => said(Role::Assistant, text(&item["text"]).into()),
         "ContextCompaction" => Some(Event::note("Compacted")),
@@ -105,8 +127,39 @@ fn item(item: &Value) -> Option<Event> {
             }
             finished(Call::edit("Edit", &changes), &item["stderr"])
         }
+        "McpToolCall" if is_nested => {
+            let name = format!("{} {}", text(&item["server"]), text(&item["tool"]));
+            let error = Some(&item["error"]["message"]).filter(|error| error.is_string());
+            let output = error.unwrap_or(&item["result"]["content"]);
+            finished(Call::other(&name, &item["arguments"]), output)
+        }
+        "ImageView" if is_nested => {
+            let call = Call::read("view_image", text(&item["path"]).trim_start_matches("file://"));
+            Some(Event::Finished(text(&item["id"]).into(), call, ToolResult::new("", false)))
+        }
         _ => None,
     }
+}
+
+/// A message in words, if it has the answers to questions that did not hold up the turn.
+fn with_plain_answers(message: String) -> String {
+    const TAG: &str = "send_user_message_question_reply>";
+    let inside = message.strip_prefix(&format!("<{TAG}")).and_then(|rest| rest.rsplit_once("</"));
+    let replies: Value = json::parse(inside.unwrap_or_default().0.as_bytes());
+    let line =
+        |reply: &Value| format!("{}\n→ {}", text(&reply["question"]), text(&reply["answer"]));
+    let lines: Vec<_> = items(&replies).iter().map(line).collect();
+    if lines.is_empty() { message } else { lines.join("\n\n") }
+}
+
+/// The answers in the output of `request_user_input`, by each question's id.
+fn answers(output: &str) -> Value {
+    let output: Value = json::parse(output.as_bytes());
+    let plain = |answer: &Value| text(answer).trim_start_matches("user_note: ").to_owned();
+    let given = |(id, given): (&String, &Value)| {
+        (id.clone(), items(&given["answers"]).iter().map(plain).collect::<Value>())
+    };
+    output["answers"].as_object().map_or(Value::Null, |all| all.iter().map(given).collect())
 }
 
 /// Reads the output that the model was given. Only the first lines of that text say how the call
@@ -125,20 +178,29 @@ fn output(text: String) -> ToolResult {
     };
     let mut header = text.lines().take_while(|line| *line != "Output:").take(4);
     let status = header.find_map(status_of).or(Some(CallStatus::Done));
-    ToolResult { text, status, diff: None }
+    let answers = if text.starts_with(r#"{"answers":"#) { answers(&text) } else { Value::Null };
+    ToolResult { text, status, diff: None, answers }
 }
 
-fn function(call: &Value) -> Call {
-    let arguments: Value = json::parse(text(&call["arguments"]).as_bytes());
+fn arguments(call: &Value) -> Value {
+    json::parse(text(&call["arguments"]).as_bytes())
+}
+
+fn command_line(arguments: &Value) -> Option<&str> {
     // The oldest versions of Codex give a shell, the shell's `-c`, and the command line.
     let command = items(&arguments["command"]).last().unwrap_or(&arguments["command"]);
-    match (arguments["cmd"].as_str().or(command.as_str()), text(&call["name"])) {
+    arguments["cmd"].as_str().or(command.as_str())
+}
+
+/// A call that the model has made, directly or from a script.
+fn tool(name: &str, arguments: &Value) -> Call {
+    match (command_line(arguments), name) {
         (Some(command), _) => Call::command("Shell", command, text(&arguments["workdir"])),
         (None, name @ "write_stdin") => {
-            Call { kind: CallKind::Poll, ..Call::other(name, &arguments) }
+            Call { kind: CallKind::Poll, ..Call::other(name, arguments) }
         }
         (None, name @ "view_image") => Call::read(name, text(&arguments["path"])),
-        (None, name) => Call::other(name, &arguments),
+        (None, name) => Call::other(name, arguments),
     }
 }
 
@@ -147,6 +209,11 @@ fn custom(call: &Value) -> Call {
     if name != "apply_patch" {
         return Call::new(name, input, input, InputFormat::Text);
     }
+    patch(input)
+}
+
+/// The edit that the input of an `apply_patch` call asks for.
+pub fn patch(input: &str) -> Call {
     let mut changes: Vec<(&str, String)> = Vec::new();
     for line in input.lines() {
         match (line.strip_prefix("*** "), changes.last_mut()) {

@@ -1,10 +1,10 @@
 //! The lines of Copilot CLI's `events.jsonl`.
 
-use model::{CallStatus, Role, Tone};
+use model::{CallStatus, Role, Tone, TurnOutcome};
 use serde_json::Value;
 
 use crate::{
-    event::{Call, Event, ToolResult, text},
+    event::{Call, Event, Fact, ToolResult, items, text},
     json,
 };
 
@@ -21,7 +21,18 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "user.message" => said(Role::User, Tone::Normal, "content"),
         "assistant.message" => said(Role::Assistant, Tone::Normal, "content"),
         "session.error" => said(Role::Assistant, Tone::Error, "message"),
-        "abort" => return Event::interrupted().into(),
+        "session.info" if data["infoType"] == "rewind" => Event::note(text(&data["message"])),
+        "abort" => {
+            return [Event::Fact(Fact::GoesOn)].into_iter().chain(Event::interrupted()).collect();
+        }
+        // What Copilot calls a turn is one response of the model, with its calls.
+        "assistant.turn_start" => Event::Fact(Fact::GoesOn),
+        "assistant.turn_end" => Event::Fact(Fact::StepEnd),
+        // This line comes before the call's own result, and so takes its place.
+        "human_response.recorded" if data["response"]["responseKind"] == "ask_user" => {
+            let answers = data["response"]["content"].clone();
+            Event::ToolResult(id, ToolResult { answers, ..ToolResult::new("", false) })
+        }
         "tool.execution_start" => {
             Event::Call(id, Call::usual(text(&data["toolName"]), &data["arguments"]))
         }
@@ -30,8 +41,12 @@ pub fn events(line: &[u8]) -> Vec<Event> {
             let output =
                 if failed { &data["error"]["message"] } else { &data["result"]["content"] };
             // Copilot reports a call of its shell tool as a success even if the command fails.
-            let is_shell = data["toolTelemetry"]["properties"]["executionMode"].is_string();
+            let properties = &data["toolTelemetry"]["properties"];
+            let is_shell = properties["executionMode"].is_string();
+            let is_declined =
+                matches!(text(&properties["elicitation_action"]), "decline" | "cancel");
             let status = match data["shellExecution"]["exitCode"].as_i64() {
+                _ if is_declined || data["error"]["code"] == "rejected" => CallStatus::Denied,
                 _ if failed => CallStatus::Failed,
                 None if is_shell => CallStatus::Background,
                 None | Some(0) => CallStatus::Done,
@@ -39,11 +54,15 @@ pub fn events(line: &[u8]) -> Vec<Event> {
             };
             Event::ToolResult(
                 id,
-                ToolResult { text: text(output).into(), status: Some(status), diff: None },
+                ToolResult { status: Some(status), ..ToolResult::new(text(output), failed) },
             )
         }
         _ => return Vec::new(),
     };
     let facts = Event::usage(&data["model"], None).chain(Event::time(&line["timestamp"]));
-    [event].into_iter().chain(facts).collect()
+    let expected = (line["type"] == "assistant.message").then(|| {
+        let is_last = items(&data["toolRequests"]).is_empty();
+        Event::Fact(Fact::Expected(is_last.then_some(TurnOutcome::Done)))
+    });
+    [event].into_iter().chain(expected).chain(facts).collect()
 }

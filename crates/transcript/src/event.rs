@@ -3,6 +3,11 @@
 use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
+use crate::{
+    codex::ScriptLine,
+    question::{self, Question},
+};
+
 pub enum Event {
     /// A message. A message from the user is a request, and starts a turn.
     Said(Role, Tone, String),
@@ -14,8 +19,12 @@ pub enum Event {
     ToolResult(String, ToolResult),
     /// A call together with its result. This event replaces any earlier call with the same id.
     Finished(String, Call, ToolResult),
+    /// The call with this id was expected, but was not made or is not worth showing.
+    Withdrawn(String),
+    /// `codex::Scripts` puts ordinary calls in place of these events.
+    Script(ScriptLine),
     Queue(QueueChange),
-    /// Information that is not a message. Facts come last among the events of a line.
+    /// Information that is not a message.
     Fact(Fact),
 }
 
@@ -28,6 +37,12 @@ pub enum QueueChange {
 }
 
 pub enum Fact {
+    /// How the turn has ended if a `StepEnd` comes next. Some agents mark only the steps of a turn.
+    Expected(Option<TurnOutcome>),
+    /// A step has ended, and with it the turn if an outcome is expected and no call is open.
+    StepEnd,
+    /// The agent goes on or may go on, whatever the lines before have said.
+    GoesOn,
     /// When the line was written.
     Time(Timestamp),
     /// Only some agents mark the start of a turn.
@@ -69,6 +84,7 @@ pub enum CallKind {
     /// Waits for more output from a command that is still running. A failure belongs to that
     /// command.
     Poll,
+    Question(Vec<Question>),
     Edit(Vec<EditedFile>),
     Read(String),
     Other,
@@ -81,12 +97,15 @@ pub struct ToolResult {
     pub status: Option<CallStatus>,
     /// A better diff than the call's own, with line numbers and context.
     pub diff: Option<String>,
+    /// The answers to the call's questions: a list in their order, or an object by each question's
+    /// id, text or number. An answer is a text or a list of texts.
+    pub answers: Value,
 }
 
 impl ToolResult {
     pub fn new(text: impl Into<String>, failed: bool) -> Self {
         let status = if failed { CallStatus::Failed } else { CallStatus::Done };
-        Self { text: text.into(), status: Some(status), diff: None }
+        Self { text: text.into(), status: Some(status), ..Self::default() }
     }
 }
 
@@ -181,10 +200,8 @@ impl Call {
             "summary",
             "skill",
         ];
-        let questions = items(&arguments["questions"]);
-        if let Some(first) = questions.first().and_then(|asked| asked["question"].as_str()) {
-            let all: Vec<String> = questions.iter().map(question).collect();
-            return Self::new(name, first, &all.join("\n"), InputFormat::Markdown);
+        if let Some(asking) = question::call(name, arguments) {
+            return asking;
         }
         let subject = TELLING.iter().find_map(|key| arguments[key].as_str());
         let line = |(key, value): (&String, &Value)| match value {
@@ -203,16 +220,6 @@ impl Call {
             _ => None,
         }
     }
-}
-
-/// A question and its options, as Markdown.
-fn question(asked: &Value) -> String {
-    let option = |option: &Value| match text(&option["description"]) {
-        "" => format!("- {}\n", text(&option["label"])),
-        description => format!("- {}: {description}\n", text(&option["label"])),
-    };
-    let options: String = items(&asked["options"]).iter().map(option).collect();
-    format!("{}\n\n{options}", text(&asked["question"]))
 }
 
 /// The file at `path`, with the numbers of lines that `diff` adds and removes.

@@ -1,13 +1,17 @@
 //! Follows a transcript as it grows. Of a long transcript, only the two ends are ever read.
 
-use std::io;
+use std::{io, thread::sleep, time::Duration};
+
+use model::TurnOutcome;
 
 use crate::{
     Summary, Transcript,
     backward::{BUDGET, Backward},
-    event::Event,
+    event::{Event, Fact},
     find,
+    kept_lines::KeptLines,
     opening::opening,
+    rewind,
     source::Source,
 };
 
@@ -15,18 +19,25 @@ use crate::{
 const HEAD_BYTES: u64 = 512 * 1024;
 const CHUNK: u64 = 256 * 1024;
 
+/// Gemini CLI writes a message's words, and straight afterwards its calls. Words end a turn only if
+/// no calls have followed within this time.
+const CALLS_FOLLOW: Duration = Duration::from_millis(100);
+
 pub struct Follower {
     transcript: Transcript,
     /// Where the first line that has not been read starts.
     offset: u64,
     /// The file's size at the last read.
     size: Option<u64>,
+    /// Which bytes `offset` is counted in.
+    edition: String,
     summary: Summary,
 }
 
 impl Follower {
     pub fn new(transcript: Transcript) -> Self {
-        Self { transcript, offset: 0, size: None, summary: Summary::default() }
+        let edition = transcript.edition();
+        Self { transcript, offset: 0, size: None, edition, summary: Summary::default() }
     }
 
     pub fn transcript(&self) -> &Transcript {
@@ -40,8 +51,12 @@ impl Follower {
     /// Reads what has been written since the last call.
     pub fn catch_up(&mut self) -> io::Result<()> {
         let size = Some(self.transcript.path().metadata()?.len());
+        if self.transcript.edition() != self.edition {
+            *self = Self::new(self.transcript.clone());
+        }
         if size != self.size {
             self.read_new_lines()?;
+            self.await_calls()?;
         }
         // Codex keeps its titles in another file, and writes a title some time after the first
         // request.
@@ -51,6 +66,17 @@ impl Follower {
             self.summary.own_title = find::codex_title(path).as_deref().map(opening);
         }
         self.size = size;
+        Ok(())
+    }
+
+    fn await_calls(&mut self) -> io::Result<()> {
+        let Transcript::Gemini(path) = &self.transcript else { return Ok(()) };
+        let age = path.metadata()?.modified()?.elapsed().unwrap_or_default();
+        if self.summary.outcome() == Some(TurnOutcome::Done) && age < CALLS_FOLLOW {
+            sleep(CALLS_FOLLOW - age);
+            let source = Source::open(&self.transcript)?;
+            self.read_up_to(&source, source.len())?;
+        }
         Ok(())
     }
 
@@ -100,9 +126,32 @@ impl Follower {
             let whole = kept + last + 1;
             for line in unread[..whole].split_inclusive(|&byte| byte == b'\n') {
                 self.summary.add(self.transcript.events(line));
+                if let Some(end) = rewind::recorded(&self.transcript, source, self.offset, line)? {
+                    self.go_back(source, end)?;
+                }
+                self.offset += line.len() as u64;
             }
             unread.drain(..whole);
-            self.offset += whole as u64;
         }
+    }
+
+    /// Sums up the turns before `end` again, because the agent has dropped the later turns.
+    fn go_back(&mut self, source: &Source, end: u64) -> io::Result<()> {
+        let mut lines = KeptLines::new(&self.transcript, source, 0, end);
+        let (mut kept, mut requests) = (Vec::new(), 0);
+        while requests < 2
+            && let Some((_, events)) = lines.next()?
+        {
+            requests += usize::from(events.iter().any(Event::is_request));
+            kept.push(events);
+        }
+        self.summary = std::mem::take(&mut self.summary).into_rewound();
+        self.summary.first_request.take_if(|_| requests == 0 && lines.reached() == 0);
+        kept.into_iter().rev().for_each(|events| _ = self.summary.add(events));
+        // An agent is at rest after a rewind, even if the end of its last turn has no mark.
+        if requests > 0 && self.summary.outcome().is_none() {
+            self.summary.add(vec![Event::Fact(Fact::TurnEnd(TurnOutcome::Interrupted))]);
+        }
+        Ok(())
     }
 }

@@ -2,12 +2,15 @@
 
 use std::io;
 
-use crate::{Transcript, backward::Backward, event::Event, rewind, source::Source};
+use crate::{
+    Transcript, backward::Backward, codex::LookBack, event::Event, rewind, source::Source,
+};
 
 pub struct KeptLines<'a> {
     transcript: &'a Transcript,
     source: &'a Source,
     lines: Backward<'a>,
+    look_back: LookBack,
     floor: u64,
     /// Where the last whole line ends.
     pub written: u64,
@@ -17,7 +20,8 @@ impl<'a> KeptLines<'a> {
     /// Reads the bytes from `floor`, where a line starts, to `end`. A rewind may lead below
     /// `floor`.
     pub fn new(transcript: &'a Transcript, source: &'a Source, floor: u64, end: u64) -> Self {
-        Self { transcript, source, lines: Backward::new(source, floor, end), floor, written: end }
+        let (lines, look_back) = (Backward::new(source, floor, end), LookBack::default());
+        Self { transcript, source, lines, look_back, floor, written: end }
     }
 
     /// Steps back one line, and returns the line's offset and events.
@@ -27,14 +31,15 @@ impl<'a> KeptLines<'a> {
                 self.written = at;
                 continue;
             }
-            let events = self.transcript.events(&line);
+            let mut events = self.transcript.events(&line);
+            if let Transcript::Codex(_) = self.transcript {
+                events =
+                    self.look_back.resolve(self.source, (at, at + line.len() as u64), events)?;
+            }
             let is_users = events.iter().any(Event::is_users);
             let dropped_from = match self.transcript {
                 Transcript::Claude(_) if is_users => rewind::claude(self.source, at, &line)?,
-                Transcript::Gemini(_) if events.is_empty() => {
-                    rewind::gemini(self.source, at, &line)?
-                }
-                _ => None,
+                _ => rewind::recorded(self.transcript, self.source, at, &line)?,
             };
             if let Some(from) = dropped_from {
                 self.lines = Backward::new(self.source, self.floor.min(from), from);

@@ -12,6 +12,7 @@ mod command;
 mod copilot;
 mod event;
 mod file;
+mod filling;
 pub mod find;
 mod follow;
 mod gemini;
@@ -22,6 +23,7 @@ mod opening;
 mod page;
 mod previous_turns;
 mod prose;
+mod question;
 mod qwen;
 mod receipt;
 mod rewind;
@@ -29,12 +31,12 @@ mod source;
 mod summary;
 mod test_command;
 
-use std::io;
+use std::{io, os::unix::fs::MetadataExt};
 
 use model::{Conversation, PageCursor};
 
+use crate::source::Source;
 pub use crate::{file::Transcript, follow::Follower, summary::Summary};
-use crate::{kept_lines::KeptLines, page::Page, source::Source};
 
 impl Transcript {
     /// The id by which the agent resumes the conversation. The id stays the same through a rewind.
@@ -57,23 +59,26 @@ impl Transcript {
         follower.summary().title()
     }
 
+    /// Names the bytes that positions are counted in. At a rewind, Copilot CLI puts a shorter file
+    /// in place of its transcript, and that file soon grows past the positions in the old one.
+    fn edition(&self) -> String {
+        match self {
+            Self::Copilot(path) => {
+                format!("{}.{}", self.file_id(), path.metadata().map_or(0, |file| file.ino()))
+            }
+            _ => self.file_id(),
+        }
+    }
+
     /// Reads one page.
     pub fn read(&self, wanted: &PageCursor) -> io::Result<Conversation> {
-        let (source, id) = (Source::open(self)?, self.file_id());
+        let (source, id) = (Source::open(self)?, self.edition());
         let length = source.len();
         let same = wanted.id.as_ref().is_none_or(|wanted| *wanted == id);
         let end = wanted.before.filter(|&at| same && at <= length).unwrap_or(length);
         let floor = wanted.since.filter(|&at| same && at <= end).unwrap_or(0);
 
-        let mut lines = KeptLines::new(self, &source, floor, end);
-        let mut page = if end < length { Page::of_the_past() } else { Page::default() };
-        while !page.is_full()
-            && let Some((at, events)) = lines.next()?
-        {
-            for (index, event) in events.into_iter().enumerate().rev() {
-                page.add(at, index, event);
-            }
-        }
+        let (page, lines) = filling::page(self, &source, floor, end)?;
         let (mut messages, unsettled) = page.finish(length);
         let undecided = previous_turns::attach(self, &source, end, &mut messages)?;
         let resume = unsettled.into_iter().chain(undecided).min().unwrap_or(lines.written);

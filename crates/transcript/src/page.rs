@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use model::{CallStatus, InputFormat, Message, Role, Tone, ToolCall};
+use model::{AnsweredQuestion, CallStatus, InputFormat, Message, Role, Tone, ToolCall};
 
-use crate::event::{Call, Event, QueueChange, ToolResult};
+use crate::{
+    event::{Call, CallKind, Event, QueueChange, ToolResult},
+    question,
+};
 
 /// Enough messages to fill several screens of a phone.
 const MESSAGES: usize = 40;
@@ -25,6 +28,12 @@ pub struct Page {
     /// Each change with the offset of its line, newest first.
     queue_changes: Vec<(u64, QueueChange)>,
     is_past: bool,
+    /// The results on the lines after a page of the past.
+    foreseen: HashMap<String, ToolResult>,
+    /// Whether a later line may say more about how one of the page's calls ended.
+    has_open_ends: bool,
+    /// The ids of the calls whose first line has been read.
+    begun: HashSet<String>,
     /// Results whose call is on an earlier line, which has not been read yet.
     outcomes: HashMap<String, ToolResult>,
     finished: HashSet<String>,
@@ -44,6 +53,24 @@ impl Page {
     /// An empty page that ends before the end of the transcript.
     pub fn of_the_past() -> Self {
         Self { is_past: true, ..Self::default() }
+    }
+
+    pub fn has_open_ends(&self) -> bool {
+        self.has_open_ends
+    }
+
+    /// Whether the page replaces a call that began before the page.
+    pub fn replaces_calls(&self) -> bool {
+        !self.finished.is_subset(&self.begun)
+    }
+
+    /// Takes an event from after a page of the past, before the page's own events.
+    pub fn foresee(&mut self, event: Event) {
+        match event {
+            Event::ToolResult(id, outcome) => _ = self.foreseen.insert(id, outcome),
+            Event::Finished(id, ..) | Event::Withdrawn(id) => _ = self.finished.insert(id),
+            _ => {}
+        }
     }
 
     /// The messages, oldest first, and the first line whose messages may still change. Queued
@@ -89,6 +116,8 @@ impl Page {
             Event::Queue(change) => self.queue_changes.push((line, change)),
             Event::Fact(_) => {}
             Event::ToolResult(id, outcome) => _ = self.outcomes.insert(id, outcome),
+            Event::Withdrawn(id) => _ = self.finished.insert(id),
+            Event::Script(_) => {}
             Event::Finished(id, call, outcome) => {
                 // A call may be written again along with a later call.
                 if id.is_empty() || self.finished.insert(id) {
@@ -96,10 +125,15 @@ impl Page {
                 }
             }
             Event::Call(id, call) => {
-                let outcome = self.outcomes.remove(&id);
+                let outcome = self.outcomes.remove(&id).or_else(|| self.foreseen.remove(&id));
+                self.begun.insert(id.clone());
                 if self.finished.contains(&id) {
                     return;
                 }
+                self.has_open_ends |= matches!(
+                    outcome.as_ref().and_then(|outcome| outcome.status),
+                    None | Some(CallStatus::Background | CallStatus::Stopped)
+                );
                 // A page of the past may end between a call and its result.
                 let status = self.turn_over.then_some(CallStatus::Stopped);
                 let unanswered = || ToolResult { status, ..ToolResult::default() };
@@ -141,7 +175,16 @@ fn tool_call(at: u64, call: Call, outcome: Option<ToolResult>) -> Message {
         subject += " …";
     }
     let diff = outcome.as_ref().and_then(|outcome| outcome.diff.as_ref());
+    let answers = match (&call.kind, &outcome) {
+        (CallKind::Question(asked), Some(outcome)) => question::answers(asked, outcome),
+        _ => Vec::new(),
+    };
+    let tidied = |AnsweredQuestion { question, answer }| AnsweredQuestion {
+        question: tidy(&question, OUTPUT_BYTES),
+        answer: answer.map(|answer: String| tidy(&answer, OUTPUT_BYTES)),
+    };
     let tool = ToolCall {
+        answers: answers.into_iter().map(tidied).collect(),
         input: tidy(diff.unwrap_or(&call.input), TEXT_BYTES),
         format: if diff.is_some() { InputFormat::Diff } else { call.format },
         output: outcome.as_ref().map(|outcome| tidy(outcome.text.trim_end(), OUTPUT_BYTES)),

@@ -88,7 +88,7 @@ impl Receipt {
                 }
             }
             CallKind::Poll => return Vec::new(),
-            CallKind::Read(_) | CallKind::Other => {}
+            CallKind::Question(_) | CallKind::Read(_) | CallKind::Other => {}
         }
         if let Some(succeeded) = succeeded {
             self.failures

@@ -1,8 +1,11 @@
 //! Gathers events, oldest first, into what a card says of a conversation.
 
+use std::mem::take;
+
 use model::{Role, Timestamp, Tone, Turn, TurnOutcome, Usage};
 
 use crate::{
+    codex::Scripts,
     event::{CallKind, Event, Fact},
     opening::opening,
     prose,
@@ -38,6 +41,9 @@ pub struct Summary {
     pub(crate) first_request: Option<String>,
     pub(crate) own_title: Option<String>,
     users_title: Option<String>,
+    scripts: Scripts,
+    /// How the turn has ended if the step that is under way is its last.
+    expected: Option<TurnOutcome>,
     receipt: Option<Receipt>,
     /// The previous turn, if the line that is being read has started a new turn.
     replaced: Option<Turn>,
@@ -67,8 +73,8 @@ impl Summary {
     /// How the last turn ended. `None` while a turn is under way, while a slash command may yet
     /// start a turn, or if the format does not mark this kind of end.
     ///
-    /// Only Claude Code and Codex mark a turn that ends well. Copilot CLI marks errors and
-    /// interruptions, and Gemini CLI and Qwen Code mark only errors.
+    /// Claude Code and Qwen Code mark no stop before the first answer, and Qwen Code does not mark
+    /// that it has given up after an error that it retries.
     pub fn outcome(&self) -> Option<TurnOutcome> {
         self.ended.filter(|_| !self.has_open_command())
     }
@@ -91,7 +97,7 @@ impl Summary {
             CallKind::Poll => "Waiting for a command",
             CallKind::Edit(_) => "Editing",
             CallKind::Read(_) => "Reading",
-            CallKind::Other => &call.name,
+            CallKind::Question(_) | CallKind::Other => &call.name,
         };
         Some(opening(&format!("{verb} {}", call.subject)))
     }
@@ -113,6 +119,13 @@ impl Summary {
         Self { first_request, own_title, users_title, ..Self::default() }
     }
 
+    /// Forgets the turns before a rewind's remaining turns are added again. The files that the
+    /// dropped turns edited may still be changed.
+    pub(crate) fn into_rewound(mut self) -> Self {
+        let (recent_edits, usage) = (take(&mut self.recent_edits), take(&mut self.usage));
+        Self { recent_edits, usage, ..self.into_names() }
+    }
+
     /// Whether a slash command has been given that has neither ended nor been acted on.
     pub(crate) fn has_open_command(&self) -> bool {
         self.command.is_some()
@@ -125,8 +138,12 @@ impl Summary {
             Event::Fact(Fact::Time(time)) => Some(*time),
             _ => None,
         });
-        for event in events {
+        for event in self.scripts.resolve(events) {
             match event {
+                Event::Script(_) => {}
+                Event::Withdrawn(id) => {
+                    self.receipt.iter_mut().for_each(|own| own.open.retain(|open| open.0 != id));
+                }
                 Event::Said(Role::User, _, text) => self.take_request(&text, time),
                 Event::Said(_, Tone::Note, _) | Event::Queue(_) => {}
                 Event::Said(_, tone, text) => self.take_answer(tone, &text, time),
@@ -226,6 +243,18 @@ impl Summary {
                     receipt.open.clear();
                     receipt.turn.ended_at = time.or(self.active_at);
                 }
+            }
+            Fact::Expected(outcome) => self.expected = outcome,
+            Fact::StepEnd => {
+                if self.receipt.as_ref().is_some_and(|receipt| receipt.open.is_empty())
+                    && let Some(outcome) = self.expected.take()
+                {
+                    self.take_fact(Fact::TurnEnd(outcome), time);
+                }
+            }
+            Fact::GoesOn => {
+                (self.ended, self.expected) = (None, None);
+                self.receipt.iter_mut().for_each(|receipt| receipt.turn.ended_at = None);
             }
             Fact::Title { text, by_user } => {
                 let title = if by_user { &mut self.users_title } else { &mut self.own_title };

@@ -14,6 +14,7 @@ use watch::{Config, PaneSnapshot, Watcher, Work};
 
 use crate::{
     identify::{conversation_id, identify, started_at},
+    rewound::Rewound,
     work,
 };
 
@@ -67,6 +68,7 @@ struct Progress {
     /// When this run of the agent started, if that is known.
     started_at: Option<Timestamp>,
     follower: Option<Follower>,
+    rewound: Rewound,
     conversation: Option<String>,
     /// The working folder of the last turn that was seen while it was under way.
     directory: Option<String>,
@@ -104,6 +106,7 @@ impl Progress {
         }
         self.follower.take_if(|follower| follower.catch_up().is_err());
         let mut work = work::describe(snapshot, self.follower.as_ref());
+        self.rewound.apply(snapshot, self.follower.as_ref(), &mut work);
         work.conversation.clone_from(&self.conversation);
         // Only a turn under way gives the folder, since an earlier turn may belong to an earlier
         // run in another folder.
