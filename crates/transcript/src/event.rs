@@ -43,6 +43,10 @@ pub enum Fact {
     StepEnd,
     /// The agent goes on or may go on, whatever the lines before have said.
     GoesOn,
+    /// The agent writes down a message's calls as soon as they are asked for.
+    AnnouncesCalls,
+    /// A message has words and no calls so far. That ends the turn if the agent announces its calls.
+    OnlyWords,
     /// When the line was written.
     Time(Timestamp),
     /// Only some agents mark the start of a turn.

@@ -22,7 +22,10 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     let words = typed.unwrap_or_else(|| prose(&line["content"]));
     let calls = items(&line["toolCalls"]);
     let mut events = match text(&line["type"]) {
-        "user" if !words.starts_with("<session_context>") && !words.is_empty() => {
+        // Version 0.72 announces calls, and gives the context a line of its own. Version 0.61 does
+        // neither, so there the words before a call look like the last words of a turn.
+        "user" if words.starts_with("<session_context>") => vec![Event::Fact(Fact::AnnouncesCalls)],
+        "user" if !words.is_empty() => {
             vec![Event::Said(Role::User, Tone::Normal, words)]
         }
         "error" => vec![Event::Said(Role::Assistant, Tone::Error, words)],
@@ -39,10 +42,9 @@ pub fn events(line: &[u8]) -> Vec<Event> {
             reopened.into_iter().chain(calls.iter().map(call)).collect()
         }
         "gemini" if words.starts_with(FILLER) => return Vec::new(),
-        "gemini" if !words.trim().is_empty() && line["model"].is_string() => vec![
-            Event::Said(Role::Assistant, Tone::Normal, words),
-            Event::Fact(Fact::TurnEnd(TurnOutcome::Done)),
-        ],
+        "gemini" if !words.trim().is_empty() && line["model"].is_string() => {
+            vec![Event::Said(Role::Assistant, Tone::Normal, words), Event::Fact(Fact::OnlyWords)]
+        }
         "gemini" => vec![Event::Said(Role::Assistant, Tone::Normal, words)],
         _ => return Vec::new(),
     };

@@ -42,6 +42,7 @@ pub struct Summary {
     pub(crate) own_title: Option<String>,
     users_title: Option<String>,
     scripts: Scripts,
+    announces_calls: bool,
     /// How the turn has ended if the step that is under way is its last.
     expected: Option<TurnOutcome>,
     receipt: Option<Receipt>,
@@ -74,7 +75,7 @@ impl Summary {
     /// start a turn, or if the format does not mark this kind of end.
     ///
     /// Claude Code and Qwen Code mark no stop before the first answer, and Qwen Code does not mark
-    /// that it has given up after an error that it retries.
+    /// that it has given up after an error that it retries. Gemini CLI 0.61 marks no good end.
     pub fn outcome(&self) -> Option<TurnOutcome> {
         self.ended.filter(|_| !self.has_open_command())
     }
@@ -115,8 +116,8 @@ impl Summary {
     /// Keeps only the conversation's titles and first request, before a jump to the end of the
     /// transcript.
     pub(crate) fn into_names(self) -> Self {
-        let Self { first_request, own_title, users_title, .. } = self;
-        Self { first_request, own_title, users_title, ..Self::default() }
+        let Self { first_request, own_title, users_title, announces_calls, .. } = self;
+        Self { first_request, own_title, users_title, announces_calls, ..Self::default() }
     }
 
     /// Forgets the turns before a rewind's remaining turns are added again. The files that the
@@ -252,6 +253,11 @@ impl Summary {
                     self.take_fact(Fact::TurnEnd(outcome), time);
                 }
             }
+            Fact::AnnouncesCalls => self.announces_calls = true,
+            Fact::OnlyWords if self.announces_calls => {
+                self.take_fact(Fact::TurnEnd(TurnOutcome::Done), time);
+            }
+            Fact::OnlyWords => {}
             Fact::GoesOn => {
                 (self.ended, self.expected) = (None, None);
                 self.receipt.iter_mut().for_each(|receipt| receipt.turn.ended_at = None);
