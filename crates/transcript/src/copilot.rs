@@ -62,7 +62,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
     let facts = Event::usage(&data["model"], None).chain(Event::time(&line["timestamp"]));
     let expected = (line["type"] == "assistant.message").then(|| {
         let is_last = items(&data["toolRequests"]).is_empty();
-        Event::Fact(Fact::Expected(is_last.then_some(TurnOutcome::Done)))
+        Event::Fact(if is_last { Fact::Expected(Some(TurnOutcome::Done)) } else { Fact::GoesOn })
     });
     [event].into_iter().chain(expected).chain(facts).collect()
 }

@@ -3,7 +3,8 @@
 //! The transcript has a script's source when the script starts, an item for each command or edit
 //! when that has ended, and the script's output. It has nothing about a call that waits or runs. So
 //! each call in the source is a step, which begins once the steps before it are over, and which the
-//! item then replaces.
+//! item then replaces. A person approves what the page shows as waiting, so a step begins only if
+//! the script must make that very call next. Any other step shows when its item has come.
 
 use std::collections::VecDeque;
 
@@ -36,7 +37,6 @@ pub struct Scripts(VecDeque<Script>);
 
 #[derive(Default)]
 struct Script {
-    id: String,
     source: String,
     steps: Vec<Step>,
     /// Codex's name for a script that has handed control back to the model before its end.
@@ -44,8 +44,6 @@ struct Script {
     /// The id of the call whose output will say what has become of the script.
     awaited: Option<String>,
     is_running: bool,
-    /// How many times a step has begun again.
-    repeats: usize,
     /// Whether any call of the script is shown.
     is_shown: bool,
     /// Whether the last item already shows why the script would throw.
@@ -153,8 +151,8 @@ impl Script {
         let step =
             |(index, written)| Step { id: format!("{id}/{index}"), written, state: State::Ahead };
         let steps = tool_uses(&source).into_iter().enumerate().map(step).collect();
-        let awaited = Some(id.clone());
-        let mut script = Self { id, source, steps, awaited, is_running: true, ..Self::default() };
+        let awaited = Some(id);
+        let mut script = Self { source, steps, awaited, is_running: true, ..Self::default() };
         script.advance(out);
         script
     }
@@ -162,19 +160,24 @@ impl Script {
     /// Begins the steps that the script has come to.
     fn advance(&mut self, out: &mut Vec<Event>) {
         let (mut busy_round, count) = (None, self.steps.len());
+        // An edit that fails has no item, so nothing would show that a second try has begun.
+        let is_second_try =
+            |step: &Step| step.item() == Some(Item::Edit) && step.written.is_optional;
+        let has_second_try = self.steps.iter().any(is_second_try);
         for (index, step) in self.steps.iter_mut().enumerate().filter(|_| self.is_running) {
             if busy_round.is_some_and(|round| round != step.written.round) {
                 return;
             }
+            let is_sure = step.is_sure() && !(has_second_try && step.item() == Some(Item::Edit));
             // A change of the plan takes no time, so the script is at the next step already.
             let is_instant = step.written.tool == "update_plan" && index + 1 < count;
-            if step.state == State::Ahead && is_instant {
+            if step.state == State::Ahead && is_sure && is_instant {
                 self.is_shown |= step.pass("", out);
-            } else if step.state == State::Ahead {
+            } else if step.state == State::Ahead && is_sure {
                 step.state = State::Begun;
                 out.push(Event::Call(step.id.clone(), step.call()));
             }
-            if step.state == State::Begun && step.item().is_some() {
+            if matches!(step.state, State::Ahead | State::Begun) && step.item().is_some() {
                 busy_round = Some(step.written.round);
             }
         }
@@ -183,8 +186,10 @@ impl Script {
     fn end_step(&mut self, index: usize, call: Call, result: ToolResult, out: &mut Vec<Event>) {
         let (earlier, rest) = self.steps.split_at_mut(index);
         let Some(step) = rest.first_mut() else { return };
-        for before in earlier.iter_mut().filter(|other| other.written.round < step.written.round) {
-            before.pass("", out);
+        for before in earlier.iter_mut().filter(|_| self.is_running) {
+            if before.written.round < step.written.round {
+                before.pass("", out);
+            }
         }
         self.is_shown = true;
         self.has_refusal = result.status == Some(CallStatus::Denied)
@@ -195,12 +200,8 @@ impl Script {
             call,
             result,
         ));
-        if step.written.may_repeat && !step.is_written_out() && self.is_running {
-            // The loop may have another round, which gets a row of its own.
-            self.repeats += 1;
-            step.id = format!("{}/{index}.{}", self.id, self.repeats);
-            (step.state, step.written.is_optional) = (State::Ahead, true);
-        } else {
+        // A step in a loop may have more items.
+        if !step.written.may_repeat {
             step.state = State::Ended;
         }
         self.advance(out);
@@ -309,12 +310,17 @@ impl Step {
         }
     }
 
+    /// Whether the script must make this call once it has come to it, with what its source shows.
+    fn is_sure(&self) -> bool {
+        !self.written.is_optional && !self.written.may_repeat && self.is_written_out()
+    }
+
     fn is_written_out(&self) -> bool {
         let argument = &self.written.argument;
         match self.item() {
             Some(Item::Command) => super::command_line(argument).is_some(),
             Some(Item::Edit) => argument.is_string(),
-            _ => false,
+            _ => true,
         }
     }
 

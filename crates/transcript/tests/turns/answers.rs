@@ -21,7 +21,7 @@ fn answers(format: fn(PathBuf) -> Transcript, text: &str) -> Vec<String> {
 
 #[test]
 fn choices_typed_text_and_refusals_are_read_from_each_agent() {
-    let both = |first, second| {
+    let both = |first: &str, second: &str| {
         format!("Which database should the cart use? {first} | Should I add tests too? {second}")
     };
     let declined = || both("-", "-");
@@ -31,10 +31,11 @@ fn choices_typed_text_and_refusals_are_read_from_each_agent() {
         answers(Transcript::Qwen, QWEN),
         [both("Postgres", "only a few, please"), declined()]
     );
-    let form = |start: String, name| format!("{start} | What is the shop called? {name}");
+    // A form's fields are in the order of their keys.
+    let form = |db, name, tests| both(&format!("{db} | What is the shop called? {name}"), tests);
     assert_eq!(
         answers(Transcript::Copilot, COPILOT),
-        [form(both("Postgres", "Yes"), "Pears, etc"), form(declined(), "-"), form(declined(), "-")]
+        [form("Postgres", "Pears, etc", "Yes"), form("-", "-", "-"), form("-", "-", "-")]
     );
     let claude = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lines/claude.jsonl");
     assert_eq!(

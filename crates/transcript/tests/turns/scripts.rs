@@ -32,19 +32,29 @@ fn each_step_shows_once_as_it_ended() {
         "> js poll",
         "Script ReferenceError: SESSION is not defined: Failed",
         "> js bg",
-        "Shell sleep 6: Background",
         "Shell sleep 5; echo slept: Done",
         "Shell sleep 3; exit 3: Failed",
+        "Shell sleep 6: Done",
         "> js esc",
         "Shell sleep 20: Denied",
         "> js esc",
-        "Shell sleep 20: Stopped",
         "> js multi",
         "Shell cat cart.py: Done",
         "Edit cart.py: Stopped",
+        // A command outlives the turn that was stopped.
+        "Shell sleep 20: Done",
     ];
     let recorded = &CODEX[..CODEX.find("js as").unwrap()];
     assert_eq!(steps(&Replay::new(Transcript::Codex, recorded).all()), expected);
+
+    for (words, last) in [
+        ("Script terminated", "Shell sleep 5; echo slept: Stopped"),
+        ("53570", "Shell sleep 6: Background"),
+        ("aborted by user after 3.8s", "Shell sleep 20: Stopped"),
+    ] {
+        let so_far = steps(&Replay::new(Transcript::Codex, up_to(CODEX, words)).all());
+        assert!(so_far.contains(&last.to_owned()), "{so_far:?}");
+    }
 }
 
 #[test]
@@ -141,22 +151,28 @@ fn calls_that_run_together_end_in_any_order() {
 }
 
 #[test]
-fn a_loop_shows_each_round_and_a_skipped_call_goes() {
-    const PENDING: &str = "Shell a command that a script puts together: Open";
+fn a_call_that_may_not_be_the_next_shows_only_when_it_has_ended() {
+    let source = "for (const cmd of all) await tools.exec_command({cmd});
+        await tools.exec_command({cmd: 'c'})";
+    let all = ["Shell a: Done", "Shell b: Done", "Shell c: Done"];
     follow(&[
-        (script("1", "for (const cmd of all) await tools.exec_command({cmd})"), &[PENDING]),
-        (ran("a", 0), &["Shell a: Done", PENDING]),
-        (ran("b", 0), &["Shell a: Done", "Shell b: Done", PENDING]),
-        (completed("1"), &["Shell a: Done", "Shell b: Done"]),
+        (script("1", source), &[]),
+        (ran("a", 0), &all[..1]),
+        (ran("b", 0), &all[..2]),
+        (ran("c", 0), &all),
+        (completed("1"), &all),
     ]);
     let source = "const r = await tools.exec_command({cmd: 'a'});
         if (r.exit_code) await tools.exec_command({cmd: 'npm test'})";
     let replay = follow(&[
         (script("1", source), &["Shell a: Open"]),
-        (ran("a", 0), &["Shell a: Done", "Shell npm test: Open"]),
+        (ran("a", 0), &["Shell a: Done"]),
         (completed("1"), &["Shell a: Done"]),
     ]);
     assert_eq!((replay.summary().activity(), replay.summary().turn()), (None, None));
+    let source = "try { await tools.apply_patch('*** Add File: a') }
+        catch { await tools.apply_patch('*** Add File: b') }";
+    follow(&[(script("1", source), &[])]);
 }
 
 #[test]
