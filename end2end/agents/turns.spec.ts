@@ -96,7 +96,11 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
 
   await app.button(/^Yes, proceed/).tap();
   await expect(app.conversation.locator(".activity")).toHaveText("Running sleep 25");
-  await app.say("one more thing");
+  // A script hands a sent message to the model at once, so only Tab queues one.
+  pane.press("one more thing");
+  await expect(app.pane).toContainText("Unsent at the desk");
+  await pane.shows(/tab to queue/);
+  pane.press("Tab");
   await expect(app.conversation.locator(".queued")).toContainText("one more thing");
   pane.press("Escape");
   await expect(marks).toHaveText(["Denied", "Failed", "Stopped"]);

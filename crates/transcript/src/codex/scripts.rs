@@ -46,7 +46,7 @@ struct Script {
     is_running: bool,
     /// Whether any call of the script is shown.
     is_shown: bool,
-    /// Whether the last item already shows why the script would throw.
+    /// Whether the last item is of a call that throws, so that the script may go no further.
     has_refusal: bool,
 }
 
@@ -204,7 +204,9 @@ impl Script {
         if !step.written.may_repeat {
             step.state = State::Ended;
         }
-        self.advance(out);
+        if !self.has_refusal {
+            self.advance(out);
+        }
     }
 
     fn take_output(&mut self, output: &str, out: &mut Vec<Event>) {

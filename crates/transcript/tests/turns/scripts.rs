@@ -176,6 +176,18 @@ fn a_call_that_may_not_be_the_next_shows_only_when_it_has_ended() {
 }
 
 #[test]
+fn no_step_follows_a_denied_one() {
+    let source = "await tools.exec_command({cmd: 'a'}); await tools.exec_command({cmd: 'b'})";
+    let mut denied = ran("a", 0);
+    denied["payload"]["item"]["status"] = json!("declined");
+    follow(&[
+        (script("1", source), &["Shell a: Open"]),
+        (denied, &["Shell a: Denied"]),
+        (codex(json!({"type": "turn_aborted"})), &["Shell a: Denied"]),
+    ]);
+}
+
+#[test]
 fn tests_that_outlast_their_script_count_when_they_end() {
     const LEFT: &str = "Shell npm test: Background";
     let replay = follow(&[
