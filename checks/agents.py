@@ -12,7 +12,7 @@ import traceback
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import basics, processes, quota, status
+from real_agents import basics, processes, quota, status, transcripts
 from real_agents.agent import Agent, Check
 
 MODULES = [
@@ -20,6 +20,7 @@ MODULES = [
     processes,
     quota,
     status,
+    transcripts,
 ]
 
 

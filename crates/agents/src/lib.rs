@@ -9,6 +9,7 @@ pub mod conversation;
 pub mod identify;
 mod limit;
 pub mod quota;
+mod rewound;
 mod transcripts;
 pub mod unread;
 mod work;

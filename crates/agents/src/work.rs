@@ -9,6 +9,9 @@ use watch::{PaneSnapshot, Work};
 
 use crate::limit;
 
+/// How the note about a rewind starts.
+pub const REWOUND: &str = "Rewound: the agent has dropped";
+
 pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
     let (pane, no_transcript) = (&snapshot.pane, Summary::default());
     let summary = follower.map_or(&no_transcript, Follower::summary);
@@ -76,9 +79,12 @@ fn dropped_note(snapshot: &PaneSnapshot, summary: &Summary) -> Option<String> {
     }
     let draft = snapshot.pane.draft.as_deref()?;
     let request = summary.recent_requests.iter().find(|request| is_same_message(draft, request))?;
-    let shows_answer =
-        letters(&Line::join(&snapshot.evidence.screen.rows)).contains(&summary.answer_ending);
-    (!shows_answer).then(|| format!("Rewound: the agent has dropped “{request}” and all after it"))
+    (!shows_answer(snapshot, summary)).then(|| format!("{REWOUND} “{request}” and all after it"))
+}
+
+/// Whether the end of the last answer is on the screen.
+pub fn shows_answer(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
+    letters(&Line::join(&snapshot.evidence.screen.rows)).contains(&summary.answer_ending)
 }
 
 /// Whether the agent has put an unanswered request back in its input box, as it does when it is
