@@ -108,6 +108,7 @@ fn each_named_key_sends_its_bytes_and_no_other_name_is_typed() {
         ("Home", "\x1b[1~"),
         ("End", "\x1b[4~"),
         ("Space", " "),
+        ("F6", "\x1b[17~"),
     ];
     for (key, _) in keys {
         server.key(&recorder.pane, key).ok();

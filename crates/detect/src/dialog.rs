@@ -18,6 +18,8 @@ pub struct Dialog {
     /// An index into `items`. The index after the last item stands for the Submit row.
     pub(crate) selected: Option<usize>,
     pub(crate) has_submit_row: bool,
+    /// For a list that may scroll: how many options it says that it hides above the first.
+    pub(crate) scrolled: Option<usize>,
     /// Whether keys go into a text field, so that a digit would be typed.
     pub(crate) editing: bool,
     /// Text that stands in a field which the options don't show.
@@ -41,6 +43,17 @@ pub(crate) struct Item {
     /// A key that chooses the option at once, wherever the selection is.
     pub hotkey: Option<Keystroke>,
     pub text: Option<TextEntry>,
+    pub choosing: Choosing,
+}
+
+/// What chooses an option once the option is selected.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Choosing {
+    Key(NamedKey),
+    /// Nothing more. The option is a field of a form, which stays open.
+    Selects,
+    /// The option can't be chosen yet, for this reason.
+    Refused(String),
 }
 
 /// How text is entered together with an option.
@@ -48,6 +61,8 @@ pub(crate) struct Item {
 pub(crate) enum TextEntry {
     /// Selecting the option opens its field.
     Inline,
+    /// The option's field has a value, which the text replaces.
+    Replacing,
     /// This key opens a field once the option is selected.
     Opened(NamedKey),
     /// The option ends the turn, and the text is the next message.
@@ -91,7 +106,20 @@ impl Item {
         let label = label.to_owned();
         let choice = Choice { label, description: None, role, takes_text: false, checked: false };
         let text = (role == ChoiceRole::Write).then_some(TextEntry::Inline);
-        Self { choice, key: key.to_owned(), hotkey: None, text }
+        Self {
+            choice,
+            key: key.to_owned(),
+            hotkey: None,
+            text,
+            choosing: Choosing::Key(NamedKey::Enter),
+        }
+    }
+
+    /// An option whose words have no meaning of their own, such as a value in a form.
+    pub fn plain(patterns: &MenuPatterns, label: &str) -> Self {
+        let mut item = Self::new(patterns, label, "");
+        (item.choice.role, item.text) = (ChoiceRole::Plain, None);
+        item
     }
 }
 
@@ -107,6 +135,7 @@ impl Dialog {
             controls,
             selected: None,
             has_submit_row: false,
+            scrolled: None,
             editing: false,
             typed: String::new(),
             lock: None,
@@ -200,6 +229,7 @@ impl Dialog {
             && same_text(&self.question, &earlier.question)
             && same_detail
             && self.row.zip(earlier.row).is_none_or(|(now, then)| now.0 != then.0 || now == then)
+            && self.scrolled.zip(earlier.scrolled).is_none_or(|(now, then)| now == then)
             && self.items.len() == earlier.items.len()
             && self.items.iter().zip(&earlier.items).enumerate().all(same_item)
             && !(self.is_line() && self.has_moved_on_from(earlier))

@@ -26,6 +26,20 @@ pub fn context_left(screen: &Screen) -> Option<u8> {
     })
 }
 
+/// The keys of an optional survey, if `row` lists its answers, as `1: Bad  2: Fine  0: Dismiss` does.
+/// Claude Code shows such a survey over its input box, and reads the keys from that box.
+pub(crate) fn survey_keys_in(row: &str) -> Option<Vec<char>> {
+    let answers: Vec<_> = row.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+    let key = |answer: &&str| answer.split_once(": ")?.0.parse().ok();
+    let is_optional = answers.last()?.ends_with(": Dismiss") || row.ends_with("t ask again");
+    is_optional.then(|| answers.iter().map(key).collect())?
+}
+
+/// The keys of the survey that the agent shows, if it shows one.
+pub fn survey_keys(screen: &Screen) -> Option<Vec<char>> {
+    screen.rows.iter().rev().find_map(|row| survey_keys_in(row.text().trim_end()))
+}
+
 /// The messages that wait for a working agent. The agent lists each message behind `↳`, under a
 /// heading.
 pub fn queued(screen: &Screen) -> Vec<String> {

@@ -125,7 +125,8 @@ pub(crate) fn hint_start(patterns: &MenuPatterns, rows: &[Row]) -> Option<usize>
 pub(crate) fn find(patterns: &MenuPatterns, page: &Page, rows: &[Row]) -> Option<Menu> {
     let hint_at = hint_start(patterns, rows).unwrap_or(rows.len());
     let (rows, hint) = (&rows[..hint_at], words(&rows[hint_at..]));
-    let heads = numbered(rows).or_else(|| pointed(patterns, rows))?;
+    let heads =
+        numbered(rows).or_else(|| captioned(patterns, rows)).or_else(|| pointed(patterns, rows))?;
     assemble(patterns, page, rows, &heads, hint)
 }
 
@@ -211,6 +212,9 @@ fn assemble(
             || text.strip_prefix(|c| SCROLL_MARKS.contains(c)).is_some_and(|t| t.starts_with(' '))
     };
     dialog.truncated = first.number > Some(1) || rows[first.index..].iter().any(hides);
+    let is_more = |row: &Row| patterns.more.is_match(row.trimmed());
+    dialog.scrolled = (dialog.truncated || rows.iter().any(is_more))
+        .then(|| hidden_above(patterns, &rows[..first.index]));
     let end = end + usize::from(submit == Some(end));
     let style = |head: &Head| {
         let letters = rows[head.index].glyphs(head.label).filter(|(c, _)| c.is_alphanumeric());
@@ -218,6 +222,13 @@ fn assemble(
     };
     let styles = heads.iter().map(style).collect();
     Some(Menu { dialog, start: first.index, end, numbered: first.number.is_some(), styles, hint })
+}
+
+/// The number in a mark among `rows` such as `↑ 4 more`, or 0 if there is no such mark.
+pub(crate) fn hidden_above(patterns: &MenuPatterns, rows: &[Row]) -> usize {
+    let marks = rows.iter().map(Row::trimmed).filter(|text| patterns.more.is_match(text));
+    let count = |mark: &str| mark.strip_prefix("↑ ")?.split(' ').next()?.parse().ok();
+    marks.rev().find_map(count).unwrap_or(0)
 }
 
 /// The last run of rows whose numbers count up in one column.
@@ -243,6 +254,37 @@ fn numbered(rows: &[Row]) -> Option<Vec<Head>> {
         |at: usize| run.last().is_some_and(|last| rows[last.index..at].iter().any(Row::is_blank));
     let is_prose = !run.iter().any(|head| head.pointed) && later_pointer.is_some_and(apart);
     (!is_prose).then_some(run)
+}
+
+/// A list whose entries stand apart, each with a caption under its label, as in a list of earlier
+/// messages to go back to.
+fn captioned(patterns: &MenuPatterns, rows: &[Row]) -> Option<Vec<Head>> {
+    let head = |index: usize| Head::of(index, &rows[index]);
+    let at = (0..rows.len()).rfind(|index| head(*index).pointed)?;
+    let edge = head(at).edge;
+    let shown: Vec<usize> = (0..rows.len())
+        .filter(|index| !rows[*index].is_blank() && !patterns.more.is_match(rows[*index].trimmed()))
+        .collect();
+    let entries: Vec<&[usize]> = shown.chunk_by(|above, below| above + 1 == *below).collect();
+    let is_caption = |index: &usize| {
+        let row = &rows[*index];
+        patterns.caption.is_match(row.trimmed())
+            || row.glyphs(0).next().is_some_and(|(_, style)| is_faint(style))
+    };
+    let has_caption = |entry: &[usize]| matches!(entry, [first, .., last] if is_caption(last) && (*first == at || !is_caption(first)));
+    let lines_up = |entry: &[usize]| {
+        entry
+            .iter()
+            .all(|index| head(*index).edge == edge && head(*index).pointed == (*index == at))
+    };
+    // The last entry stands for the present, and may have no caption.
+    let is_entry = |entry: &&&[usize]| lines_up(entry) && (has_caption(entry) || entry.len() == 1);
+    let own = entries.iter().position(|entry| entry[0] == at && is_entry(&entry))?;
+    let above = entries[..own].iter().rev().take_while(|e| is_entry(e) && has_caption(e)).count();
+    let below = entries[own + 1..].iter().take_while(is_entry).count();
+    let list = &entries[own - above..=own + below];
+    let is_list = list.len() > 1 && has_caption(list[0]);
+    is_list.then(|| list.iter().map(|entry| head(entry[0])).collect())
 }
 
 /// The rows that line up with the last pointer.

@@ -181,6 +181,12 @@ pub(crate) fn last_paragraph(rows: &[Row]) -> usize {
     trim_end(rows).iter().rposition(Row::is_blank).map_or(0, |blank| blank + 1)
 }
 
+/// The first run of rows with text, and the rows after that run.
+pub(crate) fn first_paragraph<'r, 'a>(rows: &'r [Row<'a>]) -> (&'r [Row<'a>], &'r [Row<'a>]) {
+    let rows = &rows[rows.iter().take_while(|row| row.is_blank()).count()..];
+    rows.split_at(rows.iter().take_while(|row| !row.is_blank()).count())
+}
+
 /// How many of the rows have a letter or a digit.
 pub(crate) fn text_rows(rows: &[Row]) -> usize {
     rows.iter().filter(|row| row.text.contains(char::is_alphanumeric)).count()

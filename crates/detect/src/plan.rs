@@ -3,7 +3,11 @@
 
 use model::{Answer, ChoiceRole, Code, Keystroke, NamedKey, PromptKind, Refusal};
 
-use crate::dialog::{Controls, Dialog, Item, Lock, TextEntry};
+use crate::dialog::{Choosing, Controls, Dialog, Item, Lock, TextEntry};
+
+/// The most moves in one answer. A selection that goes round and skips the option would never
+/// arrive.
+const MOVES: usize = 300;
 
 /// The next thing to do. This type has no `Debug`, so that typed text can't slip into a log.
 #[derive(Clone, PartialEq)]
@@ -16,6 +20,8 @@ pub enum Move {
     Fill(String),
     /// The key that gives the answer. This key is never sent twice.
     Commit(Keystroke),
+    /// The moves so far were the whole answer.
+    Finish,
     /// The key that chooses an option which ends the turn, and text to send as a message
     /// afterwards.
     CommitThenSay(Keystroke, String),
@@ -33,6 +39,7 @@ pub struct Plan {
     /// at the start, because the option's label changes once its field is filled.
     field: Option<(usize, TextEntry)>,
     filled: bool,
+    moves: usize,
 }
 
 impl Plan {
@@ -76,15 +83,21 @@ impl Plan {
             return bad("that option takes no text");
         } else if text.is_none() && choices.iter().map(item).any(is_write) {
             return bad("that option needs text");
+        } else if let Some(Choosing::Refused(why)) = choices.first().map(|at| &item(at).choosing) {
+            return bad(why);
         } else if !dialog.typed.is_empty() {
             let why = "an answer is half typed in the pane; finish or clear it there first";
             return Err(Code::DraftPresent.because(why));
         }
-        Ok(Self { choices, text, field, filled: false })
+        Ok(Self { choices, text, field, filled: false, moves: 0 })
     }
 
     /// The next move on `dialog`, which must be the same showing that the plan was made for.
     pub fn next(&mut self, dialog: &Dialog) -> Result<Move, Refusal> {
+        self.moves += 1;
+        if self.moves > MOVES {
+            return Err(Code::DialogOpen.because("the arrow keys do not reach that option"));
+        }
         let chosen = self.choices.first().and_then(|index| dialog.items.get(*index));
         match (dialog.lock, dialog.controls, chosen) {
             // Claude Code gives a stashed draft back after the next message.
@@ -95,6 +108,35 @@ impl Plan {
             _ if dialog.is_line() => line(dialog, self.text.clone().unwrap_or_default()),
             _ if dialog.kind == PromptKind::Multi => self.tick(dialog),
             _ => self.choose(dialog, self.choices[0]),
+        }
+    }
+
+    /// Goes on in `now`, if that is the list `before` after one arrow key has scrolled it, and still
+    /// shows the chosen option. Returns whether it is.
+    pub fn follow(&mut self, before: &Dialog, now: &Dialog) -> bool {
+        let Some(index) = self.place_in(before, now) else { return false };
+        self.choices = vec![index];
+        self.field = self.field.map(|(_, entry)| (index, entry));
+        true
+    }
+
+    fn place_in(&self, before: &Dialog, now: &Dialog) -> Option<usize> {
+        let &[index] = &self.choices[..] else { return None };
+        let (from, to) = (before.scrolled?, now.scrolled?);
+        let is_same_list = (now.kind, &now.question, &now.detail)
+            == (PromptKind::Choice, &before.question, &before.detail);
+        let is_on_the_way = before.selected != Some(index);
+        let label =
+            &before.items.get(index).filter(|_| is_same_list && is_on_the_way)?.choice.label;
+        let places = |dialog: &Dialog| -> Vec<usize> {
+            (0..dialog.items.len()).filter(|at| dialog.items[*at].choice.label == *label).collect()
+        };
+        match (places(before).len(), &places(now)[..]) {
+            (1, [only]) => Some(*only),
+            // Only the count of hidden options tells apart several options with one label.
+            (_, places) => {
+                (index + from).checked_sub(to).filter(|at| from != to && places.contains(at))
+            }
         }
     }
 
@@ -110,7 +152,11 @@ impl Plan {
             Some(digit) => digit,
             None => match towards(dialog, index)? {
                 Some(step) => return Ok(step),
-                None => NamedKey::Enter.into(),
+                None => match &dialog.items[index].choosing {
+                    Choosing::Key(key) => (*key).into(),
+                    Choosing::Selects => return Ok(Move::Finish),
+                    Choosing::Refused(why) => return Err(Code::BadRequest.because(why)),
+                },
             },
         };
         Ok(follow_up.map_or(Move::Commit(key), |text| Move::CommitThenSay(key, text)))
@@ -147,6 +193,9 @@ impl Plan {
         }
         if let (TextEntry::Opened(key), false) = (entry, dialog.editing) {
             return Ok(Some(Move::Prepare(key.into())));
+        }
+        if dialog.items.get(index).is_some_and(|item| item.text == Some(TextEntry::Replacing)) {
+            return Ok(Some(Move::Prepare(Keystroke::ctrl('u'))));
         }
         self.filled = true;
         Ok(self.text.clone().map(Move::Fill))

@@ -29,11 +29,17 @@ const REACTION_TIMEOUT: Duration = Duration::from_secs(4);
 const HOTKEY_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusal> {
-    let (id, mut dialog) = open_prompt(lock).await?;
+    let (mut id, mut dialog) = open_prompt(lock).await?;
     let mut plan = Plan::new(&dialog, answer)?;
     loop {
         match plan.next(&dialog)? {
             Move::Wait => {}
+            Move::Finish => {
+                // The form stays open, and its next answer needs a new id.
+                lock.engine.retire_prompt(lock.snapshot.state.number);
+                let is_retired = |now: &PaneSnapshot| prompt_id(now) != Some(&id);
+                return lock.wait_for(REACTION_TIMEOUT, is_retired).await.map(drop);
+            }
             Move::Prepare(key) => lock.press(&[key]).await?,
             Move::Fill(text) => {
                 lock.input(&Input::Paste(reply::unix_lines(&text))).await?;
@@ -70,7 +76,17 @@ pub async fn give(lock: &mut PaneLock<'_>, answer: &Answer) -> Result<(), Refusa
             Move::Word(word) => return type_word(lock, &id, &dialog, word).await,
         }
         let before = dialog;
-        dialog = settled(lock, &id, |now| now.differs_in_state(&before)).await?;
+        dialog = match settled(lock, &id, |now| now.differs_in_state(&before)).await {
+            // A list that our own key has scrolled shows other options, and so is a new prompt.
+            Err(refusal) if refusal.code == Code::Stale => {
+                let now = prompt_id(&lock.snapshot).zip(lock.snapshot.verdict.dialog.as_ref());
+                let (new_id, now) =
+                    now.filter(|(_, now)| plan.follow(&before, now)).ok_or(refusal)?;
+                id = new_id.to_owned();
+                now.clone()
+            }
+            settled => settled?,
+        };
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use detect::Dialog;
+use detect::{Dialog, hints};
 use model::{Answer, Code, DraftPolicy, Refusal, Reply, Status};
 use watch::PaneSnapshot;
 
@@ -32,7 +32,17 @@ pub async fn send(lock: &mut PaneLock<'_>, reply: &Reply) -> Result<(), Refusal>
         line_limit::check_behind_echo(lock, &text).await?;
     }
     if !reply.force || reply.draft.is_some() {
-        text.insert_str(0, draft::resolve(lock, reply.draft).await?);
+        let separator = draft::resolve(lock, reply.draft).await?;
+        // A reply without words only sends the draft, such as an image. A space alone could not be
+        // seen to arrive.
+        if separator.is_empty() || !text.trim().is_empty() {
+            text.insert_str(0, separator);
+        } else {
+            text.clear();
+        }
+    }
+    if !reply.force {
+        keep_from_survey(&lock.snapshot, &mut text)?;
     }
     let is_choice =
         lock.snapshot.verdict.dialog.as_ref().is_some_and(Dialog::takes_only_its_options);
@@ -51,6 +61,20 @@ pub async fn send(lock: &mut PaneLock<'_>, reply: &Reply) -> Result<(), Refusal>
         }
         None => line::type_line(lock, text, reply.enter, confirm).await,
     }
+}
+
+/// Keeps an agent's survey from taking the end of `text` as its answer.
+fn keep_from_survey(now: &PaneSnapshot, text: &mut String) -> Result<(), Refusal> {
+    let keys = now.pane.agent.as_ref().and_then(|_| hints::survey_keys(&now.evidence.screen));
+    let is_key = |c: char| keys.iter().flatten().any(|key| key.eq_ignore_ascii_case(&c));
+    if text.trim().parse().is_ok_and(is_key) {
+        return Err(Code::DialogOpen
+            .because("the agent shows a survey, which would take this as its answer; add a word"));
+    }
+    if text.ends_with(is_key) {
+        text.push(' ');
+    }
+    Ok(())
 }
 
 pub fn unix_lines(text: &str) -> String {

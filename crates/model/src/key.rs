@@ -25,11 +25,12 @@ pub enum NamedKey {
     Home,
     End,
     Space,
+    F6,
 }
 
 /// The keys' names in the API, which tmux knows too. A key with two names is serialized with the
 /// first.
-const NAMES: [(&str, NamedKey); 19] = [
+const NAMES: [(&str, NamedKey); 20] = [
     ("Enter", NamedKey::Enter),
     ("C-[", NamedKey::Escape),
     ("Escape", NamedKey::Escape),
@@ -49,6 +50,7 @@ const NAMES: [(&str, NamedKey); 19] = [
     ("Home", NamedKey::Home),
     ("End", NamedKey::End),
     ("Space", NamedKey::Space),
+    ("F6", NamedKey::F6),
 ];
 
 impl NamedKey {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::puppet::Puppet;
 use crate::harness::{ENGINES, Response, Server, World};
 
-fn answer(server: &Server, pane: &str, question: &str, mut body: Value) -> Response {
+pub fn answer(server: &Server, pane: &str, question: &str, mut body: Value) -> Response {
     let asks =
         |pane: &Value| pane["prompt"]["question"].as_str().is_some_and(|q| q.contains(question));
     body["promptId"] = server.pane_when(pane, asks)["prompt"]["id"].clone();

@@ -2,6 +2,7 @@
 
 mod answering;
 mod commands;
+mod menus;
 mod puppet;
 mod replying;
 mod shells;

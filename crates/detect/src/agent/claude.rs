@@ -4,13 +4,13 @@
 use model::{ChoiceRole, NamedKey, Style};
 
 use super::{
-    question,
+    claude_form, question,
     view::{Chat, Input, View},
 };
 use crate::{
     Rules,
     dialog::{Lock, TextEntry},
-    menu,
+    hints, menu,
     page::{Page, Row, gist, last_paragraph, words},
     rules::Layout,
 };
@@ -39,7 +39,7 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
             dialog(rules, layout, page, transcript, true).or_else(|| {
                 let input = Input::read(layout, &rows[first..bottom], INPUT_COLUMN);
                 Some(View::Chat(Chat {
-                    transcript: transcript.to_vec(),
+                    transcript: without_survey(transcript).to_vec(),
                     input: Some(input),
                     label: String::new(),
                     footer,
@@ -56,6 +56,14 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
         }
         None => dialog(rules, layout, page, rows, false),
     }
+}
+
+/// The transcript without a survey at its end, which is drawn like a message from the agent.
+fn without_survey<'r, 'a>(rows: &'r [Row<'a>]) -> &'r [Row<'a>] {
+    let is_survey =
+        |rows: &[Row]| rows.iter().any(|row| hints::survey_keys_in(&row.text).is_some());
+    let last = rows.iter().rposition(Row::is_flush);
+    &rows[..last.filter(|at| is_survey(&rows[*at..])).unwrap_or(rows.len())]
 }
 
 /// The dialog at the end of `rows`. A dialog that is `over_input` does not have the keyboard.
@@ -93,6 +101,10 @@ fn dialog<'a>(
     let from = outside.map_or(0, |at| at + 1);
     let edge = rows[from..].iter().position(is_edge).map(|at| from + at);
     let body = &rows[edge.map_or(from, |at| at + 1)..];
+    if let Some(first) = body.first().filter(|row| !over_input && layout.form.is_match(&row.text)) {
+        let form = claude_form::read(rules, page, body);
+        return Some(form.map_or_else(|| View::Modal(title(first)), View::Dialog));
+    }
     let menu = menu::find(&rules.menu, page, body);
     let lock = words(&body[menu.as_ref().map_or(body.len(), |menu| menu.end)..]);
 
@@ -115,7 +127,13 @@ fn dialog<'a>(
     };
 
     let head = &body[..menu.start];
+    let warning = body[menu.end..].iter().skip_while(|row| !row.trimmed().starts_with('⚠'));
+    let warning = warning.take_while(|row| !row.is_blank() && !rules.menu.hint.is_match(&row.text));
+    let warning = words(warning);
     let mut dialog = question::dialog(rules, layout, menu, head);
+    if let Some(detail) = dialog.detail.as_mut().filter(|_| !warning.is_empty() && !dialog.runs) {
+        *detail = format!("{detail}\n\n{warning}");
+    }
     dialog.truncated |= edge.is_none();
     dialog.context = gist(&rows[..edge.unwrap_or(0)]);
     dialog.lock = over_input.then(|| match rules.menu.draft_lock.is_match(&lock) {

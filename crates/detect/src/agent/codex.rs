@@ -4,7 +4,7 @@
 use model::{ChoiceRole, NamedKey};
 
 use super::{
-    question,
+    codex_form, question,
     view::{Chat, Input, View},
 };
 use crate::{
@@ -21,7 +21,9 @@ const INPUT_COLUMN: usize = 2;
 const FOOTER_ROWS: usize = 2;
 
 pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<View<'a>> {
-    chat(rules, layout, page).map(View::Chat).or_else(|| dialog(rules, layout, page))
+    (chat(rules, layout, page).map(View::Chat))
+        .or_else(|| codex_form::text_field(rules, layout, page).map(View::Dialog))
+        .or_else(|| dialog(rules, layout, page))
 }
 
 fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {
@@ -67,7 +69,9 @@ fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>>
 fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
     let rows = page.content();
     let hint = menu::hint_start(&rules.menu, rows)?;
-    let menu = menu::find(&rules.menu, page, rows).filter(|menu| menu.numbered)?;
+    // A list that can be searched, such as that of branches, has no numbers.
+    let menu = menu::find(&rules.menu, page, rows)
+        .filter(|menu| menu.numbered || menu.hint.starts_with("enter select"))?;
     let below = &rows[menu.end.min(hint)..hint];
     // In a real dialog, Codex draws the selected option further left than the other options. In a
     // quoted dialog it does not.
@@ -90,7 +94,9 @@ fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
     let gap = above[from..].windows(2).rposition(|pair| pair.iter().all(Row::is_blank));
     let top = from + opening.or(gap).unwrap_or(0);
     let takes_notes = menu.hint.contains("notes");
-    let mut dialog = question::dialog(rules, layout, menu, &above[top..]);
+    let counts_fields = above.get(top).is_some_and(|row| layout.form.is_match(&row.text));
+    let head = &above[top + usize::from(counts_fields)..];
+    let mut dialog = question::dialog(rules, layout, menu, head);
     dialog.context = gist(&rows[..top]);
 
     // The diff or plan is the last thing in the transcript.
@@ -118,5 +124,6 @@ fn dialog<'a>(rules: &Rules, layout: &Layout, page: &Page) -> Option<View<'a>> {
             item.text = Some(TextEntry::NextMessage);
         }
     }
+    codex_form::describe(rules, layout, &mut dialog, &above[top..], &words(&rows[hint..]));
     Some(View::Dialog(dialog))
 }

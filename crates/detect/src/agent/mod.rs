@@ -2,7 +2,9 @@
 //! or dialog.
 
 mod claude;
+mod claude_form;
 mod codex;
+mod codex_form;
 mod gemini;
 mod opencode;
 mod question;

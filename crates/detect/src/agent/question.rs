@@ -95,6 +95,22 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
         }
         dialog.runs = ["Bash", "PowerShell", "? Shell"].iter().any(|tool| title.starts_with(tool))
             || dialog.question.starts_with("Allow execution");
+        let quotes = |rows: &[Row]| {
+            let quoted = rows.iter().filter(|row| row.trimmed().starts_with('│'));
+            words(&quoted.map(|row| row.unframed('│')).collect::<Vec<_>>())
+        };
+        if dialog.runs {
+            // A hook or a check of the command says between the command and the question why it asks.
+            let why = quotes(below);
+            if !why.is_empty() && !dialog.question.contains(&why) {
+                dialog.question = format!("{why} {}", dialog.question);
+            }
+        } else if dialog.question.ends_with("to proceed?")
+            && let Some(name) = layout.subject.captures(&title).and_then(|found| found.get(1))
+            && let Some(detail) = dialog.detail.as_mut().filter(|detail| **detail != title)
+        {
+            *detail = format!("{}\n{detail}", name.as_str());
+        }
     } else if let Some(at) = text.iter().position(|row| row.trimmed().starts_with("$ ")) {
         let command = dedented(&text[at..]).unwrap_or_default();
         dialog.detail = Some(command.strip_prefix("$ ").unwrap_or(&command).to_owned());

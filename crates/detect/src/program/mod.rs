@@ -1,5 +1,6 @@
 //! Reads any program that is no agent: shells, tests, builds, and whatever asks a question.
 
+mod git_patch;
 mod line;
 mod options;
 mod outcome;

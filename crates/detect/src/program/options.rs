@@ -1,6 +1,7 @@
 //! Finds the answers that a one-line question offers, in the question's own words or in a numbered
 //! list.
 
+use super::git_patch;
 use crate::{Rules, dialog::Item};
 
 /// The options, and how many of the lines `above` the question list those options.
@@ -10,7 +11,8 @@ pub(super) fn of(
     above: &[String],
     below: &[String],
 ) -> (Vec<Item>, usize) {
-    if let Some(items) = spelled_out(rules, question).or_else(|| in_brackets(rules, question)) {
+    if let Some(mut items) = spelled_out(rules, question).or_else(|| in_brackets(rules, question)) {
+        git_patch::label(rules, question, &mut items);
         return (items, 0);
     }
     if let Some((items, count)) = numbered(rules, above.iter().rev()) {
@@ -107,7 +109,8 @@ fn numbered<'l>(
 }
 
 /// Finds the list of an earlier round. A shell's `select` prints its list once, and then only
-/// repeats the question.
+/// repeats the question. A script may word that question in any way, so the sign is that the same
+/// question was asked right under a list, and has been answered with a number.
 fn of_an_earlier_round(
     rules: &Rules,
     question: &str,
@@ -118,8 +121,15 @@ fn of_an_earlier_round(
     let is_select = rules.shell.select.is_match(&format!("{question} "))
         || command.is_some_and(|at| above[at].contains("select "));
     let own = &above[command.map_or(0, |at| at + 1)..];
-    let mut rounds = (0..own.len()).rev().filter(|at| is_select && asks(&own[*at]));
-    rounds.find_map(|at| numbered(rules, own[..at].iter().rev()))
+    let got_a_number = |line: &String| {
+        let answer = line.strip_prefix(question).filter(|_| !question.is_empty());
+        answer.is_some_and(|answer| answer.trim().parse::<u16>().is_ok())
+    };
+    let is_select = is_select || own.iter().any(got_a_number);
+    // Only the last list counts. An inner menu may have printed a list of its own since.
+    let mut lists = (1..own.len()).rev().map(|at| (at, numbered(rules, own[..at].iter().rev())));
+    let (at, list) = lists.find(|(_, list)| list.is_some())?;
+    list.filter(|_| is_select && asks(&own[at]))
 }
 
 fn capitalised(label: &str) -> String {

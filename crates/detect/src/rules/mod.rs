@@ -75,11 +75,16 @@ patterns! {
         noise,
         /// The first row of a dialog that has no frame.
         opening,
+        /// The first row of the dialog that puts an MCP server's question.
+        form,
         /// Rows of a dialog that are neither question nor detail.
         heading,
         /// A row that asks a question. If several rows match, the last is the dialog's question.
         /// Without this pattern, the first row that ends with `?` is the question.
         question,
+        /// The title of a request whose question does not say what is asked for. The first group
+        /// captures the words that do.
+        subject,
         /// The hint of a dialog in which a digit chooses.
         digits,
         /// The footer of a view that has no input box.
@@ -118,7 +123,7 @@ impl Layout {
 patterns! {
     /// The parts of a menu, and what its labels mean.
     MenuPatterns {
-        hint, choosing_hint, cut, more, note, submit, key, hotkey, escape, shortcuts, radio, draft_lock,
+        hint, choosing_hint, cut, more, note, caption, submit, key, hotkey, escape, shortcuts, radio, draft_lock,
         write, deny, always, allow, permanent, reason_field, request, command,
     }
 }
@@ -127,7 +132,7 @@ patterns! {
     /// Programs that are no agent: their names, and the text before their cursor.
     ProgramPatterns {
         shell, launcher, viewer, host, relay, interpreter, filter, never_asks,
-        confirm, implied_yes_no, yes_no, secret, question, progress, repl,
+        confirm, implied_yes_no, yes_no, git_patch, secret, question, progress, repl,
         chat_prompt, local_chat_prompt, placeholder, user_message, spinner, stop_hint, status_line,
         error, http_status, interruption, viewer_screen, log_line,
     }

@@ -5,7 +5,7 @@ use model::{Answer, Code, NamedKey};
 
 use crate::fixtures::*;
 
-fn first_move(name: &str, choices: &[usize], text: Option<&str>) -> Result<Move, Code> {
+pub fn first_move(name: &str, choices: &[usize], text: Option<&str>) -> Result<Move, Code> {
     let dialog = first_sight(&recorded(name)).dialog.unwrap();
     let answer = Answer { choices: choices.to_vec(), text: text.map(str::to_owned) };
     Plan::new(&dialog, &answer).and_then(|mut plan| plan.next(&dialog)).map_err(|why| why.code)

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
 mod answers;
+mod dialogs;
 mod edited_files;
 mod fixtures;
 mod general;
