@@ -154,6 +154,8 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
         "fetch the docs": [[
             tool("WebFetch", url=f"http://127.0.0.1:{port}/docs", prompt="Summarise the page")]],
         "search the web": [[tool("WebSearch", query="shopping cart rounding")]],
+        **{f"depot {kind}": [[tool("mcp__depot__ship", kind=kind)]]
+           for kind in ("plain", "text", "boolean", "enum", "form", "link")},
         # Questions, plans, tasks
         "ask one": [[ask(DATABASE)]],
         "ask multi": [[ask(FEATURES)]],

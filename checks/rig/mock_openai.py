@@ -100,6 +100,8 @@ def choose(prompt: str, after_tool: bool) -> tuple[str, Any]:
         return ("think", 40) if "then think" in prompt else ("text", AFTER_TOOL)
     if status := re.search(r"http (\d\d\d)", prompt):
         return "http", int(status[1])
+    if depot := re.search(r"depot (\w+)", prompt):  # Codex only
+        return "script", f'text(await tools.mcp__depot__ship({{kind: "{depot[1]}"}}));'
     for phrase, action in SCENARIOS.items():
         if phrase in prompt:
             return action
@@ -259,6 +261,8 @@ class Handler(BaseHTTPRequestHandler):
             lines = "".join(f"+{line}\n" for line in NEW_FILE.splitlines())
             patch = f"*** Begin Patch\n*** Add File: {self.new_file()}\n{lines}*** End Patch"
             return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+        if kind == "script":
+            return {"type": "custom_tool_call", "name": "exec", "input": value}
         if kind == "ask":
             return function("request_user_input", questions=value)
         if kind == "async":
