@@ -49,7 +49,7 @@ fn gits_questions_about_hunks_have_labels_in_words() {
     ] {
         let world = World::new();
         let added = "grep '^+[a-z]'";
-        world.write("shop/run", &format!(
+        world.write("shop/run", format!(
             "{changes} && git {command}
             echo \"staged:$(git diff --cached | {added}) unstaged:$(git diff | {added}).\"; sleep 600"
         ));
@@ -71,7 +71,7 @@ fn gits_questions_about_hunks_have_labels_in_words() {
 fn a_survey_gets_no_answer_from_a_reply() {
     let world = World::new();
     let rule = "─".repeat(80);
-    world.write("screen", &format!(
+    world.write("screen", format!(
         "● How is Claude doing this session? (optional)\r\n  1: Bad    2: Fine   3: Good   0: Dismiss\r\n\r\n\
         {rule}\r\n❯\u{a0}\r\n{rule}\r\n  ? for shortcuts"
     ));
