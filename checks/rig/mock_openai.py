@@ -106,6 +106,8 @@ def choose(prompt: str, after_tool: bool) -> tuple[str, Any]:
         return ("think", 40) if "then think" in prompt else ("text", AFTER_TOOL)
     if status := re.search(r"http (\d\d\d)", prompt):
         return "http", int(status[1])
+    if depot := re.search(r"depot (\w+)", prompt):  # Codex only
+        return "script", f'text(await tools.mcp__depot__ship({{kind: "{depot[1]}"}}));'
     for phrase, action in SCENARIOS.items():
         if phrase in prompt:
             return action
