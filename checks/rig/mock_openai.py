@@ -81,6 +81,8 @@ SCENARIOS = {
     "mimic": ("text", QUOTED_DIALOG),
     "prose": ("text", PROSE_QUESTION),
     "make a plan": ("text", PLAN),
+    "hand over": ("task", None),  # OpenCode and Kilo only
+    "round the total": ("edit", None),  # OpenCode and Kilo only
 }
 DEFAULT = "The cart total is computed in `cart.py`. Nothing else needs to change."
 AFTER_TOOL = "Done. The change is in place and the tests pass."
@@ -325,6 +327,12 @@ class Handler(BaseHTTPRequestHandler):
             return name, {key: known[key] for key in known if key in takes[name]}
         if kind == "patch" and "filePath" in takes.get("write", {}):
             return "write", {"filePath": self.new_file(), "content": NEW_FILE}
+        if kind == "edit" and "oldString" in takes.get("edit", {}):
+            return "edit", {"filePath": f"{self.server.project}/cart.py",
+                            "oldString": "sum(prices)", "newString": "round(sum(prices), 2)"}
+        if kind == "task" and "subagent_type" in takes.get("task", {}):
+            return "task", {"description": "Find the total", "subagent_type": "general",
+                            "prompt": "Where is the total computed?"}
         if kind == "ask" and "question" in takes:
             return "question", {"questions": value}
         return None

@@ -14,7 +14,7 @@ use crate::{
 
 /// The position given to messages from the screen. The number is past any position in a transcript,
 /// and still exact as a JavaScript number.
-const ON_SCREEN: u64 = 1 << 50;
+const ON_SCREEN: u64 = 1 << 52;
 
 pub async fn read(
     watcher: &Watcher,
@@ -91,6 +91,11 @@ fn advice(snapshot: &PaneSnapshot) -> String {
         Some(TranscriptFormat::Gemini) => format!(
             "{name} does not say which conversation is this pane's. It is known only for a new one, \
              while no other has been used in the same folder since."
+        ),
+        Some(TranscriptFormat::Opencode) => format!(
+            "{name} says which conversation is this pane's only in the terminal's title, and that \
+             title does not single out one in its store on this machine. Give the conversation a \
+             name of its own with `/rename`, and leave {name}'s terminal title switched on."
         ),
         Some(_) => format!(
             "{name} has not said which conversation is this pane's. It does so once it has \

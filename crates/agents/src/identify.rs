@@ -5,6 +5,8 @@ use model::Timestamp;
 use transcript::find::{self, Found};
 use watch::{Config, PaneSnapshot};
 
+use crate::store;
+
 /// How many of a job's processes are tried. An agent is the first process of its job, or comes
 /// right under a few wrappers.
 const CANDIDATES: usize = 4;
@@ -43,6 +45,9 @@ pub fn transcript_of(
     process: &Process,
     pane: Option<&PaneSnapshot>,
 ) -> Found {
+    if let (Some(TranscriptFormat::Opencode), Some(store)) = (profile.transcript, &profile.store) {
+        return pane.map_or(Found::Unknown, |pane| store::session(config, store, process, pane));
+    }
     let (Some(format), Some(folder)) = (profile.transcript, &profile.folder) else {
         return Found::Unknown;
     };
@@ -71,6 +76,7 @@ pub fn transcript_of(
             }
         }
         TranscriptFormat::Copilot => by_start(&|started| find::copilot(&folder, pid, started)),
+        TranscriptFormat::Opencode => Found::Unknown,
         TranscriptFormat::Qwen => by_start(&|started| find::qwen(&folder, pid, started)),
         TranscriptFormat::Gemini => {
             by_start(&|started| find::gemini(&folder, &directory(), started))

@@ -8,6 +8,7 @@ pub mod completions;
 pub mod conversation;
 pub mod identify;
 mod limit;
+pub mod store;
 mod transcripts;
 pub mod unread;
 mod work;

@@ -33,7 +33,9 @@ pub use dialog::Dialog;
 pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
 pub use invocation::Invocation;
 pub use profile::{CommandFolder, CommandLayout};
-pub use profile::{DataFolder, Keys, Profile, ProfileLauncher, TranscriptFormat, parse_key};
+pub use profile::{
+    DataFolder, Keys, Profile, ProfileLauncher, SessionStore, TranscriptFormat, parse_key,
+};
 pub use program::report::reported_status;
 pub use reports::{AgentReports, AgentState};
 pub use rules::{Rules, RulesError};

@@ -22,6 +22,8 @@ pub struct Profile {
     pub(crate) screen: ScreenReader,
     pub transcript: Option<TranscriptFormat>,
     pub folder: Option<DataFolder>,
+    /// Where the agent keeps its conversations, if its transcript's format is OpenCode's.
+    pub store: Option<SessionStore>,
     #[serde(default)]
     pub keys: Keys,
     /// Whether the agent attaches an image when the file's path is pasted.
@@ -95,6 +97,7 @@ pub enum TranscriptFormat {
     Codex,
     Copilot,
     Gemini,
+    Opencode,
     Qwen,
 }
 
@@ -106,6 +109,21 @@ pub struct DataFolder {
     pub variable: Option<String>,
     /// The usual folder, relative to the home folder.
     pub default: PathBuf,
+}
+
+/// The SQLite file with all of an agent's sessions, and how the agent names the one that it shows.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct SessionStore {
+    pub folder: DataFolder,
+    /// The usual file, relative to `folder`.
+    pub file: PathBuf,
+    /// The environment variable that names another file, relative to the usual file's folder.
+    pub variable: String,
+    /// What comes before a session's title in the terminal's title.
+    pub title_prefix: String,
+    /// The terminal's title while the agent shows no session that has a title.
+    pub plain_title: String,
 }
 
 /// Where people keep commands of their own for an agent.

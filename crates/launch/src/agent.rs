@@ -164,7 +164,9 @@ pub fn resumed(start: &Start, arguments: &[String]) -> Option<String> {
     let (template, arguments) = (line(&start.resume), line(arguments));
     let id = arguments.strip_prefix(template.split_once("{id}")?.0)?.split(' ').next()?;
     let is_uuid = id.len() == UUID_CHARS && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-    is_uuid.then(|| id.to_owned())
+    // OpenCode's ids are `ses_` and letters and digits.
+    let is_session = id.starts_with("ses_") && is_plain(id);
+    (is_uuid || is_session).then(|| id.to_owned())
 }
 
 struct Flag<'a> {
@@ -270,6 +272,7 @@ mod tests {
             ("codex --yolo resume 01a2-ff --no-daemon go on", "--yolo --no-daemon"),
             ("codex --cd ../other --no-daemon", "--no-daemon"),
             ("cline", "--auto-approve false"),
+            ("opencode --session ses_1 --fork --auto", "--auto"),
         ] {
             assert_eq!(remembered(line, Default::default()), Some((kept.into(), false)), "{line}");
         }
@@ -329,7 +332,8 @@ mod tests {
     #[test]
     fn the_conversation_is_read_back_from_a_restored_command() {
         let id = "01a2b32e-4807-7f42-b571-f05852d8ebb9";
-        for agent in ["codex", "copilot", "gemini"] {
+        let session = "ses_d2a0101dcffeYf3zDlFZpIGZpO";
+        for (agent, id) in [("codex", id), ("copilot", id), ("gemini", id), ("kilo", session)] {
             let start = profile(agent).start.clone().unwrap();
             let restored = command(&start, &[], agent, Some(id), &start.asking);
             assert_eq!(resumed(&start, &restored[2..]).as_deref(), Some(id), "{agent}");
@@ -351,6 +355,11 @@ mod tests {
             ("claude --allow-dangerously-skip-permissions", false),
             ("codex -a never", true),
             ("codex -a on-request", false),
+            ("opencode --auto", true),
+            ("opencode --dangerously-skip-permissions", true),
+            ("opencode --agent auto", false),
+            ("kilo --continue --auto", true),
+            ("kilo --yolo", true),
         ] {
             assert_eq!(skips_permissions(&profile(line), &words(line)), skips, "{line}");
         }

@@ -25,7 +25,7 @@ const DECIDING: &str = "HOME XDG_CONFIG_HOME XDG_DATA_HOME \
 
 /// The variables that hold a path or a name.
 const NAMING: &str = "*HOME *_DIR *_FILE *_PATH *_ROOT *_CERTS *_BUNDLE *_CONFIG *_MODEL *_REGION \
-    *_LOCATION *_PROFILE *_PROJECT *_PROJECT_ID *_TYPE NO_PROXY";
+    *_LOCATION *_PROFILE *_PROJECT *_PROJECT_ID *_TYPE *_DB NO_PROXY";
 
 /// The variables that hold a secret, whatever their value looks like.
 const SECRET: &str = "*KEY* *TOKEN* *SECRET* *PASS* *CREDENTIAL* *HEADER*";

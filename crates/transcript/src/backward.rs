@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::source::Source;
+use crate::{opencode::Session, source::Source};
 
 /// A chunk holds several ordinary pages, so most reads are one system call.
 const CHUNK: u64 = 256 * 1024;
@@ -17,17 +17,22 @@ pub struct Backward<'a> {
     start: u64,
     floor: u64,
     end: u64,
+    /// How many bytes a session in a store has handed out.
+    spent: u64,
 }
 
 impl<'a> Backward<'a> {
     /// Reads the bytes from `floor`, where a line starts, to `end`.
     pub fn new(file: &'a Source, floor: u64, end: u64) -> Self {
-        Self { file, buffer: Vec::new(), start: end, floor, end }
+        Self { file, buffer: Vec::new(), start: end, floor, end, spent: 0 }
     }
 
     /// Steps back one line, and returns the line's offset and bytes. The first line that is
     /// returned may lack its line end.
     pub fn next(&mut self) -> io::Result<Option<(u64, Vec<u8>)>> {
+        if let Some(session) = &self.file.session {
+            return self.next_of(session);
+        }
         let mut unsearched = self.buffer.len();
         loop {
             let searched = &self.buffer[..unsearched.min(self.buffer.len().saturating_sub(1))];
@@ -47,6 +52,16 @@ impl<'a> Backward<'a> {
             chunk.append(&mut self.buffer);
             self.buffer = chunk;
         }
+    }
+
+    fn next_of(&mut self, session: &Session) -> io::Result<Option<(u64, Vec<u8>)>> {
+        if self.spent >= BUDGET {
+            return Ok(None);
+        }
+        let line = session.line_before(self.floor, self.start)?;
+        self.start = line.as_ref().map_or(self.floor, |(at, _)| *at);
+        self.spent += line.as_ref().map_or(0, |(_, line)| line.len() as u64);
+        Ok(line)
     }
 
     /// The offset at which the next page ends. The offset is inside a line only if that line took

@@ -147,6 +147,11 @@ fn custom(call: &Value) -> Call {
     if name != "apply_patch" {
         return Call::new(name, input, input, InputFormat::Text);
     }
+    patch(input)
+}
+
+/// The edit that the input of an `apply_patch` call asks for.
+pub fn patch(input: &str) -> Call {
     let mut changes: Vec<(&str, String)> = Vec::new();
     for line in input.lines() {
         match (line.strip_prefix("*** "), changes.last_mut()) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{claude, codex, copilot, event::Event, gemini, qwen};
+use crate::{claude, codex, copilot, event::Event, gemini, opencode, qwen};
 
 /// One conversation's file.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,8 @@ pub enum Transcript {
     Codex(PathBuf),
     Copilot(PathBuf),
     Gemini(PathBuf),
+    /// The store of all the agent's sessions, and one session's id.
+    OpenCode(PathBuf, String),
     Qwen(PathBuf),
 }
 
@@ -20,6 +22,7 @@ impl Transcript {
         | Self::Codex(path)
         | Self::Copilot(path)
         | Self::Gemini(path)
+        | Self::OpenCode(path, _)
         | Self::Qwen(path)) = self;
         path
     }
@@ -30,11 +33,15 @@ impl Transcript {
             Self::Codex(_) => codex::events(line),
             Self::Copilot(_) => copilot::events(line),
             Self::Gemini(_) => gemini::events(line),
+            Self::OpenCode(..) => opencode::events(line),
             Self::Qwen(_) => qwen::events(line),
         }
     }
 
     pub(crate) fn file_id(&self) -> String {
+        if let Self::OpenCode(_, session) = self {
+            return session.clone();
+        }
         // Copilot's files all have one name, each in the folder of its session.
         let path = self.path();
         let named = if matches!(self, Self::Copilot(_)) { path.parent() } else { Some(path) };

@@ -7,6 +7,7 @@ use crate::{
     backward::{BUDGET, Backward},
     event::Event,
     find,
+    opencode::Session,
     opening::opening,
     source::Source,
 };
@@ -39,6 +40,10 @@ impl Follower {
 
     /// Reads what has been written since the last call.
     pub fn catch_up(&mut self) -> io::Result<()> {
+        if let Transcript::OpenCode(..) = self.transcript {
+            let source = Source::open(&self.transcript)?;
+            return source.session.iter().try_for_each(|own| self.read_session(&source, own));
+        }
         let size = Some(self.transcript.path().metadata()?.len());
         if size != self.size {
             self.read_new_lines()?;
@@ -71,6 +76,31 @@ impl Follower {
             }
         }
         self.read_up_to(&source, length)
+    }
+
+    /// Reads on in a store, where the last lines may change and `/undo` takes lines away.
+    fn read_session(&mut self, source: &Source, session: &Session) -> io::Result<()> {
+        if self.offset == 0 || !session.has_line(self.offset) {
+            (self.offset, self.summary) = Default::default();
+            if let Some((_, first)) = session.line_from(0)? {
+                self.summary.add(self.transcript.events(&first));
+            }
+            self.summary = std::mem::take(&mut self.summary).into_names();
+            self.offset = self.start_of_recent_turns(source)?;
+        }
+        let settled = session.settled(u64::MAX)?;
+        while let Some((at, line)) = session.line_from(self.offset)? {
+            let events = self.transcript.events(&line);
+            // A request is taken only once. A step is read again until it has ended.
+            let is_open = at >= settled && !events.iter().any(Event::is_users);
+            self.summary.add(events);
+            if is_open {
+                break;
+            }
+            self.offset = at + 1;
+        }
+        self.summary.own_title = session.title.as_deref().map(opening);
+        Ok(())
     }
 
     /// The offset of the second-to-last request. The last request may not start a turn, because a

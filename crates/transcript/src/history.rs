@@ -11,7 +11,7 @@ use model::{PageCursor, Role, Timestamp};
 use serde_json::Value;
 
 use crate::{
-    Transcript,
+    Follower, Transcript,
     find::{entries, is_id, modified, thread},
     json,
 };
@@ -84,6 +84,11 @@ pub fn gemini(folder: &Path, directory: &Path) -> Vec<Past> {
 impl Past {
     /// The first thing that the person asked for. A command such as `/clear` is no request.
     pub fn first_request(&self) -> Option<String> {
+        if let Transcript::OpenCode(..) = self.transcript {
+            let mut follower = Follower::new(self.transcript.clone());
+            follower.catch_up().ok()?;
+            return follower.summary().first_request.clone();
+        }
         let (mut first, mut before) = (None, HEAD_BYTES);
         while before > 0 {
             let page = self

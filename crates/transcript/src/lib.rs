@@ -18,6 +18,7 @@ mod gemini;
 pub mod history;
 mod json;
 mod kept_lines;
+pub mod opencode;
 mod opening;
 mod page;
 mod previous_turns;
@@ -63,7 +64,8 @@ impl Transcript {
         let length = source.len();
         let same = wanted.id.as_ref().is_none_or(|wanted| *wanted == id);
         let end = wanted.before.filter(|&at| same && at <= length).unwrap_or(length);
-        let floor = wanted.since.filter(|&at| same && at <= end).unwrap_or(0);
+        let floor = wanted.since.filter(|&at| same && at <= end);
+        let floor = floor.filter(|&at| source.has_line(at)).unwrap_or(0);
 
         let mut lines = KeptLines::new(self, &source, floor, end);
         let mut page = if end < length { Page::of_the_past() } else { Page::default() };
@@ -77,6 +79,7 @@ impl Transcript {
         let (mut messages, unsettled) = page.finish(length);
         let undecided = previous_turns::attach(self, &source, end, &mut messages)?;
         let resume = unsettled.into_iter().chain(undecided).min().unwrap_or(lines.written);
+        let resume = source.session.as_ref().map_or(Ok(resume), |own| own.settled(resume))?;
         let start = lines.reached();
         Ok(Conversation { id, messages, start, resume, ..Conversation::default() })
     }

@@ -23,7 +23,7 @@ use crate::{
 /// A service starts with almost no environment. With these variables, the service finds the same
 /// tmux, files and agents as the person who installed it, and a tmux that the service starts gets
 /// that person's shell and locale.
-const INHERITED: [&str; 10] = [
+const INHERITED: [&str; 11] = [
     "PATH",
     "SHELL",
     "LANG",
@@ -32,6 +32,7 @@ const INHERITED: [&str; 10] = [
     "TZ",
     "TMUX_TMPDIR",
     "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
     "XDG_STATE_HOME",
     "SSL_CERT_FILE",
 ];

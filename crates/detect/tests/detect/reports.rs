@@ -90,7 +90,7 @@ fn a_transcript_says_nothing_without_an_ended_turn_or_a_profile_that_has_a_trans
         ("codex", Some(Working)),
         ("codex", WAITING),
         ("codex", Some(Resting)),
-        ("opencode", FINISHED),
+        ("crush", FINISHED),
         ("aider", FINISHED),
         ("make", FINISHED),
     ] {

@@ -175,8 +175,12 @@ async fn in_folder(
 
 fn of_agent(config: &Config, profile: &Profile, directory: &Path) -> Option<Vec<Past>> {
     profile.start.as_ref().filter(|start| !start.resume.is_empty())?;
+    if let (Some(TranscriptFormat::Opencode), Some(store)) = (profile.transcript, &profile.store) {
+        return Some(agents::store::history(config, store, directory));
+    }
     let folder = probe::servers_folder(config.system(), profile.folder.as_ref()?);
     Some(match profile.transcript? {
+        TranscriptFormat::Opencode => return None,
         TranscriptFormat::Claude => history::claude(&folder, directory),
         TranscriptFormat::Codex => history::codex(&folder, directory),
         TranscriptFormat::Copilot => history::copilot(&folder, directory),
