@@ -37,7 +37,9 @@ def a_turn_has_its_steps_and_its_receipt(agent: Agent) -> None:
     page = agent.get("pane/conversation")
     assert (page["messages"], page["unavailable"]) == ([], None), page
     agent.say("round the total")
-    agent.when(lambda pane: pane["prompt"] and pane.get("activity") == "Editing cart.py")
+    agent.asks("cart.py")
+    waiting = agent.conversation()[-1]
+    assert (waiting["text"], waiting["tool"]["status"]) == ("Edit cart.py", None), waiting
     agent.answer("cart.py", "Allow once")
     pane = agent.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["endedAt"])
     assert pane["lastTurn"]["files"] == [{"path": str(SHOP / "cart.py"), "added": 1, "removed": 1}]
@@ -73,7 +75,7 @@ def each_pane_has_its_own_session(agent: Agent) -> None:
         shows(other, "round the total", "quince")
         other.when(lambda pane: pane.get("conversation") == first)
         shows(agent, "hand over the search")
-    past = agent.box.call(f"/api/conversations?path={SHOP}")[1]["conversations"]
+    past = agent.box.call(f"/api/session/conversations?path={SHOP}")[1]["conversations"]
     listed = [one["id"] for one in past if one["agent"] == agent.name]
     assert listed[:2] == [second, first], past
 

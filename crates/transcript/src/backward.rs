@@ -10,6 +10,9 @@ const CHUNK: u64 = 256 * 1024;
 /// The most bytes that are read for one page. A line that is longer than this is skipped.
 pub const BUDGET: u64 = 16 * 1024 * 1024;
 
+/// The least that a store's line takes from the budget, since each line takes a few queries.
+const LINE_COST: u64 = 4096;
+
 pub struct Backward<'a> {
     file: &'a Source,
     /// The bytes from `start` on that have been read and not handed out.
@@ -60,7 +63,7 @@ impl<'a> Backward<'a> {
         }
         let line = session.line_before(self.floor, self.start)?;
         self.start = line.as_ref().map_or(self.floor, |(at, _)| *at);
-        self.spent += line.as_ref().map_or(0, |(_, line)| line.len() as u64);
+        self.spent += line.as_ref().map_or(0, |(_, line)| LINE_COST.max(line.len() as u64));
         Ok(line)
     }
 

@@ -64,7 +64,7 @@ struct Candidate {
 pub fn find(path: &Path, terminal: &Terminal) -> Found {
     let title = terminal.title.split_once(terminal.title_prefix).map(|(_, title)| title);
     let rows = rows_above_input(terminal.screen);
-    if title.is_none() && is_start_page(&rows) {
+    if is_start_page(&rows) {
         return Found::NotYet;
     }
     let candidates = store::open(path)
@@ -176,9 +176,10 @@ fn rows_above_input(screen: &str) -> Vec<&str> {
     rows
 }
 
-/// Whether the rows have the agent's logo and nothing else.
+/// Whether the rows have the agent's logo and nothing else. A scroll bar is one block wide.
 fn is_start_page(rows: &[&str]) -> bool {
-    rows.iter().any(|row| row.contains('█')) && rows.iter().all(|row| letters(row).is_empty())
+    rows.iter().any(|row| row.matches('█').count() > 1)
+        && rows.iter().all(|row| letters(row).is_empty())
 }
 
 /// Which of the screen's rows one session accounts for.

@@ -114,17 +114,19 @@ impl Session {
     fn time_before(&self, end: i64) -> Result<Option<i64>> {
         let query = "SELECT max(time_created) FROM message
             WHERE session_id = ?1 AND time_created < ?2";
-        self.store.query_row(query, params![self.id, end], |row| row.get(0))
+        self.store.prepare_cached(query)?.query_row(params![self.id, end], |row| row.get(0))
     }
 
     fn time_from(&self, start: i64) -> Result<Option<i64>> {
         let query = "SELECT min(time_created) FROM message
             WHERE session_id = ?1 AND time_created BETWEEN ?2 AND ?3";
-        self.store.query_row(query, params![self.id, start, self.last], |row| row.get(0))
+        self.store
+            .prepare_cached(query)?
+            .query_row(params![self.id, start, self.last], |row| row.get(0))
     }
 
     fn step_before(&self, end: i64) -> Result<Option<Step>> {
-        let mut query = self.store.prepare(
+        let mut query = self.store.prepare_cached(
             "SELECT time_created, data FROM message WHERE session_id = ?1 AND time_created < ?2
              ORDER BY time_created DESC, id DESC LIMIT ?3",
         )?;
@@ -153,12 +155,12 @@ impl Session {
         let is_followed = self.last_step.as_ref().is_some_and(|step| step.time.created > time);
         let head = format!(r#"{{"previous":{previous},"followed":{is_followed},"messages":[null"#);
         let mut line = head.into_bytes();
-        let mut messages = self.store.prepare(
+        let mut messages = self.store.prepare_cached(
             "SELECT id, data FROM message WHERE session_id = ?1 AND time_created = ?2 ORDER BY id",
         )?;
-        let mut parts = self
-            .store
-            .prepare("SELECT id, data, time_updated FROM part WHERE message_id = ?1 ORDER BY id")?;
+        let mut parts = self.store.prepare_cached(
+            "SELECT id, data, time_updated FROM part WHERE message_id = ?1 ORDER BY id",
+        )?;
         let mut messages = messages.query(params![self.id, time])?;
         while let Some(message) = messages.next()? {
             line.extend([br#",{"info":"#, data(message, 1)?, br#","parts":[null"#].concat());
