@@ -27,6 +27,8 @@ pub fn session(
     }
     let directory = probe::working_folder(config.system(), process.pid)
         .unwrap_or_else(|| pane.state.path.clone().into());
+    let open = probe::open_files::of(process.pid);
+    let file = file_of(config, store, process.pid, &open);
     let terminal = Terminal {
         title_prefix: &store.title_prefix,
         plain_title: &store.plain_title,
@@ -34,8 +36,9 @@ pub fn session(
         screen: &Line::join(&pane.evidence.screen.rows),
         directory: &directory.canonicalize().unwrap_or(directory),
         arguments: &process.argv,
+        has_store_open: file.canonicalize().is_ok_and(|file| open.contains(&file)),
     };
-    opencode::find(&file_of(config, store, process.pid), &terminal)
+    opencode::find(&file, &terminal)
 }
 
 /// The agent's conversations in `directory`, from the store that the server's own environment
@@ -46,16 +49,16 @@ pub fn history(config: &Config, store: &SessionStore, directory: &Path) -> Vec<P
     opencode::history(&named_beside(&usual, named).unwrap_or(usual), directory)
 }
 
-fn file_of(config: &Config, store: &SessionStore, pid: u32) -> PathBuf {
+fn file_of(config: &Config, store: &SessionStore, pid: u32, open: &[PathBuf]) -> PathBuf {
     let usual = probe::data_folder(config.system(), &store.folder, pid).join(&store.file);
     let named = probe::variables(config.system(), pid, &[&store.variable]);
     // A build of another release channel has a store of its own, such as `opencode-dev.db`.
-    let is_store = |file: &PathBuf| {
+    let is_store = |file: &&PathBuf| {
         file.extension() == usual.extension()
             && file.parent().and_then(Path::file_name) == usual.parent().and_then(Path::file_name)
     };
     named_beside(&usual, named.and_then(|mut values| values.pop()?))
-        .or_else(|| probe::open_files::of(pid).into_iter().find(is_store))
+        .or_else(|| open.iter().find(is_store).cloned())
         .unwrap_or(usual)
 }
 

@@ -67,7 +67,7 @@ impl Summary {
     /// How the last turn ended. `None` while a turn is under way, while a slash command may yet
     /// start a turn, or if the format does not mark this kind of end.
     ///
-    /// Only Claude Code, Codex and OpenCode mark a turn that ends well. Copilot CLI marks errors and
+    /// Only Claude Code and Codex mark a turn that ends well. Copilot CLI marks errors and
     /// interruptions, and Gemini CLI and Qwen Code mark only errors.
     pub fn outcome(&self) -> Option<TurnOutcome> {
         self.ended.filter(|_| !self.has_open_command())

@@ -114,6 +114,7 @@ impl Store {
             screen: &screen,
             directory: Path::new(SHOP),
             arguments: &arguments,
+            has_store_open: arguments.first().is_none_or(|program| program != "wrapper"),
         };
         opencode::find(&self.path, &terminal)
     }
@@ -320,6 +321,8 @@ fn a_title_that_one_session_has_names_that_session() {
     assert_eq!(store.shown("OC | Find the total (@general subagent)", &[], &[]), Some(0));
     assert_eq!(store.shown("OC | Rounding", &["  ┃  think"], &[]), None);
     assert_eq!(store.shown(TITLE, &["  ┃  on another machine"], &["attach"]), None);
+    assert_eq!(store.shown(TITLE, &["  ┃  in another store"], &["wrapper"]), None);
+    assert_eq!(store.shown(TITLE, &["  ┃  instead"], &["wrapper"]), Some(0));
     let logo = ["   █▀▀█ █▀▀█ █▀▀█ █▀▀▄ █▀▀▀"];
     assert_eq!(store.find("OpenCode", &logo, &[]), Found::NotYet);
 }

@@ -52,6 +52,8 @@ pub struct Terminal<'a> {
     pub directory: &'a Path,
     /// The agent's command line.
     pub arguments: &'a [String],
+    /// Whether the agent's process has the store open. A wrapper or a daemon's client does not.
+    pub has_store_open: bool,
 }
 
 struct Candidate {
@@ -71,10 +73,12 @@ pub fn find(path: &Path, terminal: &Terminal) -> Found {
         .and_then(|store| candidates(&store, title, terminal).map_err(io::Error::other));
     let candidates = candidates.unwrap_or_default();
     let roots: HashSet<_> = candidates.iter().map(|candidate| &candidate.root).collect();
-    // An attached agent may show a session of another machine's store.
-    let is_attached = terminal.arguments.iter().any(|word| word == "attach");
+    // In a store that may not be the agent's own, another session may happen to have the title. An
+    // attached agent may show a session of another machine.
+    let is_own_store =
+        terminal.has_store_open && !terminal.arguments.iter().any(|word| word == "attach");
     let shown = match roots.len() {
-        1 if title.is_some() && !is_attached => candidates.first(),
+        1 if title.is_some() && is_own_store => candidates.first(),
         _ if candidates.len() > MOST_COMPARED => None,
         _ => by_screen(path, &candidates, &rows),
     };
