@@ -336,7 +336,8 @@ mod tests {
         for (agent, id) in [("codex", id), ("copilot", id), ("gemini", id), ("kilo", session)] {
             let start = profile(agent).start.clone().unwrap();
             let restored = command(&start, &[], agent, Some(id), &start.asking);
-            assert_eq!(resumed(&start, &restored[2..]).as_deref(), Some(id), "{agent}");
+            let arguments = &restored[2 + start.asking_variables.len()..];
+            assert_eq!(resumed(&start, arguments).as_deref(), Some(id), "{agent}");
             assert_eq!(resumed(&start, &words(&format!("--key {id}"))), None);
         }
     }
