@@ -12,7 +12,7 @@ import traceback
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import basics, dialogs, processes, quota, status, transcripts
+from real_agents import basics, dialogs, processes, quota, status, stores, transcripts
 from real_agents.agent import Agent, Check
 
 MODULES = [
@@ -21,6 +21,7 @@ MODULES = [
     processes,
     quota,
     status,
+    stores,
     transcripts,
 ]
 

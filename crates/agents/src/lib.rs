@@ -10,6 +10,7 @@ pub mod identify;
 mod limit;
 pub mod quota;
 mod rewound;
+pub mod store;
 mod transcripts;
 pub mod unread;
 mod work;

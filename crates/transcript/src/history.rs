@@ -10,7 +10,7 @@ use std::{
 use model::{PageCursor, Role, Timestamp};
 
 use crate::{
-    Transcript,
+    Follower, Transcript,
     find::{entries, is_id, modified, thread},
     project,
 };
@@ -82,6 +82,11 @@ pub fn gemini(folder: &Path, directory: &Path) -> Vec<Past> {
 impl Past {
     /// The first thing that the person asked for. A command such as `/clear` is no request.
     pub fn first_request(&self) -> Option<String> {
+        if let Transcript::OpenCode(..) = self.transcript {
+            let mut follower = Follower::new(self.transcript.clone());
+            follower.catch_up().ok()?;
+            return follower.summary().first_request.clone();
+        }
         let (mut first, mut before) = (None, HEAD_BYTES);
         while before > 0 {
             let page = self
