@@ -12,11 +12,12 @@ import traceback
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import basics
+from real_agents import basics, inside
 from real_agents.agent import Agent, Check
 
 MODULES = [
     basics,
+    inside,
 ]
 
 

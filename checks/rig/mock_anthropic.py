@@ -168,7 +168,27 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
              tool("TaskCreate", subject="Write tests", description="Tests")],
             [tool("TaskUpdate", taskId="1", status="in_progress")],
             [wait(8), text("Stopping here.")]],
+        "three steps": [
+            [tool("TaskCreate", subject=subject, description=subject)
+             for subject in ("Read the cart", "Mark the step", "Tidy up")],
+            [tool("TaskUpdate", taskId="1", status="completed"),
+             tool("TaskUpdate", taskId="2", status="in_progress")],
+            [bash("touch step.txt", "Leave a mark")]],
+        "older list": [
+            [tool("TodoWrite", todos=[
+                {"content": subject, "activeForm": subject, "status": status} for subject, status in (
+                    ("Read the cart", "completed"), ("Mark the step", "in_progress"),
+                    ("Tidy up", "pending"))])],
+            [bash("touch step.txt", "Leave a mark")]],
+        "dev server": [
+            [bash("sh -c 'until rm stop; do sleep 0.2; done' 2>/dev/null", "Start the dev server",
+                  run_in_background=True)]],
         # Subagents and teams
+        "delegate the payment": [[agent("do the payment", "Add payment", run_in_background=False)]],
+        "do the payment": [
+            [bash("touch paid.txt", "Mark it paid")],
+            [tool("Write", file_path=f"{project}/pay.js", content="pay();\n")],
+            [text("Payment is written.")]],
         "use a subagent": [[agent("pause briefly", run_in_background=False)]],
         "background agent": [[agent("take your time")],
                              [text("The agent is working in the background.")]],

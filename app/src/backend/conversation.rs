@@ -29,6 +29,8 @@ pub async fn read(
     let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
     let page = RenderedConversation {
         hash: 0,
+        inside_heading: render::inside_heading(&found).into_string(),
+        inside: render::inside(&pane, &found).into_string(),
         messages: render_messages(monitor, caller, pane, found.messages).await?,
         unavailable: unavailable.into_string(),
         first_message: first_message.into_string(),

@@ -1,10 +1,11 @@
-//! Reads what an address in the Changes or Files tab asks for, and renders it.
+//! Reads what an address in the Changes or Files tab asks for, or a subagent's address, and
+//! renders it.
 
 use std::collections::BTreeSet;
 
 use model::{
-    Caller, Changes, Code, Diff, DiffPage, LastTurnHasChanges, PushTarget, Query, QueryResult,
-    Refusal, Rights, Scope,
+    Caller, Changes, Code, Conversation, Diff, DiffPage, LastTurnHasChanges, PageCursor,
+    PushTarget, Query, QueryResult, Refusal, Rights, Scope,
     files::{File, FilePage, Folder},
 };
 use monitor::Monitor;
@@ -28,6 +29,8 @@ enum Found {
     /// A file, and the number of its lines that were skipped.
     File(File, usize),
     Folder(Folder),
+    /// A page of a subagent's conversation, and the folder that its paths start from.
+    Subagent(Conversation, String),
     /// Why the address leads nowhere.
     Nothing(String),
 }
@@ -73,7 +76,10 @@ pub async fn render(
 
 fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
     let mut page = ReviewPage { query: address.query(), ..ReviewPage::default() };
-    page.follows = matches!(found, Found::List(..) | Found::Folder(_) | Found::Nothing(_));
+    page.follows = matches!(
+        found,
+        Found::List(..) | Found::Folder(_) | Found::Subagent(..) | Found::Nothing(_)
+    );
     let html = match found {
         Found::List(changes, uncommitted) => {
             let is_offered = may_act && address.scope == Some(Scope::Branch);
@@ -92,6 +98,7 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
         Found::Diff(diff) => render::changed_file(address, &diff),
         Found::File(file, from) => render::file(address, &file, from),
         Found::Folder(folder) => render::folder(address, &folder),
+        Found::Subagent(found, folder) => render::subagent(address, &found, &folder),
         Found::Nothing(why) => render::nothing(address, &why),
     };
     ReviewPage { html: html.into_string().into(), ..page }
@@ -124,6 +131,9 @@ impl Reader<'_> {
     async fn find(&self, address: &mut Address, may_act: bool) -> Result<Found, Refusal> {
         if address.view == View::Files {
             return self.file_or_folder(address).await;
+        }
+        if address.view == View::Subagent {
+            return self.subagent(address).await;
         }
         if address.view == View::Commit {
             let changes: Changes =
@@ -199,6 +209,17 @@ impl Reader<'_> {
 
     async fn list_at(&self, address: &Address) -> Result<Changes, Refusal> {
         self.ask(Query::Changes(address.pane.clone(), address.comparison(), address.from)).await
+    }
+
+    async fn subagent(&self, address: &Address) -> Result<Found, Refusal> {
+        let (pane, id) = (&address.pane, address.subagent.clone().unwrap_or_default());
+        let before = (address.from > 0).then_some(address.from as u64);
+        let cursor = PageCursor { before, ..PageCursor::default() };
+        let found = self.ask(Query::Subagent(pane.clone(), id, cursor)).await?;
+        Ok(Found::Subagent(
+            found,
+            self.monitor.pane(pane).map(|pane| pane.path).unwrap_or_default(),
+        ))
     }
 
     async fn file_or_folder(&self, address: &Address) -> Result<Found, Refusal> {

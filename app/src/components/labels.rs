@@ -94,7 +94,8 @@ pub fn StatusLine(
         pane if pane.status == Status::Running => doing(&pane),
         pane => match pane.last_turn.as_ref().and_then(duration) {
             Some(time) if pane.reason == "finished" => format!("in {time}"),
-            _ => pane.reason.clone(),
+            // The status says so already, and the work that still runs needs the room.
+            _ => pane.reason.strip_prefix("finished; ").unwrap_or(&pane.reason).to_owned(),
         },
     };
     view! {

@@ -28,13 +28,18 @@ const FAILURE_DELAY: Duration = Duration::from_secs(4);
 /// Shows a pane's scheduled replies and usage limit, on its card and its page. It is empty while
 /// there are none.
 #[component]
-pub fn Scheduled(pane: RwSignal<Pane>) -> impl IntoView {
+pub fn Scheduled(
+    pane: RwSignal<Pane>,
+    /// Names the pane, on a card that is not the pane's own.
+    #[prop(optional)]
+    place: Option<String>,
+) -> impl IntoView {
     let key = |reply: &ScheduledReply| (reply.id.clone(), reply.failure.is_some());
     view! {
         <div class="scheduled">
-            <UsageLimit pane />
+            {place.is_none().then(|| view! { <UsageLimit pane /> })}
             <For each=move || pane.read().scheduled.clone() key let:reply>
-                <Row pane=pane.read_untracked().id.clone() reply />
+                <Row pane=pane.read_untracked().id.clone() reply place=place.clone() />
             </For>
         </div>
     }
@@ -96,7 +101,6 @@ fn Row(
     pane: PaneId,
     reply: ScheduledReply,
     /// Names the pane, for a row that is not on the pane's own card or page.
-    #[prop(optional)]
     place: Option<String>,
     #[prop(optional)] on_removed: Option<Callback<()>>,
 ) -> impl IntoView {
@@ -172,7 +176,7 @@ pub fn RepliesWithoutPane() -> impl IntoView {
     Effect::new(move || _ = has_waiting.get().then(|| set_timeout(fetch, FAILURE_DELAY)));
     let on_removed = Callback::new(move |()| fetch());
     let row = move |AddressedReply { pane_id, session, reply, .. }| {
-        view! { <Row pane=pane_id reply place=format!("To {session}") on_removed /> }
+        view! { <Row pane=pane_id reply place=Some(format!("To {session}")) on_removed /> }
     };
     let key = |addressed: &AddressedReply| {
         (addressed.reply.id.clone(), addressed.reply.failure.is_some())

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use model::{Pane, PaneId, Status};
 
-use super::{Placement, ProgressBar, PromptPanel, StatusBadge};
+use super::{Placement, ProgressBar, PromptPanel, Scheduled, StatusBadge};
 use crate::state::{Entry, use_app_state};
 
 /// The lead's pane, and then its teammates'.
@@ -20,7 +20,7 @@ pub fn use_team_members(lead: Signal<Option<PaneId>>) -> Memo<Vec<Entry>> {
 }
 
 /// Each member with its status, and the tasks. A teammate that has a dialog of its own, such as at
-/// its start, is answered here too.
+/// its start, is answered here too, and its scheduled replies are listed.
 #[component]
 pub fn TeamSummary(lead: RwSignal<Pane>) -> impl IntoView {
     let members = use_team_members(Signal::stored(Some(lead.read_untracked().id.clone())));
@@ -36,7 +36,11 @@ pub fn TeamSummary(lead: RwSignal<Pane>) -> impl IntoView {
         </ul>
         <TaskProgress lead />
         <For each=move || members.get().into_iter().skip(1) key=|entry| entry.key let:entry>
-            <PromptPanel pane=RwSignal::from(entry.pane) placement=Placement::Card />
+            <PromptPanel pane=RwSignal::from(entry.pane.clone()) placement=Placement::Card />
+            <Scheduled
+                pane=RwSignal::from(entry.pane.clone())
+                place=format!("To {}", entry.pane.read_untracked().name())
+            />
         </For>
     }
     .into_any()

@@ -116,7 +116,14 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     };
     let mut placed = Vec::new();
     board.recount.track();
-    for entry in board.entries.get_untracked() {
+    let entries = board.entries.get_untracked();
+    // A teammate's scheduled replies are on its lead's card.
+    let lead_if_scheduled = |entry: &Entry| {
+        let pane = entry.pane.read_untracked();
+        pane.lead().filter(|_| !pane.scheduled.is_empty()).cloned()
+    };
+    let leads: Vec<_> = entries.iter().filter_map(lead_if_scheduled).collect();
+    for entry in entries {
         let pane = entry.pane.read_untracked();
         // A teammate is shown on its lead's card, unless the search finds the teammate and not the
         // lead.
@@ -130,7 +137,7 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
             // The activity is read untracked, so that output alone does not sort the list again.
             // The clock's next tick does.
             let noticed = pane.notice.as_ref().map(|notice| notice.time).unwrap_or_default();
-            let keeps_card = pane.unread || !pane.scheduled.is_empty();
+            let keeps_card = pane.unread || !pane.scheduled.is_empty() || leads.contains(&pane.id);
             let heard =
                 if keeps_card { now } else { entry.activity.read_untracked().at.max(noticed) };
             let silence = now.since(heard);

@@ -26,6 +26,10 @@ pub struct RenderedConversation {
     /// to say.
     pub unavailable: String,
     pub first_message: String,
+    /// The to-do list and the subagents in HTML, in one line and in full. Both are empty when the
+    /// last turn has neither.
+    pub inside_heading: String,
+    pub inside: String,
 }
 
 impl RenderedConversation {

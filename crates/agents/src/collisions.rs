@@ -39,7 +39,7 @@ pub fn start(watcher: Watcher) {
 struct Collisions {
     watcher: Watcher,
     /// The recent prompts about files, keyed by the pane's `job` and the file. They reveal edits
-    /// that no transcript shows, such as a subagent's.
+    /// that no transcript shows, such as those of an agent whose transcript is not known.
     showings: HashMap<(JobId, PathBuf), Showing>,
 }
 

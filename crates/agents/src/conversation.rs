@@ -22,6 +22,7 @@ pub async fn read(
     cursor: PageCursor,
 ) -> Result<Conversation, Refusal> {
     let dropped = watcher.state().work(&snapshot.pane).and_then(|work| work.dropped_note.clone());
+    let work = watcher.state().work(&snapshot.pane).cloned();
     let config = watcher.config().clone();
     disk::read(snapshot.agent_files(), move || match identify(&config, &snapshot) {
         Found::Certain(transcript) => {
@@ -35,12 +36,41 @@ pub async fn read(
             if cursor.before.is_none() {
                 add_from_screen(&mut page.messages, &snapshot, dropped);
             }
+            if let Some(work) = work.filter(|work| work.path.as_deref() == Some(transcript.path()))
+            {
+                (page.todos, page.subagents) = (work.inside.todos, work.inside.subagents);
+            }
             Ok(page)
         }
         Found::NotYet => Ok(Conversation::default()),
         Found::Unknown => {
             Ok(Conversation { unavailable: Some(advice(&snapshot)), ..Conversation::default() })
         }
+    })
+    .await?
+}
+
+/// Reads a page of the conversation of the pane's subagent with this `id`.
+pub async fn read_subagent(
+    watcher: &Watcher,
+    snapshot: Arc<PaneSnapshot>,
+    id: String,
+    cursor: PageCursor,
+) -> Result<Conversation, Refusal> {
+    let subagents = watcher.state().work(&snapshot.pane).map(|work| work.inside.subagents.clone());
+    let config = watcher.config().clone();
+    disk::read(snapshot.agent_files(), move || {
+        let file = match identify(&config, &snapshot) {
+            Found::Certain(transcript) => transcript.subagent(&id),
+            Found::NotYet | Found::Unknown => None,
+        };
+        let file =
+            file.ok_or_else(|| Code::NotFound.because("this conversation has no such subagent"))?;
+        let page = file.read(&cursor).map_err(|error| {
+            Code::Storage.because(format!("can't read the subagent's transcript: {error}"))
+        })?;
+        let (task, subagents) = (Some(file.task().to_owned()), subagents.unwrap_or_default());
+        Ok(Conversation { task, subagents, ..page })
     })
     .await?
 }

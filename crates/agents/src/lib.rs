@@ -7,6 +7,7 @@ pub mod collisions;
 pub mod completions;
 pub mod conversation;
 pub mod identify;
+mod inside;
 mod limit;
 mod transcripts;
 pub mod unread;

@@ -44,6 +44,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         mode: summary.mode.clone(),
         directory: None,
         dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
+        inside: watch::Inside::default(),
         title: summary.title(),
         activity: summary.activity(),
         turn,

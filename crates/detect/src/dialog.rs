@@ -10,6 +10,8 @@ pub struct Dialog {
     pub(crate) kind: PromptKind,
     pub(crate) question: String,
     pub(crate) detail: Option<String>,
+    /// The agent's reason for the command, if the dialog labels one.
+    pub(crate) description: Option<String>,
     /// Whether the detail is a command that would run.
     pub(crate) runs: bool,
     pub(crate) truncated: bool,
@@ -100,6 +102,7 @@ impl Dialog {
         Self {
             kind,
             question: String::new(),
+            description: None,
             detail: None,
             runs: false,
             truncated: false,
@@ -168,6 +171,7 @@ impl Dialog {
             id,
             kind: self.kind,
             question: self.question.clone(),
+            description: self.description.clone(),
             detail: self.detail.clone(),
             truncated: self.truncated,
             options: self.items.iter().map(choice).collect(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Turn;
+use crate::{Subagent, Todo, Turn};
 
 /// Which part of a conversation is wanted. The default is the last page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,15 @@ pub struct Conversation {
     pub unavailable: Option<String>,
     /// The message that the session was started with, until that message has been delivered.
     pub first_message: Option<FirstMessage>,
+    /// The agent's to-do list, if the last turn has changed it.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub todos: Vec<Todo>,
+    /// The pane's subagents that are running or have worked in the last turn, oldest first.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub subagents: Vec<Subagent>,
+    /// In a subagent's conversation, what the subagent was started for.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub task: Option<String>,
 }
 
 /// One message, or one tool call with its result.
@@ -58,6 +67,9 @@ pub struct Message {
     /// that turn.
     #[serde(default, rename = "previousTurn", skip_serializing_if = "crate::is_default")]
     pub previous_turn: Option<Box<Turn>>,
+    /// On a tool call, the id of the subagent that the call started.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub subagent: Option<String>,
 }
 
 /// Whom a message is from.
@@ -136,7 +148,16 @@ pub struct FirstMessage {
 impl Message {
     /// A message that is not a tool call.
     pub fn new(at: u64, role: Role, tone: Tone, text: String) -> Self {
-        Self { at, role, tone, text, tool: None, queued: false, previous_turn: None }
+        Self {
+            at,
+            role,
+            tone,
+            text,
+            tool: None,
+            queued: false,
+            previous_turn: None,
+            subagent: None,
+        }
     }
 }
 
@@ -151,6 +172,9 @@ impl Conversation {
                     .flat_map(|call| call.output.iter_mut().chain([&mut call.input]));
                 of_tool.chain(of_turn).chain([text])
             });
+        let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
+        let subagents = self.subagents.iter_mut().flat_map(Subagent::texts_mut);
+        let messages = messages.chain(todos).chain(subagents).chain(&mut self.task);
         messages.chain(self.first_message.iter_mut().map(|first| &mut first.text))
     }
 }

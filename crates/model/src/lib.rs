@@ -13,6 +13,7 @@ mod conversation;
 pub mod files;
 mod id;
 mod image;
+mod inside;
 mod key;
 pub mod limits;
 mod live;
@@ -49,6 +50,7 @@ pub use conversation::{
 };
 pub use id::PaneId;
 pub use image::Image;
+pub use inside::{Subagent, SubagentStatus, Todo, TodoStatus};
 pub use key::{Key, Keystroke, NamedKey};
 pub use live::{Board, ClientMessage, Cursor, Output, ServerMessage};
 pub use machine::{Machine, is_offline};

@@ -74,6 +74,9 @@ pub struct Pane {
     /// What a running agent is doing now, such as `Editing cart.js`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub activity: Option<String>,
+    /// How far a working agent has come with this turn's to-do list, such as `step 3 of 5`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub step: Option<String>,
     /// Whether a turn has ended that no one has seen, on a device or at the desk.
     #[serde(default)]
     pub unread: bool,

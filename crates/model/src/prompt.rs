@@ -11,6 +11,9 @@ pub struct Prompt {
     pub id: String,
     pub kind: PromptKind,
     pub question: String,
+    /// The agent's own description of the command in `detail`. Nothing checks that it is true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// The command, diff or plan that the question is about.
     pub detail: Option<String>,
     /// Whether the screen cut the detail or the options short.

@@ -15,6 +15,8 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub enum Query {
     Conversation(PaneId, PageCursor),
+    /// The conversation of the pane's subagent with this id. The answer is a `Conversation`.
+    Subagent(PaneId, String, PageCursor),
     Explanation(PaneId),
     /// The agent's current conversation, for a reply that is being scheduled. Refused if no reply
     /// could be sent to the pane.
@@ -64,7 +66,7 @@ impl Query {
             Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
             Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
             Self::CommitChoice(id, _) | Self::LastTurnHasChanges(id) => Some(id),
-            Self::File(id, _) | Self::Folder(id, ..) => Some(id),
+            Self::File(id, _) | Self::Folder(id, ..) | Self::Subagent(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }
             | Self::Restorable { .. }
@@ -76,6 +78,7 @@ impl Query {
     pub fn last_turn_of(&self) -> Option<&PaneId> {
         match self {
             Self::LastTurnHasChanges(id) => Some(id),
+            Self::Conversation(id, _) | Self::Subagent(id, ..) => Some(id),
             Self::Changes(id, comparison, _)
             | Self::Diff(id, comparison, _)
             | Self::File(id, FilePage { side: Some((_, comparison, _)), .. }) => {

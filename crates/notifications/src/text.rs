@@ -7,6 +7,8 @@ use crate::{Alert, Kind};
 /// What a phone shows of an opened notification, with room to spare.
 const BODY_CHARS: usize = 160;
 const BODY_LINES: usize = 4;
+/// Less than this of a command's description would say nothing.
+const LEAST_DESCRIPTION_CHARS: usize = 24;
 
 /// A program's own notice may be longer. Any more than this might not fit in a push's 4 KB.
 const NOTICE_CHARS: usize = 500;
@@ -98,6 +100,15 @@ fn single(alert: &Alert, options: TextOptions) -> Message {
     };
     let body = fit(&whole);
     let is_whole = !options.names_only && body == whole;
+    // The description gets only the room that the command leaves, so it never hides the command or
+    // costs the Allow button.
+    let has_room = is_whole
+        && body.lines().count() < BODY_LINES
+        && body.chars().count() + LEAST_DESCRIPTION_CHARS <= BODY_CHARS;
+    let body = match prompt.and_then(|prompt| prompt.description.as_ref()) {
+        Some(description) if has_room => fit(&format!("{body}\n“{description}”")),
+        _ => body,
+    };
     Message {
         title: who(pane, options),
         body,

@@ -1,4 +1,4 @@
-//! The address of a view of a pane's repository.
+//! The address of a view of a pane's repository, or of one of its subagents.
 
 use maud::{Markup, html};
 use model::{Area, Comparison, PaneId, Scope, files::Side};
@@ -10,6 +10,7 @@ pub enum View {
     Changes,
     Commit,
     Files,
+    Subagent,
 }
 
 #[derive(Clone)]
@@ -23,7 +24,10 @@ pub struct Address {
     /// with a slash at its end.
     pub file: Option<String>,
     pub area: Option<Area>,
-    /// How many files or lines are skipped.
+    /// The subagent's id.
+    pub subagent: Option<String>,
+    /// How many files or lines are skipped. For a subagent, the place in its transcript at which the
+    /// page ends, or 0 for the last page.
     pub from: usize,
     pub context: Option<u32>,
     /// The line that is scrolled to. For a Markdown file, giving a line shows the source and not
@@ -40,6 +44,7 @@ impl Address {
             base: None,
             file: None,
             area: None,
+            subagent: None,
             from: 0,
             context: None,
             line: None,
@@ -56,6 +61,7 @@ impl Address {
             "changes" => View::Changes,
             "commit" => View::Commit,
             "files" => View::Files,
+            "subagent" => View::Subagent,
             _ => return None,
         };
         let is = |name, value| get(name).as_deref() == Some(value);
@@ -65,6 +71,7 @@ impl Address {
             scope: Scope::ALL.into_iter().find(|scope| is("scope", scope.as_str())),
             base: get("base"),
             file: get("file"),
+            subagent: get("subagent"),
             area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
             from: get("from").and_then(|from| from.parse().ok()).unwrap_or(0),
             context: get("context").and_then(|lines| lines.parse().ok()),
@@ -75,6 +82,11 @@ impl Address {
     /// The address of a file or folder in the Files tab of `pane`.
     pub fn of_file(pane: &PaneId, path: &str) -> Self {
         Self { file: Some(path.to_owned()), ..Self::new(pane.clone(), View::Files) }
+    }
+
+    /// The address of the conversation of a subagent of `pane`.
+    pub fn of_subagent(pane: &PaneId, id: &str) -> Self {
+        Self { subagent: Some(id.to_owned()), ..Self::new(pane.clone(), View::Subagent) }
     }
 
     /// The first page of the changes in the same scope.
@@ -96,6 +108,7 @@ impl Address {
             View::Changes => "changes",
             View::Commit => "commit",
             View::Files => "files",
+            View::Subagent => "subagent",
         };
         let number =
             |number: Option<u64>| number.map(|number| number.to_string()).unwrap_or_default();
@@ -105,6 +118,7 @@ impl Address {
             ("base", self.base.as_deref().unwrap_or_default()),
             ("file", self.file.as_deref().unwrap_or_default()),
             ("area", self.area.map_or("", Area::as_str)),
+            ("subagent", self.subagent.as_deref().unwrap_or_default()),
             ("from", &number((self.from > 0).then_some(self.from as u64))),
             ("context", &number(self.context.map(u64::from))),
             ("line", &number(self.line)),

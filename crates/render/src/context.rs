@@ -43,6 +43,11 @@ impl Context {
         Some(Address::of_file(pane, &parts.join("/")))
     }
 
+    /// The address of the conversation of the subagent with this `id`.
+    pub(crate) fn subagent(&self, id: &str) -> Option<Address> {
+        Some(Address::of_subagent(&self.place.as_ref()?.0, id))
+    }
+
     /// `words` as HTML, in which each path is a link.
     pub(crate) fn linked(&self, words: &str) -> Markup {
         let (mut links, mut end) = (Vec::new(), 0);

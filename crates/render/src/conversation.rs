@@ -65,6 +65,9 @@ fn call(message: &Message, tool: &ToolCall, waiting: bool, context: &Context) ->
                 (code_box(readable(output)))
             }
             @if let Some(file) = file { a class="open-file" href=(file.url()) { "Open file" } }
+            @if let Some(subagent) = message.subagent.as_ref().and_then(|id| context.subagent(id)) {
+                a class="open-file" href=(subagent.url()) { "Open its conversation" }
+            }
         }
     }
 }

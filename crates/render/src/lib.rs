@@ -12,6 +12,7 @@ mod context;
 mod conversation;
 mod diff;
 mod files;
+mod inside;
 mod lost;
 mod markdown;
 mod named;
@@ -28,6 +29,7 @@ pub use self::{
     context::Context,
     conversation::{first_message, message, remark},
     files::{file, folder},
+    inside::{inside, inside_heading, subagent},
     lost::{lost_agents, start_anyway},
     named::{named_files, named_image, named_plan},
 };
@@ -36,6 +38,7 @@ pub use self::{
 pub fn nothing(address: &Address, why: &str) -> Markup {
     let links = match address.view {
         View::Files => files::bar(address, address.file.as_deref().unwrap_or_default()),
+        View::Subagent => Markup::default(),
         _ => changes::scopes(&Address { base: None, ..address.clone() }),
     };
     let (first, rest) = why.split_at_checked(1).unwrap_or(("", why));

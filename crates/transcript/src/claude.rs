@@ -1,5 +1,6 @@
 //! The lines of Claude Code's transcript.
 
+mod tasks;
 mod user;
 
 use model::{CallStatus, InputFormat, Role, Tone, TurnOutcome};
@@ -34,7 +35,20 @@ struct Line {
 }
 
 pub fn events(line: &[u8]) -> Vec<Event> {
-    let line: Line = json::parse(line);
+    events_of(json::parse(line))
+}
+
+/// The events of a line in a subagent's own transcript, where no line marks the end of a turn.
+pub fn subagent_events(line: &[u8]) -> Vec<Event> {
+    let line = Line { is_sidechain: false, ..json::parse(line) };
+    let is_last = line.message["stop_reason"] == "end_turn";
+    let mut events = events_of(line);
+    let has_answered = is_last && matches!(events.first(), Some(Event::Said(..)));
+    events.extend(has_answered.then_some(Event::Fact(Fact::TurnEnd(TurnOutcome::Done))));
+    events
+}
+
+fn events_of(line: Line) -> Vec<Event> {
     if line.is_meta || line.is_sidechain || line.is_compact_summary {
         return Vec::new();
     }
@@ -64,6 +78,11 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         ("custom-title", _) => vec![title(&line.custom_title, true)],
         _ => Vec::new(),
     };
+    if let Some(call) = content[0]["tool_use_id"].as_str() {
+        events.extend(tasks::of_result(call, &line.tool_use_result).into_iter().map(Event::Fact));
+    } else if line.operation == "enqueue" {
+        events.extend(tasks::of_notification(text(&line.content)).map(Event::Fact));
+    }
     let asks = |mode| Event::Fact(Fact::AsksPermission(mode != "bypassPermissions"));
     events.extend(line.permission_mode.as_str().map(asks));
     events
@@ -108,7 +127,7 @@ fn call(block: &Value, folder: &str) -> Call {
     let replacement = |edit: &Value| replaced(text(&edit["old_string"]), text(&edit["new_string"]));
     let edit = |diff: String| Call::edit(name, &[(path, diff)]);
     match name {
-        "Bash" => Call::command(name, text(&input["command"]), folder),
+        "Bash" => Call::command(name, text(&input["command"]), folder).described(input),
         "Read" => Call::read(name, path),
         "Write" => edit(replaced("", text(&input["content"]))),
         "Edit" => edit(replacement(input)),
@@ -121,7 +140,7 @@ fn call(block: &Value, folder: &str) -> Call {
             let plan = text(&input["plan"]);
             Call::new("Plan", plan.trim_start_matches(['#', ' ']), plan, InputFormat::Markdown)
         }
-        _ => Call::other(name, input),
+        _ => tasks::todo_call(name, input).unwrap_or_else(|| Call::other(name, input)),
     }
 }
 
@@ -143,12 +162,14 @@ fn result(block: &Value, details: &Value) -> Option<Event> {
             CallStatus::Stopped
         }
         () if failed => CallStatus::Failed,
+        () if details["success"] == false && details["taskId"].is_string() => CallStatus::Failed,
         () if details["backgroundTaskId"].is_string() => CallStatus::Background,
         () => CallStatus::Done,
     };
     // What the model is told about an edit, a refusal or an answer is of no use to a person.
     let text = match details["answers"].as_object() {
         Some(answers) => answers.values().map(text).collect::<Vec<_>>().join("\n"),
+        None if details["agentId"].is_string() => prose(&details["content"]),
         None if details["structuredPatch"].is_array() => String::new(),
         None if text(details).starts_with("User rejected") => "Denied".to_owned(),
         None => told.replace("<tool_use_error>", "").replace("</tool_use_error>", ""),

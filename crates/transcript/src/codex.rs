@@ -43,6 +43,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
         _ => return Vec::new(),
     };
+    events.extend(crate::subagent::codex_fact(&payload["item"]).map(Event::Fact));
     events.extend(Event::time(&line["timestamp"]));
     events
 }
@@ -136,6 +137,10 @@ fn function(call: &Value) -> Call {
         (Some(command), _) => Call::command("Shell", command, text(&arguments["workdir"])),
         (None, name @ "write_stdin") => {
             Call { kind: CallKind::Poll, ..Call::other(name, &arguments) }
+        }
+        (None, "spawn_agent") if arguments["task_name"].is_string() => {
+            let task = crate::subagent::codex_task(text(&arguments["task_name"]));
+            Call::new("Agent", &task, "", InputFormat::Text)
         }
         (None, name @ "view_image") => Call::read(name, text(&arguments["path"])),
         (None, name) => Call::other(name, &arguments),

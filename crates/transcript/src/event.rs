@@ -3,6 +3,8 @@
 use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
+use crate::{background::TaskChange, todos::TodoChange};
+
 pub enum Event {
     /// A message. A message from the user is a request, and starts a turn.
     Said(Role, Tone, String),
@@ -35,6 +37,10 @@ pub enum Fact {
     TurnEnd(TurnOutcome),
     /// A slash command such as `/context` has printed its own result, and so is no request.
     CommandEnd,
+    /// A change to the to-do list that only a call's result tells.
+    Todos(TodoChange),
+    /// Work beside the agent's own has started or ended.
+    Task(TaskChange),
     Title {
         text: String,
         by_user: bool,
@@ -58,6 +64,8 @@ pub struct Call {
     pub input: String,
     pub format: InputFormat,
     pub kind: CallKind,
+    /// The agent's own description of a command.
+    pub description: Option<String>,
 }
 
 pub enum CallKind {
@@ -71,6 +79,8 @@ pub enum CallKind {
     Poll,
     Edit(Vec<EditedFile>),
     Read(String),
+    /// Reads or changes the to-do list, which is shown in place of such calls.
+    Todo(Option<TodoChange>),
     Other,
 }
 
@@ -124,7 +134,13 @@ impl Event {
 impl Call {
     pub fn new(name: &str, subject: &str, input: &str, format: InputFormat) -> Self {
         let (name, subject, input) = (name.into(), subject.into(), input.into());
-        Self { name, subject, input, format, kind: CallKind::Other }
+        Self { name, subject, input, format, kind: CallKind::Other, description: None }
+    }
+
+    /// The call with the description among its `arguments`.
+    pub fn described(self, arguments: &Value) -> Self {
+        let description = Some(crate::opening::opening(text(&arguments["description"])));
+        Self { description: description.filter(|words| !words.is_empty()), ..self }
     }
 
     pub fn command(name: &str, command: &str, folder: &str) -> Self {
@@ -161,7 +177,7 @@ impl Call {
             (Some(command), None, _) => {
                 let end = if arguments["is_background"] == true { " &" } else { "" };
                 let folder = first(&["dir_path", "directory"]).unwrap_or_default();
-                Self::command("Shell", &format!("{command}{end}"), folder)
+                Self::command("Shell", &format!("{command}{end}"), folder).described(arguments)
             }
             _ => Self::other(name, arguments),
         }
@@ -181,6 +197,9 @@ impl Call {
             "summary",
             "skill",
         ];
+        if let Some(call) = Self::whole_todo_list(name, arguments) {
+            return call;
+        }
         let questions = items(&arguments["questions"]);
         if let Some(first) = questions.first().and_then(|asked| asked["question"].as_str()) {
             let all: Vec<String> = questions.iter().map(question).collect();

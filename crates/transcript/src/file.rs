@@ -26,6 +26,9 @@ impl Transcript {
 
     pub(crate) fn events(&self, line: &[u8]) -> Vec<Event> {
         match self {
+            Self::Claude(path) if crate::subagent::is_claudes(path) => {
+                claude::subagent_events(line)
+            }
             Self::Claude(_) => claude::events(line),
             Self::Codex(_) => codex::events(line),
             Self::Copilot(_) => copilot::events(line),

@@ -84,7 +84,10 @@ pub fn codex_by_title(folder: &Path, title: &str) -> Found {
 
 /// The rollouts from about the time of `id` on. An id begins with the time at which it was made,
 /// and a file is in the folder of its day in some time zone.
-fn rollouts_since(sessions: &Path, id: &str) -> Option<impl Iterator<Item = PathBuf> + use<>> {
+pub(crate) fn rollouts_since(
+    sessions: &Path,
+    id: &str,
+) -> Option<impl Iterator<Item = PathBuf> + use<>> {
     let made = u64::from_str_radix(&id.get(..13)?.replace('-', ""), 16).ok()?;
     let tomorrow = Some(Timestamp::now().0 + DAY_MS).filter(|tomorrow| made <= *tomorrow)?;
     let days = (made.saturating_sub(DAY_MS)..=tomorrow).step_by(DAY_MS as usize).take(REWIND_DAYS);

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use model::Turn;
+
 use crate::{
     Summary, Transcript,
     backward::{BUDGET, Backward},
@@ -14,6 +16,11 @@ use crate::{
 /// The start of a transcript has the first request, behind the agent's instructions.
 const HEAD_BYTES: u64 = 512 * 1024;
 const CHUNK: u64 = 256 * 1024;
+/// How much of a transcript's end a thorough follower reads at least. An earlier turn may have made
+/// the to-do list, or started a server.
+const THOROUGH_BYTES: u64 = 4 * 1024 * 1024;
+/// How many turns before the last are kept. A subagent may have several in one turn of its parent.
+const EARLIER_TURNS: usize = 8;
 
 pub struct Follower {
     transcript: Transcript,
@@ -22,11 +29,24 @@ pub struct Follower {
     /// The file's size at the last read.
     size: Option<u64>,
     summary: Summary,
+    is_thorough: bool,
+    earlier_turns: Vec<Turn>,
 }
 
 impl Follower {
     pub fn new(transcript: Transcript) -> Self {
-        Self { transcript, offset: 0, size: None, summary: Summary::default() }
+        Self { is_thorough: false, ..Self::thorough(transcript, 0) }
+    }
+
+    /// A follower that reads further back than the last two turns, but not before `offset`.
+    pub fn thorough(transcript: Transcript, offset: u64) -> Self {
+        let (summary, earlier_turns) = Default::default();
+        Self { transcript, offset, size: None, summary, is_thorough: true, earlier_turns }
+    }
+
+    /// The last few turns before the summary's turn in which the agent did more than talk.
+    pub(crate) fn earlier_turns(&self) -> &[Turn] {
+        &self.earlier_turns
     }
 
     pub fn transcript(&self) -> &Transcript {
@@ -58,7 +78,7 @@ impl Follower {
         let source = Source::open(&self.transcript)?;
         let length = source.len();
         if length < self.offset {
-            (self.offset, self.summary) = Default::default();
+            (self.offset, self.summary, self.earlier_turns) = Default::default();
         }
         if self.offset == 0 {
             self.read_up_to(&source, length.min(HEAD_BYTES))?;
@@ -77,10 +97,16 @@ impl Follower {
     /// person can send a message in the middle of a turn.
     fn start_of_recent_turns(&self, source: &Source) -> io::Result<u64> {
         let (mut lines, mut requests) = (Backward::new(source, self.offset, source.len()), 0);
-        while requests < 2
+        let least = if self.is_thorough { THOROUGH_BYTES } else { 0 };
+        if source.len() - self.offset <= least {
+            return Ok(self.offset);
+        }
+        while (requests < 2 || source.len() - lines.reached() < least)
             && let Some((_, line)) = lines.next()?
         {
-            requests += usize::from(self.transcript.events(&line).iter().any(Event::is_request));
+            requests += usize::from(
+                requests < 2 && self.transcript.events(&line).iter().any(Event::is_request),
+            );
         }
         Ok(lines.reached())
     }
@@ -99,7 +125,8 @@ impl Follower {
             };
             let whole = kept + last + 1;
             for line in unread[..whole].split_inclusive(|&byte| byte == b'\n') {
-                self.summary.add(self.transcript.events(line));
+                self.earlier_turns.extend(self.summary.add(self.transcript.events(line)));
+                self.earlier_turns.drain(..self.earlier_turns.len().saturating_sub(EARLIER_TURNS));
             }
             unread.drain(..whole);
             self.offset += whole as u64;

@@ -5,6 +5,7 @@
 //! agents don't promise to keep their formats, so a line that is unknown or half written is
 //! skipped.
 
+mod background;
 mod backward;
 mod claude;
 mod codex;
@@ -16,6 +17,7 @@ pub mod find;
 mod follow;
 mod gemini;
 pub mod history;
+mod inside;
 mod json;
 mod kept_lines;
 mod opening;
@@ -26,8 +28,11 @@ mod qwen;
 mod receipt;
 mod rewind;
 mod source;
+mod subagent;
+mod subagents;
 mod summary;
 mod test_command;
+mod todos;
 
 use std::io;
 
@@ -35,6 +40,7 @@ use model::{Conversation, PageCursor};
 
 pub use crate::{file::Transcript, follow::Follower, summary::Summary};
 use crate::{kept_lines::KeptLines, page::Page, source::Source};
+pub use crate::{subagent::SubagentFile, subagents::Subagents};
 
 impl Transcript {
     /// The id by which the agent resumes the conversation. The id stays the same through a rewind.

@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use model::{CallStatus, InputFormat, Message, Role, Tone, ToolCall};
 
-use crate::event::{Call, Event, QueueChange, ToolResult};
+use crate::{
+    background::TaskChange,
+    event::{Call, CallKind, Event, Fact, QueueChange, ToolResult},
+};
 
 /// Enough messages to fill several screens of a phone.
 const MESSAGES: usize = 40;
@@ -28,6 +31,8 @@ pub struct Page {
     /// Results whose call is on an earlier line, which has not been read yet.
     outcomes: HashMap<String, ToolResult>,
     finished: HashSet<String>,
+    /// The id of each subagent, by the id of the call that started it.
+    subagents: HashMap<String, String>,
     /// Whether a later event has ended the turn that is being read.
     turn_over: bool,
     bytes: usize,
@@ -87,6 +92,15 @@ impl Page {
             }
             Event::Aside(text) => self.push_text(at, Role::User, Tone::Normal, &text),
             Event::Queue(change) => self.queue_changes.push((line, change)),
+            Event::Fact(Fact::Task(TaskChange::Started {
+                call, id, is_subagent: true, ..
+            })) => {
+                self.subagents.insert(call, id);
+            }
+            Event::Call(id, Call { kind: CallKind::Todo(_), .. })
+            | Event::Finished(id, Call { kind: CallKind::Todo(_), .. }, _) => {
+                self.outcomes.remove(&id);
+            }
             Event::Fact(_) => {}
             Event::ToolResult(id, outcome) => _ = self.outcomes.insert(id, outcome),
             Event::Finished(id, call, outcome) => {
@@ -111,7 +125,8 @@ impl Page {
                 {
                     self.unsettled = Some(line);
                 }
-                self.push(tool_call(at, call, outcome));
+                let subagent = self.subagents.remove(&id);
+                self.push(Message { subagent, ..tool_call(at, call, outcome) });
             }
         }
     }

@@ -69,7 +69,7 @@ impl Receipt {
                         .as_ref()
                         .map_or(&files[..], std::slice::from_ref)
                         .iter()
-                        .for_each(|file| self.add(file));
+                        .for_each(|file| add_edit(&mut self.turn.files, file));
                     changed.clone_from(&subjects);
                 }
             }
@@ -87,7 +87,7 @@ impl Receipt {
                     kind = if passed.is_some() { "test" } else { kind };
                 }
             }
-            CallKind::Poll => return Vec::new(),
+            CallKind::Poll | CallKind::Todo(_) => return Vec::new(),
             CallKind::Read(_) | CallKind::Other => {}
         }
         if let Some(succeeded) = succeeded {
@@ -116,17 +116,17 @@ impl Receipt {
         self.tests.drain(..self.tests.len().saturating_sub(TESTS));
         self.turn.tests = self.tests.iter().map(|(.., run)| run.clone()).collect();
     }
+}
 
-    fn add(&mut self, edit: &EditedFile) {
-        let files = &mut self.turn.files;
-        match files.iter().position(|file| file.path == edit.path) {
-            Some(at) => {
-                files[at].added += edit.added;
-                files[at].removed += edit.removed;
-            }
-            None if files.len() < FILES => files.push(edit.clone()),
-            None => {}
+/// Counts `edit` among a turn's `files`.
+pub fn add_edit(files: &mut Vec<EditedFile>, edit: &EditedFile) {
+    match files.iter().position(|file| file.path == edit.path) {
+        Some(at) => {
+            files[at].added += edit.added;
+            files[at].removed += edit.removed;
         }
+        None if files.len() < FILES => files.push(edit.clone()),
+        None => {}
     }
 }
 

@@ -1,9 +1,10 @@
 //! Gathers events, oldest first, into what a card says of a conversation.
 
-use model::{Role, Timestamp, Tone, Turn, TurnOutcome, Usage};
+use model::{Role, Timestamp, Todo, Tone, Turn, TurnOutcome, Usage};
 
 use crate::{
     event::{CallKind, Event, Fact},
+    inside::Inside,
     opening::opening,
     prose,
     receipt::Receipt,
@@ -37,6 +38,7 @@ pub struct Summary {
     pub active_at: Option<Timestamp>,
     pub(crate) first_request: Option<String>,
     pub(crate) own_title: Option<String>,
+    pub(crate) inside: Inside,
     users_title: Option<String>,
     receipt: Option<Receipt>,
     /// The previous turn, if the line that is being read has started a new turn.
@@ -91,6 +93,7 @@ impl Summary {
             CallKind::Poll => "Waiting for a command",
             CallKind::Edit(_) => "Editing",
             CallKind::Read(_) => "Reading",
+            CallKind::Todo(_) => "Updating its to-do list",
             CallKind::Other => &call.name,
         };
         Some(opening(&format!("{verb} {}", call.subject)))
@@ -104,6 +107,32 @@ impl Summary {
             _ => &[],
         });
         files.map(|file| file.path.as_str())
+    }
+
+    /// The commands that have no result, each with the agent's own description.
+    pub fn open_commands(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        let open = self.receipt.iter().flat_map(|receipt| &receipt.open);
+        let commands = open.filter(|(_, call)| matches!(call.kind, CallKind::Command { .. }));
+        commands.map(|(_, call)| (call.input.clone(), call.description.clone()))
+    }
+
+    /// The names of the shells and monitors that have started in the background `since` a time, and
+    /// have not ended.
+    pub fn running_commands(&self, since: Timestamp) -> impl Iterator<Item = String> {
+        let tasks =
+            self.inside.tasks.iter().filter(|task| !task.is_subagent && !task.name.is_empty());
+        let running =
+            tasks.filter(move |task| task.ended.is_none() && task.started_at >= Some(since));
+        running.map(|task| task.name.clone())
+    }
+
+    /// The agent's to-do list, if the last turn has changed it.
+    pub fn todos(&self) -> Vec<Todo> {
+        self.inside.todos.current()
+    }
+
+    pub fn turn_started_at(&self) -> Option<Timestamp> {
+        self.turn()?.started_at
     }
 
     /// Keeps only the conversation's titles and first request, before a jump to the end of the
@@ -125,6 +154,8 @@ impl Summary {
             Event::Fact(Fact::Time(time)) => Some(*time),
             _ => None,
         });
+        let open = self.receipt.as_ref().map_or(&[][..], |receipt| &receipt.open);
+        self.inside.add(&events, open, time);
         for event in events {
             match event {
                 Event::Said(Role::User, _, text) => self.take_request(&text, time),
@@ -176,6 +207,7 @@ impl Summary {
         self.receipt.get_or_insert_default().turn = turn;
         (self.command, self.error, self.ended, self.active_at) = (None, None, None, time);
         self.answer_ending.clear();
+        self.inside.todos.start_turn();
     }
 
     fn take_answer(&mut self, tone: Tone, text: &str, time: Option<Timestamp>) {
@@ -213,6 +245,7 @@ impl Summary {
     fn take_fact(&mut self, fact: Fact, time: Option<Timestamp>) {
         match fact {
             Fact::Time(_) => {}
+            Fact::Todos(_) | Fact::Task(_) => {}
             Fact::CommandEnd => self.command = None,
             Fact::TurnStart => {
                 self.start_turn(String::new(), time);

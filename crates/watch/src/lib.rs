@@ -13,6 +13,7 @@ mod engine;
 mod events;
 mod follow;
 mod history;
+mod inside;
 mod metadata;
 mod output;
 pub mod redact;
@@ -30,6 +31,7 @@ pub use crate::{
     config::{Config, SecretSource, SessionFilter, Watch},
     engine::{EngineHandle, Need},
     events::{Event, EventKind, EventSource},
+    inside::Inside,
     metadata::{notes, notice},
     redact::Secrets,
     refusals::{no_pane, unavailable, unwritable},

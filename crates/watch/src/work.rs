@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use model::{JobId, Pane, Status, Timestamp, Turn, Usage};
 
-use crate::{Secrets, redact};
+use crate::{Inside, Secrets, redact};
 
 /// What one run of an agent has done.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +26,7 @@ pub struct Work {
     pub directory: Option<String>,
     /// A note for the user, set if the agent has dropped a turn that the transcript still has.
     pub dropped_note: Option<String>,
+    pub inside: Inside,
     pub title: Option<String>,
     pub turn: Option<Turn>,
     pub usage: Usage,
@@ -37,6 +38,7 @@ impl Work {
         let of_turn = self.turn.iter_mut().flat_map(Turn::texts_mut);
         let others =
             [&mut self.title, &mut self.activity, &mut self.dropped_note].into_iter().flatten();
+        self.inside.texts_mut().for_each(|text| redact::text(text, secrets));
         of_turn.chain(others).for_each(|text| redact::text(text, secrets));
     }
 
@@ -49,6 +51,7 @@ impl Work {
         pane.last_turn.clone_from(&self.turn);
         pane.usage = Some(&self.usage).filter(|usage| **usage != Usage::default()).cloned();
         pane.activity = self.activity.clone().filter(|_| pane.status == Status::Running);
+        self.inside.apply(pane);
         // A turn may be over before its pane was ever seen running.
         if let (Status::Done | Status::Failed, Some(turn)) = (pane.status, &self.turn) {
             pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));

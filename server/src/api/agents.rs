@@ -42,6 +42,25 @@ pub async fn conversation(
     ask(shared, caller, model::Query::Conversation(of.pane_id, cursor)).await
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OfSubagent {
+    /// The subagent's `id`, from the pane's conversation.
+    subagent: String,
+}
+
+/// Reads a page of a subagent's conversation
+#[utoipa::path(get, path = "/api/pane/subagent", params(OfPane, OfSubagent, PageCursor), responses((status = OK, body = inline(Done<Conversation>)), Refusals))]
+pub async fn subagent(
+    shared: State,
+    caller: Extension<Caller>,
+    Query(of): Query<OfPane>,
+    Query(OfSubagent { subagent }): Query<OfSubagent>,
+    Query(cursor): Query<PageCursor>,
+) -> Reply<Conversation> {
+    ask(shared, caller, model::Query::Subagent(of.pane_id, subagent, cursor)).await
+}
+
 /// Attaches an image to the next reply
 ///
 /// The body is a PNG, JPEG, GIF or WebP file. `uid`, `job` and `requestId` may be in the query.

@@ -65,17 +65,16 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     });
     let about = Memo::new(move |_| {
         let pane = pane.read();
-        pane.prompt
-            .as_ref()
-            .map(|prompt| (prompt.question.clone(), prompt.detail.clone(), prompt.truncated))
+        let Prompt { question, description, detail, truncated, .. } = pane.prompt.as_ref()?;
+        Some((question.clone(), description.clone(), detail.clone(), *truncated))
     });
     let asker = move || {
         let name = pane.read().team.as_ref().map(|team| team.asker.clone())?;
         (!name.is_empty()).then(|| view! { <p class="asker">{name + " asks"}</p> })
     };
     let question = move || {
-        let (text, detail, truncated) = about.get()?;
-        Some(view! { <Question text detail truncated /> })
+        let (text, description, detail, truncated) = about.get()?;
+        Some(view! { <Question text description detail truncated /> })
     };
     let others =
         Memo::new(move |_| pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
@@ -110,7 +109,12 @@ fn CollisionWarning(other: model::Collision) -> impl IntoView {
 
 /// The question, and the command, diff or plan that it is about.
 #[component]
-fn Question(text: String, detail: Option<String>, truncated: bool) -> impl IntoView {
+fn Question(
+    text: String,
+    description: Option<String>,
+    detail: Option<String>,
+    truncated: bool,
+) -> impl IntoView {
     let detail = detail.filter(|detail| !detail.trim().is_empty());
     let lines = detail.as_deref().map_or(0, |detail| detail.lines().count());
     let caution = match (truncated, lines > DETAIL_LINES) {
@@ -126,6 +130,7 @@ fn Question(text: String, detail: Option<String>, truncated: bool) -> impl IntoV
     });
     view! {
         <p class="question">{text}</p>
+        {description.map(|words| view! { <p class="purpose">{words}</p> })}
         {detail}
         {caution.map(|text| view! { <p class="caution"><Icon name="warning" /> {text}</p> })}
     }

@@ -17,6 +17,8 @@ pub enum Tab {
     Terminal,
     Changes,
     Files,
+    /// A subagent's conversation, which is reached by a link and has no place in the bar.
+    Subagent,
 }
 
 impl Tab {
@@ -26,6 +28,7 @@ impl Tab {
             Self::Terminal => "Terminal",
             Self::Changes => "Changes",
             Self::Files => "Files",
+            Self::Subagent => "Subagent",
         }
     }
 
@@ -35,7 +38,7 @@ impl Tab {
         match self {
             Self::Changes => Some("changes"),
             Self::Files => Some("files"),
-            Self::Conversation | Self::Terminal => None,
+            Self::Conversation | Self::Terminal | Self::Subagent => None,
         }
     }
 }
@@ -82,6 +85,7 @@ impl Tabs {
         let addressed = Memo::new(move |_| match query.read().get("view")?.as_str() {
             "changes" | "commit" => Some(Tab::Changes),
             "files" => Some(Tab::Files),
+            "subagent" => Some(Tab::Subagent),
             _ => None,
         });
         let (leave, navigate) = (Trigger::new(), use_navigate());
@@ -148,11 +152,17 @@ pub fn TabBar(tabs: Tabs) -> impl IntoView {
         }
         conversation => conversation.first_message.clone(),
     });
+    let heading = Memo::new(move |_| tabs.conversation.read().inside_heading.clone());
+    let inside = Memo::new(move |_| tabs.conversation.read().inside.clone());
     view! {
         <div class="tabs" role="tablist" hidden=move || tabs.offered.get().is_empty()>
             {move || tabs.offered.get().iter().map(button).collect_view()}
         </div>
         <div class="remarks" inner_html=move || remarks.get() on:click=|event| _ = copy_on_click(&event)></div>
+        <details class="inside">
+            <summary inner_html=move || heading.get()></summary>
+            <div tabindex="0" inner_html=move || inside.get()></div>
+        </details>
     }
     .into_any()
 }

@@ -9,12 +9,12 @@ use std::{
 use detect::AgentState;
 use model::{JobId, PaneId, Refusal, Status, Timestamp};
 use parking_lot::Mutex;
-use transcript::{Follower, Summary, find::Found};
+use transcript::{Follower, Subagents, Summary, find::Found};
 use watch::{Config, PaneSnapshot, Watcher, Work};
 
 use crate::{
     identify::{conversation_id, identify, started_at},
-    work,
+    inside, work,
 };
 
 /// How far each agent's transcript has been read. The task and the queries share this progress.
@@ -43,7 +43,8 @@ impl Transcripts {
             // The progress is moved out, so that after a panic the transcript is read from the
             // start.
             let mut progress = std::mem::take(&mut *shared);
-            let work = progress.read(watcher.config(), &snapshot, search_after);
+            let mut work = progress.read(watcher.config(), &snapshot, search_after);
+            inside::add_askers_commands(&mut work, &snapshot.pane, &watcher.state());
             watcher.report_transcript(&id, work.job.clone(), progress.state());
             watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
             *shared = progress;
@@ -67,6 +68,7 @@ struct Progress {
     /// When this run of the agent started, if that is known.
     started_at: Option<Timestamp>,
     follower: Option<Follower>,
+    subagents: Subagents,
     conversation: Option<String>,
     /// The working folder of the last turn that was seen while it was under way.
     directory: Option<String>,
@@ -98,13 +100,20 @@ impl Progress {
             self.identified = (found != Found::NotYet).then_some((now, pane.status));
             self.follower = match (found, self.follower.take()) {
                 (Found::Certain(new), Some(old)) if *old.transcript() == new => Some(old),
-                (Found::Certain(new), _) => Some(Follower::new(new)),
+                (Found::Certain(new), _) => {
+                    self.subagents = Subagents::default();
+                    Some(Follower::thorough(new, 0))
+                }
                 _ => None,
             };
         }
         self.follower.take_if(|follower| follower.catch_up().is_err());
         let mut work = work::describe(snapshot, self.follower.as_ref());
         work.conversation.clone_from(&self.conversation);
+        if let Some(follower) = &self.follower {
+            self.subagents.catch_up(follower, self.started_at);
+            inside::add(&mut work, pane, follower.summary(), &self.subagents, self.started_at);
+        }
         // Only a turn under way gives the folder, since an earlier turn may belong to an earlier
         // run in another folder.
         if pane.status.is_at_work() {

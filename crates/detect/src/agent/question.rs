@@ -99,6 +99,8 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
         let command = dedented(&text[at..]).unwrap_or_default();
         dialog.detail = Some(command.strip_prefix("$ ").unwrap_or(&command).to_owned());
         dialog.runs = true;
+        let above = words(&text[end.min(at)..at]);
+        dialog.description = above.split_once("Reason: ").map(|(_, reason)| reason.to_owned());
     }
 }
 

@@ -59,6 +59,13 @@ impl Monitor {
                 found.texts_mut().for_each(|text| redact::prose(text, &secrets));
                 QueryResult::Conversation(found)
             }
+            Query::Subagent(id, subagent, cursor) => {
+                let (subagent, cursor) = (subagent.clone(), cursor.clone());
+                let mut found =
+                    conversation::read_subagent(watcher, snapshot(id)?, subagent, cursor).await?;
+                found.texts_mut().for_each(|text| redact::prose(text, &secrets));
+                QueryResult::Conversation(found)
+            }
             Query::CurrentConversation(_) | Query::Completions(..) | Query::ReplyExpected(_)
                 if !may_act =>
             {

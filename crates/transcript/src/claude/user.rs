@@ -65,7 +65,7 @@ fn from_teammate(tagged: &str) -> Option<Event> {
     Some(Event::note(&format!("{sender} {what}{words}")))
 }
 
-fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}"))?.1.split_once('>')?;
     rest.split_once(&format!("</{tag}>")).map(|(inside, _)| inside.trim())
 }

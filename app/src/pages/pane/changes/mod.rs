@@ -71,7 +71,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
                 node_ref=scroller
                 class="view"
                 role="region"
-                aria-label=move || if tabs.shown.get() == Tab::Files { "Files" } else { "Changes" }
+                aria-label=move || tabs.addressed.get().unwrap_or(Tab::Changes).name()
                 aria-busy=move || loader.is_loading().then_some("true")
                 tabindex="0"
                 on:click=on_click

@@ -1,0 +1,109 @@
+"""What is inside a turn: to-do lists, subagents, work that goes on, and what an approval is for."""
+
+from urllib.parse import quote
+
+from harness import until
+
+from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json
+
+STEPS = [{"text": "Read the cart", "status": "done"}, {"text": "Mark the step", "status": "running"},
+         {"text": "Tidy up", "status": "pending"}]
+
+
+def described(agent: Agent, command: str, description: str) -> Json:
+    """The pane, once it asks to run `command` and says what for."""
+    pane = agent.when(lambda pane: (pane["prompt"] or {}).get("description") == description)
+    assert command in pane["prompt"]["detail"] and description not in pane["prompt"]["detail"]
+    return pane
+
+
+def allow(agent: Agent, pane: Json) -> None:
+    options = pane["prompt"]["options"]
+    label = next(option["label"] for option in options if option["role"] == "allow")
+    assert agent.tap(pane["prompt"], label) == "ok"
+
+
+def has_subagent(agent: Agent, status: str, last_step: str) -> Json:
+    def find() -> Json | None:
+        listed = agent.get("pane/conversation").get("subagents", [])
+        return next((s for s in listed if (s["status"], s["lastStep"]) == (status, last_step)), None)
+
+    found: Json | None = until(find, TIMEOUT_SECONDS)
+    assert found, agent.get("pane/conversation").get("subagents")
+    return found
+
+
+def follows_the_list(agent: Agent, request: str) -> None:
+    agent.say(request)
+    agent.when(lambda pane: pane.get("step") == "step 2 of 3")
+    pane = described(agent, "touch step.txt", "Leave a mark")
+    page = agent.get("pane/conversation")
+    assert page["todos"] == STEPS
+    start = max(at for at, message in enumerate(page["messages"]) if message["role"] == "user")
+    assert [message["text"] for message in page["messages"][start + 1:]] == ["Bash touch step.txt"]
+    allow(agent, pane)
+    assert "step" not in agent.reaches("done", "All set")
+
+    agent.say("two commands")
+    for file, description in (("one.txt", "Create one"), ("two.txt", "Create two")):
+        pane = described(agent, f"touch {file}", description)
+        assert "step" not in pane and "todos" not in agent.get("pane/conversation")
+        allow(agent, pane)
+    agent.reaches("done")
+
+
+def tasks_are_a_list_for_their_own_turn(agent: Agent) -> None:
+    follows_the_list(agent, "three steps")
+
+
+def the_older_list_is_read_too(agent: Agent) -> None:
+    follows_the_list(agent, "older list")
+
+
+def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
+    (SHOP / "pay.js").unlink(missing_ok=True)
+    agent.say("delegate the payment")
+    pane = described(agent, "touch paid.txt", "Mark it paid")
+    subagent = has_subagent(agent, "running", "Running touch paid.txt")
+    assert subagent["task"] == "Add payment"
+    allow(agent, pane)
+    agent.answer("pay.js", "Yes")
+    assert has_subagent(agent, "done", "Payment is written.")["id"] == subagent["id"]
+    pane = agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"])
+    assert pane["lastTurn"]["files"] == [{"path": str(SHOP / "pay.js"), "added": 1, "removed": 0}]
+
+    own = agent.get("pane/subagent", f"&subagent={subagent['id']}")
+    assert [message["text"] for message in own["messages"]] == [
+        "do the payment", "Bash touch paid.txt", "Write pay.js", "Payment is written."]
+    assert subagent["id"] in [message.get("subagent") for message in agent.conversation()]
+    for other in ("", pane["conversation"], f"../subagents/agent-{subagent['id']}"):
+        assert agent.get("pane/subagent", f"&subagent={quote(other)}")["code"] == "not_found"
+
+
+def a_stopped_subagent_does_not_stay_running(agent: Agent) -> None:
+    agent.say("delegate the payment")
+    described(agent, "touch paid.txt", "Mark it paid")
+    assert agent.post("key?key=Escape&paneId=" + quote(agent.id)) == "ok"
+    has_subagent(agent, "stopped", "Bash touch paid.txt")
+    assert "still running" not in agent.reaches("idle")["reason"]
+
+
+def a_server_is_named_until_it_ends(agent: Agent) -> None:
+    agent.say("start the dev server")
+    allow(agent, described(agent, "until rm stop", "Start the dev server"))
+    named = "finished; still running: Start the dev server"
+    assert agent.when(lambda pane: pane["reason"] == named)["status"] == "done"
+    agent.say("say hello")
+    agent.when(lambda pane: pane["reason"] == named and "Hello" in pane["lastTurn"]["answer"])
+    (SHOP / "stop").touch()
+    agent.when(lambda pane: pane["reason"] == "finished")
+
+
+CHECKS: dict[str, list[Check]] = {
+    "claude": [tasks_are_a_list_for_their_own_turn, a_subagent_is_followed_and_its_edit_counts,
+               a_server_is_named_until_it_ends],
+    # Claude Code then has its older to-do tool, and waits for each subagent.
+    "CLAUDE_CODE_ENABLE_TASKS=0 CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1 claude": [
+        the_older_list_is_read_too, a_subagent_is_followed_and_its_edit_counts,
+        a_stopped_subagent_does_not_stay_running],
+}

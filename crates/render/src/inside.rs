@@ -1,0 +1,109 @@
+//! What is inside a turn: the to-do list, the subagents, and a subagent's own conversation.
+
+use maud::{Markup, html};
+use model::{Conversation, PaneId, Subagent, SubagentStatus, Todo, TodoStatus, counted};
+
+use crate::{
+    Address, Context, message,
+    parts::{buttons, icon, note, page_at},
+    text::readable,
+};
+
+/// The turn in one line, such as `Step 2 of 3: Write tests · 1 subagent running`. Empty if the turn
+/// has no list and no subagents.
+pub fn inside_heading(Conversation { todos, subagents, .. }: &Conversation) -> Markup {
+    let running = subagents.iter().filter(|one| one.status == SubagentStatus::Running).count();
+    html! {
+        @match Todo::step(todos) {
+            Some((step, todo)) => { b class="step" { (step) } " " bdi { (readable(&todo.text)) } }
+            None if todos.is_empty() => {}
+            None => { b { "To-do list finished" } }
+        }
+        @if running > 0 {
+            " " span { (counted(running, "subagent")) " running" }
+        } @else if !subagents.is_empty() {
+            " " span { (counted(subagents.len(), "subagent")) }
+        }
+    }
+}
+
+/// The to-do list, and a link to each subagent.
+pub fn inside(pane: &PaneId, Conversation { todos, subagents, .. }: &Conversation) -> Markup {
+    html! {
+        @if !todos.is_empty() {
+            ol aria-label="To-do list" { @for item in todos { (todo(item)) } }
+        }
+        @if !subagents.is_empty() {
+            ul aria-label="Subagents" { @for one in subagents { (subagent_row(pane, one)) } }
+        }
+    }
+}
+
+fn todo(todo: &Todo) -> Markup {
+    let (status, word) = match todo.status {
+        TodoStatus::Pending => ("idle", "To do"),
+        TodoStatus::Running => ("running", "In progress"),
+        TodoStatus::Done => ("done", "Done"),
+        TodoStatus::Cancelled => ("idle", "Cancelled"),
+    };
+    html! {
+        li data-status=(status) {
+            i class="icon" data-icon="status" role="img" aria-label=(word) {}
+            @if todo.status == TodoStatus::Cancelled {
+                s { (readable(&todo.text)) }
+            } @else {
+                bdi { (readable(&todo.text)) }
+            }
+        }
+    }
+}
+
+fn status(subagent: &Subagent) -> (&'static str, &'static str) {
+    match subagent.status {
+        SubagentStatus::Running => ("running", "Running"),
+        SubagentStatus::Done => ("done", "Done"),
+        SubagentStatus::Failed => ("failed", "Failed"),
+        SubagentStatus::Stopped => ("idle", "Stopped"),
+    }
+}
+
+fn subagent_row(pane: &PaneId, subagent: &Subagent) -> Markup {
+    let (status, word) = status(subagent);
+    html! {
+        li data-status=(status) {
+            a class="file" href=(Address::of_subagent(pane, &subagent.id).url()) {
+                (icon("status"))
+                span {
+                    bdi { (readable(&subagent.task)) } " "
+                    small { (word) @if let Some(step) = &subagent.last_step { " · " (readable(step)) } }
+                }
+            }
+        }
+    }
+}
+
+/// A page of a subagent's conversation. `folder` is where the agent works.
+pub fn subagent(address: &Address, page: &Conversation, folder: &str) -> Markup {
+    let context = Context::of_conversation(&address.pane, folder);
+    let listed = page.subagents.iter().find(|one| Some(&one.id) == address.subagent.as_ref());
+    let state = listed.map(|subagent| format!(" · {}", status(subagent).1));
+    html! {
+        div class="file-bar" {
+            a class="tool" aria-label="Back to the conversation" href=(address.pane.page()) {
+                (icon("back"))
+            }
+            p class="file" {
+                span {
+                    bdi { (readable(page.task.as_deref().unwrap_or_default())) } " "
+                    small { "Subagent" (state.unwrap_or_default()) }
+                }
+            }
+        }
+        (buttons([("Earlier messages", (page.start > 0).then(|| page_at(address, page.start as usize)))]))
+        div class="subagent" {
+            @for one in &page.messages { (message(one, false, &context)) }
+            @if page.messages.is_empty() { (note("No messages yet")) }
+        }
+        (buttons([("Latest messages", (address.from > 0).then(|| page_at(address, 0)))]))
+    }
+}
