@@ -25,8 +25,8 @@ class Agent:
     """One real agent in a pane, spoken to as a page would."""
 
     def __init__(self, box: Sandbox, command: str, name: str = "", folder: Path = SHOP) -> None:
-        """`name` is the agent's id, which is the command's last word unless it is given."""
-        self.box, self.name = box, name or command.split()[-1]
+        """`name` is the agent's id, which is the command's last word but for flags, unless it is given."""
+        self.box, self.name = box, name or command.split(" --")[0].split()[-1]
         self.session = f"{self.name}-{time.monotonic_ns()}"
         self.id = box.session(self.session, command, 100, 30, folder)
         self.when(lambda pane: pane["agent"] == self.name and pane["acceptsText"])

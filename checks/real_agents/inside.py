@@ -23,7 +23,7 @@ def allow(agent: Agent, pane: Json) -> None:
     assert agent.tap(pane["prompt"], label) == "ok"
 
 
-def has_subagent(agent: Agent, status: str, last_step: str) -> Json:
+def has_subagent(agent: Agent, status: str, last_step: str | None) -> Json:
     def find() -> Json | None:
         listed = agent.get("pane/conversation").get("subagents", [])
         return next((s for s in listed if (s["status"], s["lastStep"]) == (status, last_step)), None)
@@ -81,10 +81,10 @@ def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
 
 
 def a_stopped_subagent_does_not_stay_running(agent: Agent) -> None:
-    agent.say("delegate the payment")
-    described(agent, "touch paid.txt", "Mark it paid")
+    agent.say("background agent")
+    has_subagent(agent, "running", None)
     assert agent.post("key?key=Escape&paneId=" + quote(agent.id)) == "ok"
-    has_subagent(agent, "stopped", "Bash touch paid.txt")
+    has_subagent(agent, "stopped", None)
     assert "still running" not in agent.reaches("idle")["reason"]
 
 
@@ -99,11 +99,64 @@ def a_server_is_named_until_it_ends(agent: Agent) -> None:
     agent.when(lambda pane: pane["reason"] == "finished")
 
 
+def a_subagent_in_the_background_is_named_until_it_is_stopped(agent: Agent) -> None:
+    agent.say("background agent")
+    agent.when(lambda pane: pane["reason"].endswith("; still running: Survey the code"))
+    # Claude Code stops its subagents when these keys are pressed twice.
+    agent.box.tmux("send-keys", "-t", agent.id, "C-x", "C-k")
+    agent.when(lambda pane: "again" in pane["tail"])
+    agent.box.tmux("send-keys", "-t", agent.id, "C-x", "C-k")
+    has_subagent(agent, "stopped", None)
+    agent.when(lambda pane: "still running" not in pane["reason"])
+
+
+def a_whole_list_is_shown(agent: Agent) -> None:
+    agent.say("list your steps")
+    if agent.name == "gemini":
+        agent.answer("WriteTodos", "Allow once")
+    assert until(lambda: agent.get("pane/conversation").get("todos") == STEPS, TIMEOUT_SECONDS)
+    agent.reaches("done")
+    assert [message["role"] for message in agent.conversation()][-2:] == ["user", "assistant"]
+
+
+def an_approval_says_what_it_is_for(agent: Agent) -> None:
+    reason = "Do you want to let me run this outside the sandbox?"
+    agent.say("shell")
+    allow(agent, described(agent, "deploy.lock", reason if agent.name == "codex" else "Run the command"))
+    agent.reaches("done")
+
+
+def codex_has_subagents(agent: Agent) -> None:
+    agent.say("hand it over")
+    subagent = has_subagent(agent, "done", "Done. The change is in place and the tests pass.")
+    assert subagent["task"] == "add discount"
+    agent.when(lambda pane: "discount_" in str(pane["lastTurn"]["files"]))
+    own = agent.get("pane/subagent", f"&subagent={subagent['id']}")
+    # The subagent's file starts with a copy of its parent's lines.
+    assert [message["role"] for message in own["messages"]] == ["tool", "assistant"]
+    assert own["start"] == 0
+    parent = agent.reaches("done")["conversation"]
+    assert agent.get("pane/subagent", f"&subagent={parent}")["code"] == "not_found"
+
+
+def codex_leaves_a_server_running(agent: Agent) -> None:
+    agent.say("start the dev server")
+    agent.when(lambda pane: pane["reason"].startswith("finished; still running: until rm stop"))
+    (SHOP / "stop").touch()
+    agent.when(lambda pane: pane["reason"] == "finished")
+
+
 CHECKS: dict[str, list[Check]] = {
     "claude": [tasks_are_a_list_for_their_own_turn, a_subagent_is_followed_and_its_edit_counts,
-               a_server_is_named_until_it_ends],
+               a_server_is_named_until_it_ends,
+               a_subagent_in_the_background_is_named_until_it_is_stopped],
     # Claude Code then has its older to-do tool, and waits for each subagent.
     "CLAUDE_CODE_ENABLE_TASKS=0 CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1 claude": [
         the_older_list_is_read_too, a_subagent_is_followed_and_its_edit_counts,
         a_stopped_subagent_does_not_stay_running],
+    "codex --no-daemon": [an_approval_says_what_it_is_for],
+    # The plan's tool is off by default.
+    "codex --no-daemon --yolo -c tools.update_plan.enabled=true": [
+        a_whole_list_is_shown, codex_has_subagents, codex_leaves_a_server_running],
+    "gemini": [a_whole_list_is_shown, an_approval_says_what_it_is_for],
 }

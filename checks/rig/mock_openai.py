@@ -61,7 +61,13 @@ QUESTIONS = [
 HTTP_ERRORS = {400: "Invalid request", 401: "Incorrect API key provided",
                429: "Rate limit reached"}
 
+STEPS = {"Read the cart": "completed", "Mark the step": "in_progress", "Tidy up": "pending"}
+DEV_SERVER = "until rm stop; do sleep 0.2; done 2>/dev/null"
+
 SCENARIOS = {
+    "list your steps": ("todos", None),
+    "hand it over": ("subagent", None),  # Codex only
+    "dev server": ("server", None),  # Codex only
     "quota": ("quota", None),
     "drop": ("drop", None),  # Codex only
     "overflow": ("overflow", None),  # Codex only
@@ -224,6 +230,8 @@ class Handler(BaseHTTPRequestHandler):
         for item in body["input"]:
             if item.get("role") == "user" and not is_context(text_of(item["content"])):
                 prompt, after_tool = text_of(item["content"]), False
+            elif item.get("type") == "agent_message" and "NEW_TASK" in text_of(item["content"]):
+                prompt, after_tool = item["content"][-1]["encrypted_content"], False
             elif item.get("type", "").endswith("call_output"):
                 after_tool = True
         side = bool((body.get("text") or {}).get("format"))
@@ -261,6 +269,13 @@ class Handler(BaseHTTPRequestHandler):
             return {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
         if kind == "ask":
             return function("request_user_input", questions=value)
+        if kind == "todos":
+            return function("update_plan", plan=[{"step": s, "status": STEPS[s]} for s in STEPS])
+        if kind == "server":
+            return function("exec_command", cmd=DEV_SERVER, yield_time_ms=300, login=False)
+        if kind == "subagent":
+            spawn = function("spawn_agent", task_name="add_discount", message="patch")
+            return {**spawn, "namespace": "collaboration"}
         if kind == "async":
             return function("request_user_input_async", questions=[
                 {"title": QUESTIONS[0]["question"], "options": ["SQLite", "Postgres"]}])
@@ -325,6 +340,9 @@ class Handler(BaseHTTPRequestHandler):
             return name, {key: known[key] for key in known if key in takes[name]}
         if kind == "patch" and "filePath" in takes.get("write", {}):
             return "write", {"filePath": self.new_file(), "content": NEW_FILE}
+        if kind == "todos" and (name := next((n for n in ("todo_write", "todowrite") if n in takes), None)):
+            return name, {"todos": [{"id": s, "content": s, "status": STEPS[s], "priority": "high"}
+                                    for s in STEPS]}
         if kind == "ask" and "question" in takes:
             return "question", {"questions": value}
         return None
@@ -354,7 +372,9 @@ class Handler(BaseHTTPRequestHandler):
         if not self.open_stream(kind, value):
             return
         if kind == "shell":
-            call("run_shell_command", command=value)
+            call("run_shell_command", command=value, description="Run the command")
+        elif kind == "todos":
+            call("write_todos", todos=[{"description": s, "status": STEPS[s]} for s in STEPS])
         elif kind == "patch":
             call("write_file", file_path=self.new_file(), content=NEW_FILE)
         elif kind == "ask":

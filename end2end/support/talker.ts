@@ -48,6 +48,14 @@ export class Talker {
     this.puppet.draw(screen);
   }
 
+  /** Adds to the transcript of a subagent. */
+  delegate(id: string, description: string, lines: object[]): void {
+    const folder = join(this.file.replace(/\.jsonl$/, ""), "subagents");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `agent-${id}.meta.json`), JSON.stringify({ description }));
+    appendFileSync(join(folder, `agent-${id}.jsonl`), lines.map((entry) => `${JSON.stringify({ timestamp: new Date(), isSidechain: true, ...entry })}\n`).join(""));
+  }
+
   /** Adds to the transcript, and leaves the screen as it is. */
   append(lines: object[]): void {
     appendFileSync(this.file, lines.map((entry) => `${JSON.stringify({ timestamp: new Date(), ...entry })}\n`).join(""));

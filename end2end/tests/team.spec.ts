@@ -1,5 +1,5 @@
 import { audit } from "../support/audit.ts";
-import { type Desk, Pane } from "../support/desk.ts";
+import { type Desk, Pane, TOKEN } from "../support/desk.ts";
 import { Puppet, type Screen, claude, recorded } from "../support/puppet.ts";
 import { expect, test } from "../support/test.ts";
 
@@ -91,4 +91,20 @@ test("a lead names its mode, a teammate's page has its prompt, and each split ha
   await split.getByRole("button", { name: "Send without Enter" }).tap();
   await expect.poll(() => desk.read("builder.keys")).toContain("next");
   expect(lead.keys()).toBe("1");
+});
+
+test("a teammate's scheduled reply is on the team's card, and is cancelled there", async ({ app, desk, request }) => {
+  const lead = await Puppet.start(desk, "team", claude.done(["● Started."]), { width: 200, height: 49 });
+  const builder = await teammate(desk, lead.pane, "builder", "green");
+  lead.draw(claude.done(["● A teammate is working."]));
+  draw(builder, claude.working());
+  await app.open();
+  await expect(app.card("team").getByRole("listitem").last()).toHaveText(/builder\s*Running/);
+  const data = { paneId: builder.id, text: "now the tests", afterTurn: true };
+  await expect(await request.post(`${desk.url}/api/pane/schedule?token=${TOKEN}`, { data })).toBeOK();
+  const reply = app.card("team").getByRole("group", { name: "Scheduled reply" });
+  await expect(reply).toHaveText(/To builder.*Sends when the turn ends.*now the tests/s);
+  await reply.getByRole("button", { name: "Cancel" }).tap();
+  await expect(reply).toHaveCount(0);
+  expect(desk.read("builder.keys")).toBe("");
 });

@@ -1,5 +1,7 @@
 //! The lines of Codex's transcript, which Codex calls a rollout.
 
+mod tasks;
+
 use model::{CallStatus, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
@@ -26,6 +28,10 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "function_call_output" | "custom_tool_call_output" => {
             vec![Event::ToolResult(id, output(prose(&payload["output"])))]
         }
+        "message" => match tasks::of_message(payload) {
+            Some(count) => vec![count],
+            None => return Vec::new(),
+        },
         "task_started" => vec![Event::Fact(Fact::TurnStart)],
         "task_complete" => {
             let error = payload["error"]["message"].as_str();
@@ -43,7 +49,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
         _ => return Vec::new(),
     };
-    events.extend(crate::subagent::codex_fact(&payload["item"]).map(Event::Fact));
+    events.extend(tasks::of_item(&payload["item"]));
     events.extend(Event::time(&line["timestamp"]));
     events
 }

@@ -6,13 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use model::{Conversation, PageCursor, Timestamp, TurnOutcome};
+use model::{Conversation, PageCursor, Timestamp};
 use serde_json::Value;
 
 use crate::{
     Transcript,
-    background::TaskChange,
-    event::{Fact, text},
+    event::{file_name, text},
     find, json,
     opening::opening,
 };
@@ -114,20 +113,7 @@ fn start_of_line(file: &Path, number: u64) -> Option<u64> {
 
 /// The words in a name such as `/root/survey_code`. Codex encrypts the request itself.
 pub(crate) fn codex_task(name: &str) -> String {
-    opening(&crate::event::file_name(name).replace('_', " "))
-}
-
-/// What one of Codex's items says of a subagent.
-pub(crate) fn codex_fact(item: &Value) -> Option<Fact> {
-    let id = item["agent_thread_id"].as_str().filter(|_| item["type"] == "SubAgentActivity")?;
-    let (id, call) = (id.to_owned(), text(&item["id"]).to_owned());
-    let name = Some(codex_task(text(&item["agent_path"])));
-    Some(Fact::Task(match text(&item["kind"]) {
-        "interrupted" => TaskChange::Ended { id, outcome: TurnOutcome::Interrupted },
-        // The subagent's own rollout says how its turn ended.
-        "completed" => return None,
-        _ => TaskChange::Started { call, id, name, is_subagent: true },
-    }))
+    opening(&file_name(name).replace('_', " "))
 }
 
 pub(crate) fn written_at(file: &Path) -> Option<Timestamp> {

@@ -119,10 +119,9 @@ impl Summary {
     /// The names of the shells and monitors that have started in the background `since` a time, and
     /// have not ended.
     pub fn running_commands(&self, since: Timestamp) -> impl Iterator<Item = String> {
-        let tasks =
-            self.inside.tasks.iter().filter(|task| !task.is_subagent && !task.name.is_empty());
-        let running =
-            tasks.filter(move |task| task.ended.is_none() && task.started_at >= Some(since));
+        let running = self.inside.tasks.iter().filter(move |task| {
+            task.is_running_command() && task.started_at >= Some(since) && !task.name.is_empty()
+        });
         running.map(|task| task.name.clone())
     }
 
@@ -154,9 +153,9 @@ impl Summary {
             Event::Fact(Fact::Time(time)) => Some(*time),
             _ => None,
         });
-        let open = self.receipt.as_ref().map_or(&[][..], |receipt| &receipt.open);
-        self.inside.add(&events, open, time);
         for event in events {
+            let open = self.receipt.as_ref().map_or(&[][..], |receipt| &receipt.open);
+            self.inside.add(&event, open, time);
             match event {
                 Event::Said(Role::User, _, text) => self.take_request(&text, time),
                 Event::Said(_, Tone::Note, _) | Event::Queue(_) => {}

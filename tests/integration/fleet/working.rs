@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::Machine;
 use crate::{
-    harness::{TOKEN, World, until},
-    working::{restoring, worktrees},
+    harness::{Agent, TOKEN, World, until},
+    working::{inside, restoring, worktrees},
 };
 
 #[test]
@@ -24,6 +24,19 @@ fn a_session_is_started_on_a_member_and_its_changes_are_read_from_the_hub() {
     let diff = || hub.server.get("/api/pane/diff/file?paneId=devbox/%250&path=cart.js").json;
     until(diff, |diff| diff["text"] == "@@ -0,0 +1 @@\n+total\n");
     assert_eq!(hub.ids(), ["devbox/%0"]);
+}
+
+#[test]
+fn the_subagent_of_a_members_agent_is_read_from_the_hub() {
+    let (hub, world) = (Machine::hub(&[]), World::new());
+    Agent::start(&world, "shop").converse(1, &[inside::request("delegate")]);
+    inside::subagent(&world, 1, "a", "Add payment", "shop/pay.js");
+    let _member = hub.add("devbox", world, &[]);
+    let page = || hub.server.get("/pane/devbox/0").text;
+    until(page, |page| page.contains("/pane/devbox/0?view=subagent&amp;subagent=a"));
+    let own = hub.server.get("/api/pane/subagent?paneId=devbox/%250&subagent=a").ok();
+    assert_eq!(own["messages"][1]["text"], "Write pay.js");
+    hub.server.get("/api/pane/subagent?paneId=devbox/%250&subagent=b").refused(404, "not_found");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod committing;
 mod conversation;
 mod files;
 mod images;
+pub mod inside;
 mod new_session;
 mod removing;
 pub mod restoring;

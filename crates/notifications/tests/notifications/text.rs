@@ -28,6 +28,22 @@ fn it_says_who_and_what_and_offers_allow_once_and_deny() {
 }
 
 #[test]
+fn a_description_follows_its_command_and_never_costs_the_allow_button() {
+    let said = |command: &str, description: &str| {
+        let mut pane = asking(4, "a", command);
+        pane.prompt.as_mut().unwrap().description = Some(description.into());
+        let Message { body, offers, .. } = message(&[pane], VOICE);
+        assert_eq!(offers, [("Allow", 0), ("Deny", 2)], "{body}");
+        body
+    };
+    assert_eq!(said("ls", "List the files"), "asks to run: ls\n“List the files”");
+    assert_eq!(said("ls", &"x".repeat(300)), format!("asks to run: ls\n“{}…", "x".repeat(142)));
+    for command in ["a\nb\nc\nd", &"x".repeat(140)] {
+        assert_eq!(said(command, "List the files"), format!("asks to run: {command}"));
+    }
+}
+
+#[test]
 fn a_tag_names_the_pane_and_another_machine_is_named() {
     let far = Pane { machine: "devbox".into(), tags: vec!["cart".into()], ..pane(4, Status::Done) };
     assert_eq!(message(&[far], VOICE).title, "cart on devbox · Claude");

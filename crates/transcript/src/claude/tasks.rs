@@ -33,7 +33,7 @@ pub fn of_result(call: &str, details: &Value) -> Vec<Fact> {
     let string = |value: &Value| value.as_str().map(str::to_owned);
     let started = |id: &Value, is_subagent| {
         let (call, id) = (call.to_owned(), string(id)?);
-        Some(Fact::Task(TaskChange::Started { call, id, name: None, is_subagent }))
+        Some(Fact::Task(TaskChange::Started { call, id, is_subagent }))
     };
     let ended =
         |id: &Value, outcome| Some(Fact::Task(TaskChange::Ended { id: string(id)?, outcome }));

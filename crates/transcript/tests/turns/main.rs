@@ -1,5 +1,6 @@
 //! What is read of an agent's turns.
 
+mod inside;
 mod last_turn;
 mod lines;
 mod messages;
