@@ -41,7 +41,8 @@ pub fn Metadata(
             let is_worth_saying = git.dirty && pane.last_turn.is_none();
             chips.extend(is_worth_saying.then(|| chip("pencil", "changed")));
         }
-        chips.extend(pane.step.iter().map(|step| chip("list", step)));
+        // The pane's own page has the whole list.
+        chips.extend(pane.step.iter().filter(|_| !detailed).map(|step| chip("list", step)));
         let ports = pane.ports.iter().filter(|port| !pane.agent_ports.contains(port));
         chips.extend(ports.map(|port| chip("port", &format!(":{port}"))));
         chips.extend(low_context(&pane).map(|words| chip("warning", &words)));

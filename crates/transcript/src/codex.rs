@@ -145,7 +145,7 @@ fn function(call: &Value) -> Call {
             Call { kind: CallKind::Poll, ..Call::other(name, &arguments) }
         }
         (None, "spawn_agent") if arguments["task_name"].is_string() => {
-            let task = crate::subagent::codex_task(text(&arguments["task_name"]));
+            let task = crate::subagent_file::codex_task(text(&arguments["task_name"]));
             Call::new("Agent", &task, "", InputFormat::Text)
         }
         (None, name @ "view_image") => Call::read(name, text(&arguments["path"])),

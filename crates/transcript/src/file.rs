@@ -26,7 +26,7 @@ impl Transcript {
 
     pub(crate) fn events(&self, line: &[u8]) -> Vec<Event> {
         match self {
-            Self::Claude(path) if crate::subagent::is_claudes(path) => {
+            Self::Claude(path) if crate::subagent_file::is_claudes(path) => {
                 claude::subagent_events(line)
             }
             Self::Claude(_) => claude::events(line),

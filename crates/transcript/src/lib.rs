@@ -28,7 +28,7 @@ mod qwen;
 mod receipt;
 mod rewind;
 mod source;
-mod subagent;
+mod subagent_file;
 mod subagents;
 mod summary;
 mod test_command;
@@ -40,7 +40,7 @@ use model::{Conversation, PageCursor};
 
 pub use crate::{file::Transcript, follow::Follower, summary::Summary};
 use crate::{kept_lines::KeptLines, page::Page, source::Source};
-pub use crate::{subagent::SubagentFile, subagents::Subagents};
+pub use crate::{subagent_file::SubagentFile, subagents::Subagents};
 
 impl Transcript {
     /// The id by which the agent resumes the conversation. The id stays the same through a rewind.

@@ -1,10 +1,10 @@
 //! Follows the transcripts of an agent's subagents.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use model::{Subagent, SubagentStatus, Timestamp, Turn, TurnOutcome};
 
-use crate::{Follower, Summary, Transcript, background::Task, receipt, subagent};
+use crate::{Follower, Summary, Transcript, background::Task, receipt, subagent_file};
 
 /// The most subagents that are followed. The latest are chosen.
 const FOLLOWED: usize = 64;
@@ -96,8 +96,8 @@ impl Subagents {
         let mut known: Vec<(Option<Timestamp>, String)> = match parent.transcript() {
             // Claude Code names a subagent in the foreground only once that subagent has ended.
             Transcript::Claude(path) => {
-                let files = subagent::claude_files(path);
-                files.map(|(id, file)| (subagent::written_at(&file), id)).collect()
+                let files = subagent_file::claude_files(path);
+                files.map(|(id, file)| (subagent_file::written_at(&file), id)).collect()
             }
             _ => {
                 let active_at = |task: &Task| followed(&task.id)?.summary().active_at;
@@ -107,16 +107,15 @@ impl Subagents {
             }
         };
         let (now, turn_started_at) = (Timestamp::now(), parent.summary().turn_started_at());
-        let may_run = |id: &str| match followed(id) {
-            Some(followed) if followed.status == SubagentStatus::Running => true,
-            _ => started().any(|task| task.id == id && task.ended.is_none()),
-        };
+        let unended: HashSet<&str> =
+            started().filter(|task| task.ended.is_none()).map(|task| task.id.as_str()).collect();
+        let is_running =
+            |id: &str| followed(id).is_some_and(|found| found.status == SubagentStatus::Running);
         known.retain(|(at, id)| {
-            *at >= turn_started_at || at.is_some_and(|at| now.since(at) < RECENT) || may_run(id)
+            let is_recent = *at >= turn_started_at || at.is_some_and(|at| now.since(at) < RECENT);
+            is_recent || is_running(id) || unended.contains(id.as_str())
         });
-        known.sort_by_cached_key(|(at, id)| {
-            (followed(id).is_some_and(|followed| followed.status == SubagentStatus::Running), *at)
-        });
+        known.sort_by_cached_key(|(at, id)| (is_running(id), *at));
         known.into_iter().rev().take(FOLLOWED).map(|(_, id)| id).collect()
     }
 }

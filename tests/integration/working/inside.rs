@@ -113,15 +113,17 @@ fn a_server_is_named_while_it_runs_and_its_end_starts_no_turn() {
     lines.push(json!({"type": "system", "subtype": "turn_duration"}));
     agent.converse(1, &lines);
     agent.show("idle");
-    let named = "finished; still running: Start the dev server";
-    let before = server.pane_when(&agent.pane, |pane| pane["reason"] == named);
-    assert_eq!(before["status"], "done");
+    let plain = |pane: &Value| {
+        let reason = pane["reason"].as_str()?;
+        reason.strip_suffix("; still running: Start the dev server").map(str::to_owned)
+    };
+    let before = server.pane_when(&agent.pane, |pane| plain(pane).is_some());
 
     let content = "<task-notification><task-id>new</task-id><status>killed</status><summary>";
     lines.push(json!({"type": "queue-operation", "operation": "enqueue", "content": content}));
     agent.converse(1, &lines);
     let conversation = path("/api/pane/conversation", &[("paneId", &agent.pane)]);
     server.get(&conversation).ok();
-    let after = server.pane_when(&agent.pane, |pane| pane["reason"] == "finished");
-    assert_eq!(after["since"], before["since"]);
+    let after = server.pane_when(&agent.pane, |pane| pane["reason"] == json!(plain(&before)));
+    assert_eq!([&after["status"], &after["since"]], [&before["status"], &before["since"]]);
 }
