@@ -67,7 +67,8 @@ def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
     subagent = has_subagent(agent, "running", "Running touch paid.txt")
     assert subagent["task"] == "Add payment"
     allow(agent, pane)
-    agent.answer("pay.js", "Yes")
+    # The second dialog is drawn over the first, and an answer to a half-drawn dialog is refused.
+    assert until(lambda: agent.tap(agent.asks("create pay.js?"), "Yes") == "ok", TIMEOUT_SECONDS)
     assert has_subagent(agent, "done", "Payment is written.")["id"] == subagent["id"]
     pane = agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"])
     assert pane["lastTurn"]["files"] == [{"path": str(SHOP / "pay.js"), "added": 1, "removed": 0}]
