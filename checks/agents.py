@@ -12,12 +12,13 @@ import traceback
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import basics, dialogs, processes, quota, status, stores, transcripts
+from real_agents import basics, dialogs, inside, processes, quota, status, stores, transcripts
 from real_agents.agent import Agent, Check
 
 MODULES = [
     basics,
     dialogs,
+    inside,
     processes,
     quota,
     status,

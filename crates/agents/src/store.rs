@@ -26,7 +26,7 @@ pub fn session(
         return Found::Unknown;
     }
     let directory = probe::working_folder(config.system(), process.pid)
-        .unwrap_or_else(|| pane.state.path.clone().into());
+        .unwrap_or_else(|| pane.state.folder().into());
     let open = probe::open_files::of(process.pid);
     let file = file_of(config, store, process.pid, &open);
     let terminal = Terminal {

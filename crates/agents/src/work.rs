@@ -56,6 +56,7 @@ pub fn describe(snapshot: &PaneSnapshot, follower: Option<&Follower>) -> Work {
         quota: None,
         dropped_note: dropped_note(snapshot, summary).filter(|_| !is_at_work),
         is_request_returned: is_request_returned(snapshot, summary),
+        inside: watch::Inside::default(),
         title: summary.title(),
         activity: summary.activity(),
         turn,

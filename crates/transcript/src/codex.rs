@@ -3,6 +3,7 @@
 mod javascript;
 mod look_back;
 mod scripts;
+mod tasks;
 
 use model::{CallStatus, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
@@ -47,6 +48,10 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "function_call_output" | "custom_tool_call_output" => {
             vec![Event::ToolResult(id, output(prose(&payload["output"])))]
         }
+        "message" => match tasks::of_message(payload) {
+            Some(count) => vec![count],
+            None => return Vec::new(),
+        },
         "task_started" => vec![Event::Fact(Fact::TurnStart)],
         "task_complete" => {
             let error = payload["error"]["message"].as_str();
@@ -64,6 +69,7 @@ pub fn events(line: &[u8]) -> Vec<Event> {
         "token_count" => token_count(payload).into_iter().flatten().map(Event::Fact).collect(),
         _ => return Vec::new(),
     };
+    events.extend(tasks::of_item(&payload["item"]));
     events.extend(Event::time(&line["timestamp"]));
     events
 }
@@ -198,6 +204,10 @@ fn tool(name: &str, arguments: &Value) -> Call {
         (Some(command), _) => Call::command("Shell", command, text(&arguments["workdir"])),
         (None, name @ "write_stdin") => {
             Call { kind: CallKind::Poll, ..Call::other(name, arguments) }
+        }
+        (None, "spawn_agent") if arguments["task_name"].is_string() => {
+            let task = crate::subagent_file::codex_task(text(&arguments["task_name"]));
+            Call::new("Agent", &task, "", InputFormat::Text)
         }
         (None, name @ "view_image") => Call::read(name, text(&arguments["path"])),
         (None, name) => Call::other(name, arguments),

@@ -7,6 +7,7 @@ use crate::{
     codex::ScriptLine,
     question::{self, Question},
 };
+use crate::{background::TaskChange, todos::TodoChange};
 
 pub enum Event {
     /// A message. A message from the user is a request, and starts a turn.
@@ -64,6 +65,10 @@ pub enum Fact {
     LimitResets(Timestamp),
     /// A slash command such as `/context` has printed its own result, and so is no request.
     CommandEnd,
+    /// A change to the to-do list that only a call's result tells.
+    Todos(TodoChange),
+    /// Work beside the agent's own has started or ended.
+    Task(TaskChange),
     Title {
         text: String,
         by_user: bool,
@@ -87,6 +92,8 @@ pub struct Call {
     pub input: String,
     pub format: InputFormat,
     pub kind: CallKind,
+    /// The agent's own description of a command.
+    pub description: Option<String>,
 }
 
 pub enum CallKind {
@@ -101,6 +108,8 @@ pub enum CallKind {
     Question(Vec<Question>),
     Edit(Vec<EditedFile>),
     Read(String),
+    /// Reads or changes the to-do list, which is shown in place of such calls.
+    Todo(Option<TodoChange>),
     Other,
 }
 
@@ -157,7 +166,13 @@ impl Event {
 impl Call {
     pub fn new(name: &str, subject: &str, input: &str, format: InputFormat) -> Self {
         let (name, subject, input) = (name.into(), subject.into(), input.into());
-        Self { name, subject, input, format, kind: CallKind::Other }
+        Self { name, subject, input, format, kind: CallKind::Other, description: None }
+    }
+
+    /// The call with the description among its `arguments`.
+    pub fn described(self, arguments: &Value) -> Self {
+        let description = Some(crate::opening::opening(text(&arguments["description"])));
+        Self { description: description.filter(|words| !words.is_empty()), ..self }
     }
 
     pub fn command(name: &str, command: &str, folder: &str) -> Self {
@@ -194,7 +209,7 @@ impl Call {
             (Some(command), None, _) => {
                 let end = if arguments["is_background"] == true { " &" } else { "" };
                 let folder = first(&["dir_path", "directory"]).unwrap_or_default();
-                Self::command("Shell", &format!("{command}{end}"), folder)
+                Self::command("Shell", &format!("{command}{end}"), folder).described(arguments)
             }
             _ => Self::other(name, arguments),
         }
@@ -214,6 +229,9 @@ impl Call {
             "summary",
             "skill",
         ];
+        if let Some(call) = Self::whole_todo_list(name, arguments) {
+            return call;
+        }
         if let Some(asking) = question::call(name, arguments) {
             return asking;
         }

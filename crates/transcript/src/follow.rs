@@ -2,7 +2,7 @@
 
 use std::{io, thread::sleep, time::Duration};
 
-use model::TurnOutcome;
+use model::{Turn, TurnOutcome};
 
 use crate::{
     Summary, Transcript,
@@ -19,6 +19,11 @@ use crate::{
 /// The start of a transcript has the first request, behind the agent's instructions.
 const HEAD_BYTES: u64 = 512 * 1024;
 const CHUNK: u64 = 256 * 1024;
+/// How much of a transcript's end a thorough follower reads at least. An earlier turn may have made
+/// the to-do list, or started a server.
+const THOROUGH_BYTES: u64 = 4 * 1024 * 1024;
+/// How many turns before the last are kept. A subagent may have several in one turn of its parent.
+const EARLIER_TURNS: usize = 8;
 
 /// Gemini CLI writes a message's words, and straight afterwards its calls. Words end a turn only if
 /// no calls have followed within this time.
@@ -33,12 +38,25 @@ pub struct Follower {
     /// Which bytes `offset` is counted in.
     edition: String,
     summary: Summary,
+    is_thorough: bool,
+    earlier_turns: Vec<Turn>,
 }
 
 impl Follower {
     pub fn new(transcript: Transcript) -> Self {
+        Self { is_thorough: false, ..Self::thorough(transcript, 0) }
+    }
+
+    /// A follower that reads further back than the last two turns, but not before `offset`.
+    pub fn thorough(transcript: Transcript, offset: u64) -> Self {
+        let (summary, earlier_turns) = Default::default();
         let edition = transcript.edition();
-        Self { transcript, offset: 0, size: None, edition, summary: Summary::default() }
+        Self { transcript, edition, offset, size: None, summary, is_thorough: true, earlier_turns }
+    }
+
+    /// The last few turns before the summary's turn in which the agent did more than talk.
+    pub(crate) fn earlier_turns(&self) -> &[Turn] {
+        &self.earlier_turns
     }
 
     pub fn transcript(&self) -> &Transcript {
@@ -57,7 +75,7 @@ impl Follower {
         }
         let size = Some(self.transcript.path().metadata()?.len());
         if self.transcript.edition() != self.edition {
-            *self = Self::new(self.transcript.clone());
+            *self = Self { is_thorough: self.is_thorough, ..Self::new(self.transcript.clone()) };
         }
         if size != self.size {
             self.read_new_lines()?;
@@ -89,7 +107,7 @@ impl Follower {
         let source = Source::open(&self.transcript)?;
         let length = source.len();
         if length < self.offset {
-            (self.offset, self.summary) = Default::default();
+            (self.offset, self.summary, self.earlier_turns) = Default::default();
         }
         if self.offset == 0 {
             self.read_up_to(&source, length.min(HEAD_BYTES))?;
@@ -133,10 +151,16 @@ impl Follower {
     /// person can send a message in the middle of a turn.
     fn start_of_recent_turns(&self, source: &Source) -> io::Result<u64> {
         let (mut lines, mut requests) = (Backward::new(source, self.offset, source.len()), 0);
-        while requests < 2
+        let least = if self.is_thorough { THOROUGH_BYTES } else { 0 };
+        if source.len() - self.offset <= least {
+            return Ok(self.offset);
+        }
+        while (requests < 2 || source.len() - lines.reached() < least)
             && let Some((_, line)) = lines.next()?
         {
-            requests += usize::from(self.transcript.events(&line).iter().any(Event::is_request));
+            requests += usize::from(
+                requests < 2 && self.transcript.events(&line).iter().any(Event::is_request),
+            );
         }
         Ok(lines.reached())
     }
@@ -155,7 +179,8 @@ impl Follower {
             };
             let whole = kept + last + 1;
             for line in unread[..whole].split_inclusive(|&byte| byte == b'\n') {
-                self.summary.add(self.transcript.events(line));
+                self.earlier_turns.extend(self.summary.add(self.transcript.events(line)));
+                self.earlier_turns.drain(..self.earlier_turns.len().saturating_sub(EARLIER_TURNS));
                 if let Some(end) = rewind::recorded(&self.transcript, source, self.offset, line)? {
                     self.go_back(source, end)?;
                 }

@@ -5,6 +5,7 @@
 //! agents don't promise to keep their formats, so a line that is unknown or half written is
 //! skipped.
 
+mod background;
 mod backward;
 mod claude;
 mod codex;
@@ -17,6 +18,7 @@ pub mod find;
 mod follow;
 mod gemini;
 pub mod history;
+mod inside;
 mod json;
 mod kept_lines;
 pub mod opencode;
@@ -31,8 +33,11 @@ mod qwen;
 mod receipt;
 mod rewind;
 mod source;
+mod subagent_file;
+mod subagents;
 mod summary;
 mod test_command;
+mod todos;
 
 use std::{io, os::unix::fs::MetadataExt};
 
@@ -41,6 +46,7 @@ use model::{Conversation, PageCursor};
 pub use crate::json::parse as parse_json;
 use crate::source::Source;
 pub use crate::{file::Transcript, follow::Follower, summary::Summary};
+pub use crate::{subagent_file::SubagentFile, subagents::Subagents};
 
 impl Transcript {
     /// The id by which the agent resumes the conversation. The id stays the same through a rewind.

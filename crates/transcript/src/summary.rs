@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
-use model::{Role, Timestamp, Tone, Turn, TurnOutcome, TurnState, Usage};
+use model::{Role, Timestamp, Todo, Tone, Turn, TurnOutcome, TurnState, Usage};
 
 use crate::{
     codex::Scripts,
     event::{CallKind, Event, Fact},
+    inside::Inside,
     opening::opening,
     prose,
     receipt::Receipt,
@@ -42,6 +43,7 @@ pub struct Summary {
     pub active_at: Option<Timestamp>,
     pub(crate) first_request: Option<String>,
     pub(crate) own_title: Option<String>,
+    pub(crate) inside: Inside,
     users_title: Option<String>,
     scripts: Scripts,
     announces_calls: bool,
@@ -134,6 +136,7 @@ impl Summary {
             CallKind::Poll => "Waiting for a command",
             CallKind::Edit(_) => "Editing",
             CallKind::Read(_) => "Reading",
+            CallKind::Todo(_) => "Updating its to-do list",
             CallKind::Question(_) | CallKind::Other => &call.name,
         };
         Some(opening(&format!("{verb} {}", call.subject)))
@@ -147,6 +150,31 @@ impl Summary {
             _ => &[],
         });
         files.map(|file| file.path.as_str())
+    }
+
+    /// The commands that have no result, each with the agent's own description.
+    pub fn open_commands(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        let open = self.receipt.iter().flat_map(|receipt| &receipt.open);
+        let commands = open.filter(|(_, call)| matches!(call.kind, CallKind::Command { .. }));
+        commands.map(|(_, call)| (call.input.clone(), call.description.clone()))
+    }
+
+    /// The names of the shells and monitors that have started in the background `since` a time, and
+    /// have not ended.
+    pub fn running_commands(&self, since: Timestamp) -> impl Iterator<Item = String> {
+        let running = self.inside.tasks.iter().filter(move |task| {
+            task.is_running_command() && task.started_at >= Some(since) && !task.name.is_empty()
+        });
+        running.map(|task| task.name.clone())
+    }
+
+    /// The agent's to-do list, if the last turn has changed it.
+    pub fn todos(&self) -> Vec<Todo> {
+        self.inside.todos.current()
+    }
+
+    pub fn turn_started_at(&self) -> Option<Timestamp> {
+        self.turn()?.started_at
     }
 
     /// Keeps only the conversation's titles and first request, before a jump to the end of the
@@ -176,6 +204,8 @@ impl Summary {
             _ => None,
         });
         for event in self.scripts.resolve(events) {
+            let open = self.receipt.as_ref().map_or(&[][..], |receipt| &receipt.open);
+            self.inside.add(&event, open, time);
             match event {
                 Event::Script(_) => {}
                 Event::Withdrawn(id) => {
@@ -231,6 +261,7 @@ impl Summary {
         (self.command, self.error, self.ended, self.active_at) = (None, None, None, time);
         (self.stage, self.limit_resets_at) = Default::default();
         self.answer_ending.clear();
+        self.inside.todos.start_turn();
     }
 
     fn take_answer(&mut self, tone: Tone, text: &str, time: Option<Timestamp>) {
@@ -270,6 +301,7 @@ impl Summary {
     fn take_fact(&mut self, fact: Fact, time: Option<Timestamp>) {
         match fact {
             Fact::Time(_) => {}
+            Fact::Todos(_) | Fact::Task(_) => {}
             Fact::CommandEnd => {
                 if self.command.take().is_some_and(|(name, _)| name.starts_with("/compact")) {
                     self.stage = Stage::Compacted;

@@ -13,6 +13,7 @@ mod engine;
 mod events;
 mod follow;
 mod history;
+mod inside;
 mod metadata;
 mod output;
 mod quota;
@@ -31,6 +32,7 @@ pub use crate::{
     config::{Config, SecretSource, SessionFilter, Watch},
     engine::{EngineHandle, Need},
     events::{Event, EventKind, EventSource},
+    inside::Inside,
     metadata::{notes, notice},
     quota::AccountQuota,
     redact::Secrets,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use model::{JobId, Pane, Status, Timestamp, Turn, Usage};
 
-use crate::{Secrets, redact};
+use crate::{Inside, Secrets, redact};
 
 /// What one run of an agent has done.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +28,7 @@ pub struct Work {
     pub dropped_note: Option<String>,
     /// Whether the agent has put the last request back in its input box, unanswered.
     pub is_request_returned: bool,
+    pub inside: Inside,
     pub title: Option<String>,
     pub turn: Option<Turn>,
     pub usage: Usage,
@@ -41,6 +42,7 @@ impl Work {
         let of_turn = self.turn.iter_mut().flat_map(Turn::texts_mut);
         let others =
             [&mut self.title, &mut self.activity, &mut self.dropped_note].into_iter().flatten();
+        self.inside.texts_mut().for_each(|text| redact::text(text, secrets));
         of_turn.chain(others).for_each(|text| redact::text(text, secrets));
     }
 
@@ -57,6 +59,7 @@ impl Work {
         if let (Status::Waiting, Some(turn), true) = (pane.status, &self.turn, pane.is_at_limit()) {
             pane.reason.clone_from(&turn.answer);
         }
+        self.inside.apply(pane);
         // A turn may be over before its pane was ever seen running.
         if let (Status::Done | Status::Failed, Some(turn)) = (pane.status, &self.turn) {
             pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));

@@ -158,7 +158,7 @@ fn outcome(info: &Value, parts: &[Value]) -> Option<TurnOutcome> {
 fn call(tool: &str, input: &Value) -> Call {
     let of = |key: &str| text(&input[key]);
     match (tool, input["filePath"].as_str()) {
-        ("bash", _) => Call::command("Shell", of("command"), of("workdir")),
+        ("bash", _) => Call::command("Shell", of("command"), of("workdir")).described(input),
         ("read", Some(path)) => Call::read("Read", path),
         ("write", Some(path)) => Call::edit("Write", &[(path, replaced("", of("content")))]),
         ("edit", Some(path)) => {
@@ -191,5 +191,5 @@ fn result(tool: &str, state: &Value) -> Option<ToolResult> {
     // The agent's own diff of one file has line numbers, after a heading that names the file.
     let diff = metadata["diff"].as_str().filter(|_| matches!(tool, "edit" | "write"));
     let diff = diff.and_then(|diff| Some(diff[diff.find("\n@@")? + 1..].to_owned()));
-    Some(ToolResult { text: output.into(), status, diff })
+    Some(ToolResult { text: output.into(), status, diff, answers: metadata["answers"].clone() })
 }

@@ -1,6 +1,7 @@
 //! What is read of an agent's turns.
 
 mod answers;
+mod inside;
 mod last_turn;
 mod lines;
 mod messages;
