@@ -159,5 +159,6 @@ CHECKS: dict[str, list[Check]] = {
     # The plan's tool is off by default.
     "codex --no-daemon --yolo -c tools.update_plan.enabled=true": [
         a_whole_list_is_shown, codex_has_subagents, codex_leaves_a_server_running],
+    "opencode": [a_whole_list_is_shown],
     "gemini": [a_whole_list_is_shown, an_approval_says_what_it_is_for],
 }

@@ -171,4 +171,6 @@ CHECKS: dict[str, list[Check]] = {
         a_request_from_the_desk_that_is_stopped_stays_the_desks,
     ],
     "codex --no-daemon": [the_status_is_true_with_the_screen_rules_off],
+    "gemini": [the_status_is_true_with_the_screen_rules_off],
+    "opencode": [the_status_is_true_with_the_screen_rules_off],
 }

@@ -67,6 +67,11 @@ def each_pane_has_its_own_session(agent: Agent) -> None:
     talk(agent, "hand over the search")
     shows(agent, "hand over the search")
     second = agent.get("pane/conversation")["id"]
+    (subagent,) = until(lambda: [one for one in agent.get("pane/conversation").get("subagents", [])
+                                 if one["status"] == "done"], TIMEOUT_SECONDS)
+    own = agent.get("pane/subagent", f"&subagent={subagent['id']}")
+    assert (own["task"], own["messages"][0]["text"]) == ("Find the total", "Where is the total computed?")
+    assert agent.get("pane/subagent", f"&subagent={first}")["code"] == "not_found"
     # The desk looks into the subagent's session, which has a title of its own.
     agent.box.tmux("send-keys", "-t", agent.id, "C-x", "Down")
     assert until(lambda: "Find the total" in agent.box.tmux(

@@ -3,11 +3,11 @@
 use model::{CallStatus, EditedFile, InputFormat, Role, Timestamp, Tone, TurnOutcome, UsageLimit};
 use serde_json::Value;
 
+use crate::{background::TaskChange, todos::TodoChange};
 use crate::{
     codex::ScriptLine,
     question::{self, Question},
 };
-use crate::{background::TaskChange, todos::TodoChange};
 
 pub enum Event {
     /// A message. A message from the user is a request, and starts a turn.

@@ -125,7 +125,7 @@ impl Follower {
     /// Reads on in a store, where the last lines may change and `/undo` takes lines away.
     fn read_session(&mut self, source: &Source, session: &Session) -> io::Result<()> {
         if self.offset == 0 || !session.has_line(self.offset) {
-            (self.offset, self.summary) = Default::default();
+            (self.offset, self.summary, self.earlier_turns) = Default::default();
             if let Some((_, first)) = session.line_from(0)? {
                 self.summary.add(self.transcript.events(&first));
             }
@@ -137,7 +137,7 @@ impl Follower {
             let events = self.transcript.events(&line);
             // A request is taken only once. A step is read again until it has ended.
             let is_open = at >= settled && !events.iter().any(Event::is_users);
-            self.summary.add(events);
+            self.add(events);
             if is_open {
                 break;
             }
@@ -179,8 +179,7 @@ impl Follower {
             };
             let whole = kept + last + 1;
             for line in unread[..whole].split_inclusive(|&byte| byte == b'\n') {
-                self.earlier_turns.extend(self.summary.add(self.transcript.events(line)));
-                self.earlier_turns.drain(..self.earlier_turns.len().saturating_sub(EARLIER_TURNS));
+                self.add(self.transcript.events(line));
                 if let Some(end) = rewind::recorded(&self.transcript, source, self.offset, line)? {
                     self.go_back(source, end)?;
                 }
@@ -188,6 +187,11 @@ impl Follower {
             }
             unread.drain(..whole);
         }
+    }
+
+    fn add(&mut self, events: Vec<Event>) {
+        self.earlier_turns.extend(self.summary.add(events));
+        self.earlier_turns.drain(..self.earlier_turns.len().saturating_sub(EARLIER_TURNS));
     }
 
     /// Sums up the turns before `end` again, because the agent has dropped the later turns.

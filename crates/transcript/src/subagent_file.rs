@@ -12,8 +12,9 @@ use serde_json::Value;
 use crate::{
     Transcript,
     event::{file_name, text},
-    find, json,
+    find, json, opencode,
     opening::opening,
+    source::Source,
 };
 
 /// The folder in which Claude Code keeps a conversation's subagents, however deeply they are nested.
@@ -38,7 +39,7 @@ impl SubagentFile {
     /// Reads one page of the subagent's own lines.
     pub fn read(&self, wanted: &PageCursor) -> io::Result<Conversation> {
         let same = wanted.id.as_ref().is_none_or(|id| *id == self.transcript.file_id());
-        let length = self.transcript.path().metadata()?.len();
+        let length = Source::open(&self.transcript)?.len();
         let before = wanted.before.filter(|_| same).map(|at| at.max(self.start));
         let since = wanted.since.filter(|at| same && *at <= before.unwrap_or(length).min(length));
         let since = since.max(Some(self.start));
@@ -58,6 +59,11 @@ impl Transcript {
                 of_claude(claude_files(path).find(|(other, _)| other == id).map(|(_, file)| file)?)
             }
             Self::Codex(path) => of_codex(path, id),
+            Self::OpenCode(store, parent) => Some(SubagentFile {
+                task: opening(&opencode::subagents_task(store, parent, id)?),
+                transcript: Self::OpenCode(store.clone(), id.to_owned()),
+                start: 0,
+            }),
             _ => None,
         }
     }

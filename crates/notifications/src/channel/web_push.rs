@@ -265,7 +265,7 @@ mod tests {
 
     #[test]
     fn only_apples_service_gets_no_topic() {
-        let (message, address) = (crate::Message::test(), "https://box.example".to_owned());
+        let (message, address) = (crate::text::Message::test(), "https://box.example".to_owned());
         let notification =
             Notification { message, buttons: Vec::new(), alerts: Vec::new(), address };
         let (client, key) =

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::session::Step;
 use crate::{
+    background::TaskChange,
     codex,
     event::{Call, Event, Fact, QueueChange, ToolResult, items, replaced, text},
     json,
@@ -104,6 +105,14 @@ fn step(info: &Value, parts: &[Value]) -> Vec<Event> {
             "tool" if part["state"]["status"] != "pending" => {
                 let (tool, state) = (text(&part["tool"]), &part["state"]);
                 events.push(Event::Call(id.into(), call(tool, &state["input"])));
+                if let ("task", Some(child)) = (tool, state["metadata"]["sessionId"].as_str()) {
+                    let (call, id) = (id.to_owned(), child.to_owned());
+                    events.push(Event::Fact(Fact::Task(TaskChange::Started {
+                        call,
+                        id,
+                        is_subagent: true,
+                    })));
+                }
                 events.extend(result(tool, state).map(|end| Event::ToolResult(id.into(), end)));
             }
             _ => {}

@@ -10,4 +10,4 @@ mod store;
 
 pub use find::{Terminal, find, history};
 pub(crate) use message::events;
-pub(crate) use session::Session;
+pub(crate) use session::{Session, subagents_task};

@@ -181,6 +181,15 @@ impl Session {
     }
 }
 
+/// What the session `child` was started for, if that session is a subagent of `parent`.
+pub fn subagents_task(path: &Path, parent: &str, child: &str) -> Option<String> {
+    let query = "SELECT title FROM session WHERE id = ?1 AND parent_id = ?2";
+    let title: String =
+        store::open(path).ok()?.query_row(query, [child, parent], |row| row.get(0)).ok()?;
+    // The title is such as `Find the total (@general subagent)`.
+    Some(title.rsplit_once(" (@").map_or(&*title, |(task, _)| task).to_owned())
+}
+
 /// Whether `title` is what a session is called until the model has named it.
 pub fn is_placeholder(title: &str) -> bool {
     let time = title.strip_prefix("New session - ").or(title.strip_prefix("Child session - "));
