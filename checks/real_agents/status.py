@@ -156,7 +156,7 @@ def a_request_from_the_desk_that_is_stopped_stays_the_desks(agent: Agent) -> Non
     agent.reaches("running")
     agent.box.tmux("send-keys", "-t", agent.id, "Escape")
     pane = agent.when(lambda pane: pane["status"] != "running")
-    assert (pane["status"], pane["reason"], pane.get("returnedReply")) == ("idle", "interrupted", None)
+    assert (pane["status"], pane["reason"], pane.get("returnedReply")) == ("idle", "interrupted", None), pane
     assert agent.post("send", text="mine") == "draft_present"
     assert agent.post("send", text="", enter=False, draft="replace") == "ok"
     assert agent.when(lambda pane: not pane["draft"])["status"] == "idle"

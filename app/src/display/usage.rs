@@ -17,12 +17,10 @@ pub fn describe_usage(usage: &Usage) -> String {
         ..1000 => format!("{count} tokens of context"),
         _ => format!("{}k tokens of context", (count + 500) / 1000),
     };
-    let used = usage.limit.as_ref().and_then(|limit| limit.used_percent);
     let parts = [
         usage.model.clone(),
         usage.context_tokens.map(tokens),
         usage.context_left.map(|left| format!("{left}% left")),
-        used.map(|used| format!("{used}% of the usage limit used")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

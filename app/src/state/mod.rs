@@ -161,7 +161,7 @@ impl AppState {
         };
         let mut all: Vec<_> =
             self.board.entries.read_untracked().iter().filter_map(unread).collect();
-        all.sort();
+        all.sort_unstable();
         all.into_iter().map(|(_, id)| id).collect()
     }
 

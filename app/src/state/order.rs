@@ -5,7 +5,10 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{Pane, Status, Timestamp};
 
-use super::{Entry, LiveBoard, search::mentions};
+use super::{
+    Entry, LiveBoard,
+    search::{lower_case, mentions},
+};
 use crate::urls::{QueryString, with_query};
 
 /// A pane counts as quiet after this long without output. It is longer than a build stays silent,
@@ -105,7 +108,7 @@ pub fn repository_heading(pane: &Pane) -> &str {
 /// The panes that pass `filter`, those that need a person first.
 pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let now = board.now.get();
-    let search = filter.search.to_lowercase();
+    let search = lower_case(&filter.search);
     let words: Vec<_> = search.split_whitespace().collect();
     let found = |entry: &Entry| {
         let pane = entry.pane.read_untracked();
@@ -147,18 +150,14 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
                 pane.since,
                 silence,
             );
-            placed.push(((place, pane.session.clone(), placed.len()), entry));
+            // Repositories are sorted by name, so that none moves when one of its panes changes.
+            let repository = (filter.by_repository)
+                .then(|| (pane.git.is_none(), repository_heading(&pane).to_owned()));
+            placed.push(((repository, place, pane.session.clone(), placed.len()), entry));
         }
     }
     placed.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-    let mut listed: Vec<_> =
-        placed.into_iter().map(|((place, ..), entry)| (place.0, entry)).collect();
-    if filter.by_repository {
-        // Repositories are sorted by name, so that none moves when one of its panes changes.
-        let key = |pane: &Pane| (pane.git.is_none(), repository_heading(pane).to_owned());
-        listed.sort_by_cached_key(|(_, entry)| entry.pane.with_untracked(key));
-    }
-    listed
+    placed.into_iter().map(|((_, place, ..), entry)| (place.0, entry)).collect()
 }
 
 #[cfg(test)]

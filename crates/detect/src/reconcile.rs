@@ -30,6 +30,8 @@ pub(crate) struct Reconciler {
     dispute: Option<(Status, Duration)>,
     /// What the transcript said before the turn that is under way, until it says something else.
     outdated: Option<TurnState>,
+    /// The pane's preview before the turn that is under way.
+    preview_before: Vec<String>,
     /// Since when the end of a turn has waited for the transcript to say how the turn ended.
     ending_since: Option<Duration>,
 }
@@ -47,11 +49,14 @@ impl Reconciler {
             in_editor(&mut reading.verdict, evidence, agent, editor);
             return reading;
         }
-        let Some(profile) = reading.verdict.agent.clone() else { return reading };
+        // A low pane is read again at once, with its history.
+        let profile = reading.verdict.agent.clone().filter(|_| !reading.verdict.wants_history);
+        let Some(profile) = profile else { return reading };
         let mut reports = evidence.reports.that_count_for(&profile);
         let was_at_work = last.is_some_and(|last| last.status.is_at_work());
         if !was_at_work {
             self.outdated = reports.transcript.clone().filter(TurnState::has_ended);
+            self.preview_before = last.map(|last| last.preview.clone()).unwrap_or_default();
         }
         self.outdated.take_if(|turn| Some(&*turn) != reports.transcript.as_ref());
         let is_outdated = was_at_work && self.outdated.is_some();
@@ -84,8 +89,8 @@ impl Reconciler {
     }
 
     /// Keeps a pane running for a moment after its agent has come to rest, if only the transcript
-    /// can say how the turn ended. A screen with a draft can't say, because an agent that is stopped
-    /// before it answers puts the request back in its box, and shows the end of the turn before.
+    /// can say how the turn ended. An agent that is stopped before it answers shows the end of the
+    /// turn before, and puts the request back in its box. So neither sign may be on the screen.
     fn awaits_outcome(
         &mut self,
         verdict: &mut Verdict,
@@ -97,7 +102,9 @@ impl Reconciler {
             Some(_) => !is_outdated,
             None => verdict.draft.is_none(),
         };
-        let is_shown = verdict.source == Source::Rule && verdict.draft.is_none();
+        let is_shown = verdict.source == Source::Rule
+            && verdict.draft.is_none()
+            && verdict.preview != self.preview_before;
         if is_known || is_shown || verdict.is_paused || shows_dialog(verdict) {
             return false;
         }

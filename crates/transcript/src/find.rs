@@ -13,7 +13,7 @@ use std::{
 use model::Timestamp;
 use serde_json::Value;
 
-use crate::{Transcript, event::text, json, project};
+use crate::{Transcript, backward::Backward, event::text, json, project, source::Source};
 
 /// How much of a transcript's start is read. The first few lines say which agent the transcript
 /// belongs to.
@@ -201,7 +201,12 @@ fn is_own(file: &Path, started: SystemTime) -> bool {
 /// result is certain only while no other transcript of that project has been written since.
 pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
     let files = project::gemini_chats(folder, directory);
-    let is_recent = |file: &PathBuf| file.is_file() && modified(file) >= Some(started);
+    let is_recent = |file: &PathBuf| {
+        let is_old = |at: Timestamp| at < Timestamp::from(started);
+        file.is_file()
+            && modified(file) >= Some(started)
+            && !gemini_used_at(file).is_some_and(is_old)
+    };
     let began_since = |file: &Path| {
         let began = head(file)
             .next()
@@ -213,6 +218,25 @@ pub fn gemini(folder: &Path, directory: &Path, started: SystemTime) -> Found {
     match &files.filter(is_recent).collect::<Vec<_>>()[..] {
         [file] if began_since(file) => Found::Certain(Transcript::Gemini(file.clone())),
         _ => Found::Unknown,
+    }
+}
+
+/// When the conversation in `file` was last used. The file may have been written later, because
+/// Gemini CLI adds a summary to the previous conversation as it starts.
+fn gemini_used_at(file: &Path) -> Option<Timestamp> {
+    let source = Source::open(&Transcript::Gemini(file.to_owned())).ok()?;
+    let mut lines = Backward::new(&source, 0, source.len());
+    loop {
+        let mut line: Value = json::parse(&lines.next().ok()??.1);
+        if line["$set"]["summary"].is_null() {
+            let time = line["$set"]["lastUpdated"].take();
+            return serde_json::from_value(if time.is_null() {
+                line["timestamp"].take()
+            } else {
+                time
+            })
+            .ok();
+        }
     }
 }
 

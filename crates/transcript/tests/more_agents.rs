@@ -129,7 +129,15 @@ fn gemini_is_found_only_while_it_is_alone_in_its_project() {
     chat("one", Timestamp(0));
     assert_eq!(found(), Found::Unknown, "it is older than the process");
     let own = chat("one", Timestamp::now());
-    assert_eq!(found(), Found::Certain(Transcript::Gemini(own)));
+    assert_eq!(found(), Found::Certain(Transcript::Gemini(own.clone())));
+    let earlier = |used| {
+        let lines = [json!({"$set": {"lastUpdated": used}}), json!({"$set": {"summary": "A fix"}})];
+        write(home.path(), "tmp/shop/chats/earlier.jsonl", &format!("{}\n{}\n", lines[0], lines[1]))
+    };
+    earlier(Timestamp::now());
+    assert_eq!(found(), Found::Unknown, "an earlier conversation was resumed");
+    earlier(Timestamp(0));
+    assert_eq!(found(), Found::Certain(Transcript::Gemini(own)), "it only got its summary");
     chat("two", Timestamp::now());
     assert_eq!(found(), Found::Unknown);
 }

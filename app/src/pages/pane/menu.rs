@@ -1,7 +1,7 @@
 //! A pane's menu: its particulars, its tags, what has happened in it, and the ways to end it.
 
 use leptos::{html::Div, prelude::*};
-use model::{Event, Pane, Usage, age};
+use model::{Event, Pane, age};
 
 use super::{kill::KillButtons, text_settings::TextControls};
 use crate::{
@@ -49,11 +49,9 @@ fn Facts(pane: RwSignal<Pane>) -> impl IntoView {
     let facts = move || {
         let pane = pane.get();
         let ports: Vec<_> = pane.ports.iter().map(u16::to_string).collect();
-        // The quota has rows of its own.
-        let usage = Usage { limit: None, ..pane.usage.unwrap_or_default() };
         let facts = [
             ("Task", pane.task.unwrap_or_default()),
-            ("Model", describe_usage(&usage)),
+            ("Model", pane.usage.as_ref().map(describe_usage).unwrap_or_default()),
             ("Target", format!("{} ({})", pane.target, pane.id)),
             ("Window", pane.window_name),
             ("Directory", pane.path),

@@ -265,6 +265,9 @@ mod tests {
 
     #[test]
     fn only_apples_service_gets_no_topic() {
+        #[allow(deprecated, reason = "the program uses this provider")]
+        let provider = rustls::crypto::ring::default_provider();
+        _ = provider.install_default();
         let (message, address) = (crate::text::Message::test(), "https://box.example".to_owned());
         let notification =
             Notification { message, buttons: Vec::new(), alerts: Vec::new(), address };
