@@ -12,7 +12,16 @@ import traceback
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import basics, dialogs, inside, processes, quota, status, stores, transcripts
+from real_agents import (
+    basics,
+    dialogs,
+    inside,
+    processes,
+    quota,
+    status,
+    stores,
+    transcripts,
+)
 from real_agents.agent import Agent, Check
 
 MODULES = [

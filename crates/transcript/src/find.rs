@@ -227,15 +227,9 @@ fn gemini_used_at(file: &Path) -> Option<Timestamp> {
     let source = Source::open(&Transcript::Gemini(file.to_owned())).ok()?;
     let mut lines = Backward::new(&source, 0, source.len());
     loop {
-        let mut line: Value = json::parse(&lines.next().ok()??.1);
-        if line["$set"]["summary"].is_null() {
-            let time = line["$set"]["lastUpdated"].take();
-            return serde_json::from_value(if time.is_null() {
-                line["timestamp"].take()
-            } else {
-                time
-            })
-            .ok();
+        let line: Value = json::parse(&lines.next().ok()??.1);
+        if let Some(time) = line["$set"]["lastUpdated"].as_str().or(line["timestamp"].as_str()) {
+            return time.to_owned().try_into().ok();
         }
     }
 }
