@@ -74,10 +74,10 @@ test("a reply that is stopped before any answer comes back, and a desk's text ca
 });
 
 test("an agent that will continue by itself offers no Continue until it is stopped", async ({ app }) => {
-  const offer = app.pane.getByRole("button", { name: /^Continue/ });
+  const offer = app.pane.getByRole("button", { name: /^Continue .*at \d/ });
   await app.say("use up five hours");
   await expect(app.pane).toContainText(/paused until .*\d[ap]m/);
-  await expect(app.pane).toContainText("Usage limit reached");
+  await expect(app.pane).toContainText(/Usage limit reached\s*Continues by itself/);
   await expect(app.pane).toHaveAttribute("data-status", "running");
   await expect(offer).toBeHidden();
   await app.button("Stop").tap();

@@ -22,7 +22,7 @@ test("Claude's prompt is allowed from its notification, and the end of that turn
   const pane = desk.session("shop", "claude 'make a folder'", { width: 100, height: 40, directory: SHOP });
   await pane.shows(/Do you want to proceed/);
   await tray.deliver((await service.next()).payload);
-  await expect.poll(() => tray.shown()).toEqual(["Fix cart totals · shop (main) · Claude | asks to run: mkdir -p build && touch build/out.txt | Allow | Deny"]);
+  await expect.poll(() => tray.shown()).toEqual(["Fix cart totals · shop (main) · Claude | asks to run: mkdir -p build && touch build/out.txt\n“Create the build folder” | Allow | Deny"]);
   expect(existsSync(join(SHOP, "build/out.txt"))).toBe(false);
   await tray.tap("Allow");
   expect(JSON.parse((await service.next()).payload).notification).toMatchObject({ title: "Fix cart totals · shop (main) · Claude", body: expect.stringContaining("All set.") });

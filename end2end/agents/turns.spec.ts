@@ -30,9 +30,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await app.say("take your time");
   await app.button("Stop").tap();
   await expect(app.conversation).toContainText("Stopped before any answer");
-  await expect(app.pane).toContainText("Unsent at the desk");
-  pane.press("C-u");
-  await expect(app.pane).not.toContainText("Unsent at the desk");
+  await expect(app.reply).toHaveValue("take your time");
   await app.say("end with a question");
   await expect(app.conversation).toContainText("Which one would you like");
   await expect(app.conversation).not.toContainText("take your time");

@@ -67,14 +67,16 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
             .iter()
             .any(|reply| reply.failure.is_none() && reply.at.is_some_and(follows))
     });
+    let is_paused = Memo::new(move |_| pane.read().paused);
     let row = move |reset: Option<Timestamp>| {
         let offer = reset.filter(|_| !is_planned.get() && state.may_act_on(&pane.read_untracked()));
+        let verb = if is_paused.get() { "Continues by itself " } else { "Resets " };
         view! {
             <div class="later limit">
                 <Icon name="warning" />
                 <p>
                     <b>"Usage limit reached"</b>
-                    {reset.map(|at| view! { <small>"Resets " <ClockTime at /></small> })}
+                    {reset.map(|at| view! { <small>{verb} <ClockTime at /></small> })}
                 </p>
                 {offer.map(|reset| view! { <Continue pane reset /> })}
             </div>

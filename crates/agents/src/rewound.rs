@@ -14,6 +14,11 @@ use crate::work;
 pub struct Rewound(Option<(String, Option<Timestamp>)>);
 
 impl Rewound {
+    /// Whether the transcript's last turn has been dropped.
+    pub fn has_dropped_last_turn(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Keeps the note in `work`, and the dropped turn off the card, until the transcript goes on.
     pub fn apply(&mut self, snapshot: &PaneSnapshot, follower: Option<&Follower>, work: &mut Work) {
         let follower = follower.filter(|own| matches!(own.transcript(), Transcript::Claude(_)));

@@ -28,6 +28,10 @@ const RECHECK: Duration = Duration::from_millis(150);
 pub(crate) struct Reconciler {
     /// The status that a report has claimed against the screen, and since when.
     dispute: Option<(Status, Duration)>,
+    /// Whether the previous screen agreed with the reports.
+    has_agreed: bool,
+    /// Whether the pane has run since it was last at rest. A menu alone is no turn.
+    has_run: bool,
     /// What the transcript said before the turn that is under way, until it says something else.
     outdated: Option<TurnState>,
     /// The pane's preview before the turn that is under way.
@@ -59,10 +63,16 @@ impl Reconciler {
             self.preview_before = last.map(|last| last.preview.clone()).unwrap_or_default();
         }
         self.outdated.take_if(|turn| Some(&*turn) != reports.transcript.as_ref());
-        let is_outdated = was_at_work && self.outdated.is_some();
+        let was_running =
+            last.is_some_and(|last| last.status == Status::Running && !last.is_paused);
+        self.has_run = was_at_work && (self.has_run || was_running);
+        let is_outdated = self.has_run && self.outdated.is_some();
 
-        let is_ending = reports.status_file == Some(AgentState::Resting)
-            && last.is_some_and(|last| last.status == Status::Running && !last.is_paused);
+        let is_ending = was_running
+            && match reports.status_file {
+                Some(state) => state == AgentState::Resting,
+                None => reports.leads_team && !reading.verdict.status.is_at_work(),
+            };
         if !is_ending {
             self.ending_since = None;
         } else if self.awaits_outcome(&mut reading.verdict, evidence, is_outdated) {
@@ -75,8 +85,8 @@ impl Reconciler {
             reports.transcript = None;
         }
         match reports.claim(evidence.quiet_for) {
-            Some(claim) => self.weigh(&mut reading, claim, evidence, last),
-            None => self.dispute = None,
+            Some(claim) => self.weigh(&mut reading, claim, evidence, last, is_outdated),
+            None => (self.dispute, self.has_agreed) = (None, false),
         }
         // The screen may come to rest before the file is written, and no one would look again.
         if reports.status_file.is_some()
@@ -123,19 +133,28 @@ impl Reconciler {
         claim: Claim,
         evidence: &Evidence,
         last: Option<&Verdict>,
+        is_outdated: bool,
     ) {
+        let had_agreed = std::mem::take(&mut self.has_agreed);
         let disputed = self.dispute.take().filter(|(status, _)| *status == claim.status);
         let lag = if claim.is_from_status_file { STATUS_FILE_LAG } else { TRANSCRIPT_LAG };
+        let since = disputed.map_or(evidence.clock, |(_, since)| since);
+        let lasted = evidence.clock.saturating_sub(since).max(evidence.quiet_for);
         if let Basis::Streaming { if_ended } = &reading.basis
             && !claim.status.is_at_work()
         {
-            if let Some(left) = left_of(lag, evidence.quiet_for).filter(|_| disputed.is_none()) {
+            let may_trail = last.is_none_or(|last| {
+                last.status.is_at_work() && (is_outdated || claim.is_from_status_file)
+            });
+            if let Some(left) = left_of(lag, lasted).filter(|_| may_trail) {
+                self.dispute = Some((claim.status, since));
                 return reading.verdict.recheck_within(left);
             }
             reading.verdict = (**if_ended).clone();
         }
         let verdict = &reading.verdict;
         let agrees = claim.is_met_by(verdict) && !verdict.is_unrecognized;
+        self.has_agreed = agrees;
         if agrees && reading.basis == Basis::NoTurn && !claim.fits_any_rest {
             // A first turn that is stopped before any answer leaves no trace on the screen.
             return overrule(reading, &claim, last);
@@ -155,12 +174,15 @@ impl Reconciler {
         }
 
         // A report may trail the screen. So a change that only the report asks for has to wait.
-        let since = disputed.map_or(evidence.clock, |(_, since)| since);
         self.dispute = Some((claim.status, since));
-        let lasted = evidence.clock.saturating_sub(since).max(evidence.quiet_for);
         let is_blind = matches!(reading.basis, Basis::Unrecognized { .. } | Basis::KeyHint);
         let was = last.map_or(verdict.status, |last| last.status);
-        let is_alone = was == verdict.status || claim.status == Status::Waiting;
+        // A turn may be over before it was seen running, and before the transcript has been read.
+        let is_new_on_screen = had_agreed
+            && was == claim.status
+            && verdict.source == Source::Rule
+            && !claim.is_from_status_file;
+        let is_alone = was == verdict.status || claim.status == Status::Waiting || is_new_on_screen;
         if let Some(left) = left_of(lag, lasted).filter(|_| is_alone && !is_blind) {
             let verdict = &mut reading.verdict;
             // Between a dialog's report and its screen, the turn is still under way.

@@ -137,9 +137,11 @@ impl Pane {
             == Self { preview: self.preview.clone(), updated_at: self.updated_at, ..other.clone() }
     }
 
-    /// Whether the agent's last turn has run into a usage limit.
-    pub fn is_at_limit(&self) -> bool {
+    /// Whether the agent has reached a usage limit, and asks what to do about that.
+    pub fn shows_limit_menu(&self) -> bool {
+        let mut options = self.prompt.iter().flat_map(|prompt| &prompt.options);
         self.usage.iter().flat_map(|usage| &usage.limit).any(|limit| limit.reached)
+            && options.any(|option| option.label.contains("limit"))
     }
 
     /// A key that tells the pane's current prompt from the prompts of all other panes.

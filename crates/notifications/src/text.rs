@@ -126,7 +126,7 @@ fn single(alert: &Alert, options: TextOptions) -> Message {
         _ if alert.is_pause() => {
             format!("Usage limit reached: {}, then it continues by itself.", pane.reason)
         }
-        Some(prompt) if pane.is_at_limit() => format!("{}\n{}", pane.reason, prompt.question),
+        Some(prompt) if pane.shows_limit_menu() => format!("{}\n{}", pane.reason, prompt.question),
         Some(prompt) => collision_warning(prompt) + &asking(pane, prompt),
         None => outcome(pane),
     };

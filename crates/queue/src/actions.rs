@@ -6,7 +6,7 @@ use std::time::Duration;
 use input::{ActionContext, PaneLock, preconditions, reply};
 use model::{
     Action, Caller, Code, CurrentConversation, DueReply, PaneId, Query, Refusal, Reply,
-    ReplyToSchedule, Status, Timestamp, limits,
+    ReplyToSchedule, Timestamp, limits,
 };
 
 use crate::{
@@ -39,7 +39,7 @@ pub async fn add(
         return Err(Code::BadRequest
             .because("no agent is running in this pane, and only an agent takes a reply later"));
     }
-    if pane.is_at_limit() && pane.status == Status::Waiting {
+    if pane.shows_limit_menu() {
         return Err(Code::DialogOpen.because(
             "the menu of the usage limit is open, and would hold up the reply; answer it first",
         ));

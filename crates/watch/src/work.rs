@@ -55,8 +55,8 @@ impl Work {
         pane.last_turn.clone_from(&self.turn);
         pane.usage = Some(&self.usage).filter(|usage| **usage != Usage::default()).cloned();
         pane.activity = self.activity.clone().filter(|_| pane.status == Status::Running);
-        // The menu that opens at a usage limit does not name the limit.
-        if let (Status::Waiting, Some(turn), true) = (pane.status, &self.turn, pane.is_at_limit()) {
+        // The question of the menu that opens at a usage limit does not name the limit.
+        if let Some(turn) = self.turn.as_ref().filter(|_| pane.shows_limit_menu()) {
             pane.reason.clone_from(&turn.answer);
         }
         self.inside.apply(pane);

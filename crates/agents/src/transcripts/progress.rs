@@ -144,7 +144,8 @@ impl Progress {
     /// What has become of the transcript's last turn. A turn from an earlier run of the agent is
     /// ignored.
     fn state(&mut self, snapshot: &PaneSnapshot) -> Option<TurnState> {
-        let summary = self.follower.as_ref()?.summary();
+        let summary =
+            self.follower.as_ref().filter(|_| !self.rewound.has_dropped_last_turn())?.summary();
         let sent_at = summary
             .turn()?
             .started_at

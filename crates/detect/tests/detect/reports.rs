@@ -172,6 +172,30 @@ fn the_outcome_of_the_turn_before_is_not_given_to_a_quick_turn() {
 }
 
 #[test]
+fn a_turn_that_was_never_seen_running_has_its_own_outcome_at_once() {
+    let screens = ["codex-done-80x24", "codex-error-400-80x24"];
+    let screens = screens.map(|name| reporting(recorded(name), None, FINISHED));
+    let screens = screens.map(|screen| Evidence { foreground: job("codex", None), ..screen });
+    assert_eq!(statuses(&watch(&RULES, screens)), "done failed");
+}
+
+#[test]
+fn a_menu_does_not_bring_back_the_turn_before_one_that_was_stopped_early() {
+    let stopped = reporting(recorded("claude-stopped-early-100x30"), Some(Resting), INTERRUPTED);
+    let menu = reporting(recorded("claude-perm-bash-80x24"), WAITING, INTERRUPTED);
+    let running = reporting(recorded("claude-run-spinner-80x24"), Some(Working), UNFINISHED);
+    let verdicts = watch(&RULES, [running, stopped.clone(), menu, stopped]);
+    assert_eq!(statuses(&verdicts), "running idle waiting idle");
+}
+
+#[test]
+fn a_transcript_ends_a_guessed_stream_on_a_screen_that_never_stands_still() {
+    let typed = |turn| reporting(recorded("claude-run-streaming-typed-80x24"), None, turn);
+    let verdicts = watch(&RULES, [typed(UNFINISHED), typed(UNFINISHED), typed(INTERRUPTED)]);
+    assert_eq!(statuses(&verdicts), "running running idle");
+}
+
+#[test]
 fn a_status_file_overrules_a_spinner_that_is_none_but_a_transcript_alone_does_not() {
     let spinning = |file| {
         std::iter::repeat_n(reporting(recorded("claude-run-spinner-80x24"), file, FINISHED), 7)

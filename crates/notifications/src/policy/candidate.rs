@@ -29,7 +29,20 @@ pub struct Candidate {
     /// Whether the candidate has already waited for the rest of a burst.
     pub grouped: bool,
     pub led_team: bool,
+    /// The last turn that was decided about before this candidate.
+    pub earlier_turn: Option<EndedTurn>,
     work_began: Timestamp,
+}
+
+/// Tells one of an agent's ended turns from the next: when the turn ended, and its last lines.
+#[derive(Clone, PartialEq)]
+pub struct EndedTurn(Timestamp, Vec<String>);
+
+impl EndedTurn {
+    pub fn of(pane: &Pane) -> Option<Self> {
+        let ended_at = pane.last_turn.as_ref()?.ended_at.filter(|_| !pane.status.is_at_work())?;
+        Some(Self(ended_at, pane.preview.clone()))
+    }
 }
 
 pub enum Decision {
@@ -48,6 +61,7 @@ impl Candidate {
             viewed: BTreeSet::new(),
             grouped: false,
             led_team: false,
+            earlier_turn: None,
             work_began,
         }
     }
@@ -83,6 +97,13 @@ impl Candidate {
         }
         if *kind == Kind::Notice {
             return Decision::Send;
+        }
+        // After a menu or a command such as `/context`, the pane shows its last turn again.
+        if self.earlier_turn.is_some()
+            && self.earlier_turn == EndedTurn::of(pane)
+            && self.at.since(self.work_began) < timing.long_work
+        {
+            return Decision::Drop;
         }
         if let Some(key) = context.last_key(pane) {
             let left = after(key, timing.desk_idle);

@@ -5,7 +5,11 @@ use std::{sync::Arc, time::Duration};
 use model::{Pane, Status, Timestamp};
 use monitor::{Event, EventKind};
 
-use super::{NEVER, Timing, after, candidate::Candidate, sent::SentLog};
+use super::{
+    NEVER, Timing, after,
+    candidate::{Candidate, EndedTurn},
+    sent::SentLog,
+};
 use crate::{Alert, Kind, alert::prompt_id};
 
 /// A prompt that is detected this soon after its pane appears may have been open all along.
@@ -33,6 +37,8 @@ pub struct PaneTracker {
     team: Option<bool>,
     team_idle_since: Timestamp,
     candidate: Option<Candidate>,
+    /// The last turn that has had its notification, or needed none.
+    decided_turn: Option<EndedTurn>,
     /// The id of the pane's last notice.
     last_notice: Option<String>,
     notices: Vec<Candidate>,
@@ -54,6 +60,7 @@ impl PaneTracker {
             team: None,
             team_idle_since: now,
             candidate: None,
+            decided_turn: None,
             last_notice: old_notice.map(|notice| notice.id.clone()),
             notices: Vec::new(),
         }
@@ -156,10 +163,14 @@ impl PaneTracker {
             Kind::Waiting => pane.prompt.is_some(),
             _ => *kind == Kind::Failed,
         };
+        let decided = self.candidate.as_ref().filter(|candidate| candidate.due == NEVER);
+        let decided = decided.and_then(|candidate| EndedTurn::of(&candidate.alert.pane));
+        self.decided_turn = decided.or(self.decided_turn.take());
         self.candidate = Kind::of(pane).filter(is_own).map(|kind| {
             let mut candidate =
                 Candidate::new(Alert { kind, pane: pane.clone() }, began, timing, now);
             candidate.settled = sent_log.recall(&candidate.alert);
+            candidate.earlier_turn.clone_from(&self.decided_turn);
             candidate.led_team = self.team.is_some();
             if candidate.awaits_team() {
                 candidate.due = candidate.due.max(after(self.team_idle_since, TEAM_IDLE));

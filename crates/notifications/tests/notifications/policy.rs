@@ -353,3 +353,18 @@ fn a_pause_is_notified_once_through_a_restart_and_so_is_the_end_of_its_turn() {
     run.work(10_000, pane(1, Done));
     assert_eq!(run.wait(HOUR), ["ntfy: done %1"]);
 }
+
+#[test]
+fn a_turn_that_shows_again_after_a_menu_is_not_notified_again() {
+    let failed = |ended_at| Pane {
+        last_turn: Some(model::Turn { ended_at: Some(Timestamp(ended_at)), ..Default::default() }),
+        ..pane(1, Failed)
+    };
+    let mut run = Run::new(&[]);
+    run.work(1000, failed(1));
+    assert_eq!(run.wait(HOUR), ["ntfy: failed %1"]);
+    run.work(1000, failed(1));
+    run.quiet(HOUR);
+    run.work(1000, failed(2));
+    assert_eq!(run.wait(HOUR), ["ntfy: failed %1"], "the next turn failed in the same words");
+}
