@@ -162,6 +162,18 @@ def a_request_from_the_desk_that_is_stopped_stays_the_desks(agent: Agent) -> Non
     assert agent.when(lambda pane: not pane["draft"])["status"] == "idle"
 
 
+def a_compaction_that_is_stopped_is_not_done(agent: Agent) -> None:
+    agent.say("something to compact")
+    agent.heard("something to compact")
+    agent.when(lambda pane: pane["lastTurn"]["request"] == "something to compact"
+               and pane["lastTurn"]["answer"] and pane["status"] == "done")
+    agent.say("/compact")
+    agent.when(lambda pane: pane["reason"] == "compacting the conversation")
+    assert agent.post("pane/interrupt") == "ok"
+    pane = agent.box.panes()[agent.id]
+    assert (pane["status"], pane["reason"]) == ("idle", "interrupted"), pane
+
+
 CHECKS: dict[str, list[Check]] = {
     "claude": [
         the_status_is_true_with_the_screen_rules_off,
@@ -169,6 +181,7 @@ CHECKS: dict[str, list[Check]] = {
         a_limit_is_known_behind_its_menu,
         a_reply_that_is_stopped_before_any_answer_comes_back,
         a_request_from_the_desk_that_is_stopped_stays_the_desks,
+        a_compaction_that_is_stopped_is_not_done,
     ],
     "codex --no-daemon": [the_status_is_true_with_the_screen_rules_off],
     "gemini": [the_status_is_true_with_the_screen_rules_off],

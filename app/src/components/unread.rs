@@ -8,9 +8,9 @@ use crate::state::use_app_state;
 #[component]
 pub fn NextUnread() -> impl IntoView {
     let state = use_app_state();
-    let unread = Memo::new(move |_| state.unread());
+    let unread = Memo::new(move |_| state.next_unread());
     let link = move || {
-        let (next, count) = unread.with(|all| Some((all.first()?.page(), all.len())))?;
+        let (next, count) = unread.get()?;
         let label = format!("{count} unread");
         Some(
             view! { <a class="next-unread" href=next title="Open the next unread turn"><span>{label}</span></a> },

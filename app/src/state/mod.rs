@@ -150,19 +150,17 @@ impl AppState {
         self.initial_review.set_value(None);
     }
 
-    /// The panes with an unread turn, except the open pane. The pane that has been unread the
-    /// longest comes first.
-    pub fn unread(self) -> Vec<PaneId> {
+    /// The page of the pane that has been unread the longest, and how many panes have an unread
+    /// turn. The open pane does not count.
+    pub fn next_unread(self) -> Option<(String, usize)> {
         self.board.recount.track();
         let open = self.open_pane.get();
         let unread = |entry: &Entry| {
             let pane = entry.pane.read_untracked();
             (pane.unread && Some(&pane.id) != open.as_ref()).then(|| (pane.since, pane.id.clone()))
         };
-        let mut all: Vec<_> =
-            self.board.entries.read_untracked().iter().filter_map(unread).collect();
-        all.sort_unstable();
-        all.into_iter().map(|(_, id)| id).collect()
+        let all: Vec<_> = self.board.entries.read_untracked().iter().filter_map(unread).collect();
+        Some((all.iter().min()?.1.page(), all.len()))
     }
 
     /// The pane that is listed after the open pane, or before it. The search wraps round at the

@@ -23,7 +23,7 @@ pub fn Shortcuts() -> impl IntoView {
     go_to(Shortcut::NEXT_PANE, |state| Some(state.neighbour(true)?.page()));
     go_to(Shortcut::PREVIOUS_PANE, |state| Some(state.neighbour(false)?.page()));
     go_to(Shortcut::NEXT_IN_NEED, |state| Some(next_in_need(state)?.page()));
-    go_to(Shortcut::NEXT_UNREAD, |state| Some(state.unread().first()?.page()));
+    go_to(Shortcut::NEXT_UNREAD, |state| Some(state.next_unread()?.0));
     go_to(Shortcut::LEAVE, |state| Some(state.filter.read().address()));
     use_shortcut(Shortcut::WRAP, move || state.text.wrap.update(|wrap| *wrap = !*wrap));
     use_shortcut(Shortcut::HELP, move || {

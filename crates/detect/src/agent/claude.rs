@@ -122,7 +122,11 @@ fn dialog<'a>(
         let title = title(body.iter().find(|row| !row.is_blank())?);
         let is_sheet = rows[edge?].is_rule("▔");
         let hint = words(&body[last_paragraph(body)..]);
-        let view = if layout.page.is_match(&hint) { View::Page(title) } else { View::Modal(title) };
+        let view = if layout.page.is_match(&hint) || layout.page.is_match(&title) {
+            View::Page(title)
+        } else {
+            View::Modal(title)
+        };
         return (!over_input && (has_hint || is_sheet)).then_some(view);
     };
 

@@ -89,7 +89,7 @@ patterns! {
         digits,
         /// The footer of a view that has no input box.
         viewer,
-        /// The hint of a sheet that is only to be read.
+        /// The hint or the title of a sheet that is only to be read.
         page,
         /// The footer of an agent that has reached a usage limit, and will continue by itself. The
         /// first group captures the time.

@@ -3,10 +3,13 @@
 //! The reports decide the status. The screen decides whether typing is safe, has the buttons, and
 //! gives the reason whenever it agrees with the reports. docs/status.md has the rules in full.
 
+mod turn;
+
 use std::time::Duration;
 
-use model::{Status, TurnState};
+use model::Status;
 
+use self::turn::TurnMemory;
 use crate::{
     evidence::Evidence,
     reports::{AgentState, Claim, Strength},
@@ -30,14 +33,7 @@ pub(crate) struct Reconciler {
     dispute: Option<(Status, Duration)>,
     /// Whether the previous screen agreed with the reports.
     has_agreed: bool,
-    /// Whether the pane has run since it was last at rest. A menu alone is no turn.
-    has_run: bool,
-    /// What the transcript said before the turn that is under way, until it says something else.
-    outdated: Option<TurnState>,
-    /// The pane's preview before the turn that is under way.
-    preview_before: Vec<String>,
-    /// Since when the end of a turn has waited for the transcript to say how the turn ended.
-    ending_since: Option<Duration>,
+    turn: TurnMemory,
 }
 
 impl Reconciler {
@@ -57,27 +53,15 @@ impl Reconciler {
         let profile = reading.verdict.agent.clone().filter(|_| !reading.verdict.wants_history);
         let Some(profile) = profile else { return reading };
         let mut reports = evidence.reports.that_count_for(&profile);
-        let was_at_work = last.is_some_and(|last| last.status.is_at_work());
-        if !was_at_work {
-            self.outdated = reports.transcript.clone().filter(TurnState::has_ended);
-            self.preview_before = last.map(|last| last.preview.clone()).unwrap_or_default();
-        }
-        self.outdated.take_if(|turn| Some(&*turn) != reports.transcript.as_ref());
-        let was_running =
-            last.is_some_and(|last| last.status == Status::Running && !last.is_paused);
-        self.has_run = was_at_work && (self.has_run || was_running);
-        let is_outdated = self.has_run && self.outdated.is_some();
-
-        let is_ending = was_running
-            && match reports.status_file {
-                Some(state) => state == AgentState::Resting,
-                None => reports.leads_team && !reading.verdict.status.is_at_work(),
-            };
-        if !is_ending {
-            self.ending_since = None;
-        } else if self.awaits_outcome(&mut reading.verdict, evidence, is_outdated) {
+        let is_outdated = self.turn.update(&mut reports, &reading.verdict, last);
+        if let Some(left) =
+            self.turn.awaits_outcome(&reports, &reading.verdict, last, evidence.clock)
+        {
+            reading.verdict.overrule(Status::Running, "working", "agent.turn-ending");
+            reading.verdict.recheck_in = Some(left);
             return reading;
         }
+        // A rule has seen this turn end, and the transcript is still about the turn before.
         if is_outdated
             && reading.verdict.source != Source::Other
             && !reading.verdict.status.is_at_work()
@@ -96,35 +80,6 @@ impl Reconciler {
             reading.verdict.recheck_within(left);
         }
         reading
-    }
-
-    /// Keeps a pane running for a moment after its agent has come to rest, if only the transcript
-    /// can say how the turn ended. An agent that is stopped before it answers shows the end of the
-    /// turn before, and puts the request back in its box. So neither sign may be on the screen.
-    fn awaits_outcome(
-        &mut self,
-        verdict: &mut Verdict,
-        evidence: &Evidence,
-        is_outdated: bool,
-    ) -> bool {
-        let is_known = match &evidence.reports.transcript {
-            Some(TurnState::Started | TurnState::Unfinished) => false,
-            Some(_) => !is_outdated,
-            None => verdict.draft.is_none(),
-        };
-        let is_shown = verdict.source == Source::Rule
-            && verdict.draft.is_none()
-            && verdict.preview != self.preview_before;
-        if is_known || is_shown || verdict.is_paused || shows_dialog(verdict) {
-            return false;
-        }
-        let since = *self.ending_since.get_or_insert(evidence.clock);
-        let Some(left) = left_of(TRANSCRIPT_LAG, evidence.clock.saturating_sub(since)) else {
-            return false;
-        };
-        verdict.overrule(Status::Running, "working", "agent.turn-ending");
-        verdict.recheck_in = Some(left);
-        true
     }
 
     fn weigh(
@@ -155,7 +110,11 @@ impl Reconciler {
         let verdict = &reading.verdict;
         let agrees = claim.is_met_by(verdict) && !verdict.is_unrecognized;
         self.has_agreed = agrees;
-        if agrees && reading.basis == Basis::NoTurn && !claim.fits_any_rest {
+        if agrees
+            && reading.basis == Basis::NoTurn
+            && claim.status == Status::Idle
+            && !claim.fits_any_rest
+        {
             // A first turn that is stopped before any answer leaves no trace on the screen.
             return overrule(reading, &claim, last);
         }
@@ -180,7 +139,8 @@ impl Reconciler {
         // A turn may be over before it was seen running, and before the transcript has been read.
         let is_new_on_screen = had_agreed
             && was == claim.status
-            && verdict.source == Source::Rule
+            && (verdict.source == Source::Rule
+                || verdict.status == Status::Done && self.turn.is_new(verdict))
             && !claim.is_from_status_file;
         let is_alone = was == verdict.status || claim.status == Status::Waiting || is_new_on_screen;
         if let Some(left) = left_of(lag, lasted).filter(|_| is_alone && !is_blind) {
