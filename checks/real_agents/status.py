@@ -144,7 +144,7 @@ def a_reply_that_is_stopped_before_any_answer_comes_back(agent: Agent) -> None:
         agent.reaches("running")
         assert agent.post("pane/interrupt") == "ok"
         pane = agent.box.panes()[agent.id]
-        assert (pane["status"], pane["reason"], pane.get("returnedReply")) == ("idle", "interrupted", text)
+        assert (pane["status"], pane["reason"], pane.get("returnedReply")) == ("idle", "interrupted", text), pane
         agent.say(f"instead of {len(text)} characters")
         agent.heard(f"instead of {len(text)} characters")
 

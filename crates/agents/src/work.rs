@@ -1,6 +1,9 @@
 //! Puts together what a transcript and a screen say of an agent's work.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use detect::AgentState;
 use model::{Line, Pane, Status, UsageLimit};
@@ -8,6 +11,9 @@ use transcript::{Follower, Summary};
 use watch::{PaneSnapshot, Work};
 
 use crate::limit;
+
+/// An agent empties its input box within this time after a request was sent.
+const BOX_LAG: Duration = Duration::from_secs(2);
 
 /// How the note about a rewind starts.
 pub const REWOUND: &str = "Rewound: the agent has dropped";
@@ -92,8 +98,12 @@ pub fn shows_answer(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
 /// stopped early. The transcript has no mark of that.
 pub fn is_request_returned(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
     let (Some(turn), Some(draft)) = (summary.turn(), &snapshot.pane.draft) else { return false };
-    // A screen from before the request was sent has the request in its box too.
-    let is_later = turn.started_at.is_some_and(|sent| snapshot.pane.updated_at > sent);
+    // The request stays in the box for a moment after it was sent, until the pane starts to run.
+    let Pane { status, since, updated_at, .. } = snapshot.pane;
+    let is_later = turn.started_at.is_some_and(|sent| {
+        updated_at.since(sent) > BOX_LAG
+            || updated_at > sent && (status == Status::Running || since > sent)
+    });
     // A long request or an image comes back as a placeholder, such as `[Pasted text #1 +30 lines]`.
     let is_placeholder = draft.contains('[')
         && draft.contains(" #")

@@ -13,6 +13,8 @@ pub(super) struct TurnMemory {
     has_run: bool,
     /// What the transcript said before the current turn, until it says something else.
     state_before: Option<TurnState>,
+    /// Whether the current turn began before the transcript had told how the turn before ended.
+    began_early: bool,
     /// The pane's preview before the current turn.
     preview_before: Vec<String>,
     /// Set after a slash command was stopped, for as long as the transcript still says this.
@@ -33,6 +35,7 @@ impl TurnMemory {
         let was_at_work = last.is_some_and(|last| last.status.is_at_work());
         if !was_at_work {
             self.state_before = reports.transcript.clone().filter(TurnState::has_ended);
+            self.began_early = reports.transcript.is_some() && self.state_before.is_none();
             self.preview_before = last.map(|last| last.preview.clone()).unwrap_or_default();
         }
         self.state_before.take_if(|state| Some(&*state) != reports.transcript.as_ref());
@@ -80,6 +83,7 @@ impl TurnMemory {
         }
         let is_known = match &reports.transcript {
             Some(TurnState::Started | TurnState::Unfinished) => false,
+            Some(TurnState::Done) if self.began_early && !self.is_new(verdict) => false,
             Some(_) => !self.is_outdated(),
             None => verdict.draft.is_none(),
         };
