@@ -9,31 +9,13 @@ A check's name is the agent's command, the module and the function, as in "claud
 import sys
 import time
 import traceback
+from importlib import import_module
 
 sys.dont_write_bytecode = True
 from harness import Sandbox
-from real_agents import (
-    basics,
-    dialogs,
-    inside,
-    processes,
-    quota,
-    status,
-    stores,
-    transcripts,
-)
 from real_agents.agent import Agent, Check
 
-MODULES = [
-    basics,
-    dialogs,
-    inside,
-    processes,
-    quota,
-    status,
-    stores,
-    transcripts,
-]
+MODULES = ["basics", "dialogs", "inside", "processes", "quota", "status", "stores", "transcripts"]
 
 
 def name_of(command: str, check: Check) -> str:
@@ -66,7 +48,7 @@ def main() -> int:
         box.session("keeps-tmux-up", "cat")
         box.start()
         for module in MODULES:
-            for command, checks in module.CHECKS.items():
+            for command, checks in import_module(f"real_agents.{module}").CHECKS.items():
                 results += run(box, command, [c for c in checks if wanted in name_of(command, c)])
     print(f"{sum(results)} of {len(results)} passed")
     return int(not results or not all(results))
