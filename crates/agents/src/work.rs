@@ -6,7 +6,7 @@ use std::{
 };
 
 use detect::AgentState;
-use model::{Line, Pane, Status, UsageLimit};
+use model::{Line, Pane, Status, UsageLimit, letters};
 use transcript::{Follower, Summary};
 use watch::{PaneSnapshot, Work};
 
@@ -96,7 +96,7 @@ pub fn shows_answer(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
 
 /// Whether the agent has put an unanswered request back in its input box, as it does when it is
 /// stopped early. The transcript has no mark of that.
-pub fn is_request_returned(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
+fn is_request_returned(snapshot: &PaneSnapshot, summary: &Summary) -> bool {
     let (Some(turn), Some(draft)) = (summary.turn(), &snapshot.pane.draft) else { return false };
     // The request stays in the box for a moment after it was sent, until the pane starts to run.
     let Pane { status, since, updated_at, .. } = snapshot.pane;
@@ -117,8 +117,4 @@ fn is_same_message(draft: &str, request: &str) -> bool {
         true => letters(draft).starts_with(&letters(request)),
         false => letters(draft) == letters(request),
     }
-}
-
-fn letters(text: &str) -> String {
-    text.replace(|c: char| !c.is_alphanumeric(), "")
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use model::Status;
+use model::{Status, letters};
 
 use crate::{
     Dialog, Evidence, Rules, Verdict, agent,
@@ -140,8 +140,8 @@ impl Tracker {
 
     /// Whether the screen equals the last menu's screen, except for marks and styles.
     fn has_same_words(&self, page: &Page) -> bool {
-        let words = |text: &String| text.replace(|c: char| !c.is_alphanumeric(), "");
-        page.rows.iter().map(|row| words(&row.text)).eq(self.menu_rows.iter().map(words))
+        let then = self.menu_rows.iter().map(|row| letters(row));
+        page.rows.iter().map(|row| letters(&row.text)).eq(then)
     }
 
     /// Ends the current showing of a prompt, so that a second answer is stale whatever the screen

@@ -77,7 +77,7 @@ pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
 pub use uid::{JobId, PaneUid};
-pub use words::{age, ago, counted};
+pub use words::{age, ago, counted, letters};
 pub use work::{EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Usage, UsageLimit};
 
 /// Lets serde leave a default value off the wire.

@@ -26,6 +26,11 @@ pub fn ago(now: Timestamp, then: Timestamp) -> String {
     }
 }
 
+/// The letters and digits of `text`, which stay the same however a screen wraps or marks the text.
+pub fn letters(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

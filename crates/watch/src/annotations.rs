@@ -40,7 +40,7 @@ impl SentReply {
     fn is_back_in(&self, pane: &Pane, work: Option<&Work>) -> bool {
         let Some(draft) = &pane.draft else { return false };
         // The box may have another width by now.
-        let is_same = |text: &String| letters(text) == letters(draft);
+        let is_same = |text: &String| without_spaces(text) == without_spaces(draft);
         // A paste at the desk would get the next number too, so the transcript has to agree.
         let is_renumbered = work.is_some_and(|work| work.is_request_returned)
             && next_placeholder(&self.draft).as_ref().is_some_and(is_same);
@@ -50,7 +50,7 @@ impl SentReply {
     }
 }
 
-fn letters(text: &str) -> String {
+fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 

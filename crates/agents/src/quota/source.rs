@@ -17,7 +17,7 @@ const SEARCH_GAP: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Source {
-    /// Codex's data folder. Finding the folder can mean running `ps`, so that is done once.
+    /// Codex's data folder, which stays the same for one run.
     codex_folder: Option<PathBuf>,
     /// The time of the newest reading that was found in Codex's rollouts.
     searched_up_to: Timestamp,

@@ -47,9 +47,9 @@ impl Transcripts {
             let mut progress = std::mem::take(&mut *shared);
             let mut work = progress.read(watcher.config(), &snapshot, search_after);
             inside::add_askers_commands(&mut work, &snapshot.pane, &watcher.state());
-            let job = work.job.clone();
+            let (job, state) = (work.job.clone(), progress.state(&snapshot, &work));
             watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
-            watcher.report_transcript(&id, job, progress.state(&snapshot));
+            watcher.report_transcript(&id, job, state);
             *shared = progress;
         })
         .await
@@ -143,7 +143,7 @@ impl Progress {
 
     /// What has become of the transcript's last turn. A turn from an earlier run of the agent is
     /// ignored.
-    fn state(&mut self, snapshot: &PaneSnapshot) -> Option<TurnState> {
+    fn state(&mut self, snapshot: &PaneSnapshot, work: &Work) -> Option<TurnState> {
         let summary =
             self.follower.as_ref().filter(|_| !self.rewound.has_dropped_last_turn())?.summary();
         let sent_at = summary
@@ -154,7 +154,7 @@ impl Progress {
             && snapshot.pane.team.is_none()
         {
             self.returned_request = None;
-        } else if work::is_request_returned(snapshot, summary) {
+        } else if work.is_request_returned {
             self.returned_request = Some(sent_at);
         }
         match summary.state()? {

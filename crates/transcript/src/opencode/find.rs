@@ -10,7 +10,7 @@ use std::{
     path::Path,
 };
 
-use model::{PageCursor, Timestamp};
+use model::{PageCursor, Timestamp, letters};
 use rusqlite::{Connection, Result, params};
 
 use super::{
@@ -127,6 +127,8 @@ fn candidates(
     let mut sessions = query.query(params![terminal.directory.to_string_lossy(), named])?;
     // With the title switched off, the terminal's title is not the agent's and any session fits.
     let has_own_title = terminal.title.ends_with(terminal.plain_title);
+    // Only letters and digits are compared, because the agent draws Markdown without its marks, and
+    // tmux may escape a title's.
     let (title, lately) = (title.map(letters), Timestamp::now().0.saturating_sub(TITLE_LAG_MS));
     let mut found = Vec::new();
     while let Some(row) = sessions.next()? {
@@ -160,12 +162,6 @@ fn as_shown(title: &str) -> String {
     let units: Vec<u16> = title.encode_utf16().take(TITLE_UNITS + 1).collect();
     let shown = if units.len() > TITLE_UNITS { &units[..CUT_TITLE_UNITS] } else { &units };
     String::from_utf16_lossy(shown)
-}
-
-/// Only letters and digits are compared, because the agent draws Markdown without its marks, and
-/// tmux may escape a title's.
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 fn has_bar(row: &str) -> bool {
