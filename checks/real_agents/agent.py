@@ -119,9 +119,16 @@ def made(name: str) -> bool:
     return bool(until((SHOP / name).exists, TIMEOUT_SECONDS))
 
 
+def copy_set_up(source: str, folder: Path, *names: str) -> None:
+    """Copy the files that the rig wrote to `source` in the home folder. A running agent makes and deletes
+    the other files there at any time."""
+    folder.mkdir(parents=True)
+    for name in names:
+        shutil.copy(Path.home() / source / name, folder)
+
+
 def claude_account(name: str) -> Path:
-    """A copy of Claude Code's folder under the home folder, to name in CLAUDE_CONFIG_DIR."""
+    """A folder under the home folder that is set up like Claude Code's, to name in CLAUDE_CONFIG_DIR."""
     folder = Path.home() / name
-    shutil.copytree(Path.home() / ".claude", folder, ignore=shutil.ignore_patterns("sessions"))
-    shutil.copy(Path.home() / ".claude.json", folder)
+    copy_set_up(".claude", folder, ".credentials.json", "settings.json", "../.claude.json")
     return folder

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from harness import Sandbox, until
 
-from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json, claude_account
+from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json, claude_account, copy_set_up
 
 
 @contextmanager
@@ -106,7 +106,7 @@ def its_transcript_is_found_as_on_a_mac(agent: Agent) -> None:
     mean that its macOS sandbox has started it."""
     home, link = Path.home() / "gemini home", Path.home() / "link"
     for folder in (".gemini", ".cache/.gemini"):
-        shutil.copytree(Path.home() / ".gemini", home / folder, ignore=shutil.ignore_patterns("tmp", "projects.json"))
+        copy_set_up(".gemini", home / folder, "settings.json", "trustedFolders.json")
     os.symlink(SHOP, link)
     variables = [f"PWD={link}", f"GEMINI_CLI_HOME={home}", "SANDBOX=sandbox-exec"]
     with polling(agent.box), Agent(agent.box, shlex.join(["env", *variables, "gemini"])) as confined:

@@ -57,6 +57,8 @@ impl World {
         let (home, path) = (self.home(), std::env::var("PATH").unwrap());
         command.env("PATH", format!("{}/stand-ins:{}:{path}", home.display(), ours.display()));
         command.env("HOME", self.home()).env("TMUX_TMPDIR", self.home()).env("SHELL", "/bin/sh");
+        // A bash that ends after the home folder was emptied would leave its history there.
+        command.env("HISTFILE", "");
         command.env("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
         command
     }
