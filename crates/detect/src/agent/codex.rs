@@ -24,6 +24,22 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     (chat(rules, layout, page).map(View::Chat))
         .or_else(|| codex_form::text_field(rules, layout, page).map(View::Dialog))
         .or_else(|| dialog(rules, layout, page))
+        .or_else(|| behind_sheet(layout, page).map(View::Covered))
+}
+
+/// What shows of the conversation above `/status` or beside `/diff`. In a narrow pane, `/diff` hides
+/// all of it.
+fn behind_sheet<'a>(layout: &Layout, page: &Page<'a>) -> Option<Vec<Row<'a>>> {
+    let rows = page.content();
+    let hint = rows.last().filter(|row| !page.cursor.visible && layout.page.is_match(&row.text))?;
+    let Some(edge) = hint.text.chars().position(|c| c == '│') else {
+        let title = rows.iter().rposition(|row| row.trimmed().starts_with(">_ "));
+        return Some(rows[..title.unwrap_or(0)].to_vec());
+    };
+    let mut beside: Vec<_> = rows.iter().map(|row| row.cropped(edge)).collect();
+    let input = beside.iter().rposition(|row| layout.input.is_match(&row.text))?;
+    beside.truncate(input.saturating_sub(1));
+    Some(beside)
 }
 
 fn chat<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Option<Chat<'a>> {

@@ -15,7 +15,7 @@ use std::{cell::LazyCell, time::Duration};
 
 use model::{Line, Status};
 
-use self::view::View;
+use self::view::{Chat, View};
 use crate::{
     Evidence, Rules, Verdict,
     general::{self, Look},
@@ -24,7 +24,7 @@ use crate::{
     profile::ScreenReader,
     program,
     rules::{Agent, Region},
-    verdict::{Basis, Reading},
+    verdict::{Basis, Reading, Weight},
 };
 
 /// How long an agent's screen may stand still while it starts.
@@ -67,7 +67,7 @@ pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
                 && match &view {
                     View::Chat(_) => false,
                     View::Dialog(dialog) => !dialog.editing && general::input_box(look).is_some(),
-                    View::Modal(_) | View::Page(_) => general::input_box(look)
+                    View::Covered(_) | View::Modal(_) | View::Page(_) => general::input_box(look)
                         .is_some_and(|input| input.is_framed && input.starts_with_mark),
                 }
         };
@@ -89,6 +89,12 @@ pub(crate) fn recognise<'a>(look: &Look<'a>) -> Option<&'a Agent> {
 fn judge(agent: &Agent, view: View, evidence: &Evidence) -> Reading {
     let mut reading = match view {
         View::Chat(chat) => transcript::read(&agent.layout, &chat, evidence),
+        View::Covered(transcript) => {
+            let chat = Chat { transcript, ..Chat::default() };
+            let reading = transcript::read(&agent.layout, &chat, evidence);
+            let is_at_work = reading.verdict.status.is_at_work();
+            Reading { weight: if is_at_work { reading.weight } else { Weight::Blind }, ..reading }
+        }
         View::Dialog(dialog) => Verdict::asking(dialog, "agent.dialog").into(),
         View::Page(title) => {
             let verdict = Verdict::new(Status::Idle, &format!("shows {title}"), "agent.page");

@@ -53,9 +53,16 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     let panel: Vec<_> = rows[start..end].iter().map(|row| row.unframed(BAR)).collect();
 
     if rows.get(end).is_some_and(|row| layout.input.is_match(&row.text)) {
+        // A window such as `/help` has no field, and hides the cursor.
+        let is_title = |row: &Row| layout.opening.is_match(&row.text);
+        if let Some(title) = rows.iter().position(is_title).filter(|_| !page.cursor.visible) {
+            return Some(View::Covered(rows[..title.min(start)].to_vec()));
+        }
         // The panel's last row names the mode and the model.
         let (text, label) = panel.split_at(panel.len() - 1);
-        let input = Input::read(layout, text, rows[start].indent() + PADDING);
+        // A list of completions stands on top of the box, with a bar on each side.
+        let listed = rows[start..end - 1].iter().take_while(|row| is_completion(row)).count();
+        let input = Input::read(layout, &text[listed..], rows[start].indent() + PADDING);
         let (transcript, footer) = (rows[..start].to_vec(), words(&rows[end + 1..]));
         return Some(View::Chat(Chat {
             transcript,
@@ -80,6 +87,10 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
     };
     dialog.context = gist(&rows[..start]);
     Some(View::Dialog(dialog))
+}
+
+fn is_completion(row: &Row) -> bool {
+    row.trimmed().len() > BAR.len_utf8() && row.trimmed().ends_with(BAR)
 }
 
 /// The title of a window that lies over the conversation. Such a window takes the cursor from the

@@ -11,6 +11,8 @@ use crate::{
 /// What an agent's screen is made of.
 pub(super) enum View<'a> {
     Chat(Chat<'a>),
+    /// A conversation under or beside a sheet that holds the keyboard and asks nothing.
+    Covered(Vec<Row<'a>>),
     Dialog(Dialog),
     /// A window that holds the keyboard and has no readable options. The string is its title.
     Modal(String),
@@ -19,6 +21,7 @@ pub(super) enum View<'a> {
 }
 
 /// A conversation that no dialog or window covers.
+#[derive(Default)]
 pub(super) struct Chat<'a> {
     pub transcript: Vec<Row<'a>>,
     /// Missing in a view that only shows the transcript.
