@@ -174,6 +174,54 @@ def a_compaction_that_is_stopped_is_not_done(agent: Agent) -> None:
     assert (pane["status"], pane["reason"]) == ("idle", "interrupted"), pane
 
 
+def two_panes_with_one_conversation_have_their_own_outcomes(agent: Agent) -> None:
+    def stays_done(second: Agent) -> None:
+        """Typing has the second pane's transcript read again."""
+        second.box.tmux("send-keys", "-t", second.id, "x")
+        second.when(lambda pane: pane["draft"])
+        assert not until(lambda: second.box.panes()[second.id]["status"] != "done", 4)
+        assert second.box.panes()[second.id]["lastTurn"]["request"] == "in the second pane"
+
+    with ExitStack() as later:
+        with Agent(agent.box, "claude") as first:
+            first.say("in the first pane")
+            conversation = first.when(lambda pane: pane["status"] == "done" and pane["conversation"])["conversation"]
+            second = later.enter_context(Agent(agent.box, f"claude --resume {conversation}", "claude"))
+            second.say("in the second pane")
+            second.when(lambda pane: pane["status"] == "done" and "second" in json.dumps(pane["lastTurn"]))
+            first.say("http 400")
+            first.reaches("failed")
+            stays_done(second)
+        stays_done(second)
+
+
+def a_sheet_holds_the_keyboard_and_leaves_the_status(agent: Agent) -> None:
+    sheets = [("/help", 100), ("/status", 100)]
+    if agent.name == "codex":
+        sheets = [("/status", 100), ("/diff", 100), ("/diff", 80), ("/status", 40)]
+    agent.say(f"before the sheets of {agent.name}")
+    agent.heard(f"before the sheets of {agent.name}")
+    for command, width in sheets:
+        agent.box.tmux("resize-window", "-t", agent.id, "-x", str(width))
+        agent.type_at_desk(command)
+        agent.box.tmux("send-keys", "-t", agent.id, "Enter")
+        agent.when(lambda pane: not pane["acceptsText"])
+        assert not until(lambda: agent.box.panes()[agent.id]["status"] != "done", 1.5), command
+        assert agent.post("send", text="behind the sheet") == "dialog_open"
+        agent.box.tmux("send-keys", "-t", agent.id, "Escape")
+        agent.when(lambda pane: pane["acceptsText"])
+
+
+def a_turn_ends_beside_a_diff(agent: Agent) -> None:
+    agent.box.tmux("resize-window", "-t", agent.id, "-x", "100")
+    agent.say("brief")
+    agent.reaches("running")
+    agent.type_at_desk("/diff")
+    agent.box.tmux("send-keys", "-t", agent.id, "Enter")
+    pane = agent.when(lambda pane: pane["status"] != "running" and "esc close" in pane["tail"])
+    assert pane["status"] == "done", pane
+
+
 CHECKS: dict[str, list[Check]] = {
     "claude": [
         the_status_is_true_with_the_screen_rules_off,
@@ -182,8 +230,10 @@ CHECKS: dict[str, list[Check]] = {
         a_reply_that_is_stopped_before_any_answer_comes_back,
         a_request_from_the_desk_that_is_stopped_stays_the_desks,
         a_compaction_that_is_stopped_is_not_done,
+        two_panes_with_one_conversation_have_their_own_outcomes,
     ],
     "codex --no-daemon": [the_status_is_true_with_the_screen_rules_off],
+    "codex": [a_sheet_holds_the_keyboard_and_leaves_the_status, a_turn_ends_beside_a_diff],
     "gemini": [the_status_is_true_with_the_screen_rules_off],
-    "opencode": [the_status_is_true_with_the_screen_rules_off],
+    "opencode": [the_status_is_true_with_the_screen_rules_off, a_sheet_holds_the_keyboard_and_leaves_the_status],
 }

@@ -75,9 +75,11 @@ pub fn transcript_of(
                     &directory().to_string_lossy(),
                 ),
                 None => probe::shown_session(&folder, process, title)
-                    .map_or(Found::Unknown, |shown| {
-                        find::claude(&folder, shown.pid, state.map(|state| state.number))
-                    }),
+                    .filter(|file| !state.is_some_and(|own| file.is_from_another_pane(own.number)))
+                    .and_then(|file| {
+                        Some(find::claude(&folder, &file.session_id?, file.job_id.as_deref()))
+                    })
+                    .unwrap_or(Found::Unknown),
             }
         }
         TranscriptFormat::Copilot => by_start(&|started| find::copilot(&folder, pid, started)),

@@ -9,6 +9,7 @@ pub mod conversation;
 pub mod identify;
 mod inside;
 mod limit;
+mod own_turn;
 pub mod quota;
 mod rewound;
 pub mod store;

@@ -1,6 +1,6 @@
 use std::{path::PathBuf, time::Duration};
 
-use model::Line;
+use model::{Line, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{Keys, command_line::base_name, reports::AgentReports};
@@ -59,6 +59,8 @@ pub struct AgentSession {
     /// The id that names the session's transcript. `/clear` changes the id.
     pub id: Option<String>,
     pub cwd: Option<String>,
+    /// When the process last came to rest, unless it is at work.
+    pub resting_since: Option<Timestamp>,
 }
 
 /// What the pane shows, row by row.

@@ -13,7 +13,7 @@ use detect::{DataFolder, Evidence, Process};
 
 #[cfg(target_os = "linux")]
 use crate::linux;
-use crate::{System, background::shown_session, claude, portable};
+use crate::{StatusFile, System, background::shown_session, claude, portable};
 
 /// A process's variables, which hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;
@@ -40,15 +40,14 @@ pub fn read_files(system: System, title: &str, evidence: &mut Evidence) {
     let with_session = processes().find_map(|process| {
         let folder = folder_of(process);
         let shown = shown_session(&folder, process, title)?;
-        let session = claude::status_file(&folder, shown.pid)?;
-        evidence.background_job = shown.job;
-        Some((Some(session), folder))
+        evidence.background_job = shown.job_id.clone().filter(|_| shown.pid != process.pid);
+        Some((Some(shown), folder))
     });
     let Some((session, folder)) = with_session.or_else(|| Some((None, folder_of(named?.0)))) else {
         return;
     };
-    evidence.reports.status_file = session.as_ref().and_then(|(_, state)| *state);
-    evidence.agent_session = session.map(|(session, _)| session);
+    evidence.reports.status_file = session.as_ref().and_then(StatusFile::state);
+    evidence.agent_session = session.map(StatusFile::into_session);
     evidence.rebound_keys = claude::rebound_keys(&folder, &profile.keys);
     evidence.agent_folder = Some(folder);
 }

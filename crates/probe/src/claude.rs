@@ -3,16 +3,51 @@
 use std::{collections::BTreeMap, fs, path::Path};
 
 use detect::{AgentSession, AgentState, Keys, parse_key};
-use model::Keystroke;
+use model::{Keystroke, Timestamp};
 use serde::{Deserialize, de::DeserializeOwned};
 
-/// Claude Code does not promise to keep this format, so any field may be missing.
+/// What one Claude Code process says about itself, in `sessions/<pid>.json`. The file outlives a
+/// process that was killed. Claude Code does not promise to keep this format, so any field may be
+/// missing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct StatusFile {
-    session_id: Option<String>,
+pub struct StatusFile {
+    #[serde(skip)]
+    pub pid: u32,
+    pub session_id: Option<String>,
+    /// The id by which `claude attach` opens the session, if it runs in the background.
+    pub job_id: Option<String>,
+    /// Set once the process's own conversation has moved to the background.
+    pub(crate) parked_job_id: Option<String>,
+    pub(crate) name: Option<String>,
     cwd: Option<String>,
     status: Option<String>,
+    /// In milliseconds since 1970.
+    status_updated_at: Option<u64>,
+    /// The process's pane, as in `work:@1.%4`.
+    tmux: Option<String>,
+}
+
+impl StatusFile {
+    /// Reads the file of the process `pid`. `folder` is usually `~/.claude`.
+    pub(crate) fn of(folder: &Path, pid: u32) -> Option<Self> {
+        Some(Self { pid, ..json(&folder.join(format!("sessions/{pid}.json")))? })
+    }
+
+    /// Whether the file names a pane other than `%pane`, as it does after a pid was used again.
+    pub fn is_from_another_pane(&self, pane: u32) -> bool {
+        self.tmux.as_ref().is_some_and(|place| !place.ends_with(&format!(".%{pane}")))
+    }
+
+    pub(crate) fn state(&self) -> Option<AgentState> {
+        AgentState::from_status_file(self.status.as_ref()?)
+    }
+
+    pub(crate) fn into_session(self) -> AgentSession {
+        let is_resting = self.state() == Some(AgentState::Resting);
+        let resting_since = self.status_updated_at.filter(|_| is_resting).map(Timestamp);
+        AgentSession { pid: self.pid, id: self.session_id, cwd: self.cwd, resting_since }
+    }
 }
 
 #[derive(Deserialize)]
@@ -25,15 +60,6 @@ struct Context {
     context: String,
     /// The action of each key. Null removes a key's usual action.
     bindings: BTreeMap<String, Option<String>>,
-}
-
-/// Reads the status file of the process `pid`. The file outlives a process that was killed, so the
-/// file counts only if the pane's agent is Claude Code.
-pub fn status_file(folder: &Path, pid: u32) -> Option<(AgentSession, Option<AgentState>)> {
-    let StatusFile { session_id, cwd, status } =
-        json(&folder.join(format!("sessions/{pid}.json")))?;
-    let state = status.as_deref().and_then(AgentState::from_status_file);
-    Some((AgentSession { pid, id: session_id, cwd }, state))
 }
 
 /// The keys that take the place of `usual`, if the user has a `keybindings.json`.
@@ -61,4 +87,17 @@ pub fn rebound_keys(folder: &Path, usual: &Keys) -> Option<Keys> {
 
 fn json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_str(fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}')).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_a_killed_process_has_left_is_from_another_pane() {
+        let read = |text| serde_json::from_str::<StatusFile>(text).unwrap();
+        assert!(!read(r#"{"tmux": "a:@0.%4"}"#).is_from_another_pane(4));
+        assert!(read(r#"{"tmux": "a:@0.%4"}"#).is_from_another_pane(14));
+        assert!(!read("{}").is_from_another_pane(14));
+    }
 }

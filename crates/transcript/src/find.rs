@@ -40,16 +40,10 @@ pub enum Found {
     Unknown,
 }
 
-/// Finds the transcript of the Claude Code with this `pid` in the pane `%pane`, or in any terminal
-/// if `pane` is `None`. `folder` is usually `~/.claude`.
-pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
-    let session = fs::read(folder.join(format!("sessions/{pid}.json"))).unwrap_or_default();
-    let session: Value = serde_json::from_slice(&session).unwrap_or_default();
-    let id = text(&session["sessionId"]);
-    // A killed agent leaves its file behind, and pids are used again.
-    let place = session["tmux"].as_str().zip(pane);
-    let elsewhere = place.is_some_and(|(at, pane)| !at.ends_with(&format!(".%{pane}")));
-    if !is_id(id) || elsewhere {
+/// Finds the transcript of the Claude Code session `id`. `job` is the session's id in the
+/// background, if it runs there. `folder` is usually `~/.claude`.
+pub fn claude(folder: &Path, id: &str, job: Option<&str>) -> Found {
+    if !is_id(id) {
         return Found::Unknown;
     }
     let newest = |id: &str| {
@@ -60,17 +54,16 @@ pub fn claude(folder: &Path, pid: u32, pane: Option<u32>) -> Found {
     let own = newest(id);
     let has_begun =
         || own.iter().flat_map(|(_, file)| head(file)).any(|line| line["type"] == "user");
-    let earlier = moved_from(folder, &session).filter(|_| !has_begun());
+    let earlier = moved_from(folder, id, job).filter(|_| !has_begun());
     let file = earlier.and_then(|id| newest(&id)).or(own);
     file.map_or(Found::NotYet, |(_, file)| Found::Certain(Transcript::Claude(file)))
 }
 
 /// The conversation that a background session has taken over. The session copies that conversation
 /// to its own file only at its first turn.
-fn moved_from(folder: &Path, session: &Value) -> Option<String> {
+fn moved_from(folder: &Path, id: &str, job: Option<&str>) -> Option<String> {
     // A job's id is the start of its first conversation's id, which `/clear` leaves behind.
-    let job =
-        session["jobId"].as_str().filter(|job| text(&session["sessionId"]).starts_with(job))?;
+    let job = job.filter(|job| id.starts_with(job))?;
     let state: Value =
         json::parse(&fs::read(folder.join("jobs").join(job).join("state.json")).ok()?);
     state["movedFromSessionId"].as_str().filter(|id| is_id(id)).map(str::to_owned)

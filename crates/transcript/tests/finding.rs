@@ -29,18 +29,14 @@ fn write(folder: &Path, name: &str, line: Value, time: u64) -> PathBuf {
 }
 
 #[test]
-fn claude_is_found_by_its_own_session_file_alone() {
+fn claude_is_found_by_its_sessions_id_alone() {
     let home = tempfile::tempdir().unwrap();
     let folder = home.path();
     write(folder, &format!("projects/-shop/{TWO}.jsonl"), json!({}), 2);
-    assert_eq!(find::claude(folder, 7, Some(4)), Found::Unknown);
-    write(folder, "sessions/7.json", json!({"sessionId": ONE, "tmux": "a:@0.%4"}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), Found::NotYet);
+    assert_eq!(find::claude(folder, ONE, None), Found::NotYet);
     let own = write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), Found::Certain(Transcript::Claude(own)));
-    assert_eq!(find::claude(folder, 7, Some(14)), Found::Unknown, "a pid that was used again");
-    write(folder, "sessions/7.json", json!({"sessionId": format!("../-shop/{TWO}")}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), Found::Unknown);
+    assert_eq!(find::claude(folder, ONE, None), Found::Certain(Transcript::Claude(own)));
+    assert_eq!(find::claude(folder, &format!("../-shop/{TWO}"), None), Found::Unknown);
 }
 
 #[test]
@@ -48,17 +44,15 @@ fn a_background_session_has_the_conversation_that_it_took_over_until_it_writes_o
     let home = tempfile::tempdir().unwrap();
     let (folder, job) = (home.path(), &ONE[..8]);
     let found = |file| Found::Certain(Transcript::Claude(file));
-    write(folder, "sessions/7.json", json!({"sessionId": ONE, "jobId": job}), 1);
     write(folder, &format!("jobs/{job}/state.json"), json!({"movedFromSessionId": TWO}), 1);
     let earlier = write(folder, &format!("projects/-shop/{TWO}.jsonl"), json!({}), 2);
-    assert_eq!(find::claude(folder, 7, Some(4)), found(earlier.clone()));
+    assert_eq!(find::claude(folder, ONE, Some(job)), found(earlier.clone()));
     write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({"type": "ai-title"}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), found(earlier));
+    assert_eq!(find::claude(folder, ONE, Some(job)), found(earlier));
     let own = write(folder, &format!("projects/-shop/{ONE}.jsonl"), json!({"type": "user"}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), found(own));
+    assert_eq!(find::claude(folder, ONE, Some(job)), found(own));
     let cleared = ONE.replace(job, "ffffffff");
-    write(folder, "sessions/7.json", json!({"sessionId": cleared, "jobId": job}), 1);
-    assert_eq!(find::claude(folder, 7, Some(4)), Found::NotYet);
+    assert_eq!(find::claude(folder, &cleared, Some(job)), Found::NotYet);
 }
 
 #[test]

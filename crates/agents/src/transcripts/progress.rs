@@ -15,6 +15,7 @@ use watch::{Config, PaneSnapshot, Watcher, Work};
 use crate::{
     identify::{conversation_id, identify, started_at},
     inside,
+    own_turn::{self, OwnTurn},
     rewound::Rewound,
     work,
 };
@@ -47,7 +48,9 @@ impl Transcripts {
             let mut progress = std::mem::take(&mut *shared);
             let mut work = progress.read(watcher.config(), &snapshot, search_after);
             inside::add_askers_commands(&mut work, &snapshot.pane, &watcher.state());
-            let (job, state) = (work.job.clone(), progress.state(&snapshot, &work));
+            let (job, mut state) = (work.job.clone(), progress.state(&snapshot, &work));
+            progress.own_turn.apply(&snapshot, &mut work.turn, &mut state);
+            state.take_if(|_| own_turn::is_shared(&snapshot, &watcher.state()));
             watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
             watcher.report_transcript(&id, job, state);
             *shared = progress;
@@ -72,6 +75,7 @@ struct Progress {
     started_at: Option<Timestamp>,
     follower: Option<Follower>,
     rewound: Rewound,
+    own_turn: OwnTurn,
     subagents: Subagents,
     conversation: Option<String>,
     /// The working folder of the last turn that was seen while it was under way.
