@@ -12,7 +12,15 @@ from urllib.parse import quote
 
 from harness import Sandbox, until
 
-from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json, claude_account, copy_set_up
+from .agent import (
+    SHOP,
+    TIMEOUT_SECONDS,
+    Agent,
+    Check,
+    Json,
+    claude_account,
+    copy_set_up,
+)
 
 
 @contextmanager

@@ -142,13 +142,18 @@ fn an_agent_that_is_not_understood_is_not_running_for_ever() {
 
 #[test]
 fn a_view_with_no_options_that_names_its_keys_is_waiting() {
-    for (name, title) in
-        [("codex-menu-resume-100x30", "Resume"), ("codex-menu-status-100x30", "Session status")]
-    {
-        let verdict = first_sight(&Evidence { command: "codex".into(), ..recorded(name) });
-        assert_eq!((verdict.status, verdict.accepts_text), (Status::Waiting, false), "{name}");
-        assert!(verdict.reason.contains(title), "{}", verdict.reason);
-    }
+    let evidence = Evidence { command: "codex".into(), ..recorded("codex-menu-resume-100x30") };
+    let verdict = first_sight(&evidence);
+    assert_eq!((verdict.status, verdict.accepts_text), (Status::Waiting, false));
+    assert!(verdict.reason.contains("Resume"), "{}", verdict.reason);
+}
+
+#[test]
+fn the_turn_above_codexs_status_sheet_gives_the_status() {
+    let evidence = Evidence { command: "codex".into(), ..recorded("codex-menu-status-100x30") };
+    let verdict = first_sight(&evidence);
+    assert_eq!((verdict.status, &*verdict.reason), (Status::Failed, "API error 400"));
+    assert!(!verdict.accepts_text);
 }
 
 #[test]
