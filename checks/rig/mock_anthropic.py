@@ -15,6 +15,7 @@ import sys
 import time
 import uuid
 from collections import namedtuple
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -138,6 +139,7 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
             bash("mkdir -p build && touch build/out.txt", "Create the build folder")]],
         "two commands": [[bash("touch one.txt", "Create one"),
                           bash("touch two.txt", "Create two")]],
+        "end late": [[bash("touch late.txt", "Create a late file. " * 8), wait(2)]],
         "later make": [[wait(4), bash("touch later.txt", "Create a file")]],
         "long command": [[
             bash("\n".join(f"touch file_{i}.txt" for i in range(40)), "Create forty files")]],
@@ -299,15 +301,17 @@ class Server(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Server
+    # Claude Code writes a call to its transcript only after the dialog's answer, if the dialog opens
+    # before the message has ended. So everything up to a pause is sent at once.
+    wbufsize = 1 << 20
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
     def handle(self) -> None:
-        try:
+        # An agent that is interrupted hangs up.
+        with suppress(ConnectionError), self.wfile:
             super().handle()
-        except ConnectionError:
-            pass  # the agent was interrupted
 
     def send_json(self, status: int, value: Any, headers: dict[str, str] | None = None) -> None:
         data = json.dumps(value).encode()
@@ -322,6 +326,11 @@ class Handler(BaseHTTPRequestHandler):
     def event(self, kind: str, **fields: Any) -> None:
         data = json.dumps({"type": kind, **fields})
         self.wfile.write(f"event: {kind}\ndata: {data}\n\n".encode())
+
+    def pause(self, seconds: float) -> None:
+        if seconds:
+            self.wfile.flush()
+            time.sleep(seconds)
 
     def do_HEAD(self) -> None:
         self.send_response(200)
@@ -370,7 +379,7 @@ class Handler(BaseHTTPRequestHandler):
             if block is DROP:
                 return
             if block["type"] == "wait":
-                time.sleep(block["seconds"])
+                self.pause(block["seconds"])
                 continue
             if block["type"] == "tool_use":
                 self.stream_tool_use(index, block, request)
@@ -400,7 +409,7 @@ class Handler(BaseHTTPRequestHandler):
         for part in re.findall(r"\S+\s*", block["text"]) if block["delay"] else [block["text"]]:
             self.event("content_block_delta", index=index,
                        delta={"type": f"{kind}_delta", kind: part})
-            time.sleep(block["delay"])
+            self.pause(block["delay"])
         if kind == "thinking":
             self.event("content_block_delta", index=index,
                        delta={"type": "signature_delta", "signature": "mock"})
