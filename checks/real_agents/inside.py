@@ -1,10 +1,11 @@
 """What is inside a turn: to-do lists, subagents, work that goes on, and what an approval is for."""
 
+import json
 from urllib.parse import quote
 
 from harness import until
 
-from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json
+from .agent import SHOP, TIMEOUT_SECONDS, Agent, Check, Json, made
 
 STEPS = [{"text": "Read the cart", "status": "done"}, {"text": "Mark the step", "status": "running"},
          {"text": "Tidy up", "status": "pending"}]
@@ -147,8 +148,20 @@ def codex_leaves_a_server_running(agent: Agent) -> None:
     agent.when(lambda pane: pane["reason"] == "finished")
 
 
+def a_call_that_is_not_written_down_yet_is_approved_from_the_screen(agent: Agent) -> None:
+    def calls() -> list[Json]:
+        return [message["tool"] for message in agent.conversation() if "late.txt" in json.dumps(message.get("tool"))]
+
+    agent.say("end late")
+    allow(agent, described(agent, "touch late.txt", " ".join(["Create a late file."] * 8)))
+    agent.reaches("done")
+    assert made("late.txt")
+    assert until(lambda: [call["status"] for call in calls()] == ["done"], TIMEOUT_SECONDS), calls()
+
+
 CHECKS: dict[str, list[Check]] = {
     "claude": [tasks_are_a_list_for_their_own_turn, a_subagent_is_followed_and_its_edit_counts,
+               a_call_that_is_not_written_down_yet_is_approved_from_the_screen,
                a_server_is_named_until_it_ends,
                a_subagent_in_the_background_is_named_until_it_is_stopped],
     # Claude Code then has its older to-do tool, and waits for each subagent.

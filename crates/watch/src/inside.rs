@@ -40,9 +40,8 @@ impl Inside {
             pane.reason.extend((!rest.is_empty()).then(|| format!(" and {} more", rest.len())));
         }
 
-        // An agent whose transcript describes no command may do so on its screen.
-        let has_descriptions = self.open_commands.iter().any(|(_, about)| about.is_some());
-        if let Some(prompt) = pane.prompt.as_mut().filter(|_| has_descriptions) {
+        // The screen's own description is of the call that is shown, and so comes first.
+        if let Some(prompt) = pane.prompt.as_mut().filter(|prompt| prompt.description.is_none()) {
             let shown = prompt.detail.as_deref().filter(|_| !prompt.truncated);
             prompt.description = shown.and_then(|shown| self.description_of(shown)).cloned();
         }

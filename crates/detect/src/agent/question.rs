@@ -100,6 +100,7 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
             words(&quoted.map(|row| row.unframed('│')).collect::<Vec<_>>())
         };
         if dialog.runs {
+            dialog.description = first.and_then(|first| description(&head[..first]));
             // A hook or a check of the command says between the command and the question why it asks.
             let why = quotes(below);
             if !why.is_empty() && !dialog.question.contains(&why) {
@@ -118,6 +119,14 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
         let above = words(&text[end.min(at)..at]);
         dialog.description = above.split_once("Reason: ").map(|(_, reason)| reason.to_owned());
     }
+}
+
+/// What Claude Code says that a command is for, under the title of its request.
+fn description(above: &[Row]) -> Option<String> {
+    let title = above.iter().position(|row| row.trimmed().starts_with("Bash command"))?;
+    let said = words(&above[title + 1..].iter().map(|row| row.unframed('│')).collect::<Vec<_>>());
+    // Claude Code shows these words if its model gave no description.
+    Some(said).filter(|said| !said.is_empty() && said != "Run shell command")
 }
 
 /// The row without a final arrow, which says that there is more to scroll to.
