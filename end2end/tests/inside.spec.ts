@@ -23,7 +23,7 @@ test("a to-do list is on the card and above the conversation, stays open as it c
   talker.write(list("b", ["completed", "completed", "in_progress"]), claude.working(["● Tidying"]));
   await expect(states.nth(2)).toHaveAccessibleName("In progress");
 
-  talker.write([line.end(), line.user("make a folder"), line.call("c", "Bash", { command: "mkdir build", description: "Create the build folder" })], claude.asksToRun("mkdir build"));
+  talker.write([line.end(), line.user("make a folder"), line.call("c", "Bash", { command: "mkdir build", description: "Create the build folder" })], claude.asksToRun("mkdir build", { purpose: "Create the build folder" }));
   await expect(page.locator(".inside")).toBeHidden();
   await expect(app.pane.getByRole("group", { name: "Prompt" }).getByText("Create the build folder")).toHaveCount(1);
   await expect(app.pane).not.toContainText("step 3 of 3");

@@ -37,7 +37,7 @@ test("a push is signed and encrypted, and the worker shows it and opens its pane
   for (const secret of [TOKEN, (await page.context().cookies())[0].value]) expect(payload).not.toContain(secret);
 
   await tray.deliver(payload);
-  await expect.poll(() => tray.shown()).toEqual(["shop · Claude | asks to run: rm -rf build | Allow | Deny"]);
+  await expect.poll(() => tray.shown()).toEqual(["shop · Claude | asks to run: rm -rf build\n“Tidy up” | Allow | Deny"]);
   await tray.tap();
   await expect(page).toHaveURL(desk.url + agent.pane.page);
   expect(agent.keys()).toBe("");
