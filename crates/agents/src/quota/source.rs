@@ -6,17 +6,14 @@ use std::{
 };
 
 use detect::TranscriptFormat;
-use model::{Pane, QuotaReading, Timestamp};
+use model::{QuotaReading, Status, Timestamp};
 use transcript::Summary;
 use watch::{AccountQuota, Config, PaneSnapshot};
 
 use super::status_line;
 
-/// A search lists all of an account's rollouts, so they are searched only this often.
+/// A search lists all of an account's rollouts, so a working Codex's are searched only this often.
 const SEARCH_GAP: Duration = Duration::from_secs(10);
-
-/// Codex writes a turn's last reading within this time after the turn has ended.
-const WRITE_LAG: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Source {
@@ -53,7 +50,7 @@ impl Source {
             }
             TranscriptFormat::Codex => {
                 let folder = self.codex_folder.take().or_else(|| folder_of(config, snapshot))?;
-                let found = self.search_rollouts(&folder, &snapshot.pane);
+                let found = self.search_rollouts(&folder, snapshot.pane.status);
                 (self.codex_folder.insert(folder).clone(), found)
             }
             _ => return None,
@@ -75,10 +72,8 @@ impl Source {
         Some(AccountQuota { account, reading: last.clone() })
     }
 
-    fn search_rollouts(&mut self, folder: &Path, pane: &Pane) -> Option<QuotaReading> {
-        let has_just_ended =
-            !pane.status.is_at_work() && Timestamp::now().since(pane.since) < WRITE_LAG;
-        if !has_just_ended && self.searched_at.is_some_and(|at| at.elapsed() < SEARCH_GAP) {
+    fn search_rollouts(&mut self, folder: &Path, status: Status) -> Option<QuotaReading> {
+        if status.is_at_work() && self.searched_at.is_some_and(|at| at.elapsed() < SEARCH_GAP) {
             return None;
         }
         self.searched_at = Some(Instant::now());
