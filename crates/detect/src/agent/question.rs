@@ -95,14 +95,10 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
         }
         dialog.runs = ["Bash", "PowerShell", "? Shell"].iter().any(|tool| title.starts_with(tool))
             || dialog.question.starts_with("Allow execution");
-        let quotes = |rows: &[Row]| {
-            let quoted = rows.iter().filter(|row| row.trimmed().starts_with('│'));
-            words(&quoted.map(|row| row.unframed('│')).collect::<Vec<_>>())
-        };
         if dialog.runs {
             dialog.description = first.and_then(|first| description(&head[..first]));
             // A hook or a check of the command says between the command and the question why it asks.
-            let why = quotes(below);
+            let why = unframed_words(below.iter().filter(|row| row.trimmed().starts_with('│')));
             if !why.is_empty() && !dialog.question.contains(&why) {
                 dialog.question = format!("{why} {}", dialog.question);
             }
@@ -124,9 +120,13 @@ pub(super) fn describe(rules: &Rules, layout: &Layout, dialog: &mut Dialog, head
 /// What Claude Code says that a command is for, under the title of its request.
 fn description(above: &[Row]) -> Option<String> {
     let title = above.iter().position(|row| row.trimmed().starts_with("Bash command"))?;
-    let said = words(&above[title + 1..].iter().map(|row| row.unframed('│')).collect::<Vec<_>>());
+    let said = unframed_words(above[title + 1..].iter());
     // Claude Code shows these words if its model gave no description.
     Some(said).filter(|said| !said.is_empty() && said != "Run shell command")
+}
+
+fn unframed_words<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> String {
+    words(&rows.map(|row| row.unframed('│')).collect::<Vec<_>>())
 }
 
 /// The row without a final arrow, which says that there is more to scroll to.
