@@ -4,12 +4,6 @@ use model::Pane;
 
 use crate::display::low_context;
 
-/// Unlike `str::to_lowercase`, this gives a Greek sigma the same form at the end of a word as inside
-/// one, so that the start of a word finds the word.
-pub fn lower_case(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).collect()
-}
-
 /// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
 pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let mut text = format!("{} {}", pane.team_status(), pane.agent_name().unwrap_or_default());
@@ -40,7 +34,7 @@ pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     text.extend(low_context(pane).map(|words| format!("\n{words}")));
     let marks = [(pane.unread, "\nunread"), (pane.question, "\nquestion"), (pane.muted, "\nmuted")];
     text.extend(marks.into_iter().filter(|(is, _)| *is).map(|(_, word)| word));
-    let text = lower_case(&text);
+    let text = text.to_lowercase();
     words.iter().all(|word| text.contains(word))
 }
 
