@@ -38,7 +38,8 @@ pub async fn read(
             }
             if let Some(work) = work.filter(|work| work.path.as_deref() == Some(transcript.path()))
             {
-                (page.todos, page.subagents) = (work.inside.todos, work.inside.subagents);
+                page.todos = work.todos(&snapshot.pane).to_vec();
+                page.subagents = work.inside.subagents;
             }
             Ok(page)
         }

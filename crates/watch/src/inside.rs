@@ -29,9 +29,6 @@ impl Inside {
 
     /// `pane` may show an earlier version of this annotation.
     pub(crate) fn apply(&self, pane: &mut Pane) {
-        let step = Todo::step(&self.todos).filter(|_| pane.status.is_at_work());
-        pane.step = step.map(|(step, _)| step);
-
         pane.reason.truncate(pane.reason.find(STILL_RUNNING).unwrap_or(pane.reason.len()));
         if pane.status != Status::Waiting && !self.still_running.is_empty() {
             let (named, rest) =

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use model::{JobId, Pane, Status, Timestamp, Turn, Usage};
+use model::{JobId, Pane, Status, Timestamp, Todo, Turn, Usage};
 
 use crate::{Inside, Secrets, redact};
 
@@ -46,6 +46,14 @@ impl Work {
         of_turn.chain(others).for_each(|text| redact::text(text, secrets));
     }
 
+    /// The to-do list of the turn that `pane` is in. A new turn is on the screen before it is in the
+    /// transcript, whose list is then still that of the turn before.
+    pub fn todos(&self, pane: &Pane) -> &[Todo] {
+        let has_ended = self.turn.as_ref().is_some_and(|turn| turn.ended_at.is_some());
+        let is_in_next_turn = has_ended && pane.status.is_at_work() && !pane.paused;
+        if is_in_next_turn { &[] } else { &self.inside.todos }
+    }
+
     pub(crate) fn apply(&self, pane: &mut Pane) {
         pane.task = pane.tags.first().or(self.title.as_ref()).cloned();
         if let Some(directory) = &self.directory {
@@ -59,10 +67,40 @@ impl Work {
         if let Some(turn) = self.turn.as_ref().filter(|_| pane.shows_limit_menu()) {
             pane.reason.clone_from(&turn.answer);
         }
+        let step = Todo::step(self.todos(pane)).filter(|_| pane.status.is_at_work());
+        pane.step = step.map(|(step, _)| step);
         self.inside.apply(pane);
         // A turn may be over before its pane was ever seen running.
         if let (Status::Done | Status::Failed, Some(turn)) = (pane.status, &self.turn) {
             pane.since = pane.since.max(turn.ended_at.unwrap_or_default().min(pane.updated_at));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use model::TodoStatus;
+
+    use super::*;
+
+    #[test]
+    fn a_new_turn_does_not_show_the_step_of_the_turn_before() {
+        let todos = [TodoStatus::Done, TodoStatus::Running]
+            .map(|status| Todo { text: "Tidy up".into(), status });
+        for (ended_at, paused, step) in [
+            (None, false, Some("step 2 of 2")),
+            (Some(Timestamp(1)), true, Some("step 2 of 2")),
+            (Some(Timestamp(1)), false, None),
+        ] {
+            let work = Work {
+                turn: Some(Turn { ended_at, ..Turn::default() }),
+                inside: Inside { todos: todos.to_vec(), ..Inside::default() },
+                ..Work::default()
+            };
+            let mut pane = Pane { status: Status::Running, paused, ..Pane::default() };
+            work.apply(&mut pane);
+            assert_eq!(pane.step.as_deref(), step);
+            assert_eq!(work.todos(&pane).is_empty(), step.is_none());
         }
     }
 }
