@@ -28,11 +28,12 @@ pub(super) fn view<'a>(rules: &Rules, layout: &Layout, page: &Page<'a>) -> Optio
 }
 
 /// What shows of the conversation above `/status` or beside `/diff`. In a narrow pane, `/diff` hides
-/// all of it.
+/// all of it. While `/diff` opens, it has the tabs in its first row but no hint in its last.
 fn behind_sheet<'a>(layout: &Layout, page: &Page<'a>) -> Option<Vec<Row<'a>>> {
     let rows = page.content();
-    let hint = rows.last().filter(|row| !page.cursor.visible && layout.page.is_match(&row.text))?;
-    let Some(edge) = hint.text.chars().position(|c| c == '│') else {
+    let mut ends = rows.last().into_iter().chain(rows.first());
+    let mark = ends.find(|row| !page.cursor.visible && layout.page.is_match(&row.text))?;
+    let Some(edge) = mark.text.chars().position(|c| c == '│') else {
         let title = rows.iter().rposition(|row| row.trimmed().starts_with(">_ "));
         return Some(rows[..title.unwrap_or(0)].to_vec());
     };

@@ -157,6 +157,15 @@ fn the_turn_above_codexs_status_sheet_gives_the_status() {
 }
 
 #[test]
+fn the_spinner_of_a_diff_that_codex_opens_is_no_turn() {
+    for (size, status) in [("100x30", Status::Done), ("80x30", Status::Idle)] {
+        let recording = recorded(&format!("codex-diff-opening-{size}"));
+        let verdict = first_sight(&Evidence { command: "codex".into(), ..recording });
+        assert_eq!((verdict.status, verdict.accepts_text), (status, false), "{size}");
+    }
+}
+
+#[test]
 fn stray_letters_in_codexs_footer_do_not_hide_its_input_box() {
     let mut evidence = recorded("codex-shaded-done-80x24");
     let footer = evidence.screen.rows.iter_mut().rfind(|row| !row.is_blank()).unwrap();
