@@ -44,10 +44,15 @@ class Agent:
         self.box.tmux("kill-pane", "-t", self.id)
 
     def when(self, test: Callable[[Json], Any]) -> Json:
+        """The pane, once it passes `test`. What comes from a transcript is null or left out until that has
+        been read, so a test that reaches for such a field has not passed yet."""
         def probe() -> Json | None:
             time.sleep(0.1)
             pane = self.box.panes().get(self.id)
-            return pane if pane and test(pane) else None
+            try:
+                return pane if pane and test(pane) else None
+            except (KeyError, TypeError):
+                return None
 
         found: Json | None = until(probe, TIMEOUT_SECONDS)
         assert found, f"gave up; last saw {self.box.panes().get(self.id)}"
