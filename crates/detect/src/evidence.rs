@@ -61,6 +61,8 @@ pub struct AgentSession {
     pub cwd: Option<String>,
     /// When the process last came to rest, unless it is at work.
     pub resting_since: Option<Timestamp>,
+    /// When the process was last given a request.
+    pub prompted_at: Option<Timestamp>,
 }
 
 /// What the pane shows, row by row.

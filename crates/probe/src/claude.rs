@@ -22,8 +22,9 @@ pub struct StatusFile {
     pub(crate) name: Option<String>,
     cwd: Option<String>,
     status: Option<String>,
-    /// In milliseconds since 1970.
+    /// In milliseconds since 1970, as is `prompted_at`.
     status_updated_at: Option<u64>,
+    prompted_at: Option<u64>,
     /// The process's pane, as in `work:@1.%4`.
     tmux: Option<String>,
 }
@@ -46,7 +47,8 @@ impl StatusFile {
     pub(crate) fn into_session(self) -> AgentSession {
         let is_resting = self.state() == Some(AgentState::Resting);
         let resting_since = self.status_updated_at.filter(|_| is_resting).map(Timestamp);
-        AgentSession { pid: self.pid, id: self.session_id, cwd: self.cwd, resting_since }
+        let (pid, prompted_at) = (self.pid, self.prompted_at.map(Timestamp));
+        AgentSession { pid, id: self.session_id, cwd: self.cwd, resting_since, prompted_at }
     }
 }
 

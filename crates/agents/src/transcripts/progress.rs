@@ -49,7 +49,8 @@ impl Transcripts {
             let mut work = progress.read(watcher.config(), &snapshot, search_after);
             inside::add_askers_commands(&mut work, &snapshot.pane, &watcher.state());
             let (job, mut state) = (work.job.clone(), progress.state(&snapshot, &work));
-            progress.own_turn.apply(&snapshot, &mut work.turn, &mut state);
+            let session = snapshot.evidence.agent_session.as_ref();
+            progress.own_turn.apply(session, &mut work.turn, &mut state);
             state.take_if(|_| own_turn::is_shared(&snapshot, &watcher.state()));
             watcher.annotate(&snapshot.pane, |annotations| annotations.work = Some(work));
             watcher.report_transcript(&id, job, state);
