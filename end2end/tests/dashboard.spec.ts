@@ -31,13 +31,15 @@ test("panes that need a person come first, and a quiet pane is one row @both", a
 
 test("the counts and the search narrow the list, and a reload keeps them", async ({ app, desk, page }) => {
   await desk.shell("asking", ASK);
-  await desk.shell("alpha", "echo Needle; sleep 600");
+  await desk.shell("alpha", "echo Needle οδόστρωμα; sleep 600");
   await desk.shell("beta", "sleep 600");
   await app.open();
   const listed = page.locator("article .session");
 
   await page.getByRole("button", { name: "2 Running" }).click();
   await expect(listed).toHaveText(["alpha", "beta"]);
+  await page.getByRole("searchbox").fill("ΟΔΌΣ");
+  await expect(listed).toHaveText(["alpha"]);
   await page.getByRole("searchbox").fill("needle");
   await expect(listed).toHaveText(["alpha"]);
   await expect(page).toHaveURL(`${desk.url}/?status=running&q=needle`);

@@ -5,7 +5,10 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{Pane, Status, Timestamp};
 
-use super::{Entry, LiveBoard, search::mentions};
+use super::{
+    Entry, LiveBoard,
+    search::{lower_case, mentions},
+};
 use crate::urls::{QueryString, with_query};
 
 /// A pane counts as quiet after this long without output. It is longer than a build stays silent,
@@ -105,7 +108,7 @@ pub fn repository_heading(pane: &Pane) -> &str {
 /// The panes that pass `filter`, those that need a person first.
 pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let now = board.now.get();
-    let search = filter.search.to_lowercase();
+    let search = lower_case(&filter.search);
     let words: Vec<_> = search.split_whitespace().collect();
     let found = |entry: &Entry| {
         let pane = entry.pane.read_untracked();

@@ -4,7 +4,13 @@ use model::Pane;
 
 use crate::display::low_context;
 
-/// Whether each of `words`, in lower case, stands somewhere on the pane's card or page.
+/// Gives a Greek sigma the same form at the end of a word as inside one, so that the start of a word
+/// finds the word.
+pub fn lower_case(text: &str) -> String {
+    text.to_lowercase().replace('ς', "σ")
+}
+
+/// Whether each of `words`, in [`lower_case`], stands somewhere on the pane's card or page.
 pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let mut text = format!("{} {}", pane.team_status(), pane.agent_name().unwrap_or_default());
     let mut add =
@@ -34,7 +40,7 @@ pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     text.extend(low_context(pane).map(|words| format!("\n{words}")));
     let marks = [(pane.unread, "\nunread"), (pane.question, "\nquestion"), (pane.muted, "\nmuted")];
     text.extend(marks.into_iter().filter(|(is, _)| *is).map(|(_, word)| word));
-    let text = text.to_lowercase();
+    let text = lower_case(&text);
     words.iter().all(|word| text.contains(word))
 }
 
