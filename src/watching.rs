@@ -25,6 +25,7 @@ pub fn config(settings: &Settings, secrets: monitor::SecretSource) -> Result<mon
         home: home.canonicalize().unwrap_or_else(|_| home.clone()),
         state_folder: settings.folders.state.clone(),
         pipe_command: None,
+        snapshots: settings.snapshot_limits(),
     })
 }
 

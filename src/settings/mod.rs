@@ -17,7 +17,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use launch::{Launcher, Launchers};
-use monitor::{SessionFilter, Watch};
+use monitor::{SessionFilter, SnapshotLimits, Watch};
 use tmux::Socket;
 use tracing::Level;
 use url::Url;
@@ -78,6 +78,15 @@ pub struct Settings {
     /// On mains power, don't sleep while an agent works or waits, or a reply is scheduled
     #[arg(long)]
     pub keep_awake: bool,
+    /// Take no snapshots of work trees, and delete those there are; no turn can then be undone
+    #[arg(long)]
+    no_snapshots: bool,
+    /// How long a turn can be undone
+    #[arg(long, value_name = "DAYS", value_parser = parse::days, default_value = "3")]
+    snapshot_days: Duration,
+    /// How much of the disk all snapshots may take
+    #[arg(long, value_name = "MIB", value_parser = parse::mebibytes, default_value = "1024")]
+    snapshot_size: u64,
     /// How much the server logs; debug helps with a bug report
     #[arg(long, value_name = "error|warn|info|debug", value_parser = parse::log_level, default_value = "info")]
     pub log_level: Level,
@@ -108,6 +117,11 @@ impl Settings {
     /// The certificate and its key, if the server is to speak HTTPS itself.
     pub fn tls(&self) -> Option<(&Path, &Path)> {
         self.tls_cert.as_deref().zip(self.tls_key.as_deref())
+    }
+
+    pub fn snapshot_limits(&self) -> Option<SnapshotLimits> {
+        let limits = SnapshotLimits { age: self.snapshot_days, bytes: self.snapshot_size };
+        (!self.no_snapshots).then_some(limits)
     }
 
     pub fn session_filter(&self) -> Result<SessionFilter> {

@@ -31,6 +31,19 @@ pub fn idle_time(text: &str) -> Result<Duration> {
     seconds.map(Duration::from_secs).ok_or_else(error)
 }
 
+pub fn days(text: &str) -> Result<Duration> {
+    let days = text.parse().ok().filter(|days: &u64| (1..=365).contains(days));
+    let error = || anyhow!("{text:?} is not a number of days, from 1 to 365");
+    days.map(|days| Duration::from_secs(days * 86_400)).ok_or_else(error)
+}
+
+/// Returns the number of bytes.
+pub fn mebibytes(text: &str) -> Result<u64> {
+    let size = text.parse().ok().filter(|size: &u64| (1..=1 << 20).contains(size));
+    let error = || anyhow!("{text:?} is not a number of MiB, from 1 to 1048576");
+    size.map(|size| size << 20).ok_or_else(error)
+}
+
 pub fn public_url(text: &str) -> Result<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url =

@@ -8,14 +8,14 @@ use {
         backend::{act, authenticated, redirect_plain_form, review},
         wire::Draft,
     },
-    model::{ActionKind, ChosenFile, Code, NewCommit},
+    model::{ActionKind, ChosenFile, Code, NewCommit, Undo, UndoPreview},
     render::{Address, View},
 };
 
 use super::{Target, assert_pane_actions};
 use crate::wire::{ApiError, Review};
 
-assert_pane_actions!(CommitFiles, PushBranch);
+assert_pane_actions!(CommitFiles, PushBranch, UndoTurn);
 
 /// The page that is opened after a commit, since the commit can be pushed from there.
 pub fn branch_page(pane: &PaneId) -> String {
@@ -61,4 +61,27 @@ pub async fn commit_files(
 #[server(prefix = "/fn", endpoint = "push")]
 pub async fn push_branch(target: Target, request: String, version: String) -> Result<(), ApiError> {
     act(ActionKind::Push(target.pane.clone(), version), target.same_pane(), &request).await
+}
+
+/// Undoes or redoes what the page with this `query` has shown. Returns the page to go on to, and a
+/// line that tells the agent.
+#[server(prefix = "/fn", endpoint = "undo")]
+pub async fn undo_turn(
+    target: Target,
+    request: String,
+    version: String,
+    query: String,
+) -> Result<(String, String), ApiError> {
+    let (services, caller) = authenticated()?;
+    let address = Address::parse(target.pane.clone(), &query);
+    let (direction, address) = (address.and_then(|address| Some((address.direction?, address))))
+        .ok_or_else(|| Code::BadRequest.because("there is no such view"))?;
+    let undo = Undo { version, choice: address.undo_choice() };
+    let result = undo.result(&target.pane, direction);
+    act(ActionKind::Undo(target.pane.clone(), direction, undo), target.same_pane(), &request)
+        .await?;
+    let found = services.monitor.query(&caller, result).await.and_then(UndoPreview::try_from);
+    let list = address.list().url();
+    redirect_plain_form(&list);
+    Ok((list, found.unwrap_or_default().message))
 }

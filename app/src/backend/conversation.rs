@@ -2,17 +2,14 @@
 
 use futures_util::future::join_all;
 use model::{
-    Caller, Conversation, Message, PageCursor, PaneId, Query, Refusal, Status,
+    Caller, Conversation, Message, PageCursor, PaneId, Query, Refusal, Status, Turn,
     files::{File, FilePage, is_image},
 };
 use monitor::Monitor;
 use render::{Address, Context};
 
 use super::rendering::{hash_of, off_thread};
-use crate::{
-    display::earlier_receipt,
-    wire::{RenderedConversation, RenderedMessage},
-};
+use crate::wire::{RenderedConversation, RenderedMessage};
 
 /// Reading a plan takes a request to the pane's machine, so a page shows only this many.
 const PLANS_PER_PAGE: usize = 3;
@@ -30,6 +27,7 @@ pub async fn read(
     let page = RenderedConversation {
         hash: 0,
         inside_heading: render::inside_heading(&found).into_string(),
+        receipt: last_receipt(monitor, &pane).unwrap_or_default(),
         inside: render::inside(&pane, &found).into_string(),
         messages: render_messages(monitor, caller, pane, found.messages).await?,
         unavailable: unavailable.into_string(),
@@ -39,6 +37,12 @@ pub async fn read(
         resume: found.resume,
     };
     Ok(RenderedConversation { hash: hash_of(&page), ..page })
+}
+
+fn last_receipt(monitor: &Monitor, id: &PaneId) -> Option<String> {
+    let pane = monitor.pane(id).filter(|pane| !pane.status.is_at_work())?;
+    let turn = pane.last_turn.filter(Turn::has_receipt)?;
+    Some(render::last_receipt(id, &turn, &pane.path).into_string())
 }
 
 async fn render_messages(
@@ -70,8 +74,10 @@ async fn render_messages(
             }
         };
         let render = |message: &Message| {
-            let receipt =
-                message.previous_turn.iter().map(|turn| earlier_receipt(turn, &pane.path));
+            let receipt = message
+                .previous_turn
+                .iter()
+                .map(|turn| render::earlier_receipt(&id, turn, &pane.path).into_string());
             let mut html: String = receipt.collect();
             html +=
                 &render::message(message, pane.status == Status::Waiting, &context).into_string();

@@ -4,8 +4,9 @@
 use std::collections::BTreeSet;
 
 use model::{
-    Caller, Changes, Code, Conversation, Diff, DiffPage, LastTurnHasChanges, PageCursor,
-    PushTarget, Query, QueryResult, Refusal, Rights, Scope,
+    Caller, Changes, Code, Conversation, Diff, DiffPage, Direction, FILES_PER_COMMIT_FORM,
+    LastTurnHasChanges, PageCursor, PushTarget, Query, QueryResult, Refusal, Rights, Scope,
+    UndoPreview,
     files::{File, FilePage, Folder},
 };
 use monitor::Monitor;
@@ -22,9 +23,9 @@ const LINES_ABOVE: usize = 300;
 enum Found {
     /// The changed files. For the last turn's list, all the uncommitted changes come too.
     List(Changes, Option<Box<Changes>>),
-    /// The files of the commit form, with the paths of the last turn's files if the form was opened
-    /// from that list.
-    CommitChoice(Changes, Option<BTreeSet<String>>),
+    /// The files of the commit form, and the paths of the last turn's files.
+    CommitChoice(Changes, BTreeSet<String>),
+    UndoPreview(Direction, UndoPreview),
     Diff(Diff),
     /// A file, and the number of its lines that were skipped.
     File(File, usize),
@@ -78,7 +79,11 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
     let mut page = ReviewPage { query: address.query(), ..ReviewPage::default() };
     page.follows = matches!(
         found,
-        Found::List(..) | Found::Folder(_) | Found::Subagent(..) | Found::Nothing(_)
+        Found::List(..)
+            | Found::UndoPreview(..)
+            | Found::Folder(_)
+            | Found::Subagent(..)
+            | Found::Nothing(_)
     );
     let html = match found {
         Found::List(changes, uncommitted) => {
@@ -93,9 +98,14 @@ fn page(address: &Address, found: Found, may_act: bool) -> ReviewPage {
         }
         Found::CommitChoice(changes, turn) => {
             (page.is_commit_form, page.version) = (true, changes.version.clone());
-            render::commit_choice(address, &changes, turn.as_ref())
+            render::commit_choice(address, &changes, &turn)
         }
-        Found::Diff(diff) => render::changed_file(address, &diff),
+        Found::UndoPreview(direction, preview) => {
+            (page.undo, page.version) =
+                (render::undo_label(direction, &preview), preview.version.clone());
+            render::undo_preview(address, direction, &preview)
+        }
+        Found::Diff(diff) => render::changed_file(address, &diff, may_act),
         Found::File(file, from) => render::file(address, &file, from),
         Found::Folder(folder) => render::folder(address, &folder),
         Found::Subagent(found, folder) => render::subagent(address, &found, &folder),
@@ -139,9 +149,15 @@ impl Reader<'_> {
             let changes: Changes =
                 self.ask(Query::CommitChoice(address.pane.clone(), address.from)).await?;
             if may_act && !changes.files.is_empty() && changes.commit_obstacle.is_none() {
-                return Ok(Found::CommitChoice(changes, self.turn_paths(address).await?));
+                return Ok(Found::CommitChoice(changes, self.turn_paths(address).await));
             }
             *address = Address::new(address.pane.clone(), View::Changes);
+        }
+        if let Some(direction) = address.direction.filter(|_| may_act) {
+            let (pane, turn) = (address.pane.clone(), address.turn.clone());
+            let preview =
+                self.ask(Query::UndoPreview(pane, direction, turn, address.undo_choice()));
+            return Ok(Found::UndoPreview(direction, preview.await?));
         }
         if let Some(path) = address.file.clone() {
             let Address { area, from, context, line, .. } = *address;
@@ -162,20 +178,19 @@ impl Reader<'_> {
         Ok(Found::List(changes, uncommitted))
     }
 
-    /// The paths of all the last turn's files, if `address` is about that turn.
-    async fn turn_paths(&self, address: &Address) -> Result<Option<BTreeSet<String>>, Refusal> {
-        if address.scope != Some(Scope::Turn) {
-            return Ok(None);
-        }
-        let (mut page, mut paths) = (address.list(), BTreeSet::new());
-        loop {
-            let Changes { files, more, .. } = self.list_at(&page).await?;
+    /// The paths of the last turn's files, as far as the commit form could show them.
+    async fn turn_paths(&self, address: &Address) -> BTreeSet<String> {
+        let (mut page, mut paths) = (Address::of_turn(&address.pane, None), BTreeSet::new());
+        while page.from < FILES_PER_COMMIT_FORM
+            && let Ok(Changes { files, more, .. }) = self.list_at(&page).await
+        {
             page.from += files.len();
             paths.extend(files.into_iter().map(|file| file.path));
             if !more {
-                return Ok(Some(paths));
+                break;
             }
         }
+        paths
     }
 
     /// Lists the changes. If `address` has no scope, it is given the first scope that has changes.

@@ -3,10 +3,7 @@
 use leptos::prelude::*;
 use model::{Pane, Status, age};
 
-use crate::{
-    display::{Icon, duration},
-    state::use_app_state,
-};
+use crate::{display::Icon, state::use_app_state};
 
 pub fn status_word(status: Status) -> &'static str {
     match status {
@@ -92,7 +89,7 @@ pub fn StatusLine(
             String::new()
         }
         pane if pane.status == Status::Running => doing(&pane),
-        pane => match pane.last_turn.as_ref().and_then(duration) {
+        pane => match pane.last_turn.as_ref().and_then(model::Turn::duration) {
             Some(time) if pane.reason == "finished" => format!("in {time}"),
             // The status says so already, and the work that still runs needs the room.
             _ => pane.reason.strip_prefix("finished; ").unwrap_or(&pane.reason).to_owned(),

@@ -28,7 +28,7 @@ pub use self::{
     page::{Loaded, Row, Section, SubPage, set_response_status},
     prompt::{Placement, PromptPanel},
     quota::Quota,
-    receipt::{Receipt, ShortReceipt},
+    receipt::ShortReceipt,
     scheduled::{RepliesWithoutPane, Scheduled},
     scroll_pin::ScrollPin,
     server_form::{FormAction, ServerForm},

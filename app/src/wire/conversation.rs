@@ -30,6 +30,8 @@ pub struct RenderedConversation {
     /// last turn has neither.
     pub inside_heading: String,
     pub inside: String,
+    /// The last turn's receipt in HTML. Empty while a turn is under way.
+    pub receipt: String,
 }
 
 impl RenderedConversation {

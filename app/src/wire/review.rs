@@ -25,6 +25,8 @@ pub struct ReviewPage {
     pub is_commit_form: bool,
     /// The words on the button that pushes, if there is one.
     pub push: Option<String>,
+    /// The words on the button that undoes or redoes a turn, if there is one.
+    pub undo: Option<String>,
     /// See [`model::Changes::version`].
     pub version: String,
 }

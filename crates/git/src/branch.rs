@@ -149,14 +149,14 @@ impl Repository {
         Ok(names)
     }
 
-    /// The latest commits after `start`, and whether there are more.
+    /// The latest commits after `start` and up to `head`, and whether there are more.
     pub(crate) async fn commits(
         &self,
         start: Option<&str>,
+        head: &str,
         push: Option<&PushTarget>,
     ) -> Result<(Vec<Commit>, bool), Refusal> {
-        let Some(head) = &self.head else { return Ok(Default::default()) };
-        let range = start.map_or(head.clone(), |start| format!("{start}..{head}"));
+        let range = start.map_or(head.to_owned(), |start| format!("{start}..{head}"));
         let count = format!("-{}", LISTED + 1);
         let format = "--format=%H%x00%h%x00%an%x00%s";
         let lines = self.lines(&["log", &count, format, &range, "--"]).await?;

@@ -4,8 +4,10 @@ use std::{
     collections::BTreeMap,
     env,
     ffi::{OsStr, OsString},
+    fs::File,
+    io::{Seek, Write},
     os::unix::ffi::OsStringExt,
-    path::Path,
+    path::{Path, PathBuf},
     process::Stdio,
 };
 
@@ -118,6 +120,30 @@ impl Git {
         self
     }
 
+    /// Adds settings of the form `name=value`, which outrank those of the repository.
+    pub fn settings(mut self, settings: &[&str]) -> Self {
+        let pairs = settings.iter().filter_map(|setting| setting.split_once('='));
+        for (index, (name, value)) in pairs.enumerate() {
+            self.command.env(format!("GIT_CONFIG_KEY_{index}"), name);
+            self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        self.env("GIT_CONFIG_COUNT", settings.len().to_string())
+    }
+
+    /// Gives git `bytes` on its standard input. They come from a file, so that neither side waits
+    /// for the other.
+    pub fn input(self, bytes: &[u8]) -> Result<Self, Refusal> {
+        let mut file = tempfile::tempfile().map_err(failed)?;
+        file.write_all(bytes).map_err(failed)?;
+        self.input_file(file)
+    }
+
+    pub fn input_file(mut self, mut file: File) -> Result<Self, Refusal> {
+        file.rewind().map_err(failed)?;
+        self.command.stdin(file);
+        Ok(self)
+    }
+
     /// See [`Expected::Success`].
     pub fn must_succeed(self) -> Self {
         Self { expected: Expected::Success, ..self }
@@ -135,6 +161,15 @@ impl Git {
     /// Runs git, and returns the whole of a short answer.
     pub async fn text(self) -> Result<String, Refusal> {
         Ok(text(&self.start()?.bytes(u64::MAX).await?))
+    }
+
+    /// Runs git with `-z`, and returns the paths that it lists.
+    pub async fn paths(self) -> Result<Vec<PathBuf>, Refusal> {
+        let (mut output, mut paths) = (self.args(["-z"]).start()?, Vec::new());
+        while let Some(path) = output.next(0).await? {
+            paths.push(OsString::from_vec(path).into());
+        }
+        Ok(paths)
     }
 
     /// Runs git, and returns the first line of a short answer. `None` if git failed or was silent.

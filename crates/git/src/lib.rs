@@ -1,4 +1,5 @@
-//! Reads a repository without running any of its code, and adds and removes its worktrees.
+//! Reads a repository without running any of its code, takes snapshots of its work tree, and adds
+//! and removes its worktrees.
 //!
 //! A repository's own config can name programs that even `git status` starts. An agent may have
 //! unpacked the repository a moment ago, and merely showing the agent's pane must not run those
@@ -13,8 +14,9 @@ mod output;
 pub mod plan;
 mod push;
 mod repository;
+pub mod snapshot;
 mod summary;
 pub mod worktree;
 
-pub use crate::repository::{Repository, with_timeout};
+pub use crate::repository::{Repository, digest, with_timeout};
 pub use crate::summary::{main_work_tree, root, summary};

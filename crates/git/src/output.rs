@@ -1,7 +1,7 @@
 //! Reads what git prints one record at a time, so that a long answer takes no more memory, and
 //! turns git's failure into a refusal.
 
-use std::{fmt::Display, io, process::ExitStatus, time::Instant};
+use std::{fmt::Display, fs::File, io, process::ExitStatus, time::Instant};
 
 use model::{Code, Refusal};
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
@@ -68,6 +68,21 @@ impl Output {
             self.finish().await?;
         }
         Ok(bytes)
+    }
+
+    /// The next `count` bytes of the output.
+    pub async fn exactly(&mut self, count: usize) -> Result<Vec<u8>, Refusal> {
+        let mut bytes = vec![0; count];
+        self.stdout.read_exact(&mut bytes).await.map_err(failed)?;
+        Ok(bytes)
+    }
+
+    /// Copies all of the output into a temporary file.
+    pub async fn into_file(mut self) -> Result<File, Refusal> {
+        let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(failed)?);
+        tokio::io::copy_buf(&mut self.stdout, &mut file).await.map_err(failed)?;
+        self.finish().await?;
+        Ok(file.into_std().await)
     }
 
     async fn finish(&mut self) -> Result<(), Refusal> {

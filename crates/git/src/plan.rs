@@ -113,6 +113,8 @@ impl Repository {
     }
 
     async fn check_version(&self, version: &str) -> Result<(), Refusal> {
+        // The version of a turn's list goes on to name the turn.
+        let (version, _) = version.split_once('.').unwrap_or((version, ""));
         match self.version(self.destination().await.ok().flatten().as_ref()) == version {
             true => Ok(()),
             false => Err(stale("the branch, its last commit or its remote is another now")),

@@ -23,7 +23,7 @@ use crate::{
 /// Shorter than the time that a fleet member has to answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
 
-const DIFF_SETTINGS: &[&str] = &[
+pub(crate) const DIFF_SETTINGS: &[&str] = &[
     // git treats a larger file as binary, and so never loads it to compare lines.
     "core.bigFileThreshold=4m",
     "diff.suppressBlankEmpty=false",
@@ -144,7 +144,8 @@ fn copy_index(index: &Path) -> io::Result<TempDir> {
     Ok(folder)
 }
 
-pub(crate) fn digest(value: impl Hash) -> String {
+/// A short name that changes when `value` does.
+pub fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())

@@ -2,7 +2,7 @@
 
 mod support;
 
-use git::changes::Turn;
+use git::changes::{Guess, Turn};
 use model::{Area, ChangedFile, Comparison, DiffPage, Scope, Timestamp};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -69,7 +69,7 @@ fn hunks_by_git(shop: &Shop, arguments: &str, file: &ChangedFile) -> String {
 async fn check(shop: &Shop, edited: &[&str], committed: bool) {
     let turn = || {
         let files = edited.iter().map(|name| shop.root().join(name)).collect();
-        Some(Turn { started_at: TURN_START, files, committed })
+        Some(Turn::Guessed(Guess { started_at: TURN_START, files, committed }))
     };
     let mut of_turn = shop.sh("git diff --no-renames --name-only -z before-turn HEAD");
     of_turn.extend(edited.iter().map(|name| format!("{name}\0")));
@@ -103,7 +103,8 @@ async fn check(shop: &Shop, edited: &[&str], committed: bool) {
         let row = |file: &ChangedFile| (file.area, (file.path.clone(), file.added, file.removed));
         assert_eq!(changes.files.iter().map(row).collect::<Vec<_>>(), expected, "{scope:?}");
 
-        let (repository, comparison) = (shop.open().await, Comparison { scope, base: None });
+        let (repository, comparison) =
+            (shop.open().await, Comparison { scope, ..Comparison::default() });
         for file in &changes.files {
             let found =
                 repository.changed_file(&comparison, turn(), &file.path, Some(file.area)).await;
@@ -206,7 +207,8 @@ async fn what_is_not_in_the_lines_is_said_in_words() {
             ("link", "was a file, and is a link now", "+mode"),
             ("inner", "a submodule", "+Subproject commit"),
         ] {
-            let (repository, comparison) = (shop.open().await, Comparison { scope, base: None });
+            let (repository, comparison) =
+                (shop.open().await, Comparison { scope, ..Comparison::default() });
             let file = repository.changed_file(&comparison, None, path, None).await.unwrap();
             let diff = file.diff(&DiffPage::default()).await.unwrap();
             assert!(diff.notes.concat().contains(note) && diff.text.contains(line), "{diff:?}");

@@ -57,6 +57,8 @@ pub enum ActionKind {
     Commit(PaneId, crate::NewCommit),
     /// Pushes the pane's branch, if the repository still has this [`crate::Changes::version`].
     Push(PaneId, String),
+    /// Undoes or redoes what a turn did to the files of the pane's checkout.
+    Undo(PaneId, crate::Direction, crate::Undo),
     /// Replaces the pane's own tags.
     TagPane(PaneId, Vec<String>),
     /// Replaces a session's tags. The session is named as for [`Self::KillSession`].
@@ -85,6 +87,7 @@ impl ActionKind {
             | Self::Image(id, _)
             | Self::Commit(id, _)
             | Self::Push(id, _)
+            | Self::Undo(id, ..)
             | Self::Interrupt(id)
             | Self::Schedule(id, _)
             | Self::Unschedule(id, _)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::GitRun;
+use crate::{GitRun, ListedTurn, TurnHeading};
 
 /// How many changed files, or names in a folder, are listed at a time.
 pub const FILES_PER_PAGE: usize = 500;
@@ -16,7 +16,7 @@ pub const FILES_PER_COMMIT_FORM: usize = 5000;
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Scope {
-    /// The files of the agent's last turn, compared with the last commit before that turn.
+    /// The work tree at the end of an agent's turn, compared with the work tree at its start.
     Turn,
     #[default]
     Uncommitted,
@@ -47,6 +47,8 @@ pub struct Comparison {
     /// For the scope `branch`: the branch, tag or commit to compare with. By default, the server
     /// finds a base.
     pub base: Option<String>,
+    /// For the scope `turn`: the `id` of the turn. The default is the last turn.
+    pub turn: Option<String>,
 }
 
 /// Which part of which file's diff is wanted.
@@ -85,7 +87,14 @@ pub struct Changes {
     /// How many files there are on all pages.
     pub total: usize,
     /// An opaque value that changes with the repository, the branch, the last commit or the remote.
+    /// For the scope `turn`, it names the turn too.
     pub version: String,
+    /// For the scope `turn`: the turn that is listed. Null if no turn is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<ListedTurn>,
+    /// For the scope `turn`: the pane's latest 50 turns that changed a file, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<TurnHeading>,
     /// For the scope `branch`: the base that the branch is compared with. Null if no base was
     /// found.
     pub base: Option<String>,
@@ -142,8 +151,8 @@ pub struct ChangedFile {
     pub change: Change,
     /// The file's earlier path, if the file was renamed.
     pub from: Option<String>,
-    /// How many lines were added. This field and `removed` are null for an untracked, binary or
-    /// huge file.
+    /// How many lines were added. This field and `removed` are null for a binary or huge file, and
+    /// outside a turn's list for an untracked file.
     pub added: Option<u32>,
     pub removed: Option<u32>,
     /// An opaque value that changes when the file in the work tree changes.
@@ -175,11 +184,12 @@ impl Area {
 }
 
 /// What happened to a file.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Change {
     Added,
+    #[default]
     Modified,
     Deleted,
     Renamed,

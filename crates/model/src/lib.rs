@@ -33,6 +33,7 @@ mod team;
 mod text;
 mod time;
 mod uid;
+mod undo;
 mod words;
 mod work;
 
@@ -77,8 +78,13 @@ pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};
 pub use time::Timestamp;
 pub use uid::{JobId, PaneUid};
+pub use undo::{
+    Direction, FileEffect, LeftFile, ListedTurn, TurnHeading, Undo, UndoChoice, UndoPreview,
+};
 pub use words::{age, ago, counted, letters};
-pub use work::{EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Usage, UsageLimit};
+pub use work::{
+    Accuracy, EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Usage, UsageLimit,
+};
 
 /// Lets serde leave a default value off the wire.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

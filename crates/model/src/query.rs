@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff, DiffPage,
-    PageCursor, PaneId, Places, Refusal, Scope,
+    Direction, PageCursor, PaneId, Places, Refusal, Scope, UndoChoice, UndoPreview,
     files::{File, FilePage, Folder},
     start::{OwnWorktrees, PastConversations, Restorable},
 };
@@ -32,6 +32,8 @@ pub enum Query {
     /// The files that can be committed, each listed once, after skipping this many files.
     CommitChoice(PaneId, usize),
     Diff(PaneId, Comparison, DiffPage),
+    /// What undoing or redoing the turn with this id would do. Without an id, the last turn is meant.
+    UndoPreview(PaneId, Direction, Option<String>, UndoChoice),
     File(PaneId, FilePage),
     /// A folder of the pane's repository, after skipping this many names.
     Folder(PaneId, String, usize),
@@ -66,6 +68,7 @@ impl Query {
             Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
             Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
             Self::CommitChoice(id, _) | Self::LastTurnHasChanges(id) => Some(id),
+            Self::UndoPreview(id, ..) => Some(id),
             Self::File(id, _) | Self::Folder(id, ..) | Self::Subagent(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }
@@ -77,7 +80,7 @@ impl Query {
     /// The query's pane, if the answer depends on the last turn of that pane's agent.
     pub fn last_turn_of(&self) -> Option<&PaneId> {
         match self {
-            Self::LastTurnHasChanges(id) => Some(id),
+            Self::LastTurnHasChanges(id) | Self::UndoPreview(id, ..) => Some(id),
             Self::Conversation(id, _) | Self::Subagent(id, ..) => Some(id),
             Self::Changes(id, comparison, _)
             | Self::Diff(id, comparison, _)
@@ -94,7 +97,7 @@ impl Query {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeskUse(pub Vec<(u32, u64)>);
 
-/// Whether the agent edited a file or made a commit in its last turn.
+/// Whether the agent changed a file or made a commit in its last turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastTurnHasChanges(pub bool);
 
@@ -148,5 +151,6 @@ query_results!(
     PastConversations,
     ReplyExpected,
     Restorable,
-    OwnWorktrees
+    OwnWorktrees,
+    UndoPreview
 );

@@ -1,4 +1,4 @@
-//! What an agent has done, according to the agent's own transcript.
+//! What an agent has done, according to its transcript and to the snapshots of its work tree.
 
 use std::fmt;
 
@@ -77,16 +77,42 @@ pub struct Turn {
     pub started_at: Option<Timestamp>,
     /// When the turn ended. Null while the turn is under way.
     pub ended_at: Option<Timestamp>,
-    /// The files that the agent's edit tools changed. Changes made by shell commands are not known.
+    /// The turn's id, if it has snapshots.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    /// The first 500 files that the turn changed.
     pub files: Vec<EditedFile>,
+    /// Any further files: how many there are, and how many lines they added and removed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unlisted: [u32; 3],
+    pub accuracy: Accuracy,
+    /// Sentences that say what `files` lacks, or why it may be wrong.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(skip_serializing_if = "is_default")]
+    pub notes: Vec<String>,
     /// The last run of each test command.
     pub tests: Vec<TestRun>,
     /// How many tool calls failed, and did not succeed later in the turn.
     pub failed_calls: u32,
     /// The first few of the failed calls.
     pub failures: Vec<FailedCall>,
-    /// Whether the agent ran `git commit`.
+    /// Whether the turn made a commit.
     pub committed: bool,
+}
+
+/// How well a turn's changes are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum Accuracy {
+    /// From snapshots at the turn's start and end.
+    Exact,
+    /// From snapshots that may have been late, or that hold someone else's changes too.
+    Inexact,
+    /// From the transcript, which knows only what the agent's edit tools did.
+    #[default]
+    Partial,
 }
 
 /// An edited file, with the numbers of lines that were added and removed.
@@ -97,16 +123,30 @@ pub struct EditedFile {
     pub path: String,
     pub added: u32,
     pub removed: u32,
+    /// A transcript calls every change `modified`.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(default)]
+    pub change: crate::Change,
+    /// The file's earlier absolute path, if the file was renamed.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from: Option<String>,
 }
 
 /// A command that runs tests.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct TestRun {
     pub command: String,
     /// Whether the tests passed. Null if the command's exit status is not known, as when its output
     /// was piped into another command.
     pub passed: Option<bool>,
+    /// Whether a file has changed since the run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outdated: bool,
+    /// When the run ended, on the clock of the pane's machine.
+    #[serde(skip)]
+    pub ended_at: Option<Timestamp>,
 }
 
 /// A tool call that failed.
@@ -161,18 +201,53 @@ impl Turn {
 
     /// The turn's edits in a few words, such as `3 files, +40 −12`.
     pub fn edits(&self) -> Option<String> {
-        let sum = |lines: fn(&EditedFile) -> u32| self.files.iter().map(lines).sum::<u32>();
-        let (added, removed) = (sum(|file| file.added), sum(|file| file.removed));
-        let files = counted(self.files.len(), "file");
-        (!self.files.is_empty()).then(|| format!("{files}, +{added} −{removed}"))
+        let [files, added, removed] = self.totals();
+        let doubt = match self.accuracy {
+            Accuracy::Inexact if files == 0 => return Some("changes not known exactly".into()),
+            Accuracy::Inexact => " (not exact)",
+            Accuracy::Partial if self.ended_at.is_some() => " (partial)",
+            Accuracy::Partial | Accuracy::Exact => "",
+        };
+        (files > 0)
+            .then(|| format!("{}, +{added} −{removed}{doubt}", counted(files as usize, "file")))
+    }
+
+    /// How long the turn took, such as `48s` or `2m 10s`.
+    pub fn duration(&self) -> Option<String> {
+        Some(match self.ended_at?.since(self.started_at?).as_secs().max(1) {
+            seconds @ ..60 => format!("{seconds}s"),
+            seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
+            seconds => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
+        })
+    }
+
+    /// Whether the turn did anything but talk.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn has_receipt(&self) -> bool {
+        !self.summary().is_empty() || !self.notes.is_empty()
+    }
+
+    /// How many files the turn changed, and how many lines it added and removed.
+    pub fn totals(&self) -> [u32; 3] {
+        self.files.iter().fold(self.unlisted, |[files, added, removed], file| {
+            [files + 1, added + file.added, removed + file.removed]
+        })
     }
 
     fn test_result(&self) -> Option<&'static str> {
         let any = |passed| self.tests.iter().any(|run| run.passed == passed);
         match (any(Some(false)), any(None), any(Some(true))) {
             (true, ..) => Some("tests failed"),
+            _ if self.tests.iter().any(|run| run.outdated) => Some("tests not run since"),
             (_, true, _) => Some("tests ran"),
             (_, _, passed) => passed.then_some("tests passed"),
+        }
+    }
+
+    /// Marks the passed tests that ended before the work tree last changed.
+    pub fn outdate_tests(&mut self, changed_at: Timestamp) {
+        for run in self.tests.iter_mut().filter(|run| run.passed == Some(true)) {
+            run.outdated = run.ended_at.is_some_and(|end| end < changed_at);
         }
     }
 

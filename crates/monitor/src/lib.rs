@@ -15,7 +15,7 @@ pub use agents::quota::status_line;
 pub use queue::Hooks as QueueHooks;
 pub use watch::{
     Config, Event, EventKind, EventSource, Events, HiddenPane, Remote, SecretSource, Secrets,
-    SessionFilter, State, Supervised, View, Watch, no_pane, supervise,
+    SessionFilter, SnapshotLimits, State, Supervised, View, Watch, no_pane, supervise,
 };
 
 pub use crate::{

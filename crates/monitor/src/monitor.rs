@@ -9,6 +9,7 @@ use model::{AddressedReply, Board, Code, Output, Pane, PaneId, Refusal, Status, 
 use queue::Queue;
 use terminal_events::PipeEvent;
 use tokio::sync::watch::Receiver;
+use turns::Turns;
 use watch::{Config, EngineHandle, Events, Need, State, View, Watcher};
 use workspace::{commit, resume::Openings};
 
@@ -26,6 +27,7 @@ pub(crate) struct Parts {
     pub watcher: Watcher,
     pub input: PaneInput,
     pub transcripts: Transcripts,
+    pub turns: Turns,
     pub git_runs: commit::Runs,
     pub openings: Openings,
     pub queue: Arc<Queue>,
@@ -43,9 +45,11 @@ impl Monitor {
         }
         let idempotency = Idempotency::new(&config.state_folder);
         let watcher = Watcher::start(config).await;
+        let transcripts = Transcripts::new(watcher.clone());
         Self(Arc::new(Parts {
             input: PaneInput::new(watcher.clone()),
-            transcripts: Transcripts::new(watcher.clone()),
+            turns: Turns::new(watcher.clone(), transcripts.clone()),
+            transcripts,
             git_runs: commit::Runs::default(),
             openings: Openings::default(),
             queue: Arc::new(Queue::new(watcher.clone())),
@@ -58,8 +62,9 @@ impl Monitor {
 
     /// Starts the tasks that only a server needs, and not a command that looks once.
     pub fn start_background(&self) {
-        let Parts { watcher, transcripts, git_runs, .. } = &*self.0;
+        let Parts { watcher, transcripts, turns, git_runs, .. } = &*self.0;
         transcripts.start();
+        turns.start();
         agents::unread::start(watcher.clone());
         agents::collisions::start(watcher.clone());
         agents::quota::start(watcher.clone());

@@ -1,7 +1,7 @@
 //! The address of a view of a pane's repository, or of one of its subagents.
 
 use maud::{Markup, html};
-use model::{Area, Comparison, PaneId, Scope, files::Side};
+use model::{Area, Comparison, Direction, PaneId, Scope, UndoChoice, files::Side};
 
 use crate::text::exact;
 
@@ -20,6 +20,12 @@ pub struct Address {
     /// Without a scope, the page shows the first scope that has changes.
     pub scope: Option<Scope>,
     pub base: Option<String>,
+    /// The id of the turn, for the scope `turn`. Without one, the last turn is meant.
+    pub turn: Option<String>,
+    /// If this is set, the page asks whether to undo or redo the turn, or only `file`.
+    pub direction: Option<Direction>,
+    /// Whether that includes the later turns.
+    pub later: bool,
     /// In Changes, the path of a changed file. In Files, the path of a file, or that of a folder
     /// with a slash at its end.
     pub file: Option<String>,
@@ -42,6 +48,9 @@ impl Address {
             view,
             scope: None,
             base: None,
+            turn: None,
+            direction: None,
+            later: false,
             file: None,
             area: None,
             subagent: None,
@@ -70,6 +79,11 @@ impl Address {
             view,
             scope: Scope::ALL.into_iter().find(|scope| is("scope", scope.as_str())),
             base: get("base"),
+            turn: get("turn"),
+            direction: [Direction::Undo, Direction::Redo]
+                .into_iter()
+                .find(|one| is("do", one.as_str())),
+            later: is("later", "true"),
             file: get("file"),
             subagent: get("subagent"),
             area: Area::ALL.into_iter().find(|area| is("area", area.as_str())),
@@ -89,18 +103,38 @@ impl Address {
         Self { subagent: Some(id.to_owned()), ..Self::new(pane.clone(), View::Subagent) }
     }
 
+    /// The address of the changes of the turn with this id, or else of the last turn.
+    pub fn of_turn(pane: &PaneId, id: Option<&str>) -> Self {
+        let turn = id.map(Into::into);
+        Self { scope: Some(Scope::Turn), turn, ..Self::new(pane.clone(), View::Changes) }
+    }
+
+    /// The first page of the changes in another scope.
+    pub fn in_scope(&self, scope: Scope) -> Self {
+        Self { scope: Some(scope), turn: None, ..self.list() }
+    }
+
     /// The first page of the changes in the same scope.
     pub fn list(&self) -> Self {
         Self {
             scope: self.scope,
             base: self.base.clone(),
+            turn: self.turn.clone(),
             ..Self::new(self.pane.clone(), View::Changes)
         }
     }
 
     pub fn comparison(&self) -> Comparison {
         let scope = self.scope.unwrap_or_default();
-        Comparison { scope, base: self.base.clone().filter(|_| scope == Scope::Branch) }
+        Comparison {
+            scope,
+            base: self.base.clone().filter(|_| scope == Scope::Branch),
+            turn: self.turn.clone().filter(|_| scope == Scope::Turn),
+        }
+    }
+
+    pub fn undo_choice(&self) -> UndoChoice {
+        UndoChoice { paths: self.file.clone().map(|path| vec![path]), later: self.later }
     }
 
     pub fn query(&self) -> String {
@@ -116,6 +150,9 @@ impl Address {
             ("view", view),
             ("scope", self.scope.map_or("", Scope::as_str)),
             ("base", self.base.as_deref().unwrap_or_default()),
+            ("turn", self.turn.as_deref().unwrap_or_default()),
+            ("do", self.direction.map_or("", Direction::as_str)),
+            ("later", if self.later { "true" } else { "" }),
             ("file", self.file.as_deref().unwrap_or_default()),
             ("area", self.area.map_or("", Area::as_str)),
             ("subagent", self.subagent.as_deref().unwrap_or_default()),
@@ -133,7 +170,7 @@ impl Address {
     /// An `img` element for the address's file. With a `side`, it shows the file before or after
     /// the change.
     pub(crate) fn image(&self, side: Option<Side>, description: &str) -> Markup {
-        let (pane, Comparison { scope, base }) = (self.pane.to_string(), self.comparison());
+        let (pane, Comparison { scope, base, turn }) = (self.pane.to_string(), self.comparison());
         let mut parameters =
             vec![("paneId", &*pane), ("path", self.file.as_deref().unwrap_or_default())];
         if let Some(side) = side {
@@ -141,6 +178,7 @@ impl Address {
                 ("side", if side == Side::Before { "before" } else { "after" }),
                 ("scope", scope.as_str()),
                 ("base", base.as_deref().unwrap_or_default()),
+                ("turn", turn.as_deref().unwrap_or_default()),
                 ("area", self.area.map_or("", Area::as_str)),
             ]);
         }

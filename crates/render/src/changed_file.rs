@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use model::{
-    Area, Change, ChangedFile, Diff, FILES_PER_PAGE, Scope,
+    Area, Change, ChangedFile, Diff, Direction, FILES_PER_PAGE, Scope,
     files::{Side, is_image, is_markdown},
 };
 
@@ -15,7 +15,7 @@ use crate::{
     text::{exact, readable},
 };
 
-pub fn changed_file(address: &Address, diff: &Diff) -> Markup {
+pub fn changed_file(address: &Address, diff: &Diff, may_act: bool) -> Markup {
     let (path, file) = (address.file.as_deref().unwrap_or_default(), diff.file.as_ref());
     let neighbour =
         |file: &Option<ChangedFile>| file.as_ref().map(|file| diff_address(address, file));
@@ -26,6 +26,9 @@ pub fn changed_file(address: &Address, diff: &Diff) -> Markup {
         (_, Some(following)) => ("On to the next file", Some(following)),
         _ => ("Back to the list", Some(list.clone())),
     };
+    let undo =
+        Address { direction: Some(Direction::Undo), file: address.file.clone(), ..address.list() };
+    let undo = (may_act && address.comparison().turn.is_some()).then_some(undo);
     html! {
         div class="file-bar"
             data-file=[file.map(|file| file_key(address, file))]
@@ -39,7 +42,7 @@ pub fn changed_file(address: &Address, diff: &Diff) -> Markup {
         (about(address, diff, lines))
         (buttons([("Earlier lines", page_before(address, diff.from, LINES_PER_PAGE))]))
         (body(address, diff, path, lines))
-        (buttons([onward]))
+        (buttons([("Undo this file…", undo), onward]))
     }
 }
 
@@ -81,10 +84,11 @@ fn first_lines(diff: &Diff) -> (&str, Option<usize>) {
 fn about(address: &Address, diff: &Diff, lines: &str) -> Markup {
     let file = diff.file.as_ref();
     let which = match (address.comparison().scope, file.map(|file| file.area).or(address.area)) {
+        (Scope::Turn, _) if address.turn.is_some() => "What the turn changed.",
+        (Scope::Turn, _) => "In the last turn's list.",
         (_, Some(Area::Untracked)) => "Untracked.",
         (Scope::Uncommitted, Some(Area::Staged)) => "Staged.",
         (Scope::Uncommitted, _) => "Not staged.",
-        (Scope::Turn, _) => "Since the last commit before the turn.",
         (Scope::Branch, _) => "Since the branch's base.",
     };
     let notes = diff.notes.iter().map(String::as_str).chain([diff::changed_line_ends(lines)]);

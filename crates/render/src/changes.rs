@@ -6,12 +6,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use maud::{Markup, html};
-use model::{Area, ChangedFile, Changes, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Scope, counted};
+use model::{
+    Accuracy, Area, ChangedFile, Changes, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Scope, counted,
+};
 
 use crate::{
     Address, View,
-    parts::{buttons, icon, label, note, page_at, page_before, tool},
+    parts::{buttons, icon, label, note, page_at, page_before, tool, warning},
     text::{exact, readable},
+    turn,
 };
 
 /// The value of a file's `data-file` attribute.
@@ -34,7 +37,7 @@ pub fn scopes(address: &Address) -> Markup {
     html! {
         nav class="scopes" aria-label="Which changes" {
             @for scope in Scope::ALL {
-                @let list = Address { scope: Some(scope), ..address.list() };
+                @let list = address.in_scope(scope);
                 a href=(list.url()) aria-current=(address.scope == Some(scope)) { (name(scope)) }
             }
         }
@@ -54,17 +57,16 @@ pub fn changes(
     };
     let scope = address.comparison().scope;
     let listed = paths(changes);
-    let (own, others): (Vec<_>, Vec<_>) =
-        paths(uncommitted.unwrap_or(changes)).into_iter().partition(|path| listed.contains(path));
-    let rest = Address { scope: Some(Scope::Uncommitted), ..address.list() };
-    let rest = (!others.is_empty() && !is_paged(address, changes)).then_some(rest);
+    let uncommitted = paths(uncommitted.unwrap_or(changes));
+    let rest = address.in_scope(Scope::Uncommitted);
+    let rest = (!uncommitted.is_subset(&listed) && !is_paged(address, changes)).then_some(rest);
     // A push is offered only under the commits that it would send, so this button leads there.
     let unpushed = changes.push.as_ref().map_or(0, |push| push.unpushed);
-    let branch = Address { scope: Some(Scope::Branch), ..address.list() };
+    let branch = address.in_scope(Scope::Branch);
     let branch = (unpushed > 0 && scope != Scope::Branch).then_some(branch);
     let can_commit = may_act && scope != Scope::Branch && changes.commit_obstacle.is_none();
     let commit = Address { view: View::Commit, ..address.list() };
-    let commit = (can_commit && !own.is_empty()).then_some(commit);
+    let commit = (can_commit && !uncommitted.is_empty()).then_some(commit);
     html! {
         (scopes(address))
         p class="branch" {
@@ -75,26 +77,42 @@ pub fn changes(
             (warning(&format!("Nothing can be committed from here: {obstacle}.")))
         }
         @if scope == Scope::Branch { (base(address, changes)) }
+        (turn::about(address, changes))
         (files(address, changes))
+        @if may_act { (turn::undo_buttons(address, changes)) }
         (buttons([("Other uncommitted files", rest)]))
         (commits(changes))
         @if let Some(obstacle) = changes.push_obstacle.as_ref().filter(|_| scope == Scope::Branch) {
             (warning(&format!("{obstacle}.")))
         }
         (buttons([(&format!("{} to push", counted(unpushed, "commit")), branch), ("Commit…", commit)]))
+        (turn::others(address, changes))
     }
 }
 
 /// One page of files under a heading for each area, with the links to the other pages.
 fn files(address: &Address, changes: &Changes) -> Markup {
     let next = address.from + changes.files.len();
+    // A diff stays with its turn, also once another turn has followed.
+    let turn = changes.turn.as_ref().and_then(|turn| turn.id.clone());
+    let of_rows = Address { turn, ..address.list() };
+    let is_turn = address.comparison().scope == Scope::Turn;
     let heading = |area| match area {
         Area::Staged => "Staged",
         Area::Changed => "Changed",
         Area::Untracked => "Untracked",
     };
     let why_empty = match address.comparison().scope {
-        Scope::Turn => "No changed file is known of the agent's last turn.",
+        Scope::Turn => match &changes.turn {
+            Some(turn) if turn.accuracy == Accuracy::Exact && turn.notes.is_empty() => {
+                if turn.is_under_way {
+                    "The turn has changed no file yet."
+                } else {
+                    "The turn changed no file."
+                }
+            }
+            _ => "No changed file is known of the agent's last turn.",
+        },
         Scope::Branch if changes.base.is_some() => "Nothing differs from the base.",
         _ if !changes.dirty_submodules.is_empty() => "No file of its own has changed.",
         _ => "Nothing has changed since the last commit.",
@@ -105,9 +123,9 @@ fn files(address: &Address, changes: &Changes) -> Markup {
         } @else if is_paged(address, changes) {
             (note(&format!("Files {} to {next} of {}", address.from + 1, changes.total)))
         }
-        @for files in changes.files.chunk_by(|a, b| a.area == b.area) {
-            h4 { (heading(files[0].area)) " · " (files.len()) }
-            div class="files" { @for file in files { (row(address, file)) } }
+        @for files in changes.files.chunk_by(|a, b| is_turn || a.area == b.area) {
+            h4 { (if is_turn { "Files" } else { heading(files[0].area) }) " · " (files.len()) }
+            div class="files" { @for file in files { (row(&of_rows, file)) } }
         }
         @for path in &changes.dirty_submodules {
             (note(&format!(
@@ -128,10 +146,6 @@ fn pages(address: &Address, changes: &Changes, size: usize) -> Markup {
         ("Earlier files", page_before(address, address.from, size)),
         ("More files", changes.more.then(|| page_at(address, address.from + changes.files.len()))),
     ])
-}
-
-fn warning(words: &str) -> Markup {
-    html! { p class="refusal" role="status" { (readable(words)) } }
 }
 
 fn paths(changes: &Changes) -> HashSet<&str> {
@@ -201,11 +215,11 @@ fn commits(changes: &Changes) -> Markup {
 }
 
 /// The check boxes of the commit form. A box's value is the file's version, a colon and the file's
-/// path. If `reviewed` is given, only those paths start ticked.
+/// path. The files in `of_last_turn` are marked.
 pub fn commit_choice(
     address: &Address,
     changes: &Changes,
-    reviewed: Option<&BTreeSet<String>>,
+    of_last_turn: &BTreeSet<String>,
 ) -> Markup {
     let back = Address { scope: Some(address.comparison().scope), ..address.list() };
     let branch = changes.branch.as_deref().unwrap_or_default();
@@ -217,12 +231,14 @@ pub fn commit_choice(
             p class="file" { span { "Commit to " bdi { (readable(branch)) } } }
         }
         div class="files" {
+            label class="file all" { input type="checkbox" checked; span { "Select all" } }
             @for file in &changes.files {
                 label class="file" {
                     input type="checkbox" name="files"
                         value={ (exact(&file.version)) ":" (exact(&file.path)) }
-                        checked[reviewed.is_none_or(|paths| paths.contains(&file.path))];
+                        checked;
                     (label(file))
+                    @if of_last_turn.contains(&file.path) { b class="tag" { "Last turn" } }
                     b class="tag question" hidden { "Changed since you looked" }
                 }
             }

@@ -17,7 +17,9 @@ mod lost;
 mod markdown;
 mod named;
 mod parts;
+mod receipt;
 mod text;
+mod turn;
 mod words;
 
 use maud::{Markup, html};
@@ -32,6 +34,8 @@ pub use self::{
     inside::{inside, inside_heading, subagent},
     lost::{lost_agents, start_anyway},
     named::{named_files, named_image, named_plan},
+    receipt::{earlier_receipt, last_receipt},
+    turn::{undo_label, undo_preview},
 };
 
 /// Says `why` an address has nothing to show, under links to other views.
@@ -41,15 +45,15 @@ pub fn nothing(address: &Address, why: &str) -> Markup {
         View::Subagent => Markup::default(),
         _ => changes::scopes(&Address { base: None, ..address.clone() }),
     };
-    let (first, rest) = why.split_at_checked(1).unwrap_or(("", why));
-    html! { (links) (parts::note(&format!("{}{rest}.", first.to_uppercase()))) }
+    html! { (links) (parts::note(&parts::sentence(why))) }
 }
 
 #[cfg(test)]
 mod tests {
     use model::{
-        Area, Change, ChangedFile, Changes, Commit, Diff, InputFormat, Message, Role, Scope, Tone,
-        ToolCall,
+        Area, Change, ChangedFile, Changes, Commit, Diff, Direction, EditedFile, FileEffect,
+        InputFormat, LeftFile, ListedTurn, Message, Role, Scope, Timestamp, Tone, ToolCall, Turn,
+        TurnHeading, UndoPreview,
         files::{Content, File, Folder},
     };
     use proptest::{prelude::*, test_runner::RngSeed};
@@ -139,6 +143,20 @@ mod tests {
             bases: vec![text.into()],
             commits: vec![commit],
             dirty_submodules: vec![text.into()],
+            turn: Some(ListedTurn {
+                id: given(),
+                notes: vec![text.into()],
+                ..ListedTurn::default()
+            }),
+            turns: vec![
+                TurnHeading {
+                    id: text.into(),
+                    request: text.into(),
+                    summary: text.into(),
+                    ended_at: Timestamp(0)
+                };
+                2
+            ],
             ..Changes::default()
         };
         let (notes, following) = (vec![text.into()], Some(changed.clone()));
@@ -159,10 +177,24 @@ mod tests {
         };
         let listed = Folder { path: text.into(), entries: vec![text.into()], ..Folder::default() };
         let first = first_message(&model::FirstMessage { text: text.into(), failure: given() });
+        let edited = EditedFile { path: text.into(), from: given(), ..EditedFile::default() };
+        let turn =
+            Turn { id: given(), files: vec![edited], notes: vec![text.into()], ..Turn::default() };
+        let preview = UndoPreview {
+            files: vec![FileEffect { path: text.into(), change }],
+            done: vec![text.into()],
+            left: vec![LeftFile { path: text.into(), reason: text.into() }],
+            notes: vec![text.into()],
+            not_covered: text.into(),
+            obstacle: given(),
+            ..UndoPreview::default()
+        };
         let rest = [
             changes(&at, &all, None, true),
-            commit_choice(&at, &all, None),
-            changed_file(&at, &diff),
+            commit_choice(&at, &all, &[text.into()].into()),
+            changed_file(&at, &diff, true),
+            earlier_receipt(&pane, &turn, text),
+            undo_preview(&at, Direction::Undo, &preview),
             file(&at, &opened, 0),
             folder(&at, &listed),
             named_plan(&at, &opened),

@@ -12,6 +12,16 @@ pub fn note(words: &str) -> Markup {
     html! { p class="note" { (readable(words)) } }
 }
 
+pub fn warning(words: &str) -> Markup {
+    html! { p class="refusal" role="status" { (readable(words)) } }
+}
+
+/// A clause from a refusal, as a sentence.
+pub fn sentence(clause: &str) -> String {
+    let (first, rest) = clause.split_at_checked(1).unwrap_or(("", clause));
+    format!("{}{rest}.", first.to_uppercase())
+}
+
 /// A decorative icon, by its name in `style/icons.svg`.
 pub fn icon(name: &str) -> Markup {
     html! { i class="icon" data-icon=(name) {} }
@@ -72,16 +82,20 @@ pub fn name(path: &str, remark: &str) -> Markup {
 
 /// A changed file's name, with the kind of change and the counts of added and removed lines.
 pub fn label(file: &ChangedFile) -> Markup {
-    let change = match (file.change, &file.from) {
+    html! {
+        (name(&file.path, &change(file.change, file.from.as_deref())))
+        " " @if let Some(lines @ 1..) = file.added { ins { "+" (lines) } }
+        " " @if let Some(lines @ 1..) = file.removed { del { "−" (lines) } }
+    }
+}
+
+/// What happened to a file, in a word or a few. Empty if only its contents changed.
+pub fn change(change: Change, from: Option<&str>) -> String {
+    match (change, from) {
         (_, Some(from)) => format!("renamed from {from}"),
         (Change::Added, _) => "new".to_owned(),
         (Change::Deleted, _) => "deleted".to_owned(),
         (Change::Conflicted, _) => "conflict".to_owned(),
         (Change::Modified | Change::Renamed, _) => String::new(),
-    };
-    html! {
-        (name(&file.path, &change))
-        " " @if let Some(lines @ 1..) = file.added { ins { "+" (lines) } }
-        " " @if let Some(lines @ 1..) = file.removed { del { "−" (lines) } }
     }
 }

@@ -257,7 +257,12 @@ impl Call {
 /// The file at `path`, with the numbers of lines that `diff` adds and removes.
 pub fn counted(path: &str, diff: &str) -> EditedFile {
     let count = |sign| diff.lines().filter(|line| line.starts_with(sign)).count() as u32;
-    EditedFile { path: path.to_owned(), added: count('+'), removed: count('-') }
+    EditedFile {
+        path: path.to_owned(),
+        added: count('+'),
+        removed: count('-'),
+        ..EditedFile::default()
+    }
 }
 
 /// The diff from `old` to `new`. Lines that both texts start or end with are context.

@@ -44,8 +44,7 @@ pub fn attach(
             message.previous_turn = Some(Box::new(turn));
         }
     }
-    let has_receipt = summary.turn().is_some_and(|turn| !turn.summary().is_empty());
-    Ok((has_receipt && summary.has_open_command()).then_some(line))
+    Ok((summary.turn().is_some() && summary.has_open_command()).then_some(line))
 }
 
 /// The lines from the start of the turn before the message at `first`, to `end`. A turn whose start

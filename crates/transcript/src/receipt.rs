@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use model::{CallStatus, EditedFile, FailedCall, TestRun, Turn};
+use model::{CallStatus, EditedFile, FailedCall, TestRun, Timestamp, Turn};
 
 use crate::{
     command::{self, CommandLine},
@@ -40,7 +40,13 @@ impl Receipt {
 
     /// Ends the call with this id, and returns the files that changed. If `call` is given, it
     /// replaces the call that was begun.
-    pub fn end(&mut self, id: String, call: Option<Call>, result: ToolResult) -> Vec<String> {
+    pub fn end(
+        &mut self,
+        id: String,
+        call: Option<Call>,
+        result: ToolResult,
+        time: Option<Timestamp>,
+    ) -> Vec<String> {
         let begun =
             self.open.extract_if(.., |(other, _)| *other == id).last().map(|(_, call)| call);
         let Some(call) = call.or(begun).filter(|_| id.is_empty() || !self.counted.contains(&id))
@@ -82,7 +88,12 @@ impl Receipt {
                     let earlier = self.tests.iter().filter(|_| ran).map(|(.., run)| &run.command);
                     subjects
                         .extend(earlier.filter_map(|command| tests.subject_if_included(command)));
-                    let run = ran.then_some(TestRun { command: tests.command, passed });
+                    let run = ran.then_some(TestRun {
+                        command: tests.command,
+                        passed,
+                        outdated: false,
+                        ended_at: time,
+                    });
                     self.replace_runs(id, &subjects, run);
                     kind = if passed.is_some() { "test" } else { kind };
                 }

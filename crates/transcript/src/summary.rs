@@ -196,8 +196,7 @@ impl Summary {
         self.command.is_some()
     }
 
-    /// Adds the events of one line. If the events start a turn, this returns the previous turn,
-    /// unless the agent only talked in that turn.
+    /// Adds the events of one line. If the events start a turn, this returns the previous turn.
     pub(crate) fn add(&mut self, events: Vec<Event>) -> Option<Turn> {
         let time = events.iter().find_map(|event| match event {
             Event::Fact(Fact::Time(time)) => Some(*time),
@@ -222,11 +221,11 @@ impl Summary {
                 // A command that was left running may report its end long after its turn.
                 Event::ToolResult(..) | Event::Finished(..) if self.ended.is_some() => {}
                 Event::ToolResult(id, result) => {
-                    let changed = self.at_work(time).end(id, None, result);
+                    let changed = self.at_work(time).end(id, None, result, time);
                     self.note_edits(changed, time);
                 }
                 Event::Finished(id, call, result) => {
-                    let changed = self.at_work(time).end(id, Some(call), result);
+                    let changed = self.at_work(time).end(id, Some(call), result, time);
                     self.note_edits(changed, time);
                 }
                 Event::Fact(fact) => self.take_fact(fact, time),
@@ -251,7 +250,7 @@ impl Summary {
             self.first_request.get_or_insert_with(|| request.clone());
         }
         if let Some(Receipt { turn, .. }) = self.receipt.take()
-            && !turn.summary().is_empty()
+            && (!turn.request.is_empty() || !turn.summary().is_empty())
         {
             // Not every agent marks the end of a turn.
             self.replaced = Some(Turn { ended_at: turn.ended_at.or(self.active_at), ..turn });

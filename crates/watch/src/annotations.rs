@@ -13,6 +13,7 @@ use crate::{State, Work};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     pub work: Option<Work>,
+    pub recorded: Option<crate::RecordedTurn>,
     /// The newest quota of the account that `work` names.
     pub quota: Option<crate::AccountQuota>,
     pub unread: Option<bool>,
@@ -67,6 +68,9 @@ impl Annotations {
     fn apply(&self, pane: &mut Pane) {
         if let Some(work) = self.work.as_ref().filter(|work| work.job == pane.job) {
             work.apply(pane);
+            if let Some(recorded) = self.recorded.as_ref().filter(|turn| turn.job == pane.job) {
+                recorded.apply(pane);
+            }
             if let Some((shared, own)) = self.quota.as_ref().zip(work.quota.as_ref())
                 && shared.account == own.account
             {

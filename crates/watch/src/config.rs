@@ -28,6 +28,15 @@ pub struct Config {
     /// The shell command that each pane's raw output is piped into. The pane's id is appended to
     /// the command.
     pub pipe_command: Option<String>,
+    /// `None` if no snapshots of work trees are taken.
+    pub snapshots: Option<SnapshotLimits>,
+}
+
+/// How long snapshots are kept, and how much of the disk they may take together.
+#[derive(Clone, Copy)]
+pub struct SnapshotLimits {
+    pub age: std::time::Duration,
+    pub bytes: u64,
 }
 
 impl Config {

@@ -17,6 +17,7 @@ mod inside;
 mod metadata;
 mod output;
 mod quota;
+mod recorded_turn;
 pub mod redact;
 mod refusals;
 mod shared_state;
@@ -29,12 +30,14 @@ mod work;
 
 pub use crate::{
     annotations::{Annotations, SentReply, Warnings},
+    config::SnapshotLimits,
     config::{Config, SecretSource, SessionFilter, Watch},
     engine::{EngineHandle, Need},
     events::{Event, EventKind, EventSource},
     inside::Inside,
     metadata::{notes, notice},
     quota::AccountQuota,
+    recorded_turn::RecordedTurn,
     redact::Secrets,
     refusals::{no_pane, unavailable, unwritable},
     shared_state::Events,

@@ -13,6 +13,7 @@ mod review;
 mod scripts;
 mod server;
 mod sessions;
+mod undo;
 mod writing;
 
 use std::sync::Arc;
@@ -85,6 +86,9 @@ fn described_routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(review::folder))
         .routes(routes!(review::commit))
         .routes(routes!(review::push))
+        .routes(routes!(undo::preview))
+        .routes(routes!(undo::undo))
+        .routes(routes!(undo::redo))
         .routes(routes!(agents::image))
         .routes(routes!(agents::interrupt))
         .routes(routes!(agents::switch_mode))

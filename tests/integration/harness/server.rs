@@ -40,6 +40,7 @@ impl World {
             home: self.home(),
             state_folder: self.home(),
             pipe_command: None,
+            snapshots: None,
         }
     }
 }

@@ -29,7 +29,9 @@ pub fn Card(entry: Entry) -> impl IntoView {
         let pane = pane.read();
         match pane.agent {
             Some(_) => {
-                pane.last_turn.is_some() || pane.prompt.is_some() || preview.read().is_empty()
+                pane.last_turn.is_some() && pane.conversation.is_some()
+                    || pane.prompt.is_some()
+                    || preview.read().is_empty()
             }
             None => pane.prompt.as_ref().is_some_and(|prompt| prompt.detail.is_some()),
         }

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     api::{output::read_conversation, with_timeout},
     browser::{before_paint, closest, copy_on_click, speech},
-    components::{Receipt, ScrollPin, doing, program},
-    display::Icon,
+    components::{ScrollPin, doing, program},
+    display::{Icon, describe_usage},
     state::OutputView,
     wire::{ApiError, RenderedConversation, RenderedMessage},
 };
@@ -68,6 +68,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             following.set(false);
         }
     };
+    let receipt = Memo::new(move |_| conversation.read().receipt.clone());
     let key = |message: &RenderedMessage| (message.at, message.hash);
     view! {
         <div class="conversation">
@@ -87,7 +88,8 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
                         </For>
                     </div>
                     <Activity pane conversation problem />
-                    <Receipt pane />
+                    <div inner_html=move || receipt.get()></div>
+                    <p class="usage">{move || pane.read().usage.as_ref().map(describe_usage)}</p>
                 </div>
             </div>
             <button class="latest" hidden=move || following.get() on:click=move |_| following.set(true)>

@@ -84,6 +84,9 @@ impl TurnMemory {
         let is_known = match &reports.transcript {
             Some(TurnState::Started | TurnState::Unfinished) => false,
             Some(TurnState::Done) if self.began_early && !self.is_new(verdict) => false,
+            // Two turns may follow each other with no rest seen between them, and the transcript
+            // may still be at the end of the first.
+            Some(TurnState::Done | TurnState::Failed(_)) if verdict.draft.is_some() => false,
             Some(_) => !self.is_outdated(),
             None => verdict.draft.is_none(),
         };

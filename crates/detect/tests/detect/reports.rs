@@ -194,6 +194,14 @@ fn a_late_report_of_the_turn_before_does_not_finish_a_turn_that_is_stopped_early
 }
 
 #[test]
+fn a_turn_that_follows_another_without_rest_and_is_stopped_early_is_never_done() {
+    let rested = |turn| reporting(recorded("claude-stopped-early-100x30"), Some(Resting), turn);
+    let running = |turn| reporting(recorded("claude-run-spinner-80x24"), Some(Working), turn);
+    let screens = [running(None), running(FINISHED), rested(FINISHED), rested(INTERRUPTED)];
+    assert_eq!(statuses(&watch(&RULES, screens)), "running running running idle");
+}
+
+#[test]
 fn a_menu_does_not_bring_back_the_turn_before_one_that_was_stopped_early() {
     let stopped = reporting(recorded("claude-stopped-early-100x30"), Some(Resting), INTERRUPTED);
     let menu = reporting(recorded("claude-perm-bash-80x24"), WAITING, INTERRUPTED);

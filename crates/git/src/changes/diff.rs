@@ -9,7 +9,10 @@ use super::{
     pager::{PAGE_BYTES, Pager},
     version::SUBMODULE,
 };
-use crate::output::{Output, text};
+use crate::{
+    command::Git,
+    output::{Output, text},
+};
 
 const LINK: &str = "120000";
 const EXECUTABLE: &str = "100755";
@@ -31,6 +34,11 @@ impl File<'_> {
         self.entry.file.area
     }
 
+    /// Whether the file is only in the work tree, so that git has no earlier version to compare.
+    fn is_new_to_git(&self) -> bool {
+        self.area() == Area::Untracked && self.range.recorded.is_none()
+    }
+
     /// A diff that shows `summary` instead of the file's lines. It still has the file's position
     /// and neighbours in the list of changes.
     pub fn summarised(&self, summary: &str) -> Diff {
@@ -43,7 +51,7 @@ impl File<'_> {
             return Ok(self.summarised("A repository of its own."));
         }
         // git would follow a link to a folder, and show a file from the link's target.
-        if file.area == Area::Untracked
+        if self.is_new_to_git()
             && let Ok(target) = disk::look_at(&self.path(), Path::read_link).await?
         {
             _ = new_link(&target).into_iter().all(|line| pager.take(line));
@@ -86,27 +94,31 @@ impl File<'_> {
     /// must read the file from the work tree.
     pub async fn side(&self, side: Side, limit: u64) -> Result<Option<Vec<u8>>, Refusal> {
         let object = match side {
-            Side::After if self.area() != Area::Staged => return Ok(None),
+            Side::After if self.area() != Area::Staged && self.range.recorded.is_none() => {
+                return Ok(None);
+            }
             Side::After => &self.entry.objects[1],
             Side::Before => &self.entry.objects[0],
         };
         if object.bytes().all(|digit| digit == b'0') {
             return Err(model::Code::NotFound.because("the file has no such side"));
         }
-        self.range.repository.start(&["cat-file", "blob", object])?.bytes(limit).await.map(Some)
+        let git = match &self.range.recorded {
+            Some((snapshots, _)) => snapshots.git("cat-file"),
+            None => Git::new(&self.range.repository.root, "cat-file"),
+        };
+        git.args(["blob", object]).start()?.bytes(limit).await.map(Some)
     }
 
     async fn start(&self, context: u32) -> Result<Output, Refusal> {
         let Entry { file, paths, .. } = &self.entry;
         let git = match file.area {
-            Area::Untracked => self.range.repository.diff().await?,
+            _ if self.is_new_to_git() => self.range.repository.diff().await?,
             area => self.range.diff(area).await?,
         };
-        let git = git.args([format!("-U{context}")]).args(match file.area {
-            Area::Untracked => &["--no-index", "--", "/dev/null"][..],
-            _ if file.change == Change::Conflicted && self.range.start.is_none() => {
-                &["--ours", "--"]
-            }
+        let git = git.args([format!("-U{context}")]).args(match file.change {
+            _ if self.is_new_to_git() => &["--no-index", "--", "/dev/null"][..],
+            Change::Conflicted if self.range.start.is_none() => &["--ours", "--"],
             _ => &["--"],
         });
         // The dot keeps a file called `-` from meaning standard input.
@@ -131,7 +143,7 @@ impl File<'_> {
         let Entry { file, paths, modes, .. } = &self.entry;
         let (root, path) = (&self.range.repository.root, paths[0].clone());
         let facts = disk::look_at(root, move |root| crate::files::open(root, &path)?.metadata());
-        let size = facts.await.ok().and_then(Result::ok);
+        let size = facts.await.ok().and_then(Result::ok).filter(|_| self.range.recorded.is_none());
         let size = size.map(|metadata| format!(" of {} KiB", metadata.len().div_ceil(1024)));
         match file.change {
             _ if is_binary => format!("A binary or huge file{}.", size.unwrap_or_default()),

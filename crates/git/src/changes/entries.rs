@@ -12,6 +12,8 @@ use model::{Area, Change, ChangedFile, FILES_PER_PAGE, Refusal};
 use super::Range;
 use crate::output::{Output, failed, text};
 
+const RAW: [&str; 4] = ["--raw", "--no-abbrev", "-z", "--"];
+
 pub struct Entry {
     pub file: ChangedFile,
     /// The file's exact path, followed by its old path if it was renamed.
@@ -55,7 +57,19 @@ impl Entry {
 
 impl Range<'_> {
     /// Calls `take` with each changed file: first the staged, then the changed, then the untracked.
+    /// The files of two snapshots come in the order of their paths.
     pub(crate) async fn each_entry(&self, mut take: impl FnMut(Entry)) -> Result<(), Refusal> {
+        if let Some((snapshots, trees)) = &self.recorded {
+            let untracked = snapshots.untracked_in(trees)?;
+            let mut output = snapshots.diff(trees).args(RAW).start()?;
+            while let Some(mut entry) = Entry::read(&mut output, Area::Changed).await? {
+                if entry.paths.iter().any(|path| untracked.contains(path)) {
+                    entry.file.area = Area::Untracked;
+                }
+                take(entry);
+            }
+            return Ok(());
+        }
         let mut offer = |entry: Entry| {
             if self
                 .only
@@ -73,7 +87,7 @@ impl Range<'_> {
             // Without `-0`, a conflict is listed once more, as a change from our side.
             let once = (area == Area::Changed && self.start.is_none()).then_some("-0");
             let git = self.diff(area).await?.args(once);
-            let mut output = git.args(["--raw", "--no-abbrev", "-z", "--"]).start()?;
+            let mut output = git.args(RAW).start()?;
             while let Some(mut entry) = Entry::read(&mut output, area).await? {
                 if conflicts.contains(&entry.file.path) {
                     entry.file.change = Change::Conflicted;
@@ -107,6 +121,7 @@ impl Range<'_> {
     pub(super) async fn count_lines(&self, entries: &mut [Entry]) -> Result<(), Refusal> {
         // When git compares with a commit, one diff covers every tracked file.
         let group = |entry: &Entry| match entry.file.area {
+            _ if self.recorded.is_some() => Area::Changed,
             Area::Staged if self.start.is_some() => Area::Changed,
             area => area,
         };

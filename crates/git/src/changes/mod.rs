@@ -12,13 +12,14 @@ mod version;
 use std::{collections::HashSet, path::Path, time::Duration};
 
 use model::{
-    Area, Changes, Code, Comparison, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Refusal, Scope,
+    Area, ChangedFile, Changes, Code, Comparison, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Refusal,
+    Scope,
 };
 use tokio::time::timeout;
 
 pub use self::{
     diff::File,
-    range::{Range, Turn},
+    range::{Guess, Range, Turn, within},
 };
 pub(crate) use self::{entries::Entry, version::add_versions};
 use crate::{Repository, output::text, push::Destination};
@@ -45,7 +46,7 @@ impl Repository {
                 total += 1;
             })
             .await?;
-        let mut page = add_versions(self, page).await?;
+        let mut page = range.with_versions(page).await?;
         let (_, dirty_submodules) = tokio::join!(
             timeout(EXTRAS_TIMEOUT, Box::pin(range.count_lines(&mut page))),
             timeout(EXTRAS_TIMEOUT, Box::pin(self.dirty_submodules())),
@@ -56,9 +57,15 @@ impl Repository {
             Ok(Some(destination)) => self.push_target(destination).await,
             _ => None,
         };
-        let (commits, more_commits) = match range.has_commits {
-            true => self.commits(range.first_commit.as_deref(), push.as_ref()).await?,
-            false => Default::default(),
+        let (commits, more_commits) = match &range.last_commit {
+            Some(last) => {
+                match self.commits(range.first_commit.as_deref(), last, push.as_ref()).await {
+                    // The repository may have dropped a turn's commits since.
+                    Err(_) if range.recorded.is_some() => Default::default(),
+                    commits => commits?,
+                }
+            }
+            None => Default::default(),
         };
         let is_branch = comparison.scope == Scope::Branch;
         Ok(Changes {
@@ -73,6 +80,15 @@ impl Repository {
             push,
             ..self.describe(destination).await?
         })
+    }
+
+    /// Every file of a turn, with its line counts.
+    pub async fn files_of(&self, turn: Turn) -> Result<Vec<ChangedFile>, Refusal> {
+        let comparison = Comparison { scope: Scope::Turn, ..Comparison::default() };
+        let (range, mut entries) = (Range::of(self, &comparison, Some(turn)).await?, Vec::new());
+        range.each_entry(|entry| entries.push(entry)).await?;
+        range.count_lines(&mut entries).await?;
+        Ok(entries.into_iter().map(|entry| entry.file).collect())
     }
 
     /// The files that a commit can be made of, after the first `from`. Each file is listed once,
@@ -158,7 +174,7 @@ impl Repository {
         let (entry, preceding, index) = found.ok_or_else(|| {
             Code::NotFound.because("that is not a changed file of the pane's repository")
         })?;
-        let entry = add_versions(self, vec![entry]).await?.remove(0);
+        let entry = range.with_versions(vec![entry]).await?.remove(0);
         Ok(File { range, entry, preceding, following, index })
     }
 }

@@ -9,10 +9,23 @@ use std::{
 
 use model::{Area, Comparison, Refusal, Scope, Timestamp};
 
-use crate::{Repository, command::Git, output::failed};
+use crate::{
+    Repository,
+    command::Git,
+    output::failed,
+    snapshot::{Snapshots, TurnTrees},
+};
 
-/// What an agent's transcript says of a turn.
-pub struct Turn {
+/// What is known of a turn's changes.
+#[derive(Clone)]
+pub enum Turn {
+    Recorded(Snapshots, TurnTrees),
+    Guessed(Guess),
+}
+
+/// What an agent's transcript says of a turn that has no snapshots.
+#[derive(Clone)]
+pub struct Guess {
     pub started_at: Timestamp,
     /// The absolute paths of the files that the turn edited.
     pub files: Vec<PathBuf>,
@@ -26,10 +39,13 @@ pub struct Range<'a> {
     pub(super) start: Option<String>,
     /// Limits the comparison to these paths. `None` means all paths.
     pub(super) only: Option<HashSet<PathBuf>>,
+    /// If this is set, two snapshots are compared, and the work tree is not.
+    pub(super) recorded: Option<(Snapshots, TurnTrees)>,
     pub(super) base: Option<String>,
-    /// Whether commits are listed. The list begins after `first_commit`.
-    pub(super) has_commits: bool,
+    /// The commits after `first_commit`, up to `last_commit`, are listed. Without `last_commit`,
+    /// none are.
     pub(super) first_commit: Option<String>,
+    pub(super) last_commit: Option<String>,
 }
 
 impl<'a> Range<'a> {
@@ -38,9 +54,10 @@ impl<'a> Range<'a> {
             repository,
             start: None,
             only: None,
+            recorded: None,
             base: None,
-            has_commits: false,
             first_commit: None,
+            last_commit: None,
         }
     }
 
@@ -53,7 +70,12 @@ impl<'a> Range<'a> {
         match (comparison.scope, turn) {
             (Scope::Uncommitted, _) => Ok(plain),
             (Scope::Turn, None) => Ok(Self { only: Some(HashSet::new()), ..plain }),
-            (Scope::Turn, Some(turn)) => Self::of_turn(repository, turn).await,
+            (Scope::Turn, Some(Turn::Guessed(turn))) => Self::guessed(repository, turn).await,
+            (Scope::Turn, Some(Turn::Recorded(snapshots, trees))) => {
+                let [first_commit, last_commit] = trees.heads.clone();
+                let last_commit = last_commit.filter(|last| Some(last) != first_commit.as_ref());
+                Ok(Self { recorded: Some((snapshots, trees)), first_commit, last_commit, ..plain })
+            }
             (Scope::Branch, _) => {
                 let base = match &comparison.base {
                     Some(name) => Some(repository.named_base(name).await?),
@@ -65,15 +87,15 @@ impl<'a> Range<'a> {
                 Ok(Self {
                     start: Some(start.await?),
                     base,
-                    has_commits: true,
                     first_commit,
+                    last_commit: repository.head.clone(),
                     ..plain
                 })
             }
         }
     }
 
-    async fn of_turn(repository: &'a Repository, turn: Turn) -> Result<Self, Refusal> {
+    async fn guessed(repository: &'a Repository, turn: Guess) -> Result<Self, Refusal> {
         // Commits are dated to the second. A commit in the turn's first second belongs to the turn
         // only if the turn is known to have committed.
         let second = (turn.started_at.0 / 1000).saturating_sub(turn.committed.into());
@@ -92,8 +114,9 @@ impl<'a> Range<'a> {
                 only.insert(OsString::from_vec(path).into());
             }
         }
-        let (start, only, has_commits) = (Some(start), Some(only), turn.committed);
-        Ok(Self { repository, start, only, base: None, has_commits, first_commit })
+        let last_commit = repository.head.clone().filter(|_| turn.committed);
+        let (start, only) = (Some(start), Some(only));
+        Ok(Self { start, only, first_commit, last_commit, ..Self::uncommitted(repository) })
     }
 
     /// A range that compares each whole file with the last commit, as committing the file would.
@@ -104,6 +127,9 @@ impl<'a> Range<'a> {
 
     /// The `git diff` that shows the tracked files of `area`.
     pub(super) async fn diff(&self, area: Area) -> Result<Git, Refusal> {
+        if let Some((snapshots, trees)) = &self.recorded {
+            return Ok(snapshots.diff(trees));
+        }
         let git = self.repository.diff().await?;
         Ok(git.args((area == Area::Staged).then_some("--cached")).args(&self.start))
     }
@@ -122,7 +148,7 @@ async fn or_nothing(repository: &Repository, commit: Option<String>) -> Result<S
 
 /// Makes an absolute path relative to `root`. An agent may have reached the repository through a
 /// link.
-async fn within(root: &Path, path: PathBuf) -> Option<PathBuf> {
+pub async fn within(root: &Path, path: PathBuf) -> Option<PathBuf> {
     if let Ok(inside) = path.strip_prefix(root) {
         return Some(inside.to_owned());
     }

@@ -3,9 +3,9 @@
 
 use std::{io::Read, os::unix::fs::MetadataExt, path::Path};
 
-use model::Refusal;
+use model::{Change, Refusal};
 
-use super::Entry;
+use super::{Entry, Range};
 use crate::{Repository, command::Git, files, repository::digest};
 
 /// A larger file is identified by its size and time, since reading all such files would make a list
@@ -13,6 +13,24 @@ use crate::{Repository, command::Git, files, repository::digest};
 const READ_BYTES: u64 = 256 * 1024;
 
 pub const SUBMODULE: &str = "160000";
+
+impl Range<'_> {
+    /// A file of a turn has the version that it has in the work tree for as long as it stays as the
+    /// turn left it, so that it can be committed from the turn's list.
+    pub(super) async fn with_versions(&self, entries: Vec<Entry>) -> Result<Vec<Entry>, Refusal> {
+        let mut entries = add_versions(self.repository, entries).await?;
+        if let Some((snapshots, _)) = &self.recorded {
+            let now = snapshots.objects_now(entries.iter().map(|entry| &entry.paths[0])).await?;
+            for Entry { file, paths, objects, .. } in &mut entries {
+                let after = Some(&objects[1]).filter(|_| file.change != Change::Deleted);
+                if now.get(&paths[0]) != after {
+                    file.version = digest(&objects);
+                }
+            }
+        }
+        Ok(entries)
+    }
+}
 
 pub async fn add_versions(
     repository: &Repository,

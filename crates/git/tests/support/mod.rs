@@ -40,7 +40,7 @@ impl Shop {
     pub async fn changes(&self, scope: Scope, turn: Option<Turn>) -> Changes {
         self.open()
             .await
-            .changes(&Comparison { scope, base: None }, turn, 0)
+            .changes(&Comparison { scope, ..Comparison::default() }, turn, 0)
             .await
             .expect("git answers")
     }

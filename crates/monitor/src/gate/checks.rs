@@ -36,7 +36,7 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
             Err(Code::TooLarge.because(format!("at most {} keys at a time", limits::KEYSTROKES)))
         }
         ActionKind::Commit(_, commit) => commit::check(commit),
-        ActionKind::Push(..) => Ok(()),
+        ActionKind::Push(..) | ActionKind::Undo(..) => Ok(()),
         ActionKind::Image(_, image) => images::check(image).map(drop),
         ActionKind::NewSession(wanted, options) => {
             start::check_options(options)?;

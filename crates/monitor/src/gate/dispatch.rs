@@ -5,8 +5,8 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use input::{ActionContext, answer, attach, mode, reply, stop};
 use model::{
-    Action, ActionKind, Caller, Code, LoggedAction, PaneId, Query, QueryResult, Refusal, Rights,
-    Timestamp,
+    Action, ActionKind, Caller, Code, LoggedAction, PaneId, Query, QueryResult, Refusal, Reply,
+    Rights, Timestamp,
 };
 use tokio::time::Instant;
 use tracing::Instrument;
@@ -131,7 +131,7 @@ async fn deliver(
     action: &mut Action,
     context: &ActionContext,
 ) -> Result<(), Refusal> {
-    let Parts { watcher, input, git_runs, openings, queue, members, .. } = &*monitor.0;
+    let Parts { turns, queue, members, .. } = &*monitor.0;
     // A hub keeps the replies that its own devices schedule, because only the hub knows when one of
     // those devices is revoked.
     let stays_here = match &action.kind {
@@ -144,7 +144,27 @@ async fn deliver(
         made.inspect(|pane| context.made(pane));
         return Ok(());
     }
-    let action = &*action;
+    // The snapshot comes before the lock, so that the pane is compared just before it is typed in.
+    let request = match &action.kind {
+        ActionKind::Send(pane, Reply { enter: true, .. }) | ActionKind::SendScheduled(pane, _) => {
+            turns.before_reply(pane).await
+        }
+        _ => None,
+    };
+    let result = deliver_here(monitor, caller, action, context).await;
+    if result.as_ref().is_err_and(|refusal| refusal.code != Code::Unconfirmed) {
+        request.into_iter().for_each(turns::Request::was_refused);
+    }
+    result
+}
+
+async fn deliver_here(
+    monitor: &Monitor,
+    caller: &Caller,
+    action: &Action,
+    context: &ActionContext,
+) -> Result<(), Refusal> {
+    let Parts { watcher, input, turns, git_runs, openings, queue, .. } = &*monitor.0;
     let lock = |pane| input.lock(pane, action, context);
     match &action.kind {
         ActionKind::Send(pane, reply) => {
@@ -183,6 +203,9 @@ async fn deliver(
         }
         ActionKind::Push(pane, version) => {
             commit::run(lock(pane).await?, git_runs, commit::Request::Push(version)).await
+        }
+        ActionKind::Undo(pane, direction, undo) => {
+            turns.undo(lock(pane).await?, *direction, undo).await
         }
         ActionKind::TagPane(pane, tags) => notes::tags(&mut lock(pane).await?, tags).await,
         ActionKind::TagSession(name, tags) => {

@@ -89,6 +89,7 @@ pub fn name(kind: &ActionKind) -> String {
         ActionKind::Image(..) => "image".to_owned(),
         ActionKind::Commit(..) => "commit".to_owned(),
         ActionKind::Push(..) => "push".to_owned(),
+        ActionKind::Undo(_, direction, _) => direction.as_str().to_owned(),
         ActionKind::Interrupt(_) => "interrupt".to_owned(),
         ActionKind::SwitchMode(_) => "switch mode".to_owned(),
         ActionKind::NewSession(..) => "new session".to_owned(),
@@ -129,6 +130,7 @@ fn input_target(kind: &ActionKind) -> Option<&PaneId> {
         | ActionKind::Unschedule(..)
         | ActionKind::Commit(..)
         | ActionKind::Push(..)
+        | ActionKind::Undo(..)
         | ActionKind::Progress(..)
         | ActionKind::KillPane(_)
         | ActionKind::KillSession(_) => None,

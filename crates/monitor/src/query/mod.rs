@@ -6,11 +6,17 @@ use std::time::Duration;
 
 use agents::{completions, conversation};
 use git::with_timeout;
-use model::{Caller, Code, Query, QueryResult, Refusal, Rights};
-use watch::{Need, no_pane, redact, unavailable};
+use model::{Caller, Code, Conversation, Query, QueryResult, Refusal, Rights};
+use watch::{Need, Secrets, no_pane, redact, unavailable};
 use workspace::{restore, resume, review::Reader, sessions::places, worktrees};
 
 use crate::monitor::{Monitor, Parts};
+
+/// How long a turn's list of changes waits for a snapshot that is being taken.
+const SNAPSHOT_WAIT: Duration = Duration::from_millis(1900);
+
+/// The same for a conversation, which is useful without its last receipt.
+const RECEIPT_WAIT: Duration = Duration::from_millis(200);
 
 impl Monitor {
     /// Answers a query, or refuses it, within 10 s.
@@ -27,7 +33,7 @@ impl Monitor {
     }
 
     async fn answer(&self, caller: &Caller, mut query: Query) -> Result<QueryResult, Refusal> {
-        let Parts { watcher, transcripts, git_runs, queue, members, .. } = &*self.0;
+        let Parts { watcher, transcripts, turns, git_runs, queue, members, .. } = &*self.0;
         if let Some(member) = members.of_query(&mut query)? {
             return member.query(caller, query).await;
         }
@@ -38,8 +44,10 @@ impl Monitor {
         // The last turn in the shared state can be a second behind the transcript, so the
         // transcript is read first. No new search is needed: an agent's pane changes when the agent
         // starts another transcript, and the task that follows transcripts searches then.
+        let is_conversation = matches!(query, Query::Conversation(..) | Query::Subagent(..));
         if let Some(id) = query.last_turn_of() {
             transcripts.catch_up(id, Duration::MAX).await?;
+            turns.settle(id, if is_conversation { RECEIPT_WAIT } else { SNAPSHOT_WAIT }).await;
         }
         let snapshot = |id| watcher.snapshot(id).ok_or_else(|| no_pane(id));
         let secrets = watcher.secrets();
@@ -47,6 +55,7 @@ impl Monitor {
         let reader = |id| {
             snapshot(id).map(|snapshot| Reader {
                 watcher,
+                turns,
                 git_runs,
                 snapshot,
                 secrets: &secrets,
@@ -56,17 +65,19 @@ impl Monitor {
         Ok(match &query {
             Query::Conversation(id, cursor) => {
                 let mut found = conversation::read(watcher, snapshot(id)?, cursor.clone()).await?;
-                found.texts_mut().for_each(|text| redact::prose(text, &secrets));
-                QueryResult::Conversation(found)
+                turns.complete_receipts(&snapshot(id)?.pane, &mut found.messages).await;
+                QueryResult::Conversation(for_caller(found, &secrets))
             }
             Query::Subagent(id, subagent, cursor) => {
                 let (subagent, cursor) = (subagent.clone(), cursor.clone());
-                let mut found =
+                let found =
                     conversation::read_subagent(watcher, snapshot(id)?, subagent, cursor).await?;
-                found.texts_mut().for_each(|text| redact::prose(text, &secrets));
-                QueryResult::Conversation(found)
+                QueryResult::Conversation(for_caller(found, &secrets))
             }
-            Query::CurrentConversation(_) | Query::Completions(..) | Query::ReplyExpected(_)
+            Query::CurrentConversation(_)
+            | Query::Completions(..)
+            | Query::ReplyExpected(_)
+            | Query::UndoPreview(..)
                 if !may_act =>
             {
                 let machine = &watcher.config().machine;
@@ -104,6 +115,11 @@ impl Monitor {
             Query::Diff(id, comparison, page) => {
                 QueryResult::Diff(with_timeout(reader(id)?.diff(comparison, page)).await?)
             }
+            Query::UndoPreview(id, direction, turn, choice) => {
+                let pane = &snapshot(id)?.pane;
+                let preview = turns.preview(pane, *direction, turn.as_deref(), choice);
+                QueryResult::UndoPreview(with_timeout(preview).await?)
+            }
             Query::File(id, page) => QueryResult::File(with_timeout(reader(id)?.file(page)).await?),
             Query::Folder(id, path, from) => {
                 QueryResult::Folder(with_timeout(reader(id)?.folder(path, *from)).await?)
@@ -126,4 +142,13 @@ impl Monitor {
             }
         })
     }
+}
+
+/// Masks our credentials, and leaves out the receipts of turns in which the agent only talked.
+fn for_caller(mut found: Conversation, secrets: &Secrets) -> Conversation {
+    for message in &mut found.messages {
+        message.previous_turn.take_if(|turn| !turn.has_receipt());
+    }
+    found.texts_mut().for_each(|text| redact::prose(text, secrets));
+    found
 }

@@ -1,9 +1,10 @@
 //! The changes in a pane's repository.
 
-use git::{Repository, changes::Turn};
+use git::Repository;
 use model::{
-    Area, ChangedFile, Changes, Comparison, Diff, DiffPage, GitCommand, Refusal, RunState,
+    Area, ChangedFile, Changes, Comparison, Diff, DiffPage, GitCommand, Refusal, RunState, Scope,
 };
+use turns::FoundTurn;
 use watch::redact;
 
 use super::Reader;
@@ -13,7 +14,11 @@ impl Reader<'_> {
         let Some(repository) = Repository::of(&self.snapshot.pane.path).await? else {
             return Ok(Changes::default());
         };
-        let mut changes = repository.changes(comparison, self.turn(), from).await?;
+        let turn = self.turn(comparison).await?;
+        let mut changes = repository.changes(comparison, turn.changes.clone(), from).await?;
+        if comparison.scope == Scope::Turn {
+            self.turns.describe(&self.snapshot.pane, turn, &mut changes).await?;
+        }
         changes.run = self.git_runs.last(self.watcher, &repository, &self.snapshot.pane.id);
         // A shallow or single-branch clone keeps no record of a push, so only our own record of the
         // run shows the push.
@@ -39,7 +44,8 @@ impl Reader<'_> {
 
     pub async fn diff(&self, comparison: &Comparison, page: &DiffPage) -> Result<Diff, Refusal> {
         let repository = Repository::required(&self.snapshot.pane.path).await?;
-        let file = repository.changed_file(comparison, self.turn(), &page.path, page.area).await?;
+        let turn = self.turn(comparison).await?.changes;
+        let file = repository.changed_file(comparison, turn, &page.path, page.area).await?;
         // If the home folder is a repository, its untracked files include private keys.
         let mut diff = match file.area() == Area::Untracked && !self.may_act {
             true => {
@@ -52,19 +58,18 @@ impl Reader<'_> {
         Ok(diff)
     }
 
-    /// Whether the agent edited a file or made a commit in its last turn.
+    /// Whether the last turn has changed a file or made a commit, or is under way and may have.
     pub fn last_turn_has_changes(&self) -> bool {
-        self.turn().is_some_and(|turn| turn.committed || !turn.files.is_empty())
+        let pane = &self.snapshot.pane;
+        pane.agent.is_some() && pane.status.is_at_work()
+            || pane.last_turn.as_ref().is_some_and(|turn| turn.committed || !turn.files.is_empty())
     }
 
-    pub(super) fn turn(&self) -> Option<Turn> {
-        let turn = self.watcher.pane(&self.snapshot.pane.id)?.last_turn?;
-        let files = turn.files.iter().map(|file| file.path.clone().into()).collect();
-        Some(Turn {
-            started_at: turn.started_at.unwrap_or_else(model::Timestamp::now),
-            files,
-            committed: turn.committed,
-        })
+    pub(super) async fn turn(&self, comparison: &Comparison) -> Result<FoundTurn, Refusal> {
+        match comparison.scope {
+            Scope::Turn => self.turns.find(&self.snapshot.pane, comparison.turn.as_deref()).await,
+            Scope::Uncommitted | Scope::Branch => Ok(FoundTurn::default()),
+        }
     }
 
     /// Hides an untracked file's version from a read-only caller. A version is a hash of the file,

@@ -8,7 +8,7 @@ use std::{
 
 use git::Repository;
 use model::{
-    Code, Image, InputFormat, Message, PageCursor, Refusal, Role,
+    Area, Code, Image, InputFormat, Message, PageCursor, Refusal, Role,
     files::{Content, File, FilePage, Folder, is_image, is_markdown, mentioned_in, mentions},
     limits::IMAGE_BYTES,
 };
@@ -39,8 +39,11 @@ impl Reader<'_> {
         let (path, from) = (in_home(&self.watcher.config().home, &page.path), page.from);
         if let Some(repository) = Repository::of(&self.snapshot.pane.path).await? {
             if let Some((side, comparison, area)) = &page.side {
-                let changed =
-                    repository.changed_file(comparison, self.turn(), &page.path, *area).await?;
+                let turn = self.turn(comparison).await?.changes;
+                let changed = repository.changed_file(comparison, turn, &page.path, *area).await?;
+                if changed.area() == Area::Untracked && !self.may_act {
+                    return Err(missing());
+                }
                 if let Some(bytes) = changed.side(*side, IMAGE_BYTES as u64 + 1).await? {
                     return read(page.path.clone(), bytes.len() as u64, Cursor::new(bytes), from);
                 }

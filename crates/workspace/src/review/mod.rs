@@ -5,6 +5,7 @@ mod files;
 
 use std::sync::Arc;
 
+use turns::Turns;
 use watch::{PaneSnapshot, Secrets, Watcher};
 
 use crate::commit::Runs;
@@ -12,6 +13,7 @@ use crate::commit::Runs;
 /// Reads one pane's repository for one caller, with our own credentials masked.
 pub struct Reader<'a> {
     pub watcher: &'a Watcher,
+    pub turns: &'a Turns,
     pub git_runs: &'a Runs,
     pub snapshot: Arc<PaneSnapshot>,
     pub secrets: &'a Secrets,

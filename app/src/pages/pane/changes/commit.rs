@@ -19,9 +19,8 @@ use crate::{
     state::use_app_state,
 };
 
-/// Replaces the history entry, so that Back does not lead to the form of a commit that has been
-/// made.
-fn in_place() -> NavigateOptions {
+/// Replaces the history entry, so that Back does not lead to a form that has done its work.
+pub fn in_place() -> NavigateOptions {
     NavigateOptions { replace: true, ..Default::default() }
 }
 
@@ -52,14 +51,16 @@ pub fn CommitForm(
         }
     });
     let save = move |message| notes.change(|notes| notes.message = message);
+    let first_message = pane.read_untracked().task.clone().unwrap_or_default();
+    let markup = as_textarea_markup(refused.as_ref().unwrap_or(&first_message));
     Effect::new(move |filled: Option<bool>| {
         let (Some(area), message) = (area.get(), notes.with(|notes| notes.message.clone())) else {
             return false;
         };
         // Text that was typed before hydration is newer than any that is stored.
-        if filled != Some(true) && !area.value().is_empty() {
+        if filled != Some(true) && area.value() != first_message {
             save(area.value())
-        } else {
+        } else if !message.is_empty() {
             fill(&area, &message)
         }
         true
@@ -67,7 +68,6 @@ pub fn CommitForm(
     let target = Signal::derive(move || Target::of(&pane.read()));
     // A new choice of files gets a new Commit button, so that the tap guard sees the button appear.
     let key = Memo::new(move |_| Some(loader.page.read().hash.to_string()));
-    let markup = refused.as_deref().map(as_textarea_markup).unwrap_or_default();
     view! {
         <ServerForm action=commit target class="commit">
             <div inner_html=move || loader.page.read().html.clone()></div>

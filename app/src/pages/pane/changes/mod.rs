@@ -6,6 +6,7 @@ mod elements;
 mod loader;
 mod notes;
 mod ticks;
+mod undo;
 
 use leptos::{ev::MouseEvent, html::Div, prelude::*};
 use model::Pane;
@@ -15,6 +16,7 @@ use self::{
     commit::{CommitForm, GitRunLine, PushForm},
     loader::Loader,
     notes::ReviewNotes,
+    undo::UndoForm,
 };
 use super::tabs::{Tab, Tabs};
 use crate::{
@@ -85,6 +87,7 @@ pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             </div>
             <GitRunLine pane loader notes />
             <PushForm pane loader />
+            <UndoForm pane loader />
             {state.may_act.then(|| view! { <Comments pane notes /> })}
         </div>
     }

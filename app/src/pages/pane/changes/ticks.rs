@@ -12,6 +12,8 @@ use crate::browser::closest;
 /// How many seen files are remembered for one pane.
 const REMEMBERED: usize = 2000;
 
+const FILE_BOXES: &str = ".file [name=files]";
+
 fn identity(element: &Element) -> (String, String) {
     (attribute(element, "data-file"), attribute(element, "data-version"))
 }
@@ -36,11 +38,21 @@ pub fn on_click(event: &Event, notes: ReviewNotes) {
         set_seen(notes, identity(&button), attribute(&button, "aria-pressed") != "true");
     }
     if let Some(input) = closest(event, ".file input") {
-        let input: HtmlInputElement = input.unchecked_into();
-        let (version, path) = version_and_path(&input);
+        let is_ticked = input.unchecked_ref::<HtmlInputElement>().checked();
+        let inputs = match closest(event, ".all").and_then(|all| all.parent_element()) {
+            Some(list) => select_all(&list, FILE_BOXES),
+            None => vec![input.into()],
+        };
         notes.change(|Notes { chosen, .. }| {
-            chosen.retain(|(earlier, _)| *earlier != path);
-            chosen.push((path, input.checked().then_some(version)));
+            // Select all replaces every earlier choice.
+            if inputs.len() > 1 {
+                chosen.clear();
+            }
+            for input in &inputs {
+                let (version, path) = version_and_path(input.unchecked_ref());
+                chosen.retain(|(earlier, _)| inputs.len() > 1 || *earlier != path);
+                chosen.push((path, is_ticked.then_some(version)));
+            }
         });
     }
 }
@@ -55,7 +67,7 @@ pub fn draw(root: &Element, notes: &Notes) {
             .set_attribute("aria-pressed", &notes.seen.contains(&identity(&button)).to_string());
     }
     for (input, flag) in
-        select_all(root, ".file input").into_iter().zip(select_all(root, "label.file .tag"))
+        select_all(root, FILE_BOXES).into_iter().zip(select_all(root, "label.file .question"))
     {
         let input: HtmlInputElement = input.unchecked_into();
         let (version, path) = version_and_path(&input);
@@ -72,5 +84,9 @@ pub fn draw(root: &Element, notes: &Notes) {
             None if has_changed => input.set_checked(false),
             None => {}
         }
+    }
+    for all in select_all(root, ".all input") {
+        let is_whole = select_all(root, "[name=files]:not(:checked)").is_empty();
+        all.unchecked_into::<HtmlInputElement>().set_checked(is_whole);
     }
 }
