@@ -22,7 +22,7 @@ async fn a_huge_branch_and_a_huge_diff_are_read_in_pages_of_little_memory() {
     shop.sh("folder=$(printf '%0200d/%0200d' 1 2); mkdir -p $folder; rm small
         seq -f 'x%0170g' 10000 > long; (cd $folder; seq 4999 | xargs touch); save");
     let (repository, before) = (shop.open().await, peak_kib());
-    let comparison = Comparison { scope: Scope::Branch, base: None };
+    let comparison = Comparison { scope: Scope::Branch, ..Comparison::default() };
 
     let last = repository.changes(&comparison, None, 4500).await.unwrap();
     assert_eq!((last.total, last.files.len(), last.more), (5000, 500, false));

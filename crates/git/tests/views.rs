@@ -156,7 +156,7 @@ async fn the_base_is_what_the_branch_was_made_from_or_else_the_default_branch() 
         assert_eq!(shop.changes(Scope::Branch, None).await.base.as_deref(), expected, "{script}");
     }
     for base in ["nowhere", "--all", "main..two", "^main"] {
-        let comparison = Comparison { scope: Scope::Branch, base: Some(base.into()) };
+        let comparison = Comparison { scope: Scope::Branch, base: Some(base.into()), turn: None };
         let refusal = shop.open().await.changes(&comparison, None, 0).await.unwrap_err();
         assert_eq!(refusal.code, model::Code::BadRequest, "{base}");
     }
@@ -172,7 +172,7 @@ async fn the_base_follows_a_rebase_and_a_worktree_that_was_added_by_hand() {
     assert_eq!((changes.base.as_deref(), changes.total), (Some("main"), 1));
 
     shop.sh("git worktree add -qb three ../three");
-    let comparison = Comparison { scope: Scope::Branch, base: None };
+    let comparison = Comparison { scope: Scope::Branch, base: None, turn: None };
     for (script, base) in [("(cd ../three; save)", "two"), ("git checkout -qb try three", "main")] {
         shop.sh(script);
         let worktree =
