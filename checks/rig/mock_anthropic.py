@@ -114,6 +114,8 @@ PROSE_QUESTION = """There are two ways:
 2. Round the total
 
 Which one would you like me to use?"""
+SPRING_CLEAN = ("rm old.sh draft.txt && mv notes.txt guide.txt"
+                " && echo made > made.txt && echo two >> dos.txt")
 ALL_SET = [text("All set. The change is in place.")]  # follows the last step of any scenario
 
 
@@ -157,6 +159,11 @@ def scenarios(project: str, port: int) -> dict[str, list[Step]]:
             [tool("Read", file_path=cart)],
             [tool("Edit", file_path=cart, old_string="return 0;",
                   new_string="return items.reduce((a, b) => a + b.price, 0);")]],
+        # Its paths are relative, so that it works in a repository of a test's own.
+        "spring clean": [
+            [tool("Read", file_path="cart.js")],
+            [tool("Edit", file_path="cart.js", old_string="return 0;", new_string="return 1;")],
+            [bash(SPRING_CLEAN, "Clear out old files")]],
         "write a readme": [[
             tool("Write", file_path=f"{project}/NOTES.md", content="# Shop\n\nA small shop.\n")]],
         "write a big file": [[

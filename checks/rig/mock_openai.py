@@ -65,6 +65,10 @@ HTTP_ERRORS = {400: "Invalid request", 401: "Incorrect API key provided",
 
 STEPS = {"Read the cart": "completed", "Mark the step": "in_progress", "Tidy up": "pending"}
 DEV_SERVER = "until rm stop; do sleep 0.2; done 2>/dev/null"
+# These paths are relative, so that they work in a repository of a test's own.
+CART_PATCH = "*** Begin Patch\n*** Update File: cart.js\n@@\n-  return 0;\n+  return 1;\n*** End Patch"
+SPRING_CLEAN = ("rm old.sh draft.txt && mv notes.txt guide.txt"
+                " && echo made > made.txt && echo two >> dos.txt")
 
 SCENARIOS = {
     "list your steps": ("todos", None),
@@ -80,6 +84,7 @@ SCENARIOS = {
     "patch": ("patch", None),
     "async": ("async", None),  # Codex only
     "several steps": ("steps", None),  # Codex only
+    "spring clean": ("clean", None),  # Codex only
     "outlast": ("outlast", None),  # Codex only
     "broken script": ("script", "const cart = null;\ntext(cart.total);"),  # Codex only
     "add up": ("script", "text(19 + 23);"),  # Codex only
@@ -328,6 +333,8 @@ class Handler(BaseHTTPRequestHandler):
             return custom("exec", value)
         if kind == "steps" and "exec" in tools:
             return custom("exec", script(shell("cat cart.py"), patch(), shell("pytest -q no_such.py")))
+        if kind == "clean" and "exec" in tools:
+            return custom("exec", script(("apply_patch", CART_PATCH), shell(SPRING_CLEAN)))
         if kind == "outlast" and "exec" in tools:
             until_go = shell("until rm go; do sleep 0.2; done 2>/dev/null")
             return custom("exec", '// @exec: {"yield_time_ms": 500}\n' + script(until_go))

@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { App } from "./test.ts";
 
@@ -24,6 +24,13 @@ export class Repository {
 
   commit(message: string): void {
     this.run(`git add -A && git commit -qm '${message}'`);
+  }
+
+  /** The mode and bytes of each file in the work tree, by its path. */
+  files(): Record<string, string> {
+    const paths = this.run("find . -name .git -prune -o -type f -print").split("\n");
+    const state = (file: string): string => `${statSync(file).mode.toString(8)} ${readFileSync(file, "latin1")}`;
+    return Object.fromEntries(paths.map((path) => [path.slice(2), state(join(this.root, path))]));
   }
 
   hook(file: string, script: string): void {
