@@ -61,6 +61,12 @@ class Agent:
     def reaches(self, status: str, shown: str = "") -> Json:
         return self.when(lambda pane: pane["status"] == status and shown in pane["tail"])
 
+    def exact_turn(self) -> Json:
+        """The last turn, once it has ended and the snapshot of its end has been taken."""
+        turn: Json = self.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["id"])["lastTurn"]
+        assert turn["accuracy"] == "exact", turn
+        return turn
+
     def asks(self, words: str) -> Json:
         pane = self.when(lambda pane: pane["prompt"] and words in json.dumps(pane["prompt"]))
         prompt: Json = pane["prompt"]

@@ -62,7 +62,8 @@ def the_older_list_is_read_too(agent: Agent) -> None:
 
 
 def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
-    (SHOP / "pay.js").unlink(missing_ok=True)
+    for name in ("paid.txt", "pay.js"):
+        (SHOP / name).unlink(missing_ok=True)
     agent.say("delegate the payment")
     pane = described(agent, "touch paid.txt", "Mark it paid")
     subagent = has_subagent(agent, "running", "Running touch paid.txt")
@@ -71,8 +72,10 @@ def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
     # The second dialog is drawn over the first, and an answer to a half-drawn dialog is refused.
     assert until(lambda: agent.tap(agent.asks("create pay.js?"), "Yes") == "ok", TIMEOUT_SECONDS)
     assert has_subagent(agent, "done", "Payment is written.")["id"] == subagent["id"]
-    pane = agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"])
-    assert pane["lastTurn"]["files"] == [{"path": str(SHOP / "pay.js"), "added": 1, "removed": 0}]
+    files = [{"path": str(SHOP / name), "added": added, "removed": 0, "change": "added"}
+             for name, added in (("paid.txt", 0), ("pay.js", 1))]
+    agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"] == files)
+    agent.exact_turn()
 
     own = agent.get("pane/subagent", f"&subagent={subagent['id']}")
     assert [message["text"] for message in own["messages"]] == [

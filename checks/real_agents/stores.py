@@ -41,8 +41,10 @@ def a_turn_has_its_steps_and_its_receipt(agent: Agent) -> None:
     waiting = agent.conversation()[-1]
     assert (waiting["text"], waiting["tool"]["status"]) == ("Edit cart.py", None), waiting
     agent.answer("cart.py", "Allow once")
-    pane = agent.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["endedAt"])
-    assert pane["lastTurn"]["files"] == [{"path": str(SHOP / "cart.py"), "added": 1, "removed": 1}]
+    agent.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["endedAt"])
+    turn = agent.exact_turn()
+    assert turn["files"] == [
+        {"path": str(SHOP / "cart.py"), "added": 1, "removed": 1, "change": "modified"}], turn
     steps = [(message["text"], message["tool"]["status"])
              for message in agent.conversation() if message["tool"]]
     assert steps == [("Edit cart.py", "done")], steps

@@ -68,8 +68,9 @@ def a_script_shows_step_by_step(agent: Agent) -> None:
     agent.answer("following edits", "Yes, proceed")
     agent.answer("pytest", "Yes, proceed")
     shows_steps(agent, (read, "done"), (edit, "done"), (test, "failed"))
-    turn = agent.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["answer"])["lastTurn"]
-    assert [file["added"] for file in turn["files"]] == [2], turn
+    agent.when(lambda pane: pane["status"] == "done" and pane["lastTurn"]["answer"])
+    turn = agent.exact_turn()
+    assert [(file["change"], file["added"]) for file in turn["files"]] == [("added", 2)], turn
     assert [run["passed"] for run in turn["tests"]] == [False] and turn["failedCalls"] == 1, turn
 
     agent.say("several steps again")

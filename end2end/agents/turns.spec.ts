@@ -14,7 +14,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await expect(app.conversation.locator("details[open] .added")).toContainText("items.reduce");
   await expect(app.pane.locator(".detail")).toBeHidden();
   await app.button("Yes").tap();
-  await expect(app.conversation).toContainText(/1 file, \+1 −1.*claude-.* · 1k tokens of context/s);
+  await expect(app.conversation).toContainText(/1 file, \+1 −1 \d.*Review this turn.*claude-.* · 1k tokens of context/s);
   await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart totals");
 
   await app.say("run the tests");
@@ -34,7 +34,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await app.say("end with a question");
   await expect(app.conversation).toContainText("Which one would you like");
   await expect(app.conversation).not.toContainText("take your time");
-  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/1 file, \+1 −1/, /tests passed/]);
+  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/^1 file, \+1 −1 \d/, /^tests passed/]);
 
   await pane.tellClaude("/rewind");
   await pane.shows(/^ +Rewind/m);
@@ -64,7 +64,7 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
   const marks = app.conversation.locator(".call small");
   await app.say("patch");
   await app.button(/^Yes, proceed/).tap();
-  await expect(app.conversation).toContainText(/1 file, \+2 −0.*gpt-6-sol · 940 tokens of context · 99% left/s);
+  await expect(app.conversation).toContainText(/1 file, \+2 −0 \d.*Review this turn.*gpt-6-sol · 940 tokens of context · 99% left/s);
   await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart total");
 
   await app.say("shell");
@@ -90,7 +90,7 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
   await expect(app.pane).not.toContainText("Unsent at the desk");
   await app.say("sleep");
   await expect(app.conversation.locator(".user .prose")).toHaveText(["patch", "shell", "bad command", "quota", "sleep"]);
-  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/1 file, \+2 −0/, /1 command failed/]);
+  await expect(app.conversation.getByRole("group", { name: "Earlier turn" })).toHaveText([/^1 file, \+2 −0 \d/, /^1 command failed/]);
 
   await app.button(/^Yes, proceed/).tap();
   await expect(app.conversation.locator(".activity")).toHaveText("Running sleep 25");

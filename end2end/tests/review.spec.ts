@@ -137,7 +137,7 @@ test("a commit is of what was shown, and its message outlasts a refusal", async 
   expect(repository.run("git show --format=%s --name-only")).toBe("Add b\n\nb.js");
 });
 
-test("a commit from the last turn starts with only that turn's files ticked", async ({ app, desk }) => {
+test("a turn from before the server is partial, and a commit marks the files that its transcript names", async ({ app, desk }) => {
   const repository = shop(desk);
   for (const name of ["agents.js", "mine.js"]) repository.write(name, "one\n");
   const written = line.call("1", "Write", { file_path: join(desk.folder, "shop/agents.js"), content: "one\n" });
@@ -145,10 +145,13 @@ test("a commit from the last turn starts with only that turn's files ticked", as
   await app.open(talker.puppet.pane.page);
   await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText("agents.js");
   await app.tab("Changes").tap();
+  await expect(app.changes).toContainText("Partial. This turn has no snapshots.");
   await expect(link(app, "Other uncommitted files")).toBeVisible();
+  await expect(link(app, "Undo…")).toBeHidden();
   await link(app, "Commit…").tap();
-  await expect(app.changes.getByRole("checkbox", { name: "agents.js" })).toBeChecked();
-  await expect(app.changes.getByRole("checkbox", { name: "mine.js" })).not.toBeChecked();
+  await expect(app.changes.locator("label", { hasText: "Last turn" }).locator("bdi")).toHaveText(["agents.js"]);
+  for (const name of ["agents.js", "mine.js"]) await expect(app.changes.getByRole("checkbox", { name })).toBeChecked();
+  await app.changes.getByRole("checkbox", { name: "mine.js" }).uncheck();
   await app.changes.getByLabel("Commit message").fill("Add it");
   await app.button("Commit").tap();
   await expect.poll(() => repository.run("git status --porcelain")).toBe("?? mine.js");

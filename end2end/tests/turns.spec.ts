@@ -8,8 +8,8 @@ test("cards say what each agent did, and one link steps through the unread ones"
   await stageAgents(desk);
   await app.open();
   const card = (task: string) => page.locator("article").filter({ hasText: task });
-  await expect(card("Add coupon codes")).toContainText(/Done.*Unread.*in 1m 3\ds.*shop.*coupons.*Coupons now apply.*3 files, \+40 −12 · tests passed/s);
-  await expect(card("Express 5")).toContainText("1 file, +12 −17 · tests failed · 1 edit failed");
+  await expect(card("Add coupon codes")).toContainText(/Done.*Unread.*in 1m 3\ds.*shop.*coupons.*Coupons now apply.*3 files, \+40 −12 \(partial\) · tests passed/s);
+  await expect(card("Express 5")).toContainText("1 file, +12 −17 (partial) · tests failed · 1 edit failed");
   await expect(card("Dark mode")).toContainText("Editing Header.tsx");
   await expect(page.locator(".cards")).not.toContainText("d3d3151e");
   await audit(page);
@@ -35,11 +35,11 @@ test("each turn keeps its receipt when the next one starts, also after a reload"
   const edit = line.call("1", "Write", { file_path: "<b>cart.js", content: "a\nb" });
   const talker = await Talker.start(desk, [line.user("fix the cart"), edit, line.result("1", ""), line.answer("Fixed."), line.end()]);
   await app.open(talker.puppet.pane.page);
-  await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText("1 file, +2 −0");
+  await expect(app.pane.getByRole("region", { name: "Last turn" })).toContainText("1 file, +2 −0 (partial)");
 
   talker.write([line.user("test it"), line.call("2", "Bash", { command: "npm test" }), line.failure("2", "1 failing"), line.answer("One fails."), line.end()]);
   const inOrder = app.conversation.locator(".receipt, .user .prose");
-  const expected = ["fix the cart", /^1 file, \+2 −0.*\ds\s*<b>cart\.js\s*\+2 −0$/s, "test it", /^tests failed.*npm test/s];
+  const expected = ["fix the cart", /^1 file, \+2 −0 \(partial\).*\ds\s*<b>cart\.js\s*\+2 −0\s*From the transcript, [^.]*\.$/s, "test it", /^tests failed.*npm test/s];
   await expect(inOrder).toHaveText(expected);
   talker.write([line.user("thanks"), line.answer("Welcome."), line.end(), line.user("bye")]);
   await expect(inOrder).toHaveText([...expected, "thanks", "bye"]);
