@@ -66,6 +66,8 @@ test("devices are renamed, say who paired them, and are revoked with those that 
   await app.open("/settings");
   const pairFrom = async (parent: Page): Promise<Page> => {
     await parent.goto(`${desk.url}/settings`);
+    // A click while the page hydrates can be lost.
+    await new App(parent, desk).isLive();
     await parent.getByRole("button", { name: "Pair a device" }).click();
     const child = await browser.newPage({ userAgent: devices["iPhone 15"].userAgent });
     await child.goto(`${desk.url}/pair?code=${await parent.getByLabel("Pairing code").innerText()}`);
