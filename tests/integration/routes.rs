@@ -89,7 +89,7 @@ fn fields(pane: &Value) -> Value {
         "choices": [0], "at": "2026-01-01T00:00:00Z", "id": "1", "word": "/",
         "choice": 0, "lines": 5, "request": "1", "password": "typed",
         "target[pane]": "%0", "target[uid]": pane["uid"], "target[job]": pane["job"],
-        "version": "1", "message": "typed", "files": [], "query": "view=files",
+        "version": "1", "message": "typed", "files": [], "query": "view=files&do=undo",
         "ids": ["a"], "launcher": "shell", "path": "~", "tags": ["a"], "title": "a", "progress": null,
         "muted": true, "extent": "pane", "whole_session": false, "rights": "full", "name": "a",
     })

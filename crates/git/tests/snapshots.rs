@@ -123,7 +123,8 @@ fn script(steps: &[(&str, &str)]) -> String {
 }
 
 async fn check_list(checkout: &Checkout, trees: &TurnTrees, by_git: &str) {
-    let (shop, turn) = (&checkout.shop, Turn::Recorded(checkout.snapshots.clone(), trees.clone()));
+    let (shop, turn) =
+        (&checkout.shop, Turn::Recorded(checkout.snapshots.clone(), trees.clone().into()));
     let (changes, mut listed) =
         (shop.changes(Scope::Turn, Some(turn.clone())).await, String::new());
     let (repository, comparison) =
@@ -318,7 +319,10 @@ async fn a_large_file_and_an_inner_repository_are_left_out_and_too_many_bytes_ar
     assert_eq!(paths(&changes), ["grows", "small"]);
     let listed = checkout
         .shop
-        .changes(Scope::Turn, Some(Turn::Recorded(checkout.snapshots.clone(), trees.clone())))
+        .changes(
+            Scope::Turn,
+            Some(Turn::Recorded(checkout.snapshots.clone(), trees.clone().into())),
+        )
         .await;
     assert_eq!(
         Vec::from_iter(listed.files.iter().map(|file| (&*file.path, file.area))),

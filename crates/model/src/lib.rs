@@ -83,7 +83,8 @@ pub use undo::{
 };
 pub use words::{age, ago, counted, letters};
 pub use work::{
-    Accuracy, EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Usage, UsageLimit,
+    Accuracy, EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Undone, Usage,
+    UsageLimit,
 };
 
 /// Lets serde leave a default value off the wire.

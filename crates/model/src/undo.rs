@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Accuracy, Change, PaneId, Query, Timestamp};
+use crate::{Accuracy, Change, PaneId, Query, Timestamp, Undone};
 
 /// The turn that a list of changes is of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub struct ListedTurn {
     /// Sentences that say what the list lacks, or why it may be wrong.
     pub notes: Vec<String>,
     pub is_under_way: bool,
+    pub undone: Option<Undone>,
     /// How many later turns of this pane have changed a file.
     pub later_turns: usize,
     /// Whether a file is still as the turn left it, and whether one is as it was before the turn.
@@ -26,7 +27,7 @@ pub struct ListedTurn {
 impl ListedTurn {
     pub fn of(turn: &crate::Turn) -> Self {
         let (id, notes) = (turn.id.clone(), turn.notes.clone());
-        Self { id, accuracy: turn.accuracy, notes, ..Self::default() }
+        Self { id, accuracy: turn.accuracy, undone: turn.undone, notes, ..Self::default() }
     }
 }
 

@@ -87,6 +87,8 @@ pub struct Turn {
     #[serde(skip_serializing_if = "is_default")]
     pub unlisted: [u32; 3],
     pub accuracy: Accuracy,
+    #[serde(skip_serializing_if = "is_default")]
+    pub undone: Option<Undone>,
     /// Sentences that say what `files` lacks, or why it may be wrong.
     #[cfg(not(target_arch = "wasm32"))]
     #[serde(skip_serializing_if = "is_default")]
@@ -113,6 +115,15 @@ pub enum Accuracy {
     /// From the transcript, which knows only what the agent's edit tools did.
     #[default]
     Partial,
+}
+
+/// How much of a turn has been undone.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub enum Undone {
+    Partly,
+    Wholly,
 }
 
 /// An edited file, with the numbers of lines that were added and removed.
@@ -195,7 +206,12 @@ impl Turn {
     /// The turn in one line, such as `3 files, +40 −12 · tests passed · 1 edit failed`. The line is
     /// empty if the agent only talked.
     pub fn summary(&self) -> String {
-        let parts = [self.edits(), self.test_result().map(str::to_owned), self.other_failures()];
+        let undone = self.undone.map(|undone| match undone {
+            Undone::Partly => "partly undone".into(),
+            Undone::Wholly => "undone".into(),
+        });
+        let parts =
+            [self.edits(), undone, self.test_result().map(Into::into), self.other_failures()];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 

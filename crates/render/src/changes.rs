@@ -67,8 +67,11 @@ pub fn changes(
     let can_commit = may_act && scope != Scope::Branch && changes.commit_obstacle.is_none();
     let commit = Address { view: View::Commit, ..address.list() };
     let commit = (can_commit && !uncommitted.is_empty()).then_some(commit);
+    // No scope is marked for an earlier turn, so that "Last turn" leads back.
+    let is_earlier =
+        address.turn.is_some() && changes.turn.as_ref().is_some_and(|turn| turn.later_turns > 0);
     html! {
-        (scopes(address))
+        (scopes(&Address { scope: address.scope.filter(|_| !is_earlier), ..address.list() }))
         p class="branch" {
             b { (readable(changes.branch.as_deref().unwrap_or("No branch"))) }
             " " bdi { (readable(root)) }

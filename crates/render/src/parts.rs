@@ -96,6 +96,7 @@ pub fn change(change: Change, from: Option<&str>) -> String {
         (Change::Added, _) => "new".to_owned(),
         (Change::Deleted, _) => "deleted".to_owned(),
         (Change::Conflicted, _) => "conflict".to_owned(),
-        (Change::Modified | Change::Renamed, _) => String::new(),
+        (Change::Renamed, None) => "renamed".to_owned(),
+        (Change::Modified, _) => String::new(),
     }
 }

@@ -24,7 +24,6 @@ pub fn earlier_receipt(pane: &PaneId, turn: &Turn, folder: &str) -> Markup {
 
 fn details(pane: &PaneId, turn: &Turn, folder: &str) -> Markup {
     let folder = format!("{folder}/");
-    let relative = |path: &'_ str| path.strip_prefix(&folder).unwrap_or(path).to_owned();
     let [files, ..] = turn.totals();
     let unlisted = (files as usize).saturating_sub(LISTED_FILES);
     let list = turn.id.as_deref().filter(|_| files > 0).map(|id| Address::of_turn(pane, Some(id)));
@@ -33,9 +32,8 @@ fn details(pane: &PaneId, turn: &Turn, folder: &str) -> Markup {
         ul {
             @for file in turn.files.iter().take(LISTED_FILES) {
                 @let change = change(file.change, None);
-                @let from = file.from.as_deref().map(|from| format!("{} → ", relative(from)));
                 @let lines = format!("{change} +{} −{}", file.added, file.removed);
-                (row(Status::Idle, &(from.unwrap_or_default() + &relative(&file.path)), lines.trim_start()))
+                (row(Status::Idle, file.path.strip_prefix(&folder).unwrap_or(&file.path), lines.trim_start()))
             }
             @if unlisted > 0 { (row(Status::Idle, &format!("and {unlisted} more"), "")) }
             @for run in &turn.tests {

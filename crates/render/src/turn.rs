@@ -1,7 +1,7 @@
 //! What a turn's list has besides its files, and the page that asks before an undo or a redo.
 
 use maud::{Markup, html};
-use model::{Accuracy, Change, Changes, Direction, Timestamp, UndoPreview, ago, counted};
+use model::{Accuracy, Change, Changes, Direction, Timestamp, UndoPreview, Undone, ago, counted};
 
 use crate::{
     Address,
@@ -18,7 +18,7 @@ pub fn about(address: &Address, changes: &Changes) -> Markup {
     html! {
         @if let Some(one) = earlier {
             p class="note" {
-                "An earlier turn, " (ago(Timestamp::now(), one.ended_at))
+                b { "An earlier turn" } ", " (ago(Timestamp::now(), one.ended_at))
                 @if one.request.is_empty() { "." } @else { ": " bdi { (readable(&one.request)) } }
             }
         }
@@ -29,8 +29,10 @@ pub fn about(address: &Address, changes: &Changes) -> Markup {
             Accuracy::Exact if !notes.is_empty() => (note(&notes)),
             Accuracy::Exact => {}
         }
-        @if turn.can_redo {
-            (note(if turn.can_undo { "Partly undone." } else { "Undone." }))
+        @if let Some(undone) = turn.undone {
+            p class="note" role="status" {
+                b { @if undone == Undone::Wholly { "Undone." } @else { "Partly undone." } }
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use git::{
 use model::{Code, Pane, Refusal};
 use sha2::{Digest, Sha256};
 use store::Store;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use watch::{Config, unwritable};
 
 use crate::{receipt::Receipt, record::Records};
@@ -43,13 +43,14 @@ pub fn folder_of_all(config: &Config) -> PathBuf {
 }
 
 impl Checkout {
-    /// The checkout that a pane is in. `None` outside a repository, or if snapshots are off.
+    /// The checkout that a pane is in. `None` if it gets no snapshots.
     pub async fn of(config: &Config, pane: &Pane) -> Option<Self> {
         config.snapshots?;
         let folder = Path::new(&pane.path);
         // On a Mac, a mere look at a guarded folder could open a dialog at the desk.
         disk::grants::require(folder).await.ok()?;
-        let root = git::root(folder).await.ok()??;
+        // A home folder that is a repository has every private file among its untracked ones.
+        let root = git::root(folder).await.ok()?.filter(|root| !config.home.starts_with(root))?;
         Some(Self::new(config, &root, folder_of_all(config).join(name_for(&root))))
     }
 
@@ -61,7 +62,8 @@ impl Checkout {
 
     fn new(config: &Config, root: &Path, folder: PathBuf) -> Self {
         let size_limit = config.snapshots.map_or(0, |limits| limits.bytes);
-        let snapshots = Snapshots::new(root, &folder.join("git"), size_limit);
+        let snapshots =
+            Snapshots::new(root, &folder.join("git"), size_limit).without(&config.state_folder);
         Self { root: root.to_owned(), snapshots, records: Store::new(&folder), folder }
     }
 
@@ -124,6 +126,7 @@ impl Locked {
 
     /// Takes a snapshot, and adds it to the recent ones.
     pub async fn take(&self) -> Result<(Repository, Taken), Refusal> {
+        let started = Instant::now();
         let work = async {
             let repository = Repository::required(&self.root).await?;
             let taken = self.snapshots.take(&repository).await?;
@@ -141,6 +144,7 @@ impl Locked {
                 recent.push(taken.clone());
             }
         })?;
+        tracing::debug!(microseconds = started.elapsed().as_micros(), "took a snapshot");
         Ok((repository, taken))
     }
 }

@@ -17,6 +17,7 @@ use std::{collections::HashMap, sync::Arc};
 use agents::Transcripts;
 use model::PaneId;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use watch::Watcher;
 
 pub use crate::{reading::FoundTurn, recorder::Request};
@@ -28,16 +29,18 @@ pub struct Turns {
     transcripts: Transcripts,
     /// The recorder of each pane that has had an agent.
     recorders: Arc<Mutex<HashMap<PaneId, recorder::Mailbox>>>,
+    /// Wakes the task that keeps the snapshots within their size.
+    has_grown: Arc<Notify>,
 }
 
 impl Turns {
     pub fn new(watcher: Watcher, transcripts: Transcripts) -> Self {
-        Self { watcher, transcripts, recorders: Arc::default() }
+        Self { watcher, transcripts, recorders: Arc::default(), has_grown: Arc::default() }
     }
 
     /// Starts recording turns, and deleting the snapshots that are past their limits.
     pub fn start(&self) {
-        watch::supervise(sweep::Sweep(self.watcher.clone()));
+        watch::supervise(sweep::Sweep(self.clone()));
         if self.watcher.config().snapshots.is_some() {
             watch::supervise(recorder::Boundaries::new(self.clone()));
         }

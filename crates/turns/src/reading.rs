@@ -99,7 +99,7 @@ impl Turns {
             return id.map_or(Ok(self.guess(pane)), |_| Err(no_such_turn()));
         };
         let records = checkout.records()?;
-        if id.is_none() && pane.status.is_at_work() && records.open_in(pane).is_some() {
+        if id.is_none() && records.open_in(pane).is_some() {
             return self.under_way(checkout, pane).await;
         }
         let ended = match id {
@@ -121,7 +121,7 @@ impl Turns {
             ..ListedTurn::of(&turn)
         };
         Ok(FoundTurn {
-            changes: Some(GitTurn::Recorded(checkout.snapshots, trees)),
+            changes: Some(GitTurn::Recorded(checkout.snapshots, trees.into())),
             listed: Some(listed),
         })
     }
@@ -143,9 +143,10 @@ impl Turns {
         let (mut receipt, Some(trees)) = subject.receipt().await else {
             return Ok(self.guess(pane));
         };
+        self.has_grown.notify_one();
         receipt.turn.notes.iter_mut().for_each(|note| redact::text(note, &self.watcher.secrets()));
         Ok(FoundTurn {
-            changes: Some(GitTurn::Recorded(checkout.snapshots.clone(), trees)),
+            changes: Some(GitTurn::Recorded(checkout.snapshots.clone(), trees.into())),
             listed: Some(ListedTurn { is_under_way: true, ..ListedTurn::of(&receipt.turn) }),
         })
     }
@@ -184,7 +185,7 @@ impl Turns {
             records.ended_of(pane).rev().filter(|ended| ended.has_changes).take(LISTED_TURNS)
         {
             let turn = self.receipt_of(&checkout, ended)?.turn.unwrap_or_default();
-            let (id, summary) = (ended.id.clone(), turn.edits().unwrap_or_default());
+            let (id, summary) = (ended.id.clone(), turn.summary());
             changes.turns.push(TurnHeading {
                 id,
                 request: turn.request,

@@ -118,7 +118,9 @@ impl Subject<'_> {
         let files = match changes.is_empty() {
             true => Vec::new(),
             false => {
-                repository.files_of(GitTurn::Recorded(snapshots.clone(), trees.clone())).await?
+                repository
+                    .files_of(GitTurn::Recorded(snapshots.clone(), trees.clone().into()))
+                    .await?
             }
         };
         let accuracy = if doubts.is_empty() { Accuracy::Exact } else { Accuracy::Inexact };

@@ -3,23 +3,33 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use model::{Refusal, Timestamp};
-use tokio::{sync::Mutex, task::block_in_place, time::sleep};
+use tokio::{
+    task::block_in_place,
+    time::{Instant, sleep, timeout_at},
+};
 use watch::{Config, Supervised, Watcher};
 
-use crate::checkout::{Checkout, Locked, folder_of_all};
+use crate::{
+    Turns,
+    checkout::{Checkout, Locked, folder_of_all},
+};
 
 const SWEEP_GAP: Duration = Duration::from_secs(3600);
+
+/// The pause after measuring the snapshots is this many times as long as the measuring took.
+const MEASURE_GAP_FACTOR: u32 = 20;
 
 /// The most turns that are kept for one checkout.
 const MOST_TURNS: usize = 1000;
 
-pub struct Sweep(pub Watcher);
+pub struct Sweep(pub Turns);
 
 impl Supervised for Sweep {
     const NAME: &str = "the task that deletes old snapshots";
 
     async fn run(&mut self) {
-        let config = self.0.config();
+        let Turns { watcher, has_grown, .. } = &self.0;
+        let config = watcher.config();
         let Some(limits) = config.snapshots else {
             return block_in_place(|| _ = fs::remove_dir_all(folder_of_all(config)));
         };
@@ -27,19 +37,22 @@ impl Supervised for Sweep {
             let oldest =
                 Timestamp(Timestamp::now().0.saturating_sub(limits.age.as_millis() as u64));
             for folder in folders(config) {
-                warn_of(delete_older(&self.0, folder, oldest).await);
+                warn_of(delete_older(watcher, folder, oldest).await);
             }
-            keep_within_size(self.0.clone()).await;
-            sleep(SWEEP_GAP).await;
+            let next = Instant::now() + SWEEP_GAP;
+            while Instant::now() < next {
+                let started = Instant::now();
+                keep_within_size(watcher, limits.bytes).await;
+                sleep(started.elapsed() * MEASURE_GAP_FACTOR).await;
+                _ = timeout_at(next, has_grown.notified()).await;
+            }
         }
     }
 }
 
 /// Deletes the turns that were used longest ago, until all snapshots fit within their limit.
-pub async fn keep_within_size(watcher: Watcher) {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
-    let (_turn, config) = (ONE_AT_A_TIME.lock().await, watcher.config());
-    let limit = config.snapshots.map_or(0, |limits| limits.bytes);
+async fn keep_within_size(watcher: &Watcher, limit: u64) {
+    let config = watcher.config();
     let checkouts =
         || folders(config).into_iter().flat_map(|folder| Checkout::in_folder(config, folder));
     let is_over = || {
@@ -68,12 +81,12 @@ pub async fn keep_within_size(watcher: Watcher) {
     while deleted <= times.len() {
         let oldest = times.get(deleted).copied().unwrap_or_else(Timestamp::now);
         for folder in folders(config) {
-            warn_of(delete_older(&watcher, folder, oldest).await);
+            warn_of(delete_older(watcher, folder, oldest).await);
         }
         if !is_over() {
             return;
         }
-        deleted += 1 + deleted.min(times.len().saturating_sub(deleted)) / 2;
+        deleted += 1 + deleted.min(times.len().saturating_sub(deleted)) / 4;
     }
 }
 

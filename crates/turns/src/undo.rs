@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 use git::{
     Repository,
     changes::{Turn as GitTurn, within},
-    snapshot::{FileState, Obstacle, Plan, Step},
+    snapshot::{FileState, Obstacle, Plan, Step, TurnTrees},
 };
 use input::PaneLock;
 use model::{
@@ -57,9 +57,17 @@ impl Chosen {
         Ok(Self { direction, turns, only, turns_version: turns_version(&records, pane) })
     }
 
+    fn trees(&self) -> Vec<&TurnTrees> {
+        self.turns.iter().flat_map(|turn| &turn.trees).collect()
+    }
+
     async fn plan(&self, checkout: &Checkout) -> Result<Plan, Refusal> {
-        let trees: Vec<_> = self.turns.iter().flat_map(|turn| &turn.trees).collect();
-        checkout.snapshots.survey(&trees, self.only.as_ref()).await?.plan(self.direction).await
+        checkout
+            .snapshots
+            .survey(&self.trees(), self.only.as_ref())
+            .await?
+            .plan(self.direction)
+            .await
     }
 
     fn plan_version(&self, plan: &Plan) -> String {
@@ -88,7 +96,7 @@ async fn with_earlier_names(
     let (repository, mut unknown) = (Repository::required(&checkout.root).await?, chosen.clone());
     for trees in turns.iter().flat_map(|turn| &turn.trees) {
         for file in repository
-            .files_of(GitTurn::Recorded(checkout.snapshots.clone(), trees.clone()))
+            .files_of(GitTurn::Recorded(checkout.snapshots.clone(), trees.clone().into()))
             .await?
         {
             let both: Vec<PathBuf> =
@@ -237,8 +245,12 @@ impl Turns {
                 (steps, done) = (plan.steps, plan.done.into_iter().collect());
             }
         }
+        let undone = checkout.snapshots.survey(&chosen.trees(), None).await?.undone();
+        for turn in &chosen.turns {
+            checkout.receipt(&turn.id).update(|receipt| receipt.turn.undone = undone)?;
+        }
         _ = checkout.take().await;
-        self.reread_all();
+        self.note_change();
         match names(wanted.iter().filter(|path| !done.contains(*path))) {
             missed if missed.is_empty() => Ok(()),
             missed => Err(Code::Unconfirmed
@@ -249,7 +261,9 @@ impl Turns {
     async fn checkout(&self, pane: &Pane) -> Result<Checkout, Refusal> {
         Checkout::of(self.watcher.config(), pane).await.ok_or_else(|| {
             match self.watcher.config().snapshots {
-                Some(_) => Code::NotFound.because("this pane's folder is not in a git repository"),
+                Some(_) => Code::NotFound.because(
+                    "this pane's folder is not in a git repository below or beside the home folder",
+                ),
                 None => Code::BadRequest.because("snapshots are switched off with `no_snapshots`"),
             }
         })

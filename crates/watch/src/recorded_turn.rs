@@ -21,7 +21,7 @@ impl RecordedTurn {
         let Some(own) = &self.turn else { return };
         turn.notes.clone_from(&own.notes);
         if own.id.is_some() {
-            (turn.id, turn.files) = (own.id.clone(), own.files.clone());
+            (turn.id, turn.files, turn.undone) = (own.id.clone(), own.files.clone(), own.undone);
             (turn.unlisted, turn.accuracy, turn.committed) =
                 (own.unlisted, own.accuracy, own.committed);
         }

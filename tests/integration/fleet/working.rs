@@ -5,7 +5,11 @@ use serde_json::json;
 use super::Machine;
 use crate::{
     harness::{Agent, TOKEN, World, until},
-    working::{inside, restoring, worktrees},
+    working::{
+        inside, restoring,
+        undoing::{self, Watched},
+        worktrees,
+    },
 };
 
 #[test]
@@ -174,4 +178,18 @@ fn a_read_only_members_changes_offer_no_commit() {
         let page = hub.server.get(&format!("/pane/{name}/0?view=changes")).text;
         assert!(page.contains("cart") && page.contains("Commit…") == (name == "open"), "{name}");
     }
+}
+
+#[test]
+fn a_members_turn_is_undone_from_the_hub() {
+    let hub = Machine::hub(&[]);
+    let member = hub.add("devbox", World::new(), &[]);
+    let agent = undoing::shop(&member.world);
+    let pane = Watched { agent: &agent, server: &hub.server, id: format!("devbox/{}", agent.pane) };
+    hub.server.pane_when(&pane.id, |pane| pane["status"] == "idle" && pane["agent"] == "claude");
+    let (before, list) = (pane.files(), pane.turn("rm notes"));
+    assert_eq!(undoing::rows(&list), ["deleted notes +0 -1"]);
+    hub.server.pane_when(&pane.id, |pane| pane["lastTurn"]["accuracy"] == "exact");
+    assert_eq!(pane.post("undo", &list, json!({})).ok()["done"], json!(["notes"]));
+    assert_eq!(pane.files(), before);
 }

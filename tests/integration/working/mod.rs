@@ -14,6 +14,7 @@ pub mod restoring;
 mod resuming;
 mod same_agent;
 mod turns;
+pub mod undoing;
 pub mod worktrees;
 
 use crate::harness::{Response, Server, TOKEN, World};

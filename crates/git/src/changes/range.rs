@@ -19,7 +19,7 @@ use crate::{
 /// What is known of a turn's changes.
 #[derive(Clone)]
 pub enum Turn {
-    Recorded(Snapshots, TurnTrees),
+    Recorded(Snapshots, Box<TurnTrees>),
     Guessed(Guess),
 }
 
@@ -74,7 +74,7 @@ impl<'a> Range<'a> {
             (Scope::Turn, Some(Turn::Recorded(snapshots, trees))) => {
                 let [first_commit, last_commit] = trees.heads.clone();
                 let last_commit = last_commit.filter(|last| Some(last) != first_commit.as_ref());
-                Ok(Self { recorded: Some((snapshots, trees)), first_commit, last_commit, ..plain })
+                Ok(Self { recorded: Some((snapshots, *trees)), first_commit, last_commit, ..plain })
             }
             (Scope::Branch, _) => {
                 let base = match &comparison.base {

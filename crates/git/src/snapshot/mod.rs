@@ -70,11 +70,23 @@ pub struct Snapshots {
     folder: PathBuf,
     /// The most bytes that one snapshot or turn may add.
     size_limit: u64,
+    /// A folder whose untracked files are never taken.
+    left_out: PathBuf,
 }
 
 impl Snapshots {
     pub fn new(root: &Path, folder: &Path, size_limit: u64) -> Self {
-        Self { root: root.to_owned(), folder: folder.to_owned(), size_limit }
+        Self {
+            root: root.to_owned(),
+            folder: folder.to_owned(),
+            size_limit,
+            left_out: folder.to_owned(),
+        }
+    }
+
+    /// Leaves the untracked files in `folder` out of every snapshot.
+    pub fn without(self, folder: &Path) -> Self {
+        Self { left_out: folder.to_owned(), ..self }
     }
 
     /// Makes our git folder, unless it is there.

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use model::{Direction, Refusal};
+use model::{Direction, Refusal, Undone};
 
 use super::{
     FileState, Omission, Snapshots, TurnTrees,
@@ -113,6 +113,22 @@ impl Snapshots {
 }
 
 impl Survey {
+    /// How far the files are as they were before the turns.
+    pub fn undone(&self) -> Option<Undone> {
+        let is_at =
+            |file: &Surveyed, direction| file.step(direction).is_ok_and(|(now, to)| now == to);
+        // Several turns may have left a file as they found it.
+        let changed = || {
+            let files = self.files.values();
+            files.filter(|file| !(is_at(file, Direction::Undo) && is_at(file, Direction::Redo)))
+        };
+        match changed().filter(|file| is_at(file, Direction::Undo)).count() {
+            0 => None,
+            count if count == changed().count() => Some(Undone::Wholly),
+            _ => Some(Undone::Partly),
+        }
+    }
+
     pub async fn plan(&self, direction: Direction) -> Result<Plan, Refusal> {
         let mut plan = Plan::default();
         for (path, file) in &self.files {

@@ -102,7 +102,7 @@ impl Snapshots {
         let git_folder = repository.git_folder.clone();
         let (stamps, usual) = disk::look(&self.root, move || settings_of(&git_folder)).await?;
         let kept_forced = previous.as_ref().filter(|previous| previous.stamps == stamps);
-        let (changed, new, forced) = tokio::try_join!(
+        let (changed, mut new, forced) = tokio::try_join!(
             index.ours("diff-files").args(["--name-only"]).paths(),
             index.in_repository("ls-files").args(["-o", "--exclude-standard"]).paths(),
             async {
@@ -112,6 +112,15 @@ impl Snapshots {
                 }
             },
         )?;
+        if let Some(ours) = self
+            .left_out
+            .canonicalize()
+            .ok()
+            .as_ref()
+            .and_then(|ours| ours.strip_prefix(&self.root).ok())
+        {
+            new.retain(|path| !path.starts_with(ours));
+        }
         if changed.len() + new.len() > MOST_FILES {
             return Err(Code::TooLarge.because(format!("it has over {MOST_FILES} files")));
         }

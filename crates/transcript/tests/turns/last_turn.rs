@@ -43,7 +43,7 @@ fn a_receipt_counts_only_what_happened_and_was_not_put_right() {
         &[passed, answer("**Fixed.**"), end, user("<command-name>/context</command-name>")],
     );
     let turn = last_turn(&mut follower);
-    assert_eq!(turn.summary(), "1 file, +2 −1 · tests passed · 1 edit failed");
+    assert_eq!(turn.summary(), "1 file, +2 −1 (partial) · tests passed · 1 edit failed");
     assert_eq!((&*turn.request, &*turn.answer, turn.failed_calls), ("fix the cart", "Fixed.", 1));
     assert_eq!(turn.ended_at.unwrap().since(turn.started_at.unwrap()).as_secs(), 48);
     let usage = &follower.summary().usage;

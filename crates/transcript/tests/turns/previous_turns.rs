@@ -35,7 +35,7 @@ fn a_request_has_the_whole_receipt_of_the_turn_before_wherever_a_page_starts() {
     append(&path, &[user("talk"), answer("Hello."), user("test")]);
     append(&path, &test_run("t", true));
     append(&path, &[user("again")]);
-    let expected = ["talk < 100 files, +100 −0", "again < tests failed"];
+    let expected = ["talk < 100 files, +100 −0 (partial)", "test < ", "again < tests failed"];
     assert_eq!(receipts(&transcript.read(&since(&written)).unwrap()), expected);
     assert_eq!(receipts(&transcript.read(&PageCursor::default()).unwrap()), expected);
 

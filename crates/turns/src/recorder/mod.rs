@@ -4,6 +4,8 @@
 //! turns. Each recorder is a task of its own, so a large checkout delays only its own turns.
 
 mod boundaries;
+mod end;
+mod late_start;
 mod pane;
 mod start;
 
@@ -101,8 +103,9 @@ impl Turns {
         self.recorders.lock().get(id).cloned()
     }
 
-    /// Has every recorder show what the records say now.
-    pub(crate) fn reread_all(&self) {
+    /// Has every recorder show what the records say now, and the snapshots' size checked.
+    pub(crate) fn note_change(&self) {
+        self.has_grown.notify_one();
         self.recorders.lock().values().for_each(|mailbox| _ = mailbox.send(Message::Reread));
     }
 }

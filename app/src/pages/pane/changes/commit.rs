@@ -58,10 +58,12 @@ pub fn CommitForm(
             return false;
         };
         // Text that was typed before hydration is newer than any that is stored.
-        if filled != Some(true) && area.value() != first_message {
+        if filled != Some(true) && area.value().trim() != first_message.trim() {
             save(area.value())
         } else if !message.is_empty() {
             fill(&area, &message)
+        } else if filled != Some(true) {
+            fill(&area, &first_message)
         }
         true
     });
