@@ -73,7 +73,7 @@ for (const { name, start, yes, hasTranscript } of AGENTS) {
         "cart.js +1 −1",
         "dos.txt +1 −0",
         "draft.txt deleted +0 −1",
-        "notes.txt → guide.txt +0 −0",
+        "guide.txt renamed +0 −0",
         "made.txt new +1 −0",
         "old.sh deleted +0 −2",
       ]);

@@ -99,6 +99,7 @@ test("an earlier receipt opens its own diff, and one file of that turn is undone
 
   await earlier.getByRole("link", { name: "Review this turn" }).tap();
   await expect(app.changes).toContainText(/An earlier turn, .*: first/);
+  await expect(link(app, "Last turn")).not.toHaveAttribute("aria-current", "true");
   await expect(under(app, "Files")).toHaveText(["cart.js +1 −1", "draft.txt deleted −1"]);
   await expect(under(app, "Other turns")).toHaveText([/^second .* · 1 file, \+1 −1$/]);
   await audit(app.page);
@@ -150,6 +151,7 @@ test("a file that has changed since is named and left alone, also if it changes 
   await app.button("Undo 1 file").tap();
   await expect(app.reply).toHaveValue("I undid changes from your last turn. These files are as before again: cart.js. Left as they were: tax.js.");
   expect(shop.repository.run("cat cart.js tax.js")).toBe("one\nmine");
+  await expect(app.changes).toContainText("Partly undone.");
 });
 
 test("an undo is refused while the agent works", async ({ app, shop }) => {
@@ -191,6 +193,8 @@ test("a second tap, Back and reload do no harm", async ({ app, page, shop }) => 
   await expect(app.button(/^Undo/)).toBeHidden();
   await expect(app.reply).toHaveValue(message);
   expect(shop.repository.files()).toEqual(before);
+  await app.tab("Conversation").tap();
+  await expect(receipt(app).locator("b")).toHaveText("2 files, +2 −1 · undone");
 });
 
 test("tests that passed are not run since, once a file has changed", async ({ app, shop }) => {
