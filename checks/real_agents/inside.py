@@ -74,7 +74,7 @@ def a_subagent_is_followed_and_its_edit_counts(agent: Agent) -> None:
     assert has_subagent(agent, "done", "Payment is written.")["id"] == subagent["id"]
     files = [{"path": str(SHOP / name), "added": added, "removed": 0, "change": "added"}
              for name, added in (("paid.txt", 0), ("pay.js", 1))]
-    agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"] == files)
+    pane = agent.when(lambda pane: pane["reason"] == "finished" and pane["lastTurn"]["files"] == files)
     agent.exact_turn()
 
     own = agent.get("pane/subagent", f"&subagent={subagent['id']}")
