@@ -37,8 +37,8 @@ impl ListedTurn {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct TurnHeading {
     pub id: String,
-    /// The start of the request's text. Empty for an agent that has no transcript.
-    pub request: String,
+    /// The start of the request's text. If that is not known, the names of the first few files.
+    pub title: String,
     /// Such as `3 files, +40 −12`.
     pub summary: String,
     pub ended_at: Timestamp,

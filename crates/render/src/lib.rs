@@ -151,7 +151,7 @@ mod tests {
             turns: vec![
                 TurnHeading {
                     id: text.into(),
-                    request: text.into(),
+                    title: text.into(),
                     summary: text.into(),
                     ended_at: Timestamp(0)
                 };

@@ -19,7 +19,7 @@ pub fn about(address: &Address, changes: &Changes) -> Markup {
         @if let Some(one) = earlier {
             p class="note" {
                 b { "An earlier turn" } ", " (ago(Timestamp::now(), one.ended_at))
-                @if one.request.is_empty() { "." } @else { ": " bdi { (readable(&one.request)) } }
+                ": " bdi { (readable(&one.title)) }
             }
         }
         @if turn.is_under_way { (note("The turn is under way.")) }
@@ -69,7 +69,7 @@ pub fn others(address: &Address, changes: &Changes) -> Markup {
                 @for one in others {
                     a class="file" href=(Address::of_turn(&address.pane, Some(&one.id)).url()) {
                         span {
-                            bdi { (readable(if one.request.is_empty() { "A turn" } else { &one.request })) }
+                            bdi { (readable(&one.title)) }
                             " " small { (ago(Timestamp::now(), one.ended_at)) " · " (readable(&one.summary)) }
                         }
                     }

@@ -8,6 +8,7 @@ mod reading;
 mod receipt;
 mod record;
 mod recorder;
+mod requests;
 mod sweep;
 mod undo;
 mod wording;
@@ -29,13 +30,20 @@ pub struct Turns {
     transcripts: Transcripts,
     /// The recorder of each pane that has had an agent.
     recorders: Arc<Mutex<HashMap<PaneId, recorder::Mailbox>>>,
+    requests: requests::Requests,
     /// Wakes the task that keeps the snapshots within their size.
     has_grown: Arc<Notify>,
 }
 
 impl Turns {
     pub fn new(watcher: Watcher, transcripts: Transcripts) -> Self {
-        Self { watcher, transcripts, recorders: Arc::default(), has_grown: Arc::default() }
+        Self {
+            watcher,
+            transcripts,
+            recorders: Arc::default(),
+            requests: Default::default(),
+            has_grown: Arc::default(),
+        }
     }
 
     /// Starts recording turns, and deleting the snapshots that are past their limits.

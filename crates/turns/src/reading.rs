@@ -11,6 +11,7 @@ use crate::{
     checkout::Checkout,
     receipt::Subject,
     record::{Ended, Records},
+    wording::names,
 };
 
 const LISTED_TURNS: usize = 50;
@@ -54,10 +55,7 @@ impl Turns {
     fn receipt_of(&self, checkout: &Checkout, ended: &Ended) -> Result<RecordedTurn, Refusal> {
         let receipt = checkout.receipt(&ended.id).read()?;
         let (mut turn, secrets) = (receipt.turn.clone(), self.watcher.secrets());
-        turn.notes
-            .iter_mut()
-            .chain([&mut turn.request])
-            .for_each(|text| redact::text(text, &secrets));
+        turn.notes.iter_mut().for_each(|text| redact::text(text, &secrets));
         Ok(RecordedTurn {
             turn: Some(turn),
             changed_at: receipt.changed_at,
@@ -186,12 +184,9 @@ impl Turns {
         {
             let turn = self.receipt_of(&checkout, ended)?.turn.unwrap_or_default();
             let (id, summary) = (ended.id.clone(), turn.summary());
-            changes.turns.push(TurnHeading {
-                id,
-                request: turn.request,
-                summary,
-                ended_at: ended.ended_at,
-            });
+            let files = turn.files.iter().filter_map(|file| file.path.rsplit('/').next());
+            let title = self.requests.of(&id).unwrap_or_else(|| names(files));
+            changes.turns.push(TurnHeading { id, title, summary, ended_at: ended.ended_at });
         }
         let (Some(listed), Some(GitTurn::Recorded(snapshots, trees))) =
             (&mut changes.turn, found.changes)

@@ -27,7 +27,7 @@ const LISTED_FILES: usize = 500;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
-    /// The start of the request, and the fields that come from snapshots.
+    /// Has only the fields that come from snapshots.
     pub turn: Turn,
     /// When the work tree last changed before the turn's end.
     pub changed_at: Timestamp,

@@ -303,7 +303,7 @@ impl Turns {
         };
         let is_last =
             self.last(&*checkout.records()?, pane).is_some_and(|last| last.id == first.id);
-        let request = checkout.receipt(&first.id).read()?.turn.request.clone();
+        let request = self.requests.of(&first.id).unwrap_or_default();
         let which = match chosen.turns.len() {
             1 if is_last => "your last turn".to_owned(),
             1 if request.is_empty() => "an earlier turn".to_owned(),

@@ -394,8 +394,7 @@ fn snapshots_are_private_and_obey_their_settings() {
     let pane = Watched::new(&agent, &server);
     let noise = "head -c 800000 /dev/urandom > noise";
     let turns = [pane.turn("echo 1 > a"), pane.turn(noise), pane.turn(noise), pane.turn(noise)];
-    let kept =
-        until(|| pane.list(None)["turns"].take(), |kept| kept[1].is_null());
+    let kept = until(|| pane.list(None)["turns"].take(), |kept| kept[1].is_null());
     assert_eq!(kept[0]["id"], turns[3]["turn"]["id"]);
     pane.post("undo", &turns[0], json!({})).refused(404, "not_found");
     pane.post("undo", &turns[3], json!({})).ok();

@@ -118,7 +118,7 @@ impl Recorder {
             let request = turn
                 .filter(|turn| turn.started_at == ended.began.requested_at)
                 .map(|turn| turn.request);
-            receipt.turn.request = request.unwrap_or_default();
+            self.turns.requests.add(&ended.id, request.unwrap_or_default());
             receipt.turn.id = ended.trees.as_ref().map(|_| ended.id.clone());
             (receipt.turn.started_at, receipt.turn.ended_at) = (Some(ended.began.at), Some(at));
             checkout.receipt(&ended.id).update(|stored| *stored = receipt)?;
