@@ -45,31 +45,33 @@ pub struct Repository {
 impl Repository {
     /// The repository that `folder` is in, if any.
     pub async fn of(folder: impl AsRef<Path>) -> Result<Option<Self>, Refusal> {
-        disk::grants::require(folder.as_ref()).await?;
-        // We find the root ourselves, because `core.worktree` can point git's answer at any folder.
-        let Some(root) = crate::root(folder.as_ref()).await? else { return Ok(None) };
-        // A worktree's history is in its repository's folder, which may need another grant.
-        disk::grants::require(&crate::main_work_tree(&root).await?).await?;
-        let (branch, head, git_folder, index_copy) = Default::default();
-        let mut repository = Self { root, branch, head, git_folder, index_copy };
-        let both = repository.path(&["--show-toplevel", "--absolute-git-dir"]).await?;
-        let first_line = [repository.root.as_os_str().as_bytes(), b"\n"].concat();
-        let git_folder =
-            both.as_os_str().as_bytes().strip_prefix(&*first_line).ok_or_else(|| {
-                Code::BadRequest.because("this repository keeps its files in another folder")
-            })?;
-        repository.git_folder = OsStr::from_bytes(git_folder).into();
-        let branch = repository.ask(&["symbolic-ref", "-q", "HEAD"]).await;
-        repository.branch =
-            branch.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
-        repository.head = repository.commit("HEAD").await;
-        Ok(Some(repository))
+        match granted_root(folder.as_ref()).await? {
+            Some(root) => Self::at(root).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// Like [`Self::of`], but refuses a folder that is not in a repository.
     pub async fn required(folder: impl AsRef<Path>) -> Result<Self, Refusal> {
-        let none = || Code::NotFound.because("this pane's folder is not in a git repository");
-        Self::of(folder).await?.ok_or_else(none)
+        Self::of(folder).await?.ok_or_else(no_repository)
+    }
+
+    /// The repository at a root that [`granted_root`] has given.
+    pub(crate) async fn at(root: PathBuf) -> Result<Self, Refusal> {
+        let (branch, head, git_folder, index_copy) = Default::default();
+        let unread = Self { root, branch, head, git_folder, index_copy };
+        let (both, branch, head) = tokio::join!(
+            unread.path(&["--show-toplevel", "--absolute-git-dir"]),
+            unread.ask(&["symbolic-ref", "-q", "HEAD"]),
+            unread.commit("HEAD"),
+        );
+        let (both, first_line) = (both?, [unread.root.as_os_str().as_bytes(), b"\n"].concat());
+        let git_folder =
+            both.as_os_str().as_bytes().strip_prefix(&*first_line).ok_or_else(|| {
+                Code::BadRequest.because("this repository keeps its files in another folder")
+            })?;
+        let branch = branch.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
+        Ok(Self { branch, head, git_folder: OsStr::from_bytes(git_folder).into(), ..unread })
     }
 
     /// See [`model::Changes::version`].
@@ -123,6 +125,20 @@ impl Repository {
             Git::new(&self.root, "rev-parse").args(flags).start()?.bytes(u64::MAX).await?;
         Ok(OsStr::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed)).into())
     }
+}
+
+/// The root of the checkout that `folder` is in, if git may be run there. Starts no process.
+pub(crate) async fn granted_root(folder: &Path) -> Result<Option<PathBuf>, Refusal> {
+    disk::grants::require(folder).await?;
+    // We find the root ourselves, because `core.worktree` can point git's answer at any folder.
+    let Some(root) = crate::root(folder).await? else { return Ok(None) };
+    // A worktree's history is in its repository's folder, which may need another grant.
+    disk::grants::require(&crate::main_work_tree(&root).await?).await?;
+    Ok(Some(root))
+}
+
+pub(crate) fn no_repository() -> Refusal {
+    Code::NotFound.because("this pane's folder is not in a git repository")
 }
 
 /// Copies the index into a temporary folder. `git diff` leaves out files that were only touched

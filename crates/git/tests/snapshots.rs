@@ -60,7 +60,7 @@ impl Checkout {
     }
 
     async fn take(&self) -> Taken {
-        self.snapshots.take(&self.shop.open().await).await.expect("a snapshot")
+        self.snapshots.take().await.expect("a snapshot").1
     }
 
     /// Runs `script` as a turn.
@@ -333,7 +333,7 @@ async fn a_large_file_and_an_inner_repository_are_left_out_and_too_many_bytes_ar
     assert!(checkout.turn("true").await.1.is_empty());
 
     checkout.shop.sh(&grow("data", 9 << 20));
-    let refusal = checkout.snapshots.take(&checkout.shop.open().await).await.unwrap_err();
+    let refusal = checkout.snapshots.take().await.err().expect("a refusal");
     assert_eq!(
         (refusal.code, &*refusal.error),
         (Code::TooLarge, "9 MiB of files would have to be copied, and `snapshot_size` is 8 MiB")

@@ -127,11 +127,7 @@ impl Locked {
     /// Takes a snapshot, and adds it to the recent ones.
     pub async fn take(&self) -> Result<(Repository, Taken), Refusal> {
         let started = Instant::now();
-        let work = async {
-            let repository = Repository::required(&self.root).await?;
-            let taken = self.snapshots.take(&repository).await?;
-            Ok((repository, taken))
-        };
+        let work = self.snapshots.take();
         let slow = |_| Code::TooLarge.because("reading its files took too long");
         let (repository, taken) = timeout(SNAPSHOT_TIMEOUT, work).await.map_err(slow).flatten()?;
         self.update(|Records { recent, .. }| {

@@ -33,7 +33,7 @@ pub use self::{
     take::Taken,
     turn::TurnTrees,
 };
-use crate::{Repository, command::Git, output::failed, repository::DIFF_SETTINGS};
+use crate::{command::Git, output::failed, repository::DIFF_SETTINGS};
 
 /// A larger file is left out of a snapshot.
 pub const FILE_BYTES: u64 = 20 << 20;
@@ -90,7 +90,7 @@ impl Snapshots {
     }
 
     /// Makes our git folder, unless it is there.
-    async fn create(&self, repository: &Repository) -> Result<(), Refusal> {
+    async fn create(&self) -> Result<(), Refusal> {
         let attributes = self.folder.join("info/attributes");
         if attributes.exists() {
             return Ok(());
@@ -100,7 +100,8 @@ impl Snapshots {
             fs::create_dir_all(self.folder.join(name)).map_err(unwritable)?;
         }
         // Files are borrowed from the repository by their hash, so both must use the same kind.
-        let hash = repository.ask(&["rev-parse", "--show-object-format"]).await;
+        let hash =
+            Git::new(&self.root, "rev-parse").args(["--show-object-format"]).first_line().await;
         let hash = hash.filter(|name| name == "sha256").map(|_| "--object-format=sha256");
         let init = without_user_config(Git::new(&self.folder, "init"));
         init.args(["-q", "--bare", "--template="]).args(hash).must_succeed().text().await?;

@@ -17,7 +17,11 @@ use super::{
     notes::{Note, Notes},
     path_list, remove_files, unwritable, write_tree, write_whole,
 };
-use crate::{Repository, command::Git, repository::digest};
+use crate::{
+    Repository,
+    command::Git,
+    repository::{digest, granted_root, no_repository},
+};
 
 /// The most files that may be new or changed from one snapshot to the next.
 const MOST_FILES: usize = 500_000;
@@ -79,45 +83,41 @@ impl Snapshots {
     }
 
     /// Takes a snapshot of the files that git tracks or does not ignore.
-    pub async fn take(&self, repository: &Repository) -> Result<Taken, Refusal> {
-        self.create(repository).await?;
+    pub async fn take(&self) -> Result<(Repository, Taken), Refusal> {
+        let root = granted_root(&self.root).await?;
+        root.filter(|root| *root == self.root).ok_or_else(no_repository)?;
+        self.create().await?;
         // git gives up if a file changes its size or kind just as it is read. The last try trusts
         // nothing from before, in case a power cut has damaged it.
         for _ in 0..2 {
-            match self.take_after(repository, self.newest()).await {
+            match self.take_after(self.newest()).await {
                 Err(refusal) if refusal.code != Code::TooLarge => {}
                 taken => return taken,
             }
         }
-        self.take_after(repository, None).await
+        self.take_after(None).await
     }
 
-    async fn take_after(
-        &self,
-        repository: &Repository,
-        previous: Option<Newest>,
-    ) -> Result<Taken, Refusal> {
+    async fn take_after(&self, previous: Option<Newest>) -> Result<(Repository, Taken), Refusal> {
         let started_at = Timestamp::now();
         let index = Index::after(self, previous.as_ref())?;
-        let git_folder = repository.git_folder.clone();
-        let (stamps, usual) = disk::look(&self.root, move || settings_of(&git_folder)).await?;
-        let kept_forced = previous.as_ref().filter(|previous| previous.stamps == stamps);
-        let (changed, mut new, forced) = tokio::try_join!(
-            index.ours("diff-files").args(["--name-only"]).paths(),
+        let ask_repository = async {
+            let repository = Repository::at(self.root.clone()).await?;
+            let git_folder = repository.git_folder.clone();
+            let (stamps, usual) = disk::look(&self.root, move || settings_of(&git_folder)).await?;
+            let forced = match previous.as_ref().filter(|previous| previous.stamps == stamps) {
+                Some(previous) => previous.forced.iter().map(PathBuf::from).collect(),
+                None => ignored_entries(Git::new(&self.root, "ls-files")).await?,
+            };
+            Ok((repository, stamps, usual, forced))
+        };
+        let (mut new, changed, (repository, stamps, usual, forced)) = tokio::try_join!(
             index.in_repository("ls-files").args(["-o", "--exclude-standard"]).paths(),
-            async {
-                match kept_forced {
-                    Some(previous) => Ok(previous.forced.iter().map(PathBuf::from).collect()),
-                    None => ignored_entries(Git::new(&self.root, "ls-files")).await,
-                }
-            },
+            index.ours("diff-files").args(["--name-only"]).paths(),
+            ask_repository,
         )?;
-        if let Some(ours) = self
-            .left_out
-            .canonicalize()
-            .ok()
-            .as_ref()
-            .and_then(|ours| ours.strip_prefix(&self.root).ok())
+        if let Ok(ours) = self.left_out.canonicalize()
+            && let Ok(ours) = ours.strip_prefix(&self.root)
         {
             new.retain(|path| !path.starts_with(ours));
         }
@@ -177,7 +177,7 @@ impl Snapshots {
             }
             _ => {
                 index.remove(gone.iter().map(|(path, _)| path).chain(&ignored)).await?;
-                index.add(repository, &stored).await?;
+                index.add(&repository, &stored).await?;
                 write_tree(index.ours("write-tree")).await?
             }
         };
@@ -210,7 +210,7 @@ impl Snapshots {
         };
         write_whole(&self.folder.join(NEWEST), &serde_json::to_vec(&newest).map_err(unwritable)?)?;
         self.remove_indexes_except(&newest.index);
-        Ok(taken)
+        Ok((repository, taken))
     }
 
     /// When the last of `paths` changed. With no earlier snapshot to compare with, only a folder's
