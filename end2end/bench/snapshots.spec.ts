@@ -31,6 +31,13 @@ function makeRepository(desk: Desk, root: string, files: number): void {
   run(desk, root, "sh", "-ec", "git init -q; git add .; git -c user.name=t -c user.email=t@t -c gc.auto=0 commit -qm first; git gc -q; sync");
 }
 
+/** A shell takes the time, since Node.js adds milliseconds to the start of a process. */
+function timeGitStatus(desk: Desk, root: string): number {
+  const script = "start=$EPOCHREALTIME; git --no-optional-locks status --porcelain >/dev/null; echo $start $EPOCHREALTIME";
+  const [start, end] = run(desk, root, "bash", "-ec", script).split(" ").map(Number);
+  return (end - start) * 1000;
+}
+
 async function timed(work: () => unknown): Promise<number> {
   const start = now();
   await work();
@@ -71,7 +78,7 @@ for (const files of [1000, 100_000]) {
       times.unchanged.push(await snapshotAfter(() => puppet.draw(claude.working())));
       for (let edit = 1; edit <= 5; edit++) appendFileSync(join(root, pathOf((edit * files) / 8 + sample)), "// edited\n");
       writeFileSync(join(root, `new${sample}.js`), "new\n");
-      times.git_status.push(await timed(() => run(desk, root, "git", "--no-optional-locks", "status", "--porcelain")));
+      times.git_status.push(timeGitStatus(desk, root));
       times.changed.push(await snapshotAfter(() => puppet.draw(claude.done([`Turn ${sample}`]))));
       let version = "";
       times.list.push(await timed(async () => {
