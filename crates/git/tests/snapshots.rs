@@ -7,6 +7,7 @@ use std::{
     fs,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use git::{
@@ -60,17 +61,19 @@ impl Checkout {
     }
 
     async fn take(&self) -> Taken {
-        self.snapshots.take().await.expect("a snapshot").1
+        self.snapshots.take(&[]).await.expect("a snapshot").1
     }
 
     /// Runs `script` as a turn.
     async fn turn(&self, script: &str) -> (TurnTrees, Differences) {
+        // The files so far must be older than the turn by the disk's clock too.
+        tokio::time::sleep(Duration::from_millis(15)).await;
         let start = self.take().await;
         self.shop.sh(script);
-        let (end, repository) = (self.take().await, self.shop.open().await);
+        let (repository, end) = self.snapshots.take(&[&start]).await.expect("a snapshot");
         let changes = self.snapshots.changes_between(&repository, &start, &end).await;
         let mut changes = changes.expect("two snapshots can be compared");
-        let trees = self.snapshots.keep(&mut changes, [start.head, end.head]).await;
+        let trees = self.snapshots.keep(&mut changes, [&start, &end], None).await;
         (trees.expect("the turn is kept"), changes)
     }
 
@@ -308,6 +311,54 @@ async fn a_change_of_the_ignore_rules_adds_and_deletes_no_file() {
 }
 
 #[tokio::test]
+async fn a_file_that_no_snapshot_had_survives_the_undo_of_a_turn_that_brings_it_into_view() {
+    const ANCHORED: &str =
+        "mkdir app; echo 1 > app/a; echo /app/key > .gitignore; save; echo k > app/key";
+    const INNER: &str = "git init -q app; echo k > app/key";
+    let cases = [
+        (ANCHORED, "git mv app web", "web/key"),
+        (ANCHORED, "mv app/key key", "key"),
+        (ANCHORED, "git add -f app/key", "app/key"),
+        (ANCHORED, ": > .gitignore; cp app/key copy; mv copy app/key", "app/key"),
+        (
+            "mkdir -p .git/info; echo key > .git/info/exclude; echo k > key",
+            ": > .git/info/exclude",
+            "key",
+        ),
+        (
+            "echo key > ../rules; git config core.excludesFile ../rules; echo k > key",
+            ": > ../rules",
+            "key",
+        ),
+        ("mkdir app; echo '*' > app/.gitignore; echo k > app/key", "rm app/.gitignore", "app/key"),
+        ("echo k > ../key", "mv ../key .", "key"),
+        (INNER, "rm -rf app/.git; cp app/key copy; mv copy app/key", "app/key"),
+        (INNER, "rm -rf app/.git; mv app web", "web/key"),
+    ];
+    for (before, turn, kept) in cases {
+        let checkout = Checkout::new(before);
+        let (trees, _) = checkout.turn(&format!("{turn}; echo 1 > new")).await;
+        let left = checkout.go(&[&trees], Direction::Undo).await;
+        assert!(left.iter().any(|(path, _)| Path::new(kept).starts_with(path)), "{turn}: {left:?}");
+        assert_eq!(checkout.shop.sh(&format!("cat {kept}; [ ! -e new ]")), "k\n", "{turn}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_is_moved_and_rewritten_or_changed_and_then_ignored_comes_back() {
+    let checkout = Checkout::new("echo 1 > a; echo old > key; echo 1 > same; save");
+    let before = checkout.files();
+    let script = "mv a b; echo other > b; git rm -q --cached key same; echo new > key; touch same
+        printf 'key\nsame' > .gitignore";
+    let ((trees, changes), after) = (checkout.turn(script).await, checkout.files());
+    assert_eq!(paths(&changes), [".gitignore", "a", "b", "key"]);
+    for (direction, expected) in [(Direction::Undo, before), (Direction::Redo, after)] {
+        assert_eq!(checkout.go(&[&trees], direction).await, []);
+        assert_eq!(checkout.files(), expected);
+    }
+}
+
+#[tokio::test]
 async fn a_large_file_and_an_inner_repository_are_left_out_and_too_many_bytes_are_refused() {
     let checkout =
         Checkout::new("echo 1 > grows; git init -q inner; echo 1 > inner/a; mkfifo pipe");
@@ -333,7 +384,7 @@ async fn a_large_file_and_an_inner_repository_are_left_out_and_too_many_bytes_ar
     assert!(checkout.turn("true").await.1.is_empty());
 
     checkout.shop.sh(&grow("data", 9 << 20));
-    let refusal = checkout.snapshots.take().await.err().expect("a refusal");
+    let refusal = checkout.snapshots.take(&[]).await.err().expect("a refusal");
     assert_eq!(
         (refusal.code, &*refusal.error),
         (Code::TooLarge, "9 MiB of files would have to be copied, and `snapshot_size` is 8 MiB")

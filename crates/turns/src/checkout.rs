@@ -42,6 +42,11 @@ pub fn folder_of_all(config: &Config) -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
+pub fn folders(config: &Config) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder_of_all(config)).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
+}
+
 impl Checkout {
     /// The checkout that a pane is in. `None` if it gets no snapshots.
     pub async fn of(config: &Config, pane: &Pane) -> Option<Self> {
@@ -51,7 +56,17 @@ impl Checkout {
         disk::grants::require(folder).await.ok()?;
         // A home folder that is a repository has every private file among its untracked ones.
         let root = git::root(folder).await.ok()?.filter(|root| !config.home.starts_with(root))?;
-        Some(Self::new(config, &root, folder_of_all(config).join(name_for(&root))))
+        Some(Self::at(config, &root))
+    }
+
+    /// The checkout at `root`, even if that is no longer a repository.
+    pub fn at(config: &Config, root: &Path) -> Self {
+        Self::new(config, root, folder_of_all(config).join(name_for(root)))
+    }
+
+    /// Every checkout that has snapshots.
+    pub fn all(config: &Config) -> impl Iterator<Item = Self> {
+        folders(config).into_iter().flat_map(|folder| Self::in_folder(config, folder))
     }
 
     /// The checkout whose snapshots are in `folder`.
@@ -127,7 +142,9 @@ impl Locked {
     /// Takes a snapshot, and adds it to the recent ones.
     pub async fn take(&self) -> Result<(Repository, Taken), Refusal> {
         let started = Instant::now();
-        let work = self.snapshots.take();
+        let records = self.records()?;
+        let starts = Vec::from_iter(records.starts());
+        let work = self.snapshots.take(&starts);
         let slow = |_| Code::TooLarge.because("reading its files took too long");
         let (repository, taken) = timeout(SNAPSHOT_TIMEOUT, work).await.map_err(slow).flatten()?;
         self.update(|Records { recent, .. }| {

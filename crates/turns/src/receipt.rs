@@ -79,7 +79,6 @@ impl Subject<'_> {
         };
         let (repository, end) = self.checkout.take().await?;
         let mut changes = snapshots.changes_between(&repository, start, &end).await?;
-        let mut heads = [start.head.clone(), end.head.clone()];
         let mut doubts = std::mem::take(&mut receipt.turn.notes);
         if let Some(ended_at) = self.ended_at {
             doubts.extend(self.drop_later_changes(&mut changes, ended_at, &receipt.edited).await?);
@@ -101,7 +100,6 @@ impl Subject<'_> {
             let is_exact = first.turn.accuracy == Accuracy::Exact;
             if is_exact { &mut remarks } else { &mut doubts }.extend_from_slice(&first.turn.notes);
             receipt.edited.extend(first.edited.iter().cloned());
-            heads[0].clone_from(&trees.heads[0]);
         }
         // Only the transcript shows that a file in a submodule has changed.
         for inner in snapshots.inner_repositories(&end.snapshot)? {
@@ -113,8 +111,9 @@ impl Subject<'_> {
             }
         }
 
-        let committed = heads[0] != heads[1];
-        let trees = snapshots.keep(&mut changes, heads).await?;
+        let earlier = self.continues.and_then(|earlier| earlier.trees.as_ref());
+        let trees = snapshots.keep(&mut changes, [start, &end], earlier).await?;
+        let committed = trees.heads[0] != trees.heads[1];
         let files = match changes.is_empty() {
             true => Vec::new(),
             false => {
@@ -191,11 +190,14 @@ impl Subject<'_> {
                 edited.extend(receipt.edited.iter().cloned());
             }
         }
-        for open in records.open.iter().filter(|open| open.began.pane != own.pane) {
-            let began_in_time = self.ended_at.is_none_or(|end| open.began.at < end);
-            if let Some(pane) = state.all().find(|pane| open.began.is_of_job(pane) && began_in_time)
-            {
-                agents.insert(&open.began.agent);
+        let overlaps = |open: &&Open| {
+            open.began.pane != own.pane
+                && self.ended_at.is_none_or(|end| open.began.at < end)
+                && open.gone_by.is_none_or(|gone| gone > own.at)
+        };
+        for open in records.open.iter().filter(overlaps) {
+            agents.insert(&open.began.agent);
+            if let Some(pane) = state.all().find(|pane| open.began.is_of_job(pane)) {
                 edited.extend(self.edited_by(state, pane).await.0);
             }
         }

@@ -69,6 +69,9 @@ pub struct Open {
     pub start: Option<Taken>,
     /// Sentences that say why the turn's changes won't be known exactly.
     pub doubts: Vec<String>,
+    /// When another turn first began without this one's agent in sight, as after a pane has closed
+    /// while no server was running.
+    pub gone_by: Option<Timestamp>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -96,6 +99,11 @@ impl Ended {
 }
 
 impl Records {
+    /// The snapshots that the open turns start from.
+    pub fn starts(&self) -> impl Iterator<Item = &Taken> {
+        self.open.iter().flat_map(|open| &open.start)
+    }
+
     /// The turn that the agent in `pane` is in.
     pub fn open_in(&self, pane: &Pane) -> Option<&Open> {
         self.open.iter().find(|open| open.began.is_of_job(pane))

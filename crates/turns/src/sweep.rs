@@ -7,11 +7,11 @@ use tokio::{
     task::block_in_place,
     time::{Instant, sleep, timeout_at},
 };
-use watch::{Config, Supervised, Watcher};
+use watch::{Supervised, Watcher};
 
 use crate::{
     Turns,
-    checkout::{Checkout, Locked, folder_of_all},
+    checkout::{Checkout, Locked, folder_of_all, folders},
 };
 
 const SWEEP_GAP: Duration = Duration::from_secs(3600);
@@ -53,8 +53,7 @@ impl Supervised for Sweep {
 /// Deletes the turns that were used longest ago, until all snapshots fit within their limit.
 async fn keep_within_size(watcher: &Watcher, limit: u64) {
     let config = watcher.config();
-    let checkouts =
-        || folders(config).into_iter().flat_map(|folder| Checkout::in_folder(config, folder));
+    let checkouts = || Checkout::all(config);
     let is_over = || {
         block_in_place(|| {
             checkouts().map(|checkout| checkout.snapshots.size()).sum::<u64>() > limit
@@ -90,11 +89,6 @@ async fn keep_within_size(watcher: &Watcher, limit: u64) {
     }
 }
 
-fn folders(config: &Config) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder_of_all(config)).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).collect()
-}
-
 /// Deletes all in one checkout's `folder` that was last used before `oldest`.
 async fn delete_older(
     watcher: &Watcher,
@@ -121,10 +115,9 @@ async fn prune(checkout: &Locked) -> Result<(), Refusal> {
             _ = fs::remove_dir_all(receipt.path());
         }
     }
-    let taken = records.open.iter().flat_map(|open| &open.start).chain(&records.recent);
-    let snapshots: Vec<_> = taken.map(|taken| &taken.snapshot).collect();
+    let taken: Vec<_> = records.starts().chain(&records.recent).collect();
     let turns: Vec<_> = records.ended.iter().flat_map(|ended| &ended.trees).collect();
-    checkout.snapshots.prune(&snapshots, &turns).await
+    checkout.snapshots.prune(&taken, &turns).await
 }
 
 fn warn_of(result: Result<(), Refusal>) {

@@ -24,7 +24,7 @@ pub fn reason(omission: Omission) -> String {
         Omission::TooLarge => format!("over {} MiB", FILE_BYTES >> 20),
         Omission::Unreadable => "not readable".into(),
         Omission::Repository => "a repository of its own".into(),
-        Omission::Ignored => "ignored by git when the turn began".into(),
+        Omission::Ignored => "ignored by git, or outside the checkout, when the turn began".into(),
         Omission::Lost => "git has dropped the earlier version".into(),
     }
 }

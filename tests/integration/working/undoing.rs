@@ -318,6 +318,59 @@ fn two_agents_in_one_checkout_are_told_apart_and_no_undo_happens_while_one_works
 }
 
 #[test]
+fn a_turn_is_not_exact_if_another_agents_pane_closed_during_it() {
+    let world = World::new();
+    let (one, server) = (shop(&world), world.serve(&[]));
+    let two = Agent::start(&world, "other");
+    let (pane, other) = (Watched::new(&one, &server), Watched::new(&two, &server));
+    other.start();
+    pane.start();
+    pane.sh("echo 1 > theirs");
+    world.tmux(&["kill-pane", "-t", &two.pane]);
+    until(|| server.get("/api/panes").text, |panes| !panes.contains(r#""other""#));
+    let turn = &pane.end()["turn"];
+    let note = "Claude in other worked in this checkout at the same time. Not known whose: theirs.";
+    assert_eq!(json!([turn["accuracy"], turn["notes"]]), json!(["inexact", [note]]));
+    assert_eq!(pane.turn("echo 1 > own")["turn"]["accuracy"], "exact");
+}
+
+#[test]
+fn a_turn_ends_although_it_has_removed_or_replaced_the_repository() {
+    let world = World::new();
+    let (agent, server) = (shop(&world), world.serve(&[]));
+    let pane = Watched::new(&agent, &server);
+    pane.start();
+    pane.sh("mv .git ../away");
+    agent.show("idle");
+    pane.becomes("idle");
+    server.get(&path("/api/pane/diff", &[("paneId", &pane.id), ("scope", "turn")]));
+    pane.sh("mv ../away .git; echo mine >> cart.js");
+
+    let list = pane.turn("rm -rf .git gone; git init -q; git add .; git commit -qm again");
+    assert_eq!(rows(&list), ["deleted gone +0 -1"]);
+    pane.post("undo", &list, json!({})).ok();
+    assert_eq!(pane.sh("cat gone cart.js"), "1\ntotal\nmine");
+}
+
+#[test]
+fn a_turn_whose_agent_exits_while_no_server_runs_can_be_undone() {
+    let world = World::new();
+    let (agent, server) = (shop(&world), world.serve(&[]));
+    Watched::new(&agent, &server).start();
+    drop(server);
+    sh(&world, "rm shop/notes");
+    agent.show("exit");
+    until(|| world.format(&agent.pane, "#{pane_current_command}"), |command| command == "bash");
+
+    let server = world.serve(&[]);
+    let pane = Watched { agent: &agent, server: &server, id: agent.pane.clone() };
+    let list = until(|| pane.list(None), |list| list["turn"]["id"].is_string());
+    assert_eq!(list["turn"]["accuracy"], "inexact");
+    pane.post("undo", &list, json!({})).ok();
+    assert_eq!(pane.sh("cat notes"), "mine");
+}
+
+#[test]
 fn passed_tests_count_until_a_file_changes_and_an_earlier_receipt_keeps_its_files() {
     let world = World::new();
     let (agent, server) = (shop(&world), world.serve(&[]));
@@ -355,8 +408,10 @@ fn passed_tests_count_until_a_file_changes_and_an_earlier_receipt_keeps_its_file
 fn read_only_access_sees_no_untracked_contents_and_our_token_is_masked() {
     let world = World::new();
     let (agent, server) = (shop(&world), world.serve(&[]));
-    let list = Watched::new(&agent, &server)
-        .turn(&format!("echo {TOKEN} >> cart.js; git add notes; echo 2 >> notes; echo key > new"));
+    sh(&world, "cd shop; git rm -q --cached gone; echo key > gone");
+    let list = Watched::new(&agent, &server).turn(&format!(
+        "echo {TOKEN} >> cart.js; echo 2 | tee -a notes > gone; git add notes gone; echo key > new"
+    ));
     drop(server);
     let server = world.serve(&[("READ_ONLY", "1")]);
     let pane = Watched::new(&agent, &server);
@@ -372,7 +427,7 @@ fn read_only_access_sees_no_untracked_contents_and_our_token_is_masked() {
         "{masked}"
     );
     assert!(!read("/api/pane/file", "cart.js", "after").text.contains(TOKEN));
-    for (file, side) in [("notes", "before"), ("new", "after")] {
+    for (file, side) in [("notes", "before"), ("gone", "before"), ("new", "after")] {
         assert_eq!(read("/api/pane/diff/file", file, "").ok()["text"], "");
         read("/api/pane/file", file, side).refused(404, "not_found");
     }
@@ -403,7 +458,12 @@ fn snapshots_are_private_and_obey_their_settings() {
 
     let records = checkouts()[0].path().join("turns.json");
     let mut stored: Value = serde_json::from_slice(&fs::read(&records).unwrap()).unwrap();
-    stored["ended"][0]["usedAt"] = json!(Timestamp(Timestamp::now().0 - 73 * 3_600_000));
+    // The turn and every snapshot but the newest are now just over three days old.
+    let long_ago = json!(Timestamp(Timestamp::now().0 - 73 * 3_600_000));
+    stored["ended"][0]["usedAt"] = long_ago.clone();
+    for older in stored["recent"].as_array_mut().unwrap().iter_mut().rev().skip(1) {
+        older["at"] = long_ago.clone();
+    }
     fs::write(&records, stored.to_string()).unwrap();
     let server = world.serve(&[("SNAPSHOT_DAYS", "4")]);
     assert_eq!(Watched::new(&agent, &server).list(None)["turns"][0]["id"], kept[0]["id"]);

@@ -10,7 +10,8 @@ use std::{
 use model::Refusal;
 
 use super::{
-    ChangeTime, Omission, Snapshot, Snapshots, disk_file,
+    ChangeTime, Omission, Snapshot, Snapshots,
+    disk_file::{self, DiskFile, Kind},
     notes::{Note, Notes},
     scratch, write_tree,
 };
@@ -43,6 +44,16 @@ impl FileState {
         match self {
             Self::Omitted(why, _) => Some(*why),
             _ => None,
+        }
+    }
+
+    /// `object` is the hash of `file`. Returns `None` for what no snapshot can hold.
+    pub(super) fn on_disk(file: &DiskFile, object: Option<String>) -> Option<Self> {
+        match file.kind {
+            Kind::Missing | Kind::Folder => Some(Self::Missing),
+            Kind::File(permissions) => object.map(|id| Self::File(id, permissions)),
+            Kind::Link => object.map(Self::Link),
+            Kind::Special | Kind::Omitted(_) => None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::{
     fs::Metadata,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
 };
 
 use model::{Refusal, Timestamp};
@@ -26,7 +27,7 @@ pub struct ChangeTime {
 }
 
 /// What is at one path.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DiskFile {
     pub kind: Kind,
     pub size: u64,
@@ -34,10 +35,14 @@ pub struct DiskFile {
     pub changed_at: ChangeTime,
     /// Changes whenever the file does.
     pub stamp: u64,
+    /// The latest time at which the file can have been created. A move keeps this and the inode.
+    pub created_by: Timestamp,
+    pub inode: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Kind {
+    #[default]
     Missing,
     /// With its permission bits.
     File(u32),
@@ -93,8 +98,7 @@ impl Looker {
         let (folder, whole) = (self.folder_of(path), self.root.join(path));
         let Some(facts) = folder.gap.is_none().then(|| whole.symlink_metadata().ok()).flatten()
         else {
-            let changed_at = folder.changed_at;
-            return DiskFile { kind: Kind::Missing, size: 0, changed_at, stamp: 0 };
+            return DiskFile { changed_at: folder.changed_at, ..DiskFile::default() };
         };
         let kind = match facts.file_type() {
             kind if kind.is_symlink() => Kind::Link,
@@ -108,7 +112,17 @@ impl Looker {
         };
         let nanoseconds = facts.ctime() as u64 * 1_000_000_000 + facts.ctime_nsec() as u64;
         let stamp = nanoseconds ^ facts.ino().rotate_left(20) ^ facts.len().rotate_left(40);
-        DiskFile { kind, size: facts.len(), changed_at: changed_at(&facts), stamp }
+        // Not every disk records when a file was created.
+        let created = facts.created().or_else(|_| facts.modified()).ok();
+        let created = created.and_then(|at| at.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        DiskFile {
+            kind,
+            size: facts.len(),
+            changed_at: changed_at(&facts),
+            stamp,
+            created_by: file_time(created).latest,
+            inode: facts.ino(),
+        }
     }
 
     pub fn folder_of(&mut self, path: &Path) -> Reached {
@@ -134,8 +148,12 @@ impl Looker {
 }
 
 fn changed_at(facts: &Metadata) -> ChangeTime {
-    let earliest = facts.ctime() as u64 * 1000 + facts.ctime_nsec() as u64 / 1_000_000;
+    file_time(Duration::new(facts.ctime() as u64, facts.ctime_nsec() as u32))
+}
+
+fn file_time(since_1970: Duration) -> ChangeTime {
+    let earliest = since_1970.as_millis() as u64;
     // Some disks keep only every second or every other second.
-    let error = if facts.ctime_nsec() == 0 { 2000 } else { CLOCK_TICK };
+    let error = if since_1970.subsec_nanos() == 0 { 2000 } else { CLOCK_TICK };
     ChangeTime { earliest: Timestamp(earliest), latest: Timestamp(earliest + error) }
 }

@@ -13,6 +13,7 @@ mod plan;
 mod restore;
 mod take;
 mod turn;
+mod unseen;
 
 use std::{
     collections::HashSet,
@@ -128,15 +129,11 @@ impl Snapshots {
     }
 
     /// Deletes all that neither the newest snapshot nor one of those to keep needs.
-    pub async fn prune(
-        &self,
-        snapshots: &[&Snapshot],
-        turns: &[&TurnTrees],
-    ) -> Result<(), Refusal> {
+    pub async fn prune(&self, taken: &[&Taken], turns: &[&TurnTrees]) -> Result<(), Refusal> {
         let Some(newest) = self.newest() else { return Ok(()) };
         let of_turns = turns.iter().flat_map(|turn| [&turn.before, &turn.after]);
-        let kept: Vec<_> =
-            snapshots.iter().copied().chain(of_turns).chain([&newest.taken.snapshot]).collect();
+        let whole = || taken.iter().copied().chain([&newest.taken]);
+        let kept: Vec<_> = whole().map(|taken| &taken.snapshot).chain(of_turns).collect();
         let trees: HashSet<_> = kept.iter().map(|snapshot| &snapshot.tree).collect();
         // The checkout may be gone.
         let prune = self.git_in(&self.folder, "prune").args(["--expire=now", "--"]);
@@ -144,8 +141,9 @@ impl Snapshots {
 
         let mut names: HashSet<_> = kept.iter().map(|snapshot| &*snapshot.notes).collect();
         names.extend(turns.iter().map(|turn| &*turn.untracked).chain([&*newest.rechecks]));
+        names.extend(whole().map(|taken| &*taken.dropped));
         remove_files(&self.folder.join(notes::FOLDER), |name| !names.contains(name));
-        self.remove_indexes_except(&newest.index);
+        self.remove_indexes_except(taken, Some(&newest.taken));
         Ok(())
     }
 

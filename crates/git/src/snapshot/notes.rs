@@ -22,7 +22,7 @@ pub enum Omission {
     Unreadable,
     /// A submodule, or another repository inside the checkout.
     Repository,
-    /// git ignored the file when the turn began.
+    /// When the turn began, git ignored the file, or it was outside the checkout.
     Ignored,
     /// The file was borrowed from the repository, which has dropped it since.
     Lost,

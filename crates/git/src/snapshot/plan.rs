@@ -13,9 +13,16 @@ use model::{Direction, Refusal, Undone};
 use super::{
     FileState, Omission, Snapshots, TurnTrees,
     compare::read_entries,
-    disk_file::{self, DiskFile, Kind, Looker},
+    disk_file::{self, DiskFile, Looker},
     path_list, scratch,
 };
+
+/// What becomes of a file's contents once they are hashed.
+#[derive(PartialEq)]
+pub(super) enum Contents {
+    Stored,
+    Dropped,
+}
 
 /// The files of some turns: what each turn did to them, and what they are now.
 pub struct Survey {
@@ -74,15 +81,9 @@ impl Snapshots {
             }
         }
         let on_disk = disk_file::look(&self.root, changes.keys()).await?;
-        let mut objects = self.hash(changes.keys().zip(&on_disk)).await?;
+        let mut objects = self.hash(changes.keys().zip(&on_disk), Contents::Dropped).await?;
         let files = changes.into_iter().zip(on_disk).map(|((path, changes), on_disk)| {
-            let object = objects.remove(&path);
-            let now = match on_disk.kind {
-                Kind::Missing | Kind::Folder => Some(FileState::Missing),
-                Kind::File(permissions) => object.map(|id| FileState::File(id, permissions)),
-                Kind::Link => object.map(FileState::Link),
-                Kind::Special | Kind::Omitted(_) => None,
-            };
+            let now = FileState::on_disk(&on_disk, objects.remove(&path));
             (path, Surveyed { changes, now, on_disk })
         });
         Ok(Survey { root: self.root.clone(), files: files.collect() })
@@ -94,19 +95,21 @@ impl Snapshots {
         paths: impl Iterator<Item = &PathBuf> + Clone,
     ) -> Result<BTreeMap<PathBuf, String>, Refusal> {
         let on_disk = disk_file::look(&self.root, paths.clone()).await?;
-        self.hash(paths.zip(&on_disk)).await
+        self.hash(paths.zip(&on_disk), Contents::Dropped).await
     }
 
-    async fn hash(
+    pub(super) async fn hash(
         &self,
         files: impl Iterator<Item = (&PathBuf, &DiskFile)>,
+        contents: Contents,
     ) -> Result<BTreeMap<PathBuf, String>, Refusal> {
         let list = path_list(files.filter(|(_, file)| file.can_be_stored()).map(|(path, _)| path));
         let folder = scratch()?;
         let git =
             |subcommand| self.git(subcommand).env("GIT_INDEX_FILE", folder.path().join("index"));
-        let flags = ["--add", "--remove", "--info-only", "-z", "--stdin"];
-        git("update-index").args(flags).input(&list)?.text().await?;
+        let only_hash = (contents == Contents::Dropped).then_some("--info-only");
+        let update = git("update-index").args(only_hash);
+        update.args(["--add", "--remove", "-z", "--stdin"]).input(&list)?.text().await?;
         let entries = read_entries(git("ls-files").args(["--stage", "-z"]).start()?, 1, |_| true);
         Ok(entries.await?.into_iter().map(|(path, [_, object])| (path, object)).collect())
     }

@@ -52,19 +52,29 @@ pub struct Taken {
     pub snapshot: Snapshot,
     /// The repository's last commit.
     pub head: Option<String>,
+    pub started_at: Timestamp,
     /// When the snapshot was complete.
     pub at: Timestamp,
     /// When one of its files last changed.
     pub changed_at: ChangeTime,
+    /// The name of the index that has the snapshot's files. Each snapshot writes another index, so
+    /// that a kill leaves this one as it is.
+    pub(super) index: String,
+    /// The name of the list of the files that `head` has, and that git no longer tracks.
+    pub(super) dropped: String,
+}
+
+impl Taken {
+    /// The same moment with other files, or another last commit.
+    pub fn amended(self, snapshot: Snapshot, head: Option<String>) -> Self {
+        Self { snapshot, head, ..self }
+    }
 }
 
 /// What the next snapshot starts from. If this is lost, every file is read again.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Newest {
     pub taken: Taken,
-    /// The name of the index that has the snapshot's files. Each snapshot writes another index, so
-    /// that a kill leaves this one as it is.
-    pub index: String,
     /// The name of the list of files that are looked at again, whatever git says of them.
     pub rechecks: String,
     /// The tracked files that match an ignore rule. Our index would never take them by itself.
@@ -78,12 +88,20 @@ impl Snapshots {
         serde_json::from_slice(&fs::read(self.folder.join(NEWEST)).ok()?).ok()
     }
 
-    pub(super) fn remove_indexes_except(&self, kept: &str) {
-        remove_files(&self.folder, |name| name.starts_with(INDEX_PREFIX) && name != kept);
+    pub(super) fn remove_indexes_except(&self, starts: &[&Taken], newest: Option<&Taken>) {
+        let is_kept = |name: &str| starts.iter().chain(&newest).any(|taken| taken.index == name);
+        remove_files(&self.folder, |name| name.starts_with(INDEX_PREFIX) && !is_kept(name));
     }
 
-    /// Takes a snapshot of the files that git tracks or does not ignore.
-    pub async fn take(&self) -> Result<(Repository, Taken), Refusal> {
+    /// Takes a snapshot of the files that git tracks or does not ignore. `starts` are the earlier
+    /// snapshots that [`Self::changes_between`] may yet be given.
+    pub async fn take(&self, starts: &[&Taken]) -> Result<(Repository, Taken), Refusal> {
+        let taken = self.take_with_retries().await;
+        self.remove_indexes_except(starts, self.newest().as_ref().map(|newest| &newest.taken));
+        taken
+    }
+
+    async fn take_with_retries(&self) -> Result<(Repository, Taken), Refusal> {
         let root = granted_root(&self.root).await?;
         root.filter(|root| *root == self.root).ok_or_else(no_repository)?;
         self.create().await?;
@@ -105,13 +123,21 @@ impl Snapshots {
             let repository = Repository::at(self.root.clone()).await?;
             let git_folder = repository.git_folder.clone();
             let (stamps, usual) = disk::look(&self.root, move || settings_of(&git_folder)).await?;
-            let forced = match previous.as_ref().filter(|previous| previous.stamps == stamps) {
-                Some(previous) => previous.forced.iter().map(PathBuf::from).collect(),
-                None => ignored_entries(Git::new(&self.root, "ls-files")).await?,
+            let is_same = |previous: &&Newest| {
+                previous.stamps == stamps && previous.taken.head == repository.head
             };
-            Ok((repository, stamps, usual, forced))
+            let lists = match previous.as_ref().filter(is_same) {
+                Some(Newest { forced, taken, .. }) => {
+                    (forced.iter().map(PathBuf::from).collect(), taken.dropped.clone())
+                }
+                None => tokio::try_join!(
+                    ignored_entries(Git::new(&self.root, "ls-files")),
+                    self.list_dropped(&repository),
+                )?,
+            };
+            Ok((repository, stamps, usual, lists))
         };
-        let (mut new, changed, (repository, stamps, usual, forced)) = tokio::try_join!(
+        let (mut new, changed, (repository, stamps, usual, (forced, dropped))) = tokio::try_join!(
             index.in_repository("ls-files").args(["-o", "--exclude-standard"]).paths(),
             index.ours("diff-files").args(["--name-only"]).paths(),
             ask_repository,
@@ -199,18 +225,26 @@ impl Snapshots {
             file.can_be_stored() && started_at.since(file.changed_at.latest) < SAME_SECOND
         };
         let recent = files.into_iter().filter(|(_, file)| is_recent(file)).map(|(path, _)| path);
-        let taken =
-            Taken { snapshot, head: repository.head.clone(), at: Timestamp::now(), changed_at };
+        let (head, at, index) = (repository.head.clone(), Timestamp::now(), index.name);
+        let taken = Taken { snapshot, head, started_at, at, changed_at, index, dropped };
         let newest = Newest {
             taken: taken.clone(),
-            index: index.name,
             rechecks: self.write_notes(&Notes::listing(recent))?,
             forced: forced.into_iter().filter_map(|path| path.to_str().map(Into::into)).collect(),
             stamps,
         };
         write_whole(&self.folder.join(NEWEST), &serde_json::to_vec(&newest).map_err(unwritable)?)?;
-        self.remove_indexes_except(&newest.index);
         Ok((repository, taken))
+    }
+
+    /// Returns [`Taken::dropped`].
+    async fn list_dropped(&self, repository: &Repository) -> Result<String, Refusal> {
+        let mut paths = Vec::new();
+        if let Some(head) = &repository.head {
+            let flags = ["--cached", "--name-only", "--diff-filter=D", "--ignore-submodules", head];
+            paths = Git::new(&self.root, "diff-index").args(flags).paths().await?;
+        }
+        self.write_notes(&Notes::listing(paths))
     }
 
     /// When the last of `paths` changed. With no earlier snapshot to compare with, only a folder's
@@ -276,10 +310,10 @@ impl<'a> Index<'a> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let name = format!("{INDEX_PREFIX}{:x}", now.as_nanos());
         let path = snapshots.folder.join(&name);
-        snapshots.remove_indexes_except(previous.map_or("", |previous| &previous.index));
         // git replaces an index and never writes into it, so a link serves as a copy.
         if let Some(previous) = previous {
-            fs::hard_link(snapshots.folder.join(&previous.index), &path).map_err(unwritable)?;
+            fs::hard_link(snapshots.folder.join(&previous.taken.index), &path)
+                .map_err(unwritable)?;
         }
         Ok(Self { snapshots, name, path })
     }

@@ -3,7 +3,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -11,15 +10,10 @@ use model::Refusal;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Differences, FileState, Omission, Snapshot, Snapshots, Taken,
-    compare::read_entries,
-    disk_file,
+    Differences, FileState, Omission, Snapshot, Snapshots, Taken, compare::read_entries,
     notes::Notes,
-    scratch,
-    take::{ignored_entries, is_ignore_file},
-    unwritable,
 };
-use crate::{Repository, command::Git, output::text};
+use crate::{command::Git, output::text};
 
 /// Up to this many paths are named to git. For more, reading the whole list is quicker.
 const NAMED_PATHS: usize = 200;
@@ -36,73 +30,23 @@ pub struct TurnTrees {
 }
 
 impl Snapshots {
-    /// What changed from `start` to `end`, which has just been taken. A file that git has only
-    /// started or stopped ignoring has not changed.
-    pub async fn changes_between(
-        &self,
-        repository: &Repository,
-        start: &Taken,
-        end: &Taken,
-    ) -> Result<Differences, Refusal> {
-        let mut changes = self.differences(&start.snapshot, &end.snapshot).await?;
-        let is_gone = |[_, after]: &[FileState; 2]| *after == FileState::Missing;
-        let gone: Vec<_> = changes
-            .iter()
-            .filter(|(_, both)| is_gone(both))
-            .map(|(path, _)| path.clone())
-            .collect();
-        for (path, file) in gone.iter().zip(disk_file::look(&self.root, &gone).await?) {
-            if file.can_be_stored() && file.changed_at.earliest <= end.at {
-                changes.remove(path);
-            }
-        }
-        if changes.keys().any(|path| is_ignore_file(path)) {
-            for path in self.ignored_at(repository, &start.snapshot, &changes).await? {
-                let ignored = FileState::Omitted(Omission::Ignored, 0);
-                changes.entry(path).and_modify(|[before, _]| *before = ignored);
-            }
-        }
-        Ok(changes)
-    }
-
-    /// The new files among `changes` that the rules in `snapshot` ignore. They may have been there
-    /// all along, so an undo must not delete them.
-    async fn ignored_at(
-        &self,
-        repository: &Repository,
-        snapshot: &Snapshot,
-        changes: &Differences,
-    ) -> Result<Vec<PathBuf>, Refusal> {
-        let folder = scratch()?;
-        let (rules, index) = (folder.path().join("rules"), folder.path().join("index"));
-        fs::create_dir(&rules).map_err(unwritable)?;
-        let listed = self.git("ls-tree").args(["-r", "-z", &snapshot.tree]).start()?;
-        let mut files = read_entries(listed, 2, is_ignore_file).await?;
-        files.retain(|_, [mode, _]| mode.starts_with("100"));
-        let lost =
-            self.copy_borrowed(files.values().map(|[_, object]| &**object).collect()).await?;
-        files.retain(|_, [_, object]| !lost.contains(object));
-        let mut blobs = self.blobs(files.values().map(|[_, object]| &**object))?;
-        for path in files.keys().map(|path| rules.join(path)) {
-            let contents = blobs.next().await?;
-            fs::create_dir_all(path.parent().unwrap_or(&rules)).map_err(unwritable)?;
-            fs::write(path, contents).map_err(unwritable)?;
-        }
-
-        let new = changes.iter().filter(|(_, [before, _])| *before == FileState::Missing);
-        let new = self.amend(None, new.map(|(path, [_, after])| (path, after))).await?;
-        self.git("read-tree").env("GIT_INDEX_FILE", &index).args([new.tree]).text().await?;
-        let git = Git::new(&rules, "ls-files").env("GIT_DIR", &repository.git_folder);
-        ignored_entries(git.env("GIT_WORK_TREE", &rules).env("GIT_INDEX_FILE", index)).await
-    }
-
     /// Stores `changes` for as long as [`Self::prune`] is told to keep the result. A file whose
-    /// earlier contents are lost is marked as omitted in `changes`.
+    /// earlier contents are lost is marked as omitted in `changes`. `earlier` is the first part of
+    /// the turn, if `changes` includes one.
     pub async fn keep(
         &self,
         changes: &mut Differences,
-        heads: [Option<String>; 2],
+        [start, end]: [&Taken; 2],
+        earlier: Option<&TurnTrees>,
     ) -> Result<TurnTrees, Refusal> {
+        let first_head = earlier.map_or(&start.head, |earlier| &earlier.heads[0]);
+        let mut heads = [first_head.clone(), end.head.clone()];
+        if heads[0] != heads[1] {
+            // The turn may have replaced the whole repository.
+            let cat_file = Git::new(&self.root, "cat-file");
+            let (lost, _) = missing(cat_file, first_head.as_deref().into_iter()).await?;
+            heads[0].take_if(|_| !lost.is_empty());
+        }
         let objects = changes.values().flatten().filter_map(FileState::object).collect();
         let lost = self.copy_borrowed(objects).await?;
         for both in changes.values_mut() {
@@ -117,7 +61,11 @@ impl Snapshots {
             self.amend(None, changes.iter().map(move |(path, both)| (path, &both[side])))
         };
         let (before, after) = (side(0).await?, side(1).await?);
-        let untracked = Notes::listing(self.untracked(changes, heads[0].as_deref()).await?);
+        let mut untracked = Notes::listing(self.untracked(changes, heads[0].as_deref()).await?);
+        for list in earlier.map(|earlier| &earlier.untracked).into_iter().chain([&start.dropped]) {
+            let listed = self.read_notes(list)?.0.into_iter();
+            untracked.0.extend(listed.filter(|(path, _)| changes.contains_key(path)));
+        }
         Ok(TurnTrees { before, after, untracked: self.write_notes(&untracked)?, heads })
     }
 
@@ -153,7 +101,10 @@ impl Snapshots {
     }
 
     /// Copies from the repository those `objects` that we lack. Returns those that it lacks too.
-    async fn copy_borrowed(&self, objects: BTreeSet<&str>) -> Result<BTreeSet<String>, Refusal> {
+    pub(super) async fn copy_borrowed(
+        &self,
+        objects: BTreeSet<&str>,
+    ) -> Result<BTreeSet<String>, Refusal> {
         let (borrowed, _) = missing(self.git("cat-file"), objects.into_iter()).await?;
         let in_repository = |subcommand| Git::new(&self.root, subcommand);
         let (lost, bytes) =

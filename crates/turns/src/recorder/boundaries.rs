@@ -1,14 +1,17 @@
 //! Turns the watcher's events into messages for the recorders, and says how early a turn can have
 //! begun.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use model::{Pane, PaneId, Timestamp, TurnOutcome};
+use model::{Pane, PaneId, PaneUid, Timestamp, TurnOutcome};
 use tokio::sync::mpsc;
 use watch::{Event, EventKind, Supervised};
 
 use super::{Mailbox, Message, pane::Recorder};
-use crate::Turns;
+use crate::{Turns, checkout::Checkout};
 
 /// How many milliseconds a change to a screen can go unseen, with inotify and with polling.
 const UNSEEN: [u64; 2] = [300, 1100];
@@ -25,6 +28,8 @@ const CAPTURE_AGE: u64 = 100;
 pub struct Boundaries {
     turns: Turns,
     panes: HashMap<PaneId, Followed>,
+    /// The panes in which an earlier server has left a turn open. Their agent may have exited.
+    left_open: HashSet<PaneUid>,
 }
 
 /// What has been seen of a pane that has had an agent.
@@ -40,7 +45,10 @@ struct Followed {
 
 impl Boundaries {
     pub fn new(turns: Turns) -> Self {
-        Self { turns, panes: HashMap::new() }
+        let records = Checkout::all(turns.watcher.config()).flat_map(|checkout| checkout.records());
+        let open = records.flat_map(|records| records.open.clone());
+        let left_open = open.map(|open| open.began.pane).collect();
+        Self { turns, panes: HashMap::new(), left_open }
     }
 
     fn apply(&mut self, Event { pane, kind, at, .. }: Event) {
@@ -51,7 +59,8 @@ impl Boundaries {
             self.turns.recorders.lock().remove(&pane.id);
             return;
         }
-        if pane.agent.is_some()
+        let has_exited = self.left_open.remove(&pane.uid) && pane.agent.is_none();
+        if (pane.agent.is_some() || has_exited)
             && self.panes.get(&pane.id).is_none_or(|known| known.mailbox.is_closed())
         {
             let (mailbox, messages) = mpsc::unbounded_channel();
@@ -64,6 +73,9 @@ impl Boundaries {
             self.panes.insert(pane.id.clone(), new);
         }
         let Some(followed) = self.panes.get_mut(&pane.id) else { return };
+        if has_exited {
+            _ = followed.mailbox.send(Message::Found(pane.clone()));
+        }
         let state = self.turns.watcher.state();
         let requested_at = state.work(&pane).and_then(|work| work.turn.as_ref()?.started_at);
         drop(state);

@@ -1,12 +1,15 @@
 //! Closes a turn, and stores its receipt.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use model::{Refusal, SubagentStatus, Timestamp, Turn, TurnOutcome};
 use tokio::time::Instant;
 
 use super::pane::{Recorder, Wait};
-use crate::{receipt::Subject, record::Ended};
+use crate::{
+    receipt::{Subject, no_snapshot},
+    record::{Ended, Open},
+};
 
 /// A subagent's end shows on no screen, so the transcripts are read this often.
 const SUBAGENT_CHECK: Duration = Duration::from_millis(700);
@@ -16,6 +19,7 @@ const SUBAGENT_TIME: Duration = Duration::from_secs(3600);
 
 const UNSEEN: &str = "Files changed just after a reply, but the agent was not seen working.";
 const STARTING: &str = "These files changed while the agent was starting, perhaps in no turn.";
+const MOVED: &str = "The agent left this checkout during the turn.";
 const CUT_SHORT: &str = "A subagent was still working when this turn was recorded.";
 
 impl Recorder {
@@ -48,25 +52,38 @@ impl Recorder {
 
     /// Closes the open turn, which ended `at` that time.
     pub(super) async fn end(&mut self, at: Timestamp, outcome: TurnOutcome) -> Result<(), Refusal> {
-        let was_only_expected = self.is_only_expected();
-        let may_be_start_up = std::mem::take(&mut self.may_be_start_up);
-        self.wait = None;
-        let Some(began_in) = self.open_in.take() else { return Ok(()) };
-        let Some(checkout) = self.checkout(&began_in).await? else { return self.publish().await };
-        let Some(mut open) = checkout.records()?.open_in(&began_in).cloned() else {
-            // Another server has closed the turn.
-            return self.publish().await;
-        };
+        let was_open = self.open_in.is_some();
+        if let Err(refusal) = self.record(at, outcome).await {
+            self.give_up(no_snapshot(&refusal)).await?;
+        }
+        self.abandon().await?;
+        if was_open {
+            self.turns.note_change();
+            self.publish().await?;
+        }
+        Ok(())
+    }
+
+    /// Puts the open turn among the ended ones, if it was a turn.
+    async fn record(&mut self, at: Timestamp, outcome: TurnOutcome) -> Result<(), Refusal> {
+        let (was_only_expected, may_be_start_up) = (self.is_only_expected(), self.may_be_start_up);
+        let Some((checkout, _)) = self.open()? else { return Ok(()) };
+        let checkout = checkout.lock().await?;
+        // Another server may have closed the turn.
+        let Some((_, mut open)) = self.open()? else { return Ok(()) };
         let (pane, records, turn) = (&*self.pane, checkout.records()?, self.transcripts_turn());
         let is_still_here =
             self.turns.watcher.pane(&pane.id).is_some_and(|now| now.job == pane.job);
         let was_start_up = may_be_start_up && is_still_here && outcome == TurnOutcome::Interrupted;
         // If the agent has moved to another checkout, the snapshot says nothing of its work.
-        let has_moved = git::root(pane.path.as_ref()).await?.as_ref() != Some(&checkout.root);
+        let folder = Path::new(&pane.path);
+        let root = git::root(folder).await?;
+        let has_moved =
+            root.map_or(!folder.starts_with(&checkout.root), |root| root != checkout.root);
         // A transcript would have shown a request.
         if has_moved || was_start_up && pane.conversation.is_some() {
-            checkout.update(|records| records.open.retain(|open| open.began.pane != pane.uid))?;
             drop(checkout);
+            self.give_up(MOVED.into()).await?;
             return self.look_now().await;
         }
         // An agent goes on with its last request when a task in the background has ended.
@@ -127,15 +144,27 @@ impl Recorder {
             records.open.retain(|open| open.began.pane != pane.uid);
             records.ended.retain(|old| ended.as_ref().is_none_or(|new| new.id != old.id));
             records.ended.extend(ended);
-        })?;
-        drop(checkout);
-        self.turns.note_change();
-        self.publish().await
+        })
     }
 
-    /// Forgets the open turn, without another snapshot.
+    /// Closes the open turn without another snapshot. It stays on record, because its edits may be
+    /// among the files of another agent's turn.
+    pub(super) async fn give_up(&mut self, why: String) -> Result<(), Refusal> {
+        let was_seen = !self.is_only_expected() && !self.may_be_start_up;
+        if let Some((checkout, Open { began, .. })) = self.open()?.filter(|_| was_seen) {
+            let (checkout, at) = (checkout.lock().await?, Timestamp::now());
+            let id = git::digest((&began.pane, began.at, at));
+            checkout.receipt(&id).update(|receipt| receipt.turn.notes = vec![why])?;
+            let ended =
+                Ended { id, began, ended_at: at, used_at: at, trees: None, has_changes: false };
+            checkout.update(|records| records.ended.push(ended))?;
+        }
+        self.abandon().await
+    }
+
+    /// Forgets the open turn, which was none or is on record.
     pub(super) async fn abandon(&mut self) -> Result<(), Refusal> {
-        let open = self.open().await;
+        let open = self.open();
         (self.open_in, self.wait, self.may_be_start_up) = (None, None, false);
         let Some((checkout, _)) = open? else { return Ok(()) };
         checkout

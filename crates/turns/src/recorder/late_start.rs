@@ -38,5 +38,5 @@ pub async fn find(checkout: &Locked, now: Taken, earliest: Timestamp) -> Result<
          be included: {}.",
         names(late.keys())
     );
-    Ok(Start::Inexact(Taken { snapshot, head: earlier.head.clone(), ..now }, doubt))
+    Ok(Start::Inexact(now.amended(snapshot, earlier.head.clone()), doubt))
 }

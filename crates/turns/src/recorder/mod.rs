@@ -28,7 +28,7 @@ pub type Mailbox = mpsc::UnboundedSender<Message>;
 
 /// What a recorder is told. The pane is as it was at that time.
 pub enum Message {
-    /// An agent is seen for the first time, and may be in the middle of a turn.
+    /// An agent is seen for the first time, or a pane that an earlier server left in a turn.
     Found(Arc<Pane>),
     /// Someone is typing a request at the desk.
     Typing,

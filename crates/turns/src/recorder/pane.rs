@@ -1,9 +1,9 @@
 //! Records the turns of one pane.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use git::snapshot::Taken;
-use model::{Pane, Refusal, Timestamp, Turn, TurnOutcome};
+use model::{JobId, Pane, Refusal, Timestamp, Turn, TurnOutcome};
 use tokio::{
     sync::mpsc::UnboundedReceiver,
     time::{Instant, sleep_until},
@@ -33,6 +33,8 @@ const LONGEST_TEST_GAP: Duration = Duration::from_secs(120);
 /// After a snapshot has failed, none is tried for this many times as long as it took.
 const FAILURE_GAP_FACTOR: u32 = 50;
 
+const PANE_GONE: &str = "The pane closed during this turn.";
+
 /// A transcript's times are this close to ours, in milliseconds.
 pub const TRANSCRIPT_SLACK: u64 = 2000;
 
@@ -40,8 +42,7 @@ pub struct Recorder {
     pub(super) turns: Turns,
     /// The pane as it was when it last had an agent.
     pub(super) pane: Arc<Pane>,
-    /// The pane as it was when the open turn began, which says where that turn is recorded.
-    pub(super) open_in: Option<Arc<Pane>>,
+    pub(super) open_in: Option<OpenIn>,
     /// Set while the open turn goes on although the agent is not seen working.
     pub(super) wait: Option<Wait>,
     /// Whether the open turn may be only the agent's start-up, which counts as working.
@@ -52,6 +53,12 @@ pub struct Recorder {
     test_look: Option<(Instant, Duration)>,
     /// Why the last snapshot failed, and until when no other is tried.
     failure: Option<(Refusal, Instant)>,
+}
+
+/// Where the open turn is recorded. The pane's folder may have changed since, or lost its `.git`.
+pub struct OpenIn {
+    pub root: PathBuf,
+    pub job: JobId,
 }
 
 /// What an open turn waits for.
@@ -109,7 +116,7 @@ impl Recorder {
             }
         }
         // The pane may have been hidden, so no further snapshot is taken.
-        _ = self.abandon().await;
+        _ = self.give_up(PANE_GONE.into()).await;
     }
 
     async fn handle(&mut self, message: Message) -> Result<(), Refusal> {
@@ -145,7 +152,7 @@ impl Recorder {
                 self.begin(earliest).await?;
                 self.follow_transcript().await?;
                 // The end of the turn before may be noticed after a reply has opened the next.
-                if self.open().await?.is_none_or(|(_, open)| open.began.at <= at) {
+                if self.open()?.is_none_or(|(_, open)| open.began.at <= at) {
                     self.wait = None;
                     self.come_to_rest(at, outcome).await?;
                 }
@@ -157,19 +164,19 @@ impl Recorder {
         }
     }
 
-    pub(super) async fn checkout(&self, pane: &Pane) -> Result<Option<Locked>, Refusal> {
-        match Checkout::of(self.turns.watcher.config(), pane).await {
+    pub(super) async fn checkout(&self) -> Result<Option<Locked>, Refusal> {
+        match Checkout::of(self.turns.watcher.config(), &self.pane).await {
             Some(checkout) => checkout.lock().await.map(Some),
             None => Ok(None),
         }
     }
 
     /// The open turn, and its checkout.
-    pub(super) async fn open(&self) -> Result<Option<(Checkout, Open)>, Refusal> {
-        let Some(pane) = &self.open_in else { return Ok(None) };
-        let config = self.turns.watcher.config();
-        let Some(checkout) = Checkout::of(config, pane).await else { return Ok(None) };
-        let open = checkout.records()?.open_in(pane).cloned();
+    pub(super) fn open(&self) -> Result<Option<(Checkout, Open)>, Refusal> {
+        let Some(OpenIn { root, job }) = &self.open_in else { return Ok(None) };
+        let checkout = Checkout::at(self.turns.watcher.config(), root);
+        let is_ours = |open: &&Open| open.began.pane == self.pane.uid && open.began.job == *job;
+        let open = checkout.records()?.open.iter().find(is_ours).cloned();
         Ok(open.map(|open| (checkout, open)))
     }
 
@@ -210,7 +217,7 @@ impl Recorder {
     async fn look(&mut self) -> Result<(), Refusal> {
         if Instant::now() >= self.next_look
             && self.open_in.is_none()
-            && let Some(checkout) = self.checkout(&self.pane).await?
+            && let Some(checkout) = self.checkout().await?
             && self.take(&checkout).await.is_ok()
         {
             self.turns.note_change();
@@ -235,7 +242,7 @@ impl Recorder {
     pub(super) async fn follow_transcript(&mut self) -> Result<(), Refusal> {
         let requested_at = self.transcripts_turn().and_then(|turn| turn.started_at);
         if let Some(at) = requested_at
-            && let Some((checkout, open)) = self.open().await?
+            && let Some((checkout, open)) = self.open()?
         {
             let is_new = checkout.records()?.requested(&self.pane, at).is_none();
             match open.began.requested_at {

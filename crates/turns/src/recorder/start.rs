@@ -6,10 +6,10 @@ use tokio::sync::oneshot;
 
 use super::{
     late_start::{self, Start},
-    pane::{Recorder, TRANSCRIPT_SLACK, Wait},
+    pane::{OpenIn, Recorder, TRANSCRIPT_SLACK, Wait},
 };
 use crate::{
-    checkout::Locked,
+    checkout::{Checkout, Locked},
     receipt::no_snapshot,
     record::{Beginning, Open},
 };
@@ -23,15 +23,24 @@ const START_ROUNDING: u64 = 1000;
 impl Recorder {
     /// Takes up an agent that is new to this recorder.
     pub(super) async fn find(&mut self) -> Result<(), Refusal> {
-        self.open_in = Some(self.pane.clone());
-        if let Some((checkout, open)) = self.open().await? {
+        let checkout = Checkout::of(self.turns.watcher.config(), &self.pane).await;
+        let records = checkout.as_ref().map(Checkout::records).transpose()?.unwrap_or_default();
+        let open = records.open.iter().find(|open| open.began.pane == self.pane.uid);
+        if let Some((checkout, open)) = checkout.zip(open) {
+            self.open_in =
+                Some(OpenIn { root: checkout.root.clone(), job: open.began.job.clone() });
             // An earlier server has left the turn open. Only a transcript shows that it is still
             // the same turn.
             self.read_transcript().await;
             let turn =
                 self.transcripts_turn().filter(|turn| turn.started_at == open.began.requested_at);
-            if turn.is_none() {
+            let has_exited = open.began.job != self.pane.job;
+            if turn.is_none() || has_exited {
                 self.change_open(checkout, |open| open.doubts.push(UNWATCHED.into())).await?;
+            }
+            if has_exited {
+                self.end(Timestamp::now(), TurnOutcome::Interrupted).await?;
+                return Box::pin(self.find()).await;
             }
             self.follow_transcript().await?;
             if !self.pane.status.is_at_work() {
@@ -40,8 +49,7 @@ impl Recorder {
             }
             return Ok(());
         }
-        self.open_in = None;
-        if !self.pane.status.is_at_work() {
+        if self.pane.agent.is_none() || !self.pane.status.is_at_work() {
             return self.look_now().await;
         }
         let may_be_start_up = self.is_starting() || self.pane.status == Status::Waiting;
@@ -77,7 +85,7 @@ impl Recorder {
             self.turns.watcher.pane(&self.pane.id).is_some_and(|now| now.agent.is_some());
         if is_ready
             && has_agent
-            && let Some(checkout) = self.checkout(&self.pane).await?
+            && let Some(checkout) = self.checkout().await?
             && let Ok(start) = self.take(&checkout).await
             // If the reply has not waited, the snapshot may already have the turn's edits.
             && done.send(()).is_ok()
@@ -93,11 +101,11 @@ impl Recorder {
         if self.open_in.is_some() {
             return Ok(());
         }
-        let Some(checkout) = self.checkout(&self.pane).await? else { return Ok(()) };
+        let Some(checkout) = self.checkout().await? else { return Ok(()) };
         // Another server that shares the state folder may have been first.
         let records = checkout.records()?;
         if records.open_in(&self.pane).is_some() {
-            self.open_in = Some(self.pane.clone());
+            self.open_in = Some(OpenIn { root: checkout.root.clone(), job: self.pane.job.clone() });
             return Ok(());
         }
         let last = records.ended.iter().rfind(|ended| ended.began.pane == self.pane.uid);
@@ -166,11 +174,16 @@ impl Recorder {
             at,
             requested_at: None,
         };
+        let state = self.turns.watcher.state().clone();
         checkout.update(|records| {
             records.open.retain(|open| open.began.pane != pane.uid);
-            records.open.push(Open { began, start, doubts });
+            for other in &mut records.open {
+                let is_gone = !state.all().any(|pane| other.began.is_of_job(pane));
+                other.gone_by = other.gone_by.or(Some(at)).filter(|_| is_gone);
+            }
+            records.open.push(Open { began, start, doubts, gone_by: None });
         })?;
-        self.open_in = Some(pane.clone());
+        self.open_in = Some(OpenIn { root: checkout.root.clone(), job: pane.job.clone() });
         Ok(())
     }
 }
