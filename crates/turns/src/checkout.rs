@@ -144,7 +144,7 @@ impl Locked {
         let started = Instant::now();
         let records = self.records()?;
         let starts = Vec::from_iter(records.starts());
-        let work = self.snapshots.take(&starts);
+        let work = Box::pin(self.snapshots.take(&starts));
         let slow = |_| Code::TooLarge.because("reading its files took too long");
         let (repository, taken) = timeout(SNAPSHOT_TIMEOUT, work).await.map_err(slow).flatten()?;
         self.update(|Records { recent, .. }| {
