@@ -134,6 +134,7 @@ fn a_question_asked_again_on_a_cleared_screen_is_a_new_prompt() {
         let first = prompt_after(&json!(null));
         world.tmux(&["send-keys", "-t", &pane, "-l", if read == "read" { "n\r" } else { "n" }]);
         until(got, |got| got == "n\n");
+        until(|| world.screen(&pane), |screen| screen.trim() == "Delete? [y/N]");
         yes(first.clone()).refused(409, "stale");
 
         let second = prompt_after(&first);
