@@ -100,12 +100,18 @@ impl World {
     /// A command that runs `shell` as Kiro CLI does: on a second terminal, under a wrapper that is
     /// named like `zsh (kiro-cli-term)`.
     pub fn wrapped(&self, shell: &str) -> String {
+        let log = self.wrapper_log();
         let arguments = match cfg!(target_os = "macos") {
-            true => format!("-q /dev/null {shell}"),
-            false => format!("-qc 'exec {shell}' /dev/null"),
+            true => format!("-q {log} {shell}"),
+            false => format!("-qc 'exec {shell}' {log}"),
         };
         let script = format!("SHELL=/bin/sh exec -a 'zsh (kiro-cli-term)' script {arguments}");
         format!("bash {}", self.write("wrapper.sh", script).display())
+    }
+
+    /// The file that this world's wrappers write to. Its name tells them from those of other tests.
+    fn wrapper_log(&self) -> String {
+        self.home().join("wrapper.log").display().to_string()
     }
 
     /// Starts a session that records every byte typed in it, after running `setup`.
@@ -127,7 +133,11 @@ impl World {
 
     /// The children of the process `parent` whose names match `pattern`.
     pub fn children(&self, parent: impl ToString, pattern: &str) -> Vec<Pid> {
-        let found = self.command("pgrep").args(["-P", &parent.to_string(), pattern]).output();
+        self.processes(&["-P", &parent.to_string(), pattern])
+    }
+
+    fn processes(&self, pgrep_arguments: &[&str]) -> Vec<Pid> {
+        let found = self.command("pgrep").args(pgrep_arguments).output();
         let found = String::from_utf8(found.unwrap().stdout).unwrap();
         found.lines().filter_map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
     }
@@ -171,6 +181,12 @@ impl Drop for World {
         let sockets = self.home().join(format!("tmux-{}", rustix::process::getuid().as_raw()));
         for socket in fs::read_dir(sockets).into_iter().flatten().flatten() {
             _ = self.command("tmux").arg("-S").arg(socket.path()).arg("kill-server").output();
+        }
+        // A wrapper outlives its pane, because `script` ignores the hangup.
+        if fs::exists(self.wrapper_log()).unwrap_or_default() {
+            for wrapper in self.processes(&["-f", &self.wrapper_log()]) {
+                _ = kill_process(wrapper, Signal::KILL);
+            }
         }
     }
 }
