@@ -149,7 +149,10 @@ test("each teammate has a conversation of its own", async ({ app, desk }) => {
   await expect(app.conversation).toContainText("Two teammates are working.");
   const members = desk.tmux("list-panes", "-F#{pane_id} #{pane_start_command}");
   for (const [name, task] of [["reviewer", "take your time"], ["builder", "make a folder"]]) {
-    await app.signIn(`/pane/${new RegExp(`^%(\\d+) .*--agent-name ${name}`, "m").exec(members)?.[1]}`);
+    const number = new RegExp(`^%(\\d+) .*--agent-name ${name}`, "m").exec(members)?.[1];
+    // The pane is so new that tmux may know of it before the server does.
+    await expect.poll(() => desk.snapshot()).toContain(`"id":"%${number}"`);
+    await app.signIn(`/pane/${number}`);
     await expect(app.conversation.locator(".user .prose")).toHaveText([`From team-lead: ${task}`]);
   }
 });

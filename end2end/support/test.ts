@@ -96,7 +96,7 @@ export const test = base.extend<Fixtures>({
     page.on("console", (message) => {
       // A server function's refusal has its own HTTP status, which Chromium logs. The page shows it.
       const isRefusal = message.location().url.includes("/fn/") && /status of (409|503)/.test(message.text());
-      if (["error", "warning"].includes(message.type()) && !isRefusal) errors.push(message.text());
+      if (["error", "warning"].includes(message.type()) && !isRefusal) errors.push(`${message.location().url}: ${message.text()}`);
     });
     await use(new App(page, desk));
     expect(errors.filter((error) => !expectedErrors?.test(error))).toEqual([]);
