@@ -126,19 +126,22 @@ test("a tap on a prompt that the pane no longer shows sends no key", async ({ ap
   expect(agent.keys()).toBe("");
 });
 
-test("Cancel stays where it is when its menu is scrolled to the end", async ({ app, desk }) => {
-  const agent = await Puppet.start(desk, "shop", recorded("claude-menu-model-80x24"));
-  await app.open(agent.pane.page);
-  const scrollTo = (top: number): Promise<number> =>
-    app.pane.locator(".prompt").evaluate((prompt, top) => {
-      prompt.scrollTo({ top });
-      return prompt.scrollTop;
-    }, top);
-  await scrollTo(0);
-  const before = (await app.button("Cancel").boundingBox())!;
-  expect(await scrollTo(10_000)).toBeGreaterThan(0);
-  expect(Math.abs((await app.button("Cancel").boundingBox())!.y - before.y)).toBeLessThan(1);
-});
+for (const orientation of ["portrait", "landscape"]) {
+  test(`Cancel stays where it is when its menu is scrolled to the end, in ${orientation}`, async ({ app, desk, page }) => {
+    if (orientation === "landscape") await page.setViewportSize({ width: 844, height: 390 });
+    const agent = await Puppet.start(desk, "shop", recorded("claude-menu-model-80x24"));
+    await app.open(agent.pane.page);
+    const scrollTo = (top: number): Promise<number> =>
+      app.pane.locator(".prompt").evaluate((prompt, top) => {
+        prompt.scrollTo({ top });
+        return prompt.scrollTop;
+      }, top);
+    await scrollTo(0);
+    const before = (await app.button("Cancel").boundingBox())!;
+    expect(await scrollTo(10_000)).toBeGreaterThan(0);
+    expect(Math.abs((await app.button("Cancel").boundingBox())!.y - before.y)).toBeLessThan(1);
+  });
+}
 
 test("Cancel on a menu that has gone does not stop the turn that followed it", async ({ app, desk, page }) => {
   let frozen = false;
