@@ -7,7 +7,7 @@ use crate::{
     harness::{Agent, TOKEN, World, until},
     working::{
         inside, restoring,
-        undoing::{self, Watched},
+        watched::{self, Watched},
         worktrees,
     },
 };
@@ -184,11 +184,11 @@ fn a_read_only_members_changes_offer_no_commit() {
 fn a_members_turn_is_undone_from_the_hub() {
     let hub = Machine::hub(&[]);
     let member = hub.add("devbox", World::new(), &[]);
-    let agent = undoing::shop(&member.world);
+    let agent = watched::shop(&member.world);
     let pane = Watched { agent: &agent, server: &hub.server, id: format!("devbox/{}", agent.pane) };
     hub.server.pane_when(&pane.id, |pane| pane["status"] == "idle" && pane["agent"] == "claude");
     let (before, list) = (pane.files(), pane.turn("rm notes"));
-    assert_eq!(undoing::rows(&list), ["deleted notes +0 -1"]);
+    assert_eq!(watched::rows(&list), ["deleted notes +0 -1"]);
     hub.server.pane_when(&pane.id, |pane| pane["lastTurn"]["accuracy"] == "exact");
     assert_eq!(pane.post("undo", &list, json!({})).ok()["done"], json!(["notes"]));
     assert_eq!(pane.files(), before);

@@ -14,7 +14,8 @@ pub mod restoring;
 mod resuming;
 mod same_agent;
 mod turns;
-pub mod undoing;
+mod undoing;
+pub mod watched;
 pub mod worktrees;
 
 use crate::harness::{Response, Server, TOKEN, World};
