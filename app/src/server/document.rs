@@ -112,8 +112,8 @@ fn Document(assets: String, #[prop(optional)] children: Option<Children>) -> imp
                     content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content"
                 />
                 <meta name="color-scheme" content="dark light" />
-                <meta name="theme-color" content="#111318" {..scheme("dark")} />
-                <meta name="theme-color" content="#f4f5f7" {..scheme("light")} />
+                <meta name="theme-color" content="#101114" {..scheme("dark")} />
+                <meta name="theme-color" content="#f3f4f6" {..scheme("light")} />
                 <title>"Agent Monitor"</title>
                 <link rel="icon" href="/icon.svg" />
                 <link rel="apple-touch-icon" href="/apple-touch-icon.png" />
