@@ -1,4 +1,5 @@
-//! Compiles `frontend` to wasm with a nested cargo, and makes its JavaScript bindings.
+//! Compiles `frontend` to wasm with a nested cargo, splits it for a release, and makes its JavaScript
+//! bindings.
 
 use std::{
     env, fs,
@@ -6,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -30,9 +31,11 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     // reads no `.cargo/config.toml`.
     let is_erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
     let flags = if is_erased { "--cfg\x1ferase_components" } else { "" };
+    // Splitting needs the linker's relocations.
+    let splitting = ["--features", "split", "--", "-Clink-arg=--emit-relocs"];
     let status = Command::new(env::var("CARGO")?)
         .args([
-            "build",
+            "rustc",
             "--package",
             "frontend",
             "--target",
@@ -42,6 +45,7 @@ pub fn build(out: &Path) -> Result<PathBuf> {
             "--target-dir",
         ])
         .arg(&target_dir)
+        .args(if crate::is_release() { &splitting[..] } else { &[] })
         // The outer build's flags are for the host, and its wrapper may be clippy.
         .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
@@ -52,12 +56,31 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     if package.exists() {
         fs::remove_dir_all(&package)?;
     }
-    let built = target_dir.join(TARGET).join(profile).join("frontend.wasm");
+    let mut wasm = fs::read(target_dir.join(TARGET).join(profile).join("frontend.wasm"))?;
+    if crate::is_release() {
+        wasm = split(&wasm, out, &package)?;
+    }
     Bindgen::new()
-        .input_bytes("agent-monitor", fs::read(built)?)
+        .input_bytes("agent-monitor", wasm)
         .web(true)?
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(&package)?;
     Ok(package)
+}
+
+/// Writes a file in `package` for each chunk of `app`, and for what chunks share. Returns the rest.
+fn split(wasm: &[u8], out: &Path, package: &Path) -> Result<Vec<u8>> {
+    let main = out.join("main.wasm");
+    let mut options = wasm_split_cli_support::Options::new(wasm);
+    (options.output_dir, options.main_out_path) = (package, &main);
+    (options.link_name, options.main_module) = ("./chunks.js", "./agent-monitor.js");
+    let split = wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+    // wasm-bindgen drops the functions' names from the main file only.
+    for chunk in split.split_modules {
+        let mut config = walrus::ModuleConfig::new();
+        config.generate_name_section(false).generate_producers_section(false);
+        config.parse_file(&chunk)?.emit_wasm_file(&chunk)?;
+    }
+    Ok(fs::read(main)?)
 }

@@ -1,59 +1,95 @@
-//! The router, and the layouts that pages share.
+//! The router, and the frame that pages share.
 
 use leptos::{html::Div, prelude::*};
 use leptos_router::{
     SsrMode,
     components::{Outlet, ParentRoute, Route, Router, Routes},
+    hooks::use_location,
     path,
 };
 
 use crate::{
+    browser::use_media,
     client,
-    components::{Banners, Notice},
-    pages::{
-        Dashboard, NewSessionPage, OfflinePage, PanePage, RestorePage, ResumePage, SettingsPage,
-        SignInPage, TeamPage, TidyPage, UnlockPage,
-    },
+    components::{Banners, Chunk, Navigation, Notice, chunk},
+    pages::{self, PanePage},
     state::AppState,
 };
+
+const DASHBOARD: Chunk = chunk!(dashboard, pages::Dashboard());
+const NEW_TASK: Chunk = chunk!(new_task, pages::NewSessionPage());
+const RESUME: Chunk = chunk!(resume, pages::ResumePage());
+const RESTORE: Chunk = chunk!(restore, pages::RestorePage());
+const TIDY: Chunk = chunk!(tidy, pages::TidyPage());
+const TEAM: Chunk = chunk!(team, pages::TeamPage());
+const SETTINGS: Chunk = chunk!(settings, pages::SettingsPage());
+const UNLOCK: Chunk = chunk!(unlock, pages::UnlockPage());
+
+/// Makes the server's page live, once the code of all that it shows has arrived.
+#[cfg(feature = "hydrate")]
+pub fn hydrate() {
+    let chunks =
+        [DASHBOARD, NEW_TASK, RESUME, RESTORE, TIDY, TEAM, SETTINGS, UNLOCK, pages::CHANGES];
+    let is_shown = |chunk: &Chunk| {
+        let mark = document().query_selector(&format!("[data-chunk={}]", chunk.name));
+        mark.is_ok_and(|mark| mark.is_some())
+    };
+    wasm_bindgen_futures::spawn_local(async move {
+        for chunk in chunks.into_iter().filter(is_shown) {
+            chunk.load().await;
+        }
+        hydrate_body(App);
+    });
+}
 
 #[component]
 pub fn App() -> impl IntoView {
     view! {
         <Router>
             <Routes fallback=|| "There is no such page.">
-                <Route path=path!("/pair") view=SignInPage />
-                <Route path=path!("/offline") view=OfflinePage />
-                <Route path=path!("/unlock") view=UnlockPage />
+                <Route path=path!("/unlock") view=|| UNLOCK.view() />
                 // The server sends a page only once the page is complete, so that it works without
                 // any script.
                 <ParentRoute path=path!("") view=SignedIn ssr=SsrMode::Async>
-                    <Route path=path!("/settings") view=SettingsPage />
-                    <Route path=path!("/new") view=NewSessionPage />
-                    <Route path=path!("/resume") view=ResumePage />
-                    <Route path=path!("/restore") view=RestorePage />
-                    <Route path=path!("/tidy") view=TidyPage />
-                    <ParentRoute path=path!("") view=Dashboard>
-                        <Route path=path!("/pane/*id") view=PanePage />
-                        <Route path=path!("/team/*id") view=TeamPage />
-                        <Route path=path!("") view=|| () />
-                    </ParentRoute>
+                    <Route path=path!("/settings") view=page(SETTINGS) />
+                    <Route path=path!("/new") view=page(NEW_TASK) />
+                    <Route path=path!("/resume") view=page(RESUME) />
+                    <Route path=path!("/restore") view=page(RESTORE) />
+                    <Route path=path!("/tidy") view=page(TIDY) />
+                    <Route path=path!("/team/*id") view=page(TEAM) />
+                    <Route path=path!("/pane/*id") view=PanePage />
+                    <Route path=path!("") view=|| () />
                 </ParentRoute>
             </Routes>
         </Router>
     }
 }
 
-/// What every page of a signed-in device has: the state, the live socket and the notices.
+fn page(chunk: Chunk) -> impl Fn() -> AnyView + Clone + Send {
+    move || chunk.view()
+}
+
+/// What every page of a signed-in device has: the state, the live socket, the notices and the
+/// navigation. The dashboard is the page at `/`, and a column beside any other on a wide screen.
 #[component]
 fn SignedIn() -> impl IntoView {
-    let (state, app) = (AppState::provide(), NodeRef::<Div>::new());
+    let (state, app, path) = (AppState::provide(), NodeRef::<Div>::new(), use_location().pathname);
     Effect::new(move || _ = app.get().map(|app| untrack(|| client::start(state, &app))));
+    // The dashboard also has the keyboard's shortcuts. Once it is there it stays, and so keeps its
+    // place under another page.
+    let is_desktop = use_media("(width >= 960px), (hover: hover)");
+    let has_dashboard = Memo::new(move |had: Option<&bool>| {
+        had == Some(&true) || *path.read() == "/" || is_desktop.get()
+    });
     view! {
         <div node_ref=app id="app" data-link=move || state.connection.get().as_str()>
             <Banners />
             <div class="screen">
-                <Outlet />
+                <main class=move || if *path.read() == "/" { "pages" } else { "pages split" }>
+                    {move || has_dashboard.get().then(|| untrack(|| DASHBOARD.view()))}
+                    <Outlet />
+                    <Navigation />
+                </main>
                 <Notice />
             </div>
         </div>

@@ -6,7 +6,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `server` | The HTML documents and a page's first data, for the `server` crate. Server only |
-//! | `app` | The router |
+//! | `app` | The router, and which pages are chunks of their own |
 //! | `pages` | One file or folder for each page |
 //! | `components` | What several pages share |
 //! | `client` | The live socket, push and passkeys, as the browser runs them |
@@ -39,4 +39,6 @@ mod state;
 mod urls;
 mod wire;
 
+#[cfg(feature = "hydrate")]
+pub use self::app::hydrate;
 pub use self::{app::App, wire::ApiError};

@@ -1,13 +1,13 @@
-// The service worker: it keeps the shell and an offline page, and shows notifications.
+// The service worker: it keeps an offline page, and shows notifications.
 // It stores nothing that a pane has printed, and answers from its cache only if the network fails.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
 // Each build registers the worker under a new address, which replaces the worker and so its cache.
-const BUILD = new URL(worker.location.href).searchParams.get("build");
+const { build: BUILD, deviceKey: KEY } = Object.fromEntries(new URL(worker.location.href).searchParams);
 const CACHE = `shell-${BUILD}`;
 const OFFLINE = "/offline";
-const FILES = ["agent-monitor.css", "agent-monitor.js", "agent-monitor_bg.wasm", "offline.js"];
+const FILES = ["agent-monitor.css", "offline.js"];
 const SHELL = [OFFLINE, "/icon.svg", ...FILES.map((name) => `/pkg/${BUILD}/${name}`)];
 
 /** An address on a VPN that is switched off hangs rather than fails. */
@@ -36,9 +36,22 @@ worker.addEventListener("fetch", (event) => {
   const path = new URL(request.url).pathname;
   if (path.startsWith("/api/")) return;
   if (request.mode === "navigate" && request.method === "POST") event.respondWith(postForm(request));
-  else if (request.mode === "navigate") event.respondWith(fetchOr(request, OFFLINE));
+  else if (request.mode === "navigate") event.respondWith(fetchOr(withKey(request), OFFLINE));
   else if (SHELL.includes(path)) event.respondWith(fetchOr(request, path));
 });
+
+/**
+ * Adds the device's key to a navigation. The server would otherwise answer with a page that does so,
+ * which costs a round trip.
+ * @param {Request} request
+ * @returns {Request}
+ */
+function withKey(request) {
+  const url = new URL(request.url);
+  if (!KEY || url.searchParams.has("deviceKey")) return request;
+  url.search += `${url.search ? "&" : ""}deviceKey=${KEY}`;
+  return new Request(url, { headers: request.headers, redirect: "manual" });
+}
 
 /**
  * Whether a response is from our server. With a status of 502 or more and without our header, it is

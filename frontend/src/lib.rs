@@ -8,5 +8,5 @@ use wasm_bindgen::prelude::wasm_bindgen;
 pub fn hydrate() {
     // Without a hook, a panic reaches the console as "unreachable" and no more.
     std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
-    leptos::mount::hydrate_body(app::App);
+    app::hydrate();
 }

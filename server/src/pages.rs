@@ -17,16 +17,13 @@ use axum::{
 use leptos::{
     config::get_config_from_str, prelude::provide_context, server_fn::error::SERVER_FN_ERROR_HEADER,
 };
-use leptos_axum::{LeptosRoutes, generate_route_list_with_exclusions};
+use leptos_axum::{LeptosRoutes, generate_route_list};
 use model::{Caller, Code};
 
 use crate::{
     reply::Refused,
     shared::{Config, Shared},
 };
-
-/// The app's routes that hold no data, and are served to anyone from outside this router.
-const PUBLIC_ROUTES: [&str; 2] = ["/pair", "/offline"];
 
 pub fn routes(config: &Config) -> Router<Arc<Shared>> {
     let mut options =
@@ -39,8 +36,7 @@ pub fn routes(config: &Config) -> Router<Arc<Shared>> {
         addresses: config.addresses.clone(),
         build: config.assets.build.to_owned(),
     };
-    let pages =
-        generate_route_list_with_exclusions(App, Some(PUBLIC_ROUTES.map(Into::into).into()));
+    let pages = generate_route_list(App);
     let (context, document) = (services.clone(), options.clone());
     Router::new()
         .leptos_routes_with_context(

@@ -3,8 +3,11 @@
 use std::{pin::pin, time::Duration};
 
 use futures_util::future::{Either, select};
+use gloo_net::http::RequestBuilder;
 use leptos::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
+use wasm_bindgen::JsValue;
+use web_sys::AbortSignal;
 
 use crate::{
     browser::sleep,
@@ -13,7 +16,7 @@ use crate::{
 
 /// The server answers any action within 10 s. A request that takes longer is aborted, so that it
 /// can't arrive late.
-const CALL_TIMEOUT: Duration = Duration::from_secs(12);
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// Gives up on a call that gets no answer. Dropping the call aborts its request.
 pub async fn with_timeout<T>(
@@ -26,6 +29,30 @@ pub async fn with_timeout<T>(
         Either::Left((result, _)) => result,
         Either::Right(_) => Err(ApiError::no_answer()),
     }
+}
+
+/// Sends a request whose answer is JSON, as a server function's is.
+pub async fn send(
+    request: RequestBuilder,
+    body: JsValue,
+    limit: Duration,
+) -> Result<Vec<u8>, ApiError> {
+    let limit = AbortSignal::timeout_with_u32(limit.as_millis() as u32);
+    let request = request.header("accept", "application/json").abort_signal(Some(&limit));
+    let answer = async {
+        let response = request.body(body)?.send().await?;
+        Ok::<_, gloo_net::Error>((response.ok(), response.binary().await?))
+    };
+    match answer.await {
+        Ok((true, json)) => Ok(json),
+        Ok((false, json)) => Err(parse_answer(&json).unwrap_or_else(|error| error)),
+        Err(_) => Err(ApiError::no_answer()),
+    }
+}
+
+/// What can't be parsed is from a proxy that has answered in the server's place.
+pub fn parse_answer<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
+    serde_json::from_slice(json).map_err(|_| ApiError::no_answer())
 }
 
 /// The result of a server function, as a resource.

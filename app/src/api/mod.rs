@@ -17,7 +17,7 @@ mod target;
 pub mod writing;
 
 pub use self::{
-    call::{ApiResource, resource, with_timeout},
+    call::{ApiResource, CALL_TIMEOUT, parse_answer, resource, send, with_timeout},
     optional_text::OptionalText,
     target::Target,
 };

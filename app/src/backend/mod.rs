@@ -8,6 +8,6 @@ mod request;
 pub mod review;
 
 pub use self::request::{
-    Services, act, action, authenticated, is_plain_form, redirect_plain_form, request_extension,
-    request_origin, unique_id,
+    Services, act, action, authenticated, go_to_new_pane, is_plain_form, redirect_plain_form,
+    request_extension, request_origin, unique_id,
 };

@@ -1,12 +1,19 @@
 //! What pages and server functions need to know of the request that they answer.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    time::Duration,
+};
 
 use axum::http::{Method, header, request::Parts};
 use leptos::prelude::*;
-use model::{Action, ActionKind, Addresses, Caller, Code, Preconditions};
+use model::{Action, ActionKind, Addresses, Caller, Code, PaneId, Preconditions};
 
 use crate::wire::ApiError;
+
+/// Another machine may answer before it has reported a new pane. This is how long a request waits
+/// for that report.
+const NEW_PANE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What the server provides, as context, to pages and server functions.
 #[derive(Clone)]
@@ -53,6 +60,17 @@ pub fn redirect_plain_form(page: &str) {
     if with_context(is_plain_form) == Some(true) {
         leptos_axum::redirect(page, false);
     }
+}
+
+/// Returns the page of a pane that has just been started, and sends a plain form there.
+pub async fn go_to_new_pane(monitor: &monitor::Monitor, pane: Option<PaneId>) -> String {
+    let mut state = monitor.subscribe();
+    let listed =
+        state.wait_for(|state| state.all().any(|listed| Some(&listed.id) == pane.as_ref()));
+    _ = tokio::time::timeout(NEW_PANE_TIMEOUT, listed).await;
+    let page = pane.map_or("/".to_owned(), |pane| pane.page());
+    redirect_plain_form(&page);
+    page
 }
 
 /// An action that is done once, however often it is posted under the same `request` id. The forms

@@ -58,10 +58,11 @@ impl Installation {
     }
 
     /// Each build registers the worker under its own address, which replaces the old worker and its
-    /// cache.
+    /// cache. The address has the device's key too, which the worker adds to each navigation.
     pub async fn register_worker(self, build: &str) {
         let Some(workers) = service_workers() else { return };
-        let registered = JsFuture::from(workers.register(&format!("/sw.js?build={build}"))).await;
+        let address = format!("/sw.js?build={build}&deviceKey={}", storage::device_key());
+        let registered = JsFuture::from(workers.register(&address)).await;
         self.untrusted.set(registered.is_err_and(|error| get(&error, "name") == "SecurityError"));
     }
 

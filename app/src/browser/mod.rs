@@ -6,6 +6,7 @@ mod clipboard;
 mod dom;
 pub mod focus;
 pub mod installation;
+mod media;
 pub mod popover;
 pub mod script;
 pub mod shortcuts;
@@ -18,5 +19,6 @@ pub mod viewport;
 pub use self::{
     clipboard::copy_on_click,
     dom::{closest, has_selection, listen, listen_while_mounted, new_request_id, now},
+    media::use_media,
     timers::{after, before_paint, sleep},
 };

@@ -1,12 +1,12 @@
-//! Closes a menu at a tap outside it, which iOS does by itself only from version 18.3.
+//! Closes menus and dialogs.
 
 use leptos::prelude::document;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
 use super::{closest, listen};
 
-/// The listener is on `app`, because iOS sends a tap only to an element that has a listener.
+/// Closes a menu at a tap outside it, which iOS does by itself only from version 18.3. The listener is on `app`, because iOS sends a tap only to an element that has a listener.
 pub fn start(app: &Element) {
     listen(app, "pointerdown", |event| {
         // A menu's own button closes it with the click, and would open the menu again if this
@@ -17,4 +17,14 @@ pub fn start(app: &Element) {
             _ = open.unchecked_into::<HtmlElement>().hide_popover();
         }
     });
+}
+
+/// Closes whatever menus and dialogs are open.
+pub fn close_all() {
+    while let Ok(Some(open)) = document().query_selector("dialog[open]") {
+        open.unchecked_into::<HtmlDialogElement>().close();
+    }
+    while let Ok(Some(open)) = document().query_selector(":popover-open")
+        && open.unchecked_into::<HtmlElement>().hide_popover().is_ok()
+    {}
 }

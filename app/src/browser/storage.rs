@@ -1,12 +1,16 @@
 //! What this browser remembers: its settings and unsent replies. The `v1` in a key is the version
 //! of the value's format.
 
-use leptos::prelude::window;
+use leptos::prelude::{document, window};
 use model::PaneUid;
-use web_sys::{Storage, StorageEvent};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDocument, Storage, StorageEvent};
 
 use super::now;
 use crate::wire::Draft;
+
+/// The cookie of a browser whose panes open on their terminal.
+pub const TERMINAL_COOKIE: &str = "tab=terminal";
 
 const SETTING: &str = "setting.v1:";
 /// The prefix of a draft's key, before a pane's uid. The value is the time, the job and the text,
@@ -37,6 +41,36 @@ pub fn setting(name: &str) -> Option<String> {
 
 pub fn save_setting(name: &str, value: &str) {
     storage().map(|storage| storage.set_item(&format!("{SETTING}{name}"), value));
+}
+
+/// Remembers whether panes open on their terminal. The server reads that in a cookie, and then
+/// renders no conversation.
+pub fn save_tab(is_terminal: bool) {
+    save_setting("tab", if is_terminal { "Terminal" } else { "Conversation" });
+    let seconds = if is_terminal { 400 * 24 * 60 * 60 } else { 0 };
+    let cookie = format!("{TERMINAL_COOKIE}; path=/; samesite=lax; max-age={seconds}");
+    _ = document().unchecked_into::<HtmlDocument>().set_cookie(&cookie);
+}
+
+pub fn prefers_terminal() -> bool {
+    setting("tab").as_deref() == Some("Terminal")
+}
+
+/// The key that `frontend/device-key.js` keeps, or nothing.
+pub fn device_key() -> String {
+    storage().and_then(|storage| storage.get_item("device-key.v1").ok()?).unwrap_or_default()
+}
+
+/// The uid and the text of each pane's unsent reply. No other draft has both a job and a name of one
+/// word.
+pub fn reply_drafts() -> Vec<(String, String)> {
+    let Some(storage) = storage() else { return Vec::new() };
+    let reply = |index| {
+        let name = storage.key(index).ok()??.strip_prefix(DRAFT)?.to_owned();
+        let Draft { text, job } = draft(&name)?;
+        (!name.contains(' ') && !job.as_str().is_empty()).then_some((name, text))
+    };
+    (0..storage.length().unwrap_or_default()).filter_map(reply).collect()
 }
 
 /// Reads a draft. `name` is a pane's uid, or the name of another text that is stored like a pane's

@@ -28,8 +28,16 @@ pub fn start(state: AppState, app: &Element) {
     tray::start(state);
     activity::start(state);
     storage::drop_old_drafts();
+    // Safari drops a script's cookie after a week, and storage is what counts.
+    if storage::prefers_terminal() {
+        storage::save_tab(true);
+        state.prefers_terminal.set_value(true);
+    }
     let waiting = Memo::new(move |_| state.board.count(Status::Waiting));
     Effect::new(move || {
+        if !state.board.is_whole.get() {
+            return;
+        }
         installation::set_badge(waiting.get());
         match waiting.get() {
             0 => document().set_title("Agent Monitor"),

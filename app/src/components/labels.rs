@@ -1,7 +1,7 @@
 //! How a pane is named and described.
 
 use leptos::prelude::*;
-use model::{Pane, Status, age};
+use model::{Pane, Status};
 
 use crate::{display::Icon, state::use_app_state};
 
@@ -70,40 +70,4 @@ pub fn is_named_by_transcript(pane: &Pane) -> bool {
 pub fn StatusBadge(status: Status) -> impl IntoView {
     view! { <b class="status" data-status=status.as_str()><Icon name="status" /> {status_word(status)}</b> }
         .into_any()
-}
-
-/// Shows a pane's status as an icon and a word, with its reason and age.
-#[component]
-pub fn StatusLine(
-    pane: RwSignal<Pane>,
-    /// Whether a lead shows the status of its whole team.
-    #[prop(optional)]
-    for_team: bool,
-) -> impl IntoView {
-    let now = use_app_state().board.now;
-    let status = move || pane.with(|pane| if for_team { pane.team_status() } else { pane.status });
-    let reason = move || match pane.read() {
-        pane if pane.status != status() => "in a teammate's pane".to_owned(),
-        // The prompt, just below, asks the question.
-        pane if pane.prompt.as_ref().is_some_and(|prompt| !prompt.question.is_empty()) => {
-            String::new()
-        }
-        pane if pane.status == Status::Running => doing(&pane),
-        pane => match pane.last_turn.as_ref().and_then(model::Turn::duration) {
-            Some(time) if pane.reason == "finished" => format!("in {time}"),
-            // The status says so already, and the work that still runs needs the room.
-            _ => pane.reason.strip_prefix("finished; ").unwrap_or(&pane.reason).to_owned(),
-        },
-    };
-    view! {
-        <p class="status-line">
-            <b class="status"><Icon name="status" /> {move || status_word(status())}</b>
-            {move || pane.read().question.then(|| view! { <b class="tag question">"Question"</b> })}
-            {move || pane.read().unread.then(|| view! { <b class="tag unread">"Unread"</b> })}
-            {move || pane.read().muted.then(|| view! { <span class="tag">"Muted"</span> })}
-            <bdi class="reason">{reason}</bdi>
-            <span class="age">{move || age(now.get(), pane.read().since)}</span>
-        </p>
-    }
-    .into_any()
 }

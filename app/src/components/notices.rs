@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::{
+    browser::popover,
     display::Icon,
     state::{Connection, use_app_state},
 };
@@ -27,6 +28,8 @@ pub fn Banners() -> impl IntoView {
 #[component]
 pub fn Notice() -> impl IntoView {
     let notice = use_app_state().notice;
+    // A menu or a dialog would cover the notice.
+    Effect::new(move || _ = notice.read().is_some().then(popover::close_all));
     let body = move |message: String| {
         view! {
             <Icon name="warning" />

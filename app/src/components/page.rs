@@ -33,7 +33,7 @@ pub fn SubPage(
                 <a class="tool" href=back aria-label=label><Icon name="back" /></a>
                 <h1>{title}</h1>
             </header>
-            <main class=class>{children()}</main>
+            <div class=class>{children()}</div>
         </div>
     }
     .into_any()

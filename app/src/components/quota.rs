@@ -46,5 +46,5 @@ pub fn Quota(#[prop(optional)] pane: Option<RwSignal<Pane>>) -> impl IntoView {
         view! { <li><b>{name}</b> {windows.into_iter().map(window).collect_view()}</li> }
     };
     let lines = move || accounts.get().into_iter().map(line).collect_view();
-    view! { <ul class="quota" aria-label="Quota" tabindex="0">{lines}</ul> }.into_any()
+    view! { <ul class="quota" aria-label="Quota">{lines}</ul> }.into_any()
 }

@@ -1,5 +1,5 @@
 //! The form behind every action. The browser posts it by itself until the wasm has loaded. After
-//! that, its fields become a typed call of the same server function.
+//! that, the wasm posts the same fields, and handles the result.
 //!
 //! The form works like Leptos's `ActionForm`, and adds what typing into a pane needs:
 //!
@@ -16,16 +16,14 @@ use std::{
 };
 
 use futures_util::future::LocalBoxFuture;
-use leptos::{
-    ev::SubmitEvent, form::FromFormData, prelude::*, server_fn::ServerFn, task::spawn_local,
-};
-use model::Code;
+use gloo_net::http::Request;
+use leptos::{ev::SubmitEvent, prelude::*, server_fn::ServerFn, task::spawn_local};
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsCast;
-use web_sys::FormData;
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use web_sys::{FormData, UrlSearchParams};
 
 use crate::{
-    api::{Target, with_timeout},
+    api::{CALL_TIMEOUT, Target, parse_answer, send},
     browser::{self, storage},
     state::use_app_state,
     wire::ApiError,
@@ -35,19 +33,34 @@ use crate::{
 /// request.
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
+const FORM_TYPE: &str = "application/x-www-form-urlencoded";
+
 /// A call of a server function. Nothing is sent until it is polled.
 type Call = LocalBoxFuture<'static, Result<(), ApiError>>;
+
+/// The fields of a form as they were sent.
+pub struct Sent(FormData);
+
+impl Sent {
+    /// The value of the field with this name, which is empty if the form had no such field.
+    pub fn get(&self, name: &str) -> String {
+        self.0.get(name).as_string().unwrap_or_default()
+    }
+}
+
+/// Is given the JSON of a successful result, and returns whether that could be used.
+type Handler = dyn Fn(Sent, Result<Vec<u8>, ApiError>) -> Result<(), ApiError> + Send + Sync;
 
 /// The server function that a [`ServerForm`] calls, and what is done with its result.
 #[derive(Clone)]
 pub struct FormAction {
     url: &'static str,
-    call: Arc<dyn Fn(&FormData) -> Call + Send + Sync>,
+    handler: Arc<Handler>,
 }
 
 /// A server function that a form can call.
-pub trait FormFunction: ServerFn<Error = ApiError> + DeserializeOwned + Clone + 'static {}
-impl<F: ServerFn<Error = ApiError> + DeserializeOwned + Clone + 'static> FormFunction for F {}
+pub trait FormFunction: ServerFn<Error = ApiError, Output: DeserializeOwned + 'static> {}
+impl<F: ServerFn<Error = ApiError, Output: DeserializeOwned + 'static>> FormFunction for F {}
 
 impl FormAction {
     pub fn new<F: FormFunction>() -> Self {
@@ -60,30 +73,33 @@ impl FormAction {
         Self::on_result::<F>(move |_, result| _ = result.map(&then))
     }
 
-    /// Like [`Self::on_success`], but calls `then` with the arguments and any result.
+    /// Like [`Self::on_success`], but calls `then` with the fields and any result.
     pub fn on_result<F: FormFunction>(
-        then: impl Fn(F, Result<F::Output, ApiError>) + Send + Sync + 'static,
+        then: impl Fn(Sent, Result<F::Output, ApiError>) + Send + Sync + 'static,
     ) -> Self {
-        Self::with_handler(Arc::new(then))
+        Self { url: F::url(), handler: handler(Box::new(then)) }
     }
 
-    #[expect(clippy::type_complexity, reason = "it is the closure of `on_result`, boxed")]
-    fn with_handler<F: FormFunction>(
-        then: Arc<dyn Fn(F, Result<F::Output, ApiError>) + Send + Sync>,
-    ) -> Self {
-        let call = move |fields: &FormData| -> Call {
-            let (arguments, then) = (F::from_form_data(fields), then.clone());
-            Box::pin(async move {
-                let arguments =
-                    arguments.map_err(|error| Code::BadRequest.because(error.to_string()))?;
-                let result = with_timeout(arguments.clone().run_on_client()).await;
-                let outcome = result.as_ref().map(drop).map_err(ApiError::clone);
-                then(arguments, result);
-                outcome
-            })
-        };
-        Self { url: F::url(), call: Arc::new(call) }
+    /// Posts the fields as the browser would, so the wasm needs no code for a function's arguments.
+    fn call(&self, fields: FormData) -> Call {
+        let Self { url, handler } = self.clone();
+        Box::pin(async move {
+            let body = UrlSearchParams::new_with_str_sequence_sequence(&fields).unwrap_throw();
+            let request = Request::post(url).header("content-type", FORM_TYPE);
+            handler(Sent(fields), send(request, body.into(), CALL_TIMEOUT).await)
+        })
     }
+}
+
+fn handler<T: DeserializeOwned + 'static>(
+    then: Box<dyn Fn(Sent, Result<T, ApiError>) + Send + Sync>,
+) -> Arc<Handler> {
+    Arc::new(move |sent, answer| {
+        let result = answer.and_then(|json| parse_answer(&json));
+        let outcome = result.as_ref().map(drop).map_err(ApiError::clone);
+        then(sent, result);
+        outcome
+    })
 }
 
 /// A form that calls a server function. Name its fields with [`crate::api::field`]. The form fills
@@ -175,7 +191,7 @@ impl Sender {
         let request = self.unanswered_request().unwrap_or_else(browser::new_request_id);
         _ = fields.set_with_str("request", &request);
         self.set_unanswered_request(Some(request).filter(|_| !self.repeatable));
-        self.queue.borrow_mut().push_back((self.action.call)(&fields));
+        self.queue.borrow_mut().push_back(self.action.call(fields));
         self.notice.set(None);
         if !is_busy {
             self.busy.set(true);

@@ -36,7 +36,7 @@ pub fn TeamSummary(lead: RwSignal<Pane>) -> impl IntoView {
         </ul>
         <TaskProgress lead />
         <For each=move || members.get().into_iter().skip(1) key=|entry| entry.key let:entry>
-            <PromptPanel pane=RwSignal::from(entry.pane.clone()) placement=Placement::Card />
+            <PromptPanel pane=RwSignal::from(entry.pane.clone()) placement=Placement::Row />
             <Scheduled
                 pane=RwSignal::from(entry.pane.clone())
                 place=format!("To {}", entry.pane.read_untracked().name())

@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 
 /// What the sign-in page shows. The server provides it as context.
-#[cfg(feature = "ssr")]
 #[derive(Clone, Default)]
 pub struct SignInForm {
     /// Why the last attempt failed. Commands in it stand between backticks.
@@ -17,15 +16,8 @@ pub struct SignInForm {
     pub may_cancel: bool,
 }
 
-#[cfg(not(feature = "ssr"))]
-#[component]
-pub fn SignInPage() -> impl IntoView {
-    ().into_any()
-}
-
 /// The form posts to `/pair` and not to a server function, because every server function needs a
 /// credential.
-#[cfg(feature = "ssr")]
 #[component]
 pub fn SignInPage() -> impl IntoView {
     let form = use_context::<SignInForm>().unwrap_or_default();
@@ -36,7 +28,6 @@ pub fn SignInPage() -> impl IntoView {
     view! { <main class="sign-in"><img src="/icon.svg" alt="" /> {content}</main> }.into_any()
 }
 
-#[cfg(feature = "ssr")]
 #[component]
 fn EnterCode(form: SignInForm) -> impl IntoView {
     let SignInForm { error, typed, next, may_cancel, .. } = form;
@@ -72,7 +63,6 @@ fn EnterCode(form: SignInForm) -> impl IntoView {
     }
 }
 
-#[cfg(feature = "ssr")]
 #[component]
 fn LowerRights(form: SignInForm) -> impl IntoView {
     view! {

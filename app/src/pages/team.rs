@@ -10,7 +10,7 @@ use super::pane::{
 use crate::{
     components::{
         InProcessMembers, PaneName, Placement, PromptPanel, Scheduled, StatusLine, TaskProgress,
-        Terminal,
+        Terminal, Under,
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status, use_team_members,
     },
@@ -92,7 +92,7 @@ fn Split(entry: Entry) -> impl IntoView {
         <section class="teammate" aria-label=name style=area data-status=move || pane.read().status.as_str()>
             <a href=href>
                 <bdi class="member" data-color=color>{name}</bdi>
-                <StatusLine pane />
+                <StatusLine pane under=Under::Teammate />
                 <Icon name="back" />
             </a>
             <Terminal pane />
@@ -110,6 +110,7 @@ fn Dock(pane: RwSignal<Pane>) -> impl IntoView {
         _ if pane.read().dead => "dock ended",
         _ if live_keys.on.get() => "dock live",
         Some(PromptKind::Secret) => "dock secret",
+        Some(_) if !pane.read().accepts_text => "dock asking",
         _ => "dock",
     };
     let controls = move || {

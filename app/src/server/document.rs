@@ -10,9 +10,11 @@ use leptos::{
     prelude::*,
 };
 use leptos_axum::ResponseOptions;
-use leptos_router::location::RequestUrl;
 
-use crate::{App, pages::SignInForm};
+use crate::{
+    App,
+    pages::{OfflinePage, SignInForm, SignInPage},
+};
 
 /// The offline page's Content-Security-Policy, which lets the page ask whether the server is back.
 pub const OFFLINE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -28,7 +30,7 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
     set_policy();
     let assets = options.site_pkg_dir.to_string();
     view! {
-        <Document assets=assets.clone()>
+        <Document assets=assets.clone() body=|| App().into_any()>
             <script nonce=use_nonce() data-page="app" inner_html=DEVICE_KEY_SCRIPT></script>
             <script type="module" nonce=use_nonce() inner_html=boot_script(&assets)></script>
             <AutoReload options />
@@ -39,11 +41,11 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
 /// The page that a signed-out browser gets, whatever address it asked for.
 pub fn sign_in_page(build: &str, form: SignInForm) -> impl IntoResponse + use<> {
     public_page(|nonce| {
-        render_route("/pair", || {
+        render_alone(|| {
             provide_context(form);
             let script =
                 move || view! { <script nonce=nonce inner_html=DEVICE_KEY_SCRIPT></script> };
-            view! { <Document assets=format!("pkg/{build}")>{script()}</Document> }.into_any()
+            view! { <Document assets=format!("pkg/{build}") body=|| SignInPage().into_any()>{script()}</Document> }.into_any()
         })
     })
 }
@@ -81,26 +83,26 @@ fn public_page<F: FnOnce(String) -> String>(
 /// The page that the service worker keeps, and shows when the server can't be reached.
 pub fn offline_page(build: &str) -> String {
     let (assets, script) = (format!("pkg/{build}"), format!("/pkg/{build}/offline.js"));
-    render_route("/offline", || {
-        view! { <Document assets><script type="module" src=script></script></Document> }.into_any()
+    render_alone(|| {
+        view! { <Document assets body=|| OfflinePage().into_any()><script type="module" src=script></script></Document> }.into_any()
     })
 }
 
-/// Renders the route at `path` with no request and no services, so that the page can't show any
-/// data.
-fn render_route(path: &str, document: impl FnOnce() -> AnyView) -> String {
+/// Renders a document with no request and no services, so that it can't show any data.
+fn render_alone(document: impl FnOnce() -> AnyView) -> String {
     let owner = Owner::new_root(None);
-    let html = owner.with(|| {
-        provide_context(RequestUrl::new(path));
-        document().to_html()
-    });
+    let html = owner.with(|| document().to_html());
     owner.unset_with_forced_cleanup();
     html
 }
 
 /// `assets` is the folder of this build's files. The children are the head's scripts.
 #[component]
-fn Document(assets: String, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+fn Document(
+    assets: String,
+    body: fn() -> AnyView,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     let scheme = |name| custom_attribute("media", format!("(prefers-color-scheme: {name})"));
     view! {
         <!DOCTYPE html>
@@ -122,7 +124,7 @@ fn Document(assets: String, #[prop(optional)] children: Option<Children>) -> imp
                 <link rel="stylesheet" href=format!("/{assets}/agent-monitor.css") />
                 {children.map(|scripts| scripts())}
             </head>
-            <body><App /></body>
+            <body>{body()}</body>
         </html>
     }
 }

@@ -3,7 +3,7 @@
 
 use axum::{
     extract::{Request, State},
-    http::Method,
+    http::{Method, header},
     middleware::Next,
     response::Response,
 };
@@ -11,6 +11,7 @@ use model::Caller;
 
 use crate::{
     backend::{Services, conversation, flash, review, unique_id},
+    browser::storage::TERMINAL_COOKIE,
     state::{InitialState, ThisDevice},
     urls::{QueryString, pane_at},
 };
@@ -26,12 +27,26 @@ pub async fn preload(
         return next.run(request).await;
     };
     let (monitor, address) = (&services.monitor, request.uri().clone());
-    let (mut output, mut conversation) = (None, None);
-    if let Some(pane) = pane_at(address.path()) {
-        output = monitor.output(&pane).await;
-        conversation = conversation::read(monitor, &caller, pane, Default::default()).await.ok();
-    }
     let query = address.query().unwrap_or_default();
+    let parameters = QueryString::parse(query);
+    let view = parameters.get("view");
+    let prefers_terminal = match view.as_deref() {
+        Some("terminal") => true,
+        Some("conversation") => false,
+        _ => has_cookie(&request, TERMINAL_COOKIE),
+    };
+    let open = pane_at(address.path()).and_then(|id| monitor.pane(&id));
+    let (mut board, mut output, mut conversation) = (monitor.board(), None, None);
+    if let Some(pane) = &open {
+        board.panes.retain(|other| other.id == pane.id || Some(&other.id) == pane.lead());
+        output = monitor.output(&pane.id).await;
+        // A pane that can't have a conversation gets only a remark, which costs nothing to read.
+        let is_shown = !prefers_terminal && view.is_none_or(|view| view == "conversation");
+        if is_shown || !pane.abilities().conversation {
+            let read = conversation::read(monitor, &caller, pane.id.clone(), Default::default());
+            conversation = read.await.ok();
+        }
+    }
     let review = match pane_at(address.path()).and_then(|pane| render::Address::parse(pane, query))
     {
         Some(view) => review::render(monitor, &caller, view, None).await.ok(),
@@ -40,15 +55,22 @@ pub async fn preload(
     request.extensions_mut().insert(InitialState {
         build: services.build.clone(),
         may_act: caller.rights == model::Rights::Full,
-        board: monitor.board(),
+        board,
+        is_partial: open.is_some(),
+        prefers_terminal,
         output,
         conversation,
         device: this_device(&services, &caller),
         review,
         request_id: unique_id(),
-        flash: flash::take(&QueryString::parse(query), &caller).unwrap_or_default(),
+        flash: flash::take(&parameters, &caller).unwrap_or_default(),
     });
     next.run(request).await
+}
+
+fn has_cookie(request: &Request, cookie: &str) -> bool {
+    let lists = request.headers().get_all(header::COOKIE).iter().flat_map(|list| list.to_str());
+    lists.flat_map(|list| list.split("; ")).any(|sent| sent == cookie)
 }
 
 fn this_device(

@@ -80,6 +80,8 @@ impl Entry {
 pub struct LiveBoard {
     /// The panes, in the order of their ids.
     pub entries: RwSignal<Vec<Entry>>,
+    /// False while `entries` has only the panes that the first page showed.
+    pub is_whole: RwSignal<bool>,
     pub trouble: RwSignal<Vec<String>>,
     pub machines: RwSignal<Vec<Machine>>,
     pub restorable: RwSignal<usize>,
@@ -95,7 +97,7 @@ pub struct LiveBoard {
 }
 
 impl LiveBoard {
-    pub fn new(board: Board) -> Self {
+    pub fn new(board: Board, is_whole: bool) -> Self {
         let entries = RwSignal::new(board.panes.into_iter().map(Entry::new).collect::<Vec<_>>());
         let recount = Trigger::new();
         let counts = Memo::new(move |_| {
@@ -113,6 +115,7 @@ impl LiveBoard {
         Self {
             namesakes,
             entries,
+            is_whole: RwSignal::new(is_whole),
             trouble: RwSignal::new(board.trouble),
             machines: RwSignal::new(board.machines),
             restorable: RwSignal::new(board.restorable),
@@ -160,6 +163,9 @@ impl LiveBoard {
             self.remove(&entry.id);
         }
         board.panes.into_iter().for_each(|pane| self.put(pane));
+        if !self.is_whole.get_untracked() {
+            self.is_whole.set(true);
+        }
     }
 
     /// Adds a new pane, or updates a changed pane.

@@ -11,6 +11,9 @@ pub struct InitialState {
     pub build: String,
     pub may_act: bool,
     pub board: Board,
+    /// Whether `board` has only the panes that a pane's page shows. The socket brings the rest.
+    pub is_partial: bool,
+    pub prefers_terminal: bool,
     /// `None` for a caller that uses the token, and so is not a paired device.
     pub device: Option<ThisDevice>,
     /// `output`, `conversation` and `review` belong to the pane that the address names.

@@ -17,6 +17,7 @@ pub use self::{
     order::{Filter, Group, repository_heading},
     output::{OutputView, TextSettings},
     scrollback::{Row, Scrollback},
+    search::lower_case,
 };
 use crate::{
     browser::installation::Installation,
@@ -65,6 +66,8 @@ pub struct AppState {
     pub installation: Installation,
     /// `None` for a caller that uses the token, and so is not a paired device.
     pub device: RwSignal<Option<ThisDevice>>,
+    /// Whether a pane opens on its terminal, and not on its conversation.
+    pub prefers_terminal: StoredValue<bool>,
     /// Why the last action was refused.
     pub notice: RwSignal<Option<String>>,
     /// Fires when something other than a reply box has changed a stored draft.
@@ -88,7 +91,7 @@ impl AppState {
     /// Makes the state of this request or this browser tab, and provides it as context.
     pub fn provide() -> Self {
         let (initial, path) = (InitialState::shared(), use_location().pathname);
-        let board = LiveBoard::new(initial.board);
+        let board = LiveBoard::new(initial.board, !initial.is_partial);
         let filter = RwSignal::new(Filter::from_query(&use_query_string().read_untracked()));
         let state = Self {
             build: StoredValue::new(initial.build),
@@ -102,6 +105,7 @@ impl AppState {
             text: TextSettings::new(),
             installation: Installation::default(),
             device: RwSignal::new(initial.device),
+            prefers_terminal: StoredValue::new(initial.prefers_terminal),
             notice: RwSignal::new(initial.flash.error.clone()),
             draft_stored: Trigger::new(),
             request_id: StoredValue::new(initial.request_id),

@@ -4,7 +4,6 @@ use leptos::{html::Input, prelude::*};
 use model::{Choice, ChoiceRole, Prompt, PromptKind};
 
 use super::{
-    Placement,
     choices::OneOf,
     form::{AnswerForm, Answering, Cancel, Label},
     words::StoredWords,
@@ -22,7 +21,6 @@ use crate::{
 pub fn Answers(
     prompt: Prompt,
     target: Target,
-    placement: Placement,
     is_agent: bool,
     /// Whether a reply box is there to take a line of text.
     has_reply_box: bool,
@@ -33,7 +31,7 @@ pub fn Answers(
     let offers_cancel = is_agent
         && matches!(prompt.kind, PromptKind::Choice | PromptKind::Multi)
         && options.iter().all(|choice| choice.role != ChoiceRole::Deny);
-    let answering = Answering { placement, offers_cancel, words, target, enabled, on_answered };
+    let answering = Answering { offers_cancel, words, target, enabled, on_answered };
     match prompt.kind {
         PromptKind::Text if !has_reply_box => {
             view! { <OneOf answering options /> <TextAnswer answering /> }.into_any()

@@ -4,18 +4,14 @@ use leptos::{
     html::{Details, Input},
     prelude::*,
 };
-use model::{Choice, ChoiceRole, Status};
+use model::{Choice, ChoiceRole};
 
-use super::{
-    Placement,
-    form::{AnswerForm, Answering, Cancel, Label},
-};
+use super::form::{AnswerForm, Answering, Cancel, Label};
 use crate::{
     api::{field, prompts::ChooseOne},
     browser::focus,
     components::no_autocorrect,
     display::Icon,
-    state::use_app_state,
 };
 
 /// Two or three labels of this many characters fit side by side on a phone.
@@ -40,7 +36,7 @@ pub fn OneOf(answering: Answering, options: Vec<Choice>) -> impl IntoView {
         .map(|(index, choice)| view! { <ChoiceWithWords answering index choice /> })
         .collect();
     let has_others = !listed.is_empty() || !with_words.is_empty();
-    let can_fold = has_others && allow.is_some() && answering.placement == Placement::Card;
+    let can_fold = has_others && allow.is_some();
     let main: Vec<Numbered> = main.iter().map(|&index| (index, options[index].clone())).collect();
 
     let row = (!main.is_empty() || answering.offers_cancel).then(|| {
@@ -95,14 +91,12 @@ fn Buttons(
     .into_any()
 }
 
-/// Shows or hides a card's other options. They start hidden while several panes are waiting.
+/// Shows or hides the other options. A lasting permission thus takes a deliberate second tap.
 #[component]
 fn Fold() -> impl IntoView {
-    let board = use_app_state().board;
-    let is_alone = Memo::new(move |_| board.count(Status::Waiting) < 2);
     view! {
-        <details class="fold" open=move || is_alone.get()>
-            <summary class="tool" aria-label="Other answers"><Icon name="down" /></summary>
+        <details class="fold">
+            <summary class="answer" aria-label="Other answers"><Icon name="more" /></summary>
         </details>
     }
     .into_any()

@@ -7,7 +7,7 @@ use super::words::StoredWords;
 use crate::{
     api::{Target, prompts::CancelPrompt},
     browser::{after, storage, tap_guard::GUARD_TIME},
-    components::{FormAction, ServerForm, server_form::FormFunction},
+    components::{FormAction, FormFunction, ServerForm},
     state::use_app_state,
     wire::ApiError,
 };
@@ -15,15 +15,15 @@ use crate::{
 /// Where a prompt is shown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
-    Card,
-    /// On the pane's page, above the reply box.
+    /// In the list.
+    Row,
+    /// On the pane's page, in the reply box's place.
     Page,
 }
 
 /// What the forms of one prompt share.
 #[derive(Clone, Copy)]
 pub struct Answering {
-    pub placement: Placement,
     /// Whether the prompt is an agent's menu with no option that declines. Escape closes such a
     /// menu.
     pub offers_cancel: bool,

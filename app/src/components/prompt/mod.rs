@@ -21,7 +21,7 @@ use crate::{
     state::use_app_state,
 };
 
-/// A detail with more lines than this scrolls, and says how many it has.
+/// A detail with more lines than this says how many it has, and can be given more room.
 const DETAIL_LINES: usize = 6;
 
 /// Shows the pane's prompt, whenever the pane has a prompt.
@@ -59,7 +59,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     // A card's field that kept the focus would keep the list from sorting itself.
     let on_answered = Callback::new(move |()| {
         let has_focus = panel.get_untracked().is_some_and(|panel| focus::is_typing_in(&panel));
-        if placement == Placement::Card && has_focus {
+        if placement == Placement::Row && has_focus {
             focus::leave_field();
         }
     });
@@ -74,7 +74,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     };
     let question = move || {
         let (text, description, detail, truncated) = about.get()?;
-        Some(view! { <Question text description detail truncated /> })
+        Some(view! { <Question text description detail truncated placement /> })
     };
     let others =
         Memo::new(move |_| pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
@@ -89,7 +89,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
             {asker}
             {collisions}
             {question}
-            {may_act.then(|| view! { <Answers prompt target placement is_agent has_reply_box on_answered /> })}
+            {may_act.then(|| view! { <Answers prompt target is_agent has_reply_box on_answered /> })}
         </div>
     }
     .into_any()
@@ -114,16 +114,20 @@ fn Question(
     description: Option<String>,
     detail: Option<String>,
     truncated: bool,
+    placement: Placement,
 ) -> impl IntoView {
     let detail = detail.filter(|detail| !detail.trim().is_empty());
     let lines = detail.as_deref().map_or(0, |detail| detail.lines().count());
-    let caution = match (truncated, lines > DETAIL_LINES) {
-        (true, _) => {
-            Some("The screen cut this short: there is more than is shown here.".to_owned())
+    let caution =
+        truncated.then_some("The screen cut this short: there is more than is shown here.");
+    // Open, it gives the detail the whole screen. It starts open on the pane's page.
+    let length = (lines > DETAIL_LINES).then(|| {
+        view! {
+            <details class="length" open=placement == Placement::Page>
+                <summary>{format!("{lines} lines")}</summary>
+            </details>
         }
-        (_, true) => Some(format!("{lines} lines: scroll to read them all.")),
-        _ => None,
-    };
+    });
     let line = |line: &str| view! { <span class=diff_class(line)>{format!("{line}\n")}</span> };
     let detail = detail.map(|detail| {
         view! { <pre class="detail" tabindex="0">{detail.lines().map(line).collect_view()}</pre> }
@@ -132,6 +136,7 @@ fn Question(
         <p class="question">{text}</p>
         {description.map(|words| view! { <p class="purpose">{words}</p> })}
         {detail}
+        {length}
         {caution.map(|text| view! { <p class="caution"><Icon name="warning" /> {text}</p> })}
     }
     .into_any()

@@ -1,13 +1,15 @@
 //! Images for an agent. An image goes into the agent's own input box at once, and is sent with the
 //! next reply.
 
+use std::time::Duration;
+
 use gloo_net::http::Request;
 use leptos::{ev::ClipboardEvent, prelude::*, task::spawn_local};
 use model::{Code, Pane, limits::IMAGE_BYTES};
-use web_sys::{AbortSignal, Event, File, FileList, HtmlInputElement};
+use web_sys::{Event, File, FileList, HtmlInputElement};
 
 use crate::{
-    api::{Target, input::DiscardDraft},
+    api::{Target, input::DiscardDraft, send},
     components::{FormAction, ServerForm},
     display::Icon,
     state::use_app_state,
@@ -15,7 +17,7 @@ use crate::{
 };
 
 /// The server waits two minutes for an image to arrive.
-const UPLOAD_TIMEOUT_MS: u32 = 135_000;
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(135);
 
 #[derive(Clone, Copy)]
 pub struct Uploads {
@@ -68,18 +70,12 @@ async fn upload(target: &Target, image: File) -> Result<(), ApiError> {
         return Err(Code::TooLarge.because(reason).into());
     }
     let pane = target.pane.to_string();
-    let request = Request::post("/api/pane/image")
-        .query([
-            ("paneId", pane.as_str()),
-            ("uid", target.uid.as_str()),
-            ("job", target.job.as_str()),
-        ])
-        .abort_signal(Some(&AbortSignal::timeout_with_u32(UPLOAD_TIMEOUT_MS)));
-    match async { request.body(image)?.send().await }.await {
-        Ok(response) if response.ok() => Ok(()),
-        Ok(refusal) => Err(refusal.json().await.unwrap_or_else(|_| ApiError::no_answer())),
-        Err(_) => Err(ApiError::no_answer()),
-    }
+    let request = Request::post("/api/pane/image").query([
+        ("paneId", pane.as_str()),
+        ("uid", target.uid.as_str()),
+        ("job", target.job.as_str()),
+    ]);
+    send(request, image.into(), UPLOAD_TIMEOUT).await.map(drop)
 }
 
 /// Opens the phone's picker, which offers its camera too. Naming the types makes iOS convert HEIC.

@@ -77,12 +77,12 @@ pub fn LaterChoices(
     draft: ReplyDraft,
     sheet: LaterSheet,
 ) -> impl IntoView {
-    // A refusal is shown on the page, which the sheet would cover.
-    let action = FormAction::on_result::<ScheduleReply>(move |reply, result| {
+    let uid = pane.read_untracked().uid.clone();
+    let action = FormAction::on_result::<ScheduleReply>(move |sent, result| {
         sheet.close();
         sheet.is_unanswered.try_set_value(result.as_ref().is_err_and(ApiError::is_no_answer));
         if result.is_ok() {
-            draft.remove_sent(&reply.target.uid, &reply.text);
+            draft.remove_sent(&uid, &sent.get(field!(ScheduleReply.text)));
         }
     });
     let form = move || {

@@ -76,15 +76,17 @@ pub fn ReplyBox(
     let is_agent = Memo::new(move |_| pane.read().agent.is_some());
     // The server may suspect that the pane has unsent text, without being able to show that text.
     let may_have_draft = RwSignal::new(false);
-    let send = FormAction::on_result::<SendReply>(move |reply, result| match result {
+    let uid = pane.read_untracked().uid.clone();
+    let send = FormAction::on_result::<SendReply>(move |sent, result| match result {
         Ok(()) => {
+            let text = sent.get(field!(SendReply.text));
             may_have_draft.try_set(false);
-            draft.remove_sent(&reply.target.uid, &reply.text);
+            draft.remove_sent(&uid, &text);
             completer.close();
             output.following.try_set(true);
             // What is typed into a shell may be a password.
             if is_agent.try_get_untracked() == Some(true) {
-                recent::add(&reply.text);
+                recent::add(&text);
             }
         }
         Err(error) if error.code == Code::Unconfirmed => {

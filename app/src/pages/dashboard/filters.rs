@@ -29,6 +29,9 @@ pub const FILTER_FORM_ID: &str = "filter";
 /// limit.
 const ADDRESS_INTERVAL: Duration = Duration::from_millis(350);
 
+/// With more panes than this, the counts may not fit on one line.
+const MANY_PANES: usize = 30;
+
 /// Writes the filter in the dashboard's address, so that a reload or a bookmark keeps it.
 pub fn keep_filter_in_address() {
     let (filter, location, navigate) = (use_app_state().filter, use_location(), use_navigate());
@@ -157,12 +160,16 @@ pub fn Counts() -> impl IntoView {
                 aria-pressed=move || chosen().to_string()
                 on:click=toggle
             >
-                <b><Icon name="status" /> {move || board.count(status).to_string()}</b>
+                <b>{move || board.count(status).to_string()}</b>
                 " "
                 <span>{status_word(status)}</span>
             </button>
         }
     };
-    view! { <nav class="counts" aria-label="Filter by status">{Status::ALL.map(count)}</nav> }
+    let class = move || match Status::ALL.map(|status| board.count(status)).iter().sum::<usize>() {
+        ..=MANY_PANES => "counts",
+        _ => "counts many",
+    };
+    view! { <nav class=class aria-label="Filter by status">{Status::ALL.map(count)}</nav> }
         .into_any()
 }

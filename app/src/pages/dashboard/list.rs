@@ -1,16 +1,12 @@
-//! The cards and rows, under the headings of their groups.
+//! The rows, under the headings of their groups.
 
 use std::collections::HashSet;
 
 use leptos::{html::Div, prelude::*};
 
-use super::{
-    card::{Card, QuietRow},
-    filters::Grouping,
-    order_freeze::OrderFreeze,
-};
+use super::{filters::Grouping, order_freeze::OrderFreeze, row::Row, unsent::UnsentReplies};
 use crate::{
-    components::NextUnread,
+    components::{NextUnread, Quota, RepliesWithoutPane},
     display::Icon,
     pages::restore::RestoreOffer,
     state::{AppState, Entry, Group, repository_heading, use_app_state},
@@ -26,13 +22,13 @@ const SINGLE_MACHINE_SIZE: usize = 500;
 #[derive(Clone)]
 enum Item {
     Heading(String),
-    Pane(Group, Entry),
+    Pane(Entry),
 }
 
 #[component]
 pub fn List() -> impl IntoView {
-    let (state, cards) = (use_app_state(), NodeRef::<Div>::new());
-    let freeze = OrderFreeze::new(cards);
+    let (state, rows) = (use_app_state(), NodeRef::<Div>::new());
+    let freeze = OrderFreeze::new(rows);
     let is_fleet = !state.board.machines.read_untracked().is_empty();
     let drawn = RwSignal::new(if is_fleet { PAGE_SIZE } else { SINGLE_MACHINE_SIZE });
     let items = move || {
@@ -44,15 +40,14 @@ pub fn List() -> impl IntoView {
     };
     let undrawn = Memo::new(move |_| freeze.listed.read().len().saturating_sub(drawn.get()));
     let is_empty = Memo::new(move |_| freeze.listed.read().is_empty());
-    // A card and a row are different elements, but a card keeps its element from group to group.
+    // A row keeps its element from group to group.
     let key = |item: &Item| match item {
-        Item::Pane(group, entry) => format!("{} {}", entry.key, *group == Group::Quiet),
+        Item::Pane(entry) => entry.key.to_string(),
         Item::Heading(text) => format!("heading {text}"),
     };
     let children = |item: Item| match item {
         Item::Heading(text) => view! { <h2 class="group">{text}</h2> }.into_any(),
-        Item::Pane(Group::Quiet, entry) => view! { <QuietRow entry /> }.into_any(),
-        Item::Pane(_, entry) => view! { <Card entry /> }.into_any(),
+        Item::Pane(entry) => view! { <Row entry /> }.into_any(),
     };
     view! {
         <div
@@ -63,12 +58,15 @@ pub fn List() -> impl IntoView {
             on:scroll=move |_| freeze.extend()
         >
             <RestoreOffer />
+            <RepliesWithoutPane />
+            <UnsentReplies />
             <div class="list-tools"><NextUnread /> <Grouping /></div>
-            <div node_ref=cards class="cards"><For each=items key children /></div>
+            <div node_ref=rows class=move || if state.filter.read().by_repository { "panes" } else { "panes by-need" }><For each=items key children /></div>
             <button class="button more" hidden=move || undrawn.get() == 0 on:click=move |_| *drawn.write() += PAGE_SIZE>
                 {move || format!("Show more ({} left)", undrawn.get())}
             </button>
             <Show when=move || is_empty.get()><Empty /></Show>
+            <Quota />
             <p class="list-footer" hidden=move || !state.may_act || (is_empty.get() && !state.board.entries.read().is_empty())>
                 <a class="button" href="/tidy">"Tidy up sessions"</a>
             </p>
@@ -85,7 +83,7 @@ fn with_headings(listed: &[(Group, Entry)], by_repository: bool) -> Vec<Item> {
         if headings.insert(heading.to_owned()) {
             items.push(Item::Heading(heading.to_owned()));
         }
-        items.push(Item::Pane(group, entry));
+        items.push(Item::Pane(entry));
     }
     items
 }
@@ -99,7 +97,7 @@ fn Empty() -> impl IntoView {
         true => view! {
             <h2>"No tmux panes yet"</h2>
             <p>"Each agent, test or build that runs in tmux shows up here by itself."</p>
-            {may_act.then(|| view! { <a class="button main" href="/new">"New session"</a> })}
+            {may_act.then(|| view! { <a class="button main" href="/new">"New task"</a> })}
         }
         .into_any(),
         false => view! {

@@ -1,51 +1,47 @@
 //! The list of panes: the whole page at `/`, and a column beside an open pane on a wide screen.
 
-mod card;
 mod filters;
 mod list;
 mod machines;
 mod next_step;
 mod order_freeze;
+mod palette;
+mod row;
 mod shortcuts;
 mod tags;
+mod unsent;
 
 use leptos::prelude::*;
-use leptos_router::{components::Outlet, hooks::use_location};
 
 use self::{
     filters::{Counts, Search, keep_filter_in_address},
     list::List,
     machines::Machines,
     next_step::NextStep,
+    palette::{PALETTE_ID, Palette},
     shortcuts::{SHORTCUT_HELP_ID, Shortcuts},
     tags::Tags,
 };
 use crate::{
-    components::{Quota, RepliesWithoutPane},
     display::Icon,
     state::{Connection, use_app_state},
 };
 
-/// The list, and beside or over it the pane or team that the address names.
 #[component]
 pub fn Dashboard() -> impl IntoView {
-    let path = use_location().pathname;
+    let is_whole = use_app_state().board.is_whole;
     keep_filter_in_address();
+    // Counts of some of the panes would be untrue.
+    let panes = move || match is_whole.get() {
+        true => {
+            untrack(|| view! { <Counts /> <Machines /> <Tags /> <List /> <NextStep /> }.into_any())
+        }
+        false => view! { <div class="unloaded"></div> }.into_any(),
+    };
     view! {
-        <main class=move || if *path.read() == "/" { "pages" } else { "pages split" }>
-            <section class="dashboard" aria-label="Panes">
-                <Masthead />
-                <Counts />
-                <Machines />
-                <Tags />
-                <RepliesWithoutPane />
-                <List />
-                <Quota />
-                <NextStep />
-            </section>
-            <Outlet />
-        </main>
+        <section class="dashboard" aria-label="Panes"><Masthead /> {panes}</section>
         <Shortcuts />
+        <Palette />
     }
     .into_any()
 }
@@ -60,16 +56,16 @@ fn Masthead() -> impl IntoView {
     };
     view! {
         <header class="masthead">
-            <h1><a href="/"><img src="/icon.svg" alt="" /><span>"Agent Monitor"</span></a></h1>
+            <h1>"Agent Monitor"</h1>
             <span class="link-state">{connection}</span>
             {(!state.may_act).then(|| view! { <span class="tag">"Read-only"</span> })}
             <Search />
-            <button class="tool keyboard" popovertarget=SHORTCUT_HELP_ID aria-label="Keyboard shortcuts">
+            <button class="tool keyboard" popovertarget=PALETTE_ID aria-label="Command palette" title="Command palette (Ctrl-K or ⌘K)">
+                <Icon name="command" />
+            </button>
+            <button class="tool keyboard help" popovertarget=SHORTCUT_HELP_ID aria-label="Keyboard shortcuts">
                 <Icon name="keyboard" />
             </button>
-            {state.may_act.then(|| view! { // An empty list has a button of its own.
-                <a class="tool" href="/new" aria-label="New session" hidden=move || state.board.entries.read().is_empty()><Icon name="plus" /></a> })}
-            <a class="tool" href="/settings" aria-label="Settings"><Icon name="settings" /></a>
         </header>
     }
     .into_any()

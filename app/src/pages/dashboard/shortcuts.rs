@@ -11,6 +11,8 @@ use crate::{
 
 pub const SHORTCUT_HELP_ID: &str = "shortcuts";
 
+const PALETTE: Shortcut = Shortcut { key: "Ctrl-K or ⌘K", meaning: "Command palette" };
+
 #[component]
 pub fn Shortcuts() -> impl IntoView {
     let (state, help) = (use_app_state(), NodeRef::<Aside>::new());
@@ -34,7 +36,7 @@ pub fn Shortcuts() -> impl IntoView {
     view! {
         <aside node_ref=help id=SHORTCUT_HELP_ID class="sheet" popover="auto" aria-label="Keyboard shortcuts">
             <h2>"Keyboard shortcuts"</h2>
-            <dl class="facts">{Shortcut::ALL.into_iter().map(row).collect_view()}</dl>
+            <dl class="facts">{Shortcut::ALL.into_iter().chain([PALETTE]).map(row).collect_view()}</dl>
         </aside>
     }
     .into_any()

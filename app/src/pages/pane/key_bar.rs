@@ -11,6 +11,7 @@ use crate::{
     },
     components::{FormAction, ServerForm, keep_focus, reply::ReplyField},
     display::Icon,
+    state::OutputView,
 };
 
 /// A key, what its button shows, and its name for a screen reader where that is only a sign.
@@ -63,6 +64,9 @@ pub fn KeyBar(
             </button>
         }
     };
+    // What a key does shows at the end of the output.
+    let following = expect_context::<OutputView>().following;
+    let action = FormAction::on_success::<PressKey>(move |()| _ = following.try_set(true));
     let new_line = move |_| {
         reply.insert("\n");
         reply.focus();
@@ -73,7 +77,7 @@ pub fn KeyBar(
     };
     view! {
         <div class="key-bar" on:mousedown=keep_focus>
-            <ServerForm action={FormAction::new::<PressKey>()} target class="keys" repeatable=true>
+            <ServerForm action target class="keys" repeatable=true>
                 {MAIN_KEYS.iter().map(button).collect_view()}
                 <details node_ref=more>
                     <summary class="key" aria-label="More keys"><Icon name="more" /></summary>

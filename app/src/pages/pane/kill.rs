@@ -10,6 +10,7 @@ use crate::{
         panes::{KillPane, KillSession},
     },
     components::{FormAction, ServerForm, StatusBadge, program},
+    display::Icon,
     state::use_app_state,
 };
 
@@ -57,19 +58,16 @@ impl Extent {
 
 #[component]
 pub fn KillButtons(pane: RwSignal<Pane>) -> impl IntoView {
-    view! {
-        <div class="kills">
-            <KillButton pane extent=Extent::Pane />
-            <KillButton pane extent=Extent::Session />
-        </div>
-    }
-    .into_any()
+    view! { <KillButton pane extent=Extent::Pane /> <KillButton pane extent=Extent::Session /> }
+        .into_any()
 }
 
 #[component]
 fn KillButton(pane: RwSignal<Pane>, extent: Extent) -> impl IntoView {
     let (dialog, is_open, navigate) =
         (NodeRef::<Dialog>::new(), RwSignal::new(false), use_navigate());
+    // The dialog must name every pane that ends.
+    let is_whole = use_app_state().board.is_whole;
     let open = move |_| {
         is_open.set(true);
         dialog.get_untracked().map(|dialog| dialog.show_modal());
@@ -91,7 +89,9 @@ fn KillButton(pane: RwSignal<Pane>, extent: Extent) -> impl IntoView {
     };
     let cancel = move |_| _ = dialog.get_untracked().map(|dialog| dialog.close());
     view! {
-        <button class="button danger" on:click=open>{extent.label()}</button>
+        <button class="item danger" disabled=move || !is_whole.get() on:click=open>
+            <Icon name="close" /> {extent.label()}
+        </button>
         <dialog node_ref=dialog class="sheet" aria-label=extent.label() on:close=move |_| _ = is_open.try_set(false)>
             <h2>{move || extent.question(&pane.read())}</h2>
             <Show when=move || is_open.get()><AffectedPanes pane extent /></Show>

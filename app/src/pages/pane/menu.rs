@@ -1,45 +1,81 @@
-//! A pane's menu: its particulars, its tags, what has happened in it, and the ways to end it.
+//! A pane's menu: what can be done with the pane, and then its particulars.
 
-use leptos::{html::Div, prelude::*};
+use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
 use model::{Event, Pane, age};
 
-use super::{kill::KillButtons, text_settings::TextControls};
+use super::{
+    OpenPane,
+    kill::KillButtons,
+    tags::{Rename, Tags},
+    text_settings::TextControls,
+};
 use crate::{
-    api::{
-        Target, field,
-        panes::{TagPane, TagSession},
-    },
-    components::{FormAction, Keyed, LastNotification, Quota, ServerForm, no_autocorrect},
-    display::describe_usage,
+    api::{Target, field, notifications::SetMuted, panes::OpenShell},
+    components::{FormAction, LastNotification, Quota, ServerForm},
+    display::{Icon, describe_usage},
     state::use_app_state,
-    urls::with_query,
 };
 
-pub const MENU_ID: &str = "pane-menu";
-
 #[component]
-pub fn Menu(pane: RwSignal<Pane>) -> impl IntoView {
-    let (may_act, menu) = (use_app_state().may_act, NodeRef::<Div>::new());
-    let may_change = use_app_state().may_act_on(&pane.read_untracked());
-    let mute = move || with_query("/settings", &[("mute", pane.read().uid.as_str())]) + "#muted";
+pub fn Menu() -> impl IntoView {
+    let (state, OpenPane { pane, .. }) = (use_app_state(), expect_context());
+    let may_change = state.may_act_on(&pane.read_untracked());
     let notification = move || {
         pane.read().notice.clone().map(|notification| view! { <LastNotification notification /> })
     };
+    let step = move |forward: bool, label: &'static str, name: &'static str| {
+        let href = move || state.neighbour(forward).map(|id| id.page());
+        view! { <a class="button" href=href hidden=move || href().is_none()><Icon name /> {label}</a> }
+    };
     view! {
-        <div node_ref=menu id=MENU_ID class="sheet menu" popover="auto">
-            <Facts pane />
-            <Quota pane />
-            <div class="notes">
-                {may_change.then(|| view! { <TagForms pane menu /> })}
-                {notification}
-                <RecentEvents pane />
-            </div>
-            <TextControls />
-            {may_act.then(|| view! {
-                <a class="button" href=mute>"Mute notifications…"</a>
-                {may_change.then(|| view! { <KillButtons pane /> })}
-            })}
+        <div class="items">
+            {may_change.then(|| view! { <Rename pane /> <Tags pane /> })}
+            {state.may_act.then(|| view! { <Mute pane /> })}
+            {may_change.then(|| view! { <ShellHere pane /> <KillButtons pane /> })}
         </div>
+        <div class="steps">{step(false, "Previous pane", "up")} {step(true, "Next pane", "down")}</div>
+        <TextControls />
+        <Facts pane />
+        <Quota pane />
+        {notification}
+        <RecentEvents pane />
+    }
+    .into_any()
+}
+
+/// Mutes the pane, and then says so in place. Settings can mute a whole session.
+#[component]
+fn Mute(pane: RwSignal<Pane>) -> impl IntoView {
+    let is_muted = Memo::new(move |_| pane.read().muted);
+    // Each state has a button of its own, so that a double tap does not undo itself.
+    let form = move |is_muted: bool| {
+        view! {
+            <ServerForm action={FormAction::new::<SetMuted>()}>
+                <input type="hidden" name=field!(SetMuted.uid) value=pane.read_untracked().uid.to_string() />
+                <input type="hidden" name=field!(SetMuted.whole_session) value="false" />
+                <button class="item" name=field!(SetMuted.muted) value=(!is_muted).to_string()>
+                    <Icon name="bell" />
+                    {if is_muted { "Unmute" } else { "Mute notifications" }}
+                    {is_muted.then(|| view! { " " <small>"This pane is muted"</small> })}
+                </button>
+            </ServerForm>
+        }
+    };
+    view! { <For each=move || [is_muted.get()] key=|is_muted| *is_muted children=form /> }
+        .into_any()
+}
+
+#[component]
+fn ShellHere(pane: RwSignal<Pane>) -> impl IntoView {
+    let (navigate, on_page) = (use_navigate(), StoredValue::new(()));
+    let action = FormAction::on_success::<OpenShell>(move |page| {
+        on_page.try_get_value().inspect(|()| navigate(&page, Default::default()));
+    });
+    view! {
+        <ServerForm action target=Signal::derive(move || Target::of(&pane.read()))>
+            <button class="item"><Icon name="terminal" /> "Open a shell here"</button>
+        </ServerForm>
     }
     .into_any()
 }
@@ -54,7 +90,7 @@ fn Facts(pane: RwSignal<Pane>) -> impl IntoView {
             ("Model", pane.usage.as_ref().map(describe_usage).unwrap_or_default()),
             ("Target", format!("{} ({})", pane.target, pane.id)),
             ("Window", pane.window_name),
-            ("Directory", pane.path),
+            ("Folder", pane.path),
             ("Command", pane.command),
             ("Title", pane.title),
             ("Process", pane.pid.to_string()),
@@ -75,47 +111,4 @@ fn RecentEvents(pane: RwSignal<Pane>) -> impl IntoView {
     };
     let rows = move || pane.read().events.iter().rev().map(row).collect_view();
     view! { <dl class="facts events" aria-label="Recent events">{rows}</dl> }.into_any()
-}
-
-#[component]
-fn TagForms(pane: RwSignal<Pane>, menu: NodeRef<Div>) -> impl IntoView {
-    let target = Signal::derive(move || Target::of(&pane.read()));
-    // The menu would cover both the pane's new name and a refusal.
-    let close = move || _ = menu.try_get_untracked().flatten().map(|menu| menu.hide_popover());
-    let tag_pane = FormAction::on_result::<TagPane>(move |_, _| close());
-    let tag_session = FormAction::on_result::<TagSession>(move |_, _| close());
-    let own = Signal::derive(move || pane.read().own_tags().join(", "));
-    let of_session = Signal::derive(move || pane.read().session_tags.join(", "));
-    view! {
-        <ServerForm action=tag_pane target class="tags">
-            <TagField label="Pane tags" name=field!(TagPane.tags) tags=own />
-        </ServerForm>
-        <ServerForm action=tag_session target class="tags">
-            <input type="hidden" name=field!(TagSession.session) value=move || pane.read().session.clone() />
-            <TagField label="Session tags" name=field!(TagSession.tags) tags=of_session />
-        </ServerForm>
-    }
-    .into_any()
-}
-
-/// A field for tags. What is typed in the field stays until the tags themselves change.
-#[component]
-fn TagField(label: &'static str, name: &'static str, tags: Signal<String>) -> impl IntoView {
-    view! {
-        <Keyed key=Signal::derive(move || Some(tags.get()))>
-            <label>
-                <span>{label}</span>
-                <input
-                    class="field"
-                    name=name
-                    value=tags.get_untracked()
-                    placeholder="Separated by commas"
-                    autocapitalize="none"
-                    {..no_autocorrect()}
-                />
-            </label>
-        </Keyed>
-        <button class="button">"Save"</button>
-    }
-    .into_any()
 }

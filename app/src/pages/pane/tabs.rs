@@ -5,7 +5,7 @@ use leptos_router::hooks::use_navigate;
 use model::{JobId, Pane};
 
 use crate::{
-    browser::{copy_on_click, storage},
+    browser::{copy_on_click, storage, use_media},
     state::{OutputView, use_app_state},
     urls::{use_query_string, with_query},
     wire::RenderedConversation,
@@ -32,14 +32,9 @@ impl Tab {
         }
     }
 
-    /// The `view` parameter of the tab's address. Conversation and Terminal share the pane's plain
-    /// address.
-    fn view(self) -> Option<&'static str> {
-        match self {
-            Self::Changes => Some("changes"),
-            Self::Files => Some("files"),
-            Self::Conversation | Self::Terminal | Self::Subagent => None,
-        }
+    /// Whether the tab stands in a column of its own, where there is one.
+    fn is_review(self) -> bool {
+        !matches!(self, Self::Conversation | Self::Terminal)
     }
 }
 
@@ -48,6 +43,10 @@ impl Tab {
 pub struct Tabs {
     /// The tabs that this pane has.
     offered: Memo<&'static [Tab]>,
+    /// Whether a wide screen has a column for the changes.
+    pub has_column: Memo<bool>,
+    /// Whether that column is on screen. `chosen` and `shown` are then about the other column.
+    pub is_beside: Memo<bool>,
     /// The tab that the person chose, or the terminal if this pane has no such tab.
     pub chosen: Memo<Tab>,
     /// The tab on screen. It is the chosen tab, except that the terminal replaces a conversation
@@ -64,14 +63,12 @@ pub struct Tabs {
 
 impl Tabs {
     pub fn new(pane: RwSignal<Pane>) -> Self {
-        let initial = use_app_state().initial_conversation.write_value().take();
+        let state = use_app_state();
+        let initial = state.initial_conversation.write_value().take();
         let conversation = RwSignal::new(initial.unwrap_or_default());
-        let choice = RwSignal::new(Tab::Conversation);
-        Effect::new(move || {
-            if storage::setting("tab").as_deref() == Some(Tab::Terminal.name()) {
-                choice.set(Tab::Terminal);
-            }
-        });
+        let first =
+            if state.prefers_terminal.get_value() { Tab::Terminal } else { Tab::Conversation };
+        let choice = RwSignal::new(first);
         // When the pane's program changes, the old program's conversation must not show for even a
         // moment.
         Effect::new(move |before: Option<JobId>| {
@@ -100,32 +97,54 @@ impl Tabs {
             }
             _ => &[],
         });
+        let has_column =
+            Memo::new(move |_| pane.with(|pane| pane.agent.is_some() && pane.git.is_some()));
+        let is_wide = use_media("(width >= 1280px)");
+        let is_beside = Memo::new(move |_| has_column.get() && is_wide.get());
         let chosen = Memo::new(move |_| {
             let plain = Some(choice.get()).filter(|tab| offered.get().contains(tab));
-            addressed.get().or(plain).unwrap_or(Tab::Terminal)
+            addressed.get().filter(|_| !is_beside.get()).or(plain).unwrap_or(Tab::Terminal)
         });
         let shown = Memo::new(move |_| match chosen.get() {
             Tab::Conversation if !conversation.read().unavailable.is_empty() => Tab::Terminal,
             tab => tab,
         });
-        Self { offered, chosen, shown, conversation, addressed, choice, leave, pane }
+        Self {
+            offered,
+            has_column,
+            is_beside,
+            chosen,
+            shown,
+            conversation,
+            addressed,
+            choice,
+            leave,
+            pane,
+        }
     }
 
     /// Shows the conversation or the terminal.
     pub fn choose(self, tab: Tab) {
         self.choice.set(tab);
-        if self.addressed.try_get_untracked().flatten().is_some() {
+        let covers = self.addressed.try_get_untracked().flatten().is_some();
+        if covers && !self.is_beside.get_untracked() {
             self.leave.notify();
         }
     }
 }
 
 #[component]
-pub fn TabBar(tabs: Tabs) -> impl IntoView {
-    let following = expect_context::<OutputView>().following;
+pub fn TabBar(
+    tabs: Tabs,
+    /// Whether this is the bar of the column for the changes.
+    #[prop(optional)]
+    in_column: bool,
+) -> impl IntoView {
+    let (state, following) = (use_app_state(), expect_context::<OutputView>().following);
     let button = move |&tab: &Tab| {
+        // The address of these two tabs is for a page that has no wasm yet.
         let choose = move |event: MouseEvent| {
-            if tab.view().is_some() {
+            if tab.is_review() {
                 return;
             }
             event.prevent_default();
@@ -134,16 +153,34 @@ pub fn TabBar(tabs: Tabs) -> impl IntoView {
             // The next pane opens on the same tab, unless this pane has no conversation and so
             // offered no choice.
             if tabs.offered.get_untracked().contains(&Tab::Conversation) {
-                storage::save_setting("tab", tab.name());
+                state.prefers_terminal.set_value(tab == Tab::Terminal);
+                storage::save_tab(tab == Tab::Terminal);
             }
         };
-        let selected = move || (tabs.shown.get() == tab).to_string();
-        let href = with_query(
-            &tabs.pane.read_untracked().id.page(),
-            &[("view", tab.view().unwrap_or_default())],
-        );
-        view! { <a role="tab" href=href aria-selected=selected on:click=choose>{tab.name()}</a> }
+        let selected = move || match in_column {
+            true => tabs.addressed.get().unwrap_or(Tab::Changes) == tab,
+            false => tabs.shown.get() == tab,
+        };
+        let view = tab.name().to_ascii_lowercase();
+        let href = with_query(&tabs.pane.read_untracked().id.page(), &[("view", &view)]);
+        view! {
+            <a role="tab" href=href data-view=view aria-selected=move || selected().to_string() on:click=choose>
+                {tab.name()}
+            </a>
+        }
     };
+    let buttons = move || {
+        let offered = tabs.offered.get().iter();
+        offered.filter(|tab| !in_column || tab.is_review()).map(button).collect_view()
+    };
+    let is_hidden =
+        move || if in_column { !tabs.has_column.get() } else { tabs.offered.get().is_empty() };
+    view! { <div class="tabs" role="tablist" hidden=is_hidden>{buttons}</div> }.into_any()
+}
+
+/// What stands above any tab: why there is no conversation, and the agent's to-do list.
+#[component]
+pub fn Remarks(tabs: Tabs) -> impl IntoView {
     let remarks = Memo::new(move |_| match &*tabs.conversation.read() {
         conversation
             if conversation.first_message.is_empty() && tabs.chosen.get() == Tab::Conversation =>
@@ -155,9 +192,6 @@ pub fn TabBar(tabs: Tabs) -> impl IntoView {
     let heading = Memo::new(move |_| tabs.conversation.read().inside_heading.clone());
     let inside = Memo::new(move |_| tabs.conversation.read().inside.clone());
     view! {
-        <div class="tabs" role="tablist" hidden=move || tabs.offered.get().is_empty()>
-            {move || tabs.offered.get().iter().map(button).collect_view()}
-        </div>
         <div class="remarks" inner_html=move || remarks.get() on:click=|event| _ = copy_on_click(&event)></div>
         <details class="inside">
             <summary inner_html=move || heading.get()></summary>

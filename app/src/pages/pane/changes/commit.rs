@@ -36,15 +36,15 @@ pub fn CommitForm(
         (NodeRef::<Textarea>::new(), use_navigate(), StoredValue::new(()));
     let commit = FormAction::on_result::<CommitFiles>(move |sent, result| match result {
         Ok(()) => {
-            notes.change_of(&sent.target.uid, Notes::finish_commit);
+            notes.change_of(&sent.get("target[uid]").as_str().into(), Notes::finish_commit);
             if on_page.try_get_value().is_some() {
-                navigate(&branch_page(&sent.target.pane), in_place());
+                navigate(&branch_page(&pane.read_untracked().id), in_place());
             }
         }
         Err(error) => {
             // The result of an earlier commit says nothing about this commit.
             loader.run.try_set(None);
-            notes.change_of(&sent.target.uid, |notes| {
+            notes.change_of(&sent.get("target[uid]").as_str().into(), |notes| {
                 notes.committing = error.code == Code::Unconfirmed && !error.is_no_answer()
             });
             loader.reload();

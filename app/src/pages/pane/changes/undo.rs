@@ -16,12 +16,13 @@ pub fn UndoForm(pane: RwSignal<Pane>, loader: Loader) -> impl IntoView {
     let undo = FormAction::on_result::<UndoTurn>(move |sent, result| {
         let Ok((list, message)) = result else { return loader.reload() };
         // A shell would run the line.
-        if pane.try_with_untracked(|pane| pane.agent.is_some() && pane.job == sent.target.job)
-            == Some(true)
+        if pane.try_with_untracked(|pane| {
+            pane.agent.is_some() && pane.job.as_str() == sent.get("target[job]")
+        }) == Some(true)
         {
             reply.append(&message);
         }
-        if loader.page.try_with_untracked(|page| page.query == sent.query) == Some(true) {
+        if loader.page.try_with_untracked(|page| page.query == sent.get("query")) == Some(true) {
             navigate(&list, in_place());
         }
     });
