@@ -13,6 +13,9 @@ because a restored agent gets only some of its flags and variables back. PANE is
   habits/untrusted If this exists, the agent starts with the trust dialog.
   habits/fussy     If this exists, the agent redraws a clock five times a second, takes an Enter
                    right behind a paste for a newline, and takes Delete for text that can't be seen.
+  habits/modes     If this exists, each of its lines is a mode's words in the footer. Shift-Tab goes
+                   to the next line. A first line that ends in "!" is never returned to, and the
+                   line "dialog" opens a dialog.
   habits/resumable If this exists, the agent keeps a status file, and notes its flags in `starts`
                    and its variables in `environment`. The file's text, if any, goes in the
                    transcript as a request, with {folder} replaced by the folder's name.
@@ -91,6 +94,7 @@ class Agent:
         self.answered = 0
         self.draft = ""
         self.footer = "? for shortcuts"
+        self.modes = (habit("modes") or "").splitlines()
         self.is_pasting, self.pasted_at = False, 0.0
 
     def take_order(self) -> None:
@@ -115,9 +119,10 @@ class Agent:
         if self.dialogs:
             return above + dialog(*self.dialogs[0])
         box = [RULE, *f"❯\xa0{self.draft}".replace("\n", "\n  ").split("\n"), RULE]
+        mode = "".join(f"{words} · " for words in self.modes[:1])
         if self.state == "working":
-            return ["✻ Thinking…", "", *box, "  esc to interrupt"]
-        return [*above, *box, "  manual mode"] if self.is_fussy else ["", *box, f"  {self.footer}"]
+            return ["✻ Thinking…", "", *box, f"  {mode}esc to interrupt"]
+        return [*above, *box, "  manual mode"] if self.is_fussy else ["", *box, f"  {mode}{self.footer}"]
 
     def press(self, key: str) -> None:
         follows_paste = self.is_fussy and time.monotonic() - self.pasted_at <= 0.1
@@ -133,6 +138,10 @@ class Agent:
             self.draft = ""
         elif key == "\x04":
             self.state = "exit"
+        elif key == SHIFT_TAB and self.modes:
+            left = self.modes.pop(0)
+            self.modes += [] if left.endswith("!") else [left]
+            self.dialogs = [("edit", "cart.js")] if self.modes[0] == "dialog" else []
         elif key == SHIFT_TAB:
             self.footer += " (another mode)"
         elif key == "\x15":

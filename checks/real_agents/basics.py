@@ -181,6 +181,21 @@ def stop_and_mode_press_the_right_keys(agent: Agent) -> None:
     agent.when(lambda pane: pane.get("mode") == following)
 
 
+def each_listed_mode_is_reached_by_its_name(agent: Agent) -> None:
+    def current() -> str:
+        return str(agent.box.panes()[agent.id].get("mode", "Default"))
+
+    modes = agent.when(lambda pane: pane["acceptsText"])["profile"]["modes"]
+    assert modes == [name or "Default" for name in MODES[agent.name]], modes
+    first = current()
+    # Some agents change their footer while there is a draft.
+    agent.type_at_desk("unsent")
+    for mode in [*reversed(modes), first]:
+        assert agent.post("pane/mode", mode=mode) == "ok"
+        assert current() == mode
+    agent.say("", enter=False, draft="replace")
+
+
 def a_second_account_has_its_own_keys_and_conversation(agent: Agent) -> None:
     folder = claude_account(".claude work")
     keys = {"enter": "chat:newline", "alt+enter": "chat:submit"}
@@ -262,14 +277,17 @@ CHECKS: dict[str, list[Check]] = {
         a_page_of_figures_is_no_question,
         claude_shows_a_plan,
         stop_and_mode_press_the_right_keys,
+        each_listed_mode_is_reached_by_its_name,
     ],
     "codex": [
         *IN_FULL,
         codex_asks_and_plans,
         stop_and_mode_press_the_right_keys,
+        each_listed_mode_is_reached_by_its_name,
         a_kill_ends_the_turn_in_the_daemon,
     ],
     "gemini": [*EVERY_AGENT, its_conversation_is_read, a_low_pane_is_read_from_its_history,
-               stop_and_mode_press_the_right_keys],
-    "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys],
+               stop_and_mode_press_the_right_keys, each_listed_mode_is_reached_by_its_name],
+    "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys,
+                 each_listed_mode_is_reached_by_its_name],
 }

@@ -8,7 +8,7 @@ use {
     model::{ActionKind, Reply},
 };
 
-use super::{Target, assert_pane_actions};
+use super::{OptionalText, Target, assert_pane_actions};
 use crate::wire::ApiError;
 
 assert_pane_actions!(SendReply, DiscardDraft, PressKey, Interrupt, SwitchMode);
@@ -62,8 +62,12 @@ pub async fn interrupt(target: Target, request: String) -> Result<(), ApiError> 
     act(ActionKind::Interrupt(target.pane.clone()), target.unchanged(), &request).await
 }
 
-/// Switches an agent to its next mode, such as planning.
+/// Switches an agent to `mode`, which is one of its pane's modes, or else to its next mode.
 #[server(prefix = "/fn", endpoint = "switch_mode")]
-pub async fn switch_mode(target: Target, request: String) -> Result<(), ApiError> {
-    act(ActionKind::SwitchMode(target.pane.clone()), target.unchanged(), &request).await
+pub async fn switch_mode(
+    target: Target,
+    request: String,
+    mode: OptionalText,
+) -> Result<(), ApiError> {
+    act(ActionKind::SwitchMode(target.pane.clone(), mode.0), target.unchanged(), &request).await
 }

@@ -15,6 +15,7 @@ pub mod hints;
 mod invocation;
 mod job;
 mod menu;
+mod mode;
 mod nested;
 mod page;
 pub mod plan;
@@ -32,6 +33,7 @@ mod verdict;
 pub use dialog::Dialog;
 pub use evidence::{AgentSession, Evidence, Exit, Foreground, Process, Screen, TtyMode};
 pub use invocation::Invocation;
+pub use mode::Mode;
 pub use profile::{CommandFolder, CommandLayout};
 pub use profile::{
     DataFolder, Keys, Profile, ProfileLauncher, SessionStore, TranscriptFormat, parse_key,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use model::{Abilities, AgentSummary, Keystroke, NamedKey};
 use serde::Deserialize;
 
-use crate::start::Start;
+use crate::{Mode, Process, start::Start};
 
 /// One agent's names, keys and abilities. Other code asks the profile what an agent can do, and
 /// never checks which agent it is.
@@ -26,6 +26,9 @@ pub struct Profile {
     pub store: Option<SessionStore>,
     #[serde(default)]
     pub keys: Keys,
+    /// The modes that the key in `keys.mode` leads through.
+    #[serde(default)]
+    pub modes: Vec<Mode>,
     /// Whether the agent attaches an image when the file's path is pasted.
     #[serde(default)]
     pub images: bool,
@@ -64,15 +67,17 @@ impl Profile {
         self.screen != ScreenReader::General
     }
 
-    /// What a page needs to know about the agent.
-    pub fn summary(&self) -> AgentSummary {
+    /// What a page needs to know about the agent, which is among `processes`.
+    pub fn summary(&self, processes: &[Process]) -> AgentSummary {
         let abilities = Abilities {
             conversation: self.transcript.is_some(),
             images: self.images,
             stop: !self.keys.stop.is_empty(),
             mode: self.keys.mode.is_some(),
         };
-        AgentSummary { id: self.id.clone(), name: self.name.clone(), abilities }
+        let modes = self.modes.iter().filter(|mode| abilities.mode && mode.is_reachable(processes));
+        let modes = modes.map(|mode| mode.name.clone()).collect();
+        AgentSummary { id: self.id.clone(), name: self.name.clone(), abilities, modes }
     }
 }
 

@@ -36,8 +36,8 @@ pub enum ActionKind {
     Image(PaneId, Image),
     /// Stops an agent's turn.
     Interrupt(PaneId),
-    /// Switches an agent to its next mode, such as planning.
-    SwitchMode(PaneId),
+    /// Switches an agent to the one of [`Pane::modes`] that is named, or else to its next mode.
+    SwitchMode(PaneId, Option<String>),
     /// Keeps a reply until it is due. The reply is stored on this machine, even if the pane is on
     /// another machine.
     Schedule(PaneId, crate::ReplyToSchedule),
@@ -92,7 +92,7 @@ impl ActionKind {
             | Self::Schedule(id, _)
             | Self::Unschedule(id, _)
             | Self::SendScheduled(id, _)
-            | Self::SwitchMode(id)
+            | Self::SwitchMode(id, _)
             | Self::KillPane(id) => Some(id),
             Self::NewSession(..) | Self::KillSession(_) | Self::TagSession(..) => None,
             Self::Restore(_)

@@ -39,7 +39,7 @@ mod work;
 
 pub use action::{Action, ActionKind, Answer, DraftPolicy, LoggedAction, Preconditions, Reply};
 pub use address::{Address, Addresses, Reach};
-pub use agent::{Abilities, AgentSummary};
+pub use agent::{Abilities, AgentSummary, UNNAMED_MODE};
 pub use caller::{Caller, Device, PairingCode, Rights};
 pub use changes::{
     Area, Change, ChangedFile, Changes, Commit, Comparison, Diff, DiffPage, FILES_PER_COMMIT_FORM,

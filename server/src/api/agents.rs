@@ -87,14 +87,20 @@ pub async fn interrupt(
     act(shared, caller, ActionKind::Interrupt(body.pane_id), body.conditions).await
 }
 
-/// Switches an agent to its next mode, such as planning
-#[utoipa::path(post, path = "/api/pane/mode", request_body = inline(OnPane<Nothing>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
+#[derive(Deserialize, ToSchema)]
+pub struct WantedMode {
+    /// One of the `modes` in the pane's `profile`. Without it, the agent goes to its next mode.
+    mode: Option<String>,
+}
+
+/// Switches an agent to another mode, such as planning
+#[utoipa::path(post, path = "/api/pane/mode", request_body = inline(OnPane<WantedMode>), responses((status = OK, body = inline(Done<Nothing>)), Refusals))]
 pub async fn switch_mode(
     shared: State,
     caller: Extension<Caller>,
-    Json(body): Json<OnPane<Nothing>>,
+    Json(body): Json<OnPane<WantedMode>>,
 ) -> Reply {
-    act(shared, caller, ActionKind::SwitchMode(body.pane_id), body.conditions).await
+    act(shared, caller, ActionKind::SwitchMode(body.pane_id, body.what.mode), body.conditions).await
 }
 
 #[derive(Deserialize, IntoParams)]

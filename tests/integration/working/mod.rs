@@ -7,6 +7,7 @@ mod conversation;
 mod files;
 mod images;
 pub mod inside;
+mod modes;
 mod new_session;
 mod processes;
 mod removing;

@@ -10,8 +10,8 @@ use toml::Spanned;
 use super::{Agent, Layout, Pattern, Region, Rule, Rules};
 use crate::Profile;
 
-/// The newest file format that this program reads. Format 2 only added keys to `[agent.start]`.
-const FORMAT: u32 = 2;
+/// The newest file format that this program reads. Formats 2 and 3 only added keys.
+const FORMAT: u32 = 3;
 
 /// What is wrong with a rule file, and where.
 #[derive(Debug, thiserror::Error)]

@@ -26,7 +26,7 @@ fn a_rule_can_be_added_or_switched_off_and_a_pattern_replaced() {
 #[test]
 fn a_mistake_is_named_with_its_file_and_line() {
     for (file, line, cause) in [
-        ("\nformat = 3".to_owned(), 2, "format = 1"),
+        ("\nformat = 4".to_owned(), 2, "format = 1"),
         (RULE.to_owned(), 1, "format"),
         ("format = 1\noff = ['claude.gone']".into(), 2, "no rule claude.gone"),
         ("format = 1\n[patterns]\n'claude.inptu' = 'a'".into(), 3, "no pattern claude.inptu"),

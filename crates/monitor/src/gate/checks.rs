@@ -44,7 +44,7 @@ pub fn well_formed(action: &Action) -> Result<(), Refusal> {
         }
         ActionKind::Restore(_) | ActionKind::ForceRestore(_) | ActionKind::Dismiss(_) => Ok(()),
         ActionKind::RemoveWorktree(_) => Ok(()),
-        ActionKind::CancelPrompt(_) | ActionKind::Interrupt(_) | ActionKind::SwitchMode(_) => {
+        ActionKind::CancelPrompt(_) | ActionKind::Interrupt(_) | ActionKind::SwitchMode(..) => {
             Ok(())
         }
         ActionKind::Key(..)

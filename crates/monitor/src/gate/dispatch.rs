@@ -188,7 +188,9 @@ async fn deliver_here(
         }
         ActionKind::Image(pane, image) => attach::image(&mut lock(pane).await?, image).await,
         ActionKind::Interrupt(pane) => stop::stop(&mut lock(pane).await?).await,
-        ActionKind::SwitchMode(pane) => mode::switch(&mut lock(pane).await?).await,
+        ActionKind::SwitchMode(pane, wanted) => {
+            mode::switch(&mut lock(pane).await?, wanted.as_deref()).await
+        }
         ActionKind::NewSession(wanted, options) => {
             start::session(watcher, openings, wanted, options, context).await
         }

@@ -91,7 +91,7 @@ pub fn name(kind: &ActionKind) -> String {
         ActionKind::Push(..) => "push".to_owned(),
         ActionKind::Undo(_, direction, _) => direction.as_str().to_owned(),
         ActionKind::Interrupt(_) => "interrupt".to_owned(),
-        ActionKind::SwitchMode(_) => "switch mode".to_owned(),
+        ActionKind::SwitchMode(..) => "switch mode".to_owned(),
         ActionKind::NewSession(..) => "new session".to_owned(),
         ActionKind::Restore(_) => "restore".to_owned(),
         ActionKind::ForceRestore(_) => "restore anyway".to_owned(),
@@ -117,7 +117,7 @@ fn input_target(kind: &ActionKind) -> Option<&PaneId> {
         | ActionKind::CancelPrompt(pane)
         | ActionKind::Image(pane, _)
         | ActionKind::Interrupt(pane)
-        | ActionKind::SwitchMode(pane) => Some(pane),
+        | ActionKind::SwitchMode(pane, _) => Some(pane),
         ActionKind::NewSession(..)
         | ActionKind::Restore(_)
         | ActionKind::ForceRestore(_)

@@ -208,6 +208,7 @@ impl TrackedPane {
     ) -> Pane {
         let (state, place) = (&self.state, &self.places[0]);
         let group = evidence.foreground.as_ref().map(|foreground| foreground.group);
+        let processes = evidence.foreground.as_ref().map_or(&[][..], |job| &job.processes);
         let agent = verdict.agent.as_ref().map(|agent| agent.id.clone());
         let program = self.nested_target.as_deref().unwrap_or(state.program());
         let public = |prompt: &Prompt| Prompt {
@@ -241,7 +242,7 @@ impl TrackedPane {
             since: updated_at,
             updated_at,
             agent: agent.clone(),
-            profile: verdict.agent.as_ref().map(|agent| agent.summary()),
+            profile: verdict.agent.as_ref().map(|agent| agent.summary(processes)),
             mode: verdict.mode.clone(),
             prompt: verdict.prompt.as_ref().map(public),
             question: verdict.question,
