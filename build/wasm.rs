@@ -63,6 +63,8 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     Bindgen::new()
         .input_bytes("agent-monitor", wasm)
         .web(true)?
+        // The chunks call the main file through its function table.
+        .keep_lld_exports(true)
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(&package)?;

@@ -11,32 +11,34 @@ use leptos_router::{
 use crate::{
     browser::use_media,
     client,
-    components::{Banners, Chunk, Navigation, Notice, chunk},
+    components::{Banners, LazyView, Navigation, Notice, chunk},
+    display::When,
     pages::{self, PanePage},
     state::AppState,
 };
 
-const DASHBOARD: Chunk = chunk!(dashboard, pages::Dashboard());
-const NEW_TASK: Chunk = chunk!(new_task, pages::NewSessionPage());
-const RESUME: Chunk = chunk!(resume, pages::ResumePage());
-const RESTORE: Chunk = chunk!(restore, pages::RestorePage());
-const TIDY: Chunk = chunk!(tidy, pages::TidyPage());
-const TEAM: Chunk = chunk!(team, pages::TeamPage());
-const SETTINGS: Chunk = chunk!(settings, pages::SettingsPage());
-const UNLOCK: Chunk = chunk!(unlock, pages::UnlockPage());
+chunk!(dashboard { DASHBOARD: pages::Dashboard() });
+chunk!(team { TEAM: pages::TeamPage() });
+chunk!(tasks {
+    NEW_TASK: pages::NewSessionPage(),
+    RESUME: pages::ResumePage(),
+    RESTORE: pages::RestorePage(),
+    TIDY: pages::TidyPage(),
+});
+chunk!(settings { SETTINGS: pages::SettingsPage(), UNLOCK: pages::UnlockPage() });
 
 /// Makes the server's page live, once the code of all that it shows has arrived.
 #[cfg(feature = "hydrate")]
 pub fn hydrate() {
-    let chunks =
-        [DASHBOARD, NEW_TASK, RESUME, RESTORE, TIDY, TEAM, SETTINGS, UNLOCK, pages::CHANGES];
-    let is_shown = |chunk: &Chunk| {
-        let mark = document().query_selector(&format!("[data-chunk={}]", chunk.name));
+    let of_each_chunk =
+        [DASHBOARD, TEAM, NEW_TASK, SETTINGS, pages::CHANGES, crate::components::SCHEDULED];
+    let is_shown = |view: &LazyView| {
+        let mark = document().query_selector(&format!("[data-chunk={}]", view.chunk));
         mark.is_ok_and(|mark| mark.is_some())
     };
     wasm_bindgen_futures::spawn_local(async move {
-        for chunk in chunks.into_iter().filter(is_shown) {
-            chunk.load().await;
+        for view in of_each_chunk.into_iter().filter(is_shown) {
+            view.load().await;
         }
         hydrate_body(App);
     });
@@ -65,8 +67,8 @@ pub fn App() -> impl IntoView {
     }
 }
 
-fn page(chunk: Chunk) -> impl Fn() -> AnyView + Clone + Send {
-    move || chunk.view()
+fn page(lazy: LazyView) -> impl Fn() -> AnyView + Clone + Send {
+    move || lazy.view()
 }
 
 /// What every page of a signed-in device has: the state, the live socket, the notices and the
@@ -86,7 +88,7 @@ fn SignedIn() -> impl IntoView {
             <Banners />
             <div class="screen">
                 <main class=move || if *path.read() == "/" { "pages" } else { "pages split" }>
-                    {move || has_dashboard.get().then(|| untrack(|| DASHBOARD.view()))}
+                    <When is=has_dashboard>{DASHBOARD.view()}</When>
                     <Outlet />
                     <Navigation />
                 </main>

@@ -72,6 +72,12 @@ export async function stage(desk: Desk): Promise<Pane> {
   const question = [said("add a guide to webhooks"), "", "● The guide is in docs/webhooks.md.", "", "  Should I link it from the sidebar too?"];
   await Puppet.start(desk, "docs", claude.done(question), { window: "guides", directory: "docs" });
   await Puppet.start(desk, "auth", codexWorking, { window: "schema", directory: "auth", agent: "codex" });
+  await stageShells(desk);
+  return shop.pane;
+}
+
+/** Adds shells: tests that failed and that passed, a server, and three where nothing is happening. */
+export async function stageShells(desk: Desk): Promise<void> {
   await ran(desk, "billing", "tests", "cargo test", FAILED_TESTS, "exit 101");
   await ran(desk, "search", "tests", "pytest -q", PASSED_TESTS);
   const served = [`${paint(32, "ready")} on http://localhost:5173`, "GET /cart 200 in 14ms", "GET /checkout 200 in 22ms", "POST /orders 201 in 87ms"];
@@ -79,7 +85,6 @@ export async function stage(desk: Desk): Promise<Pane> {
   await desk.shell("notes", "echo 'renew the certificate'", { window: "todo" });
   await desk.shell("infra", "echo 'No changes.'", { window: "plan" });
   await desk.shell("scratch", undefined, { window: "bash" });
-  return shop.pane;
 }
 
 /** Adds a day's work by several agents in three repositories, each with a transcript. */

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::browser::sleep;
+use crate::{browser::sleep, display::live};
 
 /// The wait before a file that did not arrive is asked for again.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
@@ -16,34 +16,36 @@ const RETRY_DELAY: Duration = Duration::from_secs(1);
 /// Builds a chunk's view, which takes whatever it needs from context.
 pub type BuildView = fn() -> AnyView;
 
-/// Make one with [`chunk`].
+/// A view in a chunk. Declare it with [`chunk`].
 #[derive(Clone, Copy)]
-pub struct Chunk {
-    pub name: &'static str,
-    /// Gives `None` if the file did not arrive. It is ready at once on the server, in a wasm that is
-    /// not split, and once the file has arrived.
+pub struct LazyView {
+    pub chunk: &'static str,
+    /// Gives `None` if the chunk did not arrive. It is ready at once on the server, in a wasm that is
+    /// not split, and once the chunk has arrived.
     pub fetch: fn() -> LocalBoxFuture<'static, Option<BuildView>>,
 }
 
-/// Makes a [`Chunk`] of a view. The chunk has all the code that only such views use.
+/// Declares a chunk, and a [`LazyView`] constant for each of its views. The chunk has all the code
+/// that only these views use. Each further chunk adds files for what it shares with the others.
 macro_rules! chunk {
-    ($name:ident, $view:expr) => {{
-        use leptos::wasm_split::SplitLoaderError;
+    ($chunk:ident { $($visibility:vis $name:ident: $view:expr),+ $(,)? }) => {
         #[cfg_attr(feature = "split", leptos::lazy(fallible))]
-        async fn $name() -> Result<$crate::components::BuildView, SplitLoaderError> {
-            let build: $crate::components::BuildView =
-                || leptos::prelude::IntoAny::into_any($view);
-            Ok(build)
+        async fn $chunk(
+            wanted: &'static str,
+        ) -> Result<Option<$crate::components::BuildView>, leptos::wasm_split::SplitLoaderError> {
+            let views: &[(&str, $crate::components::BuildView)] =
+                &[$((stringify!($name), || leptos::prelude::IntoAny::into_any($view))),+];
+            Ok(views.iter().find(|(name, _)| *name == wanted).map(|(_, build)| *build))
         }
-        $crate::components::Chunk {
-            name: stringify!($name),
-            fetch: || Box::pin(async { $name().await.ok() }),
-        }
-    }};
+        $($visibility const $name: $crate::components::LazyView = $crate::components::LazyView {
+            chunk: stringify!($chunk),
+            fetch: || Box::pin(async { $chunk(stringify!($name)).await.ok()? }),
+        };)+
+    };
 }
 pub(crate) use chunk;
 
-impl Chunk {
+impl LazyView {
     /// Waits for the code for as long as it takes.
     pub async fn load(self) -> BuildView {
         loop {
@@ -65,7 +67,7 @@ impl Chunk {
             Some(build) => build(),
             None => self.once_loaded(Signal::stored(true), String::new()),
         };
-        view! { <template data-chunk=self.name></template> {view} }.into_any()
+        view! { <template data-chunk=self.chunk></template> {view} }.into_any()
     }
 
     /// Shows the view without fetching its code until it is `wanted`, as a menu is when it opens.
@@ -88,6 +90,6 @@ impl Chunk {
             Some(build) => untrack(build),
             None => view! { <div class="unloaded" inner_html=html.clone()></div> }.into_any(),
         };
-        view.into_any()
+        live(view)
     }
 }

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use model::{Pane, Status};
 
-use crate::{display::Icon, state::use_app_state};
+use crate::{
+    display::{Icon, live},
+    state::use_app_state,
+};
 
 pub fn status_word(status: Status) -> &'static str {
     match status {
@@ -51,12 +54,12 @@ pub fn PaneName(pane: RwSignal<Pane>) -> impl IntoView {
         Some(view! { <bdi class="machine">{name}</bdi> " " })
     };
     view! {
-        {machine}
+        {live(machine)}
         <bdi class=move || if pane.with(is_named_by_transcript) { "task" } else { "session" }>
-            {move || pane.read().name().to_owned()}
+            {live(move || pane.read().name().to_owned())}
         </bdi>
         " "
-        <bdi class="window">{detail}</bdi>
+        <bdi class="window">{live(detail)}</bdi>
     }
     .into_any()
 }

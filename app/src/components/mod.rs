@@ -15,14 +15,17 @@ pub mod reply;
 mod scheduled;
 mod scroll_pin;
 mod server_form;
+mod sheet;
 mod status_line;
 mod team;
 mod terminal;
 mod unread;
 
 pub(crate) use self::chunk::chunk;
+#[cfg(feature = "hydrate")]
+pub use self::scheduled::SCHEDULED;
 pub use self::{
-    chunk::{BuildView, Chunk},
+    chunk::{BuildView, LazyView},
     clock_time::ClockTime,
     fields::{as_textarea_markup, is_composing, keep_focus, no_autocorrect},
     keyed::Keyed,
@@ -36,6 +39,7 @@ pub use self::{
     scheduled::{RepliesWithoutPane, Scheduled},
     scroll_pin::ScrollPin,
     server_form::{FormAction, FormFunction, ServerForm},
+    sheet::Sheet,
     status_line::{StatusLine, Under},
     team::{InProcessMembers, TaskProgress, TeamSummary, use_team_members},
     terminal::{Terminal, line::condensed},

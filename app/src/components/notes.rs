@@ -5,7 +5,10 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{Notice, Pane, age};
 
-use crate::{display::Icon, state::use_app_state};
+use crate::{
+    display::{Icon, live},
+    state::use_app_state,
+};
 
 /// After this long, a notification or a bell is only in the pane's menu.
 pub const RECENT: Duration = Duration::from_secs(60 * 60);
@@ -24,7 +27,7 @@ pub fn Notes(pane: RwSignal<Pane>) -> impl IntoView {
         let notification = pane.read().notice.clone().filter(is_recent)?;
         Some(view! { <LastNotification notification /> })
     };
-    view! { <div class="notes">{progress} {notification}</div> }.into_any()
+    view! { <div class="notes">{live(progress)} {live(notification)}</div> }.into_any()
 }
 
 #[component]
@@ -55,7 +58,7 @@ pub fn LastNotification(notification: Notice) -> impl IntoView {
         <div class="news">
             <Icon name="bell" />
             <p><b>{title}</b> " " <span>{subtitle}</span> <span class="body">{body}</span></p>
-            <span class="age">{move || age(now.get(), time)}</span>
+            <span class="age">{live(move || age(now.get(), time))}</span>
         </div>
     }
     .into_any()

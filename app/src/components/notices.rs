@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::{
     browser::popover,
-    display::Icon,
+    display::{Icon, live},
     state::{Connection, use_app_state},
 };
 
@@ -20,7 +20,7 @@ pub fn Banners() -> impl IntoView {
         let banner = |message| view! { <p class="banner"><Icon name="warning" /> <span>{message}</span></p> };
         messages.into_iter().map(banner).collect_view()
     };
-    view! { <div role="status">{banners}</div> }.into_any()
+    view! { <div role="status">{live(banners)}</div> }.into_any()
 }
 
 /// Why the last action was refused. The notice outlives the form that sent the action, which may be
@@ -39,6 +39,6 @@ pub fn Notice() -> impl IntoView {
             </button>
         }
     };
-    view! { <div class="notice" role="alert" data-overlay>{move || notice.get().map(body)}</div> }
+    view! { <div class="notice" role="alert" data-overlay>{live(move || notice.get().map(body))}</div> }
         .into_any()
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use model::{Pane, QuotaWindow};
 
 use super::ClockTime;
-use crate::state::use_app_state;
+use crate::{display::live, state::use_app_state};
 
 /// A line for the account of `pane`, or without a pane, for each account on the dashboard.
 #[component]
@@ -46,5 +46,5 @@ pub fn Quota(#[prop(optional)] pane: Option<RwSignal<Pane>>) -> impl IntoView {
         view! { <li><b>{name}</b> {windows.into_iter().map(window).collect_view()}</li> }
     };
     let lines = move || accounts.get().into_iter().map(line).collect_view();
-    view! { <ul class="quota" aria-label="Quota">{lines}</ul> }.into_any()
+    view! { <ul class="quota" aria-label="Quota">{live(lines)}</ul> }.into_any()
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 use leptos::{prelude::*, task::spawn_local};
 use model::{AddressedReply, Pane, PaneId, ScheduledReply, Timestamp};
 
-use super::{ClockTime, FormAction, ServerForm};
+use super::{ClockTime, FormAction, ServerForm, chunk};
 use crate::{
     api::{
         Target, field, with_timeout,
         writing::{CancelScheduled, ScheduleReply, replies_without_pane},
     },
     browser::copy_on_click,
-    display::Icon,
+    display::{Icon, When, live},
     state::{Connection, use_app_state},
 };
 
@@ -25,15 +25,34 @@ const SOON_AFTER: Duration = Duration::from_secs(10 * 60);
 /// By this time after a pane has closed, the server has marked its replies as failed.
 const FAILURE_DELAY: Duration = Duration::from_secs(4);
 
-/// Shows a pane's scheduled replies and usage limit, on its card and its page. It is empty while
-/// there are none.
+chunk!(later { pub SCHEDULED: Rows(), pub LATER_TIMES: super::reply::LaterTimes() });
+
+/// Whose rows are shown, and any name for that pane.
+#[derive(Clone)]
+struct Subject(RwSignal<Pane>, Option<String>);
+
+/// Shows a pane's scheduled replies and usage limit, if it has any, in the list and on its page.
 #[component]
 pub fn Scheduled(
     pane: RwSignal<Pane>,
-    /// Names the pane, on a card that is not the pane's own.
+    /// Names the pane, in a row that is not the pane's own.
     #[prop(optional)]
     place: Option<String>,
 ) -> impl IntoView {
+    let has_any = move || {
+        let pane = pane.read();
+        !pane.scheduled.is_empty() || pane.usage.as_ref().is_some_and(|usage| usage.limit.is_some())
+    };
+    let rows = move || {
+        provide_context(Subject(pane, place.clone()));
+        SCHEDULED.view()
+    };
+    view! { <When is=has_any>{rows()}</When> }
+}
+
+#[component]
+fn Rows() -> impl IntoView {
+    let Subject(pane, place) = expect_context();
     let key = |reply: &ScheduledReply| (reply.id.clone(), reply.failure.is_some());
     view! {
         <div class="scheduled">
@@ -82,7 +101,7 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
             </div>
         }
     };
-    (move || limit.get().map(row)).into_any()
+    live(move || limit.get().map(row))
 }
 
 #[component]

@@ -25,6 +25,7 @@ use web_sys::{FormData, UrlSearchParams};
 use crate::{
     api::{CALL_TIMEOUT, Target, parse_answer, send},
     browser::{self, storage},
+    display::live,
     state::use_app_state,
     wire::ApiError,
 };
@@ -160,7 +161,7 @@ pub fn ServerForm(
 
 #[component]
 fn TargetFields(target: Signal<Target>) -> impl IntoView {
-    move || {
+    live(move || {
         let Target { pane, uid, job, prompt } = target.get();
         view! {
             <input type="hidden" name="target[pane]" value=pane.to_string() />
@@ -168,7 +169,7 @@ fn TargetFields(target: Signal<Target>) -> impl IntoView {
             <input type="hidden" name="target[job]" value=job.to_string() />
             <input type="hidden" name="target[prompt]" value=prompt.unwrap_or_default() />
         }
-    }
+    })
 }
 
 /// Sends one form's submissions, one at a time.

@@ -7,7 +7,10 @@ use super::{
     labels::{is_named_by_transcript, program, status_word},
     notes::RECENT,
 };
-use crate::{display::low_context, state::use_app_state};
+use crate::{
+    display::{live, low_context},
+    state::use_app_state,
+};
 
 /// Where a status line stands, which decides how much it says.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +30,7 @@ pub fn StatusLine(pane: RwSignal<Pane>, under: Under) -> impl IntoView {
     let now = use_app_state().board.now;
     let facts = Memo::new(move |_| facts(&pane.read(), under, now.get()));
     let fact = |(class, text): Fact| view! { <bdi class=class>{text}</bdi> " " };
-    view! { <p class="status-line">{move || facts.get().into_iter().map(fact).collect_view()}</p> }
+    view! { <p class="status-line">{live(move || facts.get().into_iter().map(fact).collect_view())}</p> }
         .into_any()
 }
 

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use model::{Pane, PaneId, Status};
 
 use super::{Placement, ProgressBar, PromptPanel, Scheduled, StatusBadge};
-use crate::state::{Entry, use_app_state};
+use crate::{
+    display::live,
+    state::{Entry, use_app_state},
+};
 
 /// The lead's pane, and then its teammates'.
 pub fn use_team_members(lead: Signal<Option<PaneId>>) -> Memo<Vec<Entry>> {
@@ -31,7 +34,7 @@ pub fn TeamSummary(lead: RwSignal<Pane>) -> impl IntoView {
     };
     view! {
         <ul class="team-members" aria-label="Team">
-            {move || members.read().iter().map(row).collect_view()}
+            {live(move || members.read().iter().map(row).collect_view())}
             <InProcessMembers lead />
         </ul>
         <TaskProgress lead />
@@ -55,7 +58,7 @@ pub fn InProcessMembers(lead: RwSignal<Pane>) -> impl IntoView {
             .map(|member| view! { <MemberRow name=member.name color=member.color status=member.status /> })
             .collect_view()
     };
-    rows.into_any()
+    live(rows)
 }
 
 #[component]
@@ -65,7 +68,7 @@ pub fn TaskProgress(lead: RwSignal<Pane>) -> impl IntoView {
         let (label, share) = ("Tasks".to_owned(), format!("{done} of {all}"));
         Some(view! { <ProgressBar label share amount=Some((done, all)) /> })
     };
-    bar.into_any()
+    live(bar)
 }
 
 #[component]

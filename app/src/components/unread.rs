@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::state::use_app_state;
+use crate::{display::live, state::use_app_state};
 
 /// Opening a pane marks it as read, so the same link then leads to the next.
 #[component]
@@ -16,5 +16,5 @@ pub fn NextUnread() -> impl IntoView {
             view! { <a class="next-unread" href=next title="Open the next unread turn"><span>{label}</span></a> },
         )
     };
-    link.into_any()
+    live(link)
 }

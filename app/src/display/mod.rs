@@ -2,9 +2,11 @@
 //! server's own rendering alike.
 
 mod icon;
+mod live;
 mod usage;
 
 pub use self::{
     icon::Icon,
+    live::{When, live},
     usage::{describe_usage, low_context},
 };

@@ -14,7 +14,7 @@ use crate::{
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status, use_team_members,
     },
-    display::Icon,
+    display::{Icon, live},
     state::{Entry, use_app_state},
     urls::use_pane_id,
 };
@@ -40,10 +40,10 @@ pub fn TeamPage() -> impl IntoView {
         <section class="pane team" aria-label="Team">
             <header class="pane-header">
                 <a class="tool back" href="/" aria-label="All panes"><Icon name="back" /></a>
-                <h2>{title}</h2>
-                {move || lead().map(|lead| view! { <TaskProgress lead /> })}
+                <h2>{live(title)}</h2>
+                {live(move || lead().map(|lead| view! { <TaskProgress lead /> }))}
             </header>
-            <ul class="team-members">{move || lead().map(|lead| view! { <InProcessMembers lead /> })}</ul>
+            <ul class="team-members">{live(move || lead().map(|lead| view! { <InProcessMembers lead /> }))}</ul>
             <div class=class>
                 <For each=move || members.get() key=|entry| entry.key let:entry>
                     <Split entry />
@@ -91,7 +91,7 @@ fn Split(entry: Entry) -> impl IntoView {
     view! {
         <section class="teammate" aria-label=name style=area data-status=move || pane.read().status.as_str()>
             <a href=href>
-                <bdi class="member" data-color=color>{name}</bdi>
+                <bdi class="member" data-color=color>{live(name)}</bdi>
                 <StatusLine pane under=Under::Teammate />
                 <Icon name="back" />
             </a>

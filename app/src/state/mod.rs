@@ -56,8 +56,6 @@ pub struct AppState {
     pub connection: RwSignal<Connection>,
     pub board: LiveBoard,
     pub filter: RwSignal<Filter>,
-    /// The panes that pass the filter, in the order of the list.
-    pub listed: Memo<Vec<(Group, Entry)>>,
     /// The pane whose page is open.
     pub open_pane: Memo<Option<PaneId>>,
     /// The terminals on screen, which the socket keeps up to date.
@@ -99,7 +97,6 @@ impl AppState {
             connection: RwSignal::new(Connection::Connecting),
             board,
             filter,
-            listed: Memo::new(move |_| filter.with(|filter| order::list(board, filter))),
             open_pane: Memo::new(move |_| pane_at(&path.read())),
             outputs: RwSignal::default(),
             text: TextSettings::new(),
@@ -167,15 +164,18 @@ impl AppState {
         Some((all.iter().min()?.1.page(), all.len()))
     }
 
+    /// The panes that pass the filter, in the order of the list.
+    pub fn listed(self) -> Vec<(Group, Entry)> {
+        order::list(self.board, &self.filter.read())
+    }
+
     /// The pane that is listed after the open pane, or before it. The search wraps round at the
     /// ends of the list.
     pub fn neighbour(self, forward: bool) -> Option<PaneId> {
-        let open = self.open_pane.get();
-        self.listed.with(|listed| {
-            let here = listed.iter().position(|(_, entry)| Some(&entry.id) == open.as_ref());
-            let step = if forward { 1 } else { listed.len().checked_sub(1)? };
-            let (_, entry) = listed.get(here.map_or(0, |here| (here + step) % listed.len()))?;
-            Some(entry.id.clone()).filter(|id| Some(id) != open.as_ref())
-        })
+        let (open, listed) = (self.open_pane.get(), self.listed());
+        let here = listed.iter().position(|(_, entry)| Some(&entry.id) == open.as_ref());
+        let step = if forward { 1 } else { listed.len().checked_sub(1)? };
+        let (_, entry) = listed.get(here.map_or(0, |here| (here + step) % listed.len()))?;
+        Some(entry.id.clone()).filter(|id| Some(id) != open.as_ref())
     }
 }

@@ -17,7 +17,7 @@ use crate::{
         focus,
         shortcuts::{Shortcut, use_shortcut},
     },
-    display::Icon,
+    display::{Icon, live},
     state::use_app_state,
 };
 
@@ -86,9 +86,9 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
     let is_agent = pane.read_untracked().agent.is_some();
     view! {
         <div node_ref=panel class="prompt" role="group" aria-label="Prompt" tabindex="-1">
-            {asker}
-            {collisions}
-            {question}
+            {live(asker)}
+            {live(collisions)}
+            {live(question)}
             {may_act.then(|| view! { <Answers prompt target is_agent has_reply_box on_answered /> })}
         </div>
     }

@@ -11,7 +11,7 @@ use web_sys::{Event, File, FileList, HtmlInputElement};
 use crate::{
     api::{Target, input::DiscardDraft, send},
     components::{FormAction, ServerForm},
-    display::Icon,
+    display::{Icon, When, live},
     state::use_app_state,
     wire::ApiError,
 };
@@ -112,13 +112,13 @@ pub fn Attachments(pane: RwSignal<Pane>, uploads: Uploads) -> impl IntoView {
         (_, count) => format!("{count} images go with your reply"),
     };
     view! {
-        <Show when=move || count.get() != 0 || uploads.busy.get()>
+        <When is=move || count.get() != 0 || uploads.busy.get()>
             <ServerForm action={FormAction::new::<DiscardDraft>()} target=uploads.target class="attached">
                 <Icon name="image" />
-                <p role="status">{label}</p>
+                <p role="status">{live(label)}</p>
                 <button class="button" disabled=move || uploads.busy.get()>"Remove"</button>
             </ServerForm>
-        </Show>
+        </When>
     }
     .into_any()
 }

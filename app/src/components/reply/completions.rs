@@ -12,6 +12,7 @@ use crate::{
     api::{with_timeout, writing::complete},
     browser::sleep,
     components::{is_composing, keep_focus},
+    display::live,
 };
 
 /// The server is asked once typing has paused for this long.
@@ -137,7 +138,7 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
             </div>
         })
     };
-    list.into_any()
+    live(list)
 }
 
 #[cfg(test)]

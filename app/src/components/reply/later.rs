@@ -8,8 +8,8 @@ use super::{ReplyField, draft::ReplyDraft};
 use crate::{
     api::{Target, field, writing::ScheduleReply},
     browser,
-    components::{ClockTime, FormAction, ServerForm, clock_time::date_of},
-    display::Icon,
+    components::{ClockTime, FormAction, ServerForm, clock_time::date_of, scheduled::LATER_TIMES},
+    display::{Icon, When, live},
     wire::ApiError,
 };
 
@@ -70,6 +70,15 @@ pub fn LaterButton(pane: RwSignal<Pane>, draft: ReplyDraft, sheet: LaterSheet) -
     .into_any()
 }
 
+/// The reply that the sheet is for, as context.
+#[derive(Clone, Copy)]
+struct Reply {
+    pane: RwSignal<Pane>,
+    target: Signal<Target>,
+    draft: ReplyDraft,
+    sheet: LaterSheet,
+}
+
 #[component]
 pub fn LaterChoices(
     pane: RwSignal<Pane>,
@@ -77,6 +86,19 @@ pub fn LaterChoices(
     draft: ReplyDraft,
     sheet: LaterSheet,
 ) -> impl IntoView {
+    provide_context(Reply { pane, target, draft, sheet });
+    view! {
+        <div node_ref=sheet.element class="sheet later-sheet" popover="auto" role="dialog" aria-label="Send later">
+            <h2>"Send later"</h2>
+            <When is=move || sheet.opened.read().is_some()>{LATER_TIMES.view()}</When>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn LaterTimes() -> impl IntoView {
+    let Reply { pane, target, draft, sheet } = expect_context();
     let uid = pane.read_untracked().uid.clone();
     let action = FormAction::on_result::<ScheduleReply>(move |sent, result| {
         sheet.close();
@@ -97,14 +119,7 @@ pub fn LaterChoices(
             "It goes only to this agent, and only into an empty input box. If it can't, you are told. This agent has not said which conversation it is in, so a change of conversation may go unnoticed."
         }
     };
-    view! {
-        <div node_ref=sheet.element class="sheet later-sheet" popover="auto" role="dialog" aria-label="Send later">
-            <h2>"Send later"</h2>
-            {form}
-            <p>{promise}</p>
-        </div>
-    }
-    .into_any()
+    view! { {live(form)} <p>{live(promise)}</p> }.into_any()
 }
 
 #[component]

@@ -16,13 +16,13 @@ use leptos::{
 use model::{Code, Pane};
 use web_sys::HtmlTextAreaElement;
 
-pub use self::field::ReplyField;
 use self::{
     attachments::{AttachButton, Attachments, Uploads},
     completions::{Completer, CompletionList},
     draft::ReplyDraft,
     later::{LaterButton, LaterChoices, LaterSheet},
 };
+pub use self::{field::ReplyField, later::LaterTimes};
 use super::{FormAction, ServerForm, as_textarea_markup, is_composing, keep_focus, program};
 use crate::{
     api::{
@@ -34,7 +34,7 @@ use crate::{
         shortcuts::{Shortcut, use_shortcut},
         tap_guard::GUARD_TIME,
     },
-    display::Icon,
+    display::{Icon, When, live},
     state::{OutputView, use_app_state},
 };
 
@@ -138,12 +138,12 @@ pub fn ReplyBox(
             enabled=Signal::derive(move || !uploads.busy.get())
         >
             <input type="hidden" name=field!(SendReply.draft) value="append" disabled=move || !has_images.get() />
-            <Show when=move || draft.unanswered.get()>
+            <When is=move || draft.unanswered.get()>
                 <div class="aside">
                     <p role="status">"This reply may have been sent already. Look at the pane before you send it again."</p>
                 </div>
-            </Show>
-            {caution}
+            </When>
+            {live(caution)}
             <div class="compose">
                 <CompletionList completer />
                 <AttachButton pane uploads />
@@ -204,9 +204,9 @@ fn ProgramChanged(pane: RwSignal<Pane>, draft: ReplyDraft) -> impl IntoView {
     let confirm = move |_| draft.job.set(Some(pane.read_untracked().job.clone()));
     view! {
         <div class="aside">
-            <p>{move || format!("The program changed while you were writing. It is {} now.", name())}</p>
+            <p>{live(move || format!("The program changed while you were writing. It is {} now.", name()))}</p>
             <button type="button" class="button" data-acts on:click=confirm>
-                {move || format!("Write to {}", name())}
+                {live(move || format!("Write to {}", name()))}
             </button>
         </div>
     }

@@ -16,7 +16,7 @@ use crate::{
         shortcuts::{Shortcut, use_shortcut},
     },
     components::{no_autocorrect, status_word},
-    display::Icon,
+    display::{Icon, live},
     state::{AppState, Filter, use_app_state},
     urls::QueryString,
 };
@@ -160,7 +160,7 @@ pub fn Counts() -> impl IntoView {
                 aria-pressed=move || chosen().to_string()
                 on:click=toggle
             >
-                <b>{move || board.count(status).to_string()}</b>
+                <b>{live(move || board.count(status).to_string())}</b>
                 " "
                 <span>{status_word(status)}</span>
             </button>

@@ -7,7 +7,7 @@ use leptos::{html::Div, prelude::*};
 use super::{filters::Grouping, order_freeze::OrderFreeze, row::Row, unsent::UnsentReplies};
 use crate::{
     components::{NextUnread, Quota, RepliesWithoutPane},
-    display::Icon,
+    display::{Icon, When, live},
     pages::restore::RestoreOffer,
     state::{AppState, Entry, Group, repository_heading, use_app_state},
 };
@@ -63,9 +63,9 @@ pub fn List() -> impl IntoView {
             <div class="list-tools"><NextUnread /> <Grouping /></div>
             <div node_ref=rows class=move || if state.filter.read().by_repository { "panes" } else { "panes by-need" }><For each=items key children /></div>
             <button class="button more" hidden=move || undrawn.get() == 0 on:click=move |_| *drawn.write() += PAGE_SIZE>
-                {move || format!("Show more ({} left)", undrawn.get())}
+                {live(move || format!("Show more ({} left)", undrawn.get()))}
             </button>
-            <Show when=move || is_empty.get()><Empty /></Show>
+            <When is=move || is_empty.get()><Empty /></When>
             <Quota />
             <p class="list-footer" hidden=move || !state.may_act || (is_empty.get() && !state.board.entries.read().is_empty())>
                 <a class="button" href="/tidy">"Tidy up sessions"</a>
@@ -108,5 +108,5 @@ fn Empty() -> impl IntoView {
         }
         .into_any(),
     };
-    view! { <div class="empty"><Icon name="terminal" /> {explanation}</div> }.into_any()
+    view! { <div class="empty"><Icon name="terminal" /> {live(explanation)}</div> }.into_any()
 }

@@ -6,7 +6,7 @@ use model::{Machine, ago};
 
 use super::filters::FILTER_FORM_ID;
 use crate::{
-    display::Icon,
+    display::{Icon, live},
     state::{AppState, use_app_state},
 };
 
@@ -57,11 +57,11 @@ pub fn Machines() -> impl IntoView {
                     <option value="" prop:selected=move || filter.read().machine.is_none()>
                         "All machines"
                     </option>
-                    {options}
+                    {live(options)}
                 </select>
-                <ul aria-label="Offline machines" tabindex="0">{offline_rows}</ul>
+                <ul aria-label="Offline machines" tabindex="0">{live(offline_rows)}</ul>
             </div>
         }
     };
-    (move || several.get().then(bar)).into_any()
+    live(move || several.get().then(bar))
 }

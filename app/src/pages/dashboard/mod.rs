@@ -23,7 +23,7 @@ use self::{
     tags::Tags,
 };
 use crate::{
-    display::Icon,
+    display::{Icon, live},
     state::{Connection, use_app_state},
 };
 
@@ -39,7 +39,7 @@ pub fn Dashboard() -> impl IntoView {
         false => view! { <div class="unloaded"></div> }.into_any(),
     };
     view! {
-        <section class="dashboard" aria-label="Panes"><Masthead /> {panes}</section>
+        <section class="dashboard" aria-label="Panes"><Masthead /> {live(panes)}</section>
         <Shortcuts />
         <Palette />
     }
@@ -57,7 +57,7 @@ fn Masthead() -> impl IntoView {
     view! {
         <header class="masthead">
             <h1>"Agent Monitor"</h1>
-            <span class="link-state">{connection}</span>
+            <span class="link-state">{live(connection)}</span>
             {(!state.may_act).then(|| view! { <span class="tag">"Read-only"</span> })}
             <Search />
             <button class="tool keyboard" popovertarget=PALETTE_ID aria-label="Command palette" title="Command palette (Ctrl-K or ⌘K)">

@@ -9,7 +9,7 @@ use crate::{
     api::{notifications::test_channel, with_timeout},
     browser::storage,
     client::push,
-    display::Icon,
+    display::{Icon, live},
     pages::settings::{ADD_TO_HOME, Obstacle},
     state::{AppState, use_app_state},
 };
@@ -120,5 +120,5 @@ pub fn NextStep() -> impl IntoView {
             </aside>
         }
     };
-    (move || step.get().map(line)).into_any()
+    live(move || step.get().map(line))
 }

@@ -33,7 +33,7 @@ pub struct OrderFreeze {
 impl OrderFreeze {
     pub fn new(cards: NodeRef<Div>) -> Self {
         let (state, frozen) = (use_app_state(), RwSignal::new(false));
-        let focused = RwSignal::new(None);
+        let (focused, sorted) = (RwSignal::new(None), Memo::new(move |_| state.listed()));
         // A new filter is the person's own doing, and shows at once.
         let shown = Memo::new(move |before: Option<&(_, Vec<_>)>| {
             let (filter, is_frozen) = (state.filter.get(), frozen.get());
@@ -41,14 +41,14 @@ impl OrderFreeze {
                 Some(before) if is_frozen && before.0 == filter && !before.1.is_empty() => {
                     match focused.get() {
                         Some(key) => {
-                            let live = state.listed.read();
+                            let live = sorted.read();
                             let listed = let_in(&before.1, &live, key, filter.by_repository);
                             (filter, listed)
                         }
                         None => before.clone(),
                     }
                 }
-                _ => (filter, state.listed.get()),
+                _ => (filter, sorted.get()),
             }
         });
         let listed = Memo::new(move |_| shown.read().1.clone());

@@ -13,7 +13,7 @@ use web_sys::{Element, ToggleEvent};
 use crate::{
     browser::listen_while_mounted,
     components::{is_composing, no_autocorrect, program, status_word},
-    display::Icon,
+    display::{Icon, live},
     state::{AppState, Filter, lower_case, use_app_state},
     urls::with_query,
 };
@@ -110,7 +110,7 @@ pub fn Palette() -> impl IntoView {
                 on:keydown=on_key
             />
             <ul id="commands" role="listbox" aria-label="Commands" tabindex="0">
-                {move || found.get().into_iter().enumerate().map(option).collect_view()}
+                {live(move || found.get().into_iter().enumerate().map(option).collect_view())}
             </ul>
         </div>
     }

@@ -9,7 +9,7 @@ use crate::{
         Notes, PaneName, Placement, PromptPanel, Scheduled, StatusLine, TeamSummary, Under,
         condensed,
     },
-    display::Icon,
+    display::{Icon, When, live},
     state::{Entry, use_app_state},
     urls::team_page,
 };
@@ -44,24 +44,24 @@ pub fn Row(entry: Entry) -> impl IntoView {
     };
     // Most rows of a long list have none of these parts, and so cost little to draw.
     let has_more = Memo::new(move |had: Option<&bool>| {
-        let Pane { prompt, team, progress, notice, agent, .. } = &*pane.read();
+        let Pane { prompt, team, progress, notice, agent, scheduled, .. } = &*pane.read();
         let parts = [prompt.is_some(), team.is_some(), progress.is_some(), notice.is_some()];
-        had == Some(&true) || agent.is_some() || parts.contains(&true)
+        had == Some(&true) || agent.is_some() || !scheduled.is_empty() || parts.contains(&true)
     });
     view! {
         <article class="row" data-status=move || pane.read().team_status().as_str()>
             <header>
                 <Icon name="status" />
                 <Title pane />
-                <b class="unread" hidden=move || !pane.read().unread><span class="unseen">{move || pane.read().unread.then_some("Unread")}</span></b>
-                <span class="age">{move || age(now.get(), since())}</span>
+                <b class="unread" hidden=move || !pane.read().unread><span class="unseen">{live(move || pane.read().unread.then_some("Unread"))}</span></b>
+                <span class="age">{live(move || age(now.get(), since()))}</span>
             </header>
             <StatusLine pane under=Under::Row />
-            {move || lines.get().into_iter().map(line).collect_view()}
+            {live(move || lines.get().into_iter().map(line).collect_view())}
             <div class="preview" hidden=move || hides_preview.get()>
-                <pre>{move || preview.get()}</pre>
+                <pre>{live(move || preview.get())}</pre>
             </div>
-            {move || has_more.get().then(|| untrack(|| view! { <More pane /> }))}
+            <When is=has_more><More pane /></When>
         </article>
     }
     .into_any()
@@ -69,11 +69,10 @@ pub fn Row(entry: Entry) -> impl IntoView {
 
 #[component]
 fn More(pane: RwSignal<Pane>) -> impl IntoView {
-    let leads_team =
-        Memo::new(move |_| pane.with(|pane| pane.team.is_some() && pane.lead().is_none()));
+    let leads_team = move || pane.with(|pane| pane.team.is_some() && pane.lead().is_none());
     view! {
         <Notes pane />
-        {move || leads_team.get().then(|| untrack(|| view! { <TeamSummary lead=pane /> }))}
+        <When is=leads_team><TeamSummary lead=pane /></When>
         <PromptPanel pane placement=Placement::Row />
         <Scheduled pane />
     }

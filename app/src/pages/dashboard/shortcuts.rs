@@ -45,7 +45,7 @@ pub fn Shortcuts() -> impl IntoView {
 /// The first pane after the open pane that needs a person. The search wraps round at the end of the
 /// list.
 fn next_in_need(state: AppState) -> Option<PaneId> {
-    let (listed, open) = (state.listed.get(), state.open_pane.get());
+    let (listed, open) = (state.listed(), state.open_pane.get());
     let in_need =
         listed.iter().filter(|(group, _)| *group == Group::NeedsYou).map(|(_, entry)| &entry.id);
     let after_open = in_need.clone().skip_while(|id| Some(*id) != open.as_ref()).skip(1);

@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 
-use crate::state::{AppState, use_app_state};
+use crate::{
+    display::live,
+    state::{AppState, use_app_state},
+};
 
 #[component]
 pub fn Tags() -> impl IntoView {
@@ -31,5 +34,5 @@ pub fn Tags() -> impl IntoView {
         }
     };
     let switches = move || tags.get().into_iter().map(switch).collect_view();
-    view! { <nav class="tag-bar" aria-label="Filter by tag">{switches}</nav> }.into_any()
+    view! { <nav class="tag-bar" aria-label="Filter by tag">{live(switches)}</nav> }.into_any()
 }

@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     components::{
-        Placement, PromptPanel, Scheduled,
+        Keyed, Placement, PromptPanel, Scheduled,
         reply::{ReplyBox, use_seen_target},
     },
+    display::{When, live},
     state::use_app_state,
 };
 
@@ -67,13 +68,13 @@ pub fn Dock() -> impl IntoView {
     };
     view! {
         <div class=class>
-            {move || ending.get().map(|text| view! { <p class="ending" role="status">{text}</p> })}
+            {live(move || ending.get().map(|text| view! { <p class="ending" role="status">{text}</p> }))}
             <PromptPanel pane placement=Placement::Page />
-            <For each=move || asking_lead.get() key=|lead| lead.key let:lead>
-                <PromptPanel pane=RwSignal::from(lead.pane) placement=Placement::Page />
-            </For>
+            <Keyed key=move || Some(asking_lead.get()?.key.to_string())>
+                {asking_lead.get().map(|lead| view! { <PromptPanel pane=RwSignal::from(lead.pane) placement=Placement::Page /> })}
+            </Keyed>
             <Scheduled pane />
-            <Show when=move || may_act.get()>{untrack(controls)}</Show>
+            <When is=may_act>{controls()}</When>
         </div>
     }
     .into_any()

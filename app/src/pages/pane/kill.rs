@@ -10,7 +10,7 @@ use crate::{
         panes::{KillPane, KillSession},
     },
     components::{FormAction, ServerForm, StatusBadge, program},
-    display::Icon,
+    display::{Icon, When, live},
     state::use_app_state,
 };
 
@@ -93,8 +93,8 @@ fn KillButton(pane: RwSignal<Pane>, extent: Extent) -> impl IntoView {
             <Icon name="close" /> {extent.label()}
         </button>
         <dialog node_ref=dialog class="sheet" aria-label=extent.label() on:close=move |_| _ = is_open.try_set(false)>
-            <h2>{move || extent.question(&pane.read())}</h2>
-            <Show when=move || is_open.get()><AffectedPanes pane extent /></Show>
+            <h2>{live(move || extent.question(&pane.read()))}</h2>
+            <When is=move || is_open.get()><AffectedPanes pane extent /></When>
             <ServerForm action target=Signal::derive(move || Target::of(&pane.read())) class="confirm">
                 <input type="hidden" name=field!(KillSession.session) value=move || pane.read().session.clone() />
                 <button type="button" class="button" autofocus on:click=cancel>"Cancel"</button>

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{Target, field, notifications::SetMuted, panes::OpenShell},
     components::{FormAction, LastNotification, Quota, ServerForm},
-    display::{Icon, describe_usage},
+    display::{Icon, describe_usage, live},
     state::use_app_state,
 };
 
@@ -25,8 +25,8 @@ pub fn Menu() -> impl IntoView {
         pane.read().notice.clone().map(|notification| view! { <LastNotification notification /> })
     };
     let step = move |forward: bool, label: &'static str, name: &'static str| {
-        let href = move || state.neighbour(forward).map(|id| id.page());
-        view! { <a class="button" href=href hidden=move || href().is_none()><Icon name /> {label}</a> }
+        let href = Memo::new(move |_| state.neighbour(forward).map(|id| id.page()));
+        view! { <a class="button" href=href hidden=move || href.read().is_none()><Icon name /> {label}</a> }
     };
     view! {
         <div class="items">
@@ -38,7 +38,7 @@ pub fn Menu() -> impl IntoView {
         <TextControls />
         <Facts pane />
         <Quota pane />
-        {notification}
+        {live(notification)}
         <RecentEvents pane />
     }
     .into_any()
@@ -100,7 +100,7 @@ fn Facts(pane: RwSignal<Pane>) -> impl IntoView {
         let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
         known.map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> }).collect_view()
     };
-    view! { <dl class="facts">{facts}</dl> }.into_any()
+    view! { <dl class="facts">{live(facts)}</dl> }.into_any()
 }
 
 #[component]
@@ -110,5 +110,5 @@ fn RecentEvents(pane: RwSignal<Pane>) -> impl IntoView {
         view! { <dt>{age(now.get(), event.time)}</dt><dd>{event.text.clone()}</dd> }
     };
     let rows = move || pane.read().events.iter().rev().map(row).collect_view();
-    view! { <dl class="facts events" aria-label="Recent events">{rows}</dl> }.into_any()
+    view! { <dl class="facts events" aria-label="Recent events">{live(rows)}</dl> }.into_any()
 }

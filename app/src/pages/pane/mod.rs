@@ -8,8 +8,10 @@ pub(super) mod key_bar;
 mod kill;
 pub(super) mod live_keys;
 mod menu;
+mod modes;
 mod quick_bar;
 mod refetch;
+mod replies_sheet;
 mod tabs;
 mod tags;
 mod text_settings;
@@ -25,17 +27,23 @@ use self::{
     tabs::{Remarks, Tab, TabBar, Tabs},
 };
 use crate::{
-    components::{Chunk, Keyed, Terminal, chunk, reply::ReplyField, set_response_status},
-    display::Icon,
+    components::{Keyed, Terminal, chunk, reply::ReplyField, set_response_status},
+    display::{Icon, When},
     state::{Entry, use_app_state},
     urls::use_pane_id,
 };
 
-pub const CHANGES: Chunk = chunk!(changes, {
-    let OpenPane { pane, tabs, .. } = expect_context();
-    view! { <Changes pane tabs /> }
+chunk!(review {
+    pub CHANGES: {
+        let OpenPane { pane, tabs, .. } = expect_context();
+        view! { <Changes pane tabs /> }
+    }
 });
-const MENU: Chunk = chunk!(menu, menu::Menu());
+chunk!(sheets {
+    MENU: menu::Menu(),
+    MODES: modes::Modes(),
+    REPLIES: replies_sheet::RepliesSheet()
+});
 
 /// The pane whose page this is, as context for the page's parts.
 #[derive(Clone, Copy)]
@@ -103,8 +111,8 @@ fn Page(entry: Entry) -> impl IntoView {
     let (pane, gone) = (RwSignal::from(entry.pane), RwSignal::from(entry.gone));
     let tabs = Tabs::new(pane);
     provide_context(OpenPane { pane, gone, tabs });
-    let shows_terminal = Memo::new(move |_| tabs.shown.get() == Tab::Terminal);
-    let shows_changes = Memo::new(move |_| tabs.is_beside.get() || tabs.addressed.read().is_some());
+    let shows_terminal = move || tabs.shown.get() == Tab::Terminal;
+    let shows_changes = move || tabs.is_beside.get() || tabs.addressed.read().is_some();
     view! {
         <section
             class=move || if tabs.has_column.get() { "pane two-columns" } else { "pane" }
@@ -116,10 +124,10 @@ fn Page(entry: Entry) -> impl IntoView {
             <TabBar tabs />
             <Remarks tabs />
             <Conversation pane tabs />
-            {move || shows_terminal.get().then(|| untrack(|| view! { <Terminal pane /> }))}
+            <When is=shows_terminal><Terminal pane /></When>
             <div class="review">
                 <TabBar tabs in_column=true />
-                {move || shows_changes.get().then(|| untrack(|| CHANGES.view()))}
+                <When is=shows_changes>{CHANGES.view()}</When>
             </div>
             <Dock />
         </section>

@@ -6,6 +6,7 @@ use model::{JobId, Pane};
 
 use crate::{
     browser::{copy_on_click, storage, use_media},
+    display::live,
     state::{OutputView, use_app_state},
     urls::{use_query_string, with_query},
     wire::RenderedConversation,
@@ -175,7 +176,7 @@ pub fn TabBar(
     };
     let is_hidden =
         move || if in_column { !tabs.has_column.get() } else { tabs.offered.get().is_empty() };
-    view! { <div class="tabs" role="tablist" hidden=is_hidden>{buttons}</div> }.into_any()
+    view! { <div class="tabs" role="tablist" hidden=is_hidden>{live(buttons)}</div> }.into_any()
 }
 
 /// What stands above any tab: why there is no conversation, and the agent's to-do list.

@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 
-use crate::state::{TextSettings, use_app_state};
+use crate::{
+    display::live,
+    state::{TextSettings, use_app_state},
+};
 
 /// The switch between wrapped lines and the true grid, and the text size.
 #[component]
@@ -30,7 +33,7 @@ pub fn TextControls() -> impl IntoView {
             <div class="segments">{layout("Wrap", true)} {layout("Grid", false)}</div>
             <div class="segments">
                 {resize("Smaller text", "A−", -1)}
-                <output>{move || text_size.get().to_string()}</output>
+                <output>{live(move || text_size.get().to_string())}</output>
                 {resize("Larger text", "A+", 1)}
             </div>
         </div>
