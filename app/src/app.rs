@@ -2,8 +2,8 @@
 
 use leptos::{html::Div, prelude::*};
 use leptos_router::{
-    SsrMode,
-    components::{Outlet, ParentRoute, Route, Router, Routes},
+    SsrMode::Async,
+    components::{FlatRoutes, Route, Router},
     hooks::use_location,
     path,
 };
@@ -12,8 +12,8 @@ use crate::{
     browser::use_media,
     client,
     components::{Banners, LazyView, Navigation, Notice, chunk},
-    display::When,
     pages::{self, PanePage},
+    reactive::{When, effect},
     state::AppState,
 };
 
@@ -38,7 +38,7 @@ pub fn hydrate() {
     };
     wasm_bindgen_futures::spawn_local(async move {
         for view in of_each_chunk.into_iter().filter(is_shown) {
-            view.load().await;
+            view.load(|| ()).await;
         }
         hydrate_body(App);
     });
@@ -46,24 +46,29 @@ pub fn hydrate() {
 
 #[component]
 pub fn App() -> impl IntoView {
+    // A locked device gets no state, and leaves its page only by loading another.
+    let frame = || match *use_location().pathname.read_untracked() == "/unlock" {
+        true => UNLOCK.view(),
+        false => SignedIn().into_any(),
+    };
+    view! { <Router>{frame()}</Router> }
+}
+
+#[component]
+fn Pages() -> impl IntoView {
+    // The server sends a page only once the page is complete, so that it works without any script.
     view! {
-        <Router>
-            <Routes fallback=|| "There is no such page.">
-                <Route path=path!("/unlock") view=|| UNLOCK.view() />
-                // The server sends a page only once the page is complete, so that it works without
-                // any script.
-                <ParentRoute path=path!("") view=SignedIn ssr=SsrMode::Async>
-                    <Route path=path!("/settings") view=page(SETTINGS) />
-                    <Route path=path!("/new") view=page(NEW_TASK) />
-                    <Route path=path!("/resume") view=page(RESUME) />
-                    <Route path=path!("/restore") view=page(RESTORE) />
-                    <Route path=path!("/tidy") view=page(TIDY) />
-                    <Route path=path!("/team/*id") view=page(TEAM) />
-                    <Route path=path!("/pane/*id") view=PanePage />
-                    <Route path=path!("") view=|| () />
-                </ParentRoute>
-            </Routes>
-        </Router>
+        <FlatRoutes fallback=|| "There is no such page.">
+            <Route path=path!("") view=|| () ssr=Async />
+            <Route path=path!("/pane/*id") view=PanePage ssr=Async />
+            <Route path=path!("/team/*id") view=page(TEAM) ssr=Async />
+            <Route path=path!("/new") view=page(NEW_TASK) ssr=Async />
+            <Route path=path!("/resume") view=page(RESUME) ssr=Async />
+            <Route path=path!("/restore") view=page(RESTORE) ssr=Async />
+            <Route path=path!("/tidy") view=page(TIDY) ssr=Async />
+            <Route path=path!("/settings") view=page(SETTINGS) ssr=Async />
+            <Route path=path!("/unlock") view=page(UNLOCK) ssr=Async />
+        </FlatRoutes>
     }
 }
 
@@ -76,7 +81,7 @@ fn page(lazy: LazyView) -> impl Fn() -> AnyView + Clone + Send {
 #[component]
 fn SignedIn() -> impl IntoView {
     let (state, app, path) = (AppState::provide(), NodeRef::<Div>::new(), use_location().pathname);
-    Effect::new(move || _ = app.get().map(|app| untrack(|| client::start(state, &app))));
+    effect(move || _ = app.get().map(|app| untrack(|| client::start(state, &app))));
     // The dashboard also has the keyboard's shortcuts. Once it is there it stays, and so keeps its
     // place under another page.
     let is_desktop = use_media("(width >= 960px), (hover: hover)");
@@ -89,7 +94,7 @@ fn SignedIn() -> impl IntoView {
             <div class="screen">
                 <main class=move || if *path.read() == "/" { "pages" } else { "pages split" }>
                     <When is=has_dashboard>{DASHBOARD.view()}</When>
-                    <Outlet />
+                    <Pages />
                     <Navigation />
                 </main>
                 <Notice />

@@ -17,6 +17,7 @@
 //! | `browser` | Browser interfaces that know nothing of the app's state |
 //! | `wire` | The data that the server sends to a page |
 //! | `urls` | Reads and builds the addresses of pages |
+//! | `reactive` | Effects, memos and live views that keep the wasm small |
 //!
 //! Conversations, diffs and files become HTML in the `render` crate.
 //!
@@ -33,6 +34,7 @@ mod client;
 mod components;
 mod display;
 mod pages;
+mod reactive;
 #[cfg(feature = "ssr")]
 pub mod server;
 mod state;

@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_params_map};
 use model::PaneId;
 
+use crate::reactive::memo;
+
 /// The pane whose page is at `path`.
 pub fn pane_at(path: &str) -> Option<PaneId> {
     PaneId::from_page(path.strip_prefix("/pane/")?)
@@ -17,7 +19,7 @@ pub fn team_page(lead: &PaneId) -> String {
 /// The pane that the current route's `id` parameter names.
 pub fn use_pane_id() -> Memo<Option<PaneId>> {
     let params = use_params_map();
-    Memo::new(move |_| PaneId::from_page(params.read().get_str("id")?))
+    memo(move || PaneId::from_page(params.read().get_str("id")?))
 }
 
 /// `path` with a query made of those `parameters` that have a value.
@@ -60,7 +62,7 @@ impl QueryString {
 /// The current address's parameters.
 pub fn use_query_string() -> Memo<QueryString> {
     let search = use_location().search;
-    Memo::new(move |_| QueryString::parse(&search.read()))
+    memo(move || QueryString::parse(&search.read()))
 }
 
 #[cfg(test)]

@@ -35,6 +35,7 @@ test("a reply starts a turn, and one tap on the dashboard approves its edit", as
 
 test("a denial carries its reason to the model", async ({ app }) => {
   await app.say("later make");
+  await app.otherAnswers();
   await app.pane.getByText("Deny with a reason").tap();
   await app.pane.getByLabel("Reason").fill("not before lunch");
   await app.button("Deny").tap();

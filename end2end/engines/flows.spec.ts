@@ -58,7 +58,7 @@ for (const name of ["WebKit", "Firefox"] as const) {
   test.describe(name, () => {
     test.skip(!findProgram(DRIVERS[name]), `${DRIVERS[name]} is not installed`);
 
-    test("pairs, follows the dashboard, answers, replies, and shows Conversation, Changes and Settings", async ({ engine, desk }) => {
+    test("pairs, follows the dashboard, answers, replies, and shows Conversation, Changes, Settings and New task, all without a serious axe violation", async ({ engine, desk }) => {
       const talker = await Talker.start(desk, [line.user("fix the cart"), line.answer("The **total** is right now.")], { directory: "shop" });
       const agent = talker.puppet;
       execSync("git init -q && echo 'const total = 42;' > cart.js", { cwd: `${desk.folder}/shop` });
@@ -70,7 +70,7 @@ for (const name of ["WebKit", "Firefox"] as const) {
 
       agent.draw(claude.asksToRun("rm -rf build"));
       await engine.shows("article .detail", "rm -rf build");
-      await engine.screenshot("dashboard");
+      await engine.audit("dashboard");
       await engine.click("article .answer.main", "Yes");
       await agent.gets("1");
       agent.draw(claude.done(["⏺ Removed it."]));
@@ -80,11 +80,11 @@ for (const name of ["WebKit", "Firefox"] as const) {
       await engine.shows(".conversation", "The total is right now.");
       talker.write([line.user("and the tax?"), line.answer("It is included.")]);
       await engine.shows(".conversation", "It is included.");
-      await engine.screenshot("conversation");
+      await engine.audit("conversation");
       await engine.click("[role=tab]", "Changes");
       await engine.click(".changes a", "cart.js");
       await engine.shows(".changes .added", "const total = 42;");
-      await engine.screenshot("changes");
+      await engine.audit("changes");
 
       const shell = await desk.shell("work");
       await engine.driver.get(desk.url + shell.page);
@@ -99,14 +99,17 @@ for (const name of ["WebKit", "Firefox"] as const) {
       await expect.poll(() => engine.driver.executeScript("const it = document.querySelector('.output'); return it.scrollHeight - it.clientHeight - it.scrollTop")).toBeLessThan(2);
       await engine.click("button", "Pane menu");
       await engine.shows(":popover-open", "Kill pane");
-      await engine.screenshot("menu");
+      await engine.audit("menu");
       await engine.driver.actions().move({ x: 5, y: 200 }).click().perform();
       await expect.poll(() => engine.driver.findElements(By.css(":popover-open"))).toEqual([]);
 
       await engine.click("a.back");
       await engine.click("a", "Settings");
       await engine.shows("main", "This device");
-      await engine.screenshot("settings");
+      await engine.audit("settings");
+      await engine.click("nav a", "New task");
+      await engine.shows("main", "Start");
+      await engine.audit("new task");
     });
 
     test("draws every icon as Chromium does", async ({ app, engine, desk, page }) => {

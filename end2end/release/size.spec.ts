@@ -6,10 +6,11 @@ import { buffer } from "node:stream/consumers";
 
 import { TOKEN } from "../support/desk.ts";
 import { stage } from "../support/stage.ts";
-import { expect, test } from "../support/test.ts";
+import { Talker, line } from "../support/talker.ts";
+import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
-/** With brotli: the wasm, the scripts and the styles. They are fetched once for each release. */
-const APP_BUDGET = 600_000;
+/** With brotli: the wasm that a pane's page loads on a phone. It is fetched once for each release. */
+const PANE_BUDGET = 300_000;
 /** As it is sent: the page, and all that it needs to be drawn. */
 const FIRST_VIEW_BUDGET = 50_000;
 
@@ -33,8 +34,8 @@ test("the first view of every page fits its budget", async ({ app, desk, page })
   }
 });
 
-test("wasm, scripts and styles fit the budget, and a second visit fetches none of them", async ({ app, desk, page }) => {
-  const pane = await desk.shell("work");
+test("a pane's wasm fits its budget, other pages' comes when they open, and a second visit fetches nothing", async ({ app, desk, page }) => {
+  const panes = [await desk.shell("work"), (await Talker.start(desk, [line.user("fix the cart")])).puppet.pane];
   await desk.start();
   // What reaches the server, whether the page or its service worker asked.
   let requests = "";
@@ -46,22 +47,50 @@ test("wasm, scripts and styles fit the budget, and a second visit fetches none o
   }).listen(0, "127.0.0.1").unref();
   await once(relay, "listening");
 
-  const visit = async (): Promise<string[]> => {
+  const visit = async (...paths: string[]): Promise<string[]> => {
     requests = "";
-    for (const path of ["/", pane.page]) {
+    for (const path of paths) {
       await page.goto(`http://127.0.0.1:${(relay.address() as AddressInfo).port}${path}?token=${TOKEN}`);
       await app.isLive();
       await page.evaluate(async () => void (await navigator.serviceWorker.ready));
     }
-    return [...new Set(requests.match(/(?<=GET )\S+\.(wasm|js|css)\b/g))];
+    // A browser asks by itself whether the service worker has changed.
+    return [...new Set(requests.match(/(?<=GET )\S+\.(wasm|js|css)\b/g))].filter((path) => path !== "/sw.js");
   };
-  const files = await visit();
-  expect(files.filter((path) => path.endsWith(".wasm"))).toHaveLength(1);
-  const total = async (coding: string): Promise<number> =>
-    (await Promise.all(files.map((path) => servedBytes(desk.url + path, coding)))).reduce((a, b) => a + b);
-  console.log(`${files.length} files: ${await total("br")} bytes with brotli, ${await total("gzip")} with gzip`);
-  expect(await total("br")).toBeLessThanOrEqual(APP_BUDGET);
+  const total = async (files: string[]): Promise<number> =>
+    (await Promise.all(files.map((path) => servedBytes(desk.url + path, "br")))).reduce((a, b) => a + b, 0);
+  const pages = panes.map((pane) => pane.page);
+  const wasm = await total((await visit(...pages)).filter((path) => path.endsWith(".wasm")));
+  console.log(`a pane's page: ${wasm} bytes of wasm with brotli`);
+  expect(wasm).toBeGreaterThan(0);
+  expect(wasm).toBeLessThanOrEqual(PANE_BUDGET);
 
-  // A browser asks by itself whether the service worker has changed.
-  expect((await visit()).filter((path) => path !== "/sw.js")).toEqual([]);
+  const others = ["/", "/new", "/settings"];
+  for (const path of others) {
+    const files = await visit(path);
+    console.log(`${path}: ${await total(files)} more bytes, in ${files.length} files`);
+    expect(files).not.toEqual([]);
+  }
+  expect(await visit(...pages, ...others)).toEqual([]);
+});
+
+test.describe("with a chunk that does not arrive", () => {
+  test.use({ expectedErrors: new RegExp(`${NETWORK_ERRORS.source}|Failed to fetch|Service Worker registration blocked`), serviceWorkers: "block" });
+
+  test("a menu says so and then opens, and a page works as plain forms until it is live", async ({ app, desk, page }) => {
+    const pane = await desk.shell("work", "read -p 'Continue? [y/N] '; echo went-$REPLY; sleep 600");
+    await page.route(/split_.*\.wasm/, (route) => route.abort());
+    await app.open(pane.page);
+    await app.button("Pane menu").tap();
+    await expect(app.menu).toContainText("No answer from the server");
+
+    await page.goto(desk.url);
+    await app.card("work").getByRole("button", { name: "Yes" }).tap();
+    await pane.shows(/^went-y/m);
+    await page.unrouteAll();
+    await app.isLive();
+    await app.card("work").getByRole("link").tap();
+    await app.button("Pane menu").tap();
+    await expect(app.menu).toContainText("Kill pane");
+  });
 });

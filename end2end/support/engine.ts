@@ -5,8 +5,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { expect, test } from "@playwright/test";
+import axe from "axe-core";
 import { Builder, By, type WebDriver } from "selenium-webdriver";
 
+import { RUN_AXE, seriousViolations } from "./audit.ts";
 import type { Desk } from "./desk.ts";
 import { freePort } from "./sandbox.mjs";
 
@@ -74,8 +76,11 @@ export class Engine {
     await this.driver.findElement(By.css(selector)).sendKeys(...keys);
   }
 
-  /** Keeps a picture with the test's results. */
-  async screenshot(name: string): Promise<void> {
+  /** Checks what is on screen with axe, and keeps a picture of it with the test's results. */
+  async audit(name: string): Promise<void> {
+    await expect.poll(() => this.driver.findElements(By.css("[aria-disabled]"))).toEqual([]);
+    await this.driver.executeScript(axe.source);
+    expect(seriousViolations(await this.driver.executeAsyncScript(`${RUN_AXE}.then(arguments[0])`)), name).toEqual([]);
     writeFileSync(test.info().outputPath(`${name}.png`), await this.driver.takeScreenshot(), "base64");
   }
 }

@@ -14,6 +14,7 @@ export class App {
   readonly conversation: Locator;
   readonly changes: Locator;
   readonly files: Locator;
+  readonly menu: Locator;
   readonly reply: Locator;
   readonly notice: Locator;
 
@@ -25,6 +26,7 @@ export class App {
     this.conversation = page.getByRole("region", { name: "Conversation" });
     this.changes = page.getByRole("region", { name: "Changes" });
     this.files = page.getByRole("region", { name: "Files" });
+    this.menu = page.getByRole("group", { name: "Pane menu" });
     this.reply = page.getByRole("textbox", { name: "Reply", exact: true });
     this.notice = page.getByRole("alert");
   }
@@ -41,9 +43,11 @@ export class App {
     await this.page.waitForURL((url) => !url.searchParams.has("token"), { waitUntil: "commit" });
   }
 
-  /** Opens `url` in a signed-in browser. Returns the response that follows the page which asks for the device's key. */
+  /** Opens `url` in a signed-in browser. Returns the response to the request that has the device's key. */
   async load(url: string): Promise<Response> {
-    const [response] = await Promise.all([this.page.waitForResponse(/deviceKey=/), this.page.goto(url)]);
+    const hasKey = (response: Response): boolean =>
+      response.request().isNavigationRequest() && (response.fromServiceWorker() || response.url().includes("deviceKey="));
+    const [response] = await Promise.all([this.page.waitForResponse(hasKey), this.page.goto(url)]);
     return response;
   }
 
@@ -51,7 +55,7 @@ export class App {
     await expect(this.page.locator("#app")).toHaveAttribute("data-link", "live");
   }
 
-  /** The card or row of a session's pane. */
+  /** The row of a session's pane. */
   card(session: string): Locator {
     return this.page.locator("article").filter({ has: this.page.locator(".session").getByText(session, { exact: true }) });
   }
@@ -65,6 +69,17 @@ export class App {
     await this.reply.fill(text);
     await this.button("Send").click();
     await expect(this.reply).toHaveValue("");
+  }
+
+  /** Taps a button or a link in the open pane's menu. */
+  async fromMenu(name: string): Promise<void> {
+    await this.button("Pane menu").click();
+    await this.menu.getByText(name, { exact: true }).first().click();
+  }
+
+  /** Unfolds the answers of the open pane's prompt besides Yes and No. */
+  async otherAnswers(): Promise<void> {
+    await this.pane.getByLabel("Other answers").click();
   }
 
   /** A button on the open pane's page. */

@@ -7,7 +7,7 @@ test("a read-only viewer sees the prompt, and no control that acts @both", async
   await app.open(agent.pane.page, { READ_ONLY: "1" });
   await expect(app.pane.locator(".detail")).toContainText("rm -rf build");
   await expect(page.locator("form[method=post], textarea, dialog")).toHaveCount(0);
-  await page.getByRole("link", { name: "All panes" }).click();
+  await page.getByRole("link", { name: /^(All panes|Panes)/ }).click();
   await expect(page.getByText("Read-only")).toBeVisible();
 });
 

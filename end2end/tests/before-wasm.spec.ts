@@ -1,3 +1,4 @@
+import { Talker, line } from "../support/talker.ts";
 import { expect, test } from "../support/test.ts";
 
 test.describe("with no script", () => {
@@ -13,7 +14,7 @@ test.describe("with no script", () => {
     await yes.click();
     await expect.poll(() => pane.format("#{pane_current_command}")).toBe("cat");
 
-    await page.goto(desk.url + pane.page);
+    await expect.poll(() => page.goto(desk.url + pane.page).then(() => app.reply.getAttribute("placeholder"))).toBe("Type into cat");
     await expect(app.output.getByText("100", { exact: true })).toBeInViewport();
     await app.reply.fill("继续\nsecond");
     await app.button("Send").click();
@@ -64,4 +65,23 @@ test("text typed while the wasm loads survives it", async ({ app, desk, page }) 
   await app.isLive();
   await page.keyboard.type(" late >got\n");
   await expect.poll(() => desk.read("got")).toBe("early late\n");
+});
+
+test("a pane's page comes with no other pane, and with only the tab that is shown", async ({ app, desk, page }) => {
+  await desk.shell("elsewhere");
+  const { pane } = (await Talker.start(desk, [line.user("a question of long ago")])).puppet;
+  await app.open(pane.page);
+  const html = async (): Promise<string> => (await app.load(desk.url + pane.page)).text();
+  expect(await html()).toContain("a question of long ago");
+  expect(await html()).not.toMatch(/elsewhere|aria-label="Output"/);
+
+  await app.isLive();
+  await app.tab("Terminal").tap();
+  expect(await html()).not.toContain("a question of long ago");
+  await expect(app.output).toContainText("Answer 1");
+  await app.isLive();
+  await app.tab("Conversation").tap();
+  await expect(app.conversation).toContainText("a question of long ago");
+  await page.getByRole("link", { name: "All panes" }).tap();
+  await expect(app.card("elsewhere")).toBeVisible();
 });

@@ -6,7 +6,7 @@ const ASK = "read -p 'Continue? [y/N] ' answer";
 
 test("with no tmux it says how to start, and then follows panes as they come and go @both", async ({ app, desk, page }) => {
   await app.open();
-  await expect(page.locator(".empty").getByRole("link", { name: "New session" })).toHaveAttribute("href", "/new");
+  await expect(page.locator(".empty").getByRole("link", { name: "New task" })).toHaveAttribute("href", "/new");
 
   await desk.shell("kept");
   const pane = await desk.shell("build", "sleep 600");
@@ -19,14 +19,15 @@ test("with no tmux it says how to start, and then follows panes as they come and
   await expect(app.card("kept")).toBeVisible();
 });
 
-test("panes that need a person come first, and a quiet pane is one row @both", async ({ app, desk, page }) => {
+test("panes that need a person come first, and a quiet pane has one last line @both", async ({ app, desk, page }) => {
   await stage(desk);
   await app.open();
   const order = ["shop", "docs", "billing", "search", "auth", "web", "infra", "notes", "scratch"];
   await expect(page.locator("article .session")).toHaveText(order);
   await expect(app.card("docs")).toContainText("Question");
   await expect(page).toHaveTitle("(1) Agent Monitor");
-  expect((await app.card("notes").boundingBox())?.height).toBe(44);
+  await expect(app.card("notes")).toContainText("Idle at the shell prompt bash");
+  await expect(app.card("notes").locator(".preview")).toHaveCSS("height", "17px");
 });
 
 test("the counts and the search narrow the list, and a reload keeps them", async ({ app, desk, page }) => {

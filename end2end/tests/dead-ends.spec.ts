@@ -15,11 +15,11 @@ async function waitForWorker(page: Page): Promise<void> {
   await expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller !== null)).toBe(true);
 }
 
-test("with the server down, Settings, New session and Tidy up say so, and load when it is back", async ({ app, desk, page }) => {
+test("with the server down, Settings, New task and Tidy up say so, and load when it is back", async ({ app, desk, page }) => {
   await desk.shell("work");
   await app.open();
   await desk.stop();
-  for (const link of ["New session", "Tidy up sessions", "Settings"]) {
+  for (const link of ["New task", "Tidy up sessions", "Settings"]) {
     await page.getByRole("link", { name: link }).tap();
     await expect(app.notice).toContainText("No answer from the server");
     if (link !== "Settings") await page.getByRole("link", { name: "All panes" }).tap();

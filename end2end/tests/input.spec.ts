@@ -69,13 +69,13 @@ test("each pane keeps its own draft, over a reload too", async ({ app, desk, pag
   const [one] = [await desk.shell("one"), await desk.shell("two")];
   await app.open(one.page);
   await app.reply.fill("for one");
-  await page.getByRole("link", { name: "Next pane" }).click();
+  await app.fromMenu("Next pane");
   await expect(app.pane.getByRole("heading", { name: "two" })).toBeVisible();
   await expect(app.reply).toHaveValue("");
   await app.reply.fill("for two");
   await page.reload();
   await expect(app.reply).toHaveValue("for two");
-  await page.getByRole("link", { name: "Previous pane" }).click();
+  await app.fromMenu("Previous pane");
   await expect(app.reply).toHaveValue("for one");
 });
 

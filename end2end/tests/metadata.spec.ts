@@ -7,6 +7,7 @@ test("tags from the menu name a card, filter the list and outlive the server @bo
   await app.open(web.page);
   for (const [label, tags] of [["Pane tags", "frontend-claude, <b>x</b>"], ["Session tags", "shop"]] as const) {
     await app.button("Pane menu").click();
+    if (label === "Pane tags") await app.menu.getByText("Tags", { exact: true }).click();
     await app.pane.getByLabel(label).fill(tags);
     await ready(app.button("Save").first());
     await app.pane.getByLabel(label).press("Enter");
@@ -17,7 +18,7 @@ test("tags from the menu name a card, filter the list and outlive the server @bo
   await page.goto("about:blank");
   await desk.stop();
   await app.open();
-  await expect(app.card("frontend-claude").locator(".chip")).toHaveText(["<b>x</b>", "shop"]);
+  await expect(app.card("frontend-claude").locator(".chip")).toHaveText(["sleep", "#<b>x</b>", "#shop"]);
   await page.getByRole("button", { name: "#shop" }).click();
   await expect(page.locator("article .session")).toHaveText(["frontend-claude"]);
   await page.getByRole("button", { name: "#shop" }).click();
@@ -30,7 +31,7 @@ test("a card shows the branch, a port, progress and the last notification", asyn
   await pane.shows(/^on \d+/m);
   await app.open();
   const card = app.card("web");
-  await expect(card.locator(".chip")).toHaveText(["trunk", "changed", `:${/^on (\d+)/m.exec(pane.screen())?.[1]}`]);
+  await expect(card.locator(".chip")).toHaveText(["python3", "trunk", "changed", `:${/^on (\d+)/m.exec(pane.screen())?.[1]}`]);
   desk.cli(["progress", "0.4", "--label", "Migrating", "--pane", pane.id]);
   await expect(card.getByRole("progressbar", { name: /Migrating/ })).toHaveAttribute("value", "40");
   desk.cli(["notify", "--title", "Deployed", "--body", "<i>all</i> green", "--pane", pane.id]);
@@ -52,7 +53,7 @@ test("a pane's progress gives way to the keyboard, and comes back", async ({ app
 test("a command, a change of directory and a bell show with no set-up", async ({ app, desk }) => {
   const pane = await desk.shell("work");
   await app.open(pane.page);
-  const last = app.pane.locator(".chips");
+  const last = app.pane.locator(".status-line");
   pane.run("sleep 600");
   await expect(last).toContainText("sleep started");
   pane.press("C-c");
@@ -78,6 +79,6 @@ test("with terminal events on, each sequence of the raw stream shows", async ({ 
     ["9;4;1;65", "65%"],
   ]) {
     pane.print(`\x1b]${sequence}\x07`);
-    await expect(app.pane.locator(".metadata")).toContainText(`${text}`);
+    await expect(app.pane.locator(".pane-header, .pane > .notes").filter({ hasText: text })).toBeVisible();
   }
 });

@@ -97,9 +97,9 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
   const noisy = await Puppet.start(desk, "noisy", claude.working());
   await page.goto(desk.url);
   await app.card("noisy").getByRole("link").first().click();
-  await app.button("Pane menu").click();
-  await page.getByRole("link", { name: "Mute notifications" }).click();
-  await page.getByRole("button", { name: "Mute session" }).click();
+  await app.fromMenu("Mute session");
+  await expect(app.menu.getByRole("status")).toHaveText("Muted");
+  await page.goto(`${desk.url}/settings`);
   await expect(page.getByRole("region", { name: "Muted" })).toContainText("noisy The whole session");
   noisy.draw(claude.asksToRun("make"));
   desk.session("shop", DEPLOY);

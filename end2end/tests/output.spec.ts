@@ -10,9 +10,11 @@ test("output appears live and in colour, under the pane's particulars", async ({
   const pane = await desk.shell("work", "sleep 600", { directory: "shop" });
   await app.open();
   await app.card("work").getByRole("link").click();
+  await app.button("Pane menu").click();
   for (const fact of ["work:0.0", `${desk.folder}/shop`, pane.format("#{pane_pid}")]) {
-    await expect(app.pane.locator("#pane-menu")).toContainText(fact);
+    await expect(app.menu).toContainText(fact);
   }
+  await app.page.keyboard.press("Escape");
   pane.print("\x1b[38;2;255;128;0morange\x1b[0m\r\n");
   await expect(app.output.getByText("orange")).toHaveCSS("color", "rgb(255, 128, 0)");
 });
@@ -100,4 +102,16 @@ test("opening, turning and closing a pane changes nothing at the desk", async ({
 
   expect(state()).toBe(before);
   expect(desk.read("signals")).toBe("");
+});
+
+test("the key bar's Up and Enter bring the view back to the end of the output", async ({ app, desk }) => {
+  const pane = await desk.shell("work", "seq 300");
+  await app.open(pane.page);
+  for (const key of ["Up", "Enter"]) {
+    await app.output.evaluate((output) => output.scrollTo({ top: 0 }));
+    await expect(app.button("Latest")).toBeVisible();
+    await app.button(key).tap();
+    await expect(app.button("Latest")).toBeHidden();
+  }
+  await expect(app.output.getByText("300", { exact: true }).last()).toBeInViewport();
 });

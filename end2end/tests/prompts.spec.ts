@@ -63,9 +63,11 @@ test("a password is masked, and kept nowhere", async ({ app, desk, page }) => {
 });
 
 test("free text to an open dialog is refused, and stays in the box", async ({ app, desk }) => {
-  const agent = await Puppet.start(desk, "shop", claude.asksToRun("rm -rf build"));
+  const agent = await Puppet.start(desk, "shop", claude.working());
   await app.open(agent.pane.page);
   await app.reply.fill("no, stop");
+  agent.draw(claude.asksToRun("rm -rf build"));
+  await expect(app.button("No")).toBeVisible();
   await app.button("Send").click();
   await expect(app.notice).toBeVisible();
   await expect(app.reply).toHaveValue("no, stop");
@@ -104,6 +106,8 @@ test("buttons that another card has moved ignore a tap for a moment", async ({ a
 test("the key bar's Enter does not approve a dialog that has only just opened", async ({ app, desk, page }) => {
   const agent = await Puppet.start(desk, "shop", claude.working());
   await app.open(agent.pane.page);
+  // A reply box that has text stays, so the keys do not move, and the tap guard lets the tap through.
+  await app.reply.fill("and then");
   await clickAsItAppears(page, "rm -rf build", "[name=key][value=Enter]");
   agent.draw(claude.asksToRun("rm -rf build"));
   await expect(app.notice).toBeVisible();
@@ -128,7 +132,7 @@ test("a tap on a prompt that the pane no longer shows sends no key", async ({ ap
 
 for (const orientation of ["portrait", "landscape"]) {
   test(`Cancel stays where it is when its menu is scrolled to the end, in ${orientation}`, async ({ app, desk, page }) => {
-    if (orientation === "landscape") await page.setViewportSize({ width: 844, height: 390 });
+    await page.setViewportSize(orientation === "landscape" ? { width: 844, height: 390 } : { width: 375, height: 667 });
     const agent = await Puppet.start(desk, "shop", recorded("claude-menu-model-80x24"));
     await app.open(agent.pane.page);
     const scrollTo = (top: number): Promise<number> =>
@@ -164,7 +168,8 @@ test("a dialog of 200 columns reads without panning, and says if the screen cut 
   const prompt = app.pane.getByRole("group", { name: "Prompt" });
   await expect(prompt).toContainText("The screen cut this short");
   await expect(prompt.locator(".detail")).toContainText(command);
-  await expect(prompt.locator(".answer")).toHaveCount(3);
+  await app.otherAnswers();
+  await expect(prompt.locator("button.answer")).toHaveCount(3);
   for (const part of await prompt.locator(".question, .detail, .answer").all()) {
     await expect(part).toBeInViewport({ ratio: 0.99 });
     expect(await part.evaluate((element) => element.scrollWidth <= element.clientWidth)).toBe(true);
@@ -189,7 +194,7 @@ test("Submit answers with the boxes that are ticked", async ({ app, desk }) => {
   await app.open(agent.pane.page);
   await app.pane.getByRole("checkbox", { name: "Reviews" }).check();
   const [call] = await Promise.all([app.page.waitForRequest("**/fn/choose_many"), app.button("Submit").click()]);
-  expect([...new URLSearchParams(call.postData()!)].filter(([name]) => name.startsWith("choices"))).toEqual([["choices[0]", "1"]]);
+  expect([...new URLSearchParams(call.postData()!)].filter(([name]) => name.startsWith("choices"))).toEqual([["choices", "1"]]);
   await expect.poll(() => agent.keys()).not.toBe("");
 });
 

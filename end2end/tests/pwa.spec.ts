@@ -93,8 +93,8 @@ test("an offline start says so, holds nothing of any pane, and carries on by its
     const responses = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).matchAll()));
     return Promise.all(responses.flat().map(async (response) => ({ url: response.url, secret: /classified|payroll/.test(await response.text()) })));
   });
-  expect(cached.filter(({ url }) => url.endsWith(".wasm"))).toHaveLength(1);
-  expect(cached.filter(({ url, secret }) => secret || !/\/(pkg\/.*|offline|icon\.svg)$/.test(url))).toEqual([]);
+  expect(cached.map(({ url }) => url.split("/").at(-1)).sort()).toEqual(["agent-monitor.css", "icon.svg", "offline", "offline.js"]);
+  expect(cached.filter(({ secret }) => secret)).toEqual([]);
 
   await desk.start();
   await expect(app.output).toContainText("classified");

@@ -20,7 +20,11 @@ test("Stop and Mode press the keys that this agent takes", async ({ app, desk })
   await app.open(talker.puppet.pane.page);
   await expect(app.button("Stop")).toBeHidden();
   await app.button("Mode: Manual").tap();
+  await app.button("Accept edits").tap();
   await talker.puppet.gets("\x1b[Z");
+  talker.write([], (width) => claude.done([])(width).map((row) => row.replace("⏸ manual mode on", "⏵⏵ accept edits on")));
+  await expect(app.button("Mode: Accept edits")).toBeVisible();
+  await expect(app.pane.getByRole("group", { name: "Mode" })).toBeHidden();
   talker.write([], claude.working());
   await app.button("Stop").tap();
   await expect.poll(() => talker.puppet.keys()).toBe("\x1b[Z\x1b");

@@ -44,11 +44,11 @@ test("a read-only link asks before it lowers a browser's rights", async ({ app, 
   const link = `${desk.url}/pair?code=${desk.pair("--read-only")}`;
   await page.goto(link);
   await page.getByRole("link", { name: "Keep full rights" }).click();
-  await expect(page.getByRole("link", { name: "New session" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "New task" })).toBeVisible();
   await page.goto(link);
   await page.getByRole("button", { name: "Make it read-only" }).click();
   await expect(page.getByText("Read-only", { exact: true })).toBeVisible();
-  await expect(page.getByRole("link", { name: "New session" })).toHaveCount(0);
+  await expect(page.getByRole("link", { name: "New task" })).toHaveCount(0);
 });
 
 test("what another port receives of a paired browser signs no one in", async ({ app, desk, page }) => {

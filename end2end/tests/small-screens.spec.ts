@@ -35,7 +35,7 @@ for (const screen of ["claude-perm-bash-80x24", "claude-plan-approval-80x24"]) {
   });
 }
 
-test("three ordinary waiting cards fit beside the counts, and their other answers unfold", async ({ app, desk, page }) => {
+test("three ordinary approvals fit beside the counts, and their other answers unfold", async ({ app, desk, page }) => {
   const agents = [];
   for (const name of ["shop", "docs", "auth"]) {
     execFileSync("git", ["init", "-q", "-b", "main", name], { cwd: desk.folder });
@@ -53,7 +53,8 @@ test("three ordinary waiting cards fit beside the counts, and their other answer
   await always("docs").tap();
   await agents[1]!.gets("2");
   for (const agent of agents.slice(1)) agent.draw(claude.working());
-  await expect(always("shop")).toBeVisible();
+  await expect(page.getByRole("button", { name: "1 Waiting" })).toBeVisible();
+  await expect(always("shop")).toBeHidden();
   expect([agents[0]!.keys(), agents[2]!.keys()]).toEqual(["", ""]);
 });
 

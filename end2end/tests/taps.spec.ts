@@ -24,7 +24,7 @@ test("with the focus left in the reply box, the first tap on No denies, and noth
   const talker = await Talker.start(desk, [line.user("tidy up")], { directory: "shop" });
   execSync("git init -q && git -c user.name=t -c user.email=t@t commit -q --allow-empty -m first", { cwd: `${desk.folder}/shop` });
   await app.open(talker.puppet.pane.page);
-  await app.reply.tap();
+  await app.reply.fill("and then");
   talker.write([line.call("a", "Bash", { command: "rm -rf build" })], claude.asksToRun("rm -rf build"));
   await expect(app.conversation.locator("details[open]")).toBeVisible();
   await expect(app.pane.locator(".chip").first()).toBeAttached();

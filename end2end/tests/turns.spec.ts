@@ -8,10 +8,10 @@ test("cards say what each agent did, and one link steps through the unread ones"
   await stageAgents(desk);
   await app.open();
   const card = (task: string) => page.locator("article").filter({ hasText: task });
-  await expect(card("Add coupon codes")).toContainText(/Done.*Unread.*in 1m 3\ds.*shop.*coupons.*Coupons now apply.*3 files, \+40 −12 \(partial\) · tests passed/s);
+  await expect(card("Add coupon codes")).toContainText(/Unread.*Done in 1m 3\ds.*shop.*coupons.*Coupons now apply.*3 files, \+40 −12 \(partial\) · tests passed/s);
   await expect(card("Express 5")).toContainText("1 file, +12 −17 (partial) · tests failed · 1 edit failed");
   await expect(card("Dark mode")).toContainText("Editing Header.tsx");
-  await expect(page.locator(".cards")).not.toContainText("d3d3151e");
+  await expect(page.locator(".panes")).not.toContainText("d3d3151e");
   await audit(page);
 
   await page.getByRole("link", { name: "3 unread" }).tap();
@@ -53,8 +53,8 @@ test("two agents with one task in one place can be told apart, also on their pag
   const first = await Talker.start(desk, lines, { session: "cc_shop_d3d3151e", directory: "shop" });
   await Talker.start(desk, lines, { session: "cc_shop_d3d3151e_2", directory: "shop" });
   await app.open();
-  await expect(page.locator(".card .task")).toHaveCount(2);
-  expect((await page.locator(".card .window").allTextContents()).sort()).toEqual(["#0", "#1"]);
+  await expect(page.locator(".row .task")).toHaveCount(2);
+  expect((await page.locator(".row .window").allTextContents()).sort()).toEqual(["#0", "#1"]);
   await page.goto(desk.url + first.puppet.pane.page);
   await expect(app.pane.locator(".pane-header .window")).toBeInViewport({ ratio: 1 });
 });

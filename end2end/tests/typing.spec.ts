@@ -75,6 +75,7 @@ test("a reason to deny outlasts a reload, a resize and a restart, for its own qu
   const agent = await Puppet.start(desk, "shop", recorded("claude-perm-bash-80x24"));
   await app.open(agent.pane.page);
   const [reason, promptId] = [app.pane.getByLabel("Reason"), app.pane.locator(".prompt [name='target[prompt]']").first()];
+  await app.otherAnswers();
   await app.pane.getByText("Deny with a reason").tap();
   await expect(reason).toBeFocused();
   await page.keyboard.type("not before");

@@ -37,6 +37,7 @@ test("where text may have been typed ahead, the page asks what becomes of it", a
 test("a reason that a draft keeps from Codex is left in the reply box", async ({ app, desk, page }) => {
   const agent = await Puppet.start(desk, "shop", recorded("codex-approve-command-80x24"), { agent: "codex" });
   await app.open(agent.pane.page);
+  await app.otherAnswers();
   await app.pane.getByText("Deny with a reason").tap();
   await app.pane.getByLabel("Reason").fill("not before lunch");
   await app.button("Deny").tap();
@@ -46,4 +47,23 @@ test("a reason that a draft keeps from Codex is left in the reply box", async ({
   await page.reload();
   await expect(app.reply).toHaveValue("not before lunch");
   expect(agent.keys()).not.toContain("lunch");
+});
+
+test("the unsent reply of a pane that has closed is in the list until it is discarded", async ({ app, desk, page }) => {
+  const [closing, staying] = [await desk.shell("closing"), await desk.shell("staying")];
+  await app.open(staying.page);
+  await app.reply.fill("for the open pane");
+  await page.goto(desk.url + closing.page);
+  await app.isLive();
+  await app.reply.fill("a long thought");
+  await page.goto("about:blank");
+  desk.tmux("kill-pane", "-t", closing.id);
+
+  await page.goto(desk.url);
+  const unsent = page.getByRole("group", { name: "Unsent reply" });
+  await expect(unsent).toHaveText(/has closed a long thought/);
+  await unsent.getByRole("button", { name: "Discard" }).tap();
+  await expect(unsent).toHaveCount(0);
+  await app.card("staying").getByRole("link").tap();
+  await expect(app.reply).toHaveValue("for the open pane");
 });

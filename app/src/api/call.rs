@@ -11,7 +11,10 @@ use web_sys::AbortSignal;
 
 use crate::{
     browser::sleep,
-    wire::{ApiError, json::JsonCodec},
+    wire::{
+        ApiError,
+        json::{self, JsonCodec},
+    },
 };
 
 /// The server answers any action within 10 s. A request that takes longer is aborted, so that it
@@ -36,12 +39,12 @@ pub async fn send(
     request: RequestBuilder,
     body: JsValue,
     limit: Duration,
-) -> Result<Vec<u8>, ApiError> {
+) -> Result<String, ApiError> {
     let limit = AbortSignal::timeout_with_u32(limit.as_millis() as u32);
     let request = request.header("accept", "application/json").abort_signal(Some(&limit));
     let answer = async {
         let response = request.body(body)?.send().await?;
-        Ok::<_, gloo_net::Error>((response.ok(), response.binary().await?))
+        Ok::<_, gloo_net::Error>((response.ok(), response.text().await?))
     };
     match answer.await {
         Ok((true, json)) => Ok(json),
@@ -51,8 +54,8 @@ pub async fn send(
 }
 
 /// What can't be parsed is from a proxy that has answered in the server's place.
-pub fn parse_answer<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
-    serde_json::from_slice(json).map_err(|_| ApiError::no_answer())
+pub fn parse_answer<T: DeserializeOwned>(json: &str) -> Result<T, ApiError> {
+    json::parse(json).ok_or_else(ApiError::no_answer)
 }
 
 /// The result of a server function, as a resource.

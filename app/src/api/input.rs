@@ -47,7 +47,7 @@ pub async fn press_key(target: Target, request: String, key: NamedKey) -> Result
 }
 
 /// Sends live keys. The person is watching the pane, so the keys go to whatever program runs in it.
-#[server(prefix = "/fn", endpoint = "type_keys")]
+#[server(prefix = "/fn", endpoint = "type_keys", output = crate::wire::json::Json)]
 pub async fn type_keys(
     target: Target,
     request: String,

@@ -44,7 +44,7 @@ pub async fn remove_lock(answer: String) -> Result<(), ApiError> {
 }
 
 /// Says that someone has just touched the page, so that the device stays unlocked.
-#[server(prefix = "/fn", endpoint = "note_activity")]
+#[server(prefix = "/fn", endpoint = "note_activity", output = crate::wire::json::Json)]
 pub async fn note_activity() -> Result<(), ApiError> {
     let (services, caller) = authenticated()?;
     services.access.note_activity(&caller);

@@ -11,13 +11,13 @@ use crate::backend::{authenticated, conversation};
 use crate::wire::{ApiError, RenderedConversation};
 
 /// The last `lines` lines of a pane.
-#[server(prefix = "/fn", endpoint = "history")]
+#[server(prefix = "/fn", endpoint = "history", output = crate::wire::json::Json)]
 pub async fn read_history(pane: PaneId, lines: usize) -> Result<Output, ApiError> {
     Ok(authenticated()?.0.monitor.history(&pane, lines).await?)
 }
 
 /// A page of an agent's conversation.
-#[server(prefix = "/fn", endpoint = "conversation")]
+#[server(prefix = "/fn", endpoint = "conversation", output = crate::wire::json::Json)]
 pub async fn read_conversation(
     pane: PaneId,
     #[server(default)] cursor: PageCursor,

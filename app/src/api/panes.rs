@@ -36,6 +36,14 @@ pub async fn tag_session(
     act(ActionKind::TagSession(session, split(&tags)), target.same_pane(), &request).await
 }
 
+/// Ends whatever mutes the pane: its own mute, and its session's.
+#[server(prefix = "/fn", endpoint = "unmute")]
+pub async fn unmute(uid: model::PaneUid) -> Result<(), ApiError> {
+    use super::notifications::set_muted;
+    set_muted(uid.clone(), true, false).await?;
+    set_muted(uid, false, false).await
+}
+
 /// Starts a session with a shell in the pane's folder, and returns the address of its page.
 #[server(prefix = "/fn", endpoint = "open_shell")]
 pub async fn open_shell(target: Target, request: String) -> Result<String, ApiError> {

@@ -48,7 +48,7 @@ pub async fn replies_without_pane() -> Result<Vec<AddressedReply>, ApiError> {
 }
 
 /// The commands or files that complete `word`.
-#[server(prefix = "/fn", endpoint = "complete")]
+#[server(prefix = "/fn", endpoint = "complete", output = crate::wire::json::Json)]
 pub async fn complete(pane: PaneId, word: String) -> Result<Vec<Completion>, ApiError> {
     let (services, caller) = authenticated()?;
     let found = services.monitor.query(&caller, Query::Completions(pane, word)).await?;

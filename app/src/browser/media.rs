@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::listen_while_mounted;
+use crate::reactive::effect;
 
 /// Whether the screen matches `query`. It is false on the server, and so while a page hydrates.
 pub fn use_media(query: &'static str) -> ReadSignal<bool> {
@@ -13,7 +14,7 @@ pub fn use_media(query: &'static str) -> ReadSignal<bool> {
             set_matches.set(now);
         }
     };
-    Effect::new(read);
+    effect(read);
     listen_while_mounted("resize", move |_| read());
     matches
 }

@@ -11,13 +11,14 @@ use super::{
     closest,
     script::{call_method, get},
 };
+use crate::reactive::effect;
 
 const PRESSED: &str = "aria-pressed";
 
 /// Shows the Read aloud buttons if this browser can speak. Speech stops when the calling component
 /// is removed.
 pub fn use_speech() {
-    Effect::new(move || {
+    effect(move || {
         if let Some(root) = document().document_element().filter(|_| voice().is_object()) {
             _ = root.set_attribute("data-speaks", "");
             on_cleanup(stop);

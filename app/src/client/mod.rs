@@ -13,6 +13,7 @@ use web_sys::Element;
 
 use crate::{
     browser::{focus, installation, popover, storage, tap_guard, viewport},
+    reactive::{effect, memo},
     state::AppState,
 };
 
@@ -33,8 +34,8 @@ pub fn start(state: AppState, app: &Element) {
         storage::save_tab(true);
         state.prefers_terminal.set_value(true);
     }
-    let waiting = Memo::new(move |_| state.board.count(Status::Waiting));
-    Effect::new(move || {
+    let waiting = memo(move || state.board.count(Status::Waiting));
+    effect(move || {
         if !state.board.is_whole.get() {
             return;
         }

@@ -14,6 +14,7 @@ use web_sys::{Event, MessageEvent, RequestRedirect, WebSocket, js_sys::Reflect};
 use crate::{
     api::{build::running_build, with_timeout},
     browser::{after, listen, now},
+    reactive::effect,
     state::{AppState, Connection, OutputView},
     wire::json,
 };
@@ -89,7 +90,7 @@ pub fn start(state: AppState) {
 
     let ticking = client.clone();
     _ = set_interval(move || untrack(|| ticking.tick()), TICK);
-    Effect::new(move || {
+    effect(move || {
         state.outputs.track();
         untrack(|| client.request_outputs());
     });
@@ -115,7 +116,7 @@ impl Client {
         let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
             let text =
                 event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
-            untrack(|| match text.and_then(|text| json::parse(&text).ok()) {
+            untrack(|| match text.and_then(|text| json::parse(&text)) {
                 Some(message) => client.receive(message),
                 None => client.fail(),
             });

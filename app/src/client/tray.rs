@@ -8,11 +8,12 @@ use web_sys::js_sys::Array;
 use super::push;
 use crate::{
     browser::script::{call_method, get, settle},
+    reactive::{effect, memo},
     state::{AppState, Connection},
 };
 
 pub fn start(AppState { board, connection, .. }: AppState) {
-    let waiting = Memo::new(move |_| {
+    let waiting = memo(move || {
         board.recount.track();
         let entries = board.entries.read();
         let panes = entries.iter().map(|entry| entry.pane.read_untracked());
@@ -20,7 +21,7 @@ pub fn start(AppState { board, connection, .. }: AppState) {
         waiting.map(|pane| pane.prompt_key()).collect::<Vec<_>>()
     });
     // A page that comes back into view connects anew, so this effect runs with the newest panes.
-    Effect::new(move || {
+    effect(move || {
         waiting.track();
         if connection.get() == Connection::Live && !document().hidden() {
             spawn_local(async move { _ = close_answered(waiting, board.machines).await });

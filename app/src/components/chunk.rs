@@ -8,10 +8,15 @@ use std::time::Duration;
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::{browser::sleep, display::live};
+use crate::{
+    browser::sleep,
+    reactive::{effect, live},
+};
 
 /// The wait before a file that did not arrive is asked for again.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
+
+const NO_ANSWER: &str = "No answer from the server. This loads as soon as it is back.";
 
 /// Builds a chunk's view, which takes whatever it needs from context.
 pub type BuildView = fn() -> AnyView;
@@ -46,13 +51,14 @@ macro_rules! chunk {
 pub(crate) use chunk;
 
 impl LazyView {
-    /// Waits for the code for as long as it takes.
-    pub async fn load(self) -> BuildView {
+    /// Waits for the code for as long as it takes, and calls `on_failure` after each failed attempt.
+    pub async fn load(self, on_failure: impl Fn()) -> BuildView {
         loop {
-            match (self.fetch)().await {
-                Some(build) => return build,
-                None => sleep(RETRY_DELAY).await,
+            if let Some(build) = (self.fetch)().await {
+                return build;
             }
+            on_failure();
+            sleep(RETRY_DELAY).await;
         }
     }
 
@@ -78,18 +84,39 @@ impl LazyView {
     }
 
     fn once_loaded(self, wanted: Signal<bool>, html: String) -> AnyView {
-        let loaded = RwSignal::new(None);
-        Effect::new(move |is_asked: Option<bool>| {
-            let asks_now = is_asked != Some(true) && wanted.get();
-            if asks_now {
-                spawn_local(async move { _ = loaded.try_set(Some(self.load().await)) });
+        let progress = RwSignal::new(Progress::Unwanted);
+        effect(move || {
+            if matches!(progress.get_untracked(), Progress::Unwanted) && wanted.get() {
+                progress.set(Progress::Loading);
+                spawn_local(async move {
+                    let note_failure = || {
+                        if matches!(progress.try_get_untracked(), Some(Progress::Loading)) {
+                            progress.set(Progress::Failed);
+                        }
+                    };
+                    progress.try_set(Progress::Loaded(self.load(note_failure).await));
+                });
             }
-            asks_now || is_asked == Some(true)
         });
-        let view = move || match loaded.get() {
-            Some(build) => untrack(build),
-            None => view! { <div class="unloaded" inner_html=html.clone()></div> }.into_any(),
-        };
-        live(view)
+        // The server's HTML goes at once, or what was typed in it meanwhile would be lost.
+        live(move || match progress.get() {
+            Progress::Unwanted => {
+                view! { <div class="unloaded" inner_html=html.clone()></div> }.into_any()
+            }
+            Progress::Loading => view! { <p class="unloaded"></p> }.into_any(),
+            Progress::Failed => {
+                view! { <section class="unloaded refusal" role="alert">{NO_ANSWER}</section> }
+                    .into_any()
+            }
+            Progress::Loaded(build) => untrack(build),
+        })
     }
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    Unwanted,
+    Loading,
+    Failed,
+    Loaded(BuildView),
 }

@@ -5,7 +5,11 @@ use model::{Timestamp, age};
 use wasm_bindgen::JsValue;
 use web_sys::js_sys::{Date, Object, Reflect};
 
-use crate::{browser::script::get, display::live, state::use_app_state};
+use crate::{
+    browser::script::get,
+    reactive::{effect, live},
+    state::use_app_state,
+};
 
 /// Within this many milliseconds, the name of a weekday leaves no doubt about the date.
 const SIX_DAYS: u64 = 6 * 24 * 60 * 60 * 1000;
@@ -15,7 +19,7 @@ const SIX_DAYS: u64 = 6 * 24 * 60 * 60 * 1000;
 #[component]
 pub fn ClockTime(at: Timestamp) -> impl IntoView {
     let (now, local) = (use_app_state().board.now, RwSignal::new(None));
-    Effect::new(move || local.set(local_time(at, now.get())));
+    effect(move || local.set(local_time(at, now.get())));
     let text = move || local.get().unwrap_or_else(|| relative(at, now.get()));
     view! { <time datetime=String::from(at)>{live(text)}</time> }.into_any()
 }

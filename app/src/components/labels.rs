@@ -3,10 +3,7 @@
 use leptos::prelude::*;
 use model::{Pane, Status};
 
-use crate::{
-    display::{Icon, live},
-    state::use_app_state,
-};
+use crate::{display::Icon, reactive::live, state::use_app_state};
 
 pub fn status_word(status: Status) -> &'static str {
     match status {

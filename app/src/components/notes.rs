@@ -5,10 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use model::{Notice, Pane, age};
 
-use crate::{
-    display::{Icon, live},
-    state::use_app_state,
-};
+use crate::{display::Icon, reactive::live, state::use_app_state};
 
 /// After this long, a notification or a bell is only in the pane's menu.
 pub const RECENT: Duration = Duration::from_secs(60 * 60);

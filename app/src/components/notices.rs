@@ -4,7 +4,8 @@ use leptos::prelude::*;
 
 use crate::{
     browser::popover,
-    display::{Icon, live},
+    display::Icon,
+    reactive::{effect, live},
     state::{Connection, use_app_state},
 };
 
@@ -29,7 +30,7 @@ pub fn Banners() -> impl IntoView {
 pub fn Notice() -> impl IntoView {
     let notice = use_app_state().notice;
     // A menu or a dialog would cover the notice.
-    Effect::new(move || _ = notice.read().is_some().then(popover::close_all));
+    effect(move || _ = notice.read().is_some().then(popover::close_all));
     let body = move |message: String| {
         view! {
             <Icon name="warning" />

@@ -4,13 +4,16 @@ use leptos::prelude::*;
 use model::{Pane, QuotaWindow};
 
 use super::ClockTime;
-use crate::{display::live, state::use_app_state};
+use crate::{
+    reactive::{live, memo},
+    state::use_app_state,
+};
 
 /// A line for the account of `pane`, or without a pane, for each account on the dashboard.
 #[component]
 pub fn Quota(#[prop(optional)] pane: Option<RwSignal<Pane>>) -> impl IntoView {
     let board = use_app_state().board;
-    let accounts = Memo::new(move |_| {
+    let accounts = memo(move || {
         let mut accounts: Vec<(String, Vec<QuotaWindow>)> = Vec::new();
         let mut add = |pane: &Pane| {
             let Some(usage) = pane.usage.as_ref().filter(|usage| !usage.quota.is_empty()) else {

@@ -12,7 +12,8 @@ use crate::{
         writing::{CancelScheduled, ScheduleReply, replies_without_pane},
     },
     browser::copy_on_click,
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, effect, live, memo},
     state::{Connection, use_app_state},
 };
 
@@ -70,11 +71,11 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
     let state = use_app_state();
     // The outer option is whether a limit is reached, and the inner option is when the limit
     // resets.
-    let limit = Memo::new(move |_| {
+    let limit = memo(move || {
         let limit = pane.read().usage.as_ref()?.limit.clone().filter(|limit| limit.reached)?;
         limit.resets_at.is_none_or(|at| at > state.board.now.get()).then_some(limit.resets_at)
     });
-    let is_planned = Memo::new(move |_| {
+    let is_planned = memo(move || {
         let reset = limit.get().flatten().unwrap_or_default();
         // A paused agent continues by itself, and so may the menu that opens at a limit.
         if pane.read().status.is_at_work() {
@@ -86,7 +87,7 @@ fn UsageLimit(pane: RwSignal<Pane>) -> impl IntoView {
             .iter()
             .any(|reply| reply.failure.is_none() && reply.at.is_some_and(follows))
     });
-    let is_paused = Memo::new(move |_| pane.read().paused);
+    let is_paused = memo(move || pane.read().paused);
     let row = move |reset: Option<Timestamp>| {
         let offer = reset.filter(|_| !is_planned.get() && state.may_act_on(&pane.read_untracked()));
         let verb = if is_paused.get() { "Continues by itself " } else { "Resets " };
@@ -183,22 +184,22 @@ pub fn RepliesWithoutPane() -> impl IntoView {
         });
     };
     // The list can change only when a pane with replies goes or comes back.
-    let panes = Memo::new(move |_| {
+    let panes = memo(move || {
         state.board.recount.track();
         let entries = state.board.entries.read_untracked();
         entries.iter().filter(|entry| !entry.pane.read_untracked().scheduled.is_empty()).count()
     });
-    Effect::new(move || {
+    effect(move || {
         // A memo follows its sources only once it has been read.
         _ = panes.get();
         if state.connection.get() == Connection::Live {
             fetch();
         }
     });
-    let has_waiting = Memo::new(move |_| {
+    let has_waiting = memo(move || {
         replies.read().iter().any(|addressed: &AddressedReply| addressed.reply.failure.is_none())
     });
-    Effect::new(move || _ = has_waiting.get().then(|| set_timeout(fetch, FAILURE_DELAY)));
+    effect(move || _ = has_waiting.get().then(|| set_timeout(fetch, FAILURE_DELAY)));
     let on_removed = Callback::new(move |()| fetch());
     let row = move |AddressedReply { pane_id, session, reply, .. }| {
         view! { <Row pane=pane_id reply place=Some(format!("To {session}")) on_removed /> }

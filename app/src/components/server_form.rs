@@ -25,7 +25,7 @@ use web_sys::{FormData, UrlSearchParams};
 use crate::{
     api::{CALL_TIMEOUT, Target, parse_answer, send},
     browser::{self, storage},
-    display::live,
+    reactive::live,
     state::use_app_state,
     wire::ApiError,
 };
@@ -50,7 +50,7 @@ impl Sent {
 }
 
 /// Is given the JSON of a successful result, and returns whether that could be used.
-type Handler = dyn Fn(Sent, Result<Vec<u8>, ApiError>) -> Result<(), ApiError> + Send + Sync;
+type Handler = dyn Fn(Sent, Result<String, ApiError>) -> Result<(), ApiError> + Send + Sync;
 
 /// The server function that a [`ServerForm`] calls, and what is done with its result.
 #[derive(Clone)]

@@ -15,7 +15,7 @@ pub fn Sheet(
 ) -> impl IntoView {
     let was_opened = RwSignal::new(false);
     view! {
-        <div id=id class=class popover="auto" role="dialog" aria-label=label on:beforetoggle=move |_: ToggleEvent| was_opened.set(true)>
+        <div id=id class=class popover="auto" role="group" aria-label=label on:beforetoggle=move |_: ToggleEvent| was_opened.set(true)>
             {content.view_when(was_opened.into())}
         </div>
     }

@@ -8,7 +8,8 @@ use super::{
     notes::RECENT,
 };
 use crate::{
-    display::{live, low_context},
+    display::low_context,
+    reactive::{live, memo},
     state::use_app_state,
 };
 
@@ -28,7 +29,7 @@ type Fact = (&'static str, String);
 #[component]
 pub fn StatusLine(pane: RwSignal<Pane>, under: Under) -> impl IntoView {
     let now = use_app_state().board.now;
-    let facts = Memo::new(move |_| facts(&pane.read(), under, now.get()));
+    let facts = memo(move || facts(&pane.read(), under, now.get()));
     let fact = |(class, text): Fact| view! { <bdi class=class>{text}</bdi> " " };
     view! { <p class="status-line">{live(move || facts.get().into_iter().map(fact).collect_view())}</p> }
         .into_any()
@@ -40,7 +41,10 @@ fn facts(pane: &Pane, under: Under, now: Timestamp) -> Vec<Fact> {
     let mut add =
         |class, text: &str| facts.extend((!text.is_empty()).then(|| (class, text.into())));
     add("status", status_word(status));
-    add("reason", &reason(pane, status));
+    let reason = reason(pane, status);
+    // Such a reason continues the status's word.
+    let continues = reason.starts_with("in ") || reason.starts_with("at ");
+    add(if continues { "reason" } else { "reason apart" }, &reason);
     add("chip warning", if pane.question { "Question" } else { "" });
     if under == Under::Teammate {
         return facts;

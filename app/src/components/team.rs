@@ -5,14 +5,14 @@ use model::{Pane, PaneId, Status};
 
 use super::{Placement, ProgressBar, PromptPanel, Scheduled, StatusBadge};
 use crate::{
-    display::live,
+    reactive::{live, memo},
     state::{Entry, use_app_state},
 };
 
 /// The lead's pane, and then its teammates'.
 pub fn use_team_members(lead: Signal<Option<PaneId>>) -> Memo<Vec<Entry>> {
     let board = use_app_state().board;
-    Memo::new(move |_| {
+    memo(move || {
         board.recount.track();
         let Some(lead) = lead.get() else { return Vec::new() };
         let follows = |entry: &&Entry| entry.pane.read_untracked().lead() == Some(&lead);

@@ -2,13 +2,16 @@
 
 use leptos::prelude::*;
 
-use crate::{display::live, state::use_app_state};
+use crate::{
+    reactive::{live, memo},
+    state::use_app_state,
+};
 
 /// Opening a pane marks it as read, so the same link then leads to the next.
 #[component]
 pub fn NextUnread() -> impl IntoView {
     let state = use_app_state();
-    let unread = Memo::new(move |_| state.next_unread());
+    let unread = memo(move || state.next_unread());
     let link = move || {
         let (next, count) = unread.get()?;
         let label = format!("{count} unread");

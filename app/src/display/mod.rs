@@ -2,11 +2,9 @@
 //! server's own rendering alike.
 
 mod icon;
-mod live;
 mod usage;
 
 pub use self::{
     icon::Icon,
-    live::{When, live},
     usage::{describe_usage, low_context},
 };

@@ -14,7 +14,8 @@ use crate::{
         reply::{ReplyBox, ReplyField, use_seen_target},
         set_response_status, use_team_members,
     },
-    display::{Icon, live},
+    display::Icon,
+    reactive::{live, memo},
     state::{Entry, use_app_state},
     urls::use_pane_id,
 };
@@ -24,7 +25,7 @@ pub fn TeamPage() -> impl IntoView {
     let (board, id) = (use_app_state().board, use_pane_id());
     let members = use_team_members(id.into());
     let offline = move || board.offline_machine_of(&id.get()?);
-    let lead = Memo::new(move |_| members.read().first().cloned());
+    let lead = memo(move || members.read().first().cloned());
     let lead = move || lead.get().map(|entry| RwSignal::from(entry.pane));
     if members.read_untracked().is_empty() {
         set_response_status(Code::NotFound);

@@ -11,7 +11,7 @@ use std::{
 use leptos::prelude::*;
 use model::{Board, Machine, Pane, PaneId, PaneUid, Splice, Status, Timestamp, is_offline};
 
-use crate::browser::after;
+use crate::{browser::after, reactive::memo};
 
 /// Past this many panes, counting and sorting them is put off by [`RECOUNT_DELAY`], and so is done
 /// once for many changes.
@@ -100,13 +100,13 @@ impl LiveBoard {
     pub fn new(board: Board, is_whole: bool) -> Self {
         let entries = RwSignal::new(board.panes.into_iter().map(Entry::new).collect::<Vec<_>>());
         let recount = Trigger::new();
-        let counts = Memo::new(move |_| {
+        let counts = memo(move || {
             recount.track();
             let status = |entry: &Entry| entry.pane.with_untracked(counted);
             let all: Vec<_> = entries.read_untracked().iter().filter_map(status).collect();
             Status::ALL.map(|status| all.iter().filter(|other| **other == status).count())
         });
-        let namesakes = Memo::new(move |_| {
+        let namesakes = memo(move || {
             recount.track();
             let label = |entry: &Entry| entry.pane.with_untracked(agent_label);
             let (entries, mut once) = (entries.read_untracked(), HashSet::new());

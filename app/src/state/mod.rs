@@ -21,6 +21,7 @@ pub use self::{
 };
 use crate::{
     browser::installation::Installation,
+    reactive::{effect, memo},
     urls::{pane_at, use_query_string},
     wire::{Flash, RenderedConversation, Review},
 };
@@ -97,7 +98,7 @@ impl AppState {
             connection: RwSignal::new(Connection::Connecting),
             board,
             filter,
-            open_pane: Memo::new(move |_| pane_at(&path.read())),
+            open_pane: memo(move || pane_at(&path.read())),
             outputs: RwSignal::default(),
             text: TextSettings::new(),
             installation: Installation::default(),
@@ -120,7 +121,7 @@ impl AppState {
     /// calling component is removed.
     pub fn provide_output(self, pane: PaneId, initial: Output) {
         let (view, outputs) = (OutputView::new(pane, initial), self.outputs);
-        Effect::new(move || {
+        effect(move || {
             outputs.write().push(view);
             on_cleanup(move || outputs.write().retain(|other| other.scrollback != view.scrollback));
         });

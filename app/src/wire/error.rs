@@ -1,13 +1,10 @@
 //! The one error type of all server functions.
 
-use leptos::server_fn::{
-    codec::JsonEncoding,
-    error::{FromServerFnError, ServerFnErrorErr},
-};
+use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 use model::{Code, Refusal};
 use serde::{Deserialize, Serialize};
 
-use super::Draft;
+use super::{Draft, json::JsonCodec};
 
 const NO_ANSWER: &str = "No answer from the server. See whether it worked before you try again.";
 
@@ -49,7 +46,7 @@ impl From<Refusal> for ApiError {
 }
 
 impl FromServerFnError for ApiError {
-    type Encoder = JsonEncoding;
+    type Encoder = JsonCodec;
 
     /// On the server, the request could not be read. In the browser, the response could not: the
     /// link is down, or a proxy has answered in the server's place.

@@ -15,6 +15,7 @@ use crate::{
     },
     browser::focus,
     components::{no_autocorrect, reply::ReplyField},
+    reactive::effect,
 };
 
 #[component]
@@ -111,7 +112,7 @@ fn Password(answering: Answering) -> impl IntoView {
     // Someone who has sent `sudo …` from the reply box goes on typing, and those keys must land in
     // the password field. The focus never returns to the reply box by itself, because the prompt
     // may end in the middle of the password.
-    Effect::new(move || {
+    effect(move || {
         if let (Some(input), Some(reply)) = (input.get(), reply) {
             reply.take_typed_ahead().inspect(|text| input.set_value(text));
             focus::take_over(&input, reply.element().as_deref().map(AsRef::as_ref));

@@ -17,7 +17,8 @@ use crate::{
         focus,
         shortcuts::{Shortcut, use_shortcut},
     },
-    display::{Icon, live},
+    display::Icon,
+    reactive::{live, memo},
     state::use_app_state,
 };
 
@@ -63,7 +64,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
             focus::leave_field();
         }
     });
-    let about = Memo::new(move |_| {
+    let about = memo(move || {
         let pane = pane.read();
         let Prompt { question, description, detail, truncated, .. } = pane.prompt.as_ref()?;
         Some((question.clone(), description.clone(), detail.clone(), *truncated))
@@ -76,8 +77,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
         let (text, description, detail, truncated) = about.get()?;
         Some(view! { <Question text description detail truncated placement /> })
     };
-    let others =
-        Memo::new(move |_| pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
+    let others = memo(move || pane.read().prompt.as_ref().map(|prompt| prompt.collisions.clone()));
     let collisions = move || {
         let warning = |other| view! { <CollisionWarning other /> };
         others.get().into_iter().flatten().map(warning).collect_view()

@@ -8,6 +8,7 @@ use web_sys::Event;
 
 use crate::{
     browser::{focus, storage},
+    reactive::effect,
     state::use_app_state,
 };
 
@@ -40,7 +41,7 @@ impl StoredWords {
     /// Keeps `input` filled with an option's words, which the pane's card and page share. Calls
     /// `on_restored` after filling in stored words.
     pub fn restore(self, option: usize, input: NodeRef<Input>, on_restored: impl Fn() + 'static) {
-        Effect::new(move || {
+        effect(move || {
             let field = input.get().filter(|field| !focus::is_typing_in(field));
             if let (Some(field), Some(text)) = (field, self.stored(option))
                 && text != field.value()
@@ -61,7 +62,7 @@ impl StoredWords {
     ) -> impl Fn(Event) + use<> {
         let stored = ["-", "+"].map(|sign| format!("{sign}{label}"));
         let known = stored.clone();
-        Effect::new(move || {
+        effect(move || {
             let text = self.stored(option);
             if let (Some(input), Some(at)) =
                 (input.get(), known.iter().position(|state| Some(state) == text.as_ref()))

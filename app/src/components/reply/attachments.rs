@@ -11,7 +11,8 @@ use web_sys::{Event, File, FileList, HtmlInputElement};
 use crate::{
     api::{Target, input::DiscardDraft, send},
     components::{FormAction, ServerForm},
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, live, memo},
     state::use_app_state,
     wire::ApiError,
 };
@@ -105,7 +106,7 @@ pub fn AttachButton(pane: RwSignal<Pane>, uploads: Uploads) -> impl IntoView {
 /// The images that stand in the agent's input box.
 #[component]
 pub fn Attachments(pane: RwSignal<Pane>, uploads: Uploads) -> impl IntoView {
-    let count = Memo::new(move |_| pane.read().attachments());
+    let count = memo(move || pane.read().attachments());
     let label = move || match (uploads.busy.get(), count.get()) {
         (true, _) => "Attaching…".to_owned(),
         (_, 1) => "1 image goes with your reply".to_owned(),

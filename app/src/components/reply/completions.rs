@@ -12,7 +12,7 @@ use crate::{
     api::{with_timeout, writing::complete},
     browser::sleep,
     components::{is_composing, keep_focus},
-    display::live,
+    reactive::{effect, live},
 };
 
 /// The server is asked once typing has paused for this long.
@@ -118,7 +118,7 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
         let (element, is_selected) = (NodeRef::<leptos::html::Button>::new(), move || {
             completer.selected.get() == Some(index)
         });
-        Effect::new(move || {
+        effect(move || {
             _ = element
                 .get()
                 .filter(|_| is_selected())

@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 use super::ReplyField;
 use crate::{
     browser::{listen_while_mounted, storage},
+    reactive::effect,
     state::use_app_state,
 };
 
@@ -31,7 +32,7 @@ impl ReplyDraft {
     pub fn new(pane: RwSignal<Pane>, field: ReplyField, job: Option<JobId>) -> Self {
         let (job, unanswered) = (RwSignal::new(job), RwSignal::new(false));
         let draft = Self { pane, field, job, unanswered, stored: use_app_state().draft_stored };
-        Effect::new(move || {
+        effect(move || {
             // Text that was typed before hydration is newer than any stored draft.
             if field.0.get().is_some_and(|area| area.value().is_empty()) {
                 draft.restore();

@@ -9,7 +9,8 @@ use crate::{
     api::{Target, field, writing::ScheduleReply},
     browser,
     components::{ClockTime, FormAction, ServerForm, clock_time::date_of, scheduled::LATER_TIMES},
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, effect, live},
     wire::ApiError,
 };
 
@@ -58,7 +59,7 @@ pub fn LaterButton(pane: RwSignal<Pane>, draft: ReplyDraft, sheet: LaterSheet) -
     let field = expect_context::<ReplyField>();
     // The draft has a job only while it has text, and so the effect also waits for the wasm.
     let is_offered = RwSignal::new(false);
-    Effect::new(move || {
+    effect(move || {
         let takes_it = pane.with(|pane| pane.agent.is_some() && pane.attachments() == 0);
         is_offered.set(takes_it && draft.job.read().is_some());
     });

@@ -34,16 +34,17 @@ use crate::{
         shortcuts::{Shortcut, use_shortcut},
         tap_guard::GUARD_TIME,
     },
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, effect, live, memo},
     state::{OutputView, use_app_state},
 };
 
 /// The pane as the person has had time to see it. A prompt counts only after a moment on screen, so
 /// an Enter that was already on its way down is `stale` and approves nothing.
 pub fn use_seen_target(pane: RwSignal<Pane>) -> Signal<Target> {
-    let shown = Memo::new(move |_| Target::of(&pane.read()));
+    let shown = memo(move || Target::of(&pane.read()));
     let seen_prompt = RwSignal::new(shown.read_untracked().prompt.clone());
-    Effect::new(move || match shown.get().prompt {
+    effect(move || match shown.get().prompt {
         None => seen_prompt.set(None),
         prompt => after(GUARD_TIME, move || _ = seen_prompt.try_set(prompt)),
     });
@@ -73,7 +74,7 @@ pub fn ReplyBox(
     let (completer, sheet) = (Completer::new(pane, field), LaterSheet::new());
     use_shortcut(Shortcut::REPLY, move || field.focus());
 
-    let is_agent = Memo::new(move |_| pane.read().agent.is_some());
+    let is_agent = memo(move || pane.read().agent.is_some());
     // The server may suspect that the pane has unsent text, without being able to show that text.
     let may_have_draft = RwSignal::new(false);
     let uid = pane.read_untracked().uid.clone();
@@ -98,13 +99,13 @@ pub fn ReplyBox(
         Some(job) => Target { job, ..target.get() },
         None => target.get(),
     });
-    let program_changed = Memo::new(move |_| written_to.read().job != target.read().job);
-    let has_images = Memo::new(move |_| pane.read().attachments() > 0);
-    let returned = Memo::new(move |_| pane.read().returned_reply.clone());
-    let desk_draft = Memo::new(move |_| {
+    let program_changed = memo(move || written_to.read().job != target.read().job);
+    let has_images = memo(move || pane.read().attachments() > 0);
+    let returned = memo(move || pane.read().returned_reply.clone());
+    let desk_draft = memo(move || {
         pane.read().draft.clone().filter(|_| !has_images.get() && returned.read().is_none())
     });
-    Effect::new(move || {
+    effect(move || {
         if let Some((text, area)) = returned.get().zip(field.0.get())
             && area.value().is_empty()
         {

@@ -10,6 +10,7 @@ use super::ScrollPin;
 use crate::{
     api::{output::read_history, with_timeout},
     display::Icon,
+    reactive::effect,
     state::{OutputView, Row, use_app_state},
 };
 
@@ -28,10 +29,10 @@ pub fn Terminal(pane: RwSignal<Pane>) -> impl IntoView {
             pin.reveal(".cursor");
         }
     };
-    Effect::new(move || _ = pin.start(Box::new(settle)));
-    Effect::new(move || _ = following.get().then(settle));
+    effect(move || _ = pin.start(Box::new(settle)));
+    effect(move || _ = following.get().then(settle));
     // The cursor moves without changing any size, and its line is drawn by the next frame.
-    Effect::new(move || match live.get() {
+    effect(move || match live.get() {
         true => scrollback.with(|_| _ = request_animation_frame(settle)),
         false => settle(),
     });

@@ -16,7 +16,8 @@ use crate::{
         shortcuts::{Shortcut, use_shortcut},
     },
     components::{no_autocorrect, status_word},
-    display::{Icon, live},
+    display::Icon,
+    reactive::{effect, live, memo},
     state::{AppState, Filter, use_app_state},
     urls::QueryString,
 };
@@ -44,7 +45,7 @@ pub fn keep_filter_in_address() {
         }
     };
     Effect::watch(move || pathname.get(), adopt, false);
-    Effect::new(move || {
+    effect(move || {
         let (address, search) = (filter.read().address(), location.search.get());
         if *location.pathname.read() != "/" || address.trim_start_matches(['/', '?']) == search {
             return;
@@ -110,7 +111,7 @@ pub fn Search() -> impl IntoView {
 pub fn Grouping() -> impl IntoView {
     let AppState { board, filter, .. } = use_app_state();
     let is_on = move || filter.read().by_repository;
-    let is_offered = Memo::new(move |_| {
+    let is_offered = memo(move || {
         board.recount.track();
         is_on()
             || board

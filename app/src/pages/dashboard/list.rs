@@ -7,8 +7,9 @@ use leptos::{html::Div, prelude::*};
 use super::{filters::Grouping, order_freeze::OrderFreeze, row::Row, unsent::UnsentReplies};
 use crate::{
     components::{NextUnread, Quota, RepliesWithoutPane},
-    display::{Icon, When, live},
+    display::Icon,
     pages::restore::RestoreOffer,
+    reactive::{When, live, memo},
     state::{AppState, Entry, Group, repository_heading, use_app_state},
 };
 
@@ -38,8 +39,8 @@ pub fn List() -> impl IntoView {
         }
         freeze.listed.with(|all| with_headings(&all[..all.len().min(drawn.get())], by_repository))
     };
-    let undrawn = Memo::new(move |_| freeze.listed.read().len().saturating_sub(drawn.get()));
-    let is_empty = Memo::new(move |_| freeze.listed.read().is_empty());
+    let undrawn = memo(move || freeze.listed.read().len().saturating_sub(drawn.get()));
+    let is_empty = memo(move || freeze.listed.read().is_empty());
     // A row keeps its element from group to group.
     let key = |item: &Item| match item {
         Item::Pane(entry) => entry.key.to_string(),
@@ -92,7 +93,7 @@ fn with_headings(listed: &[(Group, Entry)], by_repository: bool) -> Vec<Item> {
 #[component]
 fn Empty() -> impl IntoView {
     let AppState { board, filter, may_act, .. } = use_app_state();
-    let no_panes = Memo::new(move |_| board.entries.read().is_empty());
+    let no_panes = memo(move || board.entries.read().is_empty());
     let explanation = move || match no_panes.get() {
         true => view! {
             <h2>"No tmux panes yet"</h2>

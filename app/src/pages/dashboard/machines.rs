@@ -6,7 +6,8 @@ use model::{Machine, ago};
 
 use super::filters::FILTER_FORM_ID;
 use crate::{
-    display::{Icon, live},
+    display::Icon,
+    reactive::{effect, live, memo},
     state::{AppState, use_app_state},
 };
 
@@ -22,7 +23,7 @@ pub fn Machines() -> impl IntoView {
         }
     };
     untrack(drop_unknown_machine);
-    Effect::new(drop_unknown_machine);
+    effect(drop_unknown_machine);
     let choose = move |event: Event| {
         filter.write().machine = Some(event_target_value(&event)).filter(|name| !name.is_empty());
     };
@@ -49,7 +50,7 @@ pub fn Machines() -> impl IntoView {
             .map(offline_row)
             .collect_view()
     };
-    let several = Memo::new(move |_| !board.machines.read().is_empty());
+    let several = memo(move || !board.machines.read().is_empty());
     let bar = move || {
         view! {
             <div class="machines">

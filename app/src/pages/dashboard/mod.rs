@@ -23,7 +23,8 @@ use self::{
     tags::Tags,
 };
 use crate::{
-    display::{Icon, live},
+    display::Icon,
+    reactive::live,
     state::{Connection, use_app_state},
 };
 

@@ -9,8 +9,9 @@ use crate::{
     api::{notifications::test_channel, with_timeout},
     browser::storage,
     client::push,
-    display::{Icon, live},
+    display::Icon,
     pages::settings::{ADD_TO_HOME, Obstacle},
+    reactive::{effect, live, memo},
     state::{AppState, use_app_state},
 };
 
@@ -59,14 +60,14 @@ pub fn NextStep() -> impl IntoView {
     let state = use_app_state();
     let installation = state.installation;
     let (dismissed, after_turning_on) = (RwSignal::new(true), RwSignal::new(None));
-    Effect::new(move || {
+    effect(move || {
         // Once push has worked, the line may show again if push is lost.
         if installation.push.get() == Some(true) {
             storage::save_setting(DISMISSED, "");
         }
         dismissed.set(storage::setting(DISMISSED).is_some_and(|value| !value.is_empty()));
     });
-    let step = Memo::new(move |_| {
+    let step = memo(move || {
         let is_shown = !dismissed.get() && state.device.read().is_some();
         match installation.push.get().filter(|_| is_shown)? {
             true => after_turning_on.get(),

@@ -10,6 +10,7 @@ use web_sys::{Element, HtmlElement, Node, PointerEvent};
 
 use crate::{
     browser::{after, focus, listen_while_mounted, now},
+    reactive::memo,
     state::{Entry, Group, repository_heading, use_app_state},
 };
 
@@ -33,7 +34,7 @@ pub struct OrderFreeze {
 impl OrderFreeze {
     pub fn new(cards: NodeRef<Div>) -> Self {
         let (state, frozen) = (use_app_state(), RwSignal::new(false));
-        let (focused, sorted) = (RwSignal::new(None), Memo::new(move |_| state.listed()));
+        let (focused, sorted) = (RwSignal::new(None), memo(move || state.listed()));
         // A new filter is the person's own doing, and shows at once.
         let shown = Memo::new(move |before: Option<&(_, Vec<_>)>| {
             let (filter, is_frozen) = (state.filter.get(), frozen.get());
@@ -51,7 +52,7 @@ impl OrderFreeze {
                 _ => (filter, sorted.get()),
             }
         });
-        let listed = Memo::new(move |_| shown.read().1.clone());
+        let listed = memo(move || shown.read().1.clone());
         let (pressed, used_at) = (StoredValue::new(false), StoredValue::new(0));
         let freeze = Self { listed, cards, frozen, focused, pressed, used_at };
         for name in ["pointerup", "pointercancel", "blur"] {

@@ -13,7 +13,8 @@ use web_sys::{Element, ToggleEvent};
 use crate::{
     browser::listen_while_mounted,
     components::{is_composing, no_autocorrect, program, status_word},
-    display::{Icon, live},
+    display::Icon,
+    reactive::{live, memo},
     state::{AppState, Filter, lower_case, use_app_state},
     urls::with_query,
 };
@@ -38,7 +39,7 @@ pub fn Palette() -> impl IntoView {
     let (sheet, input) = (NodeRef::<Div>::new(), NodeRef::<Input>::new());
     let (typed, selected) = (RwSignal::new(None::<String>), RwSignal::new(0));
     // The list changes only with what is typed, so that Enter takes what the person saw.
-    let found = Memo::new(move |_| {
+    let found = memo(move || {
         typed.get().map(|typed| untrack(|| matching(state, &typed))).unwrap_or_default()
     });
     let run = Callback::new(move |index: usize| {

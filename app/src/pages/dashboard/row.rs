@@ -9,7 +9,8 @@ use crate::{
         Notes, PaneName, Placement, PromptPanel, Scheduled, StatusLine, TeamSummary, Under,
         condensed,
     },
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, effect, live, memo},
     state::{Entry, use_app_state},
     urls::team_page,
 };
@@ -18,7 +19,7 @@ use crate::{
 pub fn Row(entry: Entry) -> impl IntoView {
     let now = use_app_state().board.now;
     let (pane, activity) = (RwSignal::from(entry.pane), RwSignal::from(entry.activity));
-    let preview = Memo::new(move |_| {
+    let preview = memo(move || {
         let activity = activity.read();
         let lines = activity.preview.iter().filter(|line| !line.trim().is_empty());
         lines.map(|line| condensed(line)).collect::<Vec<_>>().join("\n")
@@ -26,7 +27,7 @@ pub fn Row(entry: Entry) -> impl IntoView {
     // The preview is hidden when it adds nothing: beside an agent's words or prompt, or beside a
     // prompt that quotes the last lines. A running program keeps its preview, so that its first
     // output moves nothing.
-    let hides_preview = Memo::new(move |_| {
+    let hides_preview = memo(move || {
         let pane = pane.read();
         match (&pane.agent, &pane.prompt) {
             (Some(_), Some(_)) => true,
@@ -35,7 +36,7 @@ pub fn Row(entry: Entry) -> impl IntoView {
             _ => pane.status != Status::Running && preview.read().is_empty(),
         }
     });
-    let lines = Memo::new(move |_| last_turn_lines(&pane.read()));
+    let lines = memo(move || last_turn_lines(&pane.read()));
     let line =
         |(class, text): (&'static str, String)| view! { <p class=class dir="auto">{text}</p> };
     let since = move || match pane.read().team_status() {
@@ -107,9 +108,9 @@ fn has_trouble(turn: &Turn) -> bool {
 #[component]
 fn Title(pane: RwSignal<Pane>) -> impl IntoView {
     let (open_pane, heading) = (use_app_state().open_pane, NodeRef::<H3>::new());
-    let is_open = Memo::new(move |_| open_pane.read().as_ref() == Some(&pane.read_untracked().id));
+    let is_open = memo(move || open_pane.read().as_ref() == Some(&pane.read_untracked().id));
     // The list scrolls to the open pane, which the keyboard may have moved to.
-    Effect::new(move || {
+    effect(move || {
         if is_open.get() {
             let options = ScrollIntoViewOptions::new();
             options.set_block(ScrollLogicalPosition::Nearest);

@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 
 use crate::{
-    display::live,
+    reactive::{live, memo},
     state::{AppState, use_app_state},
 };
 
 #[component]
 pub fn Tags() -> impl IntoView {
     let AppState { board, filter, .. } = use_app_state();
-    let tags = Memo::new(move |_| {
+    let tags = memo(move || {
         board.recount.track();
         let mut tags: Vec<String> = Vec::new();
         for entry in board.entries.read_untracked().iter() {

@@ -15,7 +15,7 @@ use crate::{
         Keyed, Placement, PromptPanel, Scheduled,
         reply::{ReplyBox, use_seen_target},
     },
-    display::{When, live},
+    reactive::{When, effect, live, memo},
     state::use_app_state,
 };
 
@@ -29,18 +29,18 @@ pub fn Dock() -> impl IntoView {
     let target = use_seen_target(pane);
     let live_keys = LiveKeys::new(target);
     // What is typed live shows only in the terminal.
-    Effect::new(move || _ = live_keys.on.get().then(|| tabs.choose(Tab::Terminal)));
-    Effect::new(move || _ = (tabs.shown.get() != Tab::Terminal).then(|| live_keys.on.set(false)));
+    effect(move || _ = live_keys.on.get().then(|| tabs.choose(Tab::Terminal)));
+    effect(move || _ = (tabs.shown.get() != Tab::Terminal).then(|| live_keys.on.set(false)));
     let is_offline = move || state.board.offline_machine_of(&pane.read().id).is_some();
-    let may_act = Memo::new(move |_| state.may_act_on(&pane.read()));
+    let may_act = memo(move || state.may_act_on(&pane.read()));
     // A teammate's request is shown, and answered, in its lead's pane.
-    let asking_lead = Memo::new(move |_| {
+    let asking_lead = memo(move || {
         let pane = pane.read();
         let (team, lead) = (pane.team.as_ref()?, state.board.find(pane.lead()?)?);
         let asks = lead.pane.read().team.as_ref()?.asker == team.member;
         (asks && pane.prompt.is_none()).then_some(lead)
     });
-    let ending = Memo::new(move |_| match (gone.get(), pane.read().dead) {
+    let ending = memo(move || match (gone.get(), pane.read().dead) {
         (true, _) if is_offline() => Some("This pane's machine is offline."),
         (true, _) => Some("This pane has closed."),
         (_, true) => Some("Its program has ended, so this pane takes no input."),

@@ -6,7 +6,8 @@ use model::Status;
 use super::{MENU, OpenPane};
 use crate::{
     components::{NextUnread, Notes, PaneName, Sheet, StatusLine, Under},
-    display::{Icon, live},
+    display::Icon,
+    reactive::live,
     state::use_app_state,
     urls::team_page,
 };

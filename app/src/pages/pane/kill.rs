@@ -10,7 +10,8 @@ use crate::{
         panes::{KillPane, KillSession},
     },
     components::{FormAction, ServerForm, StatusBadge, program},
-    display::{Icon, When, live},
+    display::Icon,
+    reactive::{When, live},
     state::use_app_state,
 };
 

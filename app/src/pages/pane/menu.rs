@@ -11,9 +11,14 @@ use super::{
     text_settings::TextControls,
 };
 use crate::{
-    api::{Target, field, notifications::SetMuted, panes::OpenShell},
+    api::{
+        Target, field,
+        notifications::SetMuted,
+        panes::{OpenShell, Unmute},
+    },
     components::{FormAction, LastNotification, Quota, ServerForm},
-    display::{Icon, describe_usage, live},
+    display::{Icon, describe_usage},
+    reactive::{When, live, memo},
     state::use_app_state,
 };
 
@@ -25,7 +30,7 @@ pub fn Menu() -> impl IntoView {
         pane.read().notice.clone().map(|notification| view! { <LastNotification notification /> })
     };
     let step = move |forward: bool, label: &'static str, name: &'static str| {
-        let href = Memo::new(move |_| state.neighbour(forward).map(|id| id.page()));
+        let href = memo(move || state.neighbour(forward).map(|id| id.page()));
         view! { <a class="button" href=href hidden=move || href.read().is_none()><Icon name /> {label}</a> }
     };
     view! {
@@ -34,7 +39,7 @@ pub fn Menu() -> impl IntoView {
             {state.may_act.then(|| view! { <Mute pane /> })}
             {may_change.then(|| view! { <ShellHere pane /> <KillButtons pane /> })}
         </div>
-        <div class="steps">{step(false, "Previous pane", "up")} {step(true, "Next pane", "down")}</div>
+        <div class="neighbours">{step(false, "Previous pane", "up")} {step(true, "Next pane", "down")}</div>
         <TextControls />
         <Facts pane />
         <Quota pane />
@@ -44,26 +49,28 @@ pub fn Menu() -> impl IntoView {
     .into_any()
 }
 
-/// Mutes the pane, and then says so in place. Settings can mute a whole session.
+/// Mutes the pane or its session, and then says so in place.
 #[component]
 fn Mute(pane: RwSignal<Pane>) -> impl IntoView {
-    let is_muted = Memo::new(move |_| pane.read().muted);
-    // Each state has a button of its own, so that a double tap does not undo itself.
-    let form = move |is_muted: bool| {
-        view! {
-            <ServerForm action={FormAction::new::<SetMuted>()}>
-                <input type="hidden" name=field!(SetMuted.uid) value=pane.read_untracked().uid.to_string() />
-                <input type="hidden" name=field!(SetMuted.whole_session) value="false" />
-                <button class="item" name=field!(SetMuted.muted) value=(!is_muted).to_string()>
-                    <Icon name="bell" />
-                    {if is_muted { "Unmute" } else { "Mute notifications" }}
-                    {is_muted.then(|| view! { " " <small>"This pane is muted"</small> })}
-                </button>
+    let is_muted = memo(move || pane.read().muted);
+    let uid = move || pane.read_untracked().uid.to_string();
+    view! {
+        <When is=move || !is_muted.get()>
+            <ServerForm action={FormAction::new::<SetMuted>()} class="mute">
+                <input type="hidden" name=field!(SetMuted.uid) value=uid() />
+                <input type="hidden" name=field!(SetMuted.muted) value="true" />
+                <button class="item" name=field!(SetMuted.whole_session) value="false"><Icon name="bell" /> "Mute pane"</button>
+                <button class="item" name=field!(SetMuted.whole_session) value="true">"Mute session"</button>
             </ServerForm>
-        }
-    };
-    view! { <For each=move || [is_muted.get()] key=|is_muted| *is_muted children=form /> }
-        .into_any()
+        </When>
+        <When is=is_muted>
+            <ServerForm action={FormAction::new::<Unmute>()} class="mute">
+                <p class="item" role="status"><Icon name="bell" /> "Muted"</p>
+                <button class="item" name=field!(Unmute.uid) value=uid()>"Unmute"</button>
+            </ServerForm>
+        </When>
+    }
+    .into_any()
 }
 
 #[component]

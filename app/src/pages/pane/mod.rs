@@ -28,7 +28,8 @@ use self::{
 };
 use crate::{
     components::{Keyed, Terminal, chunk, reply::ReplyField, set_response_status},
-    display::{Icon, When},
+    display::Icon,
+    reactive::{When, memo},
     state::{Entry, use_app_state},
     urls::use_pane_id,
 };
@@ -61,7 +62,7 @@ pub fn PanePage() -> impl IntoView {
         let id = id.get()?;
         board.find(&id).or_else(|| before?.clone().filter(|entry| entry.id == id))
     });
-    let offline = Memo::new(move |_| board.offline_machine_of(&id.get()?));
+    let offline = memo(move || board.offline_machine_of(&id.get()?));
     let key = move || match open.get() {
         Some(entry) => Some(entry.key.to_string()),
         None => Some(format!("{:?} {}", offline.get(), board.is_whole.get())),

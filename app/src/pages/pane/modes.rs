@@ -7,13 +7,14 @@ use crate::{
     api::{field, input::SwitchMode},
     browser::popover,
     components::{FormAction, ServerForm, reply::use_seen_target},
-    display::{Icon, live},
+    display::Icon,
+    reactive::{live, memo},
 };
 
 #[component]
 pub fn Modes() -> impl IntoView {
     let OpenPane { pane, .. } = expect_context();
-    let modes = Memo::new(move |_| pane.read().modes().to_vec());
+    let modes = memo(move || pane.read().modes().to_vec());
     let button = move |mode: String| {
         let (label, value) = (mode.clone(), mode.clone());
         let is_current = move || (pane.read().current_mode() == Some(&mode)).to_string();

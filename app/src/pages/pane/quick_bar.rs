@@ -11,7 +11,8 @@ use crate::{
         FormAction, ServerForm, Sheet, keep_focus,
         reply::{ReplyField, recent},
     },
-    display::{Icon, live},
+    display::Icon,
+    reactive::{effect, live},
 };
 
 const MODES_ID: &str = "modes";
@@ -32,7 +33,7 @@ pub struct ReplyLists {
 pub fn QuickBar(pane: RwSignal<Pane>, target: Signal<Target>) -> impl IntoView {
     let field = expect_context::<ReplyField>();
     let quick = RwSignal::new(DEFAULT_QUICK_REPLIES.to_owned());
-    Effect::new(move || _ = storage::setting("quick").map(|stored| quick.set(stored)));
+    effect(move || _ = storage::setting("quick").map(|stored| quick.set(stored)));
     let quick_replies = Signal::derive(move || quick.read().lines().map(str::to_owned).collect());
     let recent = RwSignal::new(Vec::new());
     provide_context(ReplyLists { quick, recent });

@@ -7,6 +7,7 @@ use model::Pane;
 
 use crate::{
     browser::sleep,
+    reactive::effect,
     state::{Connection, OutputView, use_app_state},
 };
 
@@ -33,7 +34,7 @@ pub fn refetch_on_change<F: Future<Output = ()> + 'static>(
         }
         running.try_set_value(false);
     };
-    Effect::new(move || {
+    effect(move || {
         if wanted.get() && connection.get() != Connection::Lost {
             pane.track();
             output.scrollback.track();

@@ -6,7 +6,7 @@ use model::{JobId, Pane};
 
 use crate::{
     browser::{copy_on_click, storage, use_media},
-    display::live,
+    reactive::{live, memo},
     state::{OutputView, use_app_state},
     urls::{use_query_string, with_query},
     wire::RenderedConversation,
@@ -80,7 +80,7 @@ impl Tabs {
             job
         });
         let query = use_query_string();
-        let addressed = Memo::new(move |_| match query.read().get("view")?.as_str() {
+        let addressed = memo(move || match query.read().get("view")?.as_str() {
             "changes" | "commit" => Some(Tab::Changes),
             "files" => Some(Tab::Files),
             "subagent" => Some(Tab::Subagent),
@@ -89,7 +89,7 @@ impl Tabs {
         let (leave, navigate) = (Trigger::new(), use_navigate());
         let go = move || navigate(&pane.read_untracked().id.page(), Default::default());
         Effect::watch(move || leave.track(), move |_, _, _| go(), false);
-        let offered = Memo::new(move |_| match &*pane.read() {
+        let offered = memo(move || match &*pane.read() {
             pane if pane.abilities().conversation => {
                 &[Tab::Conversation, Tab::Terminal, Tab::Changes, Tab::Files][..]
             }
@@ -98,15 +98,14 @@ impl Tabs {
             }
             _ => &[],
         });
-        let has_column =
-            Memo::new(move |_| pane.with(|pane| pane.agent.is_some() && pane.git.is_some()));
+        let has_column = memo(move || pane.with(|pane| pane.agent.is_some() && pane.git.is_some()));
         let is_wide = use_media("(width >= 1280px)");
-        let is_beside = Memo::new(move |_| has_column.get() && is_wide.get());
-        let chosen = Memo::new(move |_| {
+        let is_beside = memo(move || has_column.get() && is_wide.get());
+        let chosen = memo(move || {
             let plain = Some(choice.get()).filter(|tab| offered.get().contains(tab));
             addressed.get().filter(|_| !is_beside.get()).or(plain).unwrap_or(Tab::Terminal)
         });
-        let shown = Memo::new(move |_| match chosen.get() {
+        let shown = memo(move || match chosen.get() {
             Tab::Conversation if !conversation.read().unavailable.is_empty() => Tab::Terminal,
             tab => tab,
         });
@@ -182,7 +181,7 @@ pub fn TabBar(
 /// What stands above any tab: why there is no conversation, and the agent's to-do list.
 #[component]
 pub fn Remarks(tabs: Tabs) -> impl IntoView {
-    let remarks = Memo::new(move |_| match &*tabs.conversation.read() {
+    let remarks = memo(move || match &*tabs.conversation.read() {
         conversation
             if conversation.first_message.is_empty() && tabs.chosen.get() == Tab::Conversation =>
         {
@@ -190,8 +189,8 @@ pub fn Remarks(tabs: Tabs) -> impl IntoView {
         }
         conversation => conversation.first_message.clone(),
     });
-    let heading = Memo::new(move |_| tabs.conversation.read().inside_heading.clone());
-    let inside = Memo::new(move |_| tabs.conversation.read().inside.clone());
+    let heading = memo(move || tabs.conversation.read().inside_heading.clone());
+    let inside = memo(move || tabs.conversation.read().inside.clone());
     view! {
         <div class="remarks" inner_html=move || remarks.get() on:click=|event| _ = copy_on_click(&event)></div>
         <details class="inside">

@@ -11,12 +11,13 @@ use crate::{
     browser::popover,
     components::{FormAction, Keyed, ServerForm, no_autocorrect},
     display::Icon,
+    reactive::memo,
 };
 
 #[component]
 pub fn Rename(pane: RwSignal<Pane>) -> impl IntoView {
     let target = Signal::derive(move || Target::of(&pane.read()));
-    let name = Memo::new(move |_| pane.read().own_tags().first().cloned().unwrap_or_default());
+    let name = memo(move || pane.read().own_tags().first().cloned().unwrap_or_default());
     let others = move || pane.read().own_tags().get(1..).unwrap_or_default().join(", ");
     view! {
         <details>
@@ -33,8 +34,8 @@ pub fn Rename(pane: RwSignal<Pane>) -> impl IntoView {
 #[component]
 pub fn Tags(pane: RwSignal<Pane>) -> impl IntoView {
     let target = Signal::derive(move || Target::of(&pane.read()));
-    let own = Memo::new(move |_| pane.read().own_tags().join(", "));
-    let of_session = Memo::new(move |_| pane.read().session_tags.join(", "));
+    let own = memo(move || pane.read().own_tags().join(", "));
+    let of_session = memo(move || pane.read().session_tags.join(", "));
     let hint = "Separated by commas";
     view! {
         <details>

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::{
-    display::live,
+    reactive::live,
     state::{TextSettings, use_app_state},
 };
 

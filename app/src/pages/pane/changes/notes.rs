@@ -84,7 +84,7 @@ impl ReviewNotes {
 }
 
 fn stored(uid: &PaneUid) -> Option<Notes> {
-    json::parse(&storage::review(uid)?).ok()
+    json::parse(&storage::review(uid)?)
 }
 
 impl Notes {
