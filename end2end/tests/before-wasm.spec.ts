@@ -69,19 +69,19 @@ test("text typed while the wasm loads survives it", async ({ app, desk, page }) 
 
 test("a pane's page comes with no other pane, and with only the tab that is shown", async ({ app, desk, page }) => {
   await desk.shell("elsewhere");
-  const { pane } = (await Talker.start(desk, [line.user("a question of long ago")])).puppet;
+  const { pane } = (await Talker.start(desk, [line.user("hello"), line.answer("an earlier answer"), line.user("go on"), line.answer("Done.")])).puppet;
   await app.open(pane.page);
   const html = async (): Promise<string> => (await app.load(desk.url + pane.page)).text();
-  expect(await html()).toContain("a question of long ago");
+  expect(await html()).toContain("an earlier answer");
   expect(await html()).not.toMatch(/elsewhere|aria-label="Output"/);
 
   await app.isLive();
   await app.tab("Terminal").tap();
-  expect(await html()).not.toContain("a question of long ago");
+  expect(await html()).not.toContain("an earlier answer");
   await expect(app.output).toContainText("Answer 1");
   await app.isLive();
   await app.tab("Conversation").tap();
-  await expect(app.conversation).toContainText("a question of long ago");
+  await expect(app.conversation).toContainText("an earlier answer");
   await page.getByRole("link", { name: "All panes" }).tap();
   await expect(app.card("elsewhere")).toBeVisible();
 });

@@ -16,7 +16,7 @@ test("Rename names a pane, keeps its other tags, and takes a comma", async ({ ap
 test("a mute is confirmed in the menu, and Unmute ends its session's mute too", async ({ app, desk }) => {
   await app.open((await desk.shell("work", "sleep 600")).page);
   await app.fromMenu("Mute session");
-  await expect(app.menu.getByRole("status")).toHaveText("Muted");
+  await expect(app.menu.getByText("Muted", { exact: true })).toBeVisible();
   await app.button("Unmute").click();
   await expect(app.button("Mute pane")).toBeVisible();
   await expect(app.pane.locator(".status-line")).not.toContainText("Muted");

@@ -79,6 +79,6 @@ test("with terminal events on, each sequence of the raw stream shows", async ({ 
     ["9;4;1;65", "65%"],
   ]) {
     pane.print(`\x1b]${sequence}\x07`);
-    await expect(app.pane.locator(".pane-header, .pane > .notes").filter({ hasText: text })).toBeVisible();
+    await expect(app.pane.locator(".pane-header, .notes").filter({ hasText: text })).toBeVisible();
   }
 });

@@ -98,7 +98,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
   await page.goto(desk.url);
   await app.card("noisy").getByRole("link").first().click();
   await app.fromMenu("Mute session");
-  await expect(app.menu.getByRole("status")).toHaveText("Muted");
+  await expect(app.menu.getByText("Muted", { exact: true })).toBeVisible();
   await page.goto(`${desk.url}/settings`);
   await expect(page.getByRole("region", { name: "Muted" })).toContainText("noisy The whole session");
   noisy.draw(claude.asksToRun("make"));

@@ -17,7 +17,7 @@ const controller = (page: Page): Promise<string> => page.evaluate(() => navigato
 /** Waits for the service worker, and gives the build that it belongs to. */
 async function workerBuild(page: Page): Promise<string> {
   await expect.poll(() => controller(page)).toContain("build=");
-  return (await controller(page)).split("build=")[1];
+  return new URL(await controller(page)).searchParams.get("build")!;
 }
 
 test("a phone pairs by code through a TLS proxy, and can install the app", async ({ desk, viewport }) => {

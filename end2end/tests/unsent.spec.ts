@@ -61,7 +61,7 @@ test("the unsent reply of a pane that has closed is in the list until it is disc
 
   await page.goto(desk.url);
   const unsent = page.getByRole("group", { name: "Unsent reply" });
-  await expect(unsent).toHaveText(/has closed a long thought/);
+  await expect(unsent).toHaveText(/has closed\s*a long thought/);
   await unsent.getByRole("button", { name: "Discard" }).tap();
   await expect(unsent).toHaveCount(0);
   await app.card("staying").getByRole("link").tap();

@@ -194,14 +194,14 @@ pub async fn unmute_session(
 }
 
 /// The public key that a browser subscribes to Web Push with, in base64url.
-#[server(prefix = "/fn", endpoint = "push_key", output = crate::wire::json::Json)]
+#[server(prefix = "/fn", endpoint = "push_key")]
 pub async fn push_key() -> Result<String, ApiError> {
     Ok(authenticated()?.0.notifier.public_key()?)
 }
 
 /// Subscribes this device to Web Push. The request is refused as `stale` if `server_key`, which the
 /// browser subscribed with, is no longer the server's key.
-#[server(prefix = "/fn", endpoint = "subscribe_push", output = crate::wire::json::Json)]
+#[server(prefix = "/fn", endpoint = "subscribe_push")]
 pub async fn subscribe_push(
     endpoint: String,
     p256dh: String,

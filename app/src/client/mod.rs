@@ -7,7 +7,7 @@ pub mod push;
 mod socket;
 mod tray;
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use model::Status;
 use web_sys::Element;
 
@@ -25,7 +25,7 @@ pub fn start(state: AppState, app: &Element) {
     socket::start(state);
     viewport::start(app);
     state.installation.start();
-    push::start(state);
+    spawn_local(async move { state.installation.register_worker(&state.build.get_value()).await });
     tray::start(state);
     activity::start(state);
     storage::drop_old_drafts();

@@ -1,7 +1,9 @@
 //! This browser's Web Push subscription, and the server's copy of it.
 
+use std::cell::Cell;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use model::Code;
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -24,18 +26,25 @@ use crate::{
     wire::ApiError,
 };
 
-/// Registers the service worker, and checks the subscription now and whenever the page comes back
-/// into view. An installed app is resumed far more often than it is launched.
-pub fn start(state: AppState) {
-    spawn_local(async move {
-        state.installation.register_worker(&state.build.get_value()).await;
-        refresh(state).await;
-        listen(&document(), "visibilitychange", move |_| {
-            if !document().hidden() {
-                spawn_local(refresh(state));
-            }
-        });
-    });
+thread_local! {
+    static IS_WATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Checks the subscription now, and from then on whenever the page comes back into view: an
+/// installed app is resumed far more often than it is launched. The dashboard and Settings call
+/// this. A pane's page need not, since a notification that led there has arrived.
+pub fn watch(state: AppState) {
+    if IS_WATCHING.replace(true) {
+        return;
+    }
+    let check = move || {
+        wasm_bindgen_futures::spawn_local(async move {
+            state.installation.register_worker(&state.build.get_value()).await;
+            refresh(state).await;
+        })
+    };
+    check();
+    listen(&document(), "visibilitychange", move |_| _ = (!document().hidden()).then(check));
 }
 
 pub fn is_supported() -> bool {

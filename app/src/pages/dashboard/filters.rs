@@ -39,12 +39,13 @@ pub fn keep_filter_in_address() {
     let written_at = StoredValue::new(0);
     // After a reload on another page, only the address that Back returns to has the filter.
     let (pathname, search) = (location.pathname, location.search);
-    let adopt = move |path: &String, _: Option<&String>, _| {
-        if path == "/" && !search.read_untracked().is_empty() {
+    let adopt = move || {
+        if *pathname.read_untracked() == "/" && !search.read_untracked().is_empty() {
             filter.set(Filter::from_query(&QueryString::parse(&search.read_untracked())));
         }
     };
-    Effect::watch(move || pathname.get(), adopt, false);
+    adopt();
+    Effect::watch(move || pathname.track(), move |_, _, _| adopt(), false);
     effect(move || {
         let (address, search) = (filter.read().address(), location.search.get());
         if *location.pathname.read() != "/" || address.trim_start_matches(['/', '?']) == search {

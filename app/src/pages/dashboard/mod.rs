@@ -23,14 +23,17 @@ use self::{
     tags::Tags,
 };
 use crate::{
+    client::push,
     display::Icon,
-    reactive::live,
+    reactive::{effect, live},
     state::{Connection, use_app_state},
 };
 
 #[component]
 pub fn Dashboard() -> impl IntoView {
-    let is_whole = use_app_state().board.is_whole;
+    let state = use_app_state();
+    let is_whole = state.board.is_whole;
+    effect(move || untrack(|| push::watch(state)));
     keep_filter_in_address();
     // Counts of some of the panes would be untrue.
     let panes = move || match is_whole.get() {

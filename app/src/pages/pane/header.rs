@@ -7,7 +7,7 @@ use super::{MENU, OpenPane};
 use crate::{
     components::{NextUnread, Notes, PaneName, Sheet, StatusLine, Under},
     display::Icon,
-    reactive::live,
+    reactive::{When, live},
     state::use_app_state,
     urls::team_page,
 };
@@ -31,7 +31,7 @@ pub fn Header() -> impl IntoView {
             </a>
             <div class="pane-status">
                 <h2><PaneName pane /></h2>
-                <div hidden=gone><StatusLine pane under=Under::Header /></div>
+                <When is=move || !gone.get()><StatusLine pane under=Under::Header /></When>
             </div>
             <NextUnread />
             <a class="tool" href=team hidden=move || team().is_none() aria-label="Team"><Icon name="team" /></a>
