@@ -8,12 +8,18 @@ use std::{
 
 use leptos::{prelude::*, task::spawn_local};
 use model::{ClientMessage, Code, PaneId, ServerMessage, Timestamp, limits::PING_SECONDS};
-use wasm_bindgen::{JsCast, closure::Closure};
-use web_sys::{Event, MessageEvent, RequestRedirect, WebSocket, js_sys::Reflect};
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
+use web_sys::{
+    Event, MessageEvent, RequestRedirect, WebSocket,
+    js_sys::{Array, Reflect},
+};
 
 use crate::{
     api::{build::running_build, with_timeout},
-    browser::{after, listen, now},
+    browser::{
+        after, listen, now,
+        script::{call_method, get},
+    },
     reactive::effect,
     state::{AppState, Connection, OutputView},
     wire::json,
@@ -107,20 +113,9 @@ impl Client {
 
     fn connect(self: &Rc<Self>) {
         self.disconnect();
-        let origin = window().location().origin().unwrap_or_default();
-        let Ok(socket) = WebSocket::new(&format!("{}/api/live", origin.replacen("http", "ws", 1)))
-        else {
-            return self.fail();
-        };
+        let Some((socket, received)) = open_socket() else { return self.fail() };
         let client = self.clone();
-        let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| {
-            let text =
-                event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
-            untrack(|| match text.and_then(|text| json::parse(&text)) {
-                Some(message) => client.receive(message),
-                None => client.fail(),
-            });
-        });
+        let handler = Closure::<dyn Fn(Event)>::new(move |event: Event| client.handle(&event));
         socket.set_onmessage(Some(handler.as_ref().unchecked_ref()));
         socket.set_onclose(Some(handler.as_ref().unchecked_ref()));
         self.socket.replace(Some(Socket { socket, _handler: handler }));
@@ -128,6 +123,19 @@ impl Client {
             client.state.connection.set(Connection::Lost)
         });
         self.unless_live_after(CONNECT_TIMEOUT, Self::fail);
+        let attempt = self.attempt.get();
+        for event in received.iter().take_while(|_| self.attempt.get() == attempt) {
+            self.handle(event.unchecked_ref());
+        }
+    }
+
+    /// Handles a message, or the socket's closing.
+    fn handle(self: &Rc<Self>, event: &Event) {
+        let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
+        untrack(|| match text.and_then(|text| json::parse(&text)) {
+            Some(message) => self.receive(message),
+            None => self.fail(),
+        });
     }
 
     fn disconnect(&self) {
@@ -239,6 +247,19 @@ impl Client {
         let view = self.state.outputs.get().into_iter().find(is_of_pane)?;
         Some((view, self.state.board.find(id)?.pane.read().height.into()))
     }
+}
+
+/// A socket, and the events that it has had. The first is from `frontend/first-socket.js`.
+fn open_socket() -> Option<(WebSocket, Array)> {
+    let first = call_method(&window(), "takeFirstSocket", &JsValue::UNDEFINED);
+    if let Some(first) = first.filter(JsValue::is_object) {
+        return Some((
+            get(&first, "socket").unchecked_into(),
+            get(&first, "events").unchecked_into(),
+        ));
+    }
+    let origin = window().location().origin().ok()?.replacen("http", "ws", 1);
+    Some((WebSocket::new(&format!("{origin}/api/live")).ok()?, Array::new()))
 }
 
 /// When its session ends, a proxy such as Cloudflare Access redirects every request to its own

@@ -1,7 +1,7 @@
 //! The HTML document around the app.
 
 use axum::{
-    http::{HeaderValue, header},
+    http::{HeaderValue, header, request::Parts},
     response::{Html, IntoResponse},
 };
 use leptos::{
@@ -25,13 +25,17 @@ pub const OFFLINE_POLICY: &str = "default-src 'none'; script-src 'self'; style-s
 /// has run.
 const DEVICE_KEY_SCRIPT: &str = include_str!("../../../frontend/device-key.js");
 
+const FIRST_SOCKET_SCRIPT: &str = include_str!("../../../frontend/first-socket.js");
+
 /// The document of a signed-in device, which hydrates.
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     set_policy();
     let assets = options.site_pkg_dir.to_string();
+    let has_socket = with_context(|request: &Parts| request.uri.path() != "/unlock") == Some(true);
     view! {
         <Document assets=assets.clone() body=|| App().into_any()>
             <script nonce=use_nonce() data-page="app" inner_html=DEVICE_KEY_SCRIPT></script>
+            {has_socket.then(|| view! { <script nonce=use_nonce() inner_html=FIRST_SOCKET_SCRIPT></script> })}
             <script type="module" nonce=use_nonce() inner_html=boot_script(&assets)></script>
             <AutoReload options />
         </Document>
@@ -131,7 +135,7 @@ fn Document(
 
 /// The script that loads the wasm. Leptos's `HydrationScripts` would preload the wasm, which on a
 /// slow link holds up the style sheet and so the first view. A module script runs only once the
-/// style sheet has arrived.
+/// style sheet has arrived. The wasm then compiles while its bindings load.
 ///
 /// A browser offers to install the app once, and may do so before the wasm has loaded. So this
 /// script keeps that event.
@@ -139,9 +143,10 @@ fn boot_script(assets: &str) -> String {
     // cargo-leptos gives the file another name.
     let suffix = if option_env!("LEPTOS_OUTPUT_NAME").is_some() { "" } else { "_bg" };
     format!(
-        "import init, {{ hydrate }} from '/{assets}/agent-monitor.js'; \
-         addEventListener('beforeinstallprompt', (event) => (window.installPrompt = event)); \
-         init({{ module_or_path: '/{assets}/agent-monitor{suffix}.wasm' }}).then(() => hydrate());"
+        "addEventListener('beforeinstallprompt', (event) => (window.installPrompt = event)); \
+         const wasm = WebAssembly.compileStreaming(fetch('/{assets}/agent-monitor{suffix}.wasm')); \
+         import('/{assets}/agent-monitor.js') \
+           .then((app) => app.default({{ module_or_path: wasm }}).then(() => app.hydrate()));"
     )
 }
 
