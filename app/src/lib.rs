@@ -19,7 +19,7 @@
 //! | `urls` | Reads and builds the addresses of pages |
 //! | `reactive` | Effects, memos and live views that keep the wasm small |
 //!
-//! Conversations, diffs and files become HTML in the `render` crate.
+//! Messages, Markdown and lines of code become HTML in the `render` crate.
 //!
 //! A *plain form* is a form that the browser posts by itself, because the wasm has not loaded yet.
 //!

@@ -1,7 +1,7 @@
 // Reviewing a real agent's work and landing it. It runs only inside the rig of scripts/test-agents.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Repository, comment } from "../support/repository.ts";
+import { Repository, changed, comment } from "../support/repository.ts";
 import { RIG_LOG, ROOMY, SHOP, resetShop } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
@@ -39,31 +39,29 @@ test("Claude Code's edit is reviewed, commented on, committed through a hook and
   await app.tab("Changes").tap();
   await expect(link("Last turn")).toHaveAttribute("aria-current", "true");
   await expect(app.changes).not.toContainText("mine.txt");
-  await link("cart.js").tap();
-  await comment(app, [".added"], "Mind the quantity.");
-  await comment(app, [".removed"], "Was this tested?");
-  await app.button("Add to reply").tap();
-  await app.button("Send").tap();
-  await expect(app.reply).toHaveValue("");
+  await comment(app, changed(app, "cart.js"), [".added"], "Mind the quantity.");
+  await comment(app, changed(app, "cart.js"), [".removed"], "Was this tested?");
+  await app.button("Send 2 comments").tap();
+  await expect(app.pane).toContainText("Your comments were sent.");
+  await expect(app.button("Send 2 comments")).toBeHidden();
   const heard = () => readFileSync(join(RIG_LOG, "anthropic.jsonl"), "utf8").trim().split("\n").map((entry) => (JSON.parse(entry) as { user: string }).user);
   await expect.poll(heard).toContainEqual(expect.stringMatching(/cart\.js:\d+\n> \+.*items\.reduce.*\nMind the quantity\.\n\ncart\.js:\d+ .*\n> -.*return 0;\nWas this tested\?/));
 
   repository.hook(".git/hooks/pre-commit", "echo 'lint: a semicolon is missing'; exit 1");
-  await link("All changed files").tap();
   await link(/^Uncommitted$/).tap();
-  await expect(link("mine.txt")).toBeVisible();
-  await link("Commit…").tap();
+  await expect(changed(app, "mine.txt")).toBeVisible();
+  await link(/^Commit \d+ files?$/).tap();
   await app.changes.getByRole("checkbox", { name: "mine.txt" }).uncheck();
-  await app.changes.getByLabel("Commit message").fill("Add up the cart");
+  await app.pane.getByLabel("Commit message").fill("Add up the cart");
   await app.button("Commit").tap();
-  await expect(app.notice).toContainText("git commit failed");
+  await expect(app.pane.locator(".git-run")).toContainText(/git commit failed.*lint: a semicolon is missing/s);
   await link("Open its pane").tap();
   await expect(app.output).toContainText("lint: a semicolon is missing");
   await expect(app.pane).toHaveAttribute("data-status", "failed");
 
   repository.hook(".git/hooks/pre-commit", "echo fine");
   await page.goBack();
-  await expect(app.changes.getByLabel("Commit message")).toHaveValue("Add up the cart");
+  await expect(app.pane.getByLabel("Commit message")).toHaveValue("Add up the cart");
   await app.button("Commit").tap();
   await expect(app.changes).toContainText(/Add up the cart.*Not pushed/s);
   await app.button(/^Push \d+ commits? to origin$/).tap();

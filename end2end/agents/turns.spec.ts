@@ -14,7 +14,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await expect(app.conversation.locator("details[open] .added")).toContainText("items.reduce");
   await expect(app.pane.locator(".detail")).toBeHidden();
   await app.button("Yes").tap();
-  await expect(app.conversation).toContainText(/1 file, \+1 −1 \d.*Review this turn.*claude-.* · 1k tokens of context/s);
+  await expect(app.conversation).toContainText(/1 file, \+1 −1 \d.*Review.*claude-.* · 1k tokens of context/s);
   await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart totals");
 
   await app.say("run the tests");

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 
 import type { Desk, Pane } from "../support/desk.ts";
-import { Repository } from "../support/repository.ts";
+import { Repository, headers } from "../support/repository.ts";
 import { HOME, ROOMY, requireRig } from "../support/rig.ts";
 import { type App, expect, test } from "../support/test.ts";
 
@@ -77,7 +77,7 @@ for (const { name, start, yes, hasTranscript } of AGENTS) {
         "made.txt new +1 −0",
         "old.sh deleted +0 −2",
       ]);
-      await receipt.getByRole("link", { name: "Review this turn" }).tap();
+      await receipt.getByRole("link", { name: "Review" }).tap();
     } else {
       await expect(app.pane).toContainText("codex --no-daemon");
       await app.page.getByRole("link", { name: "All panes" }).tap();
@@ -85,7 +85,7 @@ for (const { name, start, yes, hasTranscript } of AGENTS) {
       await app.page.goBack();
       await app.tab("Changes").tap();
     }
-    await expect(app.changes.locator("a.file")).toHaveText([
+    await expect(headers(app)).toHaveText([
       "cart.js +1 −1",
       "dos.txt +1",
       "draft.txt deleted −1",
@@ -102,7 +102,9 @@ for (const { name, start, yes, hasTranscript } of AGENTS) {
     await expect(app.reply).toHaveValue(`I undid changes from your last turn. These files are as before again: ${names}.`);
     expect(repository.files()).toEqual(before);
 
+    await app.button("Go there").tap();
     await app.reply.fill("");
+    await app.page.goBack();
     await link("Redo…").tap();
     await app.button("Redo 7 files").tap();
     await expect(app.reply).toHaveValue(`I restored changes from your last turn. These files are as you left them again: ${names}.`);

@@ -52,7 +52,6 @@ test("Claude Code is started, given a task, approved, read, reviewed and shown a
   await expect(app.button("Latest")).toBeVisible();
 
   await app.tab("Changes").tap();
-  await app.changes.getByRole("link", { name: "cart.js" }).tap();
   await expect(app.changes.locator(".added")).toContainText("items.reduce");
 
   await app.tab("Conversation").tap();
@@ -63,6 +62,7 @@ test("Claude Code is started, given a task, approved, read, reviewed and shown a
   await app.say("say hello to this");
   await expect(app.conversation).toContainText("Hello! The shop");
   expect(imagesWith("anthropic.jsonl", "say hello to this")).toBe(1);
+  await expect(app.conversation.locator(".thumbnails img")).toHaveJSProperty("naturalWidth", 8);
 
   await app.button("Recent and quick replies").tap();
   await app.button("a long answer").tap();
@@ -118,6 +118,7 @@ test("Codex, started with cx, has its conversation, takes an image and is steere
   await app.say("what is this");
   await expect(app.conversation.locator(".said.assistant")).toHaveCount(2);
   expect(imagesWith("openai.jsonl", "what is this")).toBe(1);
+  await expect(app.conversation.locator(".thumbnails img")).toHaveJSProperty("naturalWidth", 8);
   await app.say("think");
   await app.button("Stop").tap();
   await expect(app.conversation).toContainText("Interrupted");

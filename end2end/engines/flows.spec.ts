@@ -82,7 +82,6 @@ for (const name of ["WebKit", "Firefox"] as const) {
       await engine.shows(".conversation", "It is included.");
       await engine.audit("conversation");
       await engine.click("[role=tab]", "Changes");
-      await engine.click(".changes a", "cart.js");
       await engine.shows(".changes .added", "const total = 42;");
       await engine.audit("changes");
 

@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Locator } from "@playwright/test";
 import type { App } from "./test.ts";
 
 /** A git repository, as someone at the desk has it. */
@@ -45,9 +46,19 @@ export class Repository {
   }
 }
 
-/** Taps the rows of the open diff that `selectors` match, and saves a comment on them. */
-export async function comment(app: App, selectors: string[], text: string): Promise<void> {
-  for (const selector of selectors) await app.pane.locator(`.changes ${selector}`).first().tap();
+/** Taps the rows of `diff` that `selectors` match, and saves a comment on them. */
+export async function comment(app: App, diff: Locator, selectors: string[], text: string): Promise<void> {
+  for (const selector of selectors) await diff.locator(selector).first().tap();
   await app.pane.getByRole("textbox", { name: "Comment" }).fill(text);
   await app.button("Save comment").tap();
+}
+
+/** One file of the continuous diff. */
+export function changed(app: App, path: string): Locator {
+  return app.changes.getByRole("group", { name: path, exact: true });
+}
+
+/** The header of each file in the continuous diff. */
+export function headers(app: App): Locator {
+  return app.changes.locator(".changed-file > header .file");
 }

@@ -2,8 +2,10 @@ import { execSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { audit } from "../support/audit.ts";
 import { Puppet, claude } from "../support/puppet.ts";
-import { Talker, line } from "../support/talker.ts";
+import { changed, headers } from "../support/repository.ts";
+import { PNG, Talker, line } from "../support/talker.ts";
 import { expect, test } from "../support/test.ts";
 
 const HOSTILE = `<img src=x onerror="document.title='owned'"><script>document.title='owned'</script>`;
@@ -24,14 +26,52 @@ test("a conversation is live, shows a pending command whole, and starts afresh a
   talker.write([line.result("a", "all touched"), line.answer("Finished.")]);
   await expect(app.conversation.getByText("Finished.")).toBeInViewport();
   await expect(app.conversation.getByText("all touched")).toBeHidden();
-  await app.conversation.locator("summary").click();
+  await app.conversation.locator(".call summary").click();
   await expect(app.conversation.getByText("all touched")).toBeVisible();
-  await expect(app.conversation.locator("summary")).toBeInViewport();
+  await expect(app.conversation.locator(".call summary")).toBeInViewport();
 
   talker.begin();
   talker.write([line.user("something else")]);
   await expect(app.conversation).toContainText("something else");
   await expect(app.conversation).not.toContainText("tidy");
+});
+
+test("a run of calls folds into one line, stays open once opened, and leaves out a failed or waiting call", async ({ app, desk, page }) => {
+  let count = 0;
+  const did = (name: string, input: object) => [line.call(`${++count}`, name, input), line.result(`${count}`, "fine")];
+  const read = (file_path: string) => did("Read", { file_path });
+  const talker = await Talker.start(desk, [line.user("fix it"), ...read("a.js")]);
+  await app.open(talker.puppet.pane.page);
+  await app.conversation.locator(".call summary").tap();
+  talker.write([...read("b.js"), ...read("a.js"), ...did("Edit", { file_path: "a.js", old_string: "a", new_string: "b\nc" })]);
+  const [first, second] = [0, 1].map((index) => app.conversation.locator(".run > summary").nth(index));
+  await expect(first).toHaveText("Read 2 files, edited 1 +2 −1");
+  await expect(app.conversation.getByText("fine").first()).toBeVisible();
+  await first.tap();
+
+  const failed = [line.call("x", "Bash", { command: "make" }), line.failure("x", "no rule")];
+  talker.write([...did("Bash", { command: "ls" }), ...failed, ...did("Grep", { pattern: "a" }), ...did("Bash", { command: "pwd" })]);
+  await expect(first).toHaveText("Read 2 files, edited 1, ran 1 command +2 −1");
+  await expect(app.conversation.locator(".call:visible > summary")).toHaveText([/^Bash make\s*Failed$/]);
+  await expect(app.conversation.getByText("no rule")).toBeVisible();
+  await second.tap();
+  talker.write([...did("Bash", { command: "id" }), line.call("y", "Bash", { command: "rm -rf build" })], claude.asksToRun("rm -rf build"));
+  await expect(app.conversation.locator(".call:visible > summary")).toHaveText([/make/, "Grep a", "Bash pwd", "Bash id", /^Bash\s*Waiting$/]);
+  await expect(app.pane.getByText("rm -rf build").filter({ visible: true })).toHaveCount(1);
+  await audit(page);
+});
+
+test("attached and returned images have thumbnails, which a tap enlarges", async ({ app, desk, page }) => {
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: PNG.toString("base64") } };
+  const said = (content: object[]) => ({ type: "user", message: { content } });
+  const shot = [line.call("a", "screenshot", {}), said([{ type: "tool_result", tool_use_id: "a", content: [image] }])];
+  await app.open((await Talker.start(desk, [said([{ type: "text", text: "like this" }, image]), ...shot])).puppet.pane.page);
+  const images = app.conversation.getByRole("img", { name: "Image 1" });
+  await expect(images).toHaveCount(2);
+  for (const one of await images.all()) await expect(one).toHaveJSProperty("naturalWidth", 8);
+  await audit(page);
+  await images.first().tap();
+  await expect(images.first()).toHaveJSProperty("offsetHeight", 128);
 });
 
 test("older turns load on scroll, and the reader's place holds", async ({ app, desk }) => {
@@ -63,6 +103,9 @@ test("a tap copies a message's Markdown, or a code block", async ({ app, context
   await context.grantPermissions(["clipboard-read"]);
   const answer = 'Run *this*:\n\n```sh\necho "a < b"\n```';
   await app.open((await Talker.start(desk, [line.answer(answer)])).puppet.pane.page);
+  await expect(app.button("Copy message")).toHaveCSS("opacity", "0");
+  await app.conversation.getByText("this").tap();
+  await expect(app.button("Copy message")).toHaveCSS("opacity", "1");
   for (const [button, text] of [["Copy code", 'echo "a < b"'], ["Copy message", answer]] as const) {
     await app.button(button).tap();
     await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(text);
@@ -84,12 +127,12 @@ test("hostile Markdown, file names and diffs stay text, and nothing is wider tha
   };
   await isText(app.conversation);
   await app.tab("Changes").tap();
-  await app.changes.getByRole("link", { name }).tap();
+  await expect(changed(app, name)).toBeVisible();
   await isText(app.changes);
   await expect(page).not.toHaveTitle("owned");
 });
 
-test("changes follow the repository, from file to file and back", async ({ app, desk }) => {
+test("changes follow the repository", async ({ app, desk }) => {
   const talker = await Talker.start(desk, [], { directory: "shop" });
   const run = (script: string) => execSync(script, { cwd: join(desk.folder, "shop") });
   run("git init -q && git checkout -qb topic && echo one > a.js && git add . && git -c user.name=t -c user.email=t@t commit -qm first");
@@ -99,12 +142,9 @@ test("changes follow the repository, from file to file and back", async ({ app, 
   await expect(app.changes).toContainText(/topic.*Nothing has changed/);
   run("echo two > a.js && echo three > b.js");
   talker.write([]);
-  await app.changes.getByRole("link", { name: "a.js +1 −1" }).tap();
-  await expect(app.changes.locator(".removed")).toHaveText("one");
-  await app.changes.getByRole("link", { name: "Next file", exact: true }).tap();
-  await expect(app.changes.locator(".added")).toHaveText("three");
-  await app.changes.getByRole("link", { name: "All changed files" }).tap();
-  await expect(app.changes).toContainText("Untracked · 1");
+  await expect(headers(app)).toHaveText(["a.js +1 −1", "b.js new · untracked"]);
+  await expect(changed(app, "a.js").locator(".removed")).toHaveText("one");
+  await expect(changed(app, "b.js").locator(".added")).toHaveText("three");
 });
 
 test("without a certain transcript the terminal is shown, with the reason", async ({ app, desk }) => {

@@ -62,10 +62,9 @@ test.describe("every screen", () => {
     const talker = await Talker.start(desk, [line.user("fix it"), edit, line.result("a", "ok"), line.answer("# Done\n\n```\nmake\n```")], { directory: "shop" });
     execSync("git init -q && echo b > cart.js", { cwd: `${desk.folder}/shop` });
     await app.open(talker.puppet.pane.page);
-    await app.conversation.locator("summary").tap();
+    await app.conversation.locator(".call summary").tap();
     await check();
     await app.tab("Changes").tap();
-    await app.changes.getByRole("link", { name: "cart.js" }).tap();
     await expect(app.changes.locator(".added")).toBeVisible();
     await check();
     await app.button("Recent and quick replies").tap();

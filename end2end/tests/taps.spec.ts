@@ -26,7 +26,7 @@ test("with the focus left in the reply box, the first tap on No denies, and noth
   await app.open(talker.puppet.pane.page);
   await app.reply.fill("and then");
   talker.write([line.call("a", "Bash", { command: "rm -rf build" })], claude.asksToRun("rm -rf build"));
-  await expect(app.conversation.locator("details[open]")).toBeVisible();
+  await expect(app.conversation.locator(".call[data-status=waiting]")).toBeVisible();
   await expect(app.pane.locator(".chip").first()).toBeAttached();
   const [no, tab] = [await ready(app.button("No")), await ready(app.tab("Terminal"))];
   await expect(app.reply).toBeFocused();

@@ -6,7 +6,7 @@ import type { Route } from "@playwright/test";
 import { audit } from "../support/audit.ts";
 import { TOKEN } from "../support/desk.ts";
 import { claude } from "../support/puppet.ts";
-import { Repository } from "../support/repository.ts";
+import { Repository, changed, headers } from "../support/repository.ts";
 import { Talker, line } from "../support/talker.ts";
 import { type App, test as base, expect } from "../support/test.ts";
 
@@ -72,12 +72,11 @@ const test = base.extend<{ shop: Shop }>({
 
 const link = (app: App, name: string | RegExp) => app.pane.getByRole("link", { name });
 const receipt = (app: App) => app.pane.getByRole("region", { name: "Last turn" });
-/** The files under a heading of a list or a preview. */
-const under = (app: App, heading: string) => app.changes.locator(`h4:has-text("${heading}") + .files .file`);
+/** The rows under a heading of a list or a preview. */
+const under = (app: App, heading: string) => app.changes.locator(`:is(h4, summary):has-text("${heading}") + .files .file`);
 
 async function previewUndo(app: App): Promise<void> {
-  await receipt(app).getByRole("link", { name: "Review this turn" }).tap();
-  await link(app, "Undo…").tap();
+  await receipt(app).getByRole("link", { name: "Undo" }).tap();
 }
 
 /** Taps a button that undoes, and keeps its request from the server until `meanwhile` has run. */
@@ -97,17 +96,17 @@ test("an earlier receipt opens its own diff, and one file of that turn is undone
   await expect(app.conversation.locator(".receipt b")).toHaveText(["2 files, +1 −2", "1 file, +1 −1"]);
   await audit(app.page);
 
-  await earlier.getByRole("link", { name: "Review this turn" }).tap();
+  await earlier.getByRole("link", { name: "Review" }).tap();
   await expect(app.changes).toContainText(/An earlier turn, .*: first/);
   await expect(link(app, "Last turn")).not.toHaveAttribute("aria-current", "true");
-  await expect(under(app, "Files")).toHaveText(["cart.js +1 −1", "draft.txt deleted −1"]);
+  await expect(headers(app)).toHaveText(["cart.js +1 −1", "draft.txt deleted −1"]);
   await expect(under(app, "Other turns")).toHaveText([/^second .* · 1 file, \+1 −1$/]);
   await audit(app.page);
-  await link(app, "draft.txt").tap();
-  await expect(app.changes.locator(".removed")).toHaveText("untracked");
+  await expect(changed(app, "draft.txt")).toContainText("This file was deleted.");
+  await expect(changed(app, "draft.txt").locator(".removed")).toHaveText("untracked");
 
   const files = shop.repository.files();
-  await link(app, "Undo this file…").tap();
+  await changed(app, "draft.txt").getByRole("link", { name: "Undo this file…" }).tap();
   await expect(under(app, "Will change")).toHaveText(["draft.txt comes back"]);
   await app.button("Undo 1 file").tap();
   await expect(app.reply).toHaveValue('I undid changes from your turn for "first". These files are as before again: draft.txt.');
@@ -124,6 +123,7 @@ test("going back to before an earlier turn undoes the later turns too, and is re
   await app.tab("Changes").tap();
   await expect(under(app, "Other turns")).toHaveText([/^second/, /^first/]);
   await expect(link(app, "Go back to before this turn…")).toBeHidden();
+  await app.changes.getByText("Other turns").tap();
   await link(app, /^second/).tap();
   await link(app, "Go back to before this turn…").tap();
   await expect(app.changes).toContainText("Undo 2 turns?");
@@ -173,12 +173,14 @@ test("an undo is refused while the agent works", async ({ app, shop }) => {
 test("a second tap, Back and reload do no harm", async ({ app, page, shop }) => {
   const before = shop.repository.files();
   await shop.turn("first", { "cart.js": "two\n", "new.js": "new\n" });
-  await previewUndo(app);
+  await receipt(app).getByRole("link", { name: "Review" }).tap();
+  await link(app, "Undo…").tap();
   await expect(app.button("Undo 2 files")).toBeVisible();
   const preview = page.url();
   await app.button("Undo 2 files").dblclick();
   const message = "I undid changes from your last turn. These files are as before again: cart.js and new.js.";
   await expect(app.changes).toContainText("Undone.");
+  await expect(app.pane).toContainText("A line that tells the agent is in the reply box.");
   await expect(app.reply).toHaveValue(message);
 
   await page.goBack();
@@ -187,7 +189,7 @@ test("a second tap, Back and reload do no harm", async ({ app, page, shop }) => 
   await app.isLive();
   await expect(link(app, "Redo…")).toBeVisible();
   await expect(link(app, "Undo…")).toBeHidden();
-  await app.load(preview);
+  await page.goto(preview);
   await app.isLive();
   await expect(under(app, "Already undone")).toHaveText(["cart.js", "new.js"]);
   await expect(app.button(/^Undo/)).toBeHidden();
@@ -212,12 +214,12 @@ test("a commit starts from every file and the task, and marks the last turn's fi
   await shop.turn("first", { "tax.js": "two\n" });
   await shop.turn("second", { "cart.js": "two\n", "new.js": "new\n" });
   await app.tab("Changes").tap();
-  await link(app, "Commit…").tap();
+  await link(app, /^Commit \d+ files?$/).tap();
   const [all, ticked] = [app.changes.getByRole("checkbox", { name: "Select all" }), app.changes.locator("label:has([name=files]:checked) bdi")];
   const everyFile = ["cart.js", "tax.js", "draft.txt", "new.js"];
   await expect(ticked).toHaveText(everyFile);
   await expect(app.changes.locator("label", { hasText: "Last turn" }).locator("bdi")).toHaveText(["cart.js", "new.js"]);
-  await expect(app.changes.getByLabel("Commit message")).toHaveValue("Fix the totals");
+  await expect(app.pane.getByLabel("Commit message")).toHaveValue("Fix the totals");
   await audit(app.page);
 
   await app.changes.getByRole("checkbox", { name: "tax.js" }).uncheck();

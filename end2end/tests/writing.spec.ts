@@ -103,6 +103,7 @@ test("an answer is read aloud without its code, until it is stopped or the page 
   const { puppet } = await Talker.start(desk, [line.user("fix it"), line.answer("It is **fixed**.\n\n```js\nlet a;\n```\n\n- Tests pass")]);
   await app.open(puppet.pane.page);
   const button = app.button("Read aloud");
+  await app.conversation.getByText("fixed").tap();
   await button.tap();
   await expect(button).toHaveAttribute("aria-pressed", "true");
   expect(await queued()).toEqual(["It is fixed.", "Code block.", "Tests pass"]);

@@ -28,6 +28,7 @@ const HARMLESS: &[&str] = &[
     "/fn/changes",
     "/fn/conversation",
     "/fn/history",
+    "/fn/lines",
     "/fn/note_activity",
     "/fn/passkey_challenge",
     "/fn/passkey_options",

@@ -1,19 +1,21 @@
-//! A pane's repository: its changes and files as finished HTML, and committing and pushing.
+//! A pane's repository: its changes and files, and committing and pushing.
 
 use leptos::prelude::*;
 use model::PaneId;
 #[cfg(feature = "ssr")]
 use {
     crate::{
-        backend::{act, authenticated, redirect_plain_form, review},
+        backend::{act, authenticated, redirect_plain_form, review::Reader},
         wire::Draft,
     },
-    model::{ActionKind, ChosenFile, Code, NewCommit, Undo, UndoPreview},
-    render::{Address, View},
+    model::{
+        ActionKind, ChosenFile, Code, NewCommit, Undo, UndoPreview,
+        view::{Address, View},
+    },
 };
 
 use super::{Target, assert_pane_actions};
-use crate::wire::{ApiError, Review};
+use crate::wire::{ApiError, Part, Review, json::Json};
 
 assert_pane_actions!(CommitFiles, PushBranch, UndoTurn);
 
@@ -23,16 +25,33 @@ pub fn branch_page(pane: &PaneId) -> String {
 }
 
 /// What the pane's page shows when its address has this `query`.
-#[server(prefix = "/fn", endpoint = "changes")]
+#[server(prefix = "/fn", endpoint = "changes", output = Json)]
 pub async fn read_review(
     pane: PaneId,
     query: String,
     known_hash: Option<u32>,
 ) -> Result<Review, ApiError> {
     let (services, caller) = authenticated()?;
-    let address = Address::parse(pane, &query);
-    let address = address.ok_or_else(|| Code::BadRequest.because("there is no such view"))?;
-    Ok(review::render(&services.monitor, &caller, address, known_hash).await?)
+    let reader = Reader { monitor: &services.monitor, caller: &caller };
+    Ok(reader.page(address(pane, &query)?, known_hash).await?)
+}
+
+/// The part of a diff or a file that an address with this `query` starts at.
+#[server(prefix = "/fn", endpoint = "lines", output = Json)]
+pub async fn read_part(pane: PaneId, query: String) -> Result<Part, ApiError> {
+    let (services, caller) = authenticated()?;
+    let reader = Reader { monitor: &services.monitor, caller: &caller };
+    Ok(reader.part(address(pane, &query)?).await?)
+}
+
+#[cfg(feature = "ssr")]
+fn address(pane: PaneId, query: &str) -> Result<Address, model::Refusal> {
+    Address::parse(pane, query).ok_or_else(no_such_view)
+}
+
+#[cfg(feature = "ssr")]
+fn no_such_view() -> model::Refusal {
+    Code::BadRequest.because("there is no such view")
 }
 
 /// Commits the chosen files. Each of `files` is a version, a colon and a path.
@@ -73,9 +92,8 @@ pub async fn undo_turn(
     query: String,
 ) -> Result<(String, String), ApiError> {
     let (services, caller) = authenticated()?;
-    let address = Address::parse(target.pane.clone(), &query);
-    let (direction, address) = (address.and_then(|address| Some((address.direction?, address))))
-        .ok_or_else(|| Code::BadRequest.because("there is no such view"))?;
+    let address = address(target.pane.clone(), &query)?;
+    let direction = address.direction.ok_or_else(no_such_view)?;
     let undo = Undo { version, choice: address.undo_choice() };
     let result = undo.result(&target.pane, direction);
     act(ActionKind::Undo(target.pane.clone(), direction, undo), target.same_pane(), &request)

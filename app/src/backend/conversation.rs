@@ -2,11 +2,12 @@
 
 use futures_util::future::join_all;
 use model::{
-    Caller, Conversation, Message, PageCursor, PaneId, Query, Refusal, Status, Turn,
+    Caller, Conversation, Message, PageCursor, Pane, PaneId, Query, Refusal, Rights, Turn,
     files::{File, FilePage, is_image},
+    view::Address,
 };
 use monitor::Monitor;
-use render::{Address, Context};
+use render::{Context, Receipts};
 
 use super::rendering::{hash_of, off_thread};
 use crate::wire::{RenderedConversation, RenderedMessage};
@@ -24,35 +25,50 @@ pub async fn read(
     let found: Conversation = monitor.query(caller, query).await?.try_into()?;
     let unavailable = found.unavailable.as_deref().map(render::remark).unwrap_or_default();
     let first_message = found.first_message.as_ref().map(render::first_message).unwrap_or_default();
+    let pane = monitor.pane(&pane).ok_or_else(|| monitor::no_pane(&pane))?;
+    let may_undo = caller.rights == Rights::Full && !pane.read_only;
+    let last =
+        pane.last_turn.as_ref().filter(|turn| Turn::has_receipt(turn) && !pane.status.is_at_work());
     let page = RenderedConversation {
         hash: 0,
         inside_heading: render::inside_heading(&found).into_string(),
-        receipt: last_receipt(monitor, &pane).unwrap_or_default(),
-        inside: render::inside(&pane, &found).into_string(),
-        messages: render_messages(monitor, caller, pane, found.messages).await?,
+        receipt: last.map(|turn| receipts(&pane, may_undo).last(turn).into()).unwrap_or_default(),
+        inside: render::inside(&pane.id, &found).into_string(),
         unavailable: unavailable.into_string(),
         first_message: first_message.into_string(),
-        id: found.id,
+        id: found.id.clone(),
         start: found.start,
         resume: found.resume,
+        messages: Box::pin(render_messages(monitor, caller, pane, found, may_undo)).await?,
     };
     Ok(RenderedConversation { hash: hash_of(&page), ..page })
 }
 
-fn last_receipt(monitor: &Monitor, id: &PaneId) -> Option<String> {
-    let pane = monitor.pane(id).filter(|pane| !pane.status.is_at_work())?;
-    let turn = pane.last_turn.filter(Turn::has_receipt)?;
-    Some(render::last_receipt(id, &turn, &pane.path).into_string())
+fn receipts(pane: &Pane, may_undo: bool) -> Receipts<'_> {
+    Receipts { pane: &pane.id, folder: &pane.path, may_undo }
+}
+
+/// A message between the HTML that stands `above` and `below` it.
+pub fn rendered(
+    message: &Message,
+    context: &Context,
+    above: String,
+    below: String,
+) -> RenderedMessage {
+    let step = render::step(message, context).filter(|_| above.is_empty() && below.is_empty());
+    let html = above + &render::message(message, context).into_string() + &below;
+    RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into(), step }
 }
 
 async fn render_messages(
     monitor: &Monitor,
     caller: &Caller,
-    id: PaneId,
-    messages: Vec<Message>,
+    pane: Pane,
+    found: Conversation,
+    may_undo: bool,
 ) -> Result<Vec<RenderedMessage>, Refusal> {
-    let pane = monitor.pane(&id).ok_or_else(|| monitor::no_pane(&id))?;
-    let named = last_mentions(&messages, &Context::of_conversation(&id, &pane.path));
+    let id = pane.id.clone();
+    let named = last_mentions(&found.messages, &Context::of_conversation(&pane, &found, None));
     let read = |path: &String| {
         let (id, path) = (id.clone(), path.clone());
         async move {
@@ -65,7 +81,7 @@ async fn render_messages(
     let reads: Vec<_> = plans.rev().take(PLANS_PER_PAGE).map(read).collect();
     let plans: Vec<(String, File)> = join_all(reads).await.into_iter().flatten().collect();
     off_thread(move || {
-        let context = Context::of_conversation(&id, &pane.path);
+        let context = Context::of_conversation(&pane, &found, None);
         let shown = |(_, path): &(u64, String)| {
             let address = Address::of_file(&id, path);
             match plans.iter().find(|(plan, _)| plan == path) {
@@ -74,25 +90,19 @@ async fn render_messages(
             }
         };
         let render = |message: &Message| {
-            let receipt = message
-                .previous_turn
-                .iter()
-                .map(|turn| render::earlier_receipt(&id, turn, &pane.path).into_string());
-            let mut html: String = receipt.collect();
-            html +=
-                &render::message(message, pane.status == Status::Waiting, &context).into_string();
-            html.extend(
-                named
-                    .iter()
-                    .filter(|(at, _)| *at == message.at)
-                    .filter_map(shown)
-                    .map(String::from),
-            );
-            RenderedMessage { at: message.at, hash: hash_of(&html), html: html.into() }
+            let receipt =
+                message.previous_turn.iter().map(|turn| receipts(&pane, may_undo).earlier(turn));
+            let files = named.iter().filter(|(at, _)| *at == message.at).filter_map(shown);
+            rendered(
+                message,
+                &context,
+                receipt.map(String::from).collect(),
+                files.map(String::from).collect(),
+            )
         };
         // The latest messages are on screen, so they get their colours before the time for
         // colouring runs out.
-        let mut rendered: Vec<_> = messages.iter().rev().map(render).collect();
+        let mut rendered: Vec<_> = found.messages.iter().rev().map(render).collect();
         rendered.reverse();
         rendered
     })

@@ -23,7 +23,7 @@ static WAITING: Mutex<VecDeque<(String, Caller, Flash)>> = Mutex::new(VecDeque::
 
 /// The address at which a plain form that was posted from `page` shows its error.
 pub fn error_page(page: &str, caller: Caller, error: ApiError) -> String {
-    let flash = Flash { error: Some(error.message), draft: error.draft, invitation: None };
+    let flash = Flash { error: Some(error.message), draft: error.draft, ..Flash::default() };
     attach(error.page.as_deref().unwrap_or(page), caller, flash)
 }
 
@@ -46,5 +46,9 @@ pub(crate) fn take(query: &QueryString, caller: &Caller) -> Option<Flash> {
     let id = query.get(PARAMETER)?;
     let mut waiting = WAITING.lock();
     let index = waiting.iter().position(|(kept, owner, _)| *kept == id && owner == caller)?;
-    waiting.remove(index).map(|(.., flash)| flash)
+    let (.., mut flash) = waiting.remove(index)?;
+    if query.get("view").as_deref() == Some("commit") {
+        flash.commit_message = flash.draft.take().map(|draft| draft.text);
+    }
+    Some(flash)
 }

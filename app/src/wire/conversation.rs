@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use model::steps::Step;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct RenderedMessage {
     /// The message's place in the transcript.
     pub at: u64,
     /// The hash of `html`, which changes when a tool call gets its result.
     pub hash: u32,
     pub html: Arc<str>,
+    /// Set for a tool call that is folded into a run.
+    pub step: Option<Step>,
 }
 
 /// A [`model::Conversation`] with its text as HTML. That type describes the fields that both have.
@@ -61,7 +64,7 @@ mod tests {
     use super::*;
 
     fn page(id: &str, start: u64, resume: u64, places: &[u64]) -> RenderedConversation {
-        let message = |&at| RenderedMessage { at, hash: 0, html: "".into() };
+        let message = |&at| RenderedMessage { at, hash: 0, html: "".into(), step: None };
         let messages = places.iter().map(message).collect();
         RenderedConversation { id: id.into(), start, resume, messages, ..Default::default() }
     }

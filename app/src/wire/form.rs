@@ -11,6 +11,8 @@ pub struct Flash {
     pub error: Option<String>,
     /// The text that was refused.
     pub draft: Option<Draft>,
+    /// The message of a commit that was refused, which the reply box must not take.
+    pub commit_message: Option<String>,
     pub invitation: Option<Invitation>,
 }
 

@@ -12,5 +12,8 @@ pub use self::{
     error::ApiError,
     form::{Draft, Flash},
     invitation::{Invitation, QrImage},
-    review::{Review, ReviewPage},
+    review::{
+        ChangeList, FileContent, LINES_PER_PART, Part, Review, ReviewContent, ReviewPage,
+        SubagentPage,
+    },
 };

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use detect::TranscriptFormat;
-use model::{Code, Conversation, CurrentConversation, Message, PageCursor, Refusal, Role, Tone};
+use model::{
+    Code, Conversation, ConversationImage, CurrentConversation, Image, Message, PageCursor,
+    Refusal, Role, Tone,
+};
 use transcript::find::Found;
 use watch::{PaneSnapshot, Watcher};
 
@@ -74,6 +77,25 @@ pub async fn read_subagent(
         Ok(Conversation { task, subagents, ..page })
     })
     .await?
+}
+
+/// Reads an image from the transcript of the pane's agent, or of one of its subagents.
+pub async fn read_image(
+    watcher: &Watcher,
+    snapshot: Arc<PaneSnapshot>,
+    wanted: ConversationImage,
+) -> Result<Image, Refusal> {
+    let (config, files) = (watcher.config().clone(), snapshot.agent_files());
+    let read = move || {
+        let Found::Certain(transcript) = identify(&config, &snapshot) else { return None };
+        let ConversationImage { conversation, subagent, image } = wanted;
+        match subagent {
+            Some(id) => transcript.subagent(&id)?.image(&conversation, &image).ok()?,
+            None => transcript.image(&conversation, &image).ok()?,
+        }
+    };
+    let found = disk::read(files, read).await?;
+    found.ok_or_else(|| Code::NotFound.because("this conversation has no such image"))
 }
 
 /// Returns the id of the pane's conversation. The transcript is looked for afresh, since `/clear`

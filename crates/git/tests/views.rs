@@ -204,7 +204,7 @@ async fn what_is_not_in_the_lines_is_said_in_words() {
         for (path, note, line) in [
             ("both", "a conflict", "+<<<<<<<"),
             ("mode", "executable now", ""),
-            ("link", "was a file, and is a link now", "+mode"),
+            ("link", "was a file, and is a symbolic link now", "+mode"),
             ("inner", "a submodule", "+Subproject commit"),
         ] {
             let (repository, comparison) =

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{GitRun, ListedTurn, TurnHeading};
+use crate::{GitRun, ListedTurn, TurnHeading, view::Address};
 
 /// How many changed files, or names in a folder, are listed at a time.
 pub const FILES_PER_PAGE: usize = 500;
@@ -116,6 +116,22 @@ pub struct Changes {
     pub run: Option<GitRun>,
 }
 
+impl Changes {
+    /// The index of the file that `address` names. Without an area, that is its last listing.
+    pub fn position_of(&self, address: &Address) -> Option<usize> {
+        self.files.iter().rposition(|file| {
+            Some(&file.path) == address.file.as_ref()
+                && address.area.is_none_or(|area| area == file.area)
+        })
+    }
+
+    /// `list` with the id of the turn that is listed, so that a diff stays with its turn once another
+    /// turn has followed.
+    pub fn pinned(&self, list: &Address) -> Address {
+        Address { turn: self.turn.as_ref().and_then(|turn| turn.id.clone()), ..list.list() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Commit {
@@ -194,6 +210,21 @@ pub enum Change {
     Deleted,
     Renamed,
     Conflicted,
+}
+
+impl Change {
+    /// The change in a word or a few, for a file that was at `from` if it was renamed. Empty if
+    /// only the file's contents changed.
+    pub fn describe(self, from: Option<&str>) -> String {
+        match (self, from) {
+            (_, Some(from)) => format!("renamed from {from}"),
+            (Self::Added, _) => "new".to_owned(),
+            (Self::Deleted, _) => "deleted".to_owned(),
+            (Self::Conflicted, _) => "conflict".to_owned(),
+            (Self::Renamed, None) => "renamed".to_owned(),
+            (Self::Modified, _) => String::new(),
+        }
+    }
 }
 
 /// A page of one file's changes.

@@ -34,6 +34,10 @@ pub struct GitRun {
     pub link: Option<String>,
     /// Set if the branch was switched while git ran: the branch that has the commit, or `HEAD`.
     pub landed_on: Option<String>,
+    /// The last lines that git and its hooks have printed. For a commit that was made, it is empty
+    /// once another commit is checked out.
+    #[serde(default)]
+    pub output: String,
 }
 
 impl GitRun {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Subagent, Todo, Turn};
+use crate::{PaneId, Subagent, Todo, Turn};
 
 /// Which part of a conversation is wanted. The default is the last page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,33 @@ pub struct Message {
     /// On a tool call, the id of the subagent that the call started.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub subagent: Option<String>,
+    /// The ids of the images that the user attached, or that the tool returned.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub images: Vec<String>,
+}
+
+/// Which image of a conversation is wanted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct ConversationImage {
+    /// The `id` of the conversation that has the message.
+    pub conversation: String,
+    /// The subagent's `id`, if that conversation is a subagent's.
+    pub subagent: Option<String>,
+    /// One of the message's `images`.
+    pub image: String,
+}
+
+impl ConversationImage {
+    pub fn url(&self, pane: &PaneId) -> String {
+        let query = crate::view::encode(&[
+            ("paneId", &pane.to_string()),
+            ("conversation", &self.conversation),
+            ("subagent", self.subagent.as_deref().unwrap_or_default()),
+            ("image", &self.image),
+        ]);
+        format!("/api/pane/conversation/image?{query}")
+    }
 }
 
 /// Whom a message is from.
@@ -169,6 +196,7 @@ impl Message {
             queued: false,
             previous_turn: None,
             subagent: None,
+            images: Vec::new(),
         }
     }
 }

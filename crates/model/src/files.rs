@@ -47,6 +47,12 @@ pub enum Content {
     },
     /// Any other file that is not text, or an image that is too large.
     Binary,
+    /// A symbolic link, which is never followed.
+    Link {
+        target: String,
+    },
+    /// A file that git tracks, and that is not in the work tree.
+    Deleted,
 }
 
 /// A page of the names in one folder of a repository.

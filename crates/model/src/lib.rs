@@ -7,6 +7,7 @@ mod address;
 mod agent;
 mod caller;
 mod changes;
+pub mod code;
 mod commit;
 mod completion;
 mod conversation;
@@ -29,11 +30,13 @@ mod scheduled;
 mod schema;
 mod splice;
 mod start;
+pub mod steps;
 mod team;
 mod text;
 mod time;
 mod uid;
 mod undo;
+pub mod view;
 mod words;
 mod work;
 
@@ -48,8 +51,8 @@ pub use changes::{
 pub use commit::{ChosenFile, GitCommand, GitRun, NewCommit, RunState};
 pub use completion::{Completion, Completions};
 pub use conversation::{
-    AnsweredQuestion, CallStatus, Conversation, FirstMessage, InputFormat, Message, PageCursor,
-    Role, Tone, ToolCall,
+    AnsweredQuestion, CallStatus, Conversation, ConversationImage, FirstMessage, InputFormat,
+    Message, PageCursor, Role, Tone, ToolCall,
 };
 pub use id::PaneId;
 pub use image::Image;
@@ -81,7 +84,7 @@ pub use uid::{JobId, PaneUid};
 pub use undo::{
     Direction, FileEffect, LeftFile, ListedTurn, TurnHeading, Undo, UndoChoice, UndoPreview,
 };
-pub use words::{age, ago, counted, letters};
+pub use words::{age, ago, counted, letters, readable};
 pub use work::{
     Accuracy, EditedFile, FailedCall, TestRun, Turn, TurnOutcome, TurnState, Undone, Usage,
     UsageLimit,

@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Code, Comparison, Completions, Conversation, CurrentConversation, Diff, DiffPage,
-    Direction, PageCursor, PaneId, Places, Refusal, Scope, UndoChoice, UndoPreview,
+    Changes, Code, Comparison, Completions, Conversation, ConversationImage, CurrentConversation,
+    Diff, DiffPage, Direction, PageCursor, PaneId, Places, Refusal, Scope, UndoChoice, UndoPreview,
     files::{File, FilePage, Folder},
     start::{OwnWorktrees, PastConversations, Restorable},
 };
@@ -17,6 +17,8 @@ pub enum Query {
     Conversation(PaneId, PageCursor),
     /// The conversation of the pane's subagent with this id. The answer is a `Conversation`.
     Subagent(PaneId, String, PageCursor),
+    /// An image in the transcript. The answer is a `File`.
+    ConversationImage(PaneId, ConversationImage),
     Explanation(PaneId),
     /// The agent's current conversation, for a reply that is being scheduled. Refused if no reply
     /// could be sent to the pane.
@@ -68,7 +70,7 @@ impl Query {
             Self::DeskUse(id) | Self::Explanation(id) | Self::ReplyExpected(id) => Some(id),
             Self::CurrentConversation(id) | Self::Completions(id, _) => Some(id),
             Self::CommitChoice(id, _) | Self::LastTurnHasChanges(id) => Some(id),
-            Self::UndoPreview(id, ..) => Some(id),
+            Self::UndoPreview(id, ..) | Self::ConversationImage(id, _) => Some(id),
             Self::File(id, _) | Self::Folder(id, ..) | Self::Subagent(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }

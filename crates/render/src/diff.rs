@@ -1,85 +1,71 @@
-//! A diff as rows that wrap. Signs and line numbers are drawn by the style sheet, so a selection
+//! A diff as coloured lines. Signs and line numbers are drawn by the style sheet, so a selection
 //! holds only code.
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
+use model::code::{CodeLine, LineKind, number_width};
 
 use crate::{
-    Address,
     colour::{Budget, Highlighter},
     text::readable,
     words,
 };
 
-/// How many unchanged lines surround a change after one tap, and after a second tap, which shows
-/// the whole file.
-const MORE_CONTEXT: [u32; 2] = [25, 1_000_000];
-
 struct Row<'a> {
-    class: &'static str,
-    /// The line's number. A hunk's heading has the number of the hunk's first line.
-    number: Option<u64>,
+    kind: LineKind,
+    /// See [`CodeLine::old`].
+    numbers: (Option<u64>, Option<u64>),
     text: &'a str,
 }
 
-/// The rows of a diff of the file `path`. If the diff's own `address` is given, each hunk's heading
-/// links to more context.
-pub fn rows(diff: &str, path: &str, address: Option<&Address>, budget: &Budget) -> Markup {
+/// The lines of a diff of the file `path`.
+pub fn diff_lines(diff: &str, path: &str) -> Vec<CodeLine> {
+    lines(diff, path, &Budget::default())
+}
+
+/// A diff that is only read, such as that of a tool call.
+pub fn block(diff: &str, path: &str, budget: &Budget) -> Markup {
+    let lines = lines(diff, path, budget);
+    html! {
+        div class="code-lines" style={ "--digits:" (number_width(&lines)) } {
+            @for line in &lines {
+                div class=(line.kind.as_str()) data-n=[line.number()] { (PreEscaped(&line.html)) }
+            }
+        }
+    }
+}
+
+fn lines(diff: &str, path: &str, budget: &Budget) -> Vec<CodeLine> {
     let mut rows = parse(diff);
     let shows_returns = !changed_line_ends(diff).is_empty();
-    for row in rows.iter_mut().filter(|row| row.class == "same" || !shows_returns) {
+    for row in rows.iter_mut().filter(|row| row.kind == LineKind::Same || !shows_returns) {
         row.text = row.text.trim_end_matches('\r');
     }
     let (mut old, mut new) = (Highlighter::new(path, budget), Highlighter::new(path, budget));
-    let mut render = |index: usize| {
-        let Row { class, number, text: line } = &rows[index];
-        let shown = line.trim_end_matches('\r');
+    let render = |(index, &Row { kind, numbers, text }): (usize, &Row)| {
+        let shown = text.trim_end_matches('\r');
         let words = |side: usize| {
             let other = counterpart(&rows, index).map(|other| other.trim_end_matches('\r'));
             let pair = other.map(|other| if side == 0 { [shown, other] } else { [other, shown] });
             pair.map(|[old, new]| words::changed(old, new)[side].clone()).unwrap_or_default()
         };
-        let code = match *class {
-            "removed" => old.line(shown, &words(0)),
-            "added" => new.line(shown, &words(1)),
-            "same" => {
+        let code = match kind {
+            LineKind::Removed => old.line(shown, &words(0)),
+            LineKind::Added => new.line(shown, &words(1)),
+            LineKind::Same => {
                 old.line(shown, &[]);
                 new.line(shown, &[])
             }
-            "hunk" => {
+            LineKind::Hunk => {
                 old.restart();
                 new.restart();
-                return heading(shown, *number, address);
+                readable(shown)
             }
-            _ => readable(shown),
+            LineKind::Remark => readable(shown),
         };
-        html! {
-            div class=(class) data-n={ @if let Some(number) = number { (number) } } {
-                (code)
-                @if shown.len() < line.len() { mark { "␍" } }
-            }
-        }
+        let html = html! { (code) @if shown.len() < text.len() { mark { "␍" } } };
+        CodeLine { kind, old: numbers.0, new: numbers.1, html: html.into_string() }
     };
-    let has_more = !rows.is_empty() && address.and_then(more_context).is_some();
-    html! {
-        @for index in 0..rows.len() { (render(index)) }
-        // A heading at the end leads to the lines below the last hunk.
-        @if has_more { (heading("", rows.iter().rev().find_map(|row| row.number), address)) }
-    }
-}
-
-fn more_context(address: &Address) -> Option<u32> {
-    MORE_CONTEXT.into_iter().find(|lines| Some(*lines) > address.context)
-}
-
-fn heading(function: &str, line: Option<u64>, address: Option<&Address>) -> Markup {
-    let Some((address, context)) =
-        address.and_then(|address| Some((address, more_context(address)?)))
-    else {
-        return html! { div class="hunk" data-n="" { (readable(function)) } };
-    };
-    let url = Address { context: Some(context), line, from: 0, ..address.clone() }.url();
-    let label = if context == MORE_CONTEXT[0] { "More context" } else { "Whole file" };
-    html! { div class="hunk" data-n="" { a href=(url) { b { (label) } (readable(function)) } } }
+    rows.iter().enumerate().map(render).collect()
 }
 
 fn parse(diff: &str) -> Vec<Row<'_>> {
@@ -89,22 +75,22 @@ fn parse(diff: &str) -> Vec<Row<'_>> {
     let take = |next: &mut Option<u64>| next.inspect(|number| *next = number.checked_add(1));
     let mut rows = Vec::new();
     for line in diff.split_terminator('\n') {
-        let (class, number, text) = match line.split_at_checked(1) {
-            Some(("+", rest)) => ("added", take(&mut new), rest),
-            Some(("-", rest)) => ("removed", take(&mut old), rest),
-            Some((" ", rest)) => ("same", take(&mut old).and(take(&mut new)), rest),
-            Some(("\\", rest)) => ("remark", None, rest),
+        let (kind, numbers, text) = match line.split_at_checked(1) {
+            Some(("+", rest)) => (LineKind::Added, (None, take(&mut new)), rest),
+            Some(("-", rest)) => (LineKind::Removed, (take(&mut old), None), rest),
+            Some((" ", rest)) => (LineKind::Same, (take(&mut old), take(&mut new)), rest),
+            Some(("\\", rest)) => (LineKind::Remark, (None, None), rest),
             Some(("@", _)) => {
                 let first = |sign| line.split_once(sign)?.1.split([',', ' ']).next()?.parse().ok();
                 (old, new) = (first(" -"), first(" +"));
-                ("hunk", new, line.splitn(3, "@@").nth(2).unwrap_or_default())
+                (LineKind::Hunk, (old, new), line.splitn(3, "@@").nth(2).unwrap_or_default())
             }
             _ => {
                 (old, new) = (None, None);
-                ("remark", None, line)
+                (LineKind::Remark, (None, None), line)
             }
         };
-        rows.push(Row { class, number, text });
+        rows.push(Row { kind, numbers, text });
     }
     rows
 }
@@ -114,21 +100,21 @@ fn parse(diff: &str) -> Vec<Row<'_>> {
 fn counterpart<'a>(rows: &[Row<'a>], index: usize) -> Option<&'a str> {
     /// In a longer run, lines at the same place seldom belong together.
     const LONGEST_RUN: usize = 50;
-    let class = rows[index].class;
-    let before = |end: usize, class| {
-        rows[..end].iter().rev().take(LONGEST_RUN).take_while(|row| row.class == class).count()
+    let kind = rows[index].kind;
+    let before = |end: usize, kind| {
+        rows[..end].iter().rev().take(LONGEST_RUN).take_while(|row| row.kind == kind).count()
     };
-    let after = |start: usize, class| {
-        rows[start..].iter().take(LONGEST_RUN).take_while(|row| row.class == class).count()
+    let after = |start: usize, kind| {
+        rows[start..].iter().take(LONGEST_RUN).take_while(|row| row.kind == kind).count()
     };
-    let place = before(index, class);
-    let (start, length) = match class {
-        "removed" => {
-            let start = index + after(index, class);
-            (start, after(start, "added"))
+    let place = before(index, kind);
+    let (start, length) = match kind {
+        LineKind::Removed => {
+            let start = index + after(index, kind);
+            (start, after(start, LineKind::Added))
         }
         _ => {
-            let length = before(index - place, "removed");
+            let length = before(index - place, LineKind::Removed);
             (index - place - length, length)
         }
     };
@@ -152,21 +138,34 @@ pub fn changed_line_ends(diff: &str) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     fn html(diff: &str) -> String {
-        super::rows(diff, "", None, &super::Budget::default()).into_string()
+        block(diff, "", &Budget::default()).into_string()
     }
 
     #[test]
     fn lines_are_numbered_from_their_hunk() {
-        let html = html("@@ -9,2 +19,2 @@ fn a\n b\n--c\n+=d\n");
-        let rows = [
-            ("hunk", "", " fn a"),
-            ("same", "19", "b"),
-            ("removed", "10", "-c"),
-            ("added", "20", "=d"),
+        let lines = diff_lines("@@ -9,2 +19,2 @@ fn a\n b\n--c\n+=d\n", "");
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| (line.kind.as_str(), line.old, line.new, &*line.html))
+            .collect();
+        let expected = [
+            ("hunk", Some(9), Some(19), " fn a"),
+            ("same", Some(9), Some(19), "b"),
+            ("removed", Some(10), None, "-c"),
+            ("added", None, Some(20), "=d"),
         ];
-        let row = |(class, n, text)| format!(r#"<div class="{class}" data-n="{n}">{text}</div>"#);
-        assert_eq!(html, rows.map(row).concat());
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn a_coloured_line_gives_back_its_text() {
+        let code = "if (a < b && c > \"&lt;\") return;";
+        let line = &diff_lines(&format!("+{code}\n"), "a.js")[0];
+        assert!(line.html.contains("<span"), "{}", line.html);
+        assert_eq!(line.text(), code);
     }
 
     #[test]

@@ -1,13 +1,11 @@
-//! What is inside a turn: the to-do list, the subagents, and a subagent's own conversation.
+//! What is inside a turn: the to-do list and the subagents.
 
 use maud::{Markup, html};
-use model::{Conversation, PaneId, Subagent, SubagentStatus, Todo, TodoStatus, counted};
-
-use crate::{
-    Address, Context, message,
-    parts::{buttons, icon, note, page_at},
-    text::readable,
+use model::{
+    Conversation, PaneId, Subagent, SubagentStatus, Todo, TodoStatus, counted, view::Address,
 };
+
+use crate::{parts::icon, text::readable};
 
 /// The turn in one line, such as `Step 2 of 3: Write tests · 1 subagent running`. Empty if the turn
 /// has no list and no subagents.
@@ -58,7 +56,8 @@ fn todo(todo: &Todo) -> Markup {
     }
 }
 
-fn status(subagent: &Subagent) -> (&'static str, &'static str) {
+/// A subagent's status in the style sheet, and in a word.
+pub fn subagent_status(subagent: &Subagent) -> (&'static str, &'static str) {
     match subagent.status {
         SubagentStatus::Running => ("running", "Running"),
         SubagentStatus::Done => ("done", "Done"),
@@ -68,7 +67,7 @@ fn status(subagent: &Subagent) -> (&'static str, &'static str) {
 }
 
 fn subagent_row(pane: &PaneId, subagent: &Subagent) -> Markup {
-    let (status, word) = status(subagent);
+    let (status, word) = subagent_status(subagent);
     html! {
         li data-status=(status) {
             a class="file" href=(Address::of_subagent(pane, &subagent.id).url()) {
@@ -79,31 +78,5 @@ fn subagent_row(pane: &PaneId, subagent: &Subagent) -> Markup {
                 }
             }
         }
-    }
-}
-
-/// A page of a subagent's conversation. `folder` is where the agent works.
-pub fn subagent(address: &Address, page: &Conversation, folder: &str) -> Markup {
-    let context = Context::of_conversation(&address.pane, folder);
-    let listed = page.subagents.iter().find(|one| Some(&one.id) == address.subagent.as_ref());
-    let state = listed.map(|subagent| format!(" · {}", status(subagent).1));
-    html! {
-        div class="file-bar" {
-            a class="tool" aria-label="Back to the conversation" href=(address.pane.page()) {
-                (icon("back"))
-            }
-            p class="file" {
-                span {
-                    bdi { (readable(page.task.as_deref().unwrap_or_default())) } " "
-                    small { "Subagent" (state.unwrap_or_default()) }
-                }
-            }
-        }
-        (buttons([("Earlier messages", (page.start > 0).then(|| page_at(address, page.start as usize)))]))
-        div class="subagent" {
-            @for one in &page.messages { (message(one, false, &context)) }
-            @if page.messages.is_empty() { (note("No messages yet")) }
-        }
-        (buttons([("Latest messages", (address.from > 0).then(|| page_at(address, 0)))]))
     }
 }

@@ -1,14 +1,21 @@
 //! Renders Markdown, and shows raw HTML as text. Links lead only to the web and to a pane's files,
 //! and only a pane's files are shown as images.
 
+use std::collections::HashMap;
+
 use maud::{Markup, PreEscaped, Render, html};
-use model::files::{is_image, mentions};
+use model::{
+    files::{is_image, mentions},
+    view::Address,
+};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TextMergeStream};
+use pulldown_cmark::{
+    CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, TextMergeStream,
+};
 
 use crate::{
-    Address, Context, colour,
-    parts::code_box,
+    Context, colour,
+    parts::{code_box, image},
     text::{exact, readable},
 };
 
@@ -22,6 +29,9 @@ const CONTENT: PreEscaped<&str> = PreEscaped("<>");
 const LINK_END: &str = "</a>";
 const HEAD_END: &str = "</tr></thead>";
 
+/// Starts the id of a heading, so that a document can't take an id that the page uses.
+const ANCHOR: &str = "heading-";
+
 pub fn html(source: &str, context: &Context) -> Markup {
     let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     // The parser pads every short row to its table's width, so a few bytes could make millions of
@@ -31,6 +41,8 @@ pub fn html(source: &str, context: &Context) -> Markup {
     // The language of the code block that is open.
     let mut language: Option<String> = None;
     let mut open_links = 0_usize;
+    let mut anchors =
+        if context.has_anchors { anchors(source, options) } else { Vec::new() }.into_iter();
     for event in TextMergeStream::new(Parser::new_ext(source, options)) {
         let words =
             |words: &str| if open_links > 0 { readable(words) } else { context.linked(words) };
@@ -44,7 +56,8 @@ pub fn html(source: &str, context: &Context) -> Markup {
                     _ => None,
                 };
                 let in_table_head = closers.last().is_some_and(|closer| closer == HEAD_END);
-                let template = element(&tag, in_table_head, context).into_string();
+                let id = matches!(tag, Tag::Heading { .. }).then(|| anchors.next()).flatten();
+                let template = element(&tag, id, in_table_head, context).into_string();
                 let (opener, closer) = template.split_once(CONTENT.0).unwrap_or_default();
                 open_links += usize::from(closer == LINK_END);
                 closers.push(closer.to_owned());
@@ -62,7 +75,7 @@ pub fn html(source: &str, context: &Context) -> Markup {
             },
             Event::Html(raw) | Event::InlineHtml(raw) => readable(&raw),
             Event::Code(text) => html! { code { (words(&text)) } },
-            Event::SoftBreak if context.is_document => html! { " " },
+            Event::SoftBreak if context.document.is_some() => html! { " " },
             // Agents write for a terminal, where every line end starts a new line.
             Event::SoftBreak | Event::HardBreak => html! { br; },
             Event::Rule => html! { hr; },
@@ -72,6 +85,29 @@ pub fn html(source: &str, context: &Context) -> Markup {
         piece.render_to(&mut output);
     }
     PreEscaped(output)
+}
+
+/// The id of each heading, in order. As on GitHub, a repeated heading gets a number.
+fn anchors(source: &str, options: Options) -> Vec<String> {
+    let (mut ids, mut counts, mut open) = (Vec::new(), HashMap::new(), None::<String>);
+    for event in Parser::new_ext(source, options) {
+        match (event, &mut open) {
+            (Event::Start(Tag::Heading { .. }), _) => open = Some(String::new()),
+            (Event::Text(text) | Event::Code(text), Some(words)) => words.push_str(&text),
+            (Event::End(TagEnd::Heading(_)), _) => {
+                let id = anchor(&open.take().unwrap_or_default());
+                let earlier = counts.entry(id.clone()).and_modify(|count| *count += 1).or_insert(0);
+                ids.push(if *earlier == 0 { id } else { format!("{id}-{earlier}") });
+            }
+            _ => {}
+        }
+    }
+    ids
+}
+
+fn anchor(heading: &str) -> String {
+    let name = heading.trim().to_lowercase().replace(' ', "-");
+    format!("{ANCHOR}{}", name.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), ""))
 }
 
 /// An upper bound on the cells of all tables: each line from a `|---|` row to the next blank line
@@ -90,13 +126,13 @@ fn most_table_cells(source: &str) -> usize {
 }
 
 /// The template of a Markdown element, with [`CONTENT`] in place of what the element holds.
-fn element(tag: &Tag, in_table_head: bool, context: &Context) -> Markup {
+fn element(tag: &Tag, id: Option<String>, in_table_head: bool, context: &Context) -> Markup {
     match tag {
         Tag::Paragraph => html! { p { (CONTENT) } },
         Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. } => {
-            html! { h4 { (CONTENT) } }
+            html! { h4 id=[id] { (CONTENT) } }
         }
-        Tag::Heading { .. } => html! { h5 { (CONTENT) } },
+        Tag::Heading { .. } => html! { h5 id=[id] { (CONTENT) } },
         Tag::BlockQuote(_) => html! { blockquote { (CONTENT) } },
         Tag::CodeBlock(_) => code_box(CONTENT.render()),
         Tag::HtmlBlock => html! { p class="raw" { (CONTENT) } },
@@ -113,16 +149,20 @@ fn element(tag: &Tag, in_table_head: bool, context: &Context) -> Markup {
         Tag::Strikethrough => html! { del { (CONTENT) } },
         // Only a document shows an image in place. A message's images are shown below the message.
         Tag::Image { dest_url, .. }
-            if context.is_document
+            if context.document.is_some()
                 && is_image(dest_url)
                 && let Some(file) = file_at(dest_url, context) =>
         {
-            html! { (file.image(None, "")) span class="unseen" { (CONTENT) } }
+            html! { (image(&file)) span class="unseen" { (CONTENT) } }
         }
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }
             if let Some(file) = file_at(dest_url, context) =>
         {
-            html! { a href=(file.url()) { (CONTENT) } }
+            let heading = dest_url.split_once('#').filter(|_| file.line.is_none());
+            let heading = heading.map(|(_, name)| percent_decode_str(name).decode_utf8_lossy());
+            html! {
+                a href={ (file.url()) @if let Some(name) = heading { "#" (anchor(&name)) } } { (CONTENT) }
+            }
         }
         Tag::Link { dest_url, .. } => web_link(dest_url, ""),
         Tag::Image { dest_url, .. } => web_link(dest_url, "Image: "),
@@ -132,6 +172,9 @@ fn element(tag: &Tag, in_table_head: bool, context: &Context) -> Markup {
 
 /// The address of the pane's file that a link's `url` names, if it names one.
 fn file_at(url: &str, context: &Context) -> Option<Address> {
+    if let Some(document) = &context.document {
+        return linked_from(document, url, context);
+    }
     let url = url
         .split_once('#')
         .filter(|(_, place)| !place.starts_with('L'))
@@ -141,6 +184,25 @@ fn file_at(url: &str, context: &Context) -> Option<Address> {
     let word = url.replace(' ', "_");
     let mention = mentions(&word).next().filter(|mention| mention.range == (0..url.len()))?;
     Some(Address { line: mention.line, ..context.address(&url[..mention.path.len()])? })
+}
+
+/// Where a link in `document` leads. There, any address without a scheme or a host is a path.
+fn linked_from(document: &Address, url: &str, context: &Context) -> Option<Address> {
+    let (path, place) = url.split_once('#').unwrap_or((url, ""));
+    let path = percent_decode_str(path.split('?').next()?).decode_utf8_lossy();
+    let number = |text: &str| text.split(['-', ':']).next()?.parse().ok();
+    let (path, line) = match path.split_once(':') {
+        Some((path, line)) => (path, Some(number(line).filter(|_| path.contains('.'))?)),
+        None => (&*path, place.strip_prefix('L').and_then(number)),
+    };
+    let is_in_repository = !document.file.as_deref()?.starts_with(['/', '~']);
+    let address = match path.strip_prefix('/') {
+        _ if path.is_empty() => document.clone(),
+        Some(host) if host.starts_with('/') => return None,
+        Some(from_top) if is_in_repository => Address::of_file(&document.pane, from_top),
+        _ => context.address(path)?,
+    };
+    Some(Address { line, ..address })
 }
 
 /// A link to a web page. For any other kind of address, only the link's words are kept.
@@ -169,10 +231,8 @@ mod tests {
     #[test]
     fn paths_lead_to_the_panes_files_from_where_the_text_stands() {
         let pane = "%4".parse().unwrap();
-        let said = within(
-            "In `src/a_b.js:3`, [c.js](../c.js)",
-            &Context::of_conversation(&pane, "/shop/web"),
-        );
+        let said =
+            within("In `src/a_b.js:3`, [c.js](../c.js)", &Context::in_folder(&pane, "/shop/web"));
         assert!(
             said.contains("file=%2Fshop%2Fweb%2Fsrc%2Fa_b.js&amp;line=3\">src/a_b.js:3</a></code>"),
             "{said}"

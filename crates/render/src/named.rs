@@ -4,11 +4,13 @@ use maud::{Markup, html};
 use model::{
     Message, Role, Tone,
     files::{Content, File, is_image, is_markdown, mentions},
+    view::Address,
 };
 
 use crate::{
-    Address, Context, markdown,
-    parts::note,
+    Context,
+    document::with_front_matter,
+    parts::{image, note},
     text::{exact, readable},
 };
 
@@ -21,7 +23,7 @@ const PLAN_BYTES: usize = 32 * 1024;
 /// takes.
 pub fn named_files(message: &Message, context: &Context) -> Vec<String> {
     let paths: Vec<&str> = match &message.tool {
-        _ if message.tone != Tone::Normal => Vec::new(),
+        _ if message.tone != Tone::Normal || !message.images.is_empty() => Vec::new(),
         Some(tool) => tool.path.as_deref().filter(|_| tool.output.is_some()).into_iter().collect(),
         None if message.role == Role::Assistant => {
             mentions(&message.text).map(|mention| mention.path).collect()
@@ -40,12 +42,11 @@ pub fn named_files(message: &Message, context: &Context) -> Vec<String> {
     named
 }
 
-/// The image has no description, so that a file which is missing takes no room on the page.
 pub fn named_image(address: &Address) -> Markup {
     let name = address.file.as_deref().unwrap_or_default();
     html! {
         a class="named-image" href=(address.url()) aria-label={ "Image " (exact(name)) } {
-            (address.image(None, ""))
+            (image(address))
         }
     }
 }
@@ -58,7 +59,7 @@ pub fn named_plan(address: &Address, file: &File) -> Markup {
         details class="call plan" open {
             summary { b { "Plan" } bdi { (readable(name)) } }
             div class="prose" {
-                (markdown::html(shown, &Context::of_document(&address.pane, &file.path)))
+                (with_front_matter(shown, &Context::of_document(&address.pane, &file.path)))
                 @if shown.len() < source.len() { (note("The plan is cut here.")) }
                 p { a href=(address.url()) { "Open file" } }
             }

@@ -13,18 +13,9 @@ pub fn exact(text: &str) -> Markup {
     }
 }
 
-/// Text for a person to read. A character that would hide or reorder others is shown by its number.
+/// [`model::readable`] text, in a template.
 pub fn readable(text: &str) -> Markup {
-    let deceives = |c: char| match c {
-        '\n' | '\t' | '\r' => false,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
-        _ => c.is_control(),
-    };
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if deceives(c) { shown += &format!("⟨U+{:04X}⟩", u32::from(c)) } else { shown.push(c) }
-    }
-    exact(&shown)
+    exact(&model::readable(text))
 }
 
 #[cfg(test)]

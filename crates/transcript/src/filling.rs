@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::{Transcript, kept_lines::KeptLines, page::Page, source::Source};
+use crate::{Transcript, images::LineImages, kept_lines::KeptLines, page::Page, source::Source};
 
 /// How far past a page the ends of its calls are looked for.
 const AHEAD_BYTES: u64 = 2 * 1024 * 1024;
@@ -19,9 +19,7 @@ pub fn page<'a>(
         while !page.is_full()
             && let Some((at, events)) = lines.next()?
         {
-            for (index, event) in events.into_iter().enumerate().rev() {
-                page.add(at, index, event);
-            }
+            page.add_line(at, events, LineImages::of(at, &lines.line));
         }
         io::Result::Ok((page, lines))
     };

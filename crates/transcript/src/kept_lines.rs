@@ -14,6 +14,8 @@ pub struct KeptLines<'a> {
     floor: u64,
     /// Where the last whole line ends.
     pub written: u64,
+    /// The bytes of the line that was returned last.
+    pub line: Vec<u8>,
 }
 
 impl<'a> KeptLines<'a> {
@@ -21,11 +23,12 @@ impl<'a> KeptLines<'a> {
     /// `floor`.
     pub fn new(transcript: &'a Transcript, source: &'a Source, floor: u64, end: u64) -> Self {
         let (lines, look_back) = (Backward::new(source, floor, end), LookBack::default());
-        Self { transcript, source, lines, look_back, floor, written: end }
+        Self { transcript, source, lines, look_back, floor, written: end, line: Vec::new() }
     }
 
     /// Steps back one line, and returns the line's offset and events.
     pub fn next(&mut self) -> io::Result<Option<(u64, Vec<Event>)>> {
+        self.line = Vec::new();
         while let Some((at, line)) = self.lines.next()? {
             if !line.ends_with(b"\n") {
                 self.written = at;
@@ -44,6 +47,7 @@ impl<'a> KeptLines<'a> {
             if let Some(from) = dropped_from {
                 self.lines = Backward::new(self.source, self.floor.min(from), from);
             }
+            self.line = line;
             return Ok(Some((at, events)));
         }
         Ok(None)

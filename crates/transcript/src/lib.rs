@@ -18,6 +18,7 @@ pub mod find;
 mod follow;
 mod gemini;
 pub mod history;
+mod images;
 mod inside;
 mod json;
 mod kept_lines;

@@ -7,6 +7,7 @@ use model::{AnsweredQuestion, CallStatus, InputFormat, Message, Role, Tone, Tool
 use crate::{
     background::TaskChange,
     event::{Call, CallKind, Event, Fact, QueueChange, ToolResult},
+    images::LineImages,
     question,
 };
 
@@ -40,6 +41,8 @@ pub struct Page {
     finished: HashSet<String>,
     /// The id of each subagent, by the id of the call that started it.
     subagents: HashMap<String, String>,
+    /// The images in each call's result, by the call's id.
+    images: HashMap<String, Vec<String>>,
     /// Whether a later event has ended the turn that is being read.
     turn_over: bool,
     bytes: usize,
@@ -106,8 +109,29 @@ impl Page {
         (self.messages, self.unsettled.into_iter().chain(queued_since).min())
     }
 
+    /// Takes the events and the images of the line that starts at `line`.
+    pub fn add_line(&mut self, line: u64, events: Vec<Event>, images: LineImages) {
+        let answered = events.iter().find_map(|event| match event {
+            Event::ToolResult(id, _) if !images.ids.is_empty() => Some(id.clone()),
+            _ => None,
+        });
+        let mut ids = Some(images.ids).filter(|ids| !ids.is_empty());
+        self.images.extend(answered.and_then(|id| Some((id, ids.take()?))));
+        let later = self.messages.len();
+        for (index, event) in events.into_iter().enumerate().rev() {
+            self.add(line, index, event);
+        }
+        let owner = match images.are_of_next_request {
+            true => self.messages.last_mut().filter(|message| message.role == Role::User),
+            false => self.messages.get_mut(later),
+        };
+        if let Some((message, ids)) = owner.zip(ids) {
+            message.images = ids;
+        }
+    }
+
     /// Takes the event with this `index` on the line that starts at `line`.
-    pub fn add(&mut self, line: u64, index: usize, event: Event) {
+    fn add(&mut self, line: u64, index: usize, event: Event) {
         // A line has more bytes than events, so this sum gives each event a place of its own.
         let at = line + index as u64;
         match event {
@@ -158,7 +182,8 @@ impl Page {
                     self.unsettled = Some(line);
                 }
                 let subagent = self.subagents.remove(&id);
-                self.push(Message { subagent, ..tool_call(at, call, outcome) });
+                let images = self.images.remove(&id).unwrap_or_default();
+                self.push(Message { subagent, images, ..tool_call(at, call, outcome) });
             }
         }
     }

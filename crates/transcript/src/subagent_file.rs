@@ -36,6 +36,11 @@ impl SubagentFile {
         &self.task
     }
 
+    /// See [`Transcript::image`].
+    pub fn image(&self, conversation: &str, id: &str) -> io::Result<Option<model::Image>> {
+        self.transcript.image(conversation, id)
+    }
+
     /// Reads one page of the subagent's own lines.
     pub fn read(&self, wanted: &PageCursor) -> io::Result<Conversation> {
         let same = wanted.id.as_ref().is_none_or(|id| *id == self.transcript.file_id());

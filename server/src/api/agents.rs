@@ -1,9 +1,9 @@
 //! Working with an agent: its conversation, images, and new sessions.
 
-use axum::{Extension, body::Body};
+use axum::{Extension, body::Body, response::Response};
 use model::{
-    Action, ActionKind, Caller, Code, Conversation, Image, NewSession, PageCursor, PaneId, Places,
-    Preconditions, QueryResult, Refusal, limits,
+    Action, ActionKind, Caller, Code, Conversation, ConversationImage, Image, NewSession,
+    PageCursor, PaneId, Places, Preconditions, QueryResult, Refusal, limits,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -11,9 +11,10 @@ use utoipa::{IntoParams, ToSchema};
 use super::{
     actions::{Conditions, OnPane, act},
     extract::{Json, Query},
+    review::file_response,
 };
 use crate::{
-    reply::{Done, Nothing, Refusals, Reply},
+    reply::{Done, Nothing, Refusals, Refused, Reply},
     shared::State,
 };
 
@@ -59,6 +60,20 @@ pub async fn subagent(
     Query(cursor): Query<PageCursor>,
 ) -> Reply<Conversation> {
     ask(shared, caller, model::Query::Subagent(of.pane_id, subagent, cursor)).await
+}
+
+/// Returns an image of a conversation
+///
+/// That is an image that the user attached to a message, or that a tool returned.
+#[utoipa::path(get, path = "/api/pane/conversation/image", params(OfPane, ConversationImage), responses((status = OK, content((Vec<u8> = "image/*"))), Refusals))]
+pub async fn conversation_image(
+    shared: State,
+    caller: Extension<Caller>,
+    Query(of): Query<OfPane>,
+    Query(wanted): Query<ConversationImage>,
+) -> Result<Response, Refused> {
+    let query = model::Query::ConversationImage(of.pane_id, wanted);
+    file_response(shared.config.monitor.query(&caller, query).await?.try_into()?)
 }
 
 /// Attaches an image to the next reply

@@ -79,6 +79,7 @@ fn described_routes() -> OpenApiRouter<Arc<Shared>> {
         .routes(routes!(actions::kill_pane))
         .routes(routes!(actions::kill_session))
         .routes(routes!(agents::conversation))
+        .routes(routes!(agents::conversation_image))
         .routes(routes!(agents::subagent))
         .routes(routes!(review::changes))
         .routes(routes!(review::diff))

@@ -84,7 +84,10 @@ pub async fn file(
 ) -> Result<Response, Refused> {
     let page = FilePage { path, from, side: side.map(|side| (side, comparison, area)) };
     let found = shared.config.monitor.query(&caller, model::Query::File(of.pane_id, page)).await?;
-    let File { size, content, .. } = found.try_into()?;
+    file_response(found.try_into()?)
+}
+
+pub fn file_response(File { size, content, .. }: File) -> Result<Response, Refused> {
     let policy =
         [(header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; frame-ancestors 'none'")];
     match content {
@@ -101,6 +104,10 @@ pub async fn file(
             let body = Bytes::from_owner(bytes.0);
             Ok((policy, [(header::CONTENT_TYPE, media_type)], body).into_response())
         }
+        Content::Link { .. } => {
+            Err(Code::NotFound.because("that is a symbolic link, which is not followed").into())
+        }
+        Content::Deleted => Err(Code::NotFound.because("that file has been deleted").into()),
         _ => {
             let why =
                 format!("the file is neither text nor an image of up to {} MiB", IMAGE_BYTES >> 20);

@@ -157,12 +157,10 @@ fn a_members_branch_and_files_are_read_committed_and_pushed_from_the_hub() {
         .post("/api/pane/push", json!({"paneId": "devbox/%0", "version": seen["version"]}))
         .ok();
     assert_eq!(changes()["commits"][0]["pushed"], true);
-    assert!(
-        hub.server
-            .get("/pane/devbox/0?view=changes")
-            .text
-            .contains("scope=branch&amp;file=cart.js")
-    );
+    let page = hub.server.get("/pane/devbox/0?view=changes").text;
+    for part in ["Compared with main", "Seen: cart.js", ">total<"] {
+        assert!(page.contains(part), "{part} in {page}");
+    }
 }
 
 #[test]
@@ -176,7 +174,10 @@ fn a_read_only_members_changes_offer_no_commit() {
         let _member = hub.add(name, world, &[("READ_ONLY", read_only)]);
         hub.server.pane_when(&format!("{name}/%0"), |_| true);
         let page = hub.server.get(&format!("/pane/{name}/0?view=changes")).text;
-        assert!(page.contains("cart") && page.contains("Commit…") == (name == "open"), "{name}");
+        assert!(
+            page.contains("cart") && page.contains("Commit 1 file") == (name == "open"),
+            "{name}"
+        );
     }
 }
 

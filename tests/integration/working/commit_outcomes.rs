@@ -59,7 +59,8 @@ fn nothing_is_committed_in_a_stopped_rebase_or_merge_or_on_a_detached_head() {
             .get(&format!("/pane/{}?view=changes&scope=uncommitted", &shop.pane[1..]))
             .text;
         assert!(
-            page.contains(seen["commitObstacle"].as_str().unwrap()) && !page.contains("Commit…"),
+            page.contains(seen["commitObstacle"].as_str().unwrap())
+                && !page.contains("view=commit"),
             "{page}"
         );
         assert_eq!(shop.git(&format!("{end}; cat not-chosen")), "other");
@@ -165,7 +166,7 @@ fn the_commit_form_has_every_file_once_with_the_counts_that_the_commit_will_have
     let page = shop.server.get(&format!("/pane/{}?view=commit", &shop.pane[1..])).text;
     let form =
         page.split_once("Commit to").unwrap().1.split_once("A file is committed whole").unwrap().0;
-    let rows: Vec<&str> = form.split(r#"<label class="file">"#).skip(1).collect();
+    let rows: Vec<&str> = form.split("<label").skip(2).collect();
     assert_eq!(rows.len(), 605);
     let kept = rows.iter().find(|row| row.contains(":kept\"")).unwrap();
     assert!(kept.contains("+1<") && !kept.contains("−1"), "{kept}");

@@ -127,3 +127,31 @@ fn a_server_is_named_while_it_runs_and_its_end_starts_no_turn() {
     let after = server.pane_when(&agent.pane, |pane| pane["reason"] == json!(plain(&before)));
     assert_eq!([&after["status"], &after["since"]], [&before["status"], &before["since"]]);
 }
+
+#[test]
+fn an_image_of_a_conversation_is_given_only_as_an_image_and_only_for_a_visible_pane() {
+    let image = |data: &str| json!({"type": "image", "source": {"type": "base64", "media_type": "image/gif", "data": data}});
+    let (gif, script) = ("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=", "PHNjcmlwdD4xPC9zY3JpcHQ+");
+    let said = line("user", json!([{"type": "text", "text": "see"}, image(gif), image(script)]));
+    let world = World::new();
+    let agent = Agent::start(&world, "shop");
+    agent.converse(1, &[request("hello"), said]);
+    let server = world.serve(&[]);
+    server.pane_when(&agent.pane, |pane| pane["agent"] == "claude");
+    let page = server.get(&path("/api/pane/conversation", &[("paneId", &agent.pane)])).ok();
+    let id = page["id"].as_str().unwrap();
+    let [gif, script] = [0, 1].map(|index| page["messages"][1]["images"][index].as_str().unwrap());
+    let address = |conversation, image| {
+        let query = [("paneId", &*agent.pane), ("conversation", conversation), ("image", image)];
+        path("/api/pane/conversation/image", &query)
+    };
+    assert_eq!(server.get(&address(id, gif)).header("content-type"), "image/gif");
+    server.get(&address(id, script)).refused(400, "bad_request");
+    for (conversation, image) in [("other", gif), (id, "0.0"), (id, "99999999.0"), (id, "x")] {
+        server.get(&address(conversation, image)).refused(404, "not_found");
+    }
+
+    drop(server);
+    let server = world.serve(&[("HIDE_SESSIONS", "shop")]);
+    server.get(&address(id, gif)).refused(404, "not_found");
+}

@@ -1,10 +1,13 @@
 //! An agent's conversation: pinned to its end, with older turns loaded as they are scrolled to.
 
+pub mod messages;
+
 use std::time::Duration;
 
 use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
 use model::{Code, PageCursor, Pane, Status};
 
+use self::messages::Messages;
 use super::{
     refetch::refetch_on_change,
     tabs::{Tab, Tabs},
@@ -15,7 +18,7 @@ use crate::{
     components::{ScrollPin, doing, program},
     display::{Icon, describe_usage},
     state::OutputView,
-    wire::{ApiError, RenderedConversation, RenderedMessage},
+    wire::{ApiError, RenderedConversation},
 };
 
 /// The time between two reads of a transcript, while the screen keeps changing.
@@ -69,7 +72,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         }
     };
     let receipt = Memo::new(move |_| conversation.read().receipt.clone());
-    let key = |message: &RenderedMessage| (message.at, message.hash);
+    let messages = Signal::derive(move || conversation.read().messages.clone());
     view! {
         <div class="conversation">
             <div
@@ -82,11 +85,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
                 on:click=on_click
             >
                 <div class="page">
-                    <div>
-                        <For each=move || conversation.read().messages.clone() key let:message>
-                            <div inner_html=message.html></div>
-                        </For>
-                    </div>
+                    <div><Messages messages /></div>
                     <Activity pane conversation problem />
                     <div inner_html=move || receipt.get()></div>
                     <p class="usage">{move || pane.read().usage.as_ref().map(describe_usage)}</p>

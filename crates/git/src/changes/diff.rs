@@ -55,7 +55,10 @@ impl File<'_> {
             && let Ok(target) = disk::look_at(&self.path(), Path::read_link).await?
         {
             _ = new_link(&target).into_iter().all(|line| pager.take(line));
-            return Ok(Diff { notes: vec!["It is a link.".into()], ..self.placed(pager.finish()) });
+            return Ok(Diff {
+                notes: vec!["It is a symbolic link.".into()],
+                ..self.placed(pager.finish())
+            });
         }
         let mut output = self.start(page.context.unwrap_or(3).min(MOST_CONTEXT)).await?;
         // git prints two patches for a file that became a link. Any further patches belong to a
@@ -156,7 +159,7 @@ impl File<'_> {
 
 fn kind(mode: &str) -> &'static str {
     match mode {
-        LINK => "a link",
+        LINK => "a symbolic link",
         SUBMODULE => "a submodule",
         _ => "a file",
     }

@@ -6,9 +6,14 @@ use std::time::Duration;
 
 use agents::{completions, conversation};
 use git::with_timeout;
-use model::{Caller, Code, Conversation, Query, QueryResult, Refusal, Rights};
+use model::{Caller, Code, Conversation, Query, QueryResult, Refusal, Rights, files::File};
 use watch::{Need, Secrets, no_pane, redact, unavailable};
-use workspace::{restore, resume, review::Reader, sessions::places, worktrees};
+use workspace::{
+    restore, resume,
+    review::{self, Reader},
+    sessions::places,
+    worktrees,
+};
 
 use crate::monitor::{Monitor, Parts};
 
@@ -73,6 +78,13 @@ impl Monitor {
                 let found =
                     conversation::read_subagent(watcher, snapshot(id)?, subagent, cursor).await?;
                 QueryResult::Conversation(for_caller(found, &secrets))
+            }
+            Query::ConversationImage(id, wanted) => {
+                let image =
+                    conversation::read_image(watcher, snapshot(id)?, wanted.clone()).await?;
+                let size = image.0.len() as u64;
+                let content = review::image_content(image)?;
+                QueryResult::File(File { path: wanted.image.clone(), size, content })
             }
             Query::CurrentConversation(_)
             | Query::Completions(..)

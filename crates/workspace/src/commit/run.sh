@@ -95,4 +95,10 @@ esac
 status=$?
 rm -f "$shared/message"
 echo "$status" >"$shared/status"
+# Success closes the window. The server first reads what was printed, and then deletes the folder.
+tries=40
+while [ "$status" = 0 ] && [ -d "$shared" ] && [ "$tries" -gt 0 ]; do
+  tries=$((tries - 1))
+  sleep 0.05
+done
 exit "$status"

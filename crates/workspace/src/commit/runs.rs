@@ -12,7 +12,7 @@ use watch::Watcher;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub root: PathBuf,
-    /// What was checked out at the start.
+    /// What was checked out at the start. Once a commit is made, `head` is that commit.
     pub branch: Option<String>,
     pub head: Option<String>,
     /// Set for a push.
@@ -23,6 +23,9 @@ pub struct Run {
     pub link: Option<String>,
     /// See [`GitRun::landed_on`].
     pub landed_on: Option<String>,
+    /// See [`GitRun::output`]. It is read from the window, and not stored.
+    #[serde(skip)]
+    pub output: String,
 }
 
 /// The pane that git runs in.
@@ -62,7 +65,8 @@ impl Run {
     pub fn new(repository: &Repository, plan: &Plan) -> Self {
         let (branch, head) = (repository.branch.clone(), repository.head.clone());
         let (root, refspec) = (repository.root.clone(), plan.refspec());
-        Self { root, branch, head, refspec, window: None, state: None, link: None, landed_on: None }
+        let (window, state, link, landed_on, output) = Default::default();
+        Self { root, branch, head, refspec, window, state, link, landed_on, output }
     }
 
     pub fn command(&self) -> GitCommand {
@@ -101,19 +105,22 @@ impl Runs {
         asker: &PaneId,
     ) -> Option<GitRun> {
         let run = self.0.lock().get(&repository.root)?.borrow().clone();
-        let (command, Run { branch, head, window, state, link, landed_on, .. }) =
+        let (command, Run { branch, head, window, state, link, landed_on, mut output, .. }) =
             (run.command(), run);
         // A finished push is left out once the branch or its commit has changed, since the push's
         // result and link no longer apply.
-        if (command, state) == (GitCommand::Push, Some(RunState::Done))
+        if state == Some(RunState::Done)
             && (&branch, &head) != (&repository.branch, &repository.head)
         {
-            return None;
+            match command {
+                GitCommand::Push => return None,
+                GitCommand::Commit => output.clear(),
+            }
         }
         let pane = window
             .and_then(|window| window.pane(watcher))
             .filter(|pane| pane.id.scope() == asker.scope());
         let pane_number = pane.map(|pane| pane.id.number());
-        Some(GitRun { command, state: state?, pane_number, link, landed_on })
+        Some(GitRun { command, state: state?, pane_number, link, landed_on, output })
     }
 }

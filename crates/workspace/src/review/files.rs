@@ -52,7 +52,10 @@ impl Reader<'_> {
                 && repository.has_file(&inside, self.may_act).await?
             {
                 return disk::read(repository.root.clone(), move || {
-                    open(&repository.root, Path::new(&inside), inside.clone(), from)
+                    match in_place_of_file(&repository.root, Path::new(&inside)) {
+                        Some(content) => Ok(File { path: inside, size: 0, content }),
+                        None => open(&repository.root, Path::new(&inside), inside.clone(), from),
+                    }
                 })
                 .await?;
             }
@@ -120,6 +123,18 @@ fn names(transcript: &Transcript, is_wanted: impl Fn(&str) -> bool) -> bool {
     false
 }
 
+/// Says if a file that git lists is a symbolic link, or has been deleted. Nothing is said of what
+/// lies behind a folder that has become a link.
+fn in_place_of_file(root: &Path, path: &Path) -> Option<Content> {
+    if path.ancestors().skip(1).any(|folder| folder != "" && root.join(folder).is_symlink()) {
+        return None;
+    }
+    match root.join(path).read_link() {
+        Ok(target) => Some(Content::Link { target: target.display().to_string() }),
+        Err(error) => (error.kind() == io::ErrorKind::NotFound).then_some(Content::Deleted),
+    }
+}
+
 fn open(folder: &Path, path: &Path, name: String, from: usize) -> Result<File, Refusal> {
     let file = git::files::open(folder, path).map_err(|_| missing())?;
     read(name, file.metadata().map_err(|_| missing())?.len(), BufReader::new(file), from)
@@ -136,15 +151,15 @@ fn content(path: &str, size: u64, mut source: impl BufRead, from: usize) -> io::
     if is_image(path) && size <= IMAGE_BYTES as u64 {
         source.take(size).read_to_end(&mut bytes)?;
         let bytes = Image(bytes.into());
-        return match images::check(&bytes) {
-            Ok(kind) => Ok(Content::Image {
-                media_type: format!("image/{}", kind.replace("jpg", "jpeg")),
-                bytes,
-            }),
-            Err(_) => text(Cursor::new(bytes.0), from),
-        };
+        return image_content(bytes.clone()).or_else(|_| text(Cursor::new(bytes.0), from));
     }
     text(&mut source, from)
+}
+
+/// The image with the media type that its bytes have, if they are those of an image.
+pub fn image_content(bytes: Image) -> Result<Content, Refusal> {
+    let media_type = format!("image/{}", images::check(&bytes)?.replace("jpg", "jpeg"));
+    Ok(Content::Image { media_type, bytes })
 }
 
 /// Reads a page of text, from line `from`. The page has only whole lines, unless a single line is

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use turns::Turns;
 use watch::{PaneSnapshot, Secrets, Watcher};
 
+pub use self::files::image_content;
 use crate::commit::Runs;
 
 /// Reads one pane's repository for one caller, with our own credentials masked.

@@ -1,19 +1,16 @@
-//! Fetches what the address asks for, and keeps it up to date.
+//! Keeps what an address shows up to date.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use leptos::{html::Div, prelude::*, task::spawn_local};
-use leptos_router::hooks::use_location;
-use model::{GitRun, Pane, RunState};
-use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
+use leptos::{prelude::*, task::spawn_local};
+use model::{ChangedFile, GitRun, RunState, view::Address};
 
+use super::{Reviewing, changed_file::identity, scroller::Scroller};
 use crate::{
     api::{review::read_review, with_timeout},
-    browser::{before_paint, sleep},
-    pages::pane::tabs::Tabs,
+    browser::sleep,
     state::{Connection, use_app_state},
-    urls::QueryString,
-    wire::{Review, ReviewPage},
+    wire::{ApiError, ChangeList, Review, ReviewContent, ReviewPage},
 };
 
 /// The time between two runs of git, while the tab is open.
@@ -24,48 +21,37 @@ const RUN_GAP: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy)]
 pub struct Loader {
-    pub page: RwSignal<ReviewPage>,
+    /// The address that the person opened. See [`Self::address`] for that of the page.
+    pub asked: StoredValue<Address>,
+    pub page: RwSignal<Option<Arc<ReviewPage>>>,
     /// A newer version of the page, which waits until the person asks to see it.
-    pub newer: RwSignal<Option<ReviewPage>>,
+    pub newer: RwSignal<Option<Arc<ReviewPage>>>,
     pub run: RwSignal<Option<GitRun>>,
     pub problem: RwSignal<Option<String>>,
-    pane: RwSignal<Pane>,
-    scroller: NodeRef<Div>,
-    /// The address's query, while the Changes or Files tab is open.
-    wanted: Memo<Option<String>>,
-    /// The query that `page` answers.
-    shown: RwSignal<Option<String>>,
+    /// The [`identity`] of each changed file whose diff is on screen.
+    pub on_screen: StoredValue<Vec<String>>,
+    reviewing: Reviewing,
+    scroller: Scroller,
     /// The number of the latest request, and whether it is still under way.
     request: StoredValue<(u32, bool)>,
-    /// How far each earlier address was scrolled, for going back to it.
-    places: StoredValue<Vec<(String, i32)>>,
 }
 
 impl Loader {
-    pub fn new(pane: RwSignal<Pane>, tabs: Tabs, scroller: NodeRef<Div>) -> Self {
-        let search = use_location().search;
-        let wanted = Memo::new(move |_| tabs.addressed.get().map(|_| search.get()));
-        let Review { page, run } =
-            use_app_state().initial_review.write_value().take().unwrap_or_default();
+    /// Starts from the `first` answer for the address that was `asked` for.
+    pub fn provide(asked: Address, first: Result<Review, ApiError>) -> Self {
+        let problem = RwSignal::new(first.as_ref().err().map(|error| error.message.clone()));
+        let Review { page, run } = first.unwrap_or_default();
         let loader = Self {
-            shown: RwSignal::new(wanted.get_untracked().filter(|_| page.is_some())),
-            page: RwSignal::new(page.unwrap_or_default()),
+            asked: StoredValue::new(asked),
+            page: RwSignal::new(page),
             newer: RwSignal::new(None),
             run: RwSignal::new(run),
-            problem: RwSignal::new(None),
-            pane,
-            scroller,
-            wanted,
+            problem,
+            on_screen: StoredValue::new(Vec::new()),
+            reviewing: expect_context(),
+            scroller: expect_context(),
             request: StoredValue::new((0, false)),
-            places: StoredValue::new(Vec::new()),
         };
-        Effect::new(move |before: Option<()>| match wanted.get() {
-            None => loader.clear(),
-            Some(query) if before.is_none() && loader.shown.get_untracked().is_some() => {
-                before_paint(move || _ = loader.scroll_for(&query));
-            }
-            Some(_) => loader.reload(),
-        });
         // Files also change while the pane is still, as under an editor.
         let connection = use_app_state().connection;
         Effect::new(move || {
@@ -83,11 +69,26 @@ impl Loader {
                 }
             });
         });
+        provide_context(loader);
         loader
     }
 
-    pub fn is_loading(self) -> bool {
-        self.wanted.get() != self.shown.get() && self.problem.read().is_none()
+    /// The address of the page that is shown.
+    pub fn address(self) -> Option<Address> {
+        let page = self.page.try_get_untracked()??;
+        Address::parse(self.asked.read_value().pane.clone(), &page.query)
+    }
+
+    /// The page, if it is a list of changes.
+    pub fn list(self) -> Option<Arc<ChangeList>> {
+        match &self.page.get()?.content {
+            ReviewContent::List(list) => Some(list.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn is_commit_form(self) -> bool {
+        self.page.get().is_some_and(|page| matches!(page.content, ReviewContent::Commit(..)))
     }
 
     pub fn is_git_running(self) -> bool {
@@ -100,64 +101,61 @@ impl Loader {
     }
 
     pub fn show_newer(self) {
-        if let Some(newer) = self.newer.write().take() {
-            self.page.set(newer);
+        if let Some(newer) = self.newer.get_untracked() {
+            self.show(newer);
         }
     }
 
-    fn clear(self) {
-        self.shown.set(None);
-        self.page.set(ReviewPage::default());
+    /// Whether the person has turned to the changes. Until then, those beside a conversation follow
+    /// the agent's work.
+    pub fn is_being_read(self) -> bool {
+        let Reviewing { tabs, notes, .. } = self.reviewing;
+        tabs.addressed.read().is_some()
+            || self.scroller.top.get() > 0
+            || notes.open.read().is_some()
+    }
+
+    fn show(self, page: Arc<ReviewPage>) {
         self.newer.set(None);
-        self.run.set(None);
+        self.page.set(Some(page));
+        self.scroller.keep_place();
+    }
+
+    /// Whether `newer` would change what the person is reading, or is about to commit.
+    fn would_disturb(self, shown: &ReviewPage, newer: &ReviewPage) -> bool {
+        match (&shown.content, &newer.content) {
+            (ReviewContent::File(..) | ReviewContent::Commit(..), _) => true,
+            (ReviewContent::List(_), ReviewContent::List(list)) if self.is_being_read() => {
+                let files: &[ChangedFile] = &list.changes.files;
+                let stays = |read: &String| files.iter().any(|file| identity(file) == *read);
+                !self.on_screen.read_value().iter().all(stays)
+            }
+            _ => false,
+        }
     }
 
     async fn fetch(self) -> Option<()> {
-        let wanted = self.wanted.try_get_untracked()??;
-        let is_shown = self.shown.get_untracked().as_ref() == Some(&wanted);
-        let (query, known_hash) = match is_shown {
-            true => self.page.with_untracked(|page| (page.query.clone(), Some(page.hash))),
-            false => (wanted.clone(), None),
-        };
-        let (number, pane) =
-            (self.request.get_value().0 + 1, self.pane.read_untracked().id.clone());
+        let (shown, asked) = (self.page.try_get_untracked()?, self.asked.get_value());
+        // The scope that the server chose stays while the person reads.
+        let settled = shown.as_ref().filter(|_| untrack(|| self.is_being_read()));
+        let query = settled.map_or_else(|| asked.query(), |page| page.query.clone());
+        let number = self.request.get_value().0 + 1;
         self.request.set_value((number, true));
-        let read = with_timeout(read_review(pane, query, known_hash)).await;
-        // The person may have opened something else meanwhile, or left the page.
+        let known_hash = shown.map(|page| page.hash);
+        let read = with_timeout(read_review(asked.pane, query, known_hash)).await;
+        // The person may have left the page meanwhile.
         self.request.try_get_value().filter(|(latest, _)| *latest == number)?;
         self.request.set_value((number, false));
-        self.wanted.get_untracked().filter(|now| *now == wanted)?;
         self.problem.set(read.as_ref().err().map(|error| error.message.clone()));
         let Review { page, run } = read.ok()?;
         self.run.set(run);
-        if is_shown && !self.page.read_untracked().follows {
-            self.newer.set(page);
-            return None;
+        match (self.page.get_untracked(), page) {
+            (Some(shown), Some(page)) if untrack(|| self.would_disturb(&shown, &page)) => {
+                self.newer.set(Some(page));
+            }
+            (_, Some(page)) => self.show(page),
+            (_, None) => self.newer.set(None),
         }
-        if !is_shown {
-            let left = self.shown.get_untracked().zip(self.scroller.get_untracked());
-            self.places
-                .write_value()
-                .extend(left.map(|(query, scroller)| (query, scroller.scroll_top())));
-            self.shown.set(Some(wanted.clone()));
-            before_paint(move || _ = self.scroll_for(&wanted));
-        }
-        self.newer.set(None);
-        self.page.set(page?);
         Some(())
-    }
-
-    /// Scrolls to the line that the address names, or else to where this page was left.
-    fn scroll_for(self, query: &str) -> Option<()> {
-        let scroller = self.scroller.try_get_untracked()??;
-        let place =
-            self.places.read_value().iter().rfind(|place| place.0 == query).map(|place| place.1);
-        scroller.set_scroll_top(place.unwrap_or(0));
-        let line: u32 = QueryString::parse(query).get("line")?.parse().ok()?;
-        let row = scroller.query_selector(&format!("[data-n='{line}']:not(.removed)")).ok()??;
-        let options = ScrollIntoViewOptions::new();
-        options.set_block(ScrollLogicalPosition::Center);
-        row.scroll_into_view_with_scroll_into_view_options(&options);
-        row.set_attribute("data-target", "").ok()
     }
 }

@@ -1,95 +1,162 @@
-//! The Changes and Files tabs. The page's address says what they show, and the server renders that.
+//! The Changes and Files tabs, and a subagent's conversation. The page's address says what they
+//! show.
 
+mod changed_file;
+mod code;
+mod comment_box;
 mod comments;
 mod commit;
-mod elements;
+mod files;
+mod foot;
+mod git_run;
+mod lines;
+mod list;
 mod loader;
 mod notes;
-mod ticks;
+mod observers;
+mod overview;
+mod parts;
+mod scroller;
+mod subagent;
 mod undo;
 
-use leptos::{ev::MouseEvent, html::Div, prelude::*};
-use model::Pane;
+use leptos::{html::Div, prelude::*};
+use leptos_router::hooks::use_location;
+use model::{
+    Pane,
+    view::{Address, View},
+};
 
 use self::{
-    comments::Comments,
-    commit::{CommitForm, GitRunLine, PushForm},
+    commit::CommitForm,
+    files::{FileView, FolderView, NothingView},
+    foot::{Foot, News},
+    list::ChangeListView,
     loader::Loader,
     notes::ReviewNotes,
-    undo::UndoForm,
+    scroller::Scroller,
+    subagent::SubagentView,
+    undo::UndoPreviewView,
 };
-use super::tabs::{Tab, Tabs};
+use super::tabs::Tabs;
 use crate::{
-    browser::{before_paint, copy_on_click},
-    state::use_app_state,
+    api::{resource, review::read_review},
+    browser::copy_on_click,
+    components::Keyed,
+    state::{Connection, use_app_state},
+    wire::{ApiError, Review, ReviewContent},
 };
+
+/// From this width in pixels, a diff has its two sides next to each other.
+const SIDE_BY_SIDE_WIDTH: i32 = 900;
+
+/// What lasts while the person goes from one address to the next.
+#[derive(Clone, Copy)]
+struct Reviewing {
+    pane: RwSignal<Pane>,
+    tabs: Tabs,
+    notes: ReviewNotes,
+    is_wide: Memo<bool>,
+    news: RwSignal<Option<News>>,
+}
 
 #[component]
 pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
-    let (state, scroller) = (use_app_state(), NodeRef::<Div>::new());
-    let (loader, notes) = (Loader::new(pane, tabs, scroller), ReviewNotes::new(pane));
-    let page = loader.page;
-    let is_commit_form = Memo::new(move |_| page.read().is_commit_form);
-    // On the commit form, the text of a refused plain form is a commit message. It is taken here so
-    // that the reply box does not show it as a reply.
-    let refused = is_commit_form.get_untracked().then(|| state.flash.write_value().draft.take());
-    let refused = StoredValue::new(refused.flatten().map(|draft| draft.text));
+    let (root, width) = (NodeRef::<Div>::new(), RwSignal::new(0));
+    let (id, search) = (pane.read_untracked().id.clone(), use_location().search);
+    let asked = Memo::new(move |_| {
+        Address::parse(id.clone(), &search.read())
+            .unwrap_or_else(|| Address::new(id.clone(), View::Changes))
+    });
+    observers::on_resize(root, move |root| _ = width.try_set(root.client_width()));
+    let is_wide = Memo::new(move |_| width.get() >= SIDE_BY_SIDE_WIDTH);
+    let (notes, news) = (ReviewNotes::new(pane), RwSignal::new(None));
+    provide_context(Reviewing { pane, tabs, notes, is_wide, news });
 
-    Effect::new(move || {
-        page.track();
-        before_paint(move || {
-            _ = scroller.try_get_untracked().flatten().map(|root| ticks::note_shown(&root, notes))
-        });
-    });
-    Effect::new(move || {
-        page.track();
-        notes.track();
-        before_paint(move || {
-            if let (Some(Some(scroller)), Some(notes)) =
-                (scroller.try_get_untracked(), notes.current())
-            {
-                ticks::draw(&scroller, &notes);
-                comments::draw(&scroller, &notes);
-            }
-        });
-    });
-    let on_click = move |event: MouseEvent| {
-        copy_on_click(&event);
-        ticks::on_click(&event, notes);
-        if let Some(scroller) = scroller.get_untracked().filter(|_| state.may_act) {
-            comments::on_click(&event, &scroller, notes);
-        }
+    let opened =
+        resource(move || asked.get(), |asked| read_review(asked.pane.clone(), asked.query(), None));
+    let is_loading = RwSignal::new(false);
+    let screen = move || {
+        Suspend::new(async move {
+            let first = opened.await;
+            let asked = asked.get_untracked();
+            // Returning a closure gives each address new elements, so the tap guard sees them appear.
+            move || untrack(|| view! { <Screen asked=asked.clone() first=first.clone() /> })
+        })
     };
-    // The form's own commit changes the files, which must not be announced as a newer version.
-    let is_committing = move || is_commit_form.get() && loader.is_git_running();
-    let body = move || match is_commit_form.get() {
-        true => view! { <CommitForm pane loader notes refused=refused.write_value().take() /> }
-            .into_any(),
-        false => view! { <div inner_html=move || page.read().html.clone()></div> }.into_any(),
+    let loading = || view! { <p class="note">"Loading…"</p> };
+    // The server sends a page only once it has loaded.
+    let is_busy = move || (!cfg!(feature = "ssr") && is_loading.get()).then_some("true");
+    view! {
+        <div node_ref=root class="changes" aria-busy=is_busy>
+            <Transition fallback=loading set_pending=is_loading>{screen}</Transition>
+        </div>
+    }
+    .into_any()
+}
+
+/// What one address shows: a part that scrolls, above the bars at the foot.
+#[component]
+fn Screen(asked: Address, first: Result<Review, ApiError>) -> impl IntoView {
+    let label = match asked.view {
+        View::Changes | View::Commit => "Changes",
+        View::Files => "Files",
+        View::Subagent => "Subagent",
+    };
+    let scroller = Scroller::provide(&asked);
+    let loader = Loader::provide(asked, first);
+    // A list and a conversation take a newer version in place, and anything else is built afresh.
+    let key = Memo::new(move |_| {
+        let page = loader.page.get()?;
+        Some(match page.content {
+            ReviewContent::List(_) | ReviewContent::Subagent(_) => page.query.clone(),
+            _ => page.hash.to_string(),
+        })
+    });
+    let content = move || {
+        let (page, address) = (loader.page.get_untracked()?, loader.address()?);
+        Some(match &page.content {
+            ReviewContent::List(_) => view! { <ChangeListView address /> }.into_any(),
+            ReviewContent::Commit(changes, of_last_turn) => {
+                let (changes, of_last_turn) = (changes.clone(), of_last_turn.clone());
+                view! { <CommitForm address changes of_last_turn /> }.into_any()
+            }
+            ReviewContent::Undo(direction, preview) => {
+                let (direction, preview) = (*direction, preview.clone());
+                view! { <UndoPreviewView address direction preview /> }.into_any()
+            }
+            ReviewContent::Folder(folder) => {
+                view! { <FolderView address folder=folder.clone() /> }.into_any()
+            }
+            ReviewContent::File(path, content) => {
+                view! { <FileView address path=path.clone() content=content.clone() /> }.into_any()
+            }
+            ReviewContent::Subagent(_) => view! { <SubagentView address /> }.into_any(),
+            ReviewContent::Nothing(why) => {
+                view! { <NothingView address why=why.clone() /> }.into_any()
+            }
+        })
+    };
+    let connection = use_app_state().connection;
+    let problem = move || {
+        // A banner says so already when the server is out of reach.
+        let is_lost = connection.get() == Connection::Lost;
+        loader.problem.get().filter(|_| !is_lost || loader.page.read().is_none())
     };
     view! {
-        <div class="changes">
-            <div
-                node_ref=scroller
-                class="view"
-                role="region"
-                aria-label=move || tabs.addressed.get().unwrap_or(Tab::Changes).name()
-                aria-busy=move || loader.is_loading().then_some("true")
-                tabindex="0"
-                on:click=on_click
-            >
-                <p class="refusal">{move || loader.problem.get()}</p>
-                {body}
-            </div>
-            <div class="aside" hidden=move || loader.newer.read().is_none() || is_committing()>
-                <p role="status">"This has changed since you opened it."</p>
-                <button class="button" on:click=move |_| loader.show_newer()>"Show it now"</button>
-            </div>
-            <GitRunLine pane loader notes />
-            <PushForm pane loader />
-            <UndoForm pane loader />
-            {state.may_act.then(|| view! { <Comments pane notes /> })}
+        <div
+            node_ref=scroller.element
+            class="view"
+            role="region"
+            aria-label=label
+            tabindex="0"
+            on:scroll=move |_| scroller.note_scroll()
+            on:click=|event| _ = copy_on_click(&event)
+        >
+            <p class="refusal">{problem}</p>
+            <Keyed key>{content()}</Keyed>
         </div>
+        <Foot />
     }
     .into_any()
 }

@@ -1,9 +1,6 @@
 //! The address of a view of a pane's repository, or of one of its subagents.
 
-use maud::{Markup, html};
-use model::{Area, Comparison, Direction, PaneId, Scope, UndoChoice, files::Side};
-
-use crate::text::exact;
+use crate::{Area, ChangedFile, Comparison, Direction, PaneId, Scope, UndoChoice, files::Side};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
@@ -13,7 +10,7 @@ pub enum View {
     Subagent,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Address {
     pub pane: PaneId,
     pub view: View,
@@ -26,7 +23,7 @@ pub struct Address {
     pub direction: Option<Direction>,
     /// Whether that includes the later turns.
     pub later: bool,
-    /// In Changes, the path of a changed file. In Files, the path of a file, or that of a folder
+    /// In Changes, the changed file that is scrolled to. In Files, the path of a file, or that of a folder
     /// with a slash at its end.
     pub file: Option<String>,
     pub area: Option<Area>,
@@ -124,6 +121,21 @@ impl Address {
         }
     }
 
+    /// The diff of `file` in the same scope.
+    pub fn of_change(&self, file: &ChangedFile) -> Self {
+        Self { file: Some(file.path.clone()), area: Some(file.area), ..self.list() }
+    }
+
+    /// The page that starts at `from`.
+    pub fn page_at(&self, from: usize) -> Self {
+        Self { from, line: None, ..self.clone() }
+    }
+
+    /// The page before the one that starts at `from`, where a page has `size` files or lines.
+    pub fn page_before(&self, from: usize, size: usize) -> Option<Self> {
+        (from > 0).then(|| self.page_at(from.saturating_sub(size)))
+    }
+
     pub fn comparison(&self) -> Comparison {
         let scope = self.scope.unwrap_or_default();
         Comparison {
@@ -167,9 +179,9 @@ impl Address {
         format!("{}?{}", self.pane.page(), self.query())
     }
 
-    /// An `img` element for the address's file. With a `side`, it shows the file before or after
-    /// the change.
-    pub(crate) fn image(&self, side: Option<Side>, description: &str) -> Markup {
+    /// Where the address's file is loaded from, as an image. With a `side`, that is the file before
+    /// or after the change.
+    pub fn image_url(&self, side: Option<Side>) -> String {
         let (pane, Comparison { scope, base, turn }) = (self.pane.to_string(), self.comparison());
         let mut parameters =
             vec![("paneId", &*pane), ("path", self.file.as_deref().unwrap_or_default())];
@@ -182,13 +194,12 @@ impl Address {
                 ("area", self.area.map_or("", Area::as_str)),
             ]);
         }
-        let source = format!("/api/pane/file?{}", encode(&parameters));
-        html! { img src=(source) alt=(exact(description)) loading="lazy"; }
+        format!("/api/pane/file?{}", encode(&parameters))
     }
 }
 
 /// Makes a query string of those `parameters` that have a value.
-fn encode(parameters: &[(&str, &str)]) -> String {
+pub(crate) fn encode(parameters: &[(&str, &str)]) -> String {
     let given = parameters.iter().filter(|(_, value)| !value.is_empty());
     form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
 }
