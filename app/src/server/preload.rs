@@ -10,7 +10,7 @@ use axum::{
 use model::Caller;
 
 use crate::{
-    backend::{Services, conversation, flash, review, unique_id},
+    backend::{Services, conversation, flash, unique_id},
     browser::storage::TERMINAL_COOKIE,
     state::{InitialState, ThisDevice},
     urls::{QueryString, pane_at},
@@ -47,11 +47,6 @@ pub async fn preload(
             conversation = read.await.ok();
         }
     }
-    let review = match pane_at(address.path()).and_then(|pane| render::Address::parse(pane, query))
-    {
-        Some(view) => review::render(monitor, &caller, view, None).await.ok(),
-        None => None,
-    };
     request.extensions_mut().insert(InitialState {
         build: services.build.clone(),
         may_act: caller.rights == model::Rights::Full,
@@ -61,7 +56,6 @@ pub async fn preload(
         output,
         conversation,
         device: this_device(&services, &caller),
-        review,
         request_id: unique_id(),
         flash: flash::take(&parameters, &caller).unwrap_or_default(),
     });

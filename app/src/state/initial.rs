@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use model::{Board, Output};
 use serde::{Deserialize, Serialize};
 
-use crate::wire::{Flash, RenderedConversation, Review, json::JsonCodec};
+use crate::wire::{Flash, RenderedConversation, json::JsonCodec};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct InitialState {
@@ -16,10 +16,9 @@ pub struct InitialState {
     pub prefers_terminal: bool,
     /// `None` for a caller that uses the token, and so is not a paired device.
     pub device: Option<ThisDevice>,
-    /// `output`, `conversation` and `review` belong to the pane that the address names.
+    /// `output` and `conversation` belong to the pane that the address names.
     pub output: Option<Output>,
     pub conversation: Option<RenderedConversation>,
-    pub review: Option<Review>,
     /// The request id of any form that is posted before the wasm has loaded.
     pub request_id: String,
     pub flash: Flash,

@@ -23,7 +23,7 @@ use crate::{
     browser::installation::Installation,
     reactive::{effect, memo},
     urls::{pane_at, use_query_string},
-    wire::{Flash, RenderedConversation, Review},
+    wire::{Flash, RenderedConversation},
 };
 
 /// The state of the live socket.
@@ -75,11 +75,10 @@ pub struct AppState {
     pub request_id: StoredValue<String>,
     /// What a plain form left for the first page to show.
     pub flash: StoredValue<Flash>,
-    /// The three `initial_` values are preloaded data, which the first page takes if it is a pane's
+    /// The two `initial_` values are preloaded data, which the first page takes if it is a pane's
     /// page.
     pub initial_output: StoredValue<Option<Output>>,
     pub initial_conversation: StoredValue<Option<RenderedConversation>>,
-    pub initial_review: StoredValue<Option<Review>>,
 }
 
 pub fn use_app_state() -> AppState {
@@ -110,7 +109,6 @@ impl AppState {
             flash: StoredValue::new(initial.flash),
             initial_output: StoredValue::new(initial.output),
             initial_conversation: StoredValue::new(initial.conversation),
-            initial_review: StoredValue::new(initial.review),
         };
         Effect::watch(move || path.track(), move |_, _, _| state.leave_page(), false);
         provide_context(state);
@@ -149,7 +147,6 @@ impl AppState {
         self.flash.set_value(Flash::default());
         self.initial_output.set_value(None);
         self.initial_conversation.set_value(None);
-        self.initial_review.set_value(None);
     }
 
     /// The page of the pane that has been unread the longest, and how many panes have an unread
