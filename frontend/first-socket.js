@@ -3,7 +3,10 @@
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/live`);
   /** @type {Event[]} */
   const events = [];
-  socket.onmessage = socket.onclose = (event) => events.push(event);
+  /** @type {(event: Event) => void} */
+  const keep = (event) => void events.push(event);
+  socket.onmessage = keep;
+  socket.onclose = keep;
   // If the wasm is this late, it opens a socket of its own.
   const limit = setTimeout(() => socket.close(), 20_000);
   Object.assign(window, {

@@ -10,7 +10,7 @@ use super::ScrollPin;
 use crate::{
     api::{output::read_history, with_timeout},
     display::Icon,
-    reactive::effect,
+    reactive::{effect, keyed_list},
     state::{OutputView, Row, use_app_state},
 };
 
@@ -94,7 +94,7 @@ pub fn Terminal(pane: RwSignal<Pane>) -> impl IntoView {
                     >
                         "Show older output"
                     </button>
-                    <div class="lines"><For each=move || scrollback.read().rows() key children /></div>
+                    <div class="lines">{keyed_list(move || scrollback.read().rows(), key, children)}</div>
                 </div>
             </div>
             <button class="latest" hidden=move || following.get() on:click=follow>

@@ -17,6 +17,7 @@ use crate::{
     browser::{before_paint, closest, copy_on_click, speech},
     components::{ScrollPin, doing, program},
     display::{Icon, describe_usage},
+    reactive::{effect, live, memo},
     state::OutputView,
     wire::{ApiError, RenderedConversation},
 };
@@ -52,11 +53,11 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
         pin.settle();
         on_scroll();
     };
-    Effect::new(move || _ = pin.start(Box::new(settle)));
+    effect(move || _ = pin.start(Box::new(settle)));
     // A page of the transcript that has no message to show changes no size, and the next page must
     // still be fetched.
-    let start = Memo::new(move |_| conversation.read().start);
-    Effect::new(move || {
+    let start = memo(move || conversation.read().start);
+    effect(move || {
         following.track();
         start.track();
         before_paint(settle);
@@ -71,7 +72,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
             following.set(false);
         }
     };
-    let receipt = Memo::new(move |_| conversation.read().receipt.clone());
+    let receipt = memo(move || conversation.read().receipt.clone());
     let messages = Signal::derive(move || conversation.read().messages.clone());
     view! {
         <div class="conversation">
@@ -88,7 +89,7 @@ pub fn Conversation(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
                     <div><Messages messages /></div>
                     <Activity pane conversation problem />
                     <div inner_html=move || receipt.get()></div>
-                    <p class="usage">{move || pane.read().usage.as_ref().map(describe_usage)}</p>
+                    <p class="usage">{live(move || pane.read().usage.as_ref().map(describe_usage))}</p>
                 </div>
             </div>
             <button class="latest" hidden=move || following.get() on:click=move |_| following.set(true)>
@@ -105,7 +106,7 @@ fn keep_up_to_date(pane: RwSignal<Pane>, tabs: Tabs) -> RwSignal<Option<String>>
     let (conversation, problem) = (tabs.conversation, RwSignal::new(None));
     // Every pane's conversation is read once, since the pane may have a first message for an agent
     // that did not start.
-    let wanted = Memo::new(move |_| {
+    let wanted = memo(move || {
         let is_due = conversation.with(|shown| shown.hash == 0 || !shown.first_message.is_empty());
         is_due || tabs.chosen.get() == Tab::Conversation
     });
@@ -139,7 +140,7 @@ fn Activity(
     conversation: RwSignal<RenderedConversation>,
     problem: RwSignal<Option<String>>,
 ) -> impl IntoView {
-    let activity = Memo::new(move |_| {
+    let activity = memo(move || {
         let (pane, conversation) = (pane.read(), conversation.read());
         Some(match problem.get() {
             Some(problem) => (Status::Failed, problem),
@@ -161,7 +162,7 @@ fn Activity(
     let status = move || activity.get().map_or("", |(status, _)| status.as_str());
     view! {
         <p class="activity" role="status" data-status=status>
-            <Icon name="status" /> {move || activity.get().map(|(_, text)| text)}
+            <Icon name="status" /> {live(move || activity.get().map(|(_, text)| text))}
         </p>
     }
     .into_any()

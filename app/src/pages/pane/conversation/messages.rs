@@ -5,7 +5,7 @@ use model::steps::{self, Step, Verb};
 
 use crate::{
     browser::closest,
-    reactive::{live, memo},
+    reactive::{keyed_list, live, memo},
     wire::RenderedMessage,
 };
 
@@ -24,13 +24,17 @@ pub fn Messages(messages: Signal<Vec<RenderedMessage>>) -> impl IntoView {
     let key = |first: &RenderedMessage| (first.at, first.step.is_none().then_some(first.hash));
     let firsts = move || groups.read().iter().map(|group| group[0].clone()).collect::<Vec<_>>();
     let show = move |first: RenderedMessage| match first.step {
-        None => view! { <div inner_html=first.html></div> }.into_any(),
+        None => as_html(first),
         Some(_) => {
             let find = move || groups.read().iter().find(|group| group[0].at == first.at).cloned();
             view! { <Run calls=memo(move || find().unwrap_or_default()) opened /> }.into_any()
         }
     };
-    view! { <For each=firsts key children=show /> }.into_any()
+    keyed_list(firsts, key, show)
+}
+
+fn as_html(message: RenderedMessage) -> AnyView {
+    view! { <div inner_html=message.html></div> }.into_any()
 }
 
 /// A run of one call shows that call's own line.
@@ -69,9 +73,7 @@ fn Run(
     view! {
         <details node_ref=details class="run" open=is_open on:click=on_click>
             <summary hidden=move || is_single.get()>{live(summary)}</summary>
-            <For each=move || calls.get() key=|call| (call.at, call.hash) let:call>
-                <div inner_html=call.html></div>
-            </For>
+            {keyed_list(move || calls.get(), |call| (call.at, call.hash), as_html)}
         </details>
     }
     .into_any()
