@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { openAdvanced } from "../support/new-task.ts";
 import { HOME, requireRig } from "../support/rig.ts";
 import { expect, test } from "../support/test.ts";
 
@@ -29,9 +30,11 @@ test("Claude Code and Codex start in worktrees, and come back with their convers
   for (const { agent, name } of AGENTS) {
     await page.goto(`${desk.url}/new?path=~/shop`);
     await app.isLive();
-    await page.getByRole("radio", { name: new RegExp(`^${agent} Asks first`) }).check();
+    await page.getByRole("combobox", { name: "Agent" }).selectOption(agent);
+    await page.getByLabel("Place").selectOption("New worktree");
+    await openAdvanced(page);
     await page.getByRole("textbox", { name: "Branch" }).fill(name);
-    await page.getByLabel("Name, if you like").fill(name);
+    await page.getByLabel("Session name").fill(name);
     await page.getByLabel("First message").fill(`count the ${name}`);
     await page.getByRole("button", { name: "Start" }).tap();
     await expect(app.conversation.locator(".said.assistant")).toHaveCount(1);
@@ -44,6 +47,8 @@ test("Claude Code and Codex start in worktrees, and come back with their convers
   desk.tmux("kill-server");
   await app.open();
   await page.getByRole("link", { name: "Restore 2 agents" }).tap();
+  await expect(page.locator(".setting .title")).toHaveCount(2);
+  await expect(page.getByRole("checkbox", { name: /^count the / }).first()).toBeChecked();
   await expect(page.getByText(/^claude --resume \S+ --permission-mode default$/)).toBeVisible();
   await expect(page.getByText(/^codex resume \S+ --no-daemon --ask-for-approval on-request --sandbox read-only$/)).toBeVisible();
   await page.getByRole("button", { name: "Restore" }).tap();

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { browseTo, pickCommand } from "../support/new-task.ts";
 import { HOME, RIG_LOG, ROOMY, resetShop } from "../support/rig.ts";
 import { PNG } from "../support/talker.ts";
 import { type App, expect, test } from "../support/test.ts";
@@ -18,9 +19,8 @@ test.afterEach(({ desk }, { status }) => {
 async function start(app: App, launcher: string, folder: string, text: string): Promise<void> {
   const { page } = app;
   await page.getByRole("link", { name: "New session" }).tap();
-  await page.getByRole("region", { name: "Browse" }).getByRole("link", { name: folder, exact: true }).tap();
-  await page.getByRole("link", { name: "Start here" }).tap();
-  await page.getByRole("radio", { name: new RegExp(`^${launcher} `) }).check();
+  await browseTo(page, folder);
+  await pickCommand(page, launcher);
   await page.getByLabel("First message").fill(text);
   await page.getByRole("button", { name: "Start" }).tap();
   await app.isLive();

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 
 import type { Desk } from "../support/desk.ts";
+import { browseTo, openAdvanced, pickCommand } from "../support/new-task.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
@@ -31,8 +32,7 @@ test("with the server down, Settings, New task and Tidy up say so, and load when
 test("a Start that gets no answer keeps its message, and starts one session when it is tried again", async ({ app, desk, page }) => {
   await desk.shell("work");
   await app.open("/new");
-  await page.getByRole("link", { name: "Start here" }).tap();
-  await page.getByLabel("Only your shell").check();
+  await pickCommand(page, "shell");
   await page.getByLabel("First message").fill("echo $((6 * 7))");
   await page.route("**/fn/start_session", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await page.getByRole("button", { name: "Start" }).tap();
@@ -48,7 +48,7 @@ test("a Start that gets no answer keeps its message, and starts one session when
 test("a first message outlasts a folder that has gone, and being signed out", async ({ app, desk, page }) => {
   mkdirSync(join(desk.folder, "100%41"));
   await app.open("/new");
-  for (const link of ["100%41", "Start here"]) await page.getByRole("link", { name: link }).tap();
+  await browseTo(page, "100%41");
   await page.getByLabel("First message").fill("a long thought");
   rmSync(join(desk.folder, "100%41"), { recursive: true });
   await page.getByRole("button", { name: "Start" }).tap();
@@ -58,8 +58,7 @@ test("a first message outlasts a folder that has gone, and being signed out", as
   revokeDevice(desk);
   await page.getByLabel("Pairing code or token").fill(desk.pair());
   await page.getByRole("button", { name: "Sign in" }).tap();
-  await expect(page).toHaveURL(/\/new\?path=%7E%2F100%2541$/);
-  await page.getByRole("link", { name: "Back" }).tap();
+  await expect(page).toHaveURL(/\/new\?.*path=%7E%2F100%2541$/);
   await page.getByRole("link", { name: "Start here" }).tap();
   await expect(page.getByLabel("First message")).toHaveValue("a long thought");
 });
@@ -116,13 +115,15 @@ test.describe("with no script", () => {
     mkdirSync(join(desk.folder, "shop"));
     await desk.start({ HIDE_SESSIONS: "*shop*" });
     await app.signIn("/new");
-    for (const link of ["shop", "Start here"]) await page.getByRole("link", { name: link }).tap();
+    await browseTo(page, "shop");
     const message = "\n</textarea> one\ntwo";
-    await page.getByLabel("Only your shell").check();
+    await pickCommand(page, "shell");
     await page.getByLabel("First message").fill(message);
     await page.getByRole("button", { name: "Start" }).tap();
     await expect(app.notice).toContainText("hides");
     await expect(page.getByLabel("First message")).toHaveValue(message);
+    await expect(page.getByRole("combobox", { name: "Agent" })).toHaveValue("shell");
+    await openAdvanced(page);
     await expect(page.getByLabel("Only your shell")).toBeChecked();
 
     rmSync(join(desk.folder, "shop"), { recursive: true });

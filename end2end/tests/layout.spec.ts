@@ -70,7 +70,7 @@ test.describe("every screen", () => {
     await check();
     await app.button("Recent and quick replies").tap();
     await check();
-    for (const path of ["/new", "/new?path=~", "/tidy"]) {
+    for (const path of ["/new", "/new?browse=~", "/tidy"]) {
       await page.goto(desk.url + path);
       await check();
     }

@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import type { Desk } from "../support/desk.ts";
+import { openAdvanced } from "../support/new-task.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
 test.use({ expectedErrors: NETWORK_ERRORS });
@@ -22,12 +23,15 @@ async function remembered(desk: Desk, count: number): Promise<void> {
 test("a second agent is offered a worktree, which Tidy up removes afterwards", async ({ app, desk, page }) => {
   await desk.session("first", "claude", { directory: "shop" }).shows(/for shortcuts/);
   await app.open("/new");
-  await page.getByRole("region", { name: "Recent folders" }).getByRole("link", { name: "shop" }).tap();
+  const place = page.getByLabel("Place");
+  await expect(place.locator(":checked")).toHaveText("New worktree");
+  await place.selectOption("This folder");
+  await expect(page.getByText("Claude is working here")).toBeVisible();
+  await place.selectOption("New worktree");
+  await page.getByRole("combobox", { name: "Agent" }).selectOption("Claude");
+  await openAdvanced(page);
   await expect(page.getByRole("radio", { name: /^cc Skips permissions/ })).not.toBeChecked();
-  await expect(page.getByRole("radio", { name: /This checkout Claude is working here/ })).not.toBeChecked();
-  await expect(page.getByRole("radio", { name: "New worktree" })).toBeChecked();
-  await page.getByRole("radio", { name: /^claude Asks first/ }).check();
-  await page.getByLabel("Name, if you like").fill("second");
+  await page.getByLabel("Session name").fill("second");
   await page.getByRole("textbox", { name: "Branch" }).fill("fix cart");
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.notice).toContainText("branch's name");
@@ -41,8 +45,8 @@ test("a second agent is offered a worktree, which Tidy up removes afterwards", a
   await page.goto(`${desk.url}/tidy`);
   await app.isLive();
   const worktrees = page.getByRole("region", { name: "Worktrees" });
-  await expect(worktrees).toContainText("Kept: a pane is open in it");
-  await page.getByRole("checkbox", { name: /second.*Fix the <b>shop-fix-cart/ }).check();
+  await expect(worktrees).toContainText(/Fix the <b>shop-fix-cart fix-cart · .*Kept: a pane is open in it/);
+  await page.getByRole("checkbox", { name: /^Fix the <b>shop-fix-cart second · Claude/ }).check();
   await page.getByRole("button", { name: "Kill selected" }).tap();
   await page.getByRole("button", { name: "Kill 1 session" }).tap();
   await page.getByRole("link", { name: "Tidy up sessions" }).tap();
@@ -63,7 +67,7 @@ test("Tidy up keeps its ticks, and it and the kill dialog say what a grouped ses
 
   await page.goto(`${desk.url}/tidy`);
   await app.isLive();
-  const mirror = page.getByRole("checkbox", { name: /^mirror #backend.*Shares panes with work/ });
+  const mirror = page.getByRole("checkbox", { name: /^mirror .*#backend.*Shares panes with work/ });
   await mirror.check();
   for (const leave of [() => page.goBack(), () => page.getByRole("link", { name: "Cancel" }).tap()]) {
     await page.getByRole("button", { name: "Kill selected" }).tap();
@@ -86,15 +90,16 @@ test("a past conversation is searched for and resumed, and is then a link to its
   await app.open();
   await page.goto(`${desk.url}/new?path=~/shop`);
   await app.isLive();
-  await page.getByRole("link", { name: "Resume a conversation" }).tap();
+  await page.getByRole("link", { name: "All conversations in shop" }).tap();
   const search = async (words: string): Promise<void> => {
     await page.getByRole("searchbox").fill(words);
     await page.getByRole("button", { name: "Search" }).tap();
   };
+  await expect(page.getByRole("heading", { name: "Resume a conversation" })).toBeVisible();
   await search("blog");
   await expect(page.getByText("No conversation in this folder matches")).toBeVisible();
   await search("fix");
-  await page.getByRole("button", { name: "Fix the <b>shop Claude · just now" }).tap();
+  await page.getByRole("button", { name: "Fix the <b>shop Claude now" }).tap();
   await expect(app.conversation).toContainText("Fix the <b>shop");
   await remembered(desk, 1);
   await page.goBack();
@@ -118,7 +123,7 @@ for (const javaScriptEnabled of [true, false]) {
       await app.signIn("/");
 
       await page.getByRole("link", { name: "Restore 3 agents" }).tap();
-      await expect(page.getByRole("checkbox", { name: /shop Skips permissions.*claude --resume/ })).toBeChecked();
+      await expect(page.getByRole("checkbox", { name: /^Fix the <b>shop .*Skips permissions claude --resume … / })).toBeChecked();
       const gone = page.getByRole("checkbox", { name: "its folder ~/gone is missing" });
       await expect(gone).not.toBeChecked();
       await page.getByRole("button", { name: "Restore" }).tap();

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { pickCommand } from "../support/new-task.ts";
 import { Repository } from "../support/repository.ts";
 import { NETWORK_ERRORS, expect, test } from "../support/test.ts";
 
@@ -11,10 +12,12 @@ test("a session starts in a folder that was browsed to, and a refusal keeps its 
   mkdirSync(join(desk.folder, "code", name), { recursive: true });
   await app.open("/", { HIDE_SESSIONS: "cc_*" });
   await page.getByRole("link", { name: "New session" }).tap();
-  await page.getByLabel("Folder").fill("~/missing");
+  await page.getByRole("combobox", { name: "Folder" }).selectOption("Another folder…");
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/missing");
   await page.getByRole("button", { name: "Next" }).tap();
-  await expect(app.notice).toContainText("No such file");
+  await expect(app.notice).toHaveText("there is no folder ~/missing");
   for (const link of ["code", name, "Start here"]) await page.getByRole("link", { name: link }).tap();
+  await pickCommand(page, "cc");
   await expect(page.getByText("claude --dangerously-skip-permissions")).toBeVisible();
   const message = "echo '</textarea>' $((6 * 7))";
   await page.getByLabel("First message").fill(message);
@@ -27,7 +30,7 @@ test("a session starts in a folder that was browsed to, and a refusal keeps its 
   await expect(app.output).toContainText("</textarea> 42");
   expect(desk.tmux("list-panes", "-aF#{pane_current_path}")).toBe(join(desk.folder, "code", name));
   await page.goto(`${desk.url}/new`);
-  await expect(page.getByRole("region", { name: "Recent folders" })).toContainText(name);
+  await expect(page.getByRole("combobox", { name: "Folder" }).locator(":checked")).toHaveText(name);
 });
 
 test("several sessions are killed under one confirmation, unless one has changed", async ({ app, desk, page }) => {
@@ -70,12 +73,13 @@ test("a new worktree is new, and its ignored files are named before they go", as
   await app.open();
   await page.goto(`${desk.url}/new?path=~/shop`);
   await app.isLive();
-  await page.getByLabel("Only your shell").check();
-  await page.getByRole("textbox", { name: "Branch" }).fill("old");
-  await page.getByLabel("Name, if you like").fill("old");
+  await pickCommand(page, "shell");
+  await page.getByLabel("Place").selectOption("New worktree");
+  await page.getByLabel("Worktree branch").fill("old");
+  await page.getByLabel("Session name").fill("old");
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.notice).toContainText("old");
-  await page.getByLabel("Existing branch").check();
+  await page.getByLabel("Place").selectOption("Existing branch");
   await page.screenshot({ path: test.info().outputPath("new.png") });
   await page.getByRole("button", { name: "Start" }).tap();
   await expect(app.pane).toBeVisible();
@@ -106,6 +110,6 @@ test("an agent that may differ is started only by its own button", async ({ app,
   await page.getByRole("button", { name: "Restore" }).tap();
   await expect(app.notice).toContainText("may not be the same agent");
   expect(desk.read("starts")).toBe("started\n");
-  await page.getByRole("button", { name: "Start shop anyway" }).tap();
+  await page.getByRole("button", { name: "Start “shop” anyway" }).tap();
   await expect.poll(() => desk.read("starts")).toBe("started\nstarted\n");
 });

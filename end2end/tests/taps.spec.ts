@@ -262,7 +262,7 @@ test("no field that takes a command or a code is autocorrected", async ({ app, d
   await expect(app.card("setup").getByRole("textbox")).toHaveAttribute("autocorrect", "off");
   await page.goto(desk.url + pane.page);
   await expect(app.reply).toHaveAttribute("autocorrect", "off");
-  await page.goto(`${desk.url}/new`);
+  await page.goto(`${desk.url}/new?browse=~`);
   await expect(page.getByLabel("Folder", { exact: true })).toHaveAttribute("autocorrect", "off");
   await page.goto(`${desk.url}/new?path=~`);
   await expect(page.getByLabel("First message")).toHaveAttribute("autocorrect", "off");

@@ -24,6 +24,12 @@ pub struct Arguments {
     /// Start it in this branch's git worktree, which is made if there is none
     #[arg(long, value_name = "BRANCH")]
     worktree: Option<String>,
+    /// The agent's mode, such as Plan or "Accept edits" [default: the mode that asks]
+    #[arg(long)]
+    mode: Option<String>,
+    /// The agent's model, as its own --model takes it
+    #[arg(long)]
+    model: Option<String>,
     /// On a hub, the member to start it on
     #[arg(long, value_name = "NAME")]
     machine: Option<String>,
@@ -32,7 +38,8 @@ pub struct Arguments {
 }
 
 pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
-    let Arguments { launcher, folder, text, name, worktree, machine, options } = arguments;
+    let Arguments { launcher, folder, text, name, worktree, mode, model, machine, options } =
+        arguments;
     let text = text.map(action::text_or_stdin).transpose()?;
     let control = Control::require(&settings.folders.state)?;
     let path = match machine {
@@ -45,7 +52,7 @@ pub async fn run(settings: &Settings, arguments: Arguments) -> Result<()> {
     };
     let body = Start {
         session: NewSession { launcher, path, text },
-        options: StartOptions { name, worktree, ..StartOptions::default() },
+        options: StartOptions { name, worktree, mode, model, ..StartOptions::default() },
         machine,
         request_id: options.request_id.clone(),
     };

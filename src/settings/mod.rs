@@ -90,7 +90,7 @@ pub struct Settings {
     /// How much the server logs; debug helps with a bug report
     #[arg(long, value_name = "error|warn|info|debug", value_parser = parse::log_level, default_value = "info")]
     pub log_level: Level,
-    /// What cc, cx and the app's New session start; a [launchers] table in the file
+    /// What cc, cx and the app's New task start; a [launchers] table in the file
     #[arg(long, value_name = "NAME=COMMAND", value_parser = parse::launcher)]
     launchers: Vec<Launcher>,
     #[command(flatten)]

@@ -78,7 +78,7 @@ fn a_refusal_names_the_switch_and_folders_that_are_not_in_use_are_not_tried() {
     let said = setup.args(["setup", "--yes", "--wait=0", "--no-service"]).output().unwrap();
     assert!(String::from_utf8_lossy(&said.stdout).contains(parts[1]), "{said:?}");
 
-    assert!(server.get("/new").text.contains("Downloads"));
+    assert!(server.get("/new?browse=~").text.contains("Downloads"));
     let was_asked = |folder| world.home().join(format!("consent-{folder}.asked")).exists();
     assert_eq!(["Documents", "Desktop", "Downloads"].map(was_asked), [true, false, false]);
     assert!(server.get("/new?browse=~/Desktop").text.contains("switch on Desktop Folder"));

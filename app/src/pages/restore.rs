@@ -63,7 +63,7 @@ fn RestoreForm(rows: String, buttons: String, changed: Trigger) -> impl IntoView
             <Section title="Lost when tmux ended"><div inner_html=rows></div></Section>
             <p class="hint">"Dismiss only stops offering the ticked ones. Their conversations stay on disk."</p>
             // Enter presses a form's first button, so Restore comes first and the style swaps them.
-            <div class="confirm reversed">
+            <div class="form-actions reversed">
                 <button class="button main">"Restore"</button>
                 <button class="button" name=field!(RestoreAgents.dismiss) value="true">"Dismiss"</button>
             </div>

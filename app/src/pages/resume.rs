@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos_router::{components::Form, hooks::use_navigate};
-use model::{PastConversation, PastConversations, ago};
+use model::{PastConversation, PastConversations, age};
 
 use crate::{
     api::{
@@ -35,7 +35,7 @@ pub fn ResumePage() -> impl IntoView {
             (false, ..) => "It resumes in the mode that asks before it acts.",
         };
         let is_any = !conversations.is_empty();
-        let row = |conversation| view! { <Row conversation machine=machine.get() path=path() /> };
+        let row = |conversation| view! { <ConversationRow conversation machine=machine.get() path=path() /> };
         let rows = conversations.into_iter().map(row).collect_view();
         view! {
             {is_any.then(|| view! { <Section title=format!("In {}", path())>{rows}</Section> })}
@@ -45,7 +45,7 @@ pub fn ResumePage() -> impl IntoView {
     };
     view! {
         <SubPage title="Resume a conversation" back=Signal::derive(back) class="settings sessions">
-            <Form action="/resume" replace=true attr:class="line" attr:role="search">
+            <Form action="/resume" replace=true attr:class="find" attr:role="search">
                 <input type="hidden" name="machine" value=machine />
                 <input type="hidden" name="path" value=path />
                 <input class="field" type="search" name="search" value=search aria-label="Search conversations" placeholder="Title or first request" autocomplete="off" />
@@ -59,16 +59,22 @@ pub fn ResumePage() -> impl IntoView {
 
 /// Resumes a conversation, or leads to the pane that has it open.
 #[component]
-fn Row(conversation: PastConversation, machine: Option<String>, path: String) -> impl IntoView {
+pub(super) fn ConversationRow(
+    conversation: PastConversation,
+    machine: Option<String>,
+    path: String,
+) -> impl IntoView {
     let PastConversation { id, agent, agent_name, title, updated_at } = conversation;
     let (board, navigate, on_page) = (use_app_state().board, use_navigate(), StoredValue::new(()));
-    let note = format!("{agent_name} · {}", ago(board.now.get_untracked(), updated_at));
-    let about = view! { <span><bdi>{title}</bdi> " " <small>{note}</small></span> };
+    let age = age(board.now.get_untracked(), updated_at);
+    let about = move |note: String| {
+        view! { <span><bdi class="title">{title}</bdi> " " <small>{note}</small></span> " " <span class="age">{age}</span> }
+    };
     let open = board.entries.read_untracked().iter().find_map(|entry| {
         (entry.pane.read_untracked().conversation.as_ref() == Some(&id)).then(|| entry.id.page())
     });
     if let Some(page) = open {
-        return view! { <a class="setting" href=page>{about} <em class="safe">"Open now"</em></a> }
+        return view! { <a class="setting" href=page>{about(format!("{agent_name} · Open now"))}</a> }
             .into_any();
     }
     let action = FormAction::on_success::<StartSession>(move |page| {
@@ -82,7 +88,7 @@ fn Row(conversation: PastConversation, machine: Option<String>, path: String) ->
             <input type="hidden" name=field!(StartSession.path) value=path />
             <input type="hidden" name=field!(StartSession.launcher) value=agent />
             <input type="hidden" name=field!(StartSession.resume) value=id />
-            <button class="setting">{about}</button>
+            <button class="setting">{about(agent_name)}</button>
         </ServerForm>
     }
     .into_any()

@@ -46,7 +46,7 @@ pub struct Profile {
     pub resume: Option<String>,
     #[serde(default)]
     pub launchers: Vec<ProfileLauncher>,
-    /// Without this table, New session does not offer the agent by itself, and the agent is never
+    /// Without this table, New task does not offer the agent by itself, and the agent is never
     /// restored.
     pub start: Option<Start>,
     /// The agent's built-in commands, without their slash, and what each command does.
@@ -169,7 +169,7 @@ pub enum CommandLayout {
     Skills,
 }
 
-/// A command that starts the agent, for New session.
+/// A command that starts the agent, for New task.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProfileLauncher {

@@ -42,6 +42,8 @@ pub struct Start {
     /// The value of `mode_option` for each name of a mode on the agent's screen. The name is empty
     /// for a mode that the screen does not name.
     pub modes: BTreeMap<String, String>,
+    /// The option that chooses the agent's model.
+    pub model_option: Option<String>,
 }
 
 impl Start {

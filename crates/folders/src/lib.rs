@@ -105,6 +105,8 @@ impl Browser<'_> {
         };
         launch::physical(&path).await.map_err(|error| match error {
             launch::Error::Disk(stalled) => stalled,
+            launch::Error::NoFolder(_) => Code::BadRequest
+                .because(launch::Error::NoFolder(self.shorten(&path).into()).to_string()),
             error => Code::BadRequest.because(error.to_string()),
         })
     }

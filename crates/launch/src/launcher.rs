@@ -11,7 +11,7 @@ pub const TEAMS: &str = "claude-teams";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launcher {
     pub name: String,
-    words: Vec<String>,
+    pub(crate) words: Vec<String>,
     /// The agent that this launcher starts in the mode that asks, if the launcher was made from
     /// that agent's profile.
     pub agent: Option<Arc<Profile>>,

@@ -2,6 +2,7 @@
 //! the launcher's command typed at its prompt, so that the shell outlives the agent.
 
 pub mod agent;
+mod choices;
 mod launcher;
 mod name;
 mod prompt;
@@ -10,7 +11,10 @@ pub mod user_shell;
 pub mod variables;
 
 use std::{
-    io,
+    io::{
+        self,
+        ErrorKind::{NotADirectory, NotFound},
+    },
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -35,6 +39,8 @@ const TEAM_SIZE: (u16, u16) = (240, 60);
 pub enum Error {
     #[error("{0}")]
     Launcher(String),
+    #[error("there is no folder {}", .0.display())]
+    NoFolder(PathBuf),
     #[error("can't start in {}: {}", .0.display(), .1)]
     Folder(PathBuf, io::Error),
     /// A folder does not answer, or one of our own folders can't be written.
@@ -154,6 +160,9 @@ pub async fn physical(folder: &Path) -> Result<PathBuf, Error> {
     let found = disk::look_at(folder, |folder| folder.join(".").canonicalize()).await?;
     found.map_err(|error| match disk::grants::refusal(folder, &error) {
         Some(refusal) => Error::Disk(refusal),
+        None if matches!(error.kind(), NotFound | NotADirectory) => {
+            Error::NoFolder(folder.to_owned())
+        }
         None => Error::Folder(folder.to_owned(), error),
     })
 }

@@ -27,6 +27,7 @@ mod refusal;
 mod scheduled;
 #[cfg(feature = "schema")]
 mod schema;
+mod session_name;
 mod splice;
 mod start;
 mod team;
@@ -69,10 +70,12 @@ pub use refusal::{Code, Refusal};
 pub use scheduled::{
     AddressedReply, CurrentConversation, DueReply, ReplyToSchedule, ScheduledReply,
 };
+pub use session_name::{folder_in_session_name, session_label};
 pub use splice::Splice;
 pub use start::{
-    Launcher, LostAgent, NewSession, OwnWorktree, OwnWorktrees, PastConversation,
-    PastConversations, Places, Removal, Repository, Restorable, StartOptions, Worktree,
+    Launcher, LauncherChoices, LostAgent, NewSession, OwnWorktree, OwnWorktrees, PastConversation,
+    PastConversations, Places, Removal, Repository, Restorable, StartMode, StartOptions,
+    TaskChoices, TaskPlace, Worktree,
 };
 pub use team::{Team, Teammate};
 pub use text::{Color, Line, Span, Style};

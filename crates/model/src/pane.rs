@@ -178,9 +178,7 @@ impl Pane {
     /// Where the pane is, for a person: the session's name, or the project if a launcher generated
     /// the session's name.
     pub fn place(&self) -> &str {
-        let is_hash =
-            |part: &str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_generated = self.session.split('_').skip(2).any(is_hash);
+        let is_generated = crate::folder_in_session_name(&self.session).is_some();
         if is_generated && !self.path.is_empty() { self.project() } else { &self.session }
     }
 

@@ -49,7 +49,10 @@ pub enum Code {
 impl Code {
     /// A refusal of this kind.
     pub fn because(self, error: impl Into<String>) -> Refusal {
-        Refusal { code: self, error: error.into() }
+        let error = error.into();
+        #[cfg(not(target_arch = "wasm32"))]
+        let error = without_error_numbers(error);
+        Refusal { code: self, error }
     }
 
     /// The HTTP status of a response with this code.
@@ -67,5 +70,29 @@ impl Code {
             Self::Unconfirmed => 502,
             Self::TmuxUnavailable | Self::MachineOffline => 503,
         }
+    }
+}
+
+/// Removes each ` (os error 2)` that Rust puts after the system's own words. The number tells a
+/// person nothing more.
+#[cfg(not(target_arch = "wasm32"))]
+fn without_error_numbers(mut text: String) -> String {
+    while let Some(start) = text.find(" (os error ")
+        && let Some(length) = text[start..].find(')')
+    {
+        text.replace_range(start..=start + length, "");
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_has_the_words_of_a_system_error_and_not_its_number() {
+        let [missing, denied] = [2, 13].map(std::io::Error::from_raw_os_error);
+        let refusal = Code::Storage.because(format!("a: {missing}; b (new): {denied}"));
+        assert_eq!(refusal.error, "a: No such file or directory; b (new): Permission denied");
     }
 }

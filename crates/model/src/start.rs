@@ -34,6 +34,45 @@ pub struct StartOptions {
     /// The id of a past conversation in the session's folder, to resume. `launcher` must then be
     /// the id of that conversation's agent.
     pub resume: Option<String>,
+    /// The name of one of the launcher's `modes`. Without it, the agent asks before it acts.
+    pub mode: Option<String>,
+    /// A model's name, as the agent's own `--model` takes it.
+    pub model: Option<String>,
+}
+
+/// What was last chosen on the New task page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskChoices {
+    /// `None` for the machine that serves the page.
+    pub machine: Option<String>,
+    pub folder: Option<String>,
+    pub place: TaskPlace,
+    /// Each launcher that has been used, the latest first.
+    pub launchers: Vec<LauncherChoices>,
+}
+
+/// Where a task was started.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TaskPlace {
+    /// In a folder that no other agent was working in.
+    #[default]
+    Folder,
+    /// In a folder, although another agent was working there.
+    SharedFolder,
+    NewWorktree,
+}
+
+/// What was last chosen together with one launcher.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LauncherChoices {
+    pub name: String,
+    pub mode: Option<String>,
+    pub model: Option<String>,
+    /// The models that have been used, the latest first.
+    pub used_models: Vec<String>,
 }
 
 /// What can be started, and where. Paths under the home folder start with `~`.
@@ -96,6 +135,8 @@ pub struct OwnWorktree {
     /// The member that has the worktree. Null for this machine.
     pub machine: Option<String>,
     pub branch: String,
+    /// The title of the latest conversation in the worktree, or else its first request.
+    pub task: Option<String>,
     /// The worktree's path, with `~` for the home folder.
     pub path: String,
     /// The worktree's absolute path.
@@ -165,7 +206,10 @@ pub struct LostAgent {
     pub path: String,
     pub tags: Vec<String>,
     pub agent: String,
+    pub agent_name: String,
     pub conversation: Option<String>,
+    /// The title of the agent's conversation, or else its first request.
+    pub task: Option<String>,
     /// The command that a restore will run.
     pub command: String,
     pub skips_permissions: bool,
@@ -188,5 +232,22 @@ pub struct Launcher {
     pub asks: bool,
     /// Whether the command has a flag that lets an agent act without asking.
     #[serde(default, rename = "skipsPermissions")]
+    pub skips_permissions: bool,
+    /// The name of the agent, if the launcher `asks`.
+    #[serde(rename = "agentName")]
+    pub agent_name: Option<String>,
+    /// The modes that the agent can start in besides the mode that asks.
+    pub modes: Vec<StartMode>,
+    /// Whether a model can be chosen.
+    #[serde(rename = "takesModel")]
+    pub takes_model: bool,
+}
+
+/// A mode that an agent can start in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StartMode {
+    pub name: String,
     pub skips_permissions: bool,
 }

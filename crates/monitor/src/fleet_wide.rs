@@ -89,7 +89,7 @@ impl Monitor {
         ))
     }
 
-    /// The worktrees that New session has made, on this machine and on the members that are online.
+    /// The worktrees that New task has made, on this machine and on the members that are online.
     pub async fn own_worktrees(&self, caller: &Caller) -> Result<OwnWorktrees, Refusal> {
         let ask = async |machine| {
             OwnWorktrees::try_from(self.query(caller, Query::OwnWorktrees { machine }).await?)

@@ -11,7 +11,7 @@ use terminal_events::PipeEvent;
 use tokio::sync::watch::Receiver;
 use turns::Turns;
 use watch::{Config, EngineHandle, Events, Need, State, View, Watcher};
-use workspace::{commit, resume::Openings};
+use workspace::{commit, resume::Openings, sessions::choices};
 
 use crate::{
     awake,
@@ -197,6 +197,16 @@ impl Monitor {
     /// The scheduled replies that this server keeps, including replies whose panes have closed.
     pub fn scheduled_replies(&self) -> Result<Vec<AddressedReply>, Refusal> {
         self.0.queue.replies()
+    }
+
+    /// What was last chosen on this server's New task page.
+    pub fn task_choices(&self) -> model::TaskChoices {
+        choices::read(&self.0.watcher)
+    }
+
+    /// Notes the choices of a task that has started.
+    pub fn remember_task_choices(&self, new: model::TaskChoices) {
+        choices::remember(&self.0.watcher, new);
     }
 
     /// Sets the pane's `muted` field, which shows that the pane notifies no one.

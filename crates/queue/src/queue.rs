@@ -32,7 +32,7 @@ use crate::{
 /// awake.
 pub const REMINDER_INTERVAL: Duration = Duration::from_secs(30);
 
-/// A member's answer to New session may arrive before the report of the new pane.
+/// A member's answer to New task may arrive before the report of the new pane.
 const NEW_PANE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What the queue needs from the parts of the server that are above the monitor.

@@ -28,7 +28,7 @@ Description=Agent Monitor
 ExecStart={} serve
 {environment}Restart=on-failure
 RestartSec=5
-# Before systemd 248, a tmux server that New session starts stays in this unit's control group.
+# Before systemd 248, a tmux server that New task starts stays in this unit's control group.
 KillMode=process
 OOMPolicy=continue
 # The greeting has a pairing code, which is not for whoever can read the journal.

@@ -49,7 +49,7 @@ fn the_new_session_page_offers_each_machine_and_starts_on_the_chosen_one() {
     world.write("shop/cart.js", "");
     let _member = hub.add("devbox", world, &[]);
     until(|| hub.server.get("/new").text, |page| page.contains("/new?machine=devbox"));
-    assert!(hub.server.get("/new?machine=devbox").text.contains("shop"));
+    assert!(hub.server.get("/new?machine=devbox&browse=~").text.contains("shop"));
     let token = format!("Bearer {TOKEN}");
     let kind = ("content-type", "application/x-www-form-urlencoded");
     let headers = [("authorization", &*token), kind, ("accept", "text/html")];

@@ -89,8 +89,8 @@ fn what_cannot_start_is_refused_and_makes_no_session() {
     let server = world.serve(&[("HIDE_SESSIONS", "cx_*")]);
     for (launcher, path, text, cause) in [
         ("touch x", "~", "", "no launcher"),
-        ("shell", "~/missing", "", "missing"),
-        ("shell", "~/file", "", "file"),
+        ("shell", "~/missing", "", "there is no folder ~/missing"),
+        ("shell", "~/file", "", "there is no folder ~/file"),
         ("shell", "relative", "", "starts with"),
         ("shell", "~", "a\x1b", "control"),
         ("cx", "~", "", "hides"),
@@ -118,8 +118,12 @@ fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
     let launchers = server.get("/api/session/places").ok()["launchers"].take();
     let launchers = launchers.as_array().unwrap();
     let command = "claude --permission-mode default";
-    let first =
-        json!({"name": "claude", "command": command, "asks": true, "skipsPermissions": false});
+    let modes = ["Plan", "Accept edits", "Auto", "Bypass"]
+        .map(|name| json!({"name": name, "skipsPermissions": name == "Bypass"}));
+    let first = json!({
+        "name": "claude", "command": command, "asks": true, "skipsPermissions": false,
+        "agentName": "Claude", "modes": modes, "takesModel": true,
+    });
     assert_eq!(launchers.iter().find(|launcher| launcher["name"] == "claude"), Some(&first));
     assert!(launchers.is_sorted_by_key(|launcher| launcher["asks"] == false), "{launchers:?}");
     let skipping = launchers.iter().filter(|launcher| launcher["skipsPermissions"] == true);
@@ -136,6 +140,46 @@ fn an_installed_agent_comes_first_and_asks_whatever_an_alias_says() {
         assert!(error.contains(cause), "{error}");
     }
     assert_eq!(world.sessions(), ["Café 2", "work"]);
+}
+
+#[test]
+fn an_agent_starts_in_the_mode_and_with_the_model_that_were_chosen() {
+    let world = World::new();
+    world.stand_in("claude", r#"echo "$*" > ~/started"#);
+    world.write(".bash_profile", "PATH=~/stand-ins:$PATH");
+    world.session("work", "sleep 600");
+    world.tmux(&["set-option", "-g", "default-shell", "/bin/bash"]);
+    let server = world.serve(&[]);
+    for (launcher, field, value, cause) in [
+        ("claude", "mode", "YOLO", "the modes of claude are Accept edits, "),
+        ("claude", "model", SKIP, "a model's name"),
+        ("claude", "model", "a; b", "a model's name"),
+        ("cc", "mode", "Plan", "no mode can be chosen for cc"),
+        ("shell", "model", "opus", "no model can be chosen for shell"),
+    ] {
+        let body = json!({"launcher": launcher, "path": "~", field: value});
+        let error = server.post("/api/session/new", body).refused(400, "bad_request");
+        assert!(error.contains(cause), "{error}");
+    }
+    assert_eq!(world.sessions(), ["work"]);
+
+    world.cli(&["new", "claude", "~", "--mode", "accept edits", "--model", "opus[1m]"]);
+    let started = || std::fs::read_to_string(world.home().join("started")).unwrap_or_default();
+    until(started, |words| words == "--permission-mode acceptEdits --model opus[1m]\n");
+    assert!(!server.get("/new").text.contains("opus[1m]"), "only the page's own choices are kept");
+}
+
+#[test]
+fn the_page_opens_with_the_stored_choices() {
+    let world = World::new();
+    world.install_agent();
+    world.write("shop/cart.js", "");
+    let choices = include_str!("../fixtures/choices-1.json");
+    world.write(".local/state/agent-monitor/choices.json", choices);
+    let page = world.serve(&[]).get("/new").text;
+    for part in [r#"value="~/shop""#, r#"value="Plan" selected"#, r#"<option value="sonnet""#] {
+        assert!(page.contains(part), "{part} is not in {page}");
+    }
 }
 
 /// Starts an agent that shows a trust dialog, with a first message from a paired device.

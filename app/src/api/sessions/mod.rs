@@ -1,14 +1,14 @@
 //! Starting, resuming and restoring sessions, and tidying them up.
 
+mod form;
 mod restore;
 mod start;
 mod tidy;
 
 pub use self::{
+    form::{TaskForm, list_conversations, read_task_form},
     restore::{RestoreAgents, list_restorable},
-    start::{
-        EXISTING_BRANCH, FolderListing, NEW_BRANCH, StartSession, list_conversations, list_folder,
-    },
+    start::{ANOTHER_FOLDER, StartSession, chosen_launcher, place},
     tidy::{KillSessions, RemoveWorktree, SessionSummary, list_sessions, list_worktrees},
 };
 

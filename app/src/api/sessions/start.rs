@@ -1,17 +1,19 @@
-//! What the New session page reads and posts.
+//! What the New task and Resume pages post.
 #![allow(clippy::too_many_arguments, reason = "they are a form's fields")]
 
 use leptos::prelude::*;
-use model::{PastConversations, Places};
-use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
+    super::form::member,
     crate::{
         backend::{action, authenticated, redirect_plain_form},
         urls::with_query,
         wire::Draft,
     },
-    model::{NewSession, Preconditions, Query, Refusal, StartOptions},
+    model::{
+        ActionKind, Code, LauncherChoices, NewSession, Preconditions, StartOptions, TaskChoices,
+        TaskPlace,
+    },
 };
 
 use crate::{api::OptionalText, wire::ApiError};
@@ -21,93 +23,112 @@ use crate::{api::OptionalText, wire::ApiError};
 #[cfg(feature = "ssr")]
 const NEW_PANE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
-/// The values of the form's `worktree` field that stand for the branch that was typed. They can't
-/// be mistaken for a branch, whose name never has a colon.
-pub const NEW_BRANCH: &str = ":new";
-pub const EXISTING_BRANCH: &str = ":existing";
+/// The value of the form's `path` field that asks to browse for a folder.
+pub const ANOTHER_FOLDER: &str = ":another";
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct FolderListing {
-    pub places: Places,
-    /// Why the folder that was asked for can't be used. `places` then lists the home folder.
-    pub problem: Option<String>,
+/// The values of the form's `worktree` field that are not the branch of an existing worktree. A
+/// branch's name never has a colon.
+pub mod place {
+    pub const FOLDER: &str = ":folder";
+    /// The folder, although the page has said that another agent is working there.
+    pub const SHARED_FOLDER: &str = ":shared";
+    /// These two stand for the branch that was typed.
+    pub const NEW_BRANCH: &str = ":new";
+    pub const EXISTING_BRANCH: &str = ":existing";
 }
 
-/// The launchers, the recent folders, and the folders in `folder` or else in the home folder.
-#[server(prefix = "/fn", endpoint = "list_folder")]
-pub async fn list_folder(
-    machine: Option<String>,
-    folder: Option<String>,
-) -> Result<FolderListing, ApiError> {
-    let (services, caller) = authenticated()?;
-    let places = |folder| {
-        let found =
-            services.monitor.query(&caller, Query::Places { machine: machine.clone(), folder });
-        async { Places::try_from(found.await?) }
-    };
-    match places(folder).await {
-        Ok(places) => Ok(FolderListing { places, problem: None }),
-        Err(Refusal { error, .. }) => {
-            Ok(FolderListing { places: places(None).await?, problem: Some(error) })
-        }
-    }
-}
-
-#[server(prefix = "/fn", endpoint = "list_conversations")]
-pub async fn list_conversations(
-    machine: Option<String>,
-    path: String,
-    search: Option<String>,
-) -> Result<PastConversations, ApiError> {
-    let (services, caller) = authenticated()?;
-    let query =
-        Query::PastConversations { machine, folder: path, search: search.unwrap_or_default() };
-    Ok(services.monitor.query(&caller, query).await?.try_into()?)
+/// A launcher can be picked as an agent or as a command. The pick that differs from the launcher
+/// that the form has `shown` is the newer one.
+pub fn chosen_launcher(shown: &str, agent: String, command: Option<String>) -> String {
+    command.filter(|command| command != shown).unwrap_or(agent)
 }
 
 /// Starts a session, and returns the address of its pane's page. `text` is the first message to the
 /// agent.
+///
+/// Only the New task form has `shown_path` and `shown_launcher`, and only its choices are
+/// remembered. They name the folder and the launcher that its other lists were made for, which a
+/// plain form can't bring up to date.
 #[server(prefix = "/fn", endpoint = "start_session")]
 pub async fn start_session(
     request: String,
     machine: OptionalText,
     path: String,
     launcher: String,
+    command: OptionalText,
+    mode: OptionalText,
+    model: OptionalText,
     text: OptionalText,
     name: OptionalText,
     worktree: OptionalText,
     branch: OptionalText,
     base: OptionalText,
     resume: OptionalText,
+    shown_path: OptionalText,
+    shown_launcher: OptionalText,
 ) -> Result<String, ApiError> {
     let (services, caller) = authenticated()?;
     let (machine, text, resume) = (machine.0, text.0, resume.0);
-    let on = machine.as_deref().unwrap_or_default();
-    let given =
-        |text: OptionalText| Some(text.0?.trim().to_owned()).filter(|trimmed| !trimmed.is_empty());
-    let typed = Some(given(branch).unwrap_or_default());
-    let (worktree, base) = match given(worktree).as_deref() {
-        Some(NEW_BRANCH) => (typed, base.0.or(Some("HEAD".to_owned()))),
-        Some(EXISTING_BRANCH) => (typed, None),
-        listed => (listed.map(str::to_owned), None),
-    };
-    let options = StartOptions { name: given(name), worktree, base, resume };
-    let form = with_query(
-        if options.resume.is_some() { "/resume" } else { "/new" },
-        &[
-            ("machine", on),
-            ("path", &path),
-            ("launcher", &launcher),
-            ("name", options.name.as_deref().unwrap_or_default()),
-            ("worktree", options.worktree.as_deref().unwrap_or_default()),
-        ],
-    );
-    let draft = text.clone().map(|text| Draft { text, job: Default::default() });
+    let [mode, model, name, worktree, branch, base] = [mode, model, name, worktree, branch, base]
+        .map(|text| Some(text.0?.trim().to_owned()).filter(|trimmed| !trimmed.is_empty()));
+    let shown = shown_launcher.0.as_deref();
+    let launcher = chosen_launcher(shown.unwrap_or_default(), launcher, command.0);
+    let is_other_launcher = shown.is_some_and(|shown| shown != launcher);
+    let is_other_folder = shown_path.0.as_ref().is_some_and(|shown| *shown != path);
 
-    let kind = model::ActionKind::NewSession(NewSession { launcher, path, text }, options);
+    let mut fields = vec![("machine", &machine), ("name", &name)];
+    if !is_other_launcher {
+        fields.extend([("mode", &mode), ("model", &model)]);
+    }
+    if !is_other_folder {
+        fields.extend([("place", &worktree), ("worktree", &branch), ("base", &base)]);
+    }
+    let fields = fields.iter().map(|(name, value)| (*name, value.as_deref().unwrap_or_default()));
+    let folder = if path == ANOTHER_FOLDER { ("browse", "~") } else { ("path", &*path) };
+    let fields: Vec<_> = fields.chain([folder, ("launcher", &launcher)]).collect();
+    let form = with_query(if resume.is_some() { "/resume" } else { "/new" }, &fields);
+    let draft = text.clone().map(|text| Draft { text, job: Default::default() });
+    let refuse = |refusal| ApiError::from(refusal).returning_to(form.clone(), draft.clone());
+
+    let typed = Some(branch.unwrap_or_default());
+    let (place, worktree, base) = match worktree.as_deref() {
+        None | Some(place::FOLDER) => (TaskPlace::Folder, None, None),
+        Some(place::SHARED_FOLDER) => (TaskPlace::SharedFolder, None, None),
+        Some(place::NEW_BRANCH) => (TaskPlace::NewWorktree, typed, base.or(Some("HEAD".into()))),
+        Some(place::EXISTING_BRANCH) => (TaskPlace::Folder, typed, None),
+        Some(_) => (TaskPlace::Folder, worktree, None),
+    };
+    let outdated = if path == ANOTHER_FOLDER {
+        Some("choose a folder first")
+    } else if is_other_folder && worktree.is_some() {
+        Some("the folder has changed, so check the worktree and start again")
+    } else if is_other_launcher && (mode.is_some() || model.is_some()) {
+        Some("the agent has changed, so check the mode and the model and start again")
+    } else {
+        None
+    };
+    if let Some(why) = outdated {
+        return Err(refuse(Code::Stale.because(why)));
+    }
+
+    let choices = TaskChoices {
+        machine: member(&services, machine.clone()),
+        folder: Some(path.clone()),
+        place,
+        launchers: vec![LauncherChoices {
+            name: launcher.clone(),
+            mode: mode.clone(),
+            model: model.clone(),
+            used_models: Vec::new(),
+        }],
+    };
+    let options = StartOptions { name, worktree, base, resume, mode, model };
+    let kind = ActionKind::NewSession(NewSession { launcher, path, text }, options);
     let start = action(kind, Preconditions { machine, ..Default::default() }, &request);
-    let started = services.monitor.act(&caller, start).await;
-    let pane = started.map_err(|refusal| ApiError::from(refusal).returning_to(form, draft))?;
+    let pane = services.monitor.act(&caller, start).await.map_err(refuse)?;
+    if shown.is_some() {
+        services.monitor.remember_task_choices(choices);
+    }
 
     let mut state = services.monitor.subscribe();
     let listed =

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use {
     crate::backend::{act, action, authenticated, redirect_plain_form},
     futures_util::future::join_all,
-    model::{ActionKind, Board, Code, PaneId, Preconditions, Refusal, Removal, Rights},
+    model::{
+        ActionKind, Board, Code, PaneId, Preconditions, Refusal, Removal, Rights, distinct,
+        session_label,
+    },
     std::{
         collections::BTreeMap,
         hash::{DefaultHasher, Hash, Hasher},
@@ -27,9 +30,11 @@ pub struct SessionSummary {
     /// Identifies the session as it is now. The key changes when a pane or a program changes, or
     /// when work starts or stops.
     pub key: String,
-    /// The name to show. It includes the machine or tmux server, except for this machine's first
-    /// server.
-    pub name: String,
+    /// The tasks of the session's agents, or else its `place`.
+    pub title: String,
+    /// The name that a person gave the session, or else its project. It includes the machine or
+    /// tmux server, except for this machine's first server.
+    pub place: String,
     /// The session's name in tmux.
     pub session: String,
     /// The session's panes, of which there is at least one.
@@ -68,12 +73,12 @@ pub async fn kill_sessions(
 ) -> Result<(), ApiError> {
     let (services, caller) = authenticated()?;
     let to_the_list = |refusal| ApiError::from(refusal).returning_to("/tidy".to_owned(), None);
-    let kill = |SessionSummary { key, name, session, panes }| {
+    let kill = |SessionSummary { key, title, session, panes, .. }| {
         let kind = ActionKind::KillSession(session);
         let same_session = Preconditions { uid: Some(panes[0].uid.clone()), ..Default::default() };
         let killed = services.monitor.act(&caller, action(kind, same_session, &(key + &request)));
         async move {
-            killed.await.err().map(|refusal| refusal.code.because(format!("{name}: {refusal}")))
+            killed.await.err().map(|refusal| refusal.code.because(format!("{title}: {refusal}")))
         }
     };
     let sessions = select(&board_for_killing()?, &keys).map_err(to_the_list)?;
@@ -86,7 +91,7 @@ pub async fn kill_sessions(
     Ok(())
 }
 
-/// The worktrees that New session has made, on every machine.
+/// The worktrees that New task has made, on every machine.
 #[server(prefix = "/fn", endpoint = "list_worktrees")]
 pub async fn list_worktrees() -> Result<OwnWorktrees, ApiError> {
     let (services, caller) = authenticated()?;
@@ -139,8 +144,13 @@ fn summarise(board: &Board) -> Vec<SessionSummary> {
         }
         let shared = if panes[0].other_sessions.is_empty() { "" } else { SHARED };
         let key = format!("{shared}{:x}:{}:{session}", hasher.finish(), panes[0].id);
-        let name = if scope.is_empty() { session.clone() } else { format!("{session} on {scope}") };
-        SessionSummary { key, name, session: session.clone(), panes }
+        let name =
+            if *session == panes[0].session { panes[0].place() } else { session_label(session) };
+        let place = if scope.is_empty() { name.to_owned() } else { format!("{name} on {scope}") };
+        let agents = panes.iter().filter(|pane| pane.agent.is_some() && pane.lead().is_none());
+        let tasks = distinct(agents.filter_map(|pane| pane.task.as_deref()));
+        let title = if tasks.is_empty() { place.clone() } else { tasks.join("; ") };
+        SessionSummary { key, title, place, session: session.clone(), panes }
     };
     let mut sessions: Vec<_> = grouped.into_iter().map(summary).collect();
     sessions.sort_by_key(SessionSummary::last_output);

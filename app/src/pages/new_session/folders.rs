@@ -1,11 +1,15 @@
-//! The first step: where the session is to run.
+//! The machine and the folder that a task is to run in.
 
-use leptos::prelude::*;
+use leptos::{html::Select, prelude::*};
 use leptos_router::components::Form;
-use model::{Machine, Places};
+use model::{Machine, Places, distinct};
 
-use super::picked::Picked;
+use super::{choices::Choices, picked::Picked};
 use crate::{
+    api::{
+        field,
+        sessions::{ANOTHER_FOLDER, StartSession},
+    },
     components::{Section, no_autocorrect},
     display::Icon,
     state::use_app_state,
@@ -24,15 +28,46 @@ pub fn MachinePicker(current: Option<String>) -> impl IntoView {
     let links: Vec<_> =
         machines.into_iter().filter(|machine| machine.online).enumerate().map(link).collect();
     (!links.is_empty())
-        .then(|| view! { <nav class="choices" aria-label="Machine">{links}</nav> })
+        .then(|| view! { <nav class="machine-choices" aria-label="Machine">{links}</nav> })
         .into_any()
 }
 
+/// The last part of a path that has `~` for the home folder.
+pub fn folder_name(path: &str) -> &str {
+    match path.rsplit('/').next() {
+        Some("~") => "Home",
+        Some("") | None => path,
+        Some(name) => name,
+    }
+}
+
+/// The chosen folder and the recent folders.
 #[component]
-pub fn FolderPicker(picked: Picked, places: Places) -> impl IntoView {
+pub fn FolderList(choices: Choices, list: NodeRef<Select>) -> impl IntoView {
+    let Places { folder, recent, .. } = choices.form.read_untracked().places.clone();
+    let paths = distinct([folder].into_iter().chain(recent));
+    let option = |path: &String| {
+        let is_namesake = |other: &String| other != path && folder_name(other) == folder_name(path);
+        let label = if paths.iter().any(is_namesake) { path } else { folder_name(path) };
+        view! { <option value=path.clone()>{label.to_owned()}</option> }
+    };
+    let options = paths.iter().map(option).collect_view();
+    view! {
+        <span class="task-choice">
+            <select node_ref=list name=field!(StartSession.path) aria-label="Folder">
+                {options}
+                <option value=ANOTHER_FOLDER>"Another folder…"</option>
+            </select>
+        </span>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn FolderBrowser(picked: Picked, places: Places) -> impl IntoView {
     let Places { recent, folder, folders, more, .. } = places;
     let recent_link = |path: &String| {
-        let name = path.rsplit('/').next().filter(|name| *name != "~").unwrap_or("Home folder");
+        let name = folder_name(path);
         view! { <FolderLink href=picked.link("path", path) icon="clock" name note=path.clone() /> }
     };
     let recent: Vec<_> =
@@ -44,10 +79,12 @@ pub fn FolderPicker(picked: Picked, places: Places) -> impl IntoView {
         view! { <FolderLink href icon="folder" name /> }
     };
     let inside = folders.into_iter().map(inner_link).collect_view();
+    let hidden = |(name, value): (&'static str, &str)| view! { <input type="hidden" name=name value=value.to_owned() /> };
+    let kept = picked.kept().map(hidden).into_iter().collect_view();
     view! {
         {(!recent.is_empty()).then(|| view! { <Section title="Recent folders">{recent}</Section> })}
-        <Form action="/new" attr:class="line">
-            <input type="hidden" name="machine" value=picked.machine />
+        <Form action="/new" attr:class="find">
+            {kept}
             <input
                 class="field"
                 name="path"

@@ -1,21 +1,26 @@
-//! New session: first a folder, and then a launcher and a first message.
+//! New task: a text box and Start, with the choices of the last task.
 
+mod advanced;
+mod agent;
+mod choices;
 mod folders;
-mod launch;
+mod form;
+mod message;
 mod picked;
 mod place;
 
 use leptos::prelude::*;
 
 use self::{
-    folders::{FolderPicker, MachinePicker},
-    launch::{LaunchForm, RefusedMessage},
+    folders::{FolderBrowser, MachinePicker},
+    form::NewTask,
+    message::RefusedMessage,
     picked::Picked,
 };
 use crate::{
     api::{
         self,
-        sessions::{FolderListing, list_folder},
+        sessions::{TaskForm, read_task_form},
     },
     components::{Loaded, SubPage},
     urls::use_query_string,
@@ -24,44 +29,37 @@ use crate::{
 #[component]
 pub fn NewSessionPage() -> impl IntoView {
     let query = use_query_string();
-    let picked = Memo::new(move |_| {
-        let [machine, browse, path, launcher, name, worktree] =
-            ["machine", "browse", "path", "launcher", "name", "worktree"]
-                .map(|name| query.read().get(name));
-        Picked {
-            machine,
-            browse,
-            path: path.map(|path| path.trim().to_owned()),
-            launcher,
-            name,
-            worktree,
-        }
-    });
-    let listing = api::resource(
+    let picked = Memo::new(move |_| Picked::read(&query.read()));
+    let form = api::resource(
         move || picked.get(),
-        |picked| list_folder(picked.machine, picked.path.or(picked.browse)),
+        |picked| {
+            let is_browsing = picked.is_browsing();
+            read_task_form(picked.machine, picked.path.or(picked.browse), is_browsing)
+        },
     );
-    let back = move || {
-        picked.with(|picked| picked.path.as_ref().map_or("/".into(), |_| picked.link("", "")))
-    };
-    let content = move |FolderListing { places, problem }| match (picked.get(), problem) {
-        (picked, None) if picked.path.is_some() => {
-            view! { <LaunchForm picked places /> }.into_any()
+    let is_browsing = move || picked.read().is_browsing();
+    let title = move || if is_browsing() { "Choose a folder" } else { "New task" };
+    let back = move || if is_browsing() { picked.read().link("", "") } else { "/".to_owned() };
+    let content = move |form: TaskForm| {
+        let picked = Picked { machine: form.machine.clone(), ..picked.get() };
+        let machines = view! { <MachinePicker current=form.machine.clone() /> };
+        if form.problem.is_none() && !picked.is_browsing() {
+            return view! { {machines} <NewTask picked form /> }.into_any();
         }
-        (picked, problem) => view! {
-            {problem.map(|text: String| view! { <p class="refusal" role="alert">{text}</p> })}
+        view! {
+            {form.problem.map(|text| view! { <p class="refusal" role="alert">{text}</p> })}
             <RefusedMessage />
-            <MachinePicker current=picked.machine.clone() />
-            <FolderPicker picked places />
+            {machines}
+            <FolderBrowser picked places=form.places />
         }
-        .into_any(),
+        .into_any()
     };
     let on_error = move || {
         view! { <RefusedMessage /> <MachinePicker current=picked.get_untracked().machine /> }
     };
     view! {
-        <SubPage title="New session" back=Signal::derive(back) class="settings sessions">
-            <Loaded resource=listing view=content on_error />
+        <SubPage title=Signal::derive(title) back=Signal::derive(back) class="settings sessions">
+            <Loaded resource=form view=content on_error />
         </SubPage>
     }
     .into_any()

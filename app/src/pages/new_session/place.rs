@@ -1,77 +1,66 @@
-//! Whether the session runs in its folder, or in a git worktree.
+//! Whether the task runs in its folder, or in a git worktree.
 
-use leptos::{html::Input, prelude::*};
-use model::{Repository, Worktree};
+use leptos::prelude::*;
+use model::{Places, Worktree};
 
-use crate::{
-    api::{
-        field,
-        sessions::{EXISTING_BRANCH, NEW_BRANCH, StartSession},
+use super::choices::Choices;
+use crate::api::{
+    field,
+    sessions::{
+        StartSession,
+        place::{EXISTING_BRANCH, FOLDER, NEW_BRANCH, SHARED_FOLDER},
     },
-    components::{Section, no_autocorrect},
 };
 
+/// Outside a repository there is nothing to choose.
 #[component]
-pub fn PlacePicker(
-    repository: Option<Repository>,
-    /// The agents that are working in the folder already.
-    agents: Vec<String>,
-    /// The branch of a form that was refused.
-    branch: Option<String>,
-) -> impl IntoView {
-    let Some(Repository { branch: base, free_branch, worktrees }) = repository else {
-        let warning = occupants(&agents)
-            .map(|text| format!("{text}, and another agent may edit the same files."));
-        return warning.map(|text| view! { <p class="hint risky">{text}</p> }).into_any();
+pub fn PlaceList(choices: Choices) -> impl IntoView {
+    let Places { repository, agents, .. } = choices.form.read_untracked().places.clone();
+    let Some(repository) = repository else { return ().into_any() };
+    let option = move |value: &str, label: &str| {
+        let selected = *choices.place.read_untracked() == value;
+        view! { <option value=value.to_owned() selected=selected>{label.to_owned()}</option> }
     };
-    let is_new = branch.is_some() || !agents.is_empty();
-    let origin = format!("From {}", base.as_deref().unwrap_or("the commit that is checked out"));
-    let new = NodeRef::<Input>::new();
-    let existing = |Worktree { branch, path, agents }| {
-        view! {
-            <label class="setting">
-                <input type="radio" name=field!(StartSession.worktree) value=branch.clone() />
-                <span><bdi>{branch}</bdi> " " <small>{path}</small> <small class="risky">{occupants(&agents)}</small></span>
-            </label>
-        }
-    };
+    let existing = |Worktree { branch, .. }: &Worktree| option(branch, branch);
+    let existing = repository.worktrees.iter().map(existing).collect_view();
     view! {
-        <Section title="Where">
-            <label class="setting">
-                <input type="radio" name=field!(StartSession.worktree) value="" checked=!is_new />
-                <span>"This checkout" " " <small class="risky">{occupants(&agents)}</small></span>
-            </label>
-            <div class="setting branch">
-                <label>
-                    <input node_ref=new type="radio" name=field!(StartSession.worktree) value=NEW_BRANCH checked=is_new />
-                    <span>"New worktree" " " <small>{origin}</small></span>
-                </label>
-                <input type="hidden" name=field!(StartSession.base) value=base />
-                <input
-                    class="field"
-                    name=field!(StartSession.branch)
-                    value=branch.unwrap_or(free_branch)
-                    aria-label="Branch"
-                    autocapitalize="none"
-                    spellcheck="false"
-                    on:input=move |_| _ = new.get_untracked().map(|radio| radio.set_checked(true))
-                    {..no_autocorrect()}
-                />
-            </div>
-            <label class="setting">
-                <input type="radio" name=field!(StartSession.worktree) value=EXISTING_BRANCH />
-                <span>"Existing branch" " " <small>"The one named above, in a worktree"</small></span>
-            </label>
-            {worktrees.into_iter().map(existing).collect_view()}
-        </Section>
+        <span class="task-choice">
+            <select name=field!(StartSession.worktree) aria-label="Place">
+                {option(if agents.is_empty() { FOLDER } else { SHARED_FOLDER }, "This folder")}
+                {option(NEW_BRANCH, "New worktree")}
+                {existing}
+                {option(EXISTING_BRANCH, "Existing branch")}
+            </select>
+        </span>
     }
     .into_any()
 }
 
-fn occupants(agents: &[String]) -> Option<String> {
-    match agents {
-        [] => None,
-        [agent] => Some(format!("{agent} is working here")),
-        _ => Some(format!("{} agents are working here", agents.len())),
-    }
+/// Says what the chosen place means, and warns if another agent is working there.
+#[component]
+pub fn PlaceNote(choices: Choices) -> impl IntoView {
+    let note = move || match choices.place.read().as_str() {
+        NEW_BRANCH => Some(match choices.base.read().trim() {
+            "" => "Gets its own copy of the commit that is checked out.".to_owned(),
+            base => format!("Gets its own copy of {base}, on a new branch."),
+        }),
+        EXISTING_BRANCH => Some("Uses the branch that is named under Advanced.".to_owned()),
+        _ => None,
+    };
+    let warning = move || {
+        let (form, place) = (choices.form.read(), choices.place.read());
+        let mut worktrees =
+            form.places.repository.iter().flat_map(|repository| &repository.worktrees);
+        let agents = match place.as_str() {
+            "" | FOLDER | SHARED_FOLDER => &form.places.agents,
+            branch => &worktrees.find(|worktree| worktree.branch == branch)?.agents,
+        };
+        let who = match &agents[..] {
+            [] => return None,
+            [agent] => format!("{agent} is"),
+            _ => format!("{} agents are", agents.len()),
+        };
+        Some(format!("{who} working here, and may edit the same files."))
+    };
+    view! { <span>{note}</span> <span class="risky">{warning}</span> }.into_any()
 }

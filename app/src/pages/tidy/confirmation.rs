@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use leptos_router::{NavigateOptions, hooks::use_navigate};
-use model::Pane;
+use model::{Pane, session_label};
 
-use super::names::tags_and_tasks;
+use super::tags::tags;
 use crate::{
     api::{
         field,
@@ -38,23 +38,26 @@ pub fn Confirmation(
                 killed.session == *name && killed.panes.iter().any(|own| own.id == pane.id)
             })
         };
-        pane.sessions().find(|name| !is_killed(name)).cloned()
+        pane.sessions().find(|name| !is_killed(name)).map(|name| session_label(name).to_owned())
     };
     let pane_row = |pane: &Pane| {
-        let (program, status, about) =
-            (program(pane), pane.status, tags_and_tasks(std::slice::from_ref(pane)));
-        let note = format!("{} · {}", pane.reason, pane.path);
-        let kept = keeper(pane)
-            .map(|name| view! { <small class="safe">{format!("Keeps running in {name}")}</small> });
+        let (program, status, tags) =
+            (program(pane), pane.status, tags(std::slice::from_ref(pane)));
+        let (title, note) = match pane.task.clone().filter(|_| pane.agent.is_some()) {
+            Some(task) => (task, format!("{program} · {} · {}{tags}", pane.reason, pane.path)),
+            None => (program, format!("{} · {}{tags}", pane.reason, pane.path)),
+        };
+        let kept =
+            keeper(pane).map(|name| view! { <small>{format!("Keeps running in {name}")}</small> });
         view! {
             <div class="setting">
-                <span><bdi>{program}</bdi> " " {about} <small>{note}</small> {kept}</span>
+                <span><bdi class="title">{title}</bdi> " " <small>{note}</small> {kept}</span>
                 <StatusBadge status />
             </div>
         }
     };
     let section = |session: &SessionSummary| {
-        let (key, title) = (session.key.clone(), session.name.clone());
+        let (key, title) = (session.key.clone(), session.place.clone());
         let rows = session.panes.iter().map(pane_row).collect_view();
         view! {
             <input type="hidden" name=field!(KillSessions.keys) value=key />
@@ -76,7 +79,7 @@ pub fn Confirmation(
         <ServerForm action=kill>
             <p>{warning}</p>
             {sections}
-            <div class="confirm">
+            <div class="form-actions">
                 <a class="button" href=list_page>"Cancel"</a>
                 <button class="button destroy">{label}</button>
             </div>

@@ -4,14 +4,14 @@
 //! person has read.
 
 mod confirmation;
-mod names;
+mod tags;
 mod worktrees;
 
 use leptos::prelude::*;
 use leptos_router::components::Form;
-use model::{Pane, age, distinct};
+use model::{Pane, age, distinct, session_label};
 
-use self::{confirmation::Confirmation, names::tags_and_tasks, worktrees::Worktrees};
+use self::{confirmation::Confirmation, tags::tags, worktrees::Worktrees};
 use crate::{
     api::{
         self,
@@ -69,17 +69,18 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
     let now = use_app_state().board.now.get_untracked();
     let row = move |session: SessionSummary| {
         let programs = session.panes.iter().map(program).collect::<Vec<_>>().join(", ");
-        let note = match age(now, session.last_output()).as_str() {
-            "now" => programs,
-            age => format!("{programs} · quiet for {age}"),
-        };
+        let place = Some(session.place.clone()).filter(|place| *place != session.title);
+        let quiet = Some(age(now, session.last_output())).filter(|age| age != "now");
+        let facts = [place, Some(programs), quiet.map(|age| format!("quiet for {age}"))];
+        let note =
+            facts.into_iter().flatten().collect::<Vec<_>>().join(" · ") + &tags(&session.panes);
         let others = distinct(
             session
                 .panes
                 .iter()
                 .flat_map(Pane::sessions)
                 .filter(|name| **name != session.session)
-                .cloned(),
+                .map(|name| session_label(name)),
         );
         let shared = (!others.is_empty())
             .then(|| view! { <small>{format!("Shares panes with {}", others.join(", "))}</small> });
@@ -91,7 +92,7 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
         view! {
             <label class="setting">
                 <input type="checkbox" name=SELECTED value=session.key checked=checked />
-                <span><bdi>{session.name}</bdi> " " {tags_and_tasks(&session.panes)} <small>{note}</small> {shared}</span>
+                <span><bdi class="title">{session.title}</bdi> " " <small>{note}</small> {shared}</span>
                 {status.map(|status| view! { <StatusBadge status /> })}
             </label>
         }
@@ -99,7 +100,7 @@ fn SessionList(sessions: Vec<SessionSummary>, ticked: Vec<String>) -> impl IntoV
     view! {
         <Form action="/tidy">
             <Section title="Longest quiet first">{sessions.into_iter().map(row).collect_view()}</Section>
-            <button class="button danger">"Kill selected…"</button>
+            <div class="form-actions"><button class="button danger">"Kill selected…"</button></div>
         </Form>
     }
     .into_any()

@@ -1,4 +1,4 @@
-//! The worktrees that New session has made, and removing those that are finished with.
+//! The worktrees that New task has made, and removing those that are finished with.
 
 use leptos::prelude::*;
 use model::{OwnWorktree, OwnWorktrees};
@@ -30,6 +30,7 @@ pub fn Worktrees() -> impl IntoView {
     let row = move |OwnWorktree {
                         machine,
                         branch,
+                        task,
                         path,
                         obstacle,
                         ignored,
@@ -37,6 +38,10 @@ pub fn Worktrees() -> impl IntoView {
                         ..
                     }| {
         let place = machine.as_ref().map_or(path.clone(), |machine| format!("{path} on {machine}"));
+        let (title, place) = match task {
+            Some(task) => (task, format!("{branch} · {place}")),
+            None => (branch, place),
+        };
         let (state, warning) = match &obstacle {
             Some(why) => (format!("Kept: {why}"), String::new()),
             None if ignored.is_empty() => ("Clean and merged".to_owned(), String::new()),
@@ -45,7 +50,7 @@ pub fn Worktrees() -> impl IntoView {
                 format!(", with the only copy of {}", ignored.join(", ")),
             ),
         };
-        let about = view! { <Icon name="branch" /> <span><bdi>{branch}</bdi> " " <small>{place}</small> <small>{state}</small></span> };
+        let about = view! { <Icon name="branch" /> <span><bdi class="title">{title}</bdi> " " <small>{place}</small> <small>{state}</small></span> };
         if obstacle.is_some() {
             return view! { <div class="setting">{about}</div> }.into_any();
         }

@@ -10,7 +10,10 @@ use tmux::ServerId;
 use watch::{Config, Watcher};
 
 use super::sameness::Expected;
-use crate::records::{self, Record, not_restorable};
+use crate::{
+    records::{self, Record, not_restorable},
+    resume,
+};
 
 /// How much the start time that tmux reports may differ from the start time of its process. Both
 /// are in whole seconds.
@@ -82,8 +85,16 @@ pub async fn list(watcher: &Watcher) -> Result<Restorable, Refusal> {
     settle(watcher, &HashSet::new()).await?;
     let mut records = records::read(watcher)?;
     records.retain(|record| record.is_offered(watcher));
-    let all = records.into_iter().map(|record| describe(watcher.config(), record));
-    Ok(Restorable { sessions: try_join_all(all).await? })
+    let conversations = records
+        .iter()
+        .filter(|record| record.conversation.is_some())
+        .map(|record| (record.folder.clone(), record.conversation.clone()));
+    let mut titles = resume::titles(watcher, conversations.collect()).await.into_iter();
+    let all = records.into_iter().map(|record| {
+        let task = record.conversation.as_ref().and_then(|_| titles.next()?);
+        describe(watcher.config(), record, task)
+    });
+    Ok(Restorable { sessions: try_join_all(all.collect::<Vec<_>>()).await? })
 }
 
 /// The command that starts a record's agent again. `variables` are the arguments for `env`, which
@@ -108,7 +119,11 @@ pub async fn folder_problem(config: &Config, record: &Record) -> Option<String> 
     Some(format!("its folder {} {what}", config.folders().shorten(&record.folder)))
 }
 
-async fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal> {
+async fn describe(
+    config: &Config,
+    record: Record,
+    task: Option<String>,
+) -> Result<LostAgent, Refusal> {
     let (folder_problem, expected) =
         tokio::join!(folder_problem(config, &record), record.expected_variables(config));
     let Expected { variables, difference } = expected?;
@@ -146,6 +161,8 @@ async fn describe(config: &Config, record: Record) -> Result<LostAgent, Refusal>
             .map(|(_, note)| note.to_owned())
             .collect(),
         conversation,
+        task,
+        agent_name: profile.name.clone(),
         id: record.id.to_string(),
         session: record.session,
         tags: [record.tags, record.session_tags].concat(),

@@ -153,8 +153,8 @@ impl Attempt<'_> {
                 }
             } else if seen.is_some() || typed.elapsed() >= START_TIMEOUT || is_late {
                 return Err(Code::Unconfirmed.because(format!(
-                    "the agent did not start, and is still on offer; its pane, {}, may say why",
-                    now.pane.target
+                    "the agent did not start, and is still on offer; its pane in {} may say why",
+                    now.pane.place()
                 )));
             }
             sleep(POLL_INTERVAL).await;

@@ -5,5 +5,5 @@ mod past;
 
 pub use self::{
     opening::Openings,
-    past::{launcher, list, not_found},
+    past::{launcher, list, not_found, titles},
 };

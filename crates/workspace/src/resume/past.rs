@@ -12,6 +12,7 @@ use agents::identify::transcript_of;
 use detect::{Process, Profile, TranscriptFormat};
 use launch::Launcher;
 use model::{Code, PastConversation, PastConversations, Refusal};
+use tokio::time::timeout_at;
 use transcript::{
     find::Found,
     history::{self, Past},
@@ -24,6 +25,8 @@ const LISTED: usize = 30;
 const TITLE_CHARS: usize = 120;
 /// A search stops after this long, and says that there is more.
 const SEARCH_TIME: Duration = Duration::from_secs(4);
+/// A list that only shows titles is of use without them, and so does not wait for long.
+const TITLES_TIME: Duration = Duration::from_secs(2);
 
 const TRANSCRIPTS: &str = "the agents' transcripts";
 
@@ -72,6 +75,30 @@ pub async fn list(
     .await
 }
 
+/// The title of each conversation, which is given by its folder and its id. Without an id, the
+/// folder's latest conversation is meant. A title that is not found in time is `None`.
+pub async fn titles(
+    watcher: &Watcher,
+    wanted: Vec<(PathBuf, Option<String>)>,
+) -> Vec<Option<String>> {
+    let (deadline, mut titles) = (Instant::now() + TITLES_TIME, Vec::new());
+    for (folder, id) in wanted {
+        let title = async {
+            let mut all = in_folder(watcher, folder).await.ok()?.into_iter();
+            let (_, past) = all.find(|(_, past)| id.as_ref().is_none_or(|id| *id == past.id))?;
+            let read = move || past.transcript.title().or_else(|| past.first_request());
+            let mut title = disk::read(TRANSCRIPTS, read).await.ok()??;
+            redact::prose(&mut title, &(watcher.config().secrets)());
+            Some(one_line(&title))
+        };
+        titles.push(match Instant::now() < deadline {
+            true => timeout_at(deadline.into(), title).await.ok().flatten(),
+            false => None,
+        });
+    }
+    titles
+}
+
 /// The launcher that resumes `agent`'s conversation `id`. The conversation must belong to `folder`.
 ///
 /// The launcher has the flags that make the agent ask for permission. Without those flags, the
@@ -111,7 +138,7 @@ pub async fn check_closed(watcher: &Watcher, id: &str) -> Result<(), Refusal> {
         let has_conversation = move || has_open(&config, &profile, &process, own.as_deref(), &id);
         // An agent whose disk has stalled is taken not to have this conversation.
         if disk::look(format!("the files of process {pid}"), has_conversation).await == Ok(true) {
-            let place = pane.map_or(format!("process {pid}"), |pane| pane.pane.target.clone());
+            let place = pane.map_or(format!("process {pid}"), |pane| pane.pane.place().to_owned());
             return Err(
                 Code::Stale.because(format!("that conversation is open already, in {place}"))
             );

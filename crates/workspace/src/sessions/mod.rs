@@ -1,5 +1,6 @@
 //! Starts, tags and kills tmux sessions and their panes.
 
+pub mod choices;
 mod find;
 pub mod kill;
 pub mod notes;

@@ -47,6 +47,9 @@ fn launchers(config: &Config, snapshots: &[Arc<PaneSnapshot>]) -> Vec<Launcher> 
             name: launcher.name.clone(),
             command: agent::shown(&command),
             asks: launcher.agent.is_some(),
+            agent_name: launcher.agent.as_ref().map(|profile| profile.name.clone()),
+            modes: launcher.other_modes(),
+            takes_model: launcher.takes_model(),
             skips_permissions: config
                 .rules
                 .profiles()

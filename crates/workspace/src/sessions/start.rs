@@ -21,7 +21,7 @@ const SESSIONS_PER_FOLDER: usize = 20;
 const NAME_CHARS: usize = 64;
 
 pub fn check_options(
-    StartOptions { name, worktree, resume, base }: &StartOptions,
+    StartOptions { name, worktree, resume, base, .. }: &StartOptions,
 ) -> Result<(), Refusal> {
     // tmux would change some other characters, and read others as part of a target.
     let fits = |c: char| c.is_alphanumeric() || " _-".contains(c);
@@ -64,6 +64,12 @@ pub async fn session(
     if let Some(id) = &options.resume {
         launcher = resume::launcher(watcher, &asked, &wanted.launcher, id).await?;
         opening = Some(openings.begin(watcher, id).await?);
+    }
+    if let Some(mode) = &options.mode {
+        launcher = launcher.in_mode(mode).map_err(refusal)?;
+    }
+    if let Some(model) = &options.model {
+        launcher = launcher.with_model(model).map_err(refusal)?;
     }
     let name = options.name.as_deref();
     let folder = match &options.worktree {
@@ -148,7 +154,11 @@ fn taken(name: &str) -> Refusal {
 
 /// The refusal for a new session whose name the settings hide.
 pub fn hidden_name(name: &str) -> Refusal {
+    let name = match model::folder_in_session_name(name) {
+        Some(folder) => format!("this launcher's sessions in {folder}"),
+        None => format!("a session called {name}"),
+    };
     Code::BadRequest.because(format!(
-        "the session would be called {name}, which the `sessions` or `hide_sessions` setting hides"
+        "the `sessions` or `hide_sessions` setting hides {name}; give the session another name"
     ))
 }

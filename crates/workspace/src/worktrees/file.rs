@@ -39,7 +39,7 @@ pub async fn find(watcher: &Watcher, path: &str) -> Result<Entry, Refusal> {
     let stored = store(watcher).read()?;
     match stored.worktrees.iter().find(|entry| Some(&entry.path) == path.as_ref()) {
         Some(entry) if entry.exists().await? => Ok(entry.clone()),
-        _ => Err(Code::NotFound.because("New session has made no worktree there")),
+        _ => Err(Code::NotFound.because("New task has made no worktree there")),
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
     GIT_TIMEOUT,
     file::{Entry, store},
 };
-use crate::records;
+use crate::{records, resume};
 
 /// The panes and programs that are using folders, including those in hidden sessions and outside
 /// tmux.
@@ -65,10 +65,11 @@ pub async fn list(watcher: &Watcher) -> Result<OwnWorktrees, Refusal> {
     let entries = store(watcher).read()?.worktrees.clone();
     let users = if entries.is_empty() { Users::default() } else { Users::now(watcher).await? };
     let described = join_all(entries.into_iter().map(|entry| describe(watcher, entry, &users)));
-    Ok(OwnWorktrees {
-        worktrees: described.await.into_iter().flatten().collect(),
-        problems: Vec::new(),
-    })
+    let mut worktrees: Vec<_> = described.await.into_iter().flatten().collect();
+    let latest = worktrees.iter().map(|worktree| (PathBuf::from(&worktree.folder), None)).collect();
+    let titles = resume::titles(watcher, latest).await;
+    worktrees.iter_mut().zip(titles).for_each(|(worktree, title)| worktree.task = title);
+    Ok(OwnWorktrees { worktrees, problems: Vec::new() })
 }
 
 async fn describe(watcher: &Watcher, entry: Entry, users: &Users) -> Option<OwnWorktree> {
@@ -84,6 +85,7 @@ async fn describe(watcher: &Watcher, entry: Entry, users: &Users) -> Option<OwnW
     let ignored = checked.unwrap_or_default();
     Some(OwnWorktree {
         machine: None,
+        task: None,
         path: watcher.config().folders().shorten(&entry.path),
         folder: entry.path.to_string_lossy().into_owned(),
         branch: entry.branch,

@@ -1,4 +1,4 @@
-//! The worktrees that New session has made.
+//! The worktrees that New task has made.
 
 mod file;
 mod finished;

@@ -1,4 +1,4 @@
-//! The worktrees that New session offers.
+//! The worktrees that New task offers.
 
 use std::path::Path;
 
