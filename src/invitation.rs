@@ -39,7 +39,7 @@ pub fn print(addresses: &[Address], code: &PairingCode) -> Result<()> {
 
 /// Draws the QR code's light squares as blocks. In a terminal the blocks are white on black,
 /// whatever the terminal's theme.
-fn qr(link: &str, coloured: bool) -> Result<String> {
+pub fn qr(link: &str, coloured: bool) -> Result<String> {
     let code = QrCode::with_error_correction_level(link, EcLevel::L)?;
     let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
     let (start, end) = if coloured { ("\x1b[38;5;231;48;5;16m", "\x1b[0m") } else { ("", "") };

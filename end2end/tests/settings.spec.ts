@@ -139,3 +139,41 @@ test("the mute form picks no other pane when its own has closed", async ({ app, 
   await expect(app.notice).toContainText("that pane has closed");
   await expect(page.getByRole("button", { name: "Unmute" })).toHaveCount(0);
 });
+
+test("what is set up comes first, and the page follows changes that are made elsewhere", async ({ app, desk, page, browser }) => {
+  await desk.shell("noisy");
+  await app.open("/settings", { NTFY_URL: "http://127.0.0.1:9/agents-secret" });
+  const headings = page.getByRole("main").getByRole("heading");
+  await expect(headings).toHaveText(["Channels", "Devices", /^Notifications/, "Lock", /^Muted/, "App", "Not set up", "Recent actions"]);
+  await page.getByRole("button", { name: "Pair a device" }).click();
+
+  const other = new App(await browser.newPage({ userAgent: devices["iPhone 15"].userAgent }), desk);
+  await other.page.goto(`${desk.url}/pair?code=${await page.getByLabel("Pairing code").innerText()}`);
+  const list = page.getByRole("region", { name: "Devices" });
+  await expect(list).toContainText("Safari on iPhone");
+  await expect(page.getByLabel("Pairing code")).toBeHidden();
+
+  await other.page.goto(`${desk.url}/settings`);
+  await other.isLive();
+  await other.page.getByRole("button", { name: "Mute pane" }).click();
+  await expect(other.page.locator("form.mute").getByRole("status")).toHaveText("Muted. It notifies no device.");
+  await expect(page.getByRole("region", { name: "Muted" })).toContainText("noisy:0.0 · bash One pane");
+  await other.page.close();
+  desk.command("devices", "revoke", desk.command("devices").split("\n").at(-1)!.slice(0, 8));
+  await expect(list).not.toContainText("iPhone");
+});
+
+test("the ntfy topic has a link and a QR code, which a read-only device is not sent", async ({ app, desk, page, browser }) => {
+  await app.open("/settings", { NTFY_URL: "http://me:password@127.0.0.1:9/agents-secret" });
+  await page.getByText("Subscribe a phone").click();
+  await expect(page.getByRole("link", { name: "agents-secret" })).toHaveAttribute("href", "http://127.0.0.1:9/agents-secret");
+  await expect(page.getByRole("img", { name: "QR code" })).toBeVisible();
+  await audit(page);
+
+  const guest = new App(await browser.newPage(), desk);
+  await guest.page.goto(`${desk.url}/pair?code=${desk.pair("--read-only")}`);
+  await guest.isLive();
+  const sent = await (await guest.load(`${desk.url}/settings`)).text();
+  expect([sent.includes("This device"), sent.includes("agents-secret")]).toEqual([true, false]);
+  await guest.page.close();
+});

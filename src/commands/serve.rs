@@ -34,12 +34,14 @@ pub async fn run(settings: Settings) -> Result<()> {
     );
     let tls = listening::load_tls(&settings).await?;
     let listener = listening::bind(&settings)?;
-    let addresses = addresses::finder(&settings, listener.local_addr()?);
     let access = Access::open_for_server(
         &settings.folders.state,
         settings.token.clone(),
         settings.lock_after,
     )?;
+    let paired = access.clone();
+    let addresses = addresses::finder(&settings, listener.local_addr()?)
+        .preferring(move || paired.paired_address());
     if access.token()?.len() < access::SHORT_TOKEN {
         tracing::warn!(
             "the token is short enough to guess, and whoever has it has a shell; use {} characters or more",

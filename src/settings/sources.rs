@@ -122,6 +122,17 @@ impl Flags {
         Ok(self.clone().or(&Self(theirs.collect())))
     }
 
+    /// Removes a setting. Returns where it was set, if it was.
+    pub fn remove(&mut self, key: &str) -> Option<String> {
+        self.0.remove(key).map(|given| given.origin)
+    }
+
+    /// Whether these flags or our own environment have a setting that differs from a service's
+    /// variables.
+    pub fn differ_from_service(&self, environment: &[(String, String)]) -> bool {
+        self.as_variables().any(|ours| !ours.1.is_empty() && !environment.contains(&ours))
+    }
+
     /// The flag or variable that would override this key in the file, if there is one.
     pub fn overriding(&self, key: &str) -> Result<Option<String>> {
         Ok(self.0.get(key).or(variables()?.get(key)).map(|given| given.origin.clone()))

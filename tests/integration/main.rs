@@ -20,6 +20,7 @@ mod live;
 mod load;
 mod masking;
 mod notifying;
+mod paired_address;
 mod quota;
 mod racing;
 mod resilience;

@@ -272,9 +272,46 @@ fn an_installed_service_keeps_its_settings() {
         Setup::start(world, &[manager, "--yes", "--wait=0"], "")
             .ends(true, "The service is running");
         assert_eq!(settings(), before);
-        Setup::start(world, &[manager, "--way=lan"], "")
+        Setup::start(world, &[manager, "--way=lan", "--no-service"], "")
             .ends(false, "--host that `service install` was given");
+        let arguments =
+            [manager, "--way=lan", "--yes", "--wait=0", "--ntfy-server=http://127.0.0.1:9"];
+        Setup::start(world, &arguments, "")
+            .ends(true, "without the --host that `service install` was given");
+        let service = read(world, file);
+        assert!(service.contains("_READ_ONLY") && !service.contains("_HOST"), "{service}");
     }
+}
+
+#[test]
+fn a_second_run_takes_a_corrected_ntfy_server_and_shows_the_topic() {
+    let home = home("Stopped", json!({}));
+    fix_port(&home.0, "");
+    let topic_after = |flags: &[&str]| {
+        let arguments = [&["--yes", "--way=lan", "--wait=0"], flags].concat();
+        let said = Setup::start(&home.0, &arguments, "").ends(true, "subscribe to ");
+        let (topic, rest) = said.split_once("subscribe to ").unwrap().1.split_once('\n').unwrap();
+        assert!(rest.contains('█') && read(&home.0, CONFIG).contains(topic), "{said}");
+        topic.to_owned()
+    };
+    assert!(topic_after(&["--ntfy-server=http://127.0.0.1:9/typo"]).contains("/typo/agents-"));
+    let corrected = topic_after(&["--ntfy-server=http://127.0.0.1:9"]);
+    assert!(corrected.starts_with("http://127.0.0.1:9/agents-"), "{corrected}");
+    assert_eq!(topic_after(&["--ntfy-server=http://127.0.0.1:9/"]), corrected);
+    assert_eq!(topic_after(&[]), corrected);
+}
+
+#[test]
+fn a_second_run_gives_the_running_service_a_corrected_setting() {
+    let home = home("Running", json!({}));
+    fix_port(&home.0, "");
+    let installs = |glob: &str| {
+        let setup = ["--hide-sessions", glob, "setup", "--manager=systemd", "--yes", "--wait=0"];
+        let said = home.0.cli(&setup);
+        assert!(read(&home.0, UNIT).contains(glob), "{said}");
+        said.contains("The service is running")
+    };
+    assert_eq!(["secert", "secret", "secret"].map(installs), [true, true, false]);
 }
 
 #[test]

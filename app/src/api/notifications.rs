@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     crate::backend::{Services, authenticated, request_origin},
-    model::{Caller, Code, Pane, Rights},
+    model::{Caller, Code, Pane, Rights, session_label},
     notifications::{Audience, Extent, Kind, Notifier, Preferences, Subscription},
 };
 
-use crate::wire::ApiError;
+use crate::wire::{ApiError, QrImage};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct NotificationStatus {
@@ -24,6 +24,8 @@ pub struct NotificationStatus {
     pub mutes: Vec<Mute>,
     /// The uid and the description of each pane that can be muted.
     pub panes: Vec<(PaneUid, String)>,
+    /// The panes that are muted, by themselves or with their session.
+    pub muted_panes: Vec<PaneUid>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,8 @@ pub struct ChannelRow {
     pub last_sent_at: Option<Timestamp>,
     /// Why the last notification could not be sent.
     pub last_error: Option<String>,
+    /// Where a phone subscribes to the channel. It is a secret, which read-only access never gets.
+    pub subscription: Option<QrImage>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -85,7 +89,13 @@ impl NotificationStatus {
             preferences: notifier.preferences(device).into(),
             always_names_only: notifier.config().names_only,
         });
+        let subscription = |id: &Audience| {
+            let mut services = notifier.config().services.all().into_iter().filter(|_| may_act);
+            let link = services.find(|service| service.audience() == *id)?.subscription_link()?;
+            QrImage::draw(link.as_str(), link.to_string())
+        };
         let channels = report.channels.into_iter().map(|channel| ChannelRow {
+            subscription: subscription(&channel.id),
             name: if Some(&channel.id) == own.as_ref() {
                 "This device".into()
             } else {
@@ -104,6 +114,11 @@ impl NotificationStatus {
             channels: channels.collect(),
             unconfigured: unconfigured.collect(),
             mutes: if may_act { mutes(notifier, &panes) } else { Vec::new() },
+            muted_panes: panes
+                .iter()
+                .filter(|pane| pane.muted)
+                .map(|pane| pane.uid.clone())
+                .collect(),
             panes: panes.iter().map(|pane| (pane.uid.clone(), describe(pane))).collect(),
         }
     }
@@ -113,7 +128,7 @@ impl NotificationStatus {
 fn mutes(notifier: &Notifier, panes: &[Pane]) -> Vec<Mute> {
     let session = |(scope, name): (String, String)| Mute::Session {
         is_running: panes.iter().any(|pane| pane.id.scope() == scope && pane.session == name),
-        label: qualified(&scope, &name),
+        label: qualified(&scope, session_label(&name)),
         scope,
         name,
     };
@@ -134,7 +149,12 @@ fn qualified(scope: &str, name: &str) -> String {
 
 #[cfg(feature = "ssr")]
 fn describe(pane: &Pane) -> String {
-    format!("{} · {}", qualified(pane.id.scope(), &pane.target), pane.command)
+    let place = qualified(pane.id.scope(), pane.place());
+    let program = pane.agent_name().unwrap_or(&pane.command);
+    match pane.task.as_ref().filter(|_| pane.agent.is_some()) {
+        Some(task) => format!("{task} · {place} · {program}"),
+        None => format!("{place}:{}.{} · {program}", pane.window_index, pane.pane_index),
+    }
 }
 
 #[cfg(feature = "ssr")]

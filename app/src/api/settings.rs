@@ -9,8 +9,8 @@ use {
         backend::{authenticated, flash, is_plain_form, redirect_plain_form, request_origin},
         wire::{Flash, QrImage},
     },
-    model::{Address, Reach},
-    qrcode::{QrCode, render::svg},
+    model::{Address, Pane, Reach, folder_in_session_name},
+    std::hash::{DefaultHasher, Hash, Hasher},
     url::{Host, Url},
 };
 
@@ -26,6 +26,8 @@ pub struct Settings {
     pub own_device: Option<String>,
     /// Empty for a read-only device.
     pub recent_actions: Vec<LoggedAction>,
+    /// Changes whenever another field does.
+    pub version: String,
 }
 
 #[server(prefix = "/fn", endpoint = "read_settings")]
@@ -36,12 +38,36 @@ pub async fn read_settings() -> Result<Settings, ApiError> {
     let mut devices = services.access.devices().unwrap_or_default();
     devices.retain(|device| may_act || is_own(device));
     devices.sort_by_key(|device| !is_own(device));
-    Ok(Settings {
+    let mut recent_actions = if may_act { services.monitor.recent_actions() } else { Vec::new() };
+    let panes = services.monitor.board().panes;
+    recent_actions
+        .iter_mut()
+        .for_each(|action| action.target = target_name(&action.target, &panes));
+    let settings = Settings {
         notifications: NotificationStatus::read(&services, &caller),
         devices,
-        recent_actions: if may_act { services.monitor.recent_actions() } else { Vec::new() },
+        recent_actions,
         own_device: caller.device,
-    })
+        version: String::new(),
+    };
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_string(&settings).ok().hash(&mut hasher);
+    Ok(Settings { version: format!("{:x}", hasher.finish()), ..settings })
+}
+
+/// The settings, unless they still have this `version`.
+#[server(prefix = "/fn", endpoint = "read_changed_settings")]
+pub async fn read_changed_settings(version: String) -> Result<Option<Settings>, ApiError> {
+    Ok(Some(read_settings().await?).filter(|settings| settings.version != version))
+}
+
+/// What a person calls the pane or the session that the log has as `target`.
+#[cfg(feature = "ssr")]
+fn target_name(target: &str, panes: &[Pane]) -> String {
+    let session = target.split(':').next().unwrap_or(target);
+    let Some(folder) = folder_in_session_name(session) else { return target.to_owned() };
+    let pane = panes.iter().find(|pane| pane.target == target || pane.session == target);
+    pane.and_then(|pane| pane.task.as_deref()).unwrap_or(folder).to_owned()
 }
 
 /// Makes a pairing code. A device that has a lock must send `answer`, a challenge signed with its
@@ -51,10 +77,7 @@ pub async fn invite_device(rights: Rights, answer: Option<String>) -> Result<Inv
     let (services, caller) = authenticated()?;
     let proof = answer.map(|answer| super::lock::prove(&services, &caller, &answer)).transpose()?;
     let code = services.access.invite(rights, &caller, proof)?;
-    let draw = |address: String| {
-        let document = QrCode::new(code.link(&address)).ok()?.render::<svg::Color>().build();
-        Some(QrImage { address, svg: document[document.find("<svg")?..].to_owned() })
-    };
+    let draw = |address: String| QrImage::draw(&code.link(&address), address);
     let addresses = reachable_addresses(request_origin(), &services.addresses.all());
     let invitation = Invitation {
         qr_codes: addresses.into_iter().filter_map(draw).collect(),

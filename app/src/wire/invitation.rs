@@ -13,8 +13,18 @@ pub struct Invitation {
     pub qr_codes: Vec<QrImage>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct QrImage {
     pub address: String,
     pub svg: String,
+}
+
+#[cfg(feature = "ssr")]
+impl QrImage {
+    /// Draws `link`, which leads to `address`.
+    pub fn draw(link: &str, address: String) -> Option<Self> {
+        let document =
+            qrcode::QrCode::new(link).ok()?.render::<qrcode::render::svg::Color>().build();
+        Some(Self { address, svg: document[document.find("<svg")?..].to_owned() })
+    }
 }

@@ -4,6 +4,7 @@
 //! Every check reads the state file, so a command that changes the file affects a running server at
 //! once.
 
+mod address;
 mod code;
 mod devices;
 mod file;

@@ -25,6 +25,20 @@ impl Addresses {
         self.0()
     }
 
+    /// Puts the address at which a device was `paired` first, after the public address. If the
+    /// machine has lost that address, another on the same kind of network takes its place.
+    pub fn preferring(self, paired: impl Fn() -> Option<Address> + Send + Sync + 'static) -> Self {
+        Self::new(move || {
+            let mut all = self.all();
+            if let Some(paired) = paired() {
+                all.sort_by_key(|Address { reach, url }| {
+                    (*reach != Reach::Public, *url != paired.url, *reach != paired.reach)
+                });
+            }
+            all
+        })
+    }
+
     pub fn best_url(&self) -> String {
         self.all().into_iter().next().map(|address| address.url).unwrap_or_default()
     }
@@ -57,6 +71,27 @@ impl Reach {
             Self::Tailscale => "Tailscale",
             Self::Lan => "Local network",
             Self::Loopback => "This machine",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Reach::*, *};
+
+    #[test]
+    fn links_lead_to_the_public_address_or_else_to_the_paired_one() {
+        let address = |(reach, url): (Reach, &str)| Address { reach, url: url.to_owned() };
+        let all = [(Public, "public"), (Tailscale, "tailnet"), (Lan, "wire"), (Lan, "wifi")];
+        for (skipped, paired, best) in [
+            (1, None, "tailnet"),
+            (1, Some((Lan, "wifi")), "wifi"),
+            (1, Some((Lan, "an old lease")), "wire"),
+            (1, Some((Public, "removed")), "tailnet"),
+            (0, Some((Lan, "wifi")), "public"),
+        ] {
+            let found = Addresses::new(move || all.map(address)[skipped..].to_vec());
+            assert_eq!(found.preferring(move || paired.map(address)).best_url(), best);
         }
     }
 }

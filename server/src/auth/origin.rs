@@ -32,6 +32,14 @@ pub fn origin_of(headers: &HeaderMap) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
+/// The one of the server's own addresses that the request was sent to.
+pub fn own_address(config: &Config, request: &Parts) -> Option<model::Address> {
+    let is_asked = |address: &model::Address| {
+        Url::parse(&address.url).is_ok_and(|url| url.authority() == host(request))
+    };
+    config.addresses.all().into_iter().find(is_asked)
+}
+
 /// Whether the browser's own connection is encrypted.
 pub fn is_https(config: &Config, request: &Parts) -> bool {
     let is_public = |url: &Url| url.scheme() == "https" && url.authority() == host(request);

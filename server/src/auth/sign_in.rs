@@ -146,6 +146,12 @@ fn redeem(config: &Config, request: &Parts, fields: &Fields) -> Result<Response,
             .is_some_and(|caller| config.access.require_unlocked(caller).is_err()),
         may_lower: fields.lower,
     })?;
+    if !matches!(outcome, SignedIn::WouldLower)
+        && let Some(address) = origin::own_address(config, request)
+        && let Err(error) = config.access.note_paired_address(address)
+    {
+        tracing::warn!("links may not lead to the address that was paired: {error}");
+    }
     let onward = Redirect::to(&local_page(&fields.next));
     Ok(match outcome {
         SignedIn::Kept => onward.into_response(),

@@ -125,15 +125,15 @@ pub async fn run(flags: &Flags, Arguments { action, manager }: Arguments) -> Res
     Ok(writeln!(stdout(), "{said}")?)
 }
 
-/// Returns `flags`, together with the settings that an installed service was given.
-pub fn with_installed_settings(manager: &dyn Manager, flags: &Flags) -> Result<Flags> {
+/// The variables that hold an installed service's settings. Empty if no service is installed.
+pub fn installed_environment(manager: &dyn Manager) -> Result<Vec<(String, String)>> {
     let file = manager.file();
     if !file.exists() {
-        return Ok(flags.clone());
+        return Ok(Vec::new());
     }
     let definition =
         fs::read_to_string(&file).with_context(|| format!("can't read {}", file.display()))?;
-    flags.or_of_service(&manager.environment(&definition))
+    Ok(manager.environment(&definition))
 }
 
 /// Installs and starts the service, and waits until it answers. Returns a description to print.

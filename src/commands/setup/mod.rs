@@ -40,9 +40,9 @@ pub struct Arguments {
     /// How the phone reaches this machine [default: the first of these that can work]
     #[arg(long)]
     way: Option<Way>,
-    /// The ntfy server on which to make a topic, for the local network
-    #[arg(long, value_name = "URL", default_value = "https://ntfy.sh")]
-    ntfy_server: Url,
+    /// The ntfy server on which to make a topic, for the local network [default: https://ntfy.sh]
+    #[arg(long, value_name = "URL")]
+    ntfy_server: Option<Url>,
     /// Don't offer the shell integration
     #[arg(long)]
     no_shell: bool,
@@ -62,14 +62,19 @@ pub struct Arguments {
     manager: service::ManagerChoice,
 }
 
-pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
+pub async fn run(given: &Flags, arguments: Arguments) -> Result<()> {
     let folders = Folders::find()?;
     let manager = arguments.manager.open(&folders);
-    let flags = &service::with_installed_settings(&*manager, flags)?;
-    let settings = Settings::load(flags)?;
+    let installed = service::installed_environment(&*manager)?;
+    let mut flags = given.or_of_service(&installed)?;
+    let settings = Settings::load(&flags)?;
     tmux::installed_version().await?;
-    let route = route::choose(&settings, arguments.way, &arguments.ntfy_server).await?;
-    let (mut config, config_step) = plan_config(&settings, flags, &route)?;
+    let route = route::choose(&settings, arguments.way, arguments.ntfy_server.as_ref()).await?;
+    // What the route changes is taken from the service, where it would override the file.
+    let dropped: Vec<String> = route.keys().filter_map(|key| flags.remove(key)).collect();
+    let flags = &flags;
+    let (mut config, config_step) = plan_config(&settings, given, &route)?;
+    let service_differs = !dropped.is_empty() || given.differ_from_service(&installed);
     let awake_step = awake::step(&settings, flags, &config)?.filter(|_| !arguments.no_keep_awake);
     let shell = ShellRc::find(&settings.folders);
     let shell = shell.filter(|rc| !arguments.no_shell && !rc.loads_integration());
@@ -77,8 +82,13 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     let is_running = Control::connect(&settings.folders.state)?.is_some();
     // An error means that this machine has no service manager that we can use.
     let service_runs = manager.is_running().ok().filter(|_| !arguments.no_service);
+    if let Some(origin) = dropped.first().filter(|_| service_runs.is_none()) {
+        bail!(
+            "{origin} would override config.toml; run `agent-monitor service install` without it"
+        );
+    }
     let offers_service = match service_runs {
-        Some(true) => config_step.is_some() || awake_step.is_some(),
+        Some(true) => config_step.is_some() || awake_step.is_some() || service_differs,
         Some(false) => !is_running,
         None => false,
     };
@@ -90,7 +100,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
         awake_step,
         shell.as_ref().map(shell_step),
         claude.as_ref().and_then(status_line::step),
-        offers_service.then(|| service_step(service_runs == Some(true))),
+        offers_service.then(|| service_step(service_runs == Some(true), &dropped)),
     ];
     for (number, step) in (1..).zip(steps.iter().flatten()) {
         say!("\n{number}. {}\n   To undo: {}", step.what, step.undo);
@@ -103,7 +113,7 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     }
     if arguments.dry_run {
         say!("\nThis was a dry run, so nothing was changed.");
-        if route.settings.iter().any(|(key, _)| *key == "ntfy_url") {
+        if route.keys().any(|key| key == route::NTFY_KEY) {
             say!("The real run will choose another random topic.");
         }
         return Ok(());
@@ -121,10 +131,10 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
     if let Some(serve) = &route.serve {
         serve.apply().await?;
     }
-    let changed = config_step.is_some();
-    if changed {
+    if config_step.is_some() {
         config.save()?;
     }
+    let changed = config_step.is_some() || !dropped.is_empty();
     let stays_awake =
         awake_step.as_ref().map_or(Ok(false), |step| console.confirm(step.question))?;
     if stays_awake {
@@ -144,8 +154,8 @@ pub async fn run(flags: &Flags, arguments: Arguments) -> Result<()> {
         say!("\nThe status line was not added: {error:#}");
     }
     // A service that is running needs a restart only if a setting has changed.
-    let service_step =
-        service_step.as_ref().filter(|_| changed || stays_awake || service_runs != Some(true));
+    let is_outdated = changed || stays_awake || service_differs;
+    let service_step = service_step.as_ref().filter(|_| is_outdated || service_runs != Some(true));
     let installs = service_step.map_or(Ok(false), |step| console.confirm(step.question))?;
     if installs {
         say!("{}", service::install(&*manager, flags).await?);
@@ -195,7 +205,7 @@ fn plan_config(
 ) -> Result<(ConfigEditor, Option<Step>)> {
     let path = settings.folders.config_file();
     let (mut config, mut changes, mut undo) = (ConfigEditor::open(&path)?, Vec::new(), Vec::new());
-    for key in route.settings.iter().map(|(key, _)| *key).chain(route.outdated) {
+    for key in route.keys() {
         if let Some(origin) = flags.overriding(key)? {
             bail!(
                 "{origin} would override {key} in config.toml; do without it, and run this again"
@@ -233,10 +243,16 @@ fn shell_step(ShellRc { file, line }: &ShellRc) -> Step {
     }
 }
 
-fn service_step(is_running: bool) -> Step {
+/// `dropped` names the settings that an installed service loses.
+fn service_step(is_running: bool, dropped: &[String]) -> Step {
     let (what, question) = match is_running {
         true => ("Install the service again, with the new settings", "Restart the service?"),
         false => ("Keep the server running in the background", "Install the service?"),
     };
-    Step { what: what.to_owned(), undo: "agent-monitor service uninstall".to_owned(), question }
+    let without: String = dropped.iter().flat_map(|origin| [", without ", origin]).collect();
+    Step {
+        what: format!("{what}{without}"),
+        undo: "agent-monitor service uninstall".to_owned(),
+        question,
+    }
 }

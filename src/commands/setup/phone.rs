@@ -1,6 +1,9 @@
 //! Guides the person until the phone is paired, has notifications on, and has received a test.
 
-use std::time::Duration;
+use std::{
+    io::{IsTerminal, stdout},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use model::Rights;
@@ -10,7 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     console::{Console, say},
-    route::Route,
+    route::{NTFY_KEY, Route, ntfy_topic},
 };
 use crate::{
     control::{self, Control},
@@ -71,15 +74,8 @@ impl Guide<'_> {
             }
             invitation::print(&addresses, &access.new_code(Rights::Full)?)?;
         }
-        if self.route.uses_ntfy {
-            let topic = self.route.settings.iter().find(|(key, _)| *key == "ntfy_url");
-            let topic = topic.map_or("the topic in your ntfy_url setting", |(_, url)| url);
-            say!(
-                "\nFor notifications, install the ntfy app on the phone, and subscribe to {topic}"
-            );
-        }
         if self.wait.is_zero() {
-            return Ok(());
+            return self.show_topic();
         }
 
         say!("\nWaiting for the phone to scan the QR code…");
@@ -96,6 +92,8 @@ impl Guide<'_> {
         );
         say!("Paired: {}", poll(self.wait, &missing, paired).await?.name);
 
+        // The topic's QR code comes only now, so that there is no doubt about which code to scan.
+        self.show_topic()?;
         let audience = if self.route.uses_ntfy {
             let subscribed = self.console.ask("Has the phone subscribed to the topic?").await?;
             ensure!(subscribed, "subscribe to it in the ntfy app, and run this again");
@@ -104,6 +102,17 @@ impl Guide<'_> {
             self.wait_for_push(&control, is_new).await?
         };
         self.test(&control, &audience).await
+    }
+
+    fn show_topic(&self) -> Result<()> {
+        let is_wanted = self.route.uses_ntfy || self.route.keys().any(|key| key == NTFY_KEY);
+        if let Some(topic) = ntfy_topic(self.settings).filter(|_| is_wanted) {
+            say!(
+                "\nFor notifications, install the ntfy app on the phone, and subscribe to {topic}"
+            );
+            say!("\n{}", invitation::qr(topic.as_str(), stdout().is_terminal())?);
+        }
+        Ok(())
     }
 
     /// Waits until a new device has turned notifications on. Any new device counts, because an

@@ -10,6 +10,8 @@ use super::{cloudflare, console::say, tailscale};
 use crate::{addresses, settings::Settings};
 
 const EVERYWHERE: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
+const PUBLIC_NTFY: &str = "https://ntfy.sh";
+pub const NTFY_KEY: &str = "ntfy_url";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Way {
@@ -36,6 +38,11 @@ pub struct Route {
 }
 
 impl Route {
+    /// Every key that the route sets or removes.
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.settings.iter().map(|(key, _)| *key).chain(self.outdated)
+    }
+
     fn public(description: &'static str, address: String, settings: &Settings) -> Self {
         let is_set = settings.public_url.as_ref().is_some_and(|url| origin(url) == address);
         let settings = Vec::from_iter((!is_set).then(|| ("public_url", address.clone())));
@@ -47,7 +54,17 @@ fn origin(url: &Url) -> String {
     url.origin().ascii_serialization()
 }
 
-pub async fn choose(settings: &Settings, way: Option<Way>, ntfy_server: &Url) -> Result<Route> {
+pub async fn choose(
+    settings: &Settings,
+    way: Option<Way>,
+    ntfy_server: Option<&Url>,
+) -> Result<Route> {
+    let mut route = find(settings, way).await?;
+    add_ntfy(&mut route, settings, ntfy_server)?;
+    Ok(route)
+}
+
+async fn find(settings: &Settings, way: Option<Way>) -> Result<Route> {
     ensure!(settings.port != 0, "a phone needs the same port each time; set port to other than 0");
     let by_tailscale = async || -> Result<Option<Route>> {
         let Some((address, serve)) = tailscale::plan(settings).await? else { return Ok(None) };
@@ -60,18 +77,15 @@ pub async fn choose(settings: &Settings, way: Option<Way>, ntfy_server: &Url) ->
     match way {
         Some(Way::Tailscale) => return by_tailscale().await?.context("Tailscale is not installed"),
         Some(Way::Cloudflare) => return by_cloudflare()?.context("cloudflared has no config.yml"),
-        Some(Way::Lan) => return local_network(settings, ntfy_server),
+        Some(Way::Lan) => return local_network(settings),
         None => {}
     }
     // An address that the person has chosen is kept. For a Tailscale address, we must still check
     // that Tailscale serves it.
     let is_tailscale = |url: &Url| url.domain().is_some_and(|name| name.ends_with(".ts.net"));
     if let Some(url) = settings.public_url.as_ref().filter(|url| !is_tailscale(url)) {
-        let mut route = Route::public("by its public_url", origin(url), settings);
-        if url.scheme() != "https" {
-            add_ntfy(&mut route, settings, ntfy_server)?;
-        }
-        return Ok(route);
+        let route = Route::public("by its public_url", origin(url), settings);
+        return Ok(Route { uses_ntfy: url.scheme() != "https", ..route });
     }
     match by_tailscale().await {
         Ok(Some(route)) => return Ok(route),
@@ -92,7 +106,7 @@ pub async fn choose(settings: &Settings, way: Option<Way>, ntfy_server: &Url) ->
              install Tailscale or a tunnel, or give --way lan if a firewall protects it"
         );
     }
-    local_network(settings, ntfy_server)
+    local_network(settings)
 }
 
 /// The setting `host`, if it is an address that other machines can reach.
@@ -100,39 +114,49 @@ pub fn network_host(settings: &Settings) -> Option<IpAddr> {
     settings.host.parse::<IpAddr>().ok().filter(|ip| !ip.is_loopback())
 }
 
-fn local_network(settings: &Settings, ntfy_server: &Url) -> Result<Route> {
+fn local_network(settings: &Settings) -> Result<Route> {
     let host = network_host(settings);
     let found =
         addresses::find(settings, SocketAddr::new(host.unwrap_or(EVERYWHERE), settings.port));
     let mut direct = found.iter().filter(|address| address.reach != Reach::Public);
     let address = found.iter().find(|address| address.reach == Reach::Lan).or(direct.next());
-    let mut route = Route {
+    Ok(Route {
         description: "on your own network, where others can read its traffic",
         address: address.context("this machine has no network address")?.url.clone(),
         settings: Vec::from_iter(host.is_none().then(|| ("host", EVERYWHERE.to_string()))),
         // If `public_url` stayed, links in notifications would still lead to that address.
         outdated: settings.public_url.is_some().then_some("public_url"),
         serve: None,
-        uses_ntfy: false,
-    };
-    add_ntfy(&mut route, settings, ntfy_server)?;
-    Ok(route)
+        uses_ntfy: true,
+    })
 }
 
-/// Adds a topic that no one can guess, unless a topic is set already.
-fn add_ntfy(route: &mut Route, settings: &Settings, server: &Url) -> Result<()> {
-    const KEY: &str = "ntfy_url";
-    route.uses_ntfy = true;
-    let services = settings.notifications.services.all();
-    if !services.iter().any(|service| service.setting() == Some(KEY) && service.is_on()) {
+/// The address of the ntfy topic that is set.
+pub fn ntfy_topic(settings: &Settings) -> Option<Url> {
+    let mut services = settings.notifications.services.all().into_iter();
+    services.find(|service| service.setting() == Some(NTFY_KEY))?.subscription_link()
+}
+
+/// Adds a topic that no one can guess, if the route needs one and none is set, or if the topic that
+/// is set is not on the `server` that was asked for.
+fn add_ntfy(route: &mut Route, settings: &Settings, server: Option<&Url>) -> Result<()> {
+    ensure!(
+        server.is_none_or(|server| matches!(server.scheme(), "http" | "https")),
+        "--ntfy-server must start with https://"
+    );
+    let is_on = |topic: &Url, server: &Url| {
+        let root = topic.path().rsplit_once('/').unwrap_or_default().0;
+        topic.origin() == server.origin() && root == server.path().trim_end_matches('/')
+    };
+    let needs_topic = match ntfy_topic(settings) {
+        Some(topic) => server.is_some_and(|server| !is_on(&topic, server)),
+        None => route.uses_ntfy,
+    };
+    if needs_topic {
         let mut random = [0; 12];
         getrandom::fill(&mut random).map_err(|error| anyhow!("no randomness: {error}"))?;
-        ensure!(
-            matches!(server.scheme(), "http" | "https"),
-            "--ntfy-server must start with https://"
-        );
-        let server = server.as_str().trim_end_matches('/');
-        route.settings.push((KEY, format!("{server}/agents-{}", hex::encode(random))));
+        let server = server.map_or(PUBLIC_NTFY, Url::as_str).trim_end_matches('/');
+        route.settings.push((NTFY_KEY, format!("{server}/agents-{}", hex::encode(random))));
     }
     Ok(())
 }

@@ -3,40 +3,81 @@
 use leptos::prelude::*;
 use model::ago;
 
-use super::current::CurrentSettings;
+use super::{current::CurrentSettings, qr_code::QrCode};
 use crate::{
     api::{
         field,
         notifications::{ChannelRow, TestChannel},
     },
     components::{FormAction, Row, Section, ServerForm},
+    display::Icon,
     state::use_app_state,
+    wire::QrImage,
 };
 
 #[component]
 pub fn Channels(settings: CurrentSettings) -> impl IntoView {
     let channels = settings.part(|settings| settings.notifications.channels.clone());
-    let unconfigured = settings.part(|settings| settings.notifications.unconfigured.clone());
-    let key = |channel: &ChannelRow| {
-        (channel.id.clone(), channel.active, channel.last_sent_at.map(|time| time.0))
-    };
-    let switched_off = |(title, note): (String, String)| view! { <Row title note /> };
+    let key = |channel: &ChannelRow| (channel.id.clone(), channel.name.clone());
     view! {
-        <Show when=move || !channels.read().is_empty() || !unconfigured.read().is_empty()>
+        <Show when=move || !channels.read().is_empty()>
             <Section id="channels" title="Channels">
                 <For each=move || channels.get() key let:channel>
                     <Channel settings channel />
                 </For>
-                {move || unconfigured.get().into_iter().map(switched_off).collect_view()}
             </Section>
         </Show>
     }
     .into_any()
 }
 
+/// The channels that are not set up, each with the setting that switches it on.
+#[component]
+pub fn OtherChannels(settings: CurrentSettings) -> impl IntoView {
+    let others = settings.part(|settings| settings.notifications.unconfigured.clone());
+    let row = |(title, note): (String, String)| view! { <Row title note /> };
+    view! {
+        <Show when=move || !others.read().is_empty()>
+            <Section title="Not set up">{move || others.get().into_iter().map(row).collect_view()}</Section>
+        </Show>
+    }
+    .into_any()
+}
+
+/// A channel's row follows each notification. What is below the row stays open meanwhile.
 #[component]
 fn Channel(settings: CurrentSettings, channel: ChannelRow) -> impl IntoView {
-    let ChannelRow { id, name, active, last_sent_at, last_error } = channel;
+    let ChannelRow { id, subscription, .. } = channel;
+    let current = Memo::new(move |_| {
+        settings.0.read().notifications.channels.iter().find(|channel| channel.id == id).cloned()
+    });
+    view! {
+        {move || current.get().map(|channel| view! { <ChannelStatus settings channel /> })}
+        {subscription.map(|topic| view! { <Subscription topic /> })}
+    }
+    .into_any()
+}
+
+/// The topic is a secret, so it shows only when it is asked for.
+#[component]
+fn Subscription(topic: QrImage) -> impl IntoView {
+    let QrImage { address, svg } = topic;
+    let href = address.clone();
+    view! {
+        <details>
+            <summary class="setting link"><span>"Subscribe a phone"</span> <Icon name="down" /></summary>
+            <div class="invitation">
+                <QrCode svg><a href=href target="_blank" rel="noreferrer">{address}</a></QrCode>
+                <p class="hint">"Subscribe to this topic in the ntfy app. Whoever knows it can read your notifications."</p>
+            </div>
+        </details>
+    }
+    .into_any()
+}
+
+#[component]
+fn ChannelStatus(settings: CurrentSettings, channel: ChannelRow) -> impl IntoView {
+    let ChannelRow { id, name, active, last_sent_at, last_error, .. } = channel;
     let (now, failed) = (use_app_state().board.now, last_error.is_some());
     let note = Signal::derive(move || match (last_sent_at, &last_error) {
         (None, _) => "Nothing sent since the server started".to_owned(),

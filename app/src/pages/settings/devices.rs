@@ -3,7 +3,7 @@
 use leptos::{ev::MouseEvent, html::Div, prelude::*, task::spawn_local};
 use model::{Code, LoggedAction, Rights, ago};
 
-use super::{current::CurrentSettings, device_row::DeviceRow};
+use super::{current::CurrentSettings, device_row::DeviceRow, qr_code::QrCode};
 use crate::{
     api::{
         field,
@@ -88,14 +88,7 @@ pub fn NewDevice(invitation: Invitation) -> impl IntoView {
         "A phone can't reach this address. On your own Wi-Fi, start the server with --host 0.0.0.0. \
          From anywhere, put Tailscale or a tunnel in front, and give --public-url.",
     );
-    let figure = |QrImage { address, svg }| {
-        view! {
-            <figure>
-                <div role="img" aria-label="QR code" inner_html=svg></div>
-                <figcaption>{address}</figcaption>
-            </figure>
-        }
-    };
+    let figure = |QrImage { address, svg }| view! { <QrCode svg>{address}</QrCode> };
     view! {
         <Section id="invitation" title="New device">
             <div node_ref=element class="invitation">

@@ -8,11 +8,12 @@ mod installation;
 mod lock;
 mod mutes;
 mod push;
+mod qr_code;
 
 use leptos::prelude::*;
 
 use self::{
-    channels::Channels,
+    channels::{Channels, OtherChannels},
     current::CurrentSettings,
     devices::{Devices, NewDevice, RecentActions},
     installation::AppSettings,
@@ -26,7 +27,6 @@ use crate::{
         self,
         settings::{Settings, read_settings},
     },
-    browser::listen_while_mounted,
     components::{Loaded, SubPage},
     state::use_app_state,
 };
@@ -46,23 +46,37 @@ pub fn SettingsPage() -> impl IntoView {
 fn Sections(loaded: Settings) -> impl IntoView {
     let state = use_app_state();
     let is_device = loaded.own_device.is_some();
-    let settings = CurrentSettings(RwSignal::new(loaded));
-    // Another tab or device may have changed the settings meanwhile.
-    for event in ["focus", "visibilitychange"] {
-        listen_while_mounted(event, move |_| settings.reload());
-    }
+    let has_push =
+        loaded.notifications.this_device.as_ref().is_some_and(|device| device.subscribed);
+    let has_lock = loaded.devices.first().is_some_and(|own| own.has_lock);
+    let has_mutes = !loaded.notifications.mutes.is_empty();
+    let settings = CurrentSettings::follow(loaded);
     let invitation = RwSignal::new(state.flash.read_value().invitation.clone());
+    // A code signs in one device, so it is of no more use once a device has been added.
+    let devices = settings.part(|settings| settings.devices.len());
+    let drop_code = move |now: &usize, before: Option<&usize>, _| {
+        if before.is_some_and(|before| now > before) {
+            invitation.set(None);
+        }
+    };
+    Effect::watch(move || devices.get(), drop_code, false);
+    // What is set up comes first. The order stays while the page is open, so that nothing moves
+    // away from the finger that has just switched it on.
+    let mut sections = vec![
+        (has_push, is_device.then(|| view! { <PushSettings settings /> }).into_any()),
+        (true, view! { <Channels settings /> }.into_any()),
+        (true, view! { <Devices settings invitation /> }.into_any()),
+        (has_lock, is_device.then(|| view! { <LockSettings settings /> }).into_any()),
+        (has_mutes, view! { <Mutes settings /> }.into_any()),
+        (false, view! { <AppSettings /> <OtherChannels settings /> }.into_any()),
+    ];
+    sections.sort_by_key(|(is_set_up, _)| !is_set_up);
     let trouble = settings.part(|settings| settings.notifications.trouble.clone());
     let alert = |text| view! { <p class="refusal" role="alert">{text}</p> };
     view! {
         {move || trouble.get().into_iter().map(alert).collect_view()}
         {move || invitation.get().map(|invitation| view! { <NewDevice invitation /> })}
-        {is_device.then(|| view! { <PushSettings settings /> })}
-        <Channels settings />
-        <Mutes settings />
-        <AppSettings />
-        {is_device.then(|| view! { <LockSettings settings /> })}
-        <Devices settings invitation />
+        {sections.into_iter().map(|(_, section)| section).collect_view()}
         {state.may_act.then(|| view! { <RecentActions settings /> })}
         <p class="hint">{concat!("Agent Monitor ", env!("CARGO_PKG_VERSION"))}</p>
     }

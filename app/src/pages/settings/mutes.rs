@@ -30,16 +30,12 @@ pub fn Mutes(settings: CurrentSettings) -> impl IntoView {
     .into_any()
 }
 
-fn set_muted(settings: CurrentSettings) -> FormAction {
-    FormAction::on_success::<SetMuted>(move |()| settings.reload())
-}
-
 #[component]
 fn MuteRow(settings: CurrentSettings, mute: Mute) -> impl IntoView {
     match mute {
         Mute::Pane { uid, label } => view! {
             <Row title=label note="One pane".to_owned()>
-                <ServerForm action=set_muted(settings)>
+                <ServerForm action={FormAction::on_success::<SetMuted>(move |()| settings.reload())}>
                     <input type="hidden" name=field!(SetMuted.uid) value=uid.to_string() />
                     <input type="hidden" name=field!(SetMuted.whole_session) value="false" />
                     <button class="button" name=field!(SetMuted.muted) value="false">"Unmute"</button>
@@ -86,8 +82,13 @@ fn MuteForm(settings: CurrentSettings) -> impl IntoView {
         let selected = *chosen.read_untracked() == uid;
         view! { <option value=uid.to_string() selected=selected>{label}</option> }
     };
+    let action = FormAction::on_success::<SetMuted>(move |()| settings.reload());
+    // This is what the server says, so it is true after a plain form and after a change elsewhere.
+    let muted = settings.part(|settings| settings.notifications.muted_panes.clone());
+    let confirmation =
+        move || muted.read().contains(&chosen.read()).then_some("Muted. It notifies no device.");
     view! {
-        <ServerForm action=set_muted(settings) class="setting mute">
+        <ServerForm action class="setting mute">
             <input type="hidden" name=field!(SetMuted.muted) value="true" />
             <select node_ref=select class="field" name=field!(SetMuted.uid) aria-label="Pane to mute" required
                 on:change=move |event| chosen.set(event_target_value(&event).into())>
@@ -95,6 +96,7 @@ fn MuteForm(settings: CurrentSettings) -> impl IntoView {
             </select>
             <button class="button" name=field!(SetMuted.whole_session) value="false">"Mute pane"</button>
             <button class="button" name=field!(SetMuted.whole_session) value="true">"Mute session"</button>
+            <p role="status"><small>{confirmation}</small></p>
         </ServerForm>
     }
     .into_any()

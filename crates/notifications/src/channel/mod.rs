@@ -12,6 +12,7 @@ mod webhook;
 use std::{error::Error, fmt, time::Duration};
 
 use reqwest::{Client, RequestBuilder, StatusCode, redirect::Policy};
+use url::Url;
 
 use crate::{Alert, Audience, buttons::Button, text::Message};
 
@@ -63,6 +64,11 @@ pub trait Channel: Send + Sync {
     /// Whether the channel leaves out commands and output, even if the server's setting does not.
     fn names_only(&self) -> bool {
         false
+    }
+
+    /// The address at which a phone subscribes to the channel. It is a secret.
+    fn subscription_link(&self) -> Option<Url> {
+        None
     }
 
     /// The channel's credentials, which are masked if a pane shows them.

@@ -68,6 +68,12 @@ impl Channel for Ntfy {
         self.ntfy_actions
     }
 
+    /// A password in the server's address is for publishing, and is left out.
+    fn subscription_link(&self) -> Option<Url> {
+        let Topic { server, name } = self.ntfy_url.as_ref()?;
+        format!("{}{}{name}", server.origin().ascii_serialization(), server.path()).parse().ok()
+    }
+
     /// With buttons, the topic's name is a credential too: whoever reads the topic can press the
     /// buttons.
     fn secrets(&self) -> Vec<String> {
