@@ -196,6 +196,22 @@ def each_listed_mode_is_reached_by_its_name(agent: Agent) -> None:
     agent.say("", enter=False, draft="replace")
 
 
+def a_session_starts_with_a_mode_and_a_model(agent: Agent) -> None:
+    launchers = agent.box.call("/api/session/places")[1]["launchers"]
+    modes = next(launcher["modes"] for launcher in launchers if launcher["name"] == agent.name)
+
+    def check(mode: str) -> None:
+        body = {"launcher": agent.name, "path": str(SHOP), "mode": mode, "model": "mock-model"}
+        pane = agent.box.call("/api/session/new", body)[1]["paneId"]
+        assert until(lambda: agent.box.panes().get(pane, {}).get("mode") == mode, TIMEOUT_SECONDS), mode
+        assert "mock-model" in agent.box.tmux("capture-pane", "-p", "-t", pane)
+        agent.box.tmux("kill-pane", "-t", pane)
+
+    assert [mode["name"] for mode in modes[:2]] == ["Plan", "Accept edits"], modes
+    for mode in modes[:2]:
+        check(mode["name"])
+
+
 def a_second_account_has_its_own_keys_and_conversation(agent: Agent) -> None:
     folder = claude_account(".claude work")
     keys = {"enter": "chat:newline", "alt+enter": "chat:submit"}
@@ -276,6 +292,7 @@ CHECKS: dict[str, list[Check]] = {
         a_turn_is_stopped_from_vims_insert_mode,
         a_page_of_figures_is_no_question,
         claude_shows_a_plan,
+        a_session_starts_with_a_mode_and_a_model,
         stop_and_mode_press_the_right_keys,
         each_listed_mode_is_reached_by_its_name,
     ],
@@ -287,6 +304,7 @@ CHECKS: dict[str, list[Check]] = {
         a_kill_ends_the_turn_in_the_daemon,
     ],
     "gemini": [*EVERY_AGENT, its_conversation_is_read, a_low_pane_is_read_from_its_history,
+               a_session_starts_with_a_mode_and_a_model,
                stop_and_mode_press_the_right_keys, each_listed_mode_is_reached_by_its_name],
     "opencode": [*EVERY_AGENT, an_image_reaches_the_model, stop_and_mode_press_the_right_keys,
                  each_listed_mode_is_reached_by_its_name],

@@ -18,7 +18,7 @@ test.afterEach(({ desk }, { status }) => {
 
 async function start(app: App, launcher: string, folder: string, text: string): Promise<void> {
   const { page } = app;
-  await page.getByRole("link", { name: "New session" }).tap();
+  await page.getByRole("navigation").getByRole("link", { name: "New task" }).tap();
   await browseTo(page, folder);
   await pickCommand(page, launcher);
   await page.getByLabel("First message").fill(text);

@@ -31,6 +31,7 @@ for (const javaScriptEnabled of [true, false]) {
     test("a repeat of the last choices is two taps and the words", async ({ app, desk, page }) => {
       await desk.start();
       await app.signIn("/");
+      if (javaScriptEnabled) await app.isLive();
       await page.goto(`${desk.url}/new?path=~/shop&launcher=claude`);
       if (javaScriptEnabled) await app.isLive();
       await list(page, "Place").selectOption("New worktree");
@@ -40,7 +41,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(app.pane).toBeVisible();
 
       await page.goto(desk.url);
-      await page.locator('a[href="/new"]:visible').first().tap();
+      await page.getByRole("navigation").getByRole("link", { name: "New task" }).tap();
       await expect(chosen(page)).toHaveText(["shop", "Claude", "New worktree", "Accept edits"]);
       await expect(page.getByLabel("First message")).toBeFocused();
       await page.keyboard.type("Add a size filter");
@@ -52,7 +53,7 @@ for (const javaScriptEnabled of [true, false]) {
 
       await page.goto(`${desk.url}/tidy`);
       await expect(page.getByRole("checkbox", { name: /^Fix the shop-agent-1 shop · Claude/ })).toBeVisible();
-      await expect(page.getByRole("main")).not.toContainText("claude_", { useInnerText: true });
+      await expect(page.locator(".sub-page")).not.toContainText("claude_", { useInnerText: true });
     });
   });
 }

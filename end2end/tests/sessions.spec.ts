@@ -11,7 +11,7 @@ test("a session starts in a folder that was browsed to, and a refusal keeps its 
   const name = `<b>it's "a" & #b`;
   mkdirSync(join(desk.folder, "code", name), { recursive: true });
   await app.open("/", { HIDE_SESSIONS: "cc_*" });
-  await page.getByRole("link", { name: "New session" }).tap();
+  await page.getByRole("navigation").getByRole("link", { name: "New task" }).tap();
   await page.getByRole("combobox", { name: "Folder" }).selectOption("Another folder…");
   await page.getByRole("textbox", { name: "Folder" }).fill("~/missing");
   await page.getByRole("button", { name: "Next" }).tap();
@@ -60,7 +60,7 @@ test("several sessions are killed under one confirmation, unless one has changed
 test("read-only mode offers neither page", async ({ app, desk, page }) => {
   desk.session("work", "sleep 600");
   await app.open("/", { READ_ONLY: "1" });
-  await expect(page.getByRole("link", { name: /New session|Tidy/ })).toHaveCount(0);
+  await expect(page.getByRole("link", { name: /New task|Tidy/ })).toHaveCount(0);
   for (const path of ["/new", "/tidy"]) expect((await app.load(desk.url + path)).status()).toBe(403);
 });
 

@@ -143,7 +143,7 @@ test("the mute form picks no other pane when its own has closed", async ({ app, 
 test("what is set up comes first, and the page follows changes that are made elsewhere", async ({ app, desk, page, browser }) => {
   await desk.shell("noisy");
   await app.open("/settings", { NTFY_URL: "http://127.0.0.1:9/agents-secret" });
-  const headings = page.getByRole("main").getByRole("heading");
+  const headings = page.locator(".settings").getByRole("heading");
   await expect(headings).toHaveText(["Channels", "Devices", /^Notifications/, "Lock", /^Muted/, "App", "Not set up", "Recent actions"]);
   await page.getByRole("button", { name: "Pair a device" }).click();
 

@@ -51,7 +51,7 @@ test("an expired Access session leads to its sign-in, from a live page and from 
   await expect(page.getByRole("button", { name: "Log in to Access" })).toBeVisible();
 });
 
-test("New session on an offline member says so, and is not taken for a dead tunnel", async ({ app, desk, page }) => {
+test("New task on an offline member says so, and is not taken for a dead tunnel", async ({ app, desk, page }) => {
   const member = new Desk();
   try {
     await desk.becomeHub();

@@ -34,6 +34,7 @@ const HARMLESS: &[&str] = &[
     "/fn/push_key",
     "/fn/remove_lock",
     "/fn/unlock",
+    "/fn/read_changed_settings",
     "/fn/read_settings",
     "/fn/replies_without_pane",
     "/fn/set_preference",
@@ -92,6 +93,7 @@ fn fields(pane: &Value) -> Value {
         "version": "1", "message": "typed", "files": [], "query": "view=files&do=undo",
         "ids": ["a"], "launcher": "shell", "path": "~", "tags": ["a"], "title": "a", "progress": null,
         "muted": true, "extent": "pane", "whole_session": false, "rights": "full", "name": "a",
+        "is_browsing": false,
     })
 }
 

@@ -124,7 +124,7 @@ fn only_a_worktree_of_ours_that_is_unused_clean_and_merged_is_removed() {
     kept("a pane is open");
     assert_eq!(
         listed(),
-        json!([{"machine": null, "branch": "old", "path": "~/shop-old", "folder": world.home().join("shop-old"), "obstacle": null, "ignored": [], "ignoredVersion": null}])
+        json!([{"machine": null, "branch": "old", "task": null, "path": "~/shop-old", "folder": world.home().join("shop-old"), "obstacle": null, "ignored": [], "ignoredVersion": null}])
     );
     world.tmux(&["kill-pane", "-t", &pane]);
     world.write("shop-a/new.js", "");

@@ -78,6 +78,7 @@ pub fn FolderBrowser(picked: Picked, places: Places) -> impl IntoView {
         let href = picked.link("browse", &format!("{folder}/{name}"));
         view! { <FolderLink href icon="folder" name /> }
     };
+    let note = if folder == "~" { "Your home folder".to_owned() } else { folder.clone() };
     let inside = folders.into_iter().map(inner_link).collect_view();
     let hidden = |(name, value): (&'static str, &str)| view! { <input type="hidden" name=name value=value.to_owned() /> };
     let kept = picked.kept().map(hidden).into_iter().collect_view();
@@ -100,7 +101,7 @@ pub fn FolderBrowser(picked: Picked, places: Places) -> impl IntoView {
             <button class="button">"Next"</button>
         </Form>
         <Section title="Browse">
-            <FolderLink href=here icon="plus" name="Start here" note=folder />
+            <FolderLink href=here icon="plus" name="Start here" note />
             {up.map(|href| view! { <FolderLink href icon="up" name="Up" /> })}
             {inside}
             {more.then(|| view! { <p class="setting hint">"It has more folders. Type a path above."</p> })}
