@@ -127,13 +127,9 @@ test("a session's mute outlasts it in Settings, and shows on the card of the nex
 test("the mute form picks no other pane when its own has closed", async ({ app, desk, page }) => {
   await desk.shell("kept");
   const noisy = await desk.shell("noisy");
-  await app.open(noisy.page);
-  await app.button("Pane menu").click();
-  const link = await page.getByRole("link", { name: "Mute notifications" }).getAttribute("href");
+  await app.open("/settings");
+  await page.getByLabel("Pane to mute").selectOption({ label: "noisy:0.0 · bash" });
   desk.tmux("kill-pane", "-t", noisy.id);
-  await expect(app.pane).toContainText("closed");
-  await page.goto(desk.url + link);
-  await app.isLive();
   await expect(page.getByLabel("Pane to mute").locator(":checked")).toHaveText("That pane has closed");
   await page.getByRole("button", { name: "Mute pane" }).click();
   await expect(app.notice).toContainText("that pane has closed");
@@ -173,7 +169,9 @@ test("the ntfy topic has a link and a QR code, which a read-only device is not s
   const guest = new App(await browser.newPage(), desk);
   await guest.page.goto(`${desk.url}/pair?code=${desk.pair("--read-only")}`);
   await guest.isLive();
-  const sent = await (await guest.load(`${desk.url}/settings`)).text();
+  await guest.page.goto(`${desk.url}/settings`);
+  await guest.isLive();
+  const sent = await guest.page.content();
   expect([sent.includes("This device"), sent.includes("agents-secret")]).toEqual([true, false]);
   await guest.page.close();
 });

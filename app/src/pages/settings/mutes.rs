@@ -10,7 +10,6 @@ use crate::{
         notifications::{Mute, SetMuted, UnmuteSession},
     },
     components::{FormAction, Row, Section, ServerForm},
-    urls::use_query_string,
 };
 
 #[component]
@@ -62,14 +61,10 @@ fn MuteRow(settings: CurrentSettings, mute: Mute) -> impl IntoView {
 #[component]
 fn MuteForm(settings: CurrentSettings) -> impl IntoView {
     let panes = settings.part(|settings| settings.notifications.panes.clone());
-    // A pane's menu links here, with that pane's uid.
-    let offered = use_query_string().read_untracked().get("mute").map(PaneUid::from);
-    let (select, is_offered) = (NodeRef::<Select>::new(), offered.is_some());
-    Effect::new(move || {
-        _ = select.get().filter(|_| is_offered).map(|select| select.scroll_into_view())
-    });
     let first = panes.read_untracked().first().map(|(uid, _)| uid.clone());
-    let chosen = RwSignal::new(offered.or(first).unwrap_or_default());
+    let (select, chosen) = (NodeRef::<Select>::new(), RwSignal::new(first.unwrap_or_default()));
+    // A pane may have been chosen before the wasm had loaded.
+    Effect::new(move || _ = select.get().map(|select| chosen.set(select.value().into())));
     // The chosen pane stays in the list once it has closed, or the browser would choose another.
     let options = move || {
         let (mut options, chosen) = (panes.get(), chosen.get());
