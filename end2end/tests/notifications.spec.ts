@@ -109,7 +109,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
 
   await page.getByRole("button", { name: "Turn off" }).click();
   await expect(page.getByRole("button", { name: "Turn on" })).toBeVisible();
-  await expect(channels).not.toContainText("This device");
+  await expect(channels).toHaveCount(0);
 });
 
 test("a real ntfy server takes a notification, whose action answers once", async ({ desk }) => {

@@ -166,7 +166,8 @@ fn an_agent_starts_in_the_mode_and_with_the_model_that_were_chosen() {
     world.cli(&["new", "claude", "~/", "--mode", "accept edits", "--model", "opus[1m]"]);
     let started = || std::fs::read_to_string(world.home().join("started")).unwrap_or_default();
     until(started, |words| words == "--permission-mode acceptEdits --model opus[1m]\n");
-    assert!(!server.get("/new").text.contains("opus[1m]"), "only the page's own choices are kept");
+    let choices = world.home().join(".local/state/agent-monitor/choices.json");
+    assert!(!choices.exists(), "only the page's own choices are kept");
 }
 
 #[test]
