@@ -47,8 +47,7 @@ test("Claude Code and Codex start in worktrees, and come back with their convers
   desk.tmux("kill-server");
   await app.open();
   await page.getByRole("link", { name: "Restore 2 agents" }).tap();
-  await expect(page.locator(".setting .title")).toHaveCount(2);
-  await expect(page.getByRole("checkbox", { name: /^count the / }).first()).toBeChecked();
+  await expect(page.locator(".setting .title")).toHaveText([/^Fix cart total/, /^Fix cart total/]);
   await expect(page.getByText(/^claude --resume \S+ --permission-mode default$/)).toBeVisible();
   await expect(page.getByText(/^codex resume \S+ --no-daemon --ask-for-approval on-request --sandbox read-only$/)).toBeVisible();
   await page.getByRole("button", { name: "Restore" }).tap();
