@@ -44,6 +44,7 @@ fn PushSwitch(settings: CurrentSettings, subscribed: Memo<bool>) -> impl IntoVie
     let (installation, failure) = (state.installation, RwSignal::new(None::<String>));
     let in_browser = Memo::new(move |_| installation.push.get().filter(|_| hydrated.get()));
     let busy = move || hydrated.get() && installation.push_busy.get();
+    Effect::new(move || untrack(|| push::watch(state)));
     // A subscription may be renewed just after the settings were read.
     Effect::new(move || {
         if in_browser.get() == Some(true) && !subscribed.get_untracked() {
