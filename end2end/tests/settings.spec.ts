@@ -127,15 +127,51 @@ test("a session's mute outlasts it in Settings, and shows on the card of the nex
 test("the mute form picks no other pane when its own has closed", async ({ app, desk, page }) => {
   await desk.shell("kept");
   const noisy = await desk.shell("noisy");
-  await app.open(noisy.page);
-  await app.button("Pane menu").click();
-  const link = await page.getByRole("link", { name: "Mute notifications" }).getAttribute("href");
+  await app.open("/settings");
+  await page.getByLabel("Pane to mute").selectOption({ label: "noisy:0.0 · bash" });
   desk.tmux("kill-pane", "-t", noisy.id);
-  await expect(app.pane).toContainText("closed");
-  await page.goto(desk.url + link);
-  await app.isLive();
   await expect(page.getByLabel("Pane to mute").locator(":checked")).toHaveText("That pane has closed");
   await page.getByRole("button", { name: "Mute pane" }).click();
   await expect(app.notice).toContainText("that pane has closed");
   await expect(page.getByRole("button", { name: "Unmute" })).toHaveCount(0);
+});
+
+test("what is set up comes first, and the page follows changes that are made elsewhere", async ({ app, desk, page, browser }) => {
+  await desk.shell("noisy");
+  await app.open("/settings", { NTFY_URL: "http://127.0.0.1:9/agents-secret" });
+  const headings = page.locator(".settings").getByRole("heading");
+  await expect(headings).toHaveText(["Channels", "Devices", /^Notifications/, "Lock", /^Muted/, "App", "Not set up", "Recent actions"]);
+  await page.getByRole("button", { name: "Pair a device" }).click();
+
+  const other = new App(await browser.newPage({ userAgent: devices["iPhone 15"].userAgent }), desk);
+  await other.page.goto(`${desk.url}/pair?code=${await page.getByLabel("Pairing code").innerText()}`);
+  const list = page.getByRole("region", { name: "Devices" });
+  await expect(list).toContainText("Safari on iPhone");
+  await expect(page.getByLabel("Pairing code")).toBeHidden();
+
+  await other.page.goto(`${desk.url}/settings`);
+  await other.isLive();
+  await other.page.getByRole("button", { name: "Mute pane" }).click();
+  await expect(other.page.locator("form.mute").getByRole("status")).toHaveText("Muted. It notifies no device.");
+  await expect(page.getByRole("region", { name: "Muted" })).toContainText("noisy:0.0 · bash One pane");
+  await other.page.close();
+  desk.command("devices", "revoke", desk.command("devices").split("\n").at(-1)!.slice(0, 8));
+  await expect(list).not.toContainText("iPhone");
+});
+
+test("the ntfy topic has a link and a QR code, which a read-only device is not sent", async ({ app, desk, page, browser }) => {
+  await app.open("/settings", { NTFY_URL: "http://me:password@127.0.0.1:9/agents-secret" });
+  await page.getByText("Subscribe a phone").click();
+  await expect(page.getByRole("link", { name: "agents-secret" })).toHaveAttribute("href", "http://127.0.0.1:9/agents-secret");
+  await expect(page.getByRole("img", { name: "QR code" })).toBeVisible();
+  await audit(page);
+
+  const guest = new App(await browser.newPage(), desk);
+  await guest.page.goto(`${desk.url}/pair?code=${desk.pair("--read-only")}`);
+  await guest.isLive();
+  await guest.page.goto(`${desk.url}/settings`);
+  await guest.isLive();
+  const sent = await guest.page.content();
+  expect([sent.includes("This device"), sent.includes("agents-secret")]).toEqual([true, false]);
+  await guest.page.close();
 });
