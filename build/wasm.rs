@@ -30,7 +30,12 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     // Hydration needs the server and the wasm to agree on `erase_components`. `cargo install --git`
     // reads no `.cargo/config.toml`.
     let is_erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
-    let flags = if is_erased { "--cfg\x1ferase_components" } else { "" };
+    // With this mangling, the linker orders the functions in a way that compresses better.
+    let flags = [
+        (is_erased, "--cfg=erase_components"),
+        (crate::is_release(), "-Csymbol-mangling-version=v0"),
+    ];
+    let flags = Vec::from_iter(flags.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| *flag));
     // Splitting needs the linker's relocations.
     let splitting = ["--features", "split", "--", "-Clink-arg=--emit-relocs"];
     let status = Command::new(env::var("CARGO")?)
@@ -47,7 +52,7 @@ pub fn build(out: &Path) -> Result<PathBuf> {
         .arg(&target_dir)
         .args(if crate::is_release() { &splitting[..] } else { &[] })
         // The outer build's flags are for the host, and its wrapper may be clippy.
-        .env("CARGO_ENCODED_RUSTFLAGS", flags)
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the wasm did not build");

@@ -1,7 +1,7 @@
 //! Leptos's reactive parts, with their closures boxed.
 //!
-//! Leptos compiles each of these anew for every closure's type, and that was a third of the wasm. A
-//! boxed closure has one type. Use them in whatever a pane's page loads; Leptos's own do the same.
+//! Leptos compiles each of these anew for every closure's type, which adds up in the wasm. A
+//! boxed closure has one type. Each does what Leptos's own does.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 

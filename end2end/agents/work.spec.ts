@@ -71,6 +71,7 @@ test("Claude Code is started, given a task, approved, read, reviewed and shown a
   await app.button("Stop").tap();
   await expect(app.pane).toHaveAttribute("data-status", /idle|done/);
   await app.button("Mode: Manual").tap();
+  await app.button("Accept edits").tap();
   await expect(app.button("Mode: Accept edits")).toBeVisible();
   await expect(app.notice).toBeHidden();
 });
@@ -122,7 +123,8 @@ test("Codex, started with cx, has its conversation, takes an image and is steere
   await app.say("think");
   await app.button("Stop").tap();
   await expect(app.conversation).toContainText("Interrupted");
-  await app.button("Mode").tap();
+  await app.button("Mode: Default").tap();
+  await app.button("Plan").tap();
   await expect(app.button("Mode: Plan")).toBeVisible();
 });
 

@@ -77,7 +77,7 @@ export async function stageDay(desk: Desk): Promise<Day> {
   const store = new Repository(join(desk.folder, "store"));
   store.write("server.js", SERVER);
   store.write("old-list.js", "export const list = {\n  render: (user) => user.wishes.join(),\n};\n");
-  store.commit("Start the store");
+  store.run("git add -A && GIT_COMMITTER_DATE=2020-01-01T12:00 git commit -qm 'Start the store'");
   store.write("server.js", SERVER.replace('{ list } from "./old-list.js"', '* as list from "./wishlist.js"'));
   store.write("wishlist.js", WISHLIST);
   store.run("rm old-list.js");

@@ -4,7 +4,8 @@
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
 // Each build registers the worker under a new address, which replaces the worker and so its cache.
-const { build: BUILD, deviceKey: KEY } = Object.fromEntries(new URL(worker.location.href).searchParams);
+const { searchParams } = new URL(worker.location.href);
+const [BUILD, KEY] = [searchParams.get("build"), searchParams.get("deviceKey")];
 const CACHE = `shell-${BUILD}`;
 const OFFLINE = "/offline";
 const FILES = ["agent-monitor.css", "offline.js"];

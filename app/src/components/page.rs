@@ -9,6 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     api::ApiResource,
     display::Icon,
+    reactive::effect,
     state::{Connection, use_app_state},
     wire::ApiError,
 };
@@ -53,7 +54,7 @@ where
     T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static,
 {
     let connection = use_app_state().connection;
-    Effect::new(move || {
+    effect(move || {
         let is_unanswered =
             |result: Result<T, ApiError>| result.is_err_and(|error| error.is_no_answer());
         if resource.get().is_some_and(is_unanswered) && connection.get() == Connection::Live {

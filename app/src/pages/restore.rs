@@ -12,6 +12,7 @@ use crate::{
     },
     components::{FormAction, Loaded, Section, ServerForm, SubPage},
     display::Icon,
+    reactive::live,
     state::use_app_state,
 };
 
@@ -27,7 +28,7 @@ pub fn RestoreOffer() -> impl IntoView {
         };
         state.may_act.then(|| view! { <a class="button restore-offer" href="/restore"><Icon name="clock" /> {label}</a> })
     };
-    offer.into_any()
+    live(offer)
 }
 
 #[component]

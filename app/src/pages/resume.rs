@@ -10,6 +10,7 @@ use crate::{
         sessions::{StartSession, list_conversations},
     },
     components::{FormAction, Loaded, Section, ServerForm, SubPage},
+    reactive::memo,
     state::use_app_state,
     urls::{use_query_string, with_query},
 };
@@ -17,7 +18,7 @@ use crate::{
 #[component]
 pub fn ResumePage() -> impl IntoView {
     let query = use_query_string();
-    let parameter = move |name| Memo::new(move |_| query.read().get(name));
+    let parameter = move |name| memo(move || query.read().get(name));
     let (machine, folder, search) = (parameter("machine"), parameter("path"), parameter("search"));
     let path = move || folder.get().unwrap_or_else(|| "~".to_owned());
     let resource = api::resource(

@@ -5,6 +5,7 @@ use leptos::{prelude::*, task::spawn_local};
 use crate::{
     api::{lock::unlock, with_timeout},
     client::passkey,
+    reactive::effect,
     urls::{local_page, use_query_string},
 };
 
@@ -13,7 +14,7 @@ pub fn UnlockPage() -> impl IntoView {
     let query = use_query_string();
     // The button can do nothing until the wasm has loaded.
     let (busy, failure) = (RwSignal::new(true), RwSignal::new(None::<String>));
-    Effect::new(move || busy.set(false));
+    effect(move || busy.set(false));
     let on_click = move |_| {
         let next = local_page(&query.read_untracked().get("next").unwrap_or_default());
         busy.set(true);

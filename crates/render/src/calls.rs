@@ -145,7 +145,7 @@ fn input(tool: &ToolCall, context: &Context) -> Markup {
             diff::block(&tool.input, tool.path.as_deref().unwrap_or_default(), &context.budget)
         }
         InputFormat::Markdown => {
-            html! { div class="prose" { (markdown::html(&tool.input, context)) } }
+            html! { div .prose .plan[tool.name == "Plan"] { (markdown::html(&tool.input, context)) } }
         }
     }
 }

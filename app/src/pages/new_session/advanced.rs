@@ -11,12 +11,13 @@ use crate::{
     },
     components::{Keyed, Section, no_autocorrect},
     display::Icon,
+    reactive::memo,
 };
 
 #[component]
 pub fn Advanced(choices: Choices, folder: Memo<Option<String>>) -> impl IntoView {
     let name = choices.picked.read_value().name.clone();
-    let needs_branch = Memo::new(move |_| *choices.place.read() == EXISTING_BRANCH);
+    let needs_branch = memo(move || *choices.place.read() == EXISTING_BRANCH);
     let command = move |Launcher { name, command, skips_permissions, .. }| {
         let command = if command.is_empty() { "Only your shell".to_owned() } else { command };
         let (checked, value) = (*choices.launcher.read_untracked() == name, name.clone());

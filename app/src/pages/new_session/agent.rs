@@ -7,6 +7,7 @@ use super::choices::Choices;
 use crate::{
     api::{field, sessions::StartSession},
     components::no_autocorrect,
+    reactive::live,
 };
 
 const MODELS_ID: &str = "used-models";
@@ -81,5 +82,5 @@ pub fn PermissionsNote(choices: Choices) -> impl IntoView {
         (skips_permissions || modes.iter().any(skips))
             .then_some("Skips permissions: it acts without asking.")
     };
-    view! { <span class="risky">{note}</span> }.into_any()
+    view! { <span class="risky">{live(note)}</span> }.into_any()
 }

@@ -29,6 +29,7 @@ use crate::{
     components::{FormAction, Keyed, Section, ServerForm, is_composing},
     display::Icon,
     pages::resume::ConversationRow,
+    reactive::{effect, memo},
     state::use_app_state,
     urls::with_query,
 };
@@ -51,7 +52,7 @@ pub fn NewTask(picked: Picked, form: TaskForm) -> impl IntoView {
         folders.get_untracked().map(&follow_folder);
     });
     // A field may have been changed before the wasm had loaded.
-    Effect::new(move || untrack(|| follow.run(())));
+    effect(move || untrack(|| follow.run(())));
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !is_composing(&event)
         {
@@ -59,7 +60,7 @@ pub fn NewTask(picked: Picked, form: TaskForm) -> impl IntoView {
             button.get_untracked().inspect(|button| button.click());
         }
     };
-    let folder = Memo::new(move |_| Some(choices.form.read().places.folder.clone()));
+    let folder = memo(move || Some(choices.form.read().places.folder.clone()));
     let is_loading = move || loading.read().is_some();
     let placeholder = move || match choices.launcher() {
         Some(launcher) if launcher.command.is_empty() => "A command to run, if you like".to_owned(),

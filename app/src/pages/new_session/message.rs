@@ -6,6 +6,7 @@ use crate::{
     api::{field, sessions::StartSession},
     browser::storage,
     components::{as_textarea_markup, no_autocorrect},
+    reactive::effect,
     state::use_app_state,
 };
 
@@ -24,7 +25,7 @@ pub fn FirstMessage(#[prop(into)] placeholder: Signal<String>) -> impl IntoView 
         storage::save_draft(DRAFT_KEY, "", &text);
         is_unanswered.set(storage::keep_unanswered_request(DRAFT_KEY, &text));
     };
-    Effect::new(move || {
+    effect(move || {
         // Text that was typed before hydration is newer than any stored draft.
         if let Some(area) = area.get().filter(|area| area.value().is_empty()) {
             storage::draft(DRAFT_KEY).inspect(|draft| area.set_value(&draft.text));

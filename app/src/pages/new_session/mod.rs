@@ -23,13 +23,14 @@ use crate::{
         sessions::{TaskForm, read_task_form},
     },
     components::{Loaded, SubPage},
+    reactive::memo,
     urls::use_query_string,
 };
 
 #[component]
 pub fn NewSessionPage() -> impl IntoView {
     let query = use_query_string();
-    let picked = Memo::new(move |_| Picked::read(&query.read()));
+    let picked = memo(move || Picked::read(&query.read()));
     let form = api::resource(
         move || picked.get(),
         |picked| {

@@ -4,12 +4,15 @@ use leptos::prelude::*;
 use model::{Places, Worktree};
 
 use super::choices::Choices;
-use crate::api::{
-    field,
-    sessions::{
-        StartSession,
-        place::{EXISTING_BRANCH, FOLDER, NEW_BRANCH, SHARED_FOLDER},
+use crate::{
+    api::{
+        field,
+        sessions::{
+            StartSession,
+            place::{EXISTING_BRANCH, FOLDER, NEW_BRANCH, SHARED_FOLDER},
+        },
     },
+    reactive::live,
 };
 
 /// Outside a repository there is nothing to choose.
@@ -62,5 +65,5 @@ pub fn PlaceNote(choices: Choices) -> impl IntoView {
         };
         Some(format!("{who} working here, and may edit the same files."))
     };
-    view! { <span>{note}</span> <span class="risky">{warning}</span> }.into_any()
+    view! { <span>{live(note)}</span> <span class="risky">{live(warning)}</span> }.into_any()
 }

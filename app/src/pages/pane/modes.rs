@@ -14,7 +14,10 @@ use crate::{
 #[component]
 pub fn Modes() -> impl IntoView {
     let OpenPane { pane, .. } = expect_context();
-    let modes = memo(move || pane.read().modes().to_vec());
+    let modes = memo(move || {
+        let pane = pane.read();
+        pane.current_mode().map(|_| pane.modes().to_vec()).unwrap_or_default()
+    });
     let button = move |mode: String| {
         let (label, value) = (mode.clone(), mode.clone());
         let is_current = move || (pane.read().current_mode() == Some(&mode)).to_string();
@@ -25,7 +28,7 @@ pub fn Modes() -> impl IntoView {
         }
     };
     let buttons = move || match modes.get() {
-        // The profile says which key switches, but not to what.
+        // Only the key is known: the profile lists no modes, or the screen names none.
         modes if modes.is_empty() => view! { <button class="item">"Next mode"</button> }.into_any(),
         modes => modes.into_iter().map(button).collect_view().into_any(),
     };

@@ -11,6 +11,7 @@ use crate::{
     },
     components::{FormAction, Row, Section, ServerForm},
     display::Icon,
+    reactive::{When, live, memo},
     state::use_app_state,
     wire::QrImage,
 };
@@ -20,13 +21,13 @@ pub fn Channels(settings: CurrentSettings) -> impl IntoView {
     let channels = settings.part(|settings| settings.notifications.channels.clone());
     let key = |channel: &ChannelRow| (channel.id.clone(), channel.name.clone());
     view! {
-        <Show when=move || !channels.read().is_empty()>
+        <When is=move || !channels.read().is_empty()>
             <Section id="channels" title="Channels">
                 <For each=move || channels.get() key let:channel>
                     <Channel settings channel />
                 </For>
             </Section>
-        </Show>
+        </When>
     }
     .into_any()
 }
@@ -37,9 +38,9 @@ pub fn OtherChannels(settings: CurrentSettings) -> impl IntoView {
     let others = settings.part(|settings| settings.notifications.unconfigured.clone());
     let row = |(title, note): (String, String)| view! { <Row title note /> };
     view! {
-        <Show when=move || !others.read().is_empty()>
-            <Section title="Not set up">{move || others.get().into_iter().map(row).collect_view()}</Section>
-        </Show>
+        <When is=move || !others.read().is_empty()>
+            <Section title="Not set up">{live(move || others.get().into_iter().map(row).collect_view())}</Section>
+        </When>
     }
     .into_any()
 }
@@ -48,11 +49,11 @@ pub fn OtherChannels(settings: CurrentSettings) -> impl IntoView {
 #[component]
 fn Channel(settings: CurrentSettings, channel: ChannelRow) -> impl IntoView {
     let ChannelRow { id, subscription, .. } = channel;
-    let current = Memo::new(move |_| {
+    let current = memo(move || {
         settings.0.read().notifications.channels.iter().find(|channel| channel.id == id).cloned()
     });
     view! {
-        {move || current.get().map(|channel| view! { <ChannelStatus settings channel /> })}
+        {live(move || current.get().map(|channel| view! { <ChannelStatus settings channel /> }))}
         {subscription.map(|topic| view! { <Subscription topic /> })}
     }
     .into_any()

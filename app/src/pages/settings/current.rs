@@ -10,6 +10,7 @@ use crate::{
         with_timeout,
     },
     browser::{listen_while_mounted, sleep},
+    reactive::{effect, memo},
     state::{Connection, use_app_state},
 };
 
@@ -28,7 +29,7 @@ impl CurrentSettings {
         for event in ["focus", "visibilitychange"] {
             listen_while_mounted(event, move |_| settings.reload());
         }
-        Effect::new(move || {
+        effect(move || {
             spawn_local(async move {
                 while !settings.0.is_disposed() {
                     sleep(POLL_INTERVAL).await;
@@ -48,7 +49,7 @@ impl CurrentSettings {
     where
         T: PartialEq + Send + Sync + 'static,
     {
-        Memo::new(move |_| self.0.with(of))
+        memo(move || self.0.with(of))
     }
 
     /// Reads the settings again after a change. The page is updated in place, and keeps its focus.

@@ -14,6 +14,7 @@ use crate::{
     browser::script::call_method,
     components::{FormAction, Row, ServerForm},
     display::Icon,
+    reactive::{live, memo},
     state::use_app_state,
 };
 
@@ -104,7 +105,7 @@ fn RevokeSheet(
             false => settings.reload(),
         }
     });
-    let paired = Memo::new(move |_| {
+    let paired = memo(move || {
         let settings = settings.0.read();
         let others =
             settings.devices.iter().filter(|other| Some(&other.id) != settings.own_device.as_ref());
@@ -131,7 +132,7 @@ fn RevokeSheet(
             <p>"Its notifications stop and its unused codes end. It needs a new code to get back in."</p>
             <ServerForm action class="confirm">
                 <input type="hidden" name=field!(RevokeDevice.device) value=device.id />
-                {paired_too}
+                {live(paired_too)}
                 <button type="button" class="button" popovertarget=sheet popovertargetaction="hide">"Cancel"</button>
                 <button class="button destroy">{verb}</button>
             </ServerForm>

@@ -12,6 +12,7 @@ use crate::{
     },
     client::passkey,
     components::{FormAction, Row, Section, ServerForm},
+    reactive::{effect, live},
     state::use_app_state,
     wire::{Invitation, QrImage},
 };
@@ -80,7 +81,7 @@ pub fn NewDevice(invitation: Invitation) -> impl IntoView {
     let Invitation { code, rights, valid_minutes, qr_codes } = invitation;
     let element = NodeRef::<Div>::new();
     // The code appears at the top of the page, and the button that asked for it is further down.
-    Effect::new(move || _ = element.get().map(|element| element.scroll_into_view_with_bool(false)));
+    effect(move || _ = element.get().map(|element| element.scroll_into_view_with_bool(false)));
     let device = if rights == Rights::ReadOnly { "read-only device" } else { "device" };
     let hint =
         format!("Type or scan it. It signs in one {device}, within {valid_minutes} minutes.");
@@ -121,5 +122,5 @@ pub fn RecentActions(settings: CurrentSettings) -> impl IntoView {
         }
         all => all.into_iter().map(row).collect_view().into_any(),
     };
-    view! { <Section id="actions" title="Recent actions">{rows}</Section> }.into_any()
+    view! { <Section id="actions" title="Recent actions">{live(rows)}</Section> }.into_any()
 }

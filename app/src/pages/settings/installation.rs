@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use crate::{
     browser::installation::{Installation, can_keep_awake, is_ios},
     components::Section,
+    reactive::{effect, live},
     state::use_app_state,
 };
 
@@ -32,7 +33,7 @@ pub fn missing_security(installation: Installation) -> Option<&'static str> {
 /// server rendered.
 pub fn use_hydrated() -> ReadSignal<bool> {
     let (hydrated, set_hydrated) = signal(false);
-    Effect::new(move || set_hydrated.set(true));
+    effect(move || set_hydrated.set(true));
     hydrated
 }
 
@@ -48,7 +49,7 @@ pub fn AppSettings() -> impl IntoView {
     view! {
         <Section id="installation" title="App">
             <div class="setting">
-                <p>{status}</p>
+                <p>{live(status)}</p>
                 <button
                     class="button"
                     hidden=move || !(hydrated.get() && installation.installable.get())
@@ -58,7 +59,7 @@ pub fn AppSettings() -> impl IntoView {
                 </button>
             </div>
             <label class="setting">
-                <span>"Keep the screen on" " " <small>{awake_note}</small></span>
+                <span>"Keep the screen on" " " <small>{live(awake_note)}</small></span>
                 <input
                     type="checkbox"
                     disabled=move || !(hydrated.get() && can_keep_awake())

@@ -14,6 +14,7 @@ use crate::{
     browser::installation::Installation,
     client::passkey,
     components::Section,
+    reactive::{effect, live},
     state::use_app_state,
     wire::ApiError,
 };
@@ -24,7 +25,7 @@ pub fn LockSettings(settings: CurrentSettings) -> impl IntoView {
     let is_on = move || state.device_is(|device| device.has_lock);
     // Another tab may have switched the lock since this page was loaded.
     let stored = settings.part(|settings| settings.devices.first().is_some_and(|own| own.has_lock));
-    Effect::new(move || state.update_device(|device| device.has_lock = stored.get()));
+    effect(move || state.update_device(|device| device.has_lock = stored.get()));
     let obstacle = move || match hydrated.get() {
         true => obstacle(state.installation),
         false => Some(UNKNOWN.to_owned()),
@@ -57,9 +58,9 @@ pub fn LockSettings(settings: CurrentSettings) -> impl IntoView {
     view! {
         <Section id="lock" title="Lock">
             <div class="setting">
-                <p>"Passkey lock" " " <small>{note}</small></p>
+                <p>"Passkey lock" " " <small>{live(note)}</small></p>
                 <button class="button" data-acts hidden=move || obstacle().is_some() disabled=busy on:click=on_click>
-                    {move || if is_on() { "Switch off" } else { "Switch on" }}
+                    {live(move || if is_on() { "Switch off" } else { "Switch on" })}
                 </button>
             </div>
         </Section>

@@ -28,6 +28,7 @@ use crate::{
         settings::{Settings, read_settings},
     },
     components::{Loaded, SubPage},
+    reactive::live,
     state::use_app_state,
 };
 
@@ -74,8 +75,8 @@ fn Sections(loaded: Settings) -> impl IntoView {
     let trouble = settings.part(|settings| settings.notifications.trouble.clone());
     let alert = |text| view! { <p class="refusal" role="alert">{text}</p> };
     view! {
-        {move || trouble.get().into_iter().map(alert).collect_view()}
-        {move || invitation.get().map(|invitation| view! { <NewDevice invitation /> })}
+        {live(move || trouble.get().into_iter().map(alert).collect_view())}
+        {live(move || invitation.get().map(|invitation| view! { <NewDevice invitation /> }))}
         {sections.into_iter().map(|(_, section)| section).collect_view()}
         {state.may_act.then(|| view! { <RecentActions settings /> })}
         <p class="hint">{concat!("Agent Monitor ", env!("CARGO_PKG_VERSION"))}</p>

@@ -10,6 +10,7 @@ use crate::{
         notifications::{Mute, SetMuted, UnmuteSession},
     },
     components::{FormAction, Row, Section, ServerForm},
+    reactive::{When, effect, live},
 };
 
 #[component]
@@ -17,14 +18,14 @@ pub fn Mutes(settings: CurrentSettings) -> impl IntoView {
     let mutes = settings.part(|settings| settings.notifications.mutes.clone());
     let has_panes = settings.part(|settings| !settings.notifications.panes.is_empty());
     view! {
-        <Show when=move || has_panes.get() || !mutes.read().is_empty()>
+        <When is=move || has_panes.get() || !mutes.read().is_empty()>
             <Section id="muted" title="Muted, for every device">
                 <For each=move || mutes.get() key=Mute::clone let:mute>
                     <MuteRow settings mute />
                 </For>
-                <Show when=move || has_panes.get()><MuteForm settings /></Show>
+                <When is=move || has_panes.get()><MuteForm settings /></When>
             </Section>
-        </Show>
+        </When>
     }
     .into_any()
 }
@@ -64,7 +65,7 @@ fn MuteForm(settings: CurrentSettings) -> impl IntoView {
     let first = panes.read_untracked().first().map(|(uid, _)| uid.clone());
     let (select, chosen) = (NodeRef::<Select>::new(), RwSignal::new(first.unwrap_or_default()));
     // A pane may have been chosen before the wasm had loaded.
-    Effect::new(move || _ = select.get().map(|select| chosen.set(select.value().into())));
+    effect(move || _ = select.get().map(|select| chosen.set(select.value().into())));
     // The chosen pane stays in the list once it has closed, or the browser would choose another.
     let options = move || {
         let (mut options, chosen) = (panes.get(), chosen.get());
@@ -91,7 +92,7 @@ fn MuteForm(settings: CurrentSettings) -> impl IntoView {
             </select>
             <button class="button" name=field!(SetMuted.whole_session) value="false">"Mute pane"</button>
             <button class="button" name=field!(SetMuted.whole_session) value="true">"Mute session"</button>
-            <p role="status"><small>{confirmation}</small></p>
+            <p role="status"><small>{live(confirmation)}</small></p>
         </ServerForm>
     }
     .into_any()

@@ -17,6 +17,7 @@ use crate::{
     browser::installation::{Installation, is_ios},
     client::push,
     components::Section,
+    reactive::{When, effect, live, memo},
     state::use_app_state,
     wire::ApiError,
 };
@@ -29,9 +30,9 @@ pub fn PushSettings(settings: CurrentSettings) -> impl IntoView {
     view! {
         <Section id="notifications" title="Notifications on this device">
             <PushSwitch settings subscribed />
-            <Show when=move || subscribed.get()>
+            <When is=move || subscribed.get()>
                 {PREFERENCES.map(|preference| check_box(settings, preference)).into_iter().collect_view()}
-            </Show>
+            </When>
         </Section>
     }
     .into_any()
@@ -42,11 +43,11 @@ pub fn PushSettings(settings: CurrentSettings) -> impl IntoView {
 fn PushSwitch(settings: CurrentSettings, subscribed: Memo<bool>) -> impl IntoView {
     let (state, hydrated) = (use_app_state(), use_hydrated());
     let (installation, failure) = (state.installation, RwSignal::new(None::<String>));
-    let in_browser = Memo::new(move |_| installation.push.get().filter(|_| hydrated.get()));
+    let in_browser = memo(move || installation.push.get().filter(|_| hydrated.get()));
     let busy = move || hydrated.get() && installation.push_busy.get();
-    Effect::new(move || untrack(|| push::watch(state)));
+    effect(move || untrack(|| push::watch(state)));
     // A subscription may be renewed just after the settings were read.
-    Effect::new(move || {
+    effect(move || {
         if in_browser.get() == Some(true) && !subscribed.get_untracked() {
             settings.reload();
         }
@@ -69,7 +70,7 @@ fn PushSwitch(settings: CurrentSettings, subscribed: Memo<bool>) -> impl IntoVie
     };
     view! {
         <div class="setting">
-            <p role="status">{status}</p>
+            <p role="status">{live(status)}</p>
             <button
                 class="button main"
                 data-acts

@@ -18,6 +18,7 @@ use crate::{
         sessions::{SessionSummary, list_sessions},
     },
     components::{Loaded, Section, StatusBadge, SubPage, program},
+    reactive::{live, memo},
     state::use_app_state,
     urls::{use_query_string, with_query},
 };
@@ -30,14 +31,14 @@ const TICKED: &str = "ticked";
 #[component]
 pub fn TidyPage() -> impl IntoView {
     let query = use_query_string();
-    let selected = Memo::new(move |_| query.read().get_all(SELECTED));
+    let selected = memo(move || query.read().get_all(SELECTED));
     // The browser's Back leads to an address without ticks, so the last ticks are remembered too.
     let ticked = Memo::new(move |before: Option<&Vec<String>>| {
         let now = [selected.get(), query.read().get_all(TICKED)].concat();
         if now.is_empty() { before.cloned().unwrap_or_default() } else { now }
     });
     let sessions = api::resource(move || selected.get(), list_sessions);
-    let is_list = Memo::new(move |_| selected.read().is_empty());
+    let is_list = memo(move || selected.read().is_empty());
     let list_page = move || {
         let ticked = ticked.get();
         with_query("/tidy", &ticked.iter().map(|key| (TICKED, key.as_str())).collect::<Vec<_>>())
@@ -58,7 +59,7 @@ pub fn TidyPage() -> impl IntoView {
     view! {
         <SubPage title=Signal::derive(title) back=Signal::derive(back) class="settings sessions">
             <Loaded resource=sessions view=content />
-            {move || is_list.get().then(|| view! { <Worktrees /> })}
+            {live(move || is_list.get().then(|| view! { <Worktrees /> }))}
         </SubPage>
     }
     .into_any()

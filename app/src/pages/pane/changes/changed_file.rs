@@ -16,7 +16,13 @@ use super::{
     parts::{image, label},
     scroller::{Place, Scroller},
 };
-use crate::{browser::before_paint, display::Icon, state::use_app_state, wire::Part};
+use crate::{
+    browser::before_paint,
+    display::Icon,
+    reactive::{effect, live, memo},
+    state::use_app_state,
+    wire::Part,
+};
 
 /// The unchanged lines that a diff is expected to have around its changes, and the lines that a
 /// file is expected to have if they are not counted.
@@ -68,7 +74,7 @@ pub fn ChangedFileView(
     let is_folded = RwSignal::new(false);
     // A diff that was loaded late may be newer than the list.
     let version = move || source.version().unwrap_or_else(|| file.read_value().version.clone());
-    let is_seen = Memo::new(move |_| notes.is_seen(&seen_key.read_value(), &version()));
+    let is_seen = memo(move || notes.is_seen(&seen_key.read_value(), &version()));
     let set_seen = move |is_seen| notes.set_seen(seen_key.get_value(), untrack(version), is_seen);
     let fold = move |folds: bool| {
         // The header stays under the finger when the lines that it was stuck above go.
@@ -80,8 +86,8 @@ pub fn ChangedFileView(
     };
     let is_on_screen = follow_reader(section, file, is_named && line.is_none());
     let is_read =
-        Memo::new(move |_| is_on_screen.get() && !is_folded.get() && source.version().is_some());
-    Effect::new(move || {
+        memo(move || is_on_screen.get() && !is_folded.get() && source.version().is_some());
+    effect(move || {
         let own = identity(&file.read_value());
         is_read.get().then(|| {
             loader.on_screen.write_value().push(own.clone());
@@ -100,7 +106,7 @@ pub fn ChangedFileView(
             set_seen(true);
         })
     };
-    Effect::new(move || {
+    effect(move || {
         if is_read.get()
             && source.is_complete()
             && !was_ticked.get_value()
@@ -139,7 +145,7 @@ pub fn ChangedFileView(
             </header>
             <div hidden=move || is_folded.get()>
                 <Code source expected_lines />
-                {move || source.has_no_lines().then(|| images(&address.read(), &file.read_value()))}
+                {live(move || source.has_no_lines().then(|| images(&address.read(), &file.read_value())))}
                 <FileLinks file address source />
             </div>
         </div>
@@ -195,7 +201,7 @@ fn FileLinks(
         let is_offered = may_act && address.comparison().turn.is_some();
         is_offered.then(|| view! { <a href=address.url()>"Undo this file…"</a> })
     };
-    view! { <footer>{move || source.context_link(source.last_line())} {open} {undo}</footer> }
+    view! { <footer>{live(move || source.context_link(source.last_line()))} {open} {live(undo)}</footer> }
         .into_any()
 }
 

@@ -14,6 +14,7 @@ use crate::{
     api::{review::read_part, with_timeout},
     browser::sleep,
     components::Keyed,
+    reactive::{live, memo},
     wire::{ApiError, LINES_PER_PART, Part},
 };
 
@@ -181,13 +182,13 @@ pub fn Code(
         let edition = edition.get();
         parts.get().into_iter().map(move |part| (edition, part))
     };
-    let key = Memo::new(move |_| source.next().map(|from| format!("{} {from}", edition.get())));
+    let key = memo(move || source.next().map(|from| format!("{} {from}", edition.get())));
     view! {
-        {start}
+        {live(start)}
         <For each key=|(edition, part)| (*edition, part.from) let:part>
             <Lines source lines=part.1.lines />
         </For>
-        <p class="refusal">{move || problem.get()}</p>
+        <p class="refusal">{live(move || problem.get())}</p>
         <Keyed key><Unloaded source expected_lines /></Keyed>
     }
     .into_any()

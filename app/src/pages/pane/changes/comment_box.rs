@@ -19,6 +19,7 @@ use crate::{
     components::{FormAction, ServerForm, is_composing, reply::ReplyField},
     display::Icon,
     pages::pane::tabs::Tab,
+    reactive::{When, effect, live, memo},
 };
 
 /// Comments start with a path, which an agent would take for a command if it began with `/` or `!`.
@@ -37,7 +38,7 @@ pub fn fill(area: &HtmlTextAreaElement, text: &str) {
 pub fn CommentBox() -> impl IntoView {
     let notes = expect_context::<Reviewing>().notes;
     let (frame, area) = (NodeRef::<Div>::new(), NodeRef::<Textarea>::new());
-    Effect::new(move || {
+    effect(move || {
         let text = notes.with(|notes| notes.writing.as_ref().map(|comment| comment.text.clone()));
         area.get().inspect(|area| fill(area, &text.unwrap_or_default()));
     });
@@ -68,7 +69,7 @@ pub fn CommentBox() -> impl IntoView {
     let place = move || notes.open.read().as_ref().map(|comment| readable(&comment.place));
     view! {
         <div node_ref=frame class="writing">
-            <p><bdi>{place}</bdi> " " <small>"Tap another line for a range"</small></p>
+            <p><bdi>{live(place)}</bdi> " " <small>"Tap another line for a range"</small></p>
             <textarea node_ref=area class="field" rows="2" aria-label="Comment" placeholder="Comment" on:input=on_input on:keydown=on_key></textarea>
             <button class="button" on:click=move |_| notes.change(|notes| notes.writing = None)>"Discard"</button>
             <button class="button main" on:click=move |_| notes.change(Notes::finish_comment)>"Save comment"</button>
@@ -80,7 +81,7 @@ pub fn CommentBox() -> impl IntoView {
 /// Whether the pane's program can be sent comments. A shell would run the quoted lines.
 fn use_takes_reply() -> Memo<bool> {
     let pane = expect_context::<Reviewing>().pane;
-    Memo::new(move |_| pane.with(|pane| pane.agent.is_some() && !pane.read_only))
+    memo(move || pane.with(|pane| pane.agent.is_some() && !pane.read_only))
 }
 
 /// The saved comments, to edit, copy, or add to the reply box.
@@ -107,7 +108,7 @@ pub fn CommentList() -> impl IntoView {
     };
     view! {
         <div class="gathered">
-            <div>{move || notes.saved.get().into_iter().enumerate().map(row).collect_view()}</div>
+            <div>{live(move || notes.saved.get().into_iter().enumerate().map(row).collect_view())}</div>
             <button
                 class="copy"
                 aria-label="Copy comments"
@@ -144,14 +145,14 @@ pub fn CommentButtons(is_listed: RwSignal<bool>) -> impl IntoView {
             aria-expanded=move || is_listed.get().to_string()
             on:click=move |_| is_listed.set(!is_listed.get_untracked())
         >
-            <Icon name="list" /> {move || (!takes_reply.get()).then(count)}
+            <Icon name="list" /> {live(move || (!takes_reply.get()).then(count))}
         </button>
-        <Show when=move || takes_reply.get()>
+        <When is=move || takes_reply.get()>
             <ServerForm action=send.get_value() target>
                 <input type="hidden" name=field!(SendReply.text) value=text />
-                <button class="button">{move || format!("Send {}", count())}</button>
+                <button class="button">{live(move || format!("Send {}", count()))}</button>
             </ServerForm>
-        </Show>
+        </When>
     }
     .into_any()
 }

@@ -24,6 +24,7 @@ use crate::{
         review::{CommitFiles, PushBranch, branch_page},
     },
     components::{FormAction, Keyed, ServerForm, as_textarea_markup},
+    reactive::{live, memo},
     state::use_app_state,
 };
 
@@ -60,14 +61,14 @@ pub fn CommitForm(
         }
     });
     let files = StoredValue::new(changes.clone());
-    let choices = Memo::new(move |_| notes.with(|notes| notes.choices(&files.read_value().files)));
+    let choices = memo(move || notes.with(|notes| notes.choices(&files.read_value().files)));
     let choose_all = move |event| {
         notes.change(|notes| {
             notes.choose_all(&files.read_value().files, event_target_checked(&event))
         });
     };
     let row = |(index, file): (usize, &ChangedFile)| {
-        let choice = Memo::new(move |_| choices.read()[index]);
+        let choice = memo(move || choices.read()[index]);
         view! { <FileChoice file=file.clone() choice is_of_last_turn=of_last_turn.contains(&file.path) /> }
     };
     let rows = changes.files.iter().enumerate().map(row).collect_view();
@@ -140,7 +141,7 @@ fn FileChoice(file: ChangedFile, choice: Memo<Choice>, is_of_last_turn: bool) ->
             />
             {name}
             {is_of_last_turn.then(|| view! { <b class="tag">"Last turn"</b> })}
-            {move || choice.get().has_changed.then(|| view! { <b class="tag question">"Changed since you looked"</b> })}
+            {live(move || choice.get().has_changed.then(|| view! { <b class="tag question">"Changed since you looked"</b> }))}
         </label>
     }
     .into_any()
@@ -171,7 +172,7 @@ pub fn CommitControls() -> impl IntoView {
         true
     });
     // A new choice of files gets a new Commit button, so that the tap guard sees the button appear.
-    let key = Memo::new(move |_| Some(loader.page.get()?.hash.to_string()));
+    let key = memo(move || Some(loader.page.get()?.hash.to_string()));
     view! {
         <div class="finish">
             <textarea
@@ -209,7 +210,7 @@ pub fn PushForm() -> impl IntoView {
     let (state, target) = (use_app_state(), Signal::derive(move || Target::of(&pane.read())));
     let words = move || push_words(&loader.list()?.changes);
     // A new commit gets a new button, which the tap guard sees appear.
-    let key = Memo::new(move |_| {
+    let key = memo(move || {
         let (list, _) = (loader.list()?, words()?);
         let is_offered =
             loader.address()?.scope == Some(Scope::Branch) && state.may_act_on(&pane.read());
@@ -219,7 +220,7 @@ pub fn PushForm() -> impl IntoView {
         <Keyed key>
             <ServerForm action={FormAction::on_result::<PushBranch>(move |_, _| loader.reload())} target>
                 <input type="hidden" name=field!(PushBranch.version) value=key.get_untracked() />
-                <button class="button main">{words}</button>
+                <button class="button main">{live(words)}</button>
             </ServerForm>
         </Keyed>
     }

@@ -14,7 +14,12 @@ use super::{
     loader::Loader,
     undo::UndoForm,
 };
-use crate::{display::Icon, pages::pane::tabs::Tab, state::use_app_state};
+use crate::{
+    display::Icon,
+    pages::pane::tabs::Tab,
+    reactive::{When, live, memo},
+    state::use_app_state,
+};
 
 /// The result of an action, which shows in the conversation and not here.
 #[derive(Clone, Copy)]
@@ -27,17 +32,16 @@ pub enum News {
 pub fn Foot() -> impl IntoView {
     let (notes, loader) = (expect_context::<Reviewing>().notes, expect_context::<Loader>());
     let (may_act, is_listed) = (use_app_state().may_act, RwSignal::new(false));
-    let is_commit_form = Memo::new(move |_| loader.is_commit_form());
-    let takes_comments = Memo::new(move |_| {
+    let is_commit_form = memo(move || loader.is_commit_form());
+    let takes_comments = memo(move || {
         let is_about_code = loader
             .asked
             .with_value(|asked| asked.view != View::Subagent && asked.direction.is_none());
         may_act && is_about_code && !is_commit_form.get()
     });
-    let is_writing = Memo::new(move |_| takes_comments.get() && notes.open.read().is_some());
-    let has_comments = Memo::new(move |_| {
-        takes_comments.get() && !is_writing.get() && !notes.saved.read().is_empty()
-    });
+    let is_writing = memo(move || takes_comments.get() && notes.open.read().is_some());
+    let has_comments =
+        memo(move || takes_comments.get() && !is_writing.get() && !notes.saved.read().is_empty());
     // The form's own commit changes the files, which must not be announced as a newer version.
     let is_current =
         move || loader.newer.read().is_none() || is_commit_form.get() && loader.is_git_running();
@@ -48,11 +52,11 @@ pub fn Foot() -> impl IntoView {
         </div>
         <NewsLine />
         <GitRunReport />
-        <Show when=move || is_writing.get()><CommentBox /></Show>
-        <Show when=move || has_comments.get() && is_listed.get()><CommentList /></Show>
-        <Show when=move || is_commit_form.get()><CommitControls /></Show>
+        <When is=move || is_writing.get()><CommentBox /></When>
+        <When is=move || has_comments.get() && is_listed.get()><CommentList /></When>
+        <When is=move || is_commit_form.get()><CommitControls /></When>
         <div class="next-steps">
-            <Show when=move || has_comments.get()><CommentButtons is_listed /></Show>
+            <When is=move || has_comments.get()><CommentButtons is_listed /></When>
             <NextLink />
             <PushForm />
             <UndoForm />
@@ -81,7 +85,7 @@ fn NewsLine() -> impl IntoView {
             </div>
         })
     };
-    line.into_any()
+    live(line)
 }
 
 /// Leads to the commit form, or else to the commits that are not pushed. A push is offered only
@@ -90,7 +94,7 @@ fn NewsLine() -> impl IntoView {
 fn NextLink() -> impl IntoView {
     let (pane, loader) = (expect_context::<Reviewing>().pane, expect_context::<Loader>());
     let state = use_app_state();
-    let next = Memo::new(move |_| {
+    let next = memo(move || {
         let (list, address) = (loader.list()?, loader.address()?);
         let can_commit = state.may_act_on(&pane.read()) && list.changes.commit_obstacle.is_none();
         if can_commit && list.uncommitted > 0 {

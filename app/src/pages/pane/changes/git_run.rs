@@ -10,14 +10,20 @@ use super::{
     loader::Loader,
     notes::Notes,
 };
-use crate::{api::review::branch_page, browser::before_paint, display::Icon, state::use_app_state};
+use crate::{
+    api::review::branch_page,
+    browser::before_paint,
+    display::Icon,
+    reactive::{effect, live, memo},
+    state::use_app_state,
+};
 
 #[component]
 pub fn GitRunReport() -> impl IntoView {
     let (pane, loader) = (expect_context::<Reviewing>().pane, expect_context::<Loader>());
-    let run = Memo::new(move |_| loader.run.get());
+    let run = memo(move || loader.run.get());
     finish_slow_commit(run);
-    let outcome = Memo::new(move |_| {
+    let outcome = memo(move || {
         let GitRun { command, state, pane_number, landed_on, output, .. } = run.get()?;
         let is_on_branch = loader
             .list()
@@ -49,10 +55,8 @@ pub fn GitRunReport() -> impl IntoView {
         let is_outdated = notice.read().as_ref().is_some_and(is_about_run);
         is_outdated.then(|| notice.set(None))
     });
-    let (printed, output) = (
-        NodeRef::<Pre>::new(),
-        Memo::new(move |_| run.get().map(|run| run.output).unwrap_or_default()),
-    );
+    let (printed, output) =
+        (NodeRef::<Pre>::new(), memo(move || run.get().map(|run| run.output).unwrap_or_default()));
     // An error is usually the last thing that was printed.
     Effect::new(move |_| {
         let printed = printed.get().filter(|_| !output.read().is_empty())?;
@@ -84,14 +88,14 @@ pub fn GitRunReport() -> impl IntoView {
                 >
                     "Output"
                 </button>
-                {links}
+                {live(links)}
                 <pre node_ref=printed tabindex="0" hidden=move || !is_open.get() || output.read().is_empty()>
-                    {move || readable(&output.read())}
+                    {live(move || readable(&output.read()))}
                 </pre>
             </div>
         })
     };
-    report.into_any()
+    live(report)
 }
 
 /// When a commit succeeds after its request has ended, its message is still cleared and its form
@@ -99,7 +103,7 @@ pub fn GitRunReport() -> impl IntoView {
 fn finish_slow_commit(run: Memo<Option<GitRun>>) {
     let (Reviewing { pane, notes, .. }, loader) = (expect_context(), expect_context::<Loader>());
     let navigate = use_navigate();
-    Effect::new(move || {
+    effect(move || {
         let state = run.get().filter(|run| run.command == GitCommand::Commit).map(|run| run.state);
         match state.filter(|_| notes.with(|notes| notes.committing)) {
             Some(RunState::Done) => {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     browser::{before_paint, has_selection},
+    reactive::{live, memo},
     state::use_app_state,
 };
 
@@ -39,8 +40,8 @@ pub fn Lines(source: Source, lines: Arc<[CodeLine]>) -> impl IntoView {
     let is_diff = has(LineKind::Added) || has(LineKind::Removed) || has(LineKind::Hunk);
     let has_sides =
         is_diff && (has(LineKind::Same) || has(LineKind::Added) && has(LineKind::Removed));
-    let is_split = Memo::new(move |_| has_sides && is_wide.get());
-    let is_far = Memo::new(move |_| far_height.read().is_some());
+    let is_split = memo(move || has_sides && is_wide.get());
+    let is_far = memo(move || far_height.read().is_some());
     let digits = number_width(&lines);
     let style = move || match far_height.get() {
         Some(height) => format!("height:{height}px"),
@@ -54,7 +55,7 @@ pub fn Lines(source: Source, lines: Arc<[CodeLine]>) -> impl IntoView {
     };
     view! {
         <div node_ref=element class="code-lines" class:side-by-side=move || is_split.get() style=style>
-            {content}
+            {live(content)}
         </div>
     }
     .into_any()
@@ -68,7 +69,7 @@ fn all_rows(
 ) -> AnyView {
     let (notes, scroller) = (expect_context::<Reviewing>().notes, expect_context::<Scroller>());
     let may_comment = use_app_state().may_act;
-    let marks = Memo::new(move |_| {
+    let marks = memo(move || {
         let rows = rows.read_value();
         let saved = notes.saved.read();
         let saved = saved.iter().enumerate().filter_map(|(index, comment)| {
@@ -144,7 +145,7 @@ fn all_rows(
                 inner_html=html
                 on:click=move |_| tap(index)
             ></div>
-            {comments}
+            {live(comments)}
         }
         .into_any()
     };

@@ -9,6 +9,7 @@ use super::{
     overview::Overview,
     parts::{buttons, note},
 };
+use crate::reactive::{When, live, memo};
 
 const NOT_KNOWN: &str = "No changed file is known of the agent's last turn.";
 
@@ -17,7 +18,7 @@ pub fn ChangeListView(address: Address) -> impl IntoView {
     let loader = expect_context::<Loader>();
     let list = Signal::derive(move || loader.list().unwrap_or_default());
     let address = StoredValue::new(address);
-    let pinned = Memo::new(move |_| list.read().changes.pinned(&address.read_value()));
+    let pinned = memo(move || list.read().changes.pinned(&address.read_value()));
     // The address's file is scrolled to once, and not again when a newer version replaces it.
     let named = loader.asked.with_value(|asked| {
         let list = list.read_untracked();
@@ -49,9 +50,9 @@ pub fn ChangeListView(address: Address) -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || list.read().changes.root.is_some()><Overview address list /></Show>
+        <When is=move || list.read().changes.root.is_some()><Overview address list /></When>
         <For each=move || list.read().changes.files.clone() key=identity children=show />
-        {ending}
+        {live(ending)}
     }
     .into_any()
 }

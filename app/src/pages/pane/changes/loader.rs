@@ -9,6 +9,7 @@ use super::{Reviewing, changed_file::identity, scroller::Scroller};
 use crate::{
     api::{review::read_review, with_timeout},
     browser::sleep,
+    reactive::effect,
     state::{Connection, use_app_state},
     wire::{ApiError, ChangeList, Review, ReviewContent, ReviewPage},
 };
@@ -54,7 +55,7 @@ impl Loader {
         };
         // Files also change while the pane is still, as under an editor.
         let connection = use_app_state().connection;
-        Effect::new(move || {
+        effect(move || {
             spawn_local(async move {
                 loop {
                     let is_running = untrack(|| loader.is_git_running());

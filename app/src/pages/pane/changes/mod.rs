@@ -43,6 +43,7 @@ use crate::{
     api::{resource, review::read_review},
     browser::copy_on_click,
     components::Keyed,
+    reactive::memo,
     state::{Connection, use_app_state},
     wire::{ApiError, Review, ReviewContent},
 };
@@ -64,12 +65,12 @@ struct Reviewing {
 pub fn Changes(pane: RwSignal<Pane>, tabs: Tabs) -> impl IntoView {
     let (root, width) = (NodeRef::<Div>::new(), RwSignal::new(0));
     let (id, search) = (pane.read_untracked().id.clone(), use_location().search);
-    let asked = Memo::new(move |_| {
+    let asked = memo(move || {
         Address::parse(id.clone(), &search.read())
             .unwrap_or_else(|| Address::new(id.clone(), View::Changes))
     });
     observers::on_resize(root, move |root| _ = width.try_set(root.client_width()));
-    let is_wide = Memo::new(move |_| width.get() >= SIDE_BY_SIDE_WIDTH);
+    let is_wide = memo(move || width.get() >= SIDE_BY_SIDE_WIDTH);
     let (notes, news) = (ReviewNotes::new(pane), RwSignal::new(None));
     provide_context(Reviewing { pane, tabs, notes, is_wide, news });
 
@@ -106,7 +107,7 @@ fn Screen(asked: Address, first: Result<Review, ApiError>) -> impl IntoView {
     let scroller = Scroller::provide(&asked);
     let loader = Loader::provide(asked, first);
     // A list and a conversation take a newer version in place, and anything else is built afresh.
-    let key = Memo::new(move |_| {
+    let key = memo(move || {
         let page = loader.page.get()?;
         Some(match page.content {
             ReviewContent::List(_) | ReviewContent::Subagent(_) => page.query.clone(),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     browser::{before_paint, listen_while_mounted, storage},
+    reactive::memo,
     wire::json,
 };
 
@@ -73,10 +74,10 @@ impl ReviewNotes {
         listen_while_mounted("storage", move |_| restore());
         let without_text = |comment| Comment { text: String::new(), ..comment };
         Self {
-            saved: Memo::new(move |_| notes.read().comments.clone()),
-            open: Memo::new(move |_| notes.read().writing.clone().map(without_text)),
+            saved: memo(move || notes.read().comments.clone()),
+            open: memo(move || notes.read().writing.clone().map(without_text)),
             wants_focus: RwSignal::new(false),
-            seen: Memo::new(move |_| notes.read().seen.iter().cloned().collect()),
+            seen: memo(move || notes.read().seen.iter().cloned().collect()),
             notes,
             uid,
         }

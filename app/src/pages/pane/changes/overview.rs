@@ -14,7 +14,12 @@ use super::{
     parts::{buttons, counts, label, note, scopes, titled, warning},
     scroller::{Place, Scroller},
 };
-use crate::{components::no_autocorrect, state::use_app_state, wire::ChangeList};
+use crate::{
+    components::no_autocorrect,
+    reactive::{live, memo},
+    state::use_app_state,
+    wire::ChangeList,
+};
 
 /// A list of up to this many commits starts open.
 const FEW_COMMITS: usize = 3;
@@ -22,7 +27,7 @@ const FEW_COMMITS: usize = 3;
 #[component]
 pub fn Overview(address: StoredValue<Address>, list: Signal<Arc<ChangeList>>) -> impl IntoView {
     let (state, pane) = (use_app_state(), expect_context::<Reviewing>().pane);
-    let may_act = Memo::new(move |_| state.may_act_on(&pane.read()));
+    let may_act = memo(move || state.may_act_on(&pane.read()));
     let now = state.board.now;
     let links = move || {
         let address = address.read_value();
@@ -45,7 +50,7 @@ pub fn Overview(address: StoredValue<Address>, list: Signal<Arc<ChangeList>>) ->
             {may_act.get().then(|| undo_links(&address, changes))}
         }
     };
-    view! { {links} <FileIndex address list /> {details} }.into_any()
+    view! { {live(links)} <FileIndex address list /> {live(details)} }.into_any()
 }
 
 /// The totals, which open to a link to each file's diff.
@@ -87,9 +92,9 @@ fn FileIndex(address: StoredValue<Address>, list: Signal<Arc<ChangeList>>) -> im
     Effect::new(note_toggle);
     view! {
         <details node_ref=details class="overview" on:toggle=move |_| untrack(note_toggle)>
-            <summary>{totals}</summary>
-            <p class="root">{move || list.read().changes.root.as_deref().map(readable)}</p>
-            <div class="files">{links}</div>
+            <summary>{live(totals)}</summary>
+            <p class="root">{live(move || list.read().changes.root.as_deref().map(readable))}</p>
+            <div class="files">{live(links)}</div>
         </details>
     }
     .into_any()

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     pages::pane::conversation::messages::Messages,
+    reactive::live,
     wire::{ReviewContent, SubagentPage},
 };
 
@@ -30,5 +31,5 @@ pub fn SubagentView(address: Address) -> impl IntoView {
         }
     };
     let messages = Signal::derive(move || page.get().messages);
-    view! { {start} <div class="subagent"><Messages messages /></div> {latest} }.into_any()
+    view! { {live(start)} <div class="subagent"><Messages messages /></div> {latest} }.into_any()
 }

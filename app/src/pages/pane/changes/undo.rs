@@ -14,6 +14,7 @@ use super::{
 use crate::{
     api::{Target, field, review::UndoTurn},
     components::{FormAction, Keyed, ServerForm, reply::ReplyField},
+    reactive::{live, memo},
     wire::ReviewContent,
 };
 
@@ -101,7 +102,7 @@ pub fn UndoForm() -> impl IntoView {
         }
     });
     let (undo, target) = (StoredValue::new(undo), Signal::derive(move || Target::of(&pane.read())));
-    let offer = Memo::new(move |_| match &loader.page.get()?.content {
+    let offer = memo(move || match &loader.page.get()?.content {
         ReviewContent::Undo(direction, preview)
             if preview.total > 0 && preview.obstacle.is_none() =>
         {
@@ -111,13 +112,13 @@ pub fn UndoForm() -> impl IntoView {
         _ => None,
     });
     // Another preview gets a new button, which the tap guard sees appear.
-    let key = Memo::new(move |_| offer.get().map(|(version, _)| version));
+    let key = memo(move || offer.get().map(|(version, _)| version));
     view! {
         <Keyed key>
             <ServerForm action=undo.get_value() target>
                 <input type="hidden" name=field!(UndoTurn.version) value=key.get_untracked() />
                 <input type="hidden" name=field!(UndoTurn.query) value=loader.asked.read_value().query() />
-                <button class="button main">{move || offer.get().map(|(_, words)| words)}</button>
+                <button class="button main">{live(move || offer.get().map(|(_, words)| words))}</button>
             </ServerForm>
         </Keyed>
     }
