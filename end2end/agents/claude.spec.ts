@@ -22,7 +22,7 @@ test.beforeEach(async ({ app, desk }) => {
 test("a reply starts a turn, and one tap on the dashboard approves its edit", async ({ app, page }) => {
   await app.say("write a readme");
   await page.getByRole("link", { name: "All panes" }).click();
-  const card = app.card("shop");
+  const card = app.row("shop");
   await expect(card).toContainText("NOTES.md");
   await expect(card).toContainText("Waiting");
   expect(existsSync(join(SHOP, "NOTES.md"))).toBe(false);

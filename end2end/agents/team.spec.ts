@@ -64,7 +64,7 @@ test("a team from claude-teams is one card, its prompt is answered once, and a t
   await app.button("Send").click();
   await page.getByRole("link", { name: "All panes" }).click();
 
-  const card = app.card("shop");
+  const card = app.row("shop");
   await builderWaits(card);
   await expect(card.getByRole("group", { name: "Prompt" })).toContainText("builder asks");
   await expect(card.locator(".bar")).toContainText("0 of 1");
@@ -103,7 +103,7 @@ test("a plain claude's teammates, which have no panes, are on its card too", asy
   await lead.shows(/manual mode on/);
   await app.open();
   await lead.tellClaude("spawn the team");
-  const card = app.card("shop");
+  const card = app.row("shop");
   await builderWaits(card);
   await card.getByRole("button", { name: "Yes", exact: true }).tap();
   await expect(card.getByRole("listitem").filter({ hasText: "builder" })).toHaveText(/builder\s*Idle/);

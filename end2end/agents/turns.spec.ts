@@ -54,7 +54,7 @@ test("Claude Code's task, receipt, queue, commands and rewinds", async ({ app, d
   await expect(app.conversation).toContainText(/Context usage/i);
   await app.say("run a bad command");
   await page.getByRole("link", { name: "All panes" }).tap();
-  await expect(app.card("shop")).toContainText(/Fix cart totals.*Unread.*main.*That folder does not exist.*1 command failed/s);
+  await expect(app.row("shop")).toContainText(/Fix cart totals.*Unread.*main.*That folder does not exist.*1 command failed/s);
 });
 
 test("Codex's task, receipt, refused and stopped commands, queue, limit and rewind", async ({ app, desk }) => {

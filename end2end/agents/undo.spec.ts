@@ -81,7 +81,7 @@ for (const { name, start, yes, hasTranscript } of AGENTS) {
     } else {
       await expect(app.pane).toContainText("codex --no-daemon");
       await app.page.getByRole("link", { name: "All panes" }).tap();
-      await expect(app.card("attic").getByText("6 files, +3 −4", { exact: true })).toBeVisible();
+      await expect(app.row("attic").getByText("6 files, +3 −4", { exact: true })).toBeVisible();
       await app.page.goBack();
       await app.tab("Changes").tap();
     }

@@ -31,16 +31,16 @@ test("a tap on an answer, until its key reaches the program", async ({ app, desk
   });
   for (let sample = 0; sample < SAMPLES; sample++) {
     puppet.draw(claude.asksToRun(`touch file${sample}`));
-    await expect(app.card("shop")).toContainText(`touch file${sample}`);
+    await expect(app.row("shop")).toContainText(`touch file${sample}`);
     // Leaves time to read the prompt. Buttons that have just appeared or moved ignore a tap.
     await sleep(1800);
     const tap = await page.evaluateHandle(() => ({
       at: new Promise<number>((resolve) => addEventListener("click", (event) => resolve(performance.timeOrigin + event.timeStamp), { capture: true, once: true })),
     }));
     arrived = 0;
-    await app.card("shop").getByRole("button", { name: "Yes", exact: true }).click();
+    await app.row("shop").getByRole("button", { name: "Yes", exact: true }).click();
     await sleep(300);
-    await expect(app.card("shop")).toHaveAttribute("data-status", "running");
+    await expect(app.row("shop")).toHaveAttribute("data-status", "running");
     times.push(arrived - (await tap.evaluate(({ at }) => at)));
   }
   watcher.close();

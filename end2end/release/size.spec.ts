@@ -85,11 +85,11 @@ test.describe("with a chunk that does not arrive", () => {
     await expect(app.menu).toContainText("No answer from the server");
 
     await page.goto(desk.url);
-    await app.card("work").getByRole("button", { name: "Yes" }).tap();
+    await app.row("work").getByRole("button", { name: "Yes" }).tap();
     await pane.shows(/^went-y/m);
     await page.unrouteAll();
     await app.isLive();
-    await app.card("work").getByRole("link").tap();
+    await app.row("work").getByRole("link").tap();
     await app.button("Pane menu").tap();
     await expect(app.menu).toContainText("Kill pane");
   });

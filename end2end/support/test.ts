@@ -56,7 +56,7 @@ export class App {
   }
 
   /** The row of a session's pane. */
-  card(session: string): Locator {
+  row(session: string): Locator {
     return this.page.locator("article").filter({ has: this.page.locator(".session").getByText(session, { exact: true }) });
   }
 

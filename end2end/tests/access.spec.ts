@@ -33,7 +33,7 @@ test.describe("refused pages", () => {
     await expect(page.getByRole("alert")).toBeVisible();
     await page.getByLabel("Pairing code or token").fill(TOKEN);
     await page.getByRole("button", { name: "Sign in" }).click();
-    await expect(app.card("private")).toBeVisible();
+    await expect(app.row("private")).toBeVisible();
     await expect(page).toHaveURL(`${desk.url}/`);
   });
 

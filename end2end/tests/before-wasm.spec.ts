@@ -9,7 +9,7 @@ test.describe("with no script", () => {
     await pane.shows(/^Continue/m);
     await desk.start();
     await app.signIn("/");
-    const yes = app.card("work").getByRole("button", { name: /^y/i });
+    const yes = app.row("work").getByRole("button", { name: /^y/i });
     await expect.poll(() => page.goto(desk.url).then(() => yes.count())).toBe(1);
     await yes.click();
     await expect.poll(() => pane.format("#{pane_current_command}")).toBe("cat");
@@ -83,5 +83,5 @@ test("a pane's page comes with no other pane, and with only the tab that is show
   await app.tab("Conversation").tap();
   await expect(app.conversation).toContainText("an earlier answer");
   await page.getByRole("link", { name: "All panes" }).tap();
-  await expect(app.card("elsewhere")).toBeVisible();
+  await expect(app.row("elsewhere")).toBeVisible();
 });

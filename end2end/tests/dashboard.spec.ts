@@ -10,13 +10,13 @@ test("with no tmux it says how to start, and then follows panes as they come and
 
   await desk.shell("kept");
   const pane = await desk.shell("build", "sleep 600");
-  await expect(app.card("build")).toContainText("Running");
+  await expect(app.row("build")).toContainText("Running");
   pane.print("compiling 7 of 9\r\n");
-  await expect(app.card("build")).toContainText("compiling 7 of 9");
+  await expect(app.row("build")).toContainText("compiling 7 of 9");
 
   desk.tmux("kill-pane", "-t", pane.id);
-  await expect(app.card("build")).toHaveCount(0);
-  await expect(app.card("kept")).toBeVisible();
+  await expect(app.row("build")).toHaveCount(0);
+  await expect(app.row("kept")).toBeVisible();
 });
 
 test("panes that need a person come first, and a quiet pane has one last line @both", async ({ app, desk, page }) => {
@@ -24,10 +24,10 @@ test("panes that need a person come first, and a quiet pane has one last line @b
   await app.open();
   const order = ["shop", "docs", "billing", "search", "auth", "web", "infra", "notes", "scratch"];
   await expect(page.locator("article .session")).toHaveText(order);
-  await expect(app.card("docs")).toContainText("Question");
+  await expect(app.row("docs")).toContainText("Question");
   await expect(page).toHaveTitle("(1) Agent Monitor");
-  await expect(app.card("notes")).toContainText("Idle at the shell prompt bash");
-  await expect(app.card("notes").locator(".preview")).toHaveCSS("height", "17px");
+  await expect(app.row("notes")).toContainText("Idle at the shell prompt bash");
+  await expect(app.row("notes").locator(".preview")).toHaveCSS("height", "17px");
 });
 
 test("the counts and the search narrow the list, and a reload keeps them", async ({ app, desk, page }) => {
@@ -62,19 +62,19 @@ test("a card stays under a finger while those around it change", async ({ app, d
   await expect(page.locator("article .session")).toHaveText(["above", "held", "later"]);
   await expect(page.getByRole("button", { name: "3 Running" })).toBeVisible();
 
-  await app.card("held").hover();
+  await app.row("held").hover();
   await page.mouse.down();
-  const place = await app.card("held").boundingBox();
+  const place = await app.row("held").boundingBox();
   above.draw(claude.asksToRun("rm -rf build"));
   below.press("C-c");
   below.run(ASK);
   await expect(page.getByRole("button", { name: "2 Waiting" })).toBeVisible();
-  expect(await app.card("held").boundingBox()).toEqual(place);
+  expect(await app.row("held").boundingBox()).toEqual(place);
 
   await page.mouse.move(0, 0);
   await page.mouse.up();
   await expect(page.locator("article .session").last()).toHaveText("held");
-  await expect(app.card("above").getByRole("button", { name: "Yes", exact: true })).toBeInViewport();
+  await expect(app.row("above").getByRole("button", { name: "Yes", exact: true })).toBeInViewport();
 });
 
 test("list and pane stand side by side, and the keyboard moves between panes @desktop", async ({ app, desk, page }) => {
@@ -87,7 +87,7 @@ test("list and pane stand side by side, and the keyboard moves between panes @de
   await page.keyboard.press("j");
   await expect(app.output).toContainText("second-2");
   await expect(app.output).not.toContainText("first-1");
-  await expect(app.card("one")).toBeInViewport();
+  await expect(app.row("one")).toBeInViewport();
   await expect(page).toHaveURL(desk.url + second.page);
 
   await page.keyboard.type("rjk");
@@ -106,7 +106,7 @@ test("names and output that look like markup stay text @both", async ({ app, des
   const markup = `</script><img src=x onerror=alert(1)>&amp;end`;
   const pane = await desk.shell("<b>bold", `echo '${markup}'; sleep 600`, { window: markup, directory: "<i>" });
   await app.open();
-  await expect(app.card("<b>bold").locator(".preview")).toContainText(markup);
+  await expect(app.row("<b>bold").locator(".preview")).toContainText(markup);
   await page.goto(desk.url + pane.page);
   await app.isLive();
   await expect(app.output).toContainText(markup);

@@ -4,7 +4,7 @@ import { expect, test } from "../support/test.ts";
 test("one machine shows nothing of machines", async ({ app, desk, page }) => {
   await desk.shell("work");
   await app.open();
-  await expect(app.card("work")).toBeVisible();
+  await expect(app.row("work")).toBeVisible();
   await expect(page.getByRole("combobox", { name: "Machine" })).toHaveCount(0);
   await expect(page.locator(".machine")).toHaveCount(0);
 });
@@ -22,7 +22,7 @@ test("a prompt on a member is answered from the hub's page, until the member goe
       await member.start();
     }
     await app.open();
-    await expect(app.card("shop").locator(".machine")).toHaveText("devbox");
+    await expect(app.row("shop").locator(".machine")).toHaveText("devbox");
     await expect(page.getByRole("button", { name: "2 Waiting" })).toBeVisible();
 
     await page.getByRole("combobox", { name: "Machine" }).selectOption("devbox");
@@ -30,12 +30,12 @@ test("a prompt on a member is answered from the hub's page, until the member goe
     await page.reload();
     await app.isLive();
     await expect(page.locator("article")).toHaveCount(1);
-    await app.card("shop").getByRole("button", { name: "Yes", exact: true }).click();
+    await app.row("shop").getByRole("button", { name: "Yes", exact: true }).click();
     await asking.shows(/^got-y$/m);
     expect(other.screen()).not.toMatch(/^got-/m);
 
     await page.getByRole("combobox", { name: "Machine" }).selectOption("All machines");
-    await app.card("ci").getByRole("link").click();
+    await app.row("ci").getByRole("link").click();
     await expect(page).toHaveURL(/\/pane\/builder\/0$/);
     other.print("live from afar");
     await expect(app.output).toContainText("live from afar");

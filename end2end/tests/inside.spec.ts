@@ -12,9 +12,9 @@ test("a to-do list is on the card and above the conversation, stays open as it c
   const talker = await Talker.start(desk, [line.user("add payment")]);
   talker.write(list("a", ["completed", "in_progress", "pending"]), claude.working());
   await app.open();
-  await expect(app.card("shop")).toContainText("step 2 of 3");
+  await expect(app.row("shop")).toContainText("step 2 of 3");
 
-  await app.card("shop").getByRole("link").click();
+  await app.row("shop").getByRole("link").click();
   await page.locator(".inside summary").getByText("Add <b>payment</b>").click();
   const states = page.getByRole("list", { name: "To-do list" }).getByRole("img");
   await expect(states.nth(1)).toHaveAccessibleName("In progress");

@@ -42,7 +42,7 @@ test.describe("every screen", () => {
     await expect(page.locator("[aria-disabled]")).toHaveCount(0);
     await check();
 
-    await app.card("shop").getByRole("link").click();
+    await app.row("shop").getByRole("link").click();
     await expect(app.button("Yes")).toBeEnabled();
     await app.pane.getByLabel("More keys").click();
     await check();
@@ -100,9 +100,9 @@ test("a very long name, path and title push nothing off a narrow screen", async 
     );
 
   await app.open();
-  await expect(app.card(long)).toContainText("Waiting");
+  await expect(app.row(long)).toContainText("Waiting");
   expect(await offScreen()).toEqual([]);
-  await app.card(long).getByRole("link").click({ position: { x: 5, y: 5 } });
+  await app.row(long).getByRole("link").click({ position: { x: 5, y: 5 } });
   await app.button("Pane menu").click();
   expect(await offScreen()).toEqual([]);
   await app.button("Kill tmux session").click();

@@ -22,7 +22,7 @@ test("a member's page, and a link to it, say that it is offline and come back wi
   const pane = await member.shell("shop", DEPLOY);
   await join("devbox");
   await app.open();
-  await app.card("shop").getByRole("link").click();
+  await app.row("shop").getByRole("link").click();
   await app.reply.fill("half a thought");
   await member.stop();
   await expect(app.pane).toContainText("This pane's machine is offline.");
@@ -43,10 +43,10 @@ test("a read-only member's prompt has no buttons", async ({ app, desk, member, j
   await member.shell("shop", DEPLOY);
   await join("devbox", { READ_ONLY: "1" });
   await app.open();
-  await expect(app.card("home").getByRole("button", { name: "Yes" })).toBeVisible();
-  await expect(app.card("shop").getByRole("group", { name: "Prompt" })).toContainText("Deploy now?");
-  await expect(app.card("shop").locator("form")).toHaveCount(0);
-  await app.card("shop").getByRole("link").click();
+  await expect(app.row("home").getByRole("button", { name: "Yes" })).toBeVisible();
+  await expect(app.row("shop").getByRole("group", { name: "Prompt" })).toContainText("Deploy now?");
+  await expect(app.row("shop").locator("form")).toHaveCount(0);
+  await app.row("shop").getByRole("link").click();
   await expect(app.pane).toContainText("This pane's machine is read-only.");
   await expect(app.pane.getByRole("group", { name: "Prompt" })).toBeVisible();
   await expect(app.pane.locator("form[method=post]")).toHaveCount(0);
@@ -58,15 +58,15 @@ test("a long machine name leaves the card readable, and a filter on it ends when
   await member.shell("checkout", DEPLOY);
   await join(name);
   await app.open();
-  await expect(app.card("checkout").locator(".session")).toBeInViewport({ ratio: 0.99 });
+  await expect(app.row("checkout").locator(".session")).toBeInViewport({ ratio: 0.99 });
   await page.screenshot({ path: test.info().outputPath("long.png") });
 
   await page.getByRole("combobox", { name: "Machine" }).selectOption(name);
-  await expect(app.card("home")).toHaveCount(0);
+  await expect(app.row("home")).toHaveCount(0);
   desk.command("fleet", "revoke", name);
-  await expect(app.card("home")).toBeVisible();
+  await expect(app.row("home")).toBeVisible();
   await expect(page).toHaveURL(`${desk.url}/`);
   await page.goto(`${desk.url}/?machine=${name}`);
   await app.isLive();
-  await expect(app.card("home")).toBeVisible();
+  await expect(app.row("home")).toBeVisible();
 });

@@ -18,7 +18,7 @@ test("tags from the menu name a card, filter the list and outlive the server @bo
   await page.goto("about:blank");
   await desk.stop();
   await app.open();
-  await expect(app.card("frontend-claude").locator(".chip")).toHaveText(["sleep", "#<b>x</b>", "#shop"]);
+  await expect(app.row("frontend-claude").locator(".chip")).toHaveText(["sleep", "#<b>x</b>", "#shop"]);
   await page.getByRole("button", { name: "#shop" }).click();
   await expect(page.locator("article .session")).toHaveText(["frontend-claude"]);
   await page.getByRole("button", { name: "#shop" }).click();
@@ -30,7 +30,7 @@ test("a card shows the branch, a port, progress and the last notification", asyn
   const pane = await desk.shell("web", `git init -qb trunk; touch new; python3 -c "${listen}"`, { directory: "shop" });
   await pane.shows(/^on \d+/m);
   await app.open();
-  const card = app.card("web");
+  const card = app.row("web");
   await expect(card.locator(".chip")).toHaveText(["python3", "trunk", "changed", `:${/^on (\d+)/m.exec(pane.screen())?.[1]}`]);
   desk.cli(["progress", "0.4", "--label", "Migrating", "--pane", pane.id]);
   await expect(card.getByRole("progressbar", { name: /Migrating/ })).toHaveAttribute("value", "40");

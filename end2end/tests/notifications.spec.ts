@@ -73,7 +73,7 @@ test("a hidden page with an open socket is notified", async ({ app, desk, page }
   const service = await subscribe(app);
   const agent = await Puppet.start(desk, "shop", claude.working());
   await page.goto(desk.url);
-  await app.card("shop").getByRole("link").first().click();
+  await app.row("shop").getByRole("link").first().click();
   await app.isLive();
   await page.evaluate(() => {
     Object.defineProperty(document, "hidden", { value: true });
@@ -96,7 +96,7 @@ test("Settings tests a device, keeps its choices, mutes a pane and turns push of
   await desk.shell("first");
   const noisy = await Puppet.start(desk, "noisy", claude.working());
   await page.goto(desk.url);
-  await app.card("noisy").getByRole("link").first().click();
+  await app.row("noisy").getByRole("link").first().click();
   await app.fromMenu("Mute session");
   await expect(app.menu.getByText("Muted", { exact: true })).toBeVisible();
   await page.goto(`${desk.url}/settings`);

@@ -9,7 +9,7 @@ const top = async (locator: Locator): Promise<number | undefined> => (await loca
 test("output appears live and in colour, under the pane's particulars", async ({ app, desk }) => {
   const pane = await desk.shell("work", "sleep 600", { directory: "shop" });
   await app.open();
-  await app.card("work").getByRole("link").click();
+  await app.row("work").getByRole("link").click();
   await app.button("Pane menu").click();
   for (const fact of ["work:0.0", `${desk.folder}/shop`, pane.format("#{pane_pid}")]) {
     await expect(app.menu).toContainText(fact);

@@ -20,7 +20,7 @@ async function clickAsItAppears(page: Page, text: string, selector: string): Pro
 test("an approval is one tap from the dashboard, beside its command @both", async ({ app, desk }) => {
   const agent = await Puppet.start(desk, "shop", claude.asksToRun("rm -rf build"));
   await app.open();
-  const card = app.card("shop");
+  const card = app.row("shop");
   await expect(card.locator(".detail")).toContainText("rm -rf build");
   await expect(card.locator(".answer.main")).toHaveText("Yes");
   await expect(card.locator(".answer.always")).toHaveText(/don't ask again.*Always/);
@@ -37,16 +37,16 @@ test("an approval is one tap from the dashboard, beside its command @both", asyn
 test("a shell's yes or no is two buttons", async ({ app, desk }) => {
   await desk.shell("deploy", "read -p 'Continue? [y/N] ' answer; echo $answer >got");
   await app.open();
-  await app.card("deploy").getByRole("button", { name: /^y/i }).click();
+  await app.row("deploy").getByRole("button", { name: /^y/i }).click();
   await expect.poll(() => desk.read("got")).toBe("y\n");
 });
 
 test("a question in words is answered from its card", async ({ app, desk }) => {
   await desk.shell("setup", "read -p 'Project name: ' answer; echo $answer >got");
   await app.open();
-  await app.card("setup").getByRole("textbox").fill("my shop");
-  await ready(app.card("setup").getByRole("button", { name: "Send" }));
-  await app.card("setup").getByRole("textbox").press("Enter");
+  await app.row("setup").getByRole("textbox").fill("my shop");
+  await ready(app.row("setup").getByRole("button", { name: "Send" }));
+  await app.row("setup").getByRole("textbox").press("Enter");
   await expect.poll(() => desk.read("got")).toBe("my shop\n");
 });
 
@@ -92,9 +92,9 @@ test("buttons that replace others ignore a tap for a moment", async ({ app, desk
 test("buttons that another card has moved ignore a tap for a moment", async ({ app, desk, page }) => {
   const first = await Puppet.start(desk, "first", claude.asksToRun("ls build"));
   await app.open();
-  await expect(app.card("first").locator(".prompt")).toBeVisible();
+  await expect(app.row("first").locator(".prompt")).toBeVisible();
   await Puppet.start(desk, "second", claude.asksToRun("rm -rf build"));
-  const yes = app.card("second").getByRole("button", { name: "Yes", exact: true });
+  const yes = app.row("second").getByRole("button", { name: "Yes", exact: true });
   await expect(yes).toBeEnabled();
 
   await yes.evaluate((button) => new MutationObserver(() => (document.body.dataset.guarded = "yes")).observe(button, { attributeFilter: ["aria-disabled"] }));

@@ -115,13 +115,13 @@ test("a session's mute outlasts it in Settings, and shows on the card of the nex
 
   await desk.shell("noisy", "sleep 600");
   await page.getByRole("link", { name: "All panes" }).click();
-  await expect(app.card("noisy")).toContainText("Muted");
-  await expect(app.card("kept")).not.toContainText("Muted");
+  await expect(app.row("noisy")).toContainText("Muted");
+  await expect(app.row("kept")).not.toContainText("Muted");
   await page.getByRole("link", { name: "Settings" }).click();
   await muted.getByRole("button", { name: "Unmute" }).click();
   await expect(muted).not.toContainText("The whole session");
   await page.getByRole("link", { name: "All panes" }).click();
-  await expect(app.card("noisy")).not.toContainText("Muted");
+  await expect(app.row("noisy")).not.toContainText("Muted");
 });
 
 test("the mute form picks no other pane when its own has closed", async ({ app, desk, page }) => {

@@ -23,7 +23,7 @@ for (const screen of ["claude-perm-bash-80x24", "claude-plan-approval-80x24"]) {
   test(`the question, allow and deny are in view at every size, for ${screen}`, async ({ app, desk, page }) => {
     const agent = await Puppet.start(desk, "shop", recorded(screen));
     await app.open(agent.pane.page);
-    for (const place of [app.pane, app.card("shop")]) {
+    for (const place of [app.pane, app.row("shop")]) {
       for (const [width, height] of SIZES) {
         await page.setViewportSize({ width, height });
         await expect(page.locator("#app")).toHaveCSS("height", `${height}px`);
@@ -47,9 +47,9 @@ test("three ordinary approvals fit beside the counts, and their other answers un
   await page.screenshot({ path: test.info().outputPath("three.png") });
   for (const card of await page.locator("article").all()) await expect(card).toBeInViewport({ ratio: 0.99 });
 
-  const always = (name: string): Locator => app.card(name).getByRole("button", { name: /don't ask again/ });
+  const always = (name: string): Locator => app.row(name).getByRole("button", { name: /don't ask again/ });
   await expect(always("docs")).toBeHidden();
-  await app.card("docs").getByLabel("Other answers").tap();
+  await app.row("docs").getByLabel("Other answers").tap();
   await always("docs").tap();
   await agents[1]!.gets("2");
   for (const agent of agents.slice(1)) agent.draw(claude.working());

@@ -259,7 +259,7 @@ test("no field that takes a command or a code is autocorrected", async ({ app, d
   await page.goto(desk.url);
   await expect(page.getByLabel("Pairing code or token")).toHaveAttribute("autocorrect", "off");
   await app.signIn("/");
-  await expect(app.card("setup").getByRole("textbox")).toHaveAttribute("autocorrect", "off");
+  await expect(app.row("setup").getByRole("textbox")).toHaveAttribute("autocorrect", "off");
   await page.goto(desk.url + pane.page);
   await expect(app.reply).toHaveAttribute("autocorrect", "off");
   await page.goto(`${desk.url}/new?browse=~`);

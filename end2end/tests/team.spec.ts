@@ -26,11 +26,11 @@ test("a team is one card, and its page has each split live, in place and taking 
   draw(builder, claude.done(["● Built it."]));
   await app.open();
   await expect(page.locator("article")).toHaveCount(1);
-  await expect(app.card("team").getByRole("listitem")).toHaveText([/team-lead\s*Done/, /reviewer\s*Running/, /builder\s*Done/]);
+  await expect(app.row("team").getByRole("listitem")).toHaveText([/team-lead\s*Done/, /reviewer\s*Running/, /builder\s*Done/]);
   await expect(page.getByRole("button", { name: "1 Running" })).toBeVisible();
   await expect(page.getByRole("button", { name: "0 Done" })).toBeVisible();
 
-  await app.card("team").getByRole("link").click();
+  await app.row("team").getByRole("link").click();
   const split = (name: string) => page.getByRole("region", { name, exact: true });
   draw(reviewer, claude.working(["● Reading checkout.js"]));
   await expect(split("reviewer")).toContainText("Reading checkout.js");
@@ -99,10 +99,10 @@ test("a teammate's scheduled reply is on the team's card, and is cancelled there
   lead.draw(claude.done(["● A teammate is working."]));
   draw(builder, claude.working());
   await app.open();
-  await expect(app.card("team").getByRole("listitem").last()).toHaveText(/builder\s*Running/);
+  await expect(app.row("team").getByRole("listitem").last()).toHaveText(/builder\s*Running/);
   const data = { paneId: builder.id, text: "now the tests", afterTurn: true };
   await expect(await request.post(`${desk.url}/api/pane/schedule?token=${TOKEN}`, { data })).toBeOK();
-  const reply = app.card("team").getByRole("group", { name: "Scheduled reply" });
+  const reply = app.row("team").getByRole("group", { name: "Scheduled reply" });
   await expect(reply).toHaveText(/To builder.*Sends when the turn ends.*now the tests/s);
   await reply.getByRole("button", { name: "Cancel" }).tap();
   await expect(reply).toHaveCount(0);

@@ -59,7 +59,7 @@ test("New task on an offline member says so, and is not taken for a dead tunnel"
     member.command("fleet", "join", desk.command("fleet", "invite", "devbox"));
     await member.start();
     const tunnel = await openThroughTunnel(app, "/");
-    await expect(app.card("shop")).toBeVisible();
+    await expect(app.row("shop")).toBeVisible();
     await member.stop();
     await expect(page.getByRole("list", { name: "Offline machines" })).toContainText("devbox");
     const response = await app.load(`${tunnel.origin}/new?machine=devbox`);

@@ -96,11 +96,11 @@ test("a reason to deny outlasts a reload, a resize and a restart, for its own qu
   await page.keyboard.type(" lunch");
   await expect(reason).toHaveValue("not before lunch");
   await page.getByRole("link", { name: "All panes" }).tap();
-  await expect(app.card("shop").getByLabel("Reason")).toHaveValue("not before lunch");
+  await expect(app.row("shop").getByLabel("Reason")).toHaveValue("not before lunch");
 
   agent.draw(claude.asksToRun("ls build"));
-  await expect(app.card("shop")).toContainText("ls build");
-  await expect(app.card("shop").getByLabel("Reason")).toHaveValue("");
+  await expect(app.row("shop")).toContainText("ls build");
+  await expect(app.row("shop").getByLabel("Reason")).toHaveValue("");
   expect(agent.keys()).toBe("");
 });
 
@@ -108,13 +108,13 @@ test("while a card's field has the focus, the list gains waiting panes below it"
   await desk.shell("setup", "read -p 'Project name: ' answer");
   const quiet = await desk.shell("quiet");
   await app.open();
-  const field = app.card("setup").getByRole("textbox");
+  const field = app.row("setup").getByRole("textbox");
   await field.tap();
   await page.keyboard.type("my");
   const place = await field.boundingBox();
   quiet.run("read -p 'Continue? [y/N] '");
   await desk.shell("new", "read -p 'Deploy? [y/N] '");
-  for (const name of ["quiet", "new"]) await expect(app.card(name).getByRole("button", { name: "Yes" })).toBeVisible();
+  for (const name of ["quiet", "new"]) await expect(app.row(name).getByRole("button", { name: "Yes" })).toBeVisible();
   await page.keyboard.type(" shop");
   await expect(field).toHaveValue("my shop");
   expect(await field.boundingBox()).toEqual(place);

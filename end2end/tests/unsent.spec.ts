@@ -64,6 +64,6 @@ test("the unsent reply of a pane that has closed is in the list until it is disc
   await expect(unsent).toHaveText(/has closed\s*a long thought/);
   await unsent.getByRole("button", { name: "Discard" }).tap();
   await expect(unsent).toHaveCount(0);
-  await app.card("staying").getByRole("link").tap();
+  await app.row("staying").getByRole("link").tap();
   await expect(app.reply).toHaveValue("for the open pane");
 });

@@ -70,7 +70,7 @@ enum Command {
     Tag(tag::Arguments),
     /// Send a notification from a pane
     Notify(notify::Arguments),
-    /// Show a progress bar on a pane's card
+    /// Show a progress bar on a pane's row
     Progress(progress::Arguments),
     /// What tmux pipes a pane into, for terminal_events
     #[command(hide = true)]

@@ -38,7 +38,7 @@ pub async fn cancel_scheduled(pane: PaneId, id: String, request: String) -> Resu
     act(ActionKind::Unschedule(pane, id), Preconditions::default(), &request).await
 }
 
-/// The scheduled replies that no card shows, because their panes have closed or are offline.
+/// The scheduled replies that no row shows, because their panes have closed or are offline.
 #[server(prefix = "/fn", endpoint = "replies_without_pane")]
 pub async fn replies_without_pane() -> Result<Vec<AddressedReply>, ApiError> {
     let monitor = authenticated()?.0.monitor;

@@ -126,7 +126,7 @@ fn Continue(pane: RwSignal<Pane>, reset: Timestamp) -> impl IntoView {
 fn Row(
     pane: PaneId,
     reply: ScheduledReply,
-    /// Names the pane, for a row that is not on the pane's own card or page.
+    /// Names the pane, for a row that is not in the pane's own row or on its page.
     place: Option<String>,
     #[prop(optional)] on_removed: Option<Callback<()>>,
 ) -> impl IntoView {

@@ -1,4 +1,4 @@
-//! A Claude Code team's members and tasks, for its card and its page.
+//! A Claude Code team's members and tasks, for its row and its page.
 
 use leptos::prelude::*;
 use model::{Pane, PaneId, Status};

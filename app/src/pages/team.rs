@@ -75,7 +75,7 @@ fn is_tiled(members: &[Entry]) -> bool {
 /// One member's terminal, prompt, keys and reply box.
 #[component]
 fn Split(entry: Entry) -> impl IntoView {
-    // The card's last lines stand in for the output until the socket has sent the output.
+    // The row's last lines stand in for the output until the socket has sent the output.
     let lines =
         entry.activity.read_untracked().preview.iter().map(|line| Line::plain(line)).collect();
     use_app_state().provide_output(entry.id.clone(), Output { lines, ..Output::default() });

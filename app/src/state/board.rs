@@ -1,4 +1,4 @@
-//! Every pane, as signals: a change to one pane redraws one card.
+//! Every pane, as signals: a change to one pane redraws one row.
 
 use std::{
     cmp::max,
@@ -133,7 +133,7 @@ impl LiveBoard {
             .map_or(0, |index| self.counts.get()[index])
     }
 
-    /// Whether another agent's card would read the same.
+    /// Whether another agent's row would read the same.
     pub fn has_namesake(self, pane: &Pane) -> bool {
         agent_label(pane).is_some_and(|label| self.namesakes.read().contains(&label))
     }
@@ -220,7 +220,7 @@ fn position(entries: &[Entry], id: &PaneId) -> Result<usize, usize> {
     entries.binary_search_by(|entry| entry.id.cmp(id))
 }
 
-/// The status that a pane is counted under. A team has one card, and so only its lead is counted.
+/// The status that a pane is counted under. A team has one row, and so only its lead is counted.
 fn counted(pane: &Pane) -> Option<Status> {
     pane.lead().is_none().then(|| pane.team_status())
 }

@@ -52,7 +52,7 @@ impl Filter {
 pub enum Group {
     NeedsYou,
     Active,
-    /// Panes where nothing is happening. Each gets a row in place of a card.
+    /// Panes where nothing is happening.
     Quiet,
 }
 
@@ -87,8 +87,8 @@ fn sort_key(
     }
 }
 
-/// The status that a pane sorts by. An idle pane keeps its card while the card has more to show
-/// than a row.
+/// The status that a pane sorts by. An idle pane counts as active while it has more to show than
+/// its last line.
 fn sort_status(pane: &Pane, since_notice: Duration) -> Status {
     let has_more = pane.team.is_some()
         || pane.progress.is_some()
@@ -120,7 +120,7 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let mut placed = Vec::new();
     board.recount.track();
     let entries = board.entries.get_untracked();
-    // A teammate's scheduled replies are on its lead's card.
+    // A teammate's scheduled replies are in its lead's row.
     let lead_if_scheduled = |entry: &Entry| {
         let pane = entry.pane.read_untracked();
         pane.lead().filter(|_| !pane.scheduled.is_empty()).cloned()
@@ -128,7 +128,7 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
     let leads: Vec<_> = entries.iter().filter_map(lead_if_scheduled).collect();
     for entry in entries {
         let pane = entry.pane.read_untracked();
-        // A teammate is shown on its lead's card, unless the search finds the teammate and not the
+        // A teammate is shown in its lead's row, unless the search finds the teammate and not the
         // lead.
         let is_folded =
             || pane.lead().and_then(|id| board.find(id)).is_some_and(|lead| found(&lead));
@@ -140,9 +140,10 @@ pub fn list(board: LiveBoard, filter: &Filter) -> Vec<(Group, Entry)> {
             // The activity is read untracked, so that output alone does not sort the list again.
             // The clock's next tick does.
             let noticed = pane.notice.as_ref().map(|notice| notice.time).unwrap_or_default();
-            let keeps_card = pane.unread || !pane.scheduled.is_empty() || leads.contains(&pane.id);
+            let stays_active =
+                pane.unread || !pane.scheduled.is_empty() || leads.contains(&pane.id);
             let heard =
-                if keeps_card { now } else { entry.activity.read_untracked().at.max(noticed) };
+                if stays_active { now } else { entry.activity.read_untracked().at.max(noticed) };
             let silence = now.since(heard);
             let place = sort_key(
                 sort_status(&pane, now.since(noticed)),

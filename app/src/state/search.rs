@@ -10,7 +10,7 @@ pub fn lower_case(text: &str) -> String {
     text.to_lowercase().replace('ς', "σ")
 }
 
-/// Whether each of `words`, in [`lower_case`], stands somewhere on the pane's card or page.
+/// Whether each of `words`, in [`lower_case`], stands somewhere in the pane's row or page.
 pub fn mentions(pane: &Pane, preview: &[String], words: &[&str]) -> bool {
     let mut text = format!("{} {}", pane.team_status(), pane.agent_name().unwrap_or_default());
     let mut add =

@@ -19,7 +19,7 @@ impl Rewound {
         self.0.is_some()
     }
 
-    /// Keeps the note in `work`, and the dropped turn off the card, until the transcript goes on.
+    /// Keeps the note in `work`, and the dropped turn out of the dashboard, until the transcript goes on.
     pub fn apply(&mut self, snapshot: &PaneSnapshot, follower: Option<&Follower>, work: &mut Work) {
         let follower = follower.filter(|own| matches!(own.transcript(), Transcript::Claude(_)));
         let Some(summary) = follower.map(Follower::summary) else { return };

@@ -8,10 +8,10 @@ use crate::{
     rules::{Region, Rule},
 };
 
-/// The longest reason that fits on a card and in a notification.
+/// The longest reason that fits in a dashboard row and in a notification.
 const REASON_CHARS: usize = 120;
 
-/// How many lines a card previews.
+/// How many lines a dashboard row previews.
 pub(crate) const PREVIEW_LINES: usize = 4;
 
 /// What a pane is doing, and which input the pane takes.

@@ -19,7 +19,7 @@ const NAME_CHARS: usize = 32;
 const TASK_CHARS: usize = 48;
 
 /// The start of the reason of a pane that asks to run a command. The command in the reason is cut
-/// short to fit a card, so the prompt's own text is used here.
+/// short to fit a dashboard row, so the prompt's own text is used here.
 const ASKS_TO_RUN: &str = "asks to run:";
 
 /// A notification, before any channel has shaped it.

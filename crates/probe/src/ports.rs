@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 /// listens on no port.
 const MAX_PROCESSES: usize = 128;
 
-/// The most ports that are reported for one pane. More would not fit on a card.
+/// The most ports that are reported for one pane. More would not fit in a dashboard row.
 const MAX_PORTS: usize = 8;
 
 /// For each process in `roots`, the ports that the process and its descendants listen on. The ports

@@ -1,6 +1,6 @@
-//! Shortens a text to what fits on a card.
+//! Shortens a text to what fits in a dashboard row.
 
-/// The most characters of a request, an answer or a title that a card gets.
+/// The most characters of a request, an answer or a title that a dashboard row gets.
 const OPENING_CHARS: usize = 240;
 
 /// The start of `text`, on one line.

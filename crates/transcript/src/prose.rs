@@ -1,4 +1,4 @@
-//! The words of a Markdown answer, for a card or a notification.
+//! The words of a Markdown answer, for a dashboard row or a notification.
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 

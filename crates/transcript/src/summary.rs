@@ -1,4 +1,4 @@
-//! Gathers events, oldest first, into what a card says of a conversation.
+//! Gathers events, oldest first, into what a dashboard row says of a conversation.
 
 use std::mem::take;
 

@@ -1,4 +1,4 @@
-//! A prompt as buttons, on a card and on the pane's page.
+//! A prompt as buttons, on a row and on the pane's page.
 
 mod answers;
 mod choices;
@@ -57,7 +57,7 @@ fn Panel(pane: RwSignal<Pane>, prompt: Prompt, placement: Placement) -> impl Int
             _ = panel.get_untracked().map(|panel| panel.focus())
         });
     }
-    // A card's field that kept the focus would keep the list from sorting itself.
+    // A row's field that kept the focus would keep the list from sorting itself.
     let on_answered = Callback::new(move |()| {
         let has_focus = panel.get_untracked().is_some_and(|panel| focus::is_typing_in(&panel));
         if placement == Placement::Row && has_focus {

@@ -38,7 +38,7 @@ impl StoredWords {
         }
     }
 
-    /// Keeps `input` filled with an option's words, which the pane's card and page share. Calls
+    /// Keeps `input` filled with an option's words, which the pane's row and page share. Calls
     /// `on_restored` after filling in stored words.
     pub fn restore(self, option: usize, input: NodeRef<Input>, on_restored: impl Fn() + 'static) {
         effect(move || {

@@ -11,7 +11,7 @@ use super::colour::css;
 
 /// A run of one character counts as filler from this length on. A shorter run may mean something.
 const FILLER_RUN: usize = 6;
-/// A card keeps this much of a run of filler, which is enough to show that the run was there.
+/// A row keeps this much of a run of filler, which is enough to show that the run was there.
 const CONDENSED_RUN: usize = 4;
 /// Up to this many leading spaces are indentation. More spaces centre or right-align something.
 const DEEPEST_INDENT: usize = 24;
@@ -108,7 +108,7 @@ fn is_filler(c: char, length: usize, column: usize) -> bool {
     }
 }
 
-/// A line of plain text with its filler cut short, for a card.
+/// A line of plain text with its filler cut short, for a row.
 pub fn condensed(line: &str) -> String {
     let (chars, mut column) = (line.chars().collect::<Vec<_>>(), 0);
     let mut short = String::new();

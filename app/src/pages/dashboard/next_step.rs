@@ -1,7 +1,7 @@
 //! Leads a device through installing the app and turning notifications on, one step at a time.
 //!
 //! Only the browser knows the step, so the line appears after the page has loaded. It is below the
-//! list, where it moves no card.
+//! list, where it moves no row.
 
 use leptos::{prelude::*, task::spawn_local};
 

@@ -1,5 +1,5 @@
-//! Keeps cards from jumping under a finger: while the list is in use it keeps its order, and the
-//! cards above a touched card keep their heights. While a field merely has the focus, its card
+//! Keeps rows from jumping under a finger: while the list is in use it keeps its order, and the
+//! rows above a touched row keep their heights. While a field merely has the focus, its row
 //! stays still, but panes that come to need a person are still added.
 
 use std::time::Duration;
@@ -22,8 +22,8 @@ const FREEZE_TIME: Duration = Duration::from_millis(1000);
 pub struct OrderFreeze {
     /// The listed panes, as they were when the list came into use.
     pub listed: Memo<Vec<(Group, Entry)>>,
-    /// The element whose children are the cards.
-    cards: NodeRef<Div>,
+    /// The element whose children are the rows.
+    rows: NodeRef<Div>,
     frozen: RwSignal<bool>,
     /// The key of the entry whose field has the focus, if nothing else is keeping the list frozen.
     focused: RwSignal<Option<usize>>,
@@ -32,7 +32,7 @@ pub struct OrderFreeze {
 }
 
 impl OrderFreeze {
-    pub fn new(cards: NodeRef<Div>) -> Self {
+    pub fn new(rows: NodeRef<Div>) -> Self {
         let (state, frozen) = (use_app_state(), RwSignal::new(false));
         let (focused, sorted) = (RwSignal::new(None), memo(move || state.listed()));
         // A new filter is the person's own doing, and shows at once.
@@ -54,7 +54,7 @@ impl OrderFreeze {
         });
         let listed = memo(move || shown.read().1.clone());
         let (pressed, used_at) = (StoredValue::new(false), StoredValue::new(0));
-        let freeze = Self { listed, cards, frozen, focused, pressed, used_at };
+        let freeze = Self { listed, rows, frozen, focused, pressed, used_at };
         for name in ["pointerup", "pointercancel", "blur"] {
             listen_while_mounted(name, move |_| freeze.release());
         }
@@ -64,13 +64,13 @@ impl OrderFreeze {
     pub fn press(self, event: &PointerEvent) {
         self.pressed.set_value(true);
         self.extend();
-        let (cards, target) = (self.cards(), event_target::<Node>(event));
-        let touched = cards.iter().position(|card| card.contains(Some(&target)));
-        let above = &cards[..touched.unwrap_or(0)];
+        let (rows, target) = (self.rows(), event_target::<Node>(event));
+        let touched = rows.iter().position(|row| row.contains(Some(&target)));
+        let above = &rows[..touched.unwrap_or(0)];
         // All heights are measured before any is set, so that the page is laid out once.
         let heights: Vec<_> = above.iter().map(HtmlElement::offset_height).collect();
-        for (card, height) in above.iter().zip(heights) {
-            _ = card.set_attribute("style", &format!("height:{height}px"));
+        for (row, height) in above.iter().zip(heights) {
+            _ = row.set_attribute("style", &format!("height:{height}px"));
         }
     }
 
@@ -95,7 +95,7 @@ impl OrderFreeze {
         // The person may have gone to a page that has no list.
         let Some(used_at) = self.used_at.try_get_value() else { return };
         let unused = Duration::from_millis(now().saturating_sub(used_at));
-        // Moving a card in the DOM would take the focus from a field in it.
+        // Moving a row in the DOM would take the focus from a field in it.
         let focused = self.focused_entry();
         let is_used = unused < FREEZE_TIME || self.pressed.get_value();
         self.set_focused(focused.filter(|_| !is_used));
@@ -103,8 +103,8 @@ impl OrderFreeze {
             after(FREEZE_TIME / 4, move || self.thaw_when_unused());
             return;
         }
-        for card in self.cards() {
-            _ = card.remove_attribute("style");
+        for row in self.rows() {
+            _ = row.remove_attribute("style");
         }
         self.frozen.set(false);
     }
@@ -115,17 +115,17 @@ impl OrderFreeze {
         }
     }
 
-    /// The key of the entry whose card has the focus in a text field.
+    /// The key of the entry whose row has the focus in a text field.
     fn focused_entry(self) -> Option<usize> {
-        let mut cards = self.cards().into_iter().filter(|card| card.tag_name() == "ARTICLE");
-        let index = cards.position(|card| focus::is_typing_in(&card))?;
+        let mut rows = self.rows().into_iter().filter(|row| row.tag_name() == "ARTICLE");
+        let index = rows.position(|row| focus::is_typing_in(&row))?;
         self.listed.read_untracked().get(index).map(|(_, entry)| entry.key)
     }
 
-    fn cards(self) -> Vec<HtmlElement> {
-        let first = self.cards.get_untracked().and_then(|cards| cards.first_element_child());
-        let cards = std::iter::successors(first, Element::next_element_sibling);
-        cards.map(JsCast::unchecked_into).collect()
+    fn rows(self) -> Vec<HtmlElement> {
+        let first = self.rows.get_untracked().and_then(|rows| rows.first_element_child());
+        let rows = std::iter::successors(first, Element::next_element_sibling);
+        rows.map(JsCast::unchecked_into).collect()
     }
 }
 

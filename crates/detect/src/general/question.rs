@@ -98,7 +98,7 @@ pub(super) fn describe(look: &Look, dialog: &mut Dialog, head: &[Row]) {
     dialog.detail = frame::text(&rest.map(|(_, row)| row.clone()).collect::<Vec<_>>());
 }
 
-/// What a card says about `dialog`: the command if that is known, or else the question.
+/// What a dashboard row says about `dialog`: the command if that is known, or else the question.
 pub(super) fn reason(look: &Look, dialog: &Dialog) -> String {
     let detail = dialog.detail.as_deref().unwrap_or_default();
     let text = format!("{detail}\n\n{}", dialog.question);

@@ -1,4 +1,4 @@
-//! The lines of a screen that a card shows.
+//! The lines of a screen that a dashboard row shows.
 
 use crate::{page::Row, verdict::PREVIEW_LINES};
 

@@ -14,7 +14,7 @@ pub const GEMINI: &str = include_str!("../lines/gemini_turns.jsonl");
 pub const QWEN: &str = include_str!("../lines/qwen_turns.jsonl");
 pub const QWEN_REWIND: &str = include_str!("../lines/qwen_rewind.jsonl");
 
-/// A transcript that grows, with a card and an open page that follow it.
+/// A transcript that grows, with a dashboard row and an open page that follow it.
 pub struct Replay {
     _home: TempDir,
     pub transcript: Transcript,

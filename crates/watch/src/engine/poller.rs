@@ -13,7 +13,7 @@ use tokio::{
 
 use super::{Change, sweep};
 
-/// How often panes are checked for activity while a page is open, so that cards change this soon.
+/// How often panes are checked for activity while a page is open, so that the dashboard's rows change this soon.
 const ACTIVITY_INTERVAL: Duration = Duration::from_millis(180);
 
 /// How often the screen of a single viewed pane is polled. With several viewed panes, as on a
