@@ -73,7 +73,8 @@ test("reopening a prompt's page, against a one-line page", async ({ context, des
   const floor = (await sample(context, await startProxy((plain.address() as AddressInfo).port, SLOW_LINK), "/"))("shown");
   print("reopen_one_line_page", floor);
   const ours = await sample(context, proxy, puppet.pane.page);
-  for (const key of ["shown", "button", "live"] as const) print(`reopen_${key}`, ours(key), `ms, ${(ours(key) / floor).toFixed(2)} times that`);
+  for (const key of ["shown", "live"] as const) print(`reopen_${key}`, ours(key), `ms, ${(ours(key) / floor).toFixed(2)} times that`);
+  print("reopen_button", ours("button") - ours("shown"), "ms after it shows");
 
   const [last] = await open(context, proxy, puppet.pane.page);
   await last.getByRole("region", { name: "Pane", exact: true }).getByRole("button", { name: "Yes", exact: true }).tap();

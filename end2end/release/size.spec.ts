@@ -75,7 +75,7 @@ test("a pane's wasm fits its budget, other pages' comes when they open, and a se
 });
 
 test.describe("with a chunk that does not arrive", () => {
-  test.use({ expectedErrors: new RegExp(`${NETWORK_ERRORS.source}|Failed to fetch|Service Worker registration blocked`), serviceWorkers: "block" });
+  test.use({ expectedErrors: new RegExp(`${NETWORK_ERRORS.source}|Service Worker registration blocked`), serviceWorkers: "block" });
 
   test("a menu says so and then opens, and a page works as plain forms until it is live", async ({ app, desk, page }) => {
     const pane = await desk.shell("work", "read -p 'Continue? [y/N] '; echo went-$REPLY; sleep 600");

@@ -53,6 +53,8 @@ export class App {
 
   async isLive(): Promise<void> {
     await expect(this.page.locator("#app")).toHaveAttribute("data-link", "live");
+    // A desktop's list, which has the keyboard shortcuts, loads after the open page.
+    await expect(this.page.locator(".pages > .unloaded")).toHaveCount(0);
   }
 
   /** The row of a session's pane. */
@@ -119,4 +121,4 @@ export const test = base.extend<Fixtures>({
 });
 
 /** What Chromium logs when a request fails or is refused. */
-export const NETWORK_ERRORS = /Failed to load resource|WebSocket/;
+export const NETWORK_ERRORS = /Failed to load resource|Failed to fetch|when fetching the script|WebSocket/;

@@ -23,7 +23,7 @@ test("with the server down, Settings, New task and Tidy up say so, and load when
   for (const link of ["New task", "Tidy up sessions", "Settings"]) {
     await page.getByRole("link", { name: link }).tap();
     await expect(app.notice).toContainText("No answer from the server");
-    if (link !== "Settings") await page.getByRole("link", { name: "All panes" }).tap();
+    if (link !== "Settings") await page.getByRole("link", { name: "Panes", exact: true }).tap();
   }
   await desk.start();
   await expect(page.getByRole("region", { name: "Devices" })).toContainText("This device");

@@ -47,6 +47,7 @@ test.describe("every screen", () => {
     await app.pane.getByLabel("More keys").click();
     await check();
     await app.button("Pane menu").click();
+    await expect(app.button("Mute pane")).toBeEnabled();
     await check();
     await app.button("Kill tmux session").click();
     await check();
@@ -67,7 +68,13 @@ test.describe("every screen", () => {
     await app.tab("Changes").tap();
     await expect(app.changes.locator(".added")).toBeVisible();
     await check();
+    await app.tab("Conversation").tap();
+    await app.button("Mode: Manual").tap();
+    await expect(app.button("Plan")).toBeEnabled();
+    await check();
+    await page.keyboard.press("Escape");
     await app.button("Recent and quick replies").tap();
+    await expect(app.pane.getByRole("heading", { name: "Quick replies" })).toBeVisible();
     await check();
     for (const path of ["/new", "/new?browse=~", "/tidy"]) {
       await page.goto(desk.url + path);

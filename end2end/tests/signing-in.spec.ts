@@ -44,7 +44,7 @@ test("a read-only link asks before it lowers a browser's rights", async ({ app, 
   const link = `${desk.url}/pair?code=${desk.pair("--read-only")}`;
   await page.goto(link);
   await page.getByRole("link", { name: "Keep full rights" }).click();
-  await expect(page.getByRole("link", { name: "New task" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "New task" }).first()).toBeVisible();
   await page.goto(link);
   await page.getByRole("button", { name: "Make it read-only" }).click();
   await expect(page.getByText("Read-only", { exact: true })).toBeVisible();

@@ -161,7 +161,7 @@ test("an undo is refused while the agent works", async ({ app, shop }) => {
   await expect(app.notice).toContainText("is working in this checkout");
   await expect(app.changes).toContainText("in shop is working in this checkout; stop it or wait for it.");
   await expect(app.button("Undo 1 file")).toBeHidden();
-  await expect(app.reply).toHaveValue("");
+  await expect(app.pane.locator(".compose textarea")).toHaveValue("");
   expect(shop.repository.run("cat cart.js")).toBe("two");
 
   await shop.end();

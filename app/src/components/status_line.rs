@@ -55,7 +55,7 @@ fn facts(pane: &Pane, under: Under, now: Timestamp) -> Vec<Fact> {
     add("chip program", &program(pane));
     add("chip warning", &low_context(pane).unwrap_or_default());
     if let Some(git) = &pane.git {
-        add("chip", &git.branch);
+        add("chip branch", &git.branch);
         // The last turn's receipt already lists what has changed.
         add("chip", if git.dirty && pane.last_turn.is_none() { "changed" } else { "" });
     }

@@ -38,7 +38,7 @@ impl Receipts<'_> {
         html! {
             p { b { (summary(turn)) } " " span class="age" { (turn.duration().unwrap_or_default()) } }
             ul {
-                @for file in turn.files.iter().take(LISTED_FILES) { (self.file(file)) }
+                @for file in turn.files.iter().take(LISTED_FILES) { (self.file(file, turn.accuracy)) }
                 @if unlisted > 0 { li class="unlisted" { "and " (unlisted) " more" } }
                 @for run in &turn.tests {
                     @match run.passed {
@@ -65,12 +65,14 @@ impl Receipts<'_> {
         }
     }
 
-    fn file(self, file: &EditedFile) -> Markup {
+    fn file(self, file: &EditedFile, accuracy: Accuracy) -> Markup {
         let path = file.path.strip_prefix(&format!("{}/", self.folder)).unwrap_or(&file.path);
         let letter = match file.change {
             Change::Added => "A",
             Change::Deleted => "D",
             Change::Renamed => "R",
+            // A transcript does not always say whether an edited file is new.
+            Change::Modified if accuracy == Accuracy::Partial => "·",
             Change::Modified | Change::Conflicted => "M",
         };
         let change = file.change.describe(None);

@@ -135,9 +135,9 @@ fn Question(
     view! {
         <p class="question">{text}</p>
         {description.map(|words| view! { <p class="purpose">{words}</p> })}
+        {caution.map(|text| view! { <p class="caution"><Icon name="warning" /> {text}</p> })}
         {detail}
         {length}
-        {caution.map(|text| view! { <p class="caution"><Icon name="warning" /> {text}</p> })}
     }
     .into_any()
 }

@@ -59,8 +59,13 @@ impl Extent {
 
 #[component]
 pub fn KillButtons(pane: RwSignal<Pane>) -> impl IntoView {
-    view! { <KillButton pane extent=Extent::Pane /> <KillButton pane extent=Extent::Session /> }
-        .into_any()
+    view! {
+        <div class="kills">
+            <KillButton pane extent=Extent::Pane />
+            <KillButton pane extent=Extent::Session />
+        </div>
+    }
+    .into_any()
 }
 
 #[component]

@@ -56,17 +56,17 @@ fn Mute(pane: RwSignal<Pane>) -> impl IntoView {
     let uid = move || pane.read_untracked().uid.to_string();
     view! {
         <When is=move || !is_muted.get()>
-            <ServerForm action={FormAction::new::<SetMuted>()} class="mute">
+            <ServerForm action={FormAction::new::<SetMuted>()}>
                 <input type="hidden" name=field!(SetMuted.uid) value=uid() />
                 <input type="hidden" name=field!(SetMuted.muted) value="true" />
                 <button class="item" name=field!(SetMuted.whole_session) value="false"><Icon name="bell" /> "Mute pane"</button>
-                <button class="item" name=field!(SetMuted.whole_session) value="true">"Mute session"</button>
+                <button class="item" name=field!(SetMuted.whole_session) value="true"><Icon name="bell" /> "Mute session"</button>
             </ServerForm>
         </When>
         <When is=is_muted>
-            <ServerForm action={FormAction::new::<Unmute>()} class="mute">
-                <p class="item" role="status"><Icon name="bell" /> "Muted"</p>
-                <button class="item" name=field!(Unmute.uid) value=uid()>"Unmute"</button>
+            <ServerForm action={FormAction::new::<Unmute>()}>
+                <p class="item" role="status"><Icon name="done" /> "Muted"</p>
+                <button class="item" name=field!(Unmute.uid) value=uid()><Icon name="bell" /> "Unmute"</button>
             </ServerForm>
         </When>
     }

@@ -46,7 +46,7 @@ pub fn DeviceRow(settings: CurrentSettings, device: Device) -> impl IntoView {
     view! {
         <Row title note>
             <button class="tool" popovertarget=rename aria-label=label><Icon name="pencil" /></button>
-            <button class="button" popovertarget=revoke>{if is_own { "Sign out" } else { "Revoke" }}</button>
+            <button class="button danger" popovertarget=revoke>{if is_own { "Sign out" } else { "Revoke" }}</button>
         </Row>
         {sheets}
     }

@@ -140,7 +140,7 @@ pub fn ChangedFileView(
                     aria-pressed=move || is_seen.get().to_string()
                     on:click=toggle_seen
                 >
-                    <Icon name="done" />
+                    "Seen" <Icon name="done" />
                 </button>
             </header>
             <div hidden=move || is_folded.get()>

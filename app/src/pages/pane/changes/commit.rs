@@ -104,7 +104,7 @@ pub fn CommitForm(
                 {rows}
             </div>
         </ServerForm>
-        {note("A file is committed whole. What is staged of the others stays staged.")}
+        {note("A file is committed whole. Unticked files are left as they are.")}
         {paged}
         {pages}
     }

@@ -99,7 +99,9 @@ fn NextLink() -> impl IntoView {
         let can_commit = state.may_act_on(&pane.read()) && list.changes.commit_obstacle.is_none();
         if can_commit && list.uncommitted > 0 {
             let form = Address { view: View::Commit, ..address.list() };
-            return Some((format!("Commit {}", counted(list.uncommitted, "file")), form.url()));
+            // The form also has the uncommitted files that this list does not show.
+            let noun = if list.lacks_uncommitted { "uncommitted file" } else { "file" };
+            return Some((format!("Commit {}", counted(list.uncommitted, noun)), form.url()));
         }
         let unpushed = list.changes.push.as_ref()?.unpushed;
         let words = format!("{} to push", counted(unpushed, "commit"));
