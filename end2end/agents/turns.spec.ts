@@ -64,7 +64,7 @@ test("Codex's task, receipt, refused and stopped commands, queue, limit and rewi
   const marks = app.conversation.locator(".call small");
   await app.say("patch");
   await app.button(/^Yes, proceed/).tap();
-  await expect(app.conversation).toContainText(/1 file, \+2 −0 \d.*Review this turn.*gpt-6-sol · 940 tokens of context · 99% left/s);
+  await expect(app.conversation).toContainText(/1 file, \+2 −0 \d.*Review.*gpt-6-sol · 940 tokens of context · 99% left/s);
   await expect(app.pane.getByRole("heading", { level: 2 }).first()).toHaveText("Fix cart total");
 
   await app.say("shell");

@@ -20,6 +20,8 @@ async function start(app: App, launcher: string, folder: string, text: string): 
   const { page } = app;
   await page.getByRole("navigation").getByRole("link", { name: "New task" }).tap();
   await browseTo(page, folder);
+  // The page remembers an earlier test's worktree. A folder that is no repository has no such choice.
+  for (const place of await page.getByRole("combobox", { name: "Place" }).all()) await place.selectOption("This folder");
   await pickCommand(page, launcher);
   await page.getByLabel("First message").fill(text);
   await page.getByRole("button", { name: "Start" }).tap();

@@ -108,6 +108,7 @@ fn NextLink() -> impl IntoView {
         (unpushed > 0 && address.scope != Some(Scope::Branch))
             .then(|| (words, address.in_scope(Scope::Branch).url()))
     });
-    (move || next.get().map(|(words, href)| view! { <a class="button main" href=href>{words}</a> }))
-        .into_any()
+    live(move || {
+        next.get().map(|(words, href)| view! { <a class="button main" href=href>{words}</a> })
+    })
 }

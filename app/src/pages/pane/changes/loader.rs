@@ -3,12 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use leptos::{prelude::*, task::spawn_local};
-use model::{ChangedFile, GitRun, RunState, view::Address};
+use model::{ChangedFile, GitRun, RunState, Status, view::Address};
 
 use super::{Reviewing, changed_file::identity, scroller::Scroller};
 use crate::{
     api::{review::read_review, with_timeout},
-    browser::sleep,
+    browser::{now, sleep},
     reactive::effect,
     state::{Connection, use_app_state},
     wire::{ApiError, ChangeList, Review, ReviewContent, ReviewPage},
@@ -16,6 +16,9 @@ use crate::{
 
 /// The time between two runs of git, while the tab is open.
 const REFETCH_GAP: Duration = Duration::from_secs(3);
+
+/// The longer time between two runs, while the changes only stand beside an agent at rest.
+const RESTING_GAP: Duration = Duration::from_secs(30);
 
 /// The shorter time between two runs, while a commit or a push is running in another pane.
 const RUN_GAP: Duration = Duration::from_millis(1500);
@@ -57,14 +60,24 @@ impl Loader {
         let connection = use_app_state().connection;
         effect(move || {
             spawn_local(async move {
+                let (mut fetched_at, mut known_change) = (now(), None);
                 loop {
                     let is_running = untrack(|| loader.is_git_running());
                     sleep(if is_running { RUN_GAP } else { REFETCH_GAP }).await;
                     let Some((_, is_under_way)) = loader.request.try_get_value() else { return };
-                    if !is_under_way
+                    let (status, changed_at) =
+                        loader.reviewing.pane.with_untracked(|pane| (pane.status, pane.since));
+                    let is_due = is_running
+                        || untrack(|| loader.is_being_read())
+                        || status == Status::Running
+                        || known_change != Some(changed_at)
+                        || now() > fetched_at + RESTING_GAP.as_millis() as u64;
+                    if is_due
+                        && !is_under_way
                         && !document().hidden()
                         && connection.get_untracked() != Connection::Lost
                     {
+                        (fetched_at, known_change) = (now(), Some(changed_at));
                         loader.fetch().await;
                     }
                 }
