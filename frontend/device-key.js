@@ -6,7 +6,9 @@
   let key = "";
   try {
     // An app on an iPhone's Home Screen starts with empty storage, and the key in its address.
-    const known = (page === "app" && given) || localStorage.getItem("device-key.v1");
+    // If storage was cleared, the service worker still adds the old key to each navigation.
+    const worker = navigator.serviceWorker?.controller?.scriptURL;
+    const known = (page === "app" && given) || localStorage.getItem("device-key.v1") || (worker && new URL(worker).searchParams.get(NAME));
     const chosen = known || crypto.getRandomValues(new Uint32Array(6)).join("");
     localStorage.setItem("device-key.v1", chosen);
     key = chosen;

@@ -101,6 +101,16 @@ test("an offline start says so, holds nothing of any pane, and carries on by its
   await app.isLive();
 });
 
+test("the worker saves a navigation its extra round trip, and agrees with the page after storage was cleared", async ({ app, desk, page }) => {
+  await app.open();
+  await workerBuild(page);
+  expect(await (await page.goto(`${desk.url}/settings`))!.text()).toContain("This device");
+  await app.isLive();
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await app.isLive();
+});
+
 test("a new binary replaces the wasm, the worker and its cache in an open tab", async ({ app, desk, page }) => {
   const pane = await desk.shell("shop");
   await app.open(pane.page);
