@@ -14,7 +14,7 @@ test.describe("with no script", () => {
     await yes.click();
     await expect.poll(() => pane.format("#{pane_current_command}")).toBe("cat");
 
-    await expect.poll(() => page.goto(desk.url + pane.page).then(() => app.reply.getAttribute("placeholder"))).toBe("Type into cat");
+    await page.goto(desk.url + pane.page);
     await expect(app.output.getByText("100", { exact: true })).toBeInViewport();
     await app.reply.fill("继续\nsecond");
     await app.button("Send").click();

@@ -35,11 +35,16 @@ pub async fn preload(
         Some("conversation") => false,
         _ => has_cookie(&request, TERMINAL_COOKIE),
     };
-    let open = pane_at(address.path()).and_then(|id| monitor.pane(&id));
-    let (mut board, mut output, mut conversation) = (monitor.board(), None, None);
+    let id = pane_at(address.path());
+    // This reads the pane again, so the board that follows has a program that has only just started.
+    let output = match &id {
+        Some(id) => monitor.output(id).await,
+        None => None,
+    };
+    let open = id.and_then(|id| monitor.pane(&id));
+    let (mut board, mut conversation) = (monitor.board(), None);
     if let Some(pane) = &open {
         board.panes.retain(|other| other.id == pane.id || Some(&other.id) == pane.lead());
-        output = monitor.output(&pane.id).await;
         // A pane that can't have a conversation gets only a remark, which costs nothing to read.
         let is_shown = !prefers_terminal && view.is_none_or(|view| view == "conversation");
         if is_shown || !pane.abilities().conversation {
