@@ -286,7 +286,7 @@ test("a turn from before the server is partial, and a commit marks the files tha
   await expect(app.changes).toContainText("Partial. This turn has no snapshots.");
   await expect(link(app, "Other uncommitted files")).toBeVisible();
   await expect(link(app, "Undo…")).toBeHidden();
-  await link(app, /^Commit \d+ files?$/).tap();
+  await link(app, "Commit 2 uncommitted files").tap();
   await expect(app.changes.locator("label", { hasText: "Last turn" }).locator("bdi")).toHaveText(["agents.js"]);
   for (const name of ["agents.js", "mine.js"]) await expect(app.changes.getByRole("checkbox", { name })).toBeChecked();
   await app.changes.getByRole("checkbox", { name: "mine.js" }).uncheck();

@@ -214,7 +214,7 @@ test("a commit starts from every file and the task, and marks the last turn's fi
   await shop.turn("first", { "tax.js": "two\n" });
   await shop.turn("second", { "cart.js": "two\n", "new.js": "new\n" });
   await app.tab("Changes").tap();
-  await link(app, /^Commit \d+ files?$/).tap();
+  await link(app, /^Commit \d+ uncommitted files$/).tap();
   const [all, ticked] = [app.changes.getByRole("checkbox", { name: "Select all" }), app.changes.locator("label:has([name=files]:checked) bdi")];
   const everyFile = ["cart.js", "tax.js", "draft.txt", "new.js"];
   await expect(ticked).toHaveText(everyFile);
