@@ -6,7 +6,8 @@ use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
 use super::{closest, listen};
 
-/// Closes a menu at a tap outside it, which iOS does by itself only from version 18.3. The listener is on `app`, because iOS sends a tap only to an element that has a listener.
+/// Closes a menu at a tap outside it, which iOS does by itself only from version 18.3. The
+/// listener is on `app`, because iOS sends a tap only to an element that has a listener.
 pub fn start(app: &Element) {
     listen(app, "pointerdown", |event| {
         // A menu's own button closes it with the click, and would open the menu again if this

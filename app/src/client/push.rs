@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use model::Code;
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -37,14 +37,16 @@ pub fn watch(state: AppState) {
     if IS_WATCHING.replace(true) {
         return;
     }
-    let check = move || {
-        wasm_bindgen_futures::spawn_local(async move {
-            state.installation.register_worker(&state.build.get_value()).await;
-            refresh(state).await;
-        })
-    };
-    check();
-    listen(&document(), "visibilitychange", move |_| _ = (!document().hidden()).then(check));
+    spawn_local(async move {
+        // The subscription belongs to the worker, whose first registration may still be under way.
+        state.installation.register_worker(&state.build.get_value()).await;
+        refresh(state).await;
+        listen(&document(), "visibilitychange", move |_| {
+            if !document().hidden() {
+                spawn_local(refresh(state));
+            }
+        });
+    });
 }
 
 pub fn is_supported() -> bool {

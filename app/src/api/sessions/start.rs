@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use {
     super::form::member,
     crate::{
-        backend::{action, authenticated, redirect_plain_form},
+        backend::{action, authenticated, go_to_new_pane},
         urls::with_query,
         wire::Draft,
     },
@@ -17,11 +17,6 @@ use {
 };
 
 use crate::{api::OptionalText, wire::ApiError};
-
-/// Another machine may answer before it has reported the new pane. This is how long the request
-/// waits for that report.
-#[cfg(feature = "ssr")]
-const NEW_PANE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// The value of the form's `path` field that asks to browse for a folder.
 pub const ANOTHER_FOLDER: &str = ":another";
@@ -129,12 +124,5 @@ pub async fn start_session(
     if shown.is_some() {
         services.monitor.remember_task_choices(choices);
     }
-
-    let mut state = services.monitor.subscribe();
-    let listed =
-        state.wait_for(|state| state.all().any(|listed| Some(&listed.id) == pane.as_ref()));
-    _ = tokio::time::timeout(NEW_PANE_TIMEOUT, listed).await;
-    let page = pane.map_or("/".to_owned(), |pane| pane.page());
-    redirect_plain_form(&page);
-    Ok(page)
+    Ok(go_to_new_pane(&services.monitor, pane).await)
 }

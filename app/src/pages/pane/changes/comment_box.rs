@@ -130,7 +130,7 @@ pub fn CommentButtons(is_listed: RwSignal<bool>) -> impl IntoView {
     let send = StoredValue::new(FormAction::on_result::<SendReply>(move |sent, result| {
         if result.is_ok() {
             notes.change_of(&sent.get("target[uid]").as_str().into(), |notes| {
-                notes.remove_sent(&sent.get("text"))
+                notes.remove_sent(&sent.get(field!(SendReply.text)))
             });
             news.try_set(Some(News::CommentsSent));
         }
