@@ -29,9 +29,7 @@ pub fn write(out: &Path, files: &[File]) -> Result<()> {
         brotli.write_all(contents)?;
 
         entries += &format!("server::Asset {{ name: {name:?}, at_root: {at_root}, ");
-        for (field, bytes) in
-            [("plain", contents), ("gzip", &gzip.finish()?), ("brotli", &brotli.into_inner())]
-        {
+        for (field, bytes) in [("gzip", gzip.finish()?), ("brotli", brotli.into_inner())] {
             let path = out.join(format!("{index}.{field}"));
             fs::write(&path, bytes)?;
             entries += &format!("{field}: include_bytes!({path:?}), ");

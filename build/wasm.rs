@@ -30,6 +30,11 @@ pub fn build(out: &Path) -> Result<PathBuf> {
     // Hydration needs the server and the wasm to agree on `erase_components`. `cargo install --git`
     // reads no `.cargo/config.toml`.
     let is_erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
+    if !is_erased {
+        println!(
+            "cargo::warning=pages will load more slowly; docs/install.md has the flag that was missing"
+        );
+    }
     // With this mangling, the linker orders the functions in a way that compresses better.
     let flags = [
         (is_erased, "--cfg=erase_components"),

@@ -41,6 +41,7 @@ fn run(arguments: Arguments) -> Result<()> {
     #[allow(deprecated, reason = "the other provider adds minutes of C to every install")]
     let provider = rustls::crypto::ring::default_provider();
     _ = provider.install_default();
+    heap::share_between_threads();
     // Two workers are plenty, and a laptop with sixteen cores would otherwise get sixteen.
     let runtime = runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let result = runtime.block_on(commands::run(arguments));

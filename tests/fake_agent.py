@@ -6,6 +6,7 @@ because a restored agent gets only some of its flags and variables back. PANE is
 
   order-PANE       What to show next. Each line is one of these, and dialogs open in turn:
                      idle, working, exit
+                     interruptible  work until Escape is pressed
                      deaf           take one message, and never show that it was taken
                      command [CMD]  ask to run a command
                      edit FILE      ask to edit a file
@@ -120,7 +121,7 @@ class Agent:
             return above + dialog(*self.dialogs[0])
         box = [RULE, *f"❯\xa0{self.draft}".replace("\n", "\n  ").split("\n"), RULE]
         mode = "".join(f"{words} · " for words in self.modes[:1])
-        if self.state == "working":
+        if self.state in ("working", "interruptible"):
             return ["✻ Thinking…", "", *box, f"  {mode}esc to interrupt"]
         return [*above, *box, "  manual mode"] if self.is_fussy else ["", *box, f"  {mode}{self.footer}"]
 
@@ -136,6 +137,8 @@ class Agent:
             if self.state == "deaf":
                 time.sleep(600)
             self.draft = ""
+        elif key == "\x1b" and self.state == "interruptible":
+            self.state = "idle"
         elif key == "\x04":
             self.state = "exit"
         elif key == SHIFT_TAB and self.modes:

@@ -18,6 +18,8 @@ export interface Usage {
   cpu: number;
   /** In MiB. */
   rss: number;
+  /** The private part of `rss`: heap and stacks, without the mapped program. */
+  anon: number;
 }
 
 export const SLOW_LINK: Link;

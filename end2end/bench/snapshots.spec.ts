@@ -1,34 +1,19 @@
 // A snapshot's time and size, beside `git status` on the same files, and what a person waits for.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { type Desk, TOKEN } from "../support/desk.ts";
+import type { Desk } from "../support/desk.ts";
 import { Puppet, claude } from "../support/puppet.ts";
 import { expect, test } from "../support/test.ts";
 import { now, percentile, print } from "./figures.ts";
+import { makeRepository, pathOf, request } from "./workplace.ts";
 
 const SAMPLES = 9;
-const FILES_PER_FOLDER = 25;
-const IGNORE_RULES = ["node_modules/", "dist/", "coverage/", ".env", ".env.*", "*.log", "*.pyc", "__pycache__/", ".DS_Store", "*.swp"];
-
-function pathOf(index: number): string {
-  const folder = Math.floor(index / FILES_PER_FOLDER);
-  return `part${Math.floor(folder / 40)}/module${folder % 40}/file${index}.js`;
-}
 
 function run(desk: Desk, folder: string, program: string, ...args: string[]): string {
   return execFileSync(program, args, { cwd: folder, env: desk.env, encoding: "utf8" });
-}
-
-function makeRepository(desk: Desk, root: string, files: number): void {
-  for (let index = 0; index < files; index++) {
-    if (index % FILES_PER_FOLDER === 0) mkdirSync(join(root, pathOf(index), ".."), { recursive: true });
-    writeFileSync(join(root, pathOf(index)), `export const value${index} = ${index};\n`.repeat(40));
-  }
-  writeFileSync(join(root, ".gitignore"), IGNORE_RULES.join("\n"));
-  run(desk, root, "sh", "-ec", "git init -q; git add .; git -c user.name=t -c user.email=t@t -c gc.auto=0 commit -qm first; git gc -q; sync");
 }
 
 /** A shell takes the time, since Node.js adds milliseconds to the start of a process. */
@@ -48,9 +33,7 @@ for (const files of [1000, 100_000]) {
   test(`turns that change 6 of ${files} files`, async ({ desk }) => {
     test.setTimeout(900_000);
     const root = join(desk.folder, "shop");
-    makeRepository(desk, root, files);
-    await sleep(1500);
-    run(desk, root, "git", "status");
+    makeRepository(root, files);
     const puppet = await Puppet.start(desk, "shop", claude.done([]), { directory: "shop" });
     await desk.start({ LOG_LEVEL: "debug" });
     const snapshots = (): number[] => [...desk.log.matchAll(/took a snapshot microseconds=(\d+)/g)].map(([, time]) => Number(time) / 1000);
@@ -62,12 +45,7 @@ for (const files of [1000, 100_000]) {
       await sleep(1500);
       return snapshots()[known];
     };
-    const api = async (route: string, body?: object): Promise<{ version: string; total: number }> => {
-      const options = { headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" }, method: body ? "POST" : "GET", body: JSON.stringify(body) };
-      const response = await fetch(`${desk.url}/api/pane/${route}`, options);
-      expect(response.status).toBe(200);
-      return response.json();
-    };
+    const api = async (route: string, body?: object): Promise<{ version: string; total: number }> => JSON.parse(await request(desk, `/api/pane/${route}`, body));
     const size = (): number => parseInt(run(desk, desk.folder, "sh", "-c", "du -sk $(find . -path ./shop -prune -o -name snapshots -print)"));
     const first = await snapshotAfter(() => undefined);
     const firstSize = size();

@@ -20,6 +20,7 @@ export const line = {
 export class Talker {
   readonly puppet: Puppet;
   private file = "";
+  private sessionId = "";
   private draws = 0;
 
   private constructor(puppet: Puppet) {
@@ -35,11 +36,17 @@ export class Talker {
 
   /** Starts another conversation, as `/clear` does. */
   begin(): void {
-    const { pane } = this.puppet;
-    const [folder, sessionId] = [join(pane.desk.folder, ".claude"), randomUUID()];
+    const folder = join(this.puppet.pane.desk.folder, ".claude");
     for (const name of ["sessions", "projects/-shop"]) mkdirSync(join(folder, name), { recursive: true });
-    writeFileSync(join(folder, `sessions/${this.puppet.pid()}.json`), JSON.stringify({ sessionId }));
-    this.file = join(folder, `projects/-shop/${sessionId}.jsonl`);
+    this.sessionId = randomUUID();
+    this.report(undefined);
+    this.file = join(folder, `projects/-shop/${this.sessionId}.jsonl`);
+  }
+
+  /** Writes the status file. With no `status`, only the screen says what the agent is doing. */
+  report(status: "busy" | "waiting" | "idle" | undefined): void {
+    const file = join(this.puppet.pane.desk.folder, `.claude/sessions/${this.puppet.pid()}.json`);
+    writeFileSync(file, JSON.stringify({ sessionId: this.sessionId, status }));
   }
 
   /** Adds to the transcript, and then changes the screen, as an agent would. */

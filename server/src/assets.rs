@@ -1,6 +1,6 @@
 //! Serves the embedded wasm, scripts, styles and icons.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, io::Read};
 
 use axum::{
     Json, Router,
@@ -9,6 +9,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
     routing::get,
 };
+use flate2::read::GzDecoder;
 use tower_http::services::ServeDir;
 
 /// Set when cargo-leptos builds the program. cargo-leptos then builds the wasm too, into this
@@ -31,9 +32,17 @@ pub struct Asset {
     pub name: &'static str,
     /// Whether the file is also served at the root, under a URL that never changes.
     pub at_root: bool,
-    pub plain: &'static [u8],
     pub gzip: &'static [u8],
     pub brotli: &'static [u8],
+}
+
+impl Asset {
+    /// The file itself, which is not embedded because every browser takes gzip.
+    fn plain(&self) -> Vec<u8> {
+        let mut plain = Vec::new();
+        GzDecoder::new(self.gzip).read_to_end(&mut plain).expect("the build compressed the file");
+        plain
+    }
 }
 
 impl Assets {
@@ -78,7 +87,8 @@ pub(crate) fn routes<S: Clone + Send + Sync + 'static>(assets: &Assets) -> Route
 
 /// iOS gives an installed app the browser's cookies, but not the storage that has its key.
 fn manifest_with_key(asset: &Asset, key: &str) -> Response {
-    let mut manifest: serde_json::Value = serde_json::from_slice(asset.plain).unwrap_or_default();
+    let mut manifest: serde_json::Value =
+        serde_json::from_slice(&asset.plain()).unwrap_or_default();
     let key: String = url::form_urlencoded::byte_serialize(key.as_bytes()).collect();
     manifest["start_url"] = format!("/?deviceKey={key}").into();
     ([(header::CONTENT_TYPE, "application/manifest+json")], Json(manifest)).into_response()
@@ -108,6 +118,6 @@ fn respond(asset: &Asset, build: &str, caching: &str, request: &HeaderMap) -> Re
         Some((coding, bytes)) => {
             (headers, [(header::CONTENT_ENCODING, coding)], bytes).into_response()
         }
-        None => (headers, asset.plain).into_response(),
+        None => (headers, asset.plain()).into_response(),
     }
 }

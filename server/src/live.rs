@@ -10,7 +10,7 @@ use axum::{
 };
 use futures_util::SinkExt;
 use model::{Caller, ClientMessage, Code, ServerMessage, limits};
-use monitor::Feed;
+use monitor::{Feed, Follower};
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
 use crate::{
@@ -86,7 +86,7 @@ async fn run_socket(
     let mut outbox =
         vec![ServerMessage::Hello { build: config.assets.build.to_owned(), board: first.board() }];
     let mut feed = Feed::new(first);
-    let (_board_view, mut _views) = (config.monitor.view_board(), Vec::new());
+    let (_board_view, mut _views) = (config.monitor.view_board(Follower::Page), Vec::new());
     let (mut received_at, mut pinged) = (Instant::now(), Instant::now());
     let mut tick = interval(RECHECK);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);

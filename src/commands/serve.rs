@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     sync::Arc,
+    time::Duration,
 };
 
 use access::Access;
@@ -20,6 +21,9 @@ use crate::{
 };
 
 const ASSETS: server::Assets = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+/// How often memory that is no longer used is given back to the system.
+const FREEING_INTERVAL: Duration = Duration::from_secs(5);
 
 pub async fn run(settings: Settings) -> Result<()> {
     logging::start(settings.log_level);
@@ -69,6 +73,7 @@ pub async fn run(settings: Settings) -> Result<()> {
     if let Some(relay) = events {
         tokio::spawn(relay.serve(monitor.clone()));
     }
+    tokio::spawn(free_memory());
     let panes = monitor.board().panes.len();
     let notifications = notifications::Config {
         server_is_read_only: settings.read_only,
@@ -116,6 +121,14 @@ pub async fn run(settings: Settings) -> Result<()> {
         tracing::warn!("listening on {url}, but no pairing code could be shown: {error:#}");
     }
     Ok(server::serve(listener, tls, router, stop).await?)
+}
+
+async fn free_memory() {
+    loop {
+        tokio::time::sleep(FREEING_INTERVAL).await;
+        render::free_unused_syntaxes();
+        heap::trim();
+    }
 }
 
 /// Raises the limit on open files. macOS starts with 256, which the live sockets alone could use

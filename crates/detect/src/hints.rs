@@ -3,19 +3,18 @@
 use std::sync::LazyLock;
 
 use model::Line;
-use regex::Regex;
 
-use crate::Screen;
+use crate::{Screen, rules::Pattern};
 
 /// An agent's footer is within this many rows of text from the end.
 const FOOTER_ROWS: usize = 7;
 
 /// The percentage of the agent's context that is left.
 pub fn context_left(screen: &Screen) -> Option<u8> {
-    static HINT: LazyLock<Regex> = LazyLock::new(|| {
+    static HINT: LazyLock<Pattern> = LazyLock::new(|| {
         let pattern = "([0-9]{1,3})% (context left|until auto-compact|context used)\
                        |(?:until auto-compact: |Context low \\()([0-9]{1,3})%";
-        Regex::new(pattern).expect("the pattern is valid")
+        Pattern::new(pattern)
     });
     let rows = screen.rows.iter().rev().filter(|row| !row.is_blank()).take(FOOTER_ROWS);
     rows.map(Line::text).filter(|row| row.contains('%')).find_map(|row| {

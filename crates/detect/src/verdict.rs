@@ -104,8 +104,7 @@ impl Verdict {
 
     /// The verdict that `rule` gives, if its pattern matches `text`.
     pub(crate) fn by_rule(rule: &Rule, text: &str) -> Option<Self> {
-        let mut reason = String::new();
-        rule.pattern.captures(text)?.expand(&rule.reason, &mut reason);
+        let reason = rule.pattern.captures(text)?.expand(&rule.reason);
         let source = if rule.region == Region::Title { Source::Title } else { Source::Rule };
         Some(Self { source, ..Self::new(rule.status, &reason, &rule.id) })
     }

@@ -46,6 +46,7 @@ pub async fn run(
     let health = nats::initial_health();
     let work = async {
         let client = nats::connect(&connection, &health).await;
+        let _board_view = monitor.view_board(monitor::Follower::Hub);
         Member::new(&invite.name, client, monitor, status).serve(health.subscribe()).await
     };
     tokio::select! {

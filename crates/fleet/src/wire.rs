@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// The protocol's version, which every message has as a header. Raise the number whenever one side
 /// could no longer understand the other.
-pub const PROTOCOL: &str = "4";
+pub const PROTOCOL: &str = "5";
 
 /// How often the hub polls each member. The report that answers is the member's heartbeat.
 pub const POLL_INTERVAL: Duration = Duration::from_secs(3);

@@ -60,6 +60,11 @@ impl Output {
         self.finish().await.map(|()| None)
     }
 
+    /// Whether git prints anything further.
+    pub async fn has_more(&mut self) -> Result<bool, Refusal> {
+        Ok(!self.stdout.fill_buf().await.map_err(failed)?.is_empty())
+    }
+
     /// Copies up to `limit` bytes of the output.
     pub async fn bytes(mut self, limit: u64) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();

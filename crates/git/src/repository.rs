@@ -119,6 +119,13 @@ impl Repository {
         Ok(git.env("GIT_INDEX_FILE", index).args(["--no-color", "-M"]))
     }
 
+    /// Like [`Self::diff`], but spares the copy of the index. So `--raw` lists a file that was only
+    /// touched.
+    pub(crate) async fn diff_with_touched_files(&self) -> Result<Git, Refusal> {
+        let settings = [DIFF_SETTINGS, &["diff.autoRefreshIndex=false"]].concat();
+        Ok(Git::without_filters(&self.root, &settings, "diff").await?.args(["--no-color"]))
+    }
+
     pub(crate) async fn path(&self, flags: &[&str]) -> Result<PathBuf, Refusal> {
         // A path may have a line end in it, so all of the output is read at once.
         let printed =

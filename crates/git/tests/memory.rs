@@ -29,9 +29,9 @@ async fn a_huge_branch_and_a_huge_diff_are_read_in_pages_of_little_memory() {
     assert_eq!((&*last.files[499].path, last.files[499].added), ("long", Some(10_000)));
     drop(last);
 
-    let file = repository.changed_file(&comparison, None, "long", None).await.unwrap();
     let (mut next, mut lines) = (Some(0), 0);
     while let Some(from) = next {
+        let file = repository.changed_file(&comparison, None, "long", None).await.unwrap();
         let page = file.diff(&DiffPage { from, ..DiffPage::default() }).await.unwrap();
         for line in page.text.lines().skip(1) {
             let number: usize = line.trim_start_matches(['-', '+', 'x']).parse().unwrap();

@@ -105,11 +105,14 @@ async fn check(shop: &Shop, edited: &[&str], committed: bool) {
 
         let (repository, comparison) =
             (shop.open().await, Comparison { scope, ..Comparison::default() });
-        for file in &changes.files {
-            let found =
-                repository.changed_file(&comparison, turn(), &file.path, Some(file.area)).await;
-            let diff =
-                found.expect("it is listed").diff(&DiffPage::default()).await.expect("a diff");
+        for (index, file) in changes.files.iter().enumerate() {
+            let (path, area) = (file.path.clone(), Some(file.area));
+            let position = repository.position_of(&comparison, turn(), &path, area).await;
+            assert_eq!(position, Ok(Some(index)));
+            let page = DiffPage { path, area, ..DiffPage::default() };
+            let found = repository.file_to_diff(&comparison, turn(), &page).await;
+            let diff = found.expect("it is listed").diff(&page).await.expect("a diff");
+            assert_eq!(diff.file, Some(ChangedFile { added: None, removed: None, ..file.clone() }));
             let arguments = areas.iter().find(|pair| pair.0 == file.area).map_or("", |pair| pair.1);
             assert_eq!(diff.text, hunks_by_git(shop, arguments, file), "{scope:?} {file:?}");
         }
@@ -209,10 +212,32 @@ async fn what_is_not_in_the_lines_is_said_in_words() {
         ] {
             let (repository, comparison) =
                 (shop.open().await, Comparison { scope, ..Comparison::default() });
-            let file = repository.changed_file(&comparison, None, path, None).await.unwrap();
-            let diff = file.diff(&DiffPage::default()).await.unwrap();
+            let page = DiffPage { path: path.into(), ..DiffPage::default() };
+            let file = repository.file_to_diff(&comparison, None, &page).await.unwrap();
+            let diff = file.diff(&page).await.unwrap();
             assert!(diff.notes.concat().contains(note) && diff.text.contains(line), "{diff:?}");
         }
         assert_eq!(shop.changes(scope, None).await.total, 4);
+    }
+}
+
+#[tokio::test]
+async fn a_path_that_the_list_lacks_has_no_diff() {
+    let shop = Shop::new(
+        "mkdir folder ../outside; for name in touched renamed folder/a; do seq 9 > $name; done
+        printf '\\0' > binary; echo ignored > .gitignore; save
+        touch -t 202001010000 touched binary; git mv renamed moved; echo 1 | tee -a folder/a ignored
+        echo 1 > ../outside/secret; ln -s ../outside link; git init -q inner; echo 1 > inner/secret",
+    );
+    let (repository, absolute) = (shop.open().await, shop.root().join("folder/a"));
+    let paths = "touched binary renamed ignored folder folder/ ./folder/a folder//a folder/* \
+        link/secret inner/secret ../outside/secret .git/config :(top)folder/a . a\0";
+    for scope in [Scope::Uncommitted, Scope::Branch] {
+        let comparison = Comparison { scope, ..Comparison::default() };
+        for path in paths.split(' ').chain(["", absolute.to_str().unwrap()]) {
+            let page = DiffPage { path: path.into(), ..DiffPage::default() };
+            let refusal = repository.file_to_diff(&comparison, None, &page).await.err();
+            assert_eq!(refusal.map(|refusal| refusal.code), Some(model::Code::NotFound), "{path}");
+        }
     }
 }

@@ -242,11 +242,6 @@ pub struct Diff {
     pub from: usize,
     /// The `from` of the next page. Null on the last page.
     pub next: Option<usize>,
-    /// The file that the diff is of. `preceding` and `following` are its neighbours in the list of
-    /// changed files. None of the three has line counts.
+    /// The file that the diff is of, without its line counts.
     pub file: Option<ChangedFile>,
-    pub preceding: Option<ChangedFile>,
-    pub following: Option<ChangedFile>,
-    /// How many files come before this file in the list of changed files.
-    pub index: usize,
 }

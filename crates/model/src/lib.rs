@@ -65,7 +65,9 @@ pub use metadata::{Announcement, Event, EventKind, Git, Notice, Progress};
 pub use pane::{Pane, Status};
 pub use prompt::Collision;
 pub use prompt::{Choice, ChoiceRole, Prompt, PromptKind};
-pub use query::{DeskUse, Explanation, LastTurnHasChanges, Query, QueryResult, ReplyExpected};
+pub use query::{
+    DeskUse, Explanation, LastTurnHasChanges, PositionOfChange, Query, QueryResult, ReplyExpected,
+};
 #[cfg(not(target_arch = "wasm32"))]
 pub use quota::Account;
 pub use quota::{QuotaReading, QuotaWindow};

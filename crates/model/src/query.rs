@@ -4,8 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Code, Comparison, Completions, Conversation, ConversationImage, CurrentConversation,
-    Diff, DiffPage, Direction, PageCursor, PaneId, Places, Refusal, Scope, UndoChoice, UndoPreview,
+    Area, Changes, Code, Comparison, Completions, Conversation, ConversationImage,
+    CurrentConversation, Diff, DiffPage, Direction, PageCursor, PaneId, Places, Refusal, Scope,
+    UndoChoice, UndoPreview,
     files::{File, FilePage, Folder},
     start::{OwnWorktrees, PastConversations, Restorable},
 };
@@ -31,6 +32,8 @@ pub enum Query {
     LastTurnHasChanges(PaneId),
     /// The changed files, after skipping this many files.
     Changes(PaneId, Comparison, usize),
+    /// Where this file is in the list of changed files.
+    PositionOfChange(PaneId, Comparison, String, Option<Area>),
     /// The files that can be committed, each listed once, after skipping this many files.
     CommitChoice(PaneId, usize),
     Diff(PaneId, Comparison, DiffPage),
@@ -72,6 +75,7 @@ impl Query {
             Self::CommitChoice(id, _) | Self::LastTurnHasChanges(id) => Some(id),
             Self::UndoPreview(id, ..) | Self::ConversationImage(id, _) => Some(id),
             Self::File(id, _) | Self::Folder(id, ..) | Self::Subagent(id, ..) => Some(id),
+            Self::PositionOfChange(id, ..) => Some(id),
             Self::Places { .. } => None,
             Self::PastConversations { .. }
             | Self::Restorable { .. }
@@ -85,6 +89,7 @@ impl Query {
             Self::LastTurnHasChanges(id) | Self::UndoPreview(id, ..) => Some(id),
             Self::Conversation(id, _) | Self::Subagent(id, ..) => Some(id),
             Self::Changes(id, comparison, _)
+            | Self::PositionOfChange(id, comparison, ..)
             | Self::Diff(id, comparison, _)
             | Self::File(id, FilePage { side: Some((_, comparison, _)), .. }) => {
                 (comparison.scope == Scope::Turn).then_some(id)
@@ -102,6 +107,10 @@ pub struct DeskUse(pub Vec<(u32, u64)>);
 /// Whether the agent changed a file or made a commit in its last turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastTurnHasChanges(pub bool);
+
+/// How many changed files come before a file. `None` if that file has not changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PositionOfChange(pub Option<usize>);
 
 /// The answer to [`Query::ReplyExpected`], which only confirms that the query has arrived.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +130,7 @@ macro_rules! query_results {
         /// The answer to the [`Query`] of the same name. Use `try_into` to get the inner value.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "camelCase")]
+        #[allow(clippy::large_enum_variant, reason = "a result is unwrapped at once, and never stored")]
         pub enum QueryResult {
             $($kind($kind)),*
         }
@@ -151,6 +161,7 @@ query_results!(
     LastTurnHasChanges,
     Places,
     PastConversations,
+    PositionOfChange,
     ReplyExpected,
     Restorable,
     OwnWorktrees,

@@ -14,8 +14,8 @@ mod remote;
 pub use agents::quota::status_line;
 pub use queue::Hooks as QueueHooks;
 pub use watch::{
-    Config, Event, EventKind, EventSource, Events, HiddenPane, Remote, SecretSource, Secrets,
-    SessionFilter, SnapshotLimits, State, Supervised, View, Watch, no_pane, supervise,
+    Config, Event, EventKind, EventSource, Events, Follower, HiddenPane, Remote, SecretSource,
+    Secrets, SessionFilter, SnapshotLimits, State, Supervised, View, Watch, no_pane, supervise,
 };
 
 pub use crate::{

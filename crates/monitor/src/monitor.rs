@@ -10,7 +10,7 @@ use queue::Queue;
 use terminal_events::PipeEvent;
 use tokio::sync::watch::Receiver;
 use turns::Turns;
-use watch::{Config, EngineHandle, Events, Need, State, View, Watcher};
+use watch::{Config, EngineHandle, Events, Follower, Need, State, View, Watcher};
 use workspace::{commit, resume::Openings, sessions::choices};
 
 use crate::{
@@ -152,14 +152,16 @@ impl Monitor {
     /// The state, with the full [`State::tail`] of each pane on this machine. History is fetched
     /// only for the panes that have changed.
     pub async fn state_with_tails(&self) -> State {
-        join_all(self.0.watcher.engines().iter().map(|engine| engine.ask(Need::Tails))).await;
+        let engines = || self.0.watcher.engines().iter();
+        join_all(engines().map(EngineHandle::find_ports)).await;
+        join_all(engines().map(|engine| engine.ask(Need::Tails))).await;
         self.0.watcher.state().clone()
     }
 
-    /// Makes each polling engine look at every pane several times a second, while the result is
-    /// held.
-    pub fn view_board(&self) -> Vec<View> {
-        self.0.watcher.engines().iter().map(EngineHandle::view_board).collect()
+    /// Tells each engine that `follower` is sent its changes, while the result is held. The engine
+    /// then keeps ports up to date, and if it polls, it does so more often for a page.
+    pub fn view_board(&self, follower: Follower) -> Vec<View> {
+        self.0.watcher.engines().iter().map(|engine| engine.follow(follower)).collect()
     }
 
     /// Keeps the pane's [`State::output`] live for as long as the result is held.

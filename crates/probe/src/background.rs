@@ -43,10 +43,8 @@ fn named_in(folder: &Path, title: &str) -> Option<StatusFile> {
 
 /// The one running background session whose id and name pass `fits`.
 fn only(folder: &Path, fits: impl Fn(&str, &str) -> bool) -> Option<StatusFile> {
-    let entries = fs::read_dir(folder.join("sessions")).ok()?.flatten();
-    // Key files lie beside the status files.
-    let pids =
-        entries.filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
+    let entries = fs::read_dir(StatusFile::folder_in(folder)).ok()?.flatten();
+    let pids = entries.filter_map(|entry| StatusFile::pid_at(&entry.path()));
     let mut found = pids.filter_map(|pid: u32| {
         // A session that was killed leaves its file behind.
         test_kill_process(Pid::from_raw(pid.try_into().ok()?)?).ok()?;

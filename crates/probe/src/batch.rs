@@ -31,6 +31,13 @@ impl Batch {
         }
     }
 
+    /// Whether `ps` need not be run again for now, for a pane whose program tmux still gives the
+    /// same name. A program that starts other jobs could have handed the terminal to its namesake.
+    pub fn still_describes(&self, system: System, pane: &PaneState) -> bool {
+        let starts_jobs = |name| system.rules.is_shell(name) || system.rules.hosts_terminals(name);
+        !starts_jobs(&pane.command) && self.0.as_ref().is_some_and(|table| table.has_job_of(pane))
+    }
+
     /// Blocks the thread.
     pub fn probe(&self, system: System, mut pane: PaneState) -> Probed {
         let mut evidence = Evidence::default();

@@ -1,6 +1,10 @@
 //! The files in which Claude Code says what it is doing, and which keys it takes.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use detect::{AgentSession, AgentState, Keys, parse_key};
 use model::{Keystroke, Timestamp};
@@ -32,7 +36,18 @@ pub struct StatusFile {
 impl StatusFile {
     /// Reads the file of the process `pid`. `folder` is usually `~/.claude`.
     pub(crate) fn of(folder: &Path, pid: u32) -> Option<Self> {
-        Some(Self { pid, ..json(&folder.join(format!("sessions/{pid}.json")))? })
+        Some(Self { pid, ..json(&Self::folder_in(folder).join(format!("{pid}.json")))? })
+    }
+
+    /// The folder of the status files, in the agent's data `folder`.
+    pub fn folder_in(folder: &Path) -> PathBuf {
+        folder.join("sessions")
+    }
+
+    /// The process that the file at `path` is about, if that is a status file. Key files lie beside
+    /// the status files.
+    pub fn pid_at(path: &Path) -> Option<u32> {
+        path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()
     }
 
     /// Whether the file names a pane other than `%pane`, as it does after a pid was used again.

@@ -51,17 +51,22 @@ fn gather(
     ports: impl Fn(u32) -> Vec<u16>,
 ) -> Vec<Vec<(u16, u32)>> {
     let ports_of_tree = |&root: &Option<u32>| {
-        let (mut tree, mut next) = (Vec::from_iter(root), 0);
-        while let Some(&pid) = tree.get(next).filter(|_| tree.len() < MAX_PROCESSES) {
-            tree.extend(children(pid));
-            next += 1;
-        }
         let owned = |pid| ports(pid).into_iter().map(move |port| (port, pid));
-        let ports: BTreeMap<u16, u32> =
-            tree.into_iter().take(MAX_PROCESSES).flat_map(owned).collect();
+        let ports: BTreeMap<u16, u32> = tree(root, &children).into_iter().flat_map(owned).collect();
         ports.into_iter().take(MAX_PORTS).collect()
     };
     roots.iter().map(ports_of_tree).collect()
+}
+
+/// `root` and its descendants.
+fn tree(root: Option<u32>, children: impl Fn(u32) -> Vec<u32>) -> Vec<u32> {
+    let (mut tree, mut next) = (Vec::from_iter(root), 0);
+    while let Some(&pid) = tree.get(next).filter(|_| tree.len() < MAX_PROCESSES) {
+        tree.extend(children(pid));
+        next += 1;
+    }
+    tree.truncate(MAX_PROCESSES);
+    tree
 }
 
 /// Like [`of`], but uses `ps` and `lsof` in place of `/proc`. On Linux this function is built only
@@ -76,21 +81,22 @@ pub fn from_lsof(roots: &[Option<u32>]) -> Vec<Vec<(u16, u32)>> {
             children.entry(parent).or_default().push(pid);
         }
     }
+    let children = |pid| children.get(&pid).cloned().unwrap_or_default();
+    let pids = roots.iter().flat_map(|&root| tree(root, children)).map(|pid| pid.to_string());
+    // lsof takes much longer over all processes.
+    let pids = pids.collect::<Vec<_>>().join(",");
+    let arguments = ["-nPw", "-a", "-p", &pids, "-iTCP", "-sTCP:LISTEN", "-Fpn"];
     // A line `p123` names a process, and each following line such as `n127.0.0.1:80` names a socket
     // of that process.
     let (mut ports, mut pid) = (HashMap::<u32, Vec<u16>>::new(), 0);
-    for row in program::output("lsof", &["-nPw", "-iTCP", "-sTCP:LISTEN", "-Fpn"]).lines() {
+    for row in program::output("lsof", &arguments).lines() {
         if let Some(digits) = row.strip_prefix('p') {
             pid = digits.parse().unwrap_or(0);
         } else if let Some((_, port)) = row.rsplit_once(':') {
             ports.entry(pid).or_default().extend(port.parse::<u16>());
         }
     }
-    gather(
-        roots,
-        |pid| children.get(&pid).cloned().unwrap_or_default(),
-        |pid| ports.get(&pid).cloned().unwrap_or_default(),
-    )
+    gather(roots, children, |pid| ports.get(&pid).cloned().unwrap_or_default())
 }
 
 #[cfg(test)]

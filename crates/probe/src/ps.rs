@@ -11,6 +11,7 @@ use std::{
 
 use detect::{Foreground, Process};
 use parking_lot::Mutex;
+use rustix::process::{Pid, test_kill_process};
 use tmux::PaneState;
 use tokio::{process::Command, time::timeout};
 
@@ -87,6 +88,13 @@ impl Table {
 
     fn row(&self, pid: u32) -> Option<&Row> {
         self.0.iter().find(|row| row.pid == pid)
+    }
+
+    /// Whether the pane's job is listed, is no shell's wrapper, and still has its leader.
+    pub fn has_job_of(&self, pane: &PaneState) -> bool {
+        let leader = self.row(pane.pid).and_then(|root| root.foreground_group);
+        let leader = leader.and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
+        leader.is_some_and(|pid| test_kill_process(pid).is_ok()) && self.wrapper_in(pane).is_none()
     }
 
     fn wrapper_in(&self, pane: &PaneState) -> Option<&Row> {

@@ -3,18 +3,33 @@
 use std::{
     cell::{Cell, OnceCell},
     ops::Range,
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
 use maud::{Markup, html};
-use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+use parking_lot::Mutex;
+use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use crate::text::readable;
 
-/// The syntaxes are loaded when the first code is shown, and a language's rules when that language
-/// is first met.
-static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+/// The syntaxes, and when they were last asked for. They are loaded when code is shown, and a
+/// language's rules when that language is first met.
+static SYNTAXES: Mutex<Option<(Arc<SyntaxSet>, Instant)>> = Mutex::new(None);
+
+/// How long unused syntaxes are kept. A few languages' rules outweigh all else in the server.
+const SYNTAXES_LIFE: Duration = Duration::from_secs(45);
+
+fn syntaxes() -> Arc<SyntaxSet> {
+    let mut kept = SYNTAXES.lock();
+    let loaded = kept.take().map_or_else(|| two_face::syntax::extra_newlines().into(), |old| old.0);
+    kept.insert((loaded, Instant::now())).0.clone()
+}
+
+/// Frees the rules for colouring code, if no code has been shown for a while.
+pub fn free_unused_syntaxes() {
+    SYNTAXES.lock().take_if(|(_, used_at)| used_at.elapsed() > SYNTAXES_LIFE);
+}
 
 /// The CSS class of each kind of syntax scope. The first kind that matches is taken.
 static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
@@ -56,7 +71,8 @@ impl Budget {
 
 /// Colours consecutive lines of one text.
 pub struct Highlighter<'a> {
-    syntax: Option<&'static SyntaxReference>,
+    /// The syntaxes, and the parser's state at the start of a text.
+    syntax: Option<(Arc<SyntaxSet>, ParseState)>,
     state: Option<(ParseState, ScopeStack)>,
     budget: &'a Budget,
 }
@@ -67,7 +83,12 @@ impl<'a> Highlighter<'a> {
     pub fn new(name: &str, budget: &'a Budget) -> Self {
         let file = name.rsplit('/').next().unwrap_or_default();
         let names = [file, file.rsplit('.').next().unwrap_or_default()];
-        let find = |name: &str| SYNTAXES.find_syntax_by_token(name.replace("shell", "sh").as_str());
+        let find = |name: &str| {
+            let syntaxes = syntaxes();
+            let start =
+                ParseState::new(syntaxes.find_syntax_by_token(&name.replace("shell", "sh"))?);
+            Some((syntaxes, start))
+        };
         let syntax = names.into_iter().filter(|name| !name.is_empty()).find_map(find);
         Self { syntax, state: None, budget }
     }
@@ -104,14 +125,13 @@ impl<'a> Highlighter<'a> {
 
     /// Where in the line each class starts.
     fn classes(&mut self, line: &str) -> Option<Vec<(usize, Option<&'static str>)>> {
-        let (syntax, state) = (self.syntax?, self.state.take());
+        let ((syntaxes, start), state) = (self.syntax.as_ref()?, self.state.take());
         if line.len() > LONGEST_LINE || !self.budget.allows_line() {
             return None;
         }
-        let (mut parser, mut stack) =
-            state.unwrap_or_else(|| (ParseState::new(syntax), ScopeStack::new()));
+        let (mut parser, mut stack) = state.unwrap_or_else(|| (start.clone(), ScopeStack::new()));
         let mut classes = vec![(0, class_of(&stack))];
-        for (at, operation) in parser.parse_line(&format!("{line}\n"), &SYNTAXES).ok()? {
+        for (at, operation) in parser.parse_line(&format!("{line}\n"), syntaxes).ok()? {
             stack.apply(&operation).ok()?;
             classes.push((at, class_of(&stack)));
         }

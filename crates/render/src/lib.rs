@@ -21,6 +21,7 @@ mod words;
 
 pub use self::{
     calls::step,
+    colour::free_unused_syntaxes,
     context::Context,
     conversation::{first_message, message, remark},
     diff::{changed_line_ends, diff_lines},

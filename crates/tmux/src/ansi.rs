@@ -1,6 +1,6 @@
 //! Reads the colours that `capture-pane -e` writes.
 
-use model::{Color, Line, Style};
+use model::{Color, Line, Span, Style};
 use vte::{Params, Parser, Perform};
 
 /// DEC line drawing, from `_` to `~`. tmux leaves these as letters between shift-out and shift-in.
@@ -14,18 +14,47 @@ const LINE_DRAWING: [char; 32] = [
 pub fn parse(capture: &str) -> Vec<Line> {
     let mut reader = Reader::default();
     Parser::new().advance(&mut reader, capture.as_bytes());
-    if !reader.line.0.is_empty() {
-        reader.lines.push(reader.line);
+    if !(reader.spans.is_empty() && reader.text.is_empty()) {
+        reader.end_line();
     }
     reader.lines
 }
 
+/// Every pane's screen is kept, so each span and line is copied out at its exact size.
 #[derive(Default)]
 struct Reader {
     lines: Vec<Line>,
-    line: Line,
+    spans: Vec<Span>,
+    /// The text and the style of the span that is being read.
+    text: String,
+    text_style: Style,
+    /// The style of the next character.
     style: Style,
     drawing: bool,
+}
+
+impl Reader {
+    fn push(&mut self, c: char) {
+        if self.style != self.text_style {
+            self.end_span();
+            self.text_style = self.style;
+        }
+        self.text.push(c);
+    }
+
+    fn end_span(&mut self) {
+        if !self.text.is_empty() {
+            self.spans.push(Span { text: self.text.as_str().to_owned(), style: self.text_style });
+            self.text.clear();
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.end_span();
+        let mut spans = Vec::with_capacity(self.spans.len());
+        spans.append(&mut self.spans);
+        self.lines.push(Line(spans));
+    }
 }
 
 impl Perform for Reader {
@@ -35,14 +64,14 @@ impl Perform for Reader {
             _ => c,
         };
         if !c.is_control() {
-            self.line.push(c, self.style);
+            self.push(c);
         }
     }
 
     fn execute(&mut self, byte: u8) {
         match byte {
-            b'\n' => self.lines.push(std::mem::take(&mut self.line)),
-            b'\t' => self.line.push('\t', self.style),
+            b'\n' => self.end_line(),
+            b'\t' => self.push('\t'),
             0x0e => self.drawing = true,
             0x0f => self.drawing = false,
             _ => {}

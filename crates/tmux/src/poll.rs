@@ -12,23 +12,50 @@ use std::{
     time::Duration,
 };
 
+use model::Timestamp;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::{
-    Error, PaneState, Place, Tmux,
+    Error, Tmux,
     client::{nonce, print},
+    notes,
+    pane::SHELL_OPTION,
 };
 
 /// The fields that are cheap for tmux to report, and that most output changes. `window_activity`
 /// counts whole seconds.
 const ACTIVITY: &[&str] = &["window_activity", "history_size", "cursor_x", "cursor_y"];
 
+/// The fields that show output, and what a person or a script changes through tmux. They cost a
+/// third of a whole listing, which also has tmux ask the system for each pane's program and folder.
+const OUTLINE: &[&str] = &[
+    "pane_id",
+    "pane_pid",
+    "pane_active",
+    "pane_dead",
+    "pane_input_off",
+    "pane_pipe",
+    "pane_synchronized",
+    "pane_title",
+    "session_name",
+    "window_activity",
+    "window_bell_flag",
+    "window_index",
+    "window_layout",
+    "window_name",
+    SHELL_OPTION,
+    notes::NOTICE,
+    notes::PROGRESS,
+    notes::SESSION_TAGS,
+    notes::TAGS,
+];
+
 /// What to ask for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum PollQuery {
-    /// Everything that a survey lists.
+    /// An outline of all panes.
     Listing,
-    /// A few cheap fields of each pane.
+    /// A few cheap fields of each pane that has printed since just before the client started.
     Activity,
     /// The screens of these panes.
     Screens(Vec<u32>),
@@ -46,16 +73,18 @@ impl PollQuery {
     /// Each answer ends in a line that starts with the nonce, followed by a pane's id if the answer
     /// is about one pane.
     fn commands(&self, nonce: &str) -> String {
-        let list = |start: &str, variables: &[&str]| {
-            let fields: String = variables.iter().map(|name| format!(" #{{{name}}}")).collect();
-            format!("list-panes -a -F '{start}{fields}' ; ")
+        let fields = |variables: &[&str]| -> String {
+            variables.iter().map(|name| format!(" #{{{name}}}")).collect()
         };
         match self {
             Self::Listing => {
-                let variables = [PaneState::VARIABLES, Place::VARIABLES].concat();
-                format!("{}{} ; ", list("", &variables), print(nonce))
+                format!("list-panes -a -F '{}' ; {} ; ", fields(OUTLINE), print(nonce))
             }
-            Self::Activity => list(&format!("{nonce}#{{pane_id}}"), ACTIVITY),
+            Self::Activity => {
+                let since = (Timestamp::now().0 / 1000).saturating_sub(1);
+                let filter = format!("#{{>=:#{{window_activity}},{since}}}");
+                format!("list-panes -a -f '{filter}' -F '{nonce}#D{}' ; ", fields(ACTIVITY))
+            }
             Self::Screens(panes) => {
                 let capture = |pane| {
                     format!(

@@ -16,7 +16,8 @@ use crate::{
 /// tmux server alive.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How long to wait before trying a persistent client again, if tmux could not read our `/proc`.
+/// How long to do without a persistent client after one could not be started or did not work, as
+/// when tmux does not share our temporary folder.
 const RETRY_DELAY: Duration = Duration::from_secs(300);
 
 /// Surveys one tmux server repeatedly, at the least cost to tmux.
@@ -24,44 +25,51 @@ pub struct Surveyor {
     tmux: Tmux,
     client: Option<PersistentClient>,
     captured_at: Instant,
-    /// When a persistent client may be started, if ever.
-    allowed_from: Option<Instant>,
+    /// When a persistent client may be started.
+    allowed_from: Instant,
+    /// Whether a persistent client has ever run a script.
+    has_worked: bool,
 }
 
 impl Surveyor {
-    /// `has_proc` says whether Linux's `/proc` may be used.
-    pub fn new(tmux: Tmux, has_proc: bool) -> Self {
+    pub fn new(tmux: Tmux) -> Self {
         let now = Instant::now();
-        Self { tmux, client: None, captured_at: now, allowed_from: has_proc.then_some(now) }
+        Self { tmux, client: None, captured_at: now, allowed_from: now, has_worked: false }
     }
 
-    /// Works like [`Tmux::survey`].
-    pub async fn survey(&mut self, list: bool, wanted: &[Wanted]) -> Result<Survey, Error> {
-        let now = Instant::now();
-        if !wanted.is_empty() {
-            self.captured_at = now;
-            if self.client.is_none() && self.allowed_from.is_some_and(|from| now >= from) {
-                self.client = PersistentClient::start(&self.tmux).ok();
-            }
+    /// Works like [`Tmux::survey`]. `is_busy` says that more surveys are sure to follow, even if
+    /// this one captures nothing.
+    pub async fn survey(
+        &mut self,
+        list: bool,
+        wanted: &[Wanted],
+        is_busy: bool,
+    ) -> Result<Survey, Error> {
+        if is_busy || !wanted.is_empty() {
+            self.captured_at = Instant::now();
+            self.start_client();
         }
         let Some(mut client) = self.client.take() else {
             return self.tmux.survey(list, wanted).await;
         };
         let nonce = nonce()?;
         let (script, end) = ended(&survey::script(&nonce, list, wanted))?;
-        let Ok(output) =
-            timeout(TIMEOUT, client.run(&script, &end)).await.map_err(|_| hung(TIMEOUT))?
-        else {
-            // A new client will either give the real error, or succeed.
-            tracing::debug!(runs = client.runs, "the persistent tmux client failed");
-            let never_worked = client.runs == 0;
-            client.end().await;
-            let survey = self.tmux.survey(list, wanted).await?;
-            if never_worked {
-                self.allowed_from = Some(now + RETRY_DELAY);
+        let output = match timeout(TIMEOUT, client.run(&script, &end)).await {
+            Ok(Ok(output)) => output,
+            Ok(Err(error)) => {
+                // A new client will either give the real error, or succeed.
+                tracing::debug!(%error, "the persistent tmux client failed");
+                client.end().await;
+                let survey = self.tmux.survey(list, wanted).await?;
+                self.note_failure();
+                return Ok(survey);
             }
-            return Ok(survey);
+            Err(_) => {
+                self.note_failure();
+                return Err(hung(TIMEOUT));
+            }
         };
+        self.has_worked = true;
         let survey = survey::read(&output, &nonce);
         // If the last pane has closed, the tmux server can't exit until our client does.
         let may_be_empty = survey.captures.len() < wanted.len() || list && survey.listed.is_empty();
@@ -70,6 +78,25 @@ impl Surveyor {
             false => self.client = Some(client),
         }
         Ok(survey)
+    }
+
+    fn start_client(&mut self) {
+        if self.client.is_some() || Instant::now() < self.allowed_from {
+            return;
+        }
+        match PersistentClient::start(&self.tmux) {
+            Ok(client) => self.client = Some(client),
+            Err(error) => {
+                tracing::debug!(%error, "the persistent tmux client did not start");
+                self.note_failure();
+            }
+        }
+    }
+
+    fn note_failure(&mut self) {
+        if !self.has_worked {
+            self.allowed_from = Instant::now() + RETRY_DELAY;
+        }
     }
 
     /// Closes the persistent client if it has been idle for a while. Call this about once a second.

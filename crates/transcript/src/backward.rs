@@ -39,7 +39,7 @@ impl<'a> Backward<'a> {
         let mut unsearched = self.buffer.len();
         loop {
             let searched = &self.buffer[..unsearched.min(self.buffer.len().saturating_sub(1))];
-            let line_start = searched.iter().rposition(|&byte| byte == b'\n').map(|at| at + 1);
+            let line_start = memchr::memrchr(b'\n', searched).map(|at| at + 1);
             if let Some(at) = line_start.or((self.start == self.floor).then_some(0)) {
                 let line = self.buffer.split_off(at);
                 return Ok((!line.is_empty()).then_some((self.start + at as u64, line)));

@@ -33,6 +33,7 @@ pub mod quota;
 mod qwen;
 mod receipt;
 mod rewind;
+mod search;
 mod source;
 mod subagent_file;
 mod subagents;

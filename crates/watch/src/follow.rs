@@ -20,6 +20,7 @@ impl Watcher {
             // All panes are listed too, because scripts ask for panes that have only just opened.
             let (all, own) = (engine.ask(Need::Everything), engine.ask(Need::Pane(id.number())));
             tokio::try_join!(all, own).map_err(unavailable)?;
+            engine.find_ports().await;
         }
         let mut changes = self.subscribe();
         let waits = |pane: &Pane| !statuses.is_empty() && !statuses.contains(&pane.status);

@@ -32,7 +32,7 @@ pub use crate::{
     annotations::{Annotations, SentReply, Warnings},
     config::SnapshotLimits,
     config::{Config, SecretSource, SessionFilter, Watch},
-    engine::{EngineHandle, Need},
+    engine::{EngineHandle, Follower, Need},
     events::{Event, EventKind, EventSource},
     inside::Inside,
     metadata::{notes, notice},

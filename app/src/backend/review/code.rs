@@ -35,7 +35,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) async fn diff(&self, address: &Address) -> Result<Diff, Refusal> {
+    async fn diff(&self, address: &Address) -> Result<Diff, Refusal> {
         let Address { area, from, context, line, .. } = *address;
         let page =
             DiffPage { path: address.file.clone().unwrap_or_default(), area, from, context, line };

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use futures_util::future::join_all;
 use model::{
     Area, ChangedFile, Changes, Code, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, LastTurnHasChanges,
-    PaneId, Query, Refusal, Scope, view::Address,
+    PaneId, PositionOfChange, Query, Refusal, Scope, view::Address,
 };
 
 use super::Reader;
@@ -22,17 +22,22 @@ const UNKNOWN_LINES: u32 = 30;
 impl Reader<'_> {
     /// Changes `address` to that of the page of the list that is shown.
     pub(super) async fn list(&self, address: &mut Address) -> Result<ChangeList, Refusal> {
-        let from = match address.file {
+        let from = match address.file.clone() {
             None => address.from,
-            Some(_) => match self.diff(address).await {
-                Ok(diff) => {
-                    address.scope = Some(address.comparison().scope);
-                    diff.index - diff.index % FILES_PER_PAGE
+            Some(path) => {
+                let (pane, comparison) = (address.pane.clone(), address.comparison());
+                let scope = comparison.scope;
+                match self.ask(Query::PositionOfChange(pane, comparison, path, address.area)).await
+                {
+                    Ok(PositionOfChange(Some(index))) => {
+                        address.scope = Some(scope);
+                        index - index % FILES_PER_PAGE
+                    }
+                    Err(refusal) if refusal.code != Code::NotFound => return Err(refusal),
+                    // The file may have been committed meanwhile.
+                    _ => 0,
                 }
-                // The file may have been committed meanwhile.
-                Err(refusal) if refusal.code == Code::NotFound => 0,
-                Err(refusal) => return Err(refusal),
-            },
+            }
         };
         *address = address.list().page_at(from);
         let changes = self.first_scope_with_changes(address).await?;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use model::{Pane, PaneId};
+use model::{Pane, PaneId, Status};
 use tokio::{
     sync::Semaphore,
     task::JoinSet,
@@ -12,7 +12,7 @@ use watch::{Event, EventKind, Supervised};
 
 use super::progress::Transcripts;
 
-/// The time between two reads while a screen keeps changing.
+/// The time between two reads while an agent works, or its screen keeps changing.
 const READ_GAP: Duration = Duration::from_millis(700);
 /// A transcript runs up to a second behind its screen, so it is read this many times after the
 /// screen's last change.
@@ -112,7 +112,10 @@ impl Schedule {
         // for again whenever the screen has stopped changing.
         let search_after = if self.reads_left < FOLLOW_UPS { Duration::ZERO } else { SEARCH_GAP };
         (self.due, self.is_being_read) = (now + READ_GAP, true);
-        self.reads_left -= 1;
+        // The screen of an agent that works is not always captured, so it may seem to stand still.
+        if self.pane.status != Status::Running || self.pane.paused {
+            self.reads_left -= 1;
+        }
         Some(search_after)
     }
 
@@ -131,7 +134,7 @@ impl Schedule {
 
 #[cfg(test)]
 mod tests {
-    use model::{Status, Timestamp};
+    use model::Timestamp;
 
     use super::*;
 

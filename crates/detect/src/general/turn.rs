@@ -230,12 +230,8 @@ pub(super) fn error(look: &Look, entry: &[Row]) -> Option<String> {
 }
 
 pub(super) fn failure(look: &Look, error: &str) -> Verdict {
-    let status = look
-        .rules
-        .program
-        .http_status
-        .captures(error)
-        .and_then(|found| found.iter().skip(1).flatten().next());
+    let status =
+        look.rules.program.http_status.captures(error).and_then(|found| found.first_group());
     let reason = status.map_or(error.to_owned(), |status| format!("API error {}", status.as_str()));
     Verdict::new(Status::Failed, &reason, "general.error")
 }

@@ -34,7 +34,7 @@ impl Lines {
         let wraps = |row: &Row, next: &Row| {
             row.width() >= page.width
                 && !["==", "--", "__", "──", "!!", "%]"].iter().any(|end| row.text.ends_with(end))
-                && rules.shell.prompt.find(&next.text).is_none_or(|found| found.len() <= 2)
+                && rules.shell.prompt.find(&next.text).is_none_or(|found| found.as_str().len() <= 2)
         };
         let mut lines = Self { above: Vec::new(), typed: String::new(), row: 0 };
         for pair in page.rows[..=page.cursor.row].windows(2) {

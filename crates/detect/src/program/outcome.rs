@@ -32,7 +32,7 @@ pub(super) fn read<'r>(rules: &'r Rules, output: &str, quoting: bool) -> Option<
 
     let count = |name: &str| -> u64 {
         let numbers = rule.pattern.all_captures(text);
-        let number = |found: regex::Captures| found.name(name)?.as_str().parse::<u32>().ok();
+        let number = |found: crate::rules::Captures| found.name(name)?.as_str().parse::<u32>().ok();
         numbers.filter_map(number).map(u64::from).sum()
     };
     let (passed, failed) = (count("passed"), count("failed"));

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use model::Status;
-use regex::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -172,8 +171,8 @@ fn split(id: &str) -> (&str, &str) {
 }
 
 fn compile(source: &Spanned<String>, origin: Origin) -> Result<Pattern, Problem> {
-    if origin == Origin::User {
-        Regex::new(source.get_ref()).map_err(|error| (source.span(), error.to_string()))?;
+    match origin {
+        Origin::User => Pattern::checked(source.get_ref()).map_err(|error| (source.span(), error)),
+        Origin::Builtin => Ok(Pattern::new(source.get_ref())),
     }
-    Ok(Pattern::new(source.get_ref()))
 }

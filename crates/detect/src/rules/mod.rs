@@ -10,7 +10,7 @@ use model::Status;
 use serde::Deserialize;
 
 pub use self::file::RulesError;
-pub(crate) use self::pattern::Pattern;
+pub(crate) use self::pattern::{Captures, Pattern};
 use crate::{Process, Profile, command_line::base_name, page::clip};
 
 /// Declares a group of patterns. In a file, a field's `_` is written `-`.
@@ -117,7 +117,7 @@ impl Layout {
     /// The mode that `text` names, starting with a capital letter.
     pub fn mode_in(&self, text: &str) -> Option<String> {
         let found = self.mode.captures(text)?;
-        let name = clip(found.iter().skip(1).flatten().next()?.as_str(), MODE_CHARS);
+        let name = clip(found.first_group()?.as_str(), MODE_CHARS);
         let mut chars = name.chars();
         Some(chars.next()?.to_uppercase().chain(chars).collect())
     }
@@ -197,6 +197,10 @@ impl Rules {
         let Some(agent) = self.agent(agent) else { return Vec::new() };
         let found = agent.layout.edited_file.all_captures(screen);
         found.filter_map(|groups| Some(groups.get(1)?.as_str().trim().to_owned())).collect()
+    }
+
+    pub fn is_shell(&self, name: &str) -> bool {
+        self.program.shell.is_match(name)
     }
 
     /// Whether the program called `name` can run another terminal inside its own.

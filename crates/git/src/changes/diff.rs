@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use model::{Area, Change, ChangedFile, Diff, DiffPage, Refusal, files::Side};
+use model::{Area, Change, Diff, DiffPage, Refusal, files::Side};
 
 use super::{
     Entry, Range,
@@ -24,9 +24,8 @@ const MOST_CONTEXT: u32 = 10_000_000;
 pub struct File<'a> {
     pub(super) range: Range<'a>,
     pub(super) entry: Entry,
-    pub(super) preceding: Option<ChangedFile>,
-    pub(super) following: Option<ChangedFile>,
-    pub(super) index: usize,
+    /// git at the start of the file's patch, if finding the file has started it.
+    pub(super) patch: Option<Output>,
 }
 
 impl File<'_> {
@@ -39,13 +38,13 @@ impl File<'_> {
         self.area() == Area::Untracked && self.range.recorded.is_none()
     }
 
-    /// A diff that shows `summary` instead of the file's lines. It still has the file's position
-    /// and neighbours in the list of changes.
+    /// A diff that shows `summary` instead of the file's lines.
     pub fn summarised(&self, summary: &str) -> Diff {
-        self.placed(Diff { summary: Some(summary.to_owned()), ..Diff::default() })
+        self.named(Diff { summary: Some(summary.to_owned()), ..Diff::default() })
     }
 
-    pub async fn diff(&self, page: &DiffPage) -> Result<Diff, Refusal> {
+    pub async fn diff(mut self, page: &DiffPage) -> Result<Diff, Refusal> {
+        let patch = self.patch.take();
         let (Entry { file, modes, .. }, mut pager) = (&self.entry, Pager::new(page));
         if file.path.ends_with('/') {
             return Ok(self.summarised("A repository of its own."));
@@ -57,10 +56,13 @@ impl File<'_> {
             _ = new_link(&target).into_iter().all(|line| pager.take(line));
             return Ok(Diff {
                 notes: vec!["It is a symbolic link.".into()],
-                ..self.placed(pager.finish())
+                ..self.named(pager.finish())
             });
         }
-        let mut output = self.start(page.context.unwrap_or(3).min(MOST_CONTEXT)).await?;
+        let mut output = match patch {
+            Some(patch) => patch,
+            None => self.start(page).await?,
+        };
         // git prints two patches for a file that became a link. Any further patches belong to a
         // folder that has taken the file's name.
         let mut patches_left = if kind(&modes[0]) == kind(&modes[1]) { 1 } else { 2 };
@@ -90,7 +92,7 @@ impl File<'_> {
             }
             _ => diff.summary,
         };
-        Ok(self.placed(Diff { summary, notes: notes(&self.entry), ..diff }))
+        Ok(self.named(Diff { summary, notes: notes(&self.entry), ..diff }))
     }
 
     /// Up to `limit` bytes of the file before or after the change. `None` means that the caller
@@ -113,13 +115,13 @@ impl File<'_> {
         git.args(["blob", object]).start()?.bytes(limit).await.map(Some)
     }
 
-    async fn start(&self, context: u32) -> Result<Output, Refusal> {
+    async fn start(&self, page: &DiffPage) -> Result<Output, Refusal> {
         let Entry { file, paths, .. } = &self.entry;
         let git = match file.area {
             _ if self.is_new_to_git() => self.range.repository.diff().await?,
             area => self.range.diff(area).await?,
         };
-        let git = git.args([format!("-U{context}")]).args(match file.change {
+        let git = git.args([context_flag(page)]).args(match file.change {
             _ if self.is_new_to_git() => &["--no-index", "--", "/dev/null"][..],
             Change::Conflicted if self.range.start.is_none() => &["--ours", "--"],
             _ => &["--"],
@@ -128,14 +130,8 @@ impl File<'_> {
         git.args(paths.iter().map(|path| Path::new(".").join(path))).start()
     }
 
-    fn placed(&self, diff: Diff) -> Diff {
-        Diff {
-            file: Some(self.entry.file.clone()),
-            preceding: self.preceding.clone(),
-            following: self.following.clone(),
-            index: self.index,
-            ..diff
-        }
+    fn named(&self, diff: Diff) -> Diff {
+        Diff { file: Some(self.entry.file.clone()), ..diff }
     }
 
     fn path(&self) -> PathBuf {
@@ -155,6 +151,10 @@ impl File<'_> {
             _ => "No lines changed.".into(),
         }
     }
+}
+
+pub(super) fn context_flag(page: &DiffPage) -> String {
+    format!("-U{}", page.context.unwrap_or(3).min(MOST_CONTEXT))
 }
 
 fn kind(mode: &str) -> &'static str {

@@ -4,15 +4,18 @@ use std::{
     collections::{HashMap, HashSet},
     ffi::OsStr,
     os::unix::ffi::OsStrExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use model::{Area, Change, ChangedFile, FILES_PER_PAGE, Refusal};
 
 use super::Range;
-use crate::output::{Output, failed, text};
+use crate::{
+    command::Git,
+    output::{Output, failed, text},
+};
 
-const RAW: [&str; 4] = ["--raw", "--no-abbrev", "-z", "--"];
+pub(super) const RAW: [&str; 4] = ["--raw", "--no-abbrev", "-z", "--"];
 
 pub struct Entry {
     pub file: ChangedFile,
@@ -33,7 +36,7 @@ impl Entry {
     }
 
     /// Reads the next record, `:MODE MODE OBJECT OBJECT LETTER`, and the one or two paths after it.
-    async fn read(output: &mut Output, area: Area) -> Result<Option<Self>, Refusal> {
+    pub(super) async fn read(output: &mut Output, area: Area) -> Result<Option<Self>, Refusal> {
         let Some(record) = output.next(0).await? else { return Ok(None) };
         let (record, unreadable) = (text(&record), || failed("its list of changes can't be read"));
         let fields: Vec<&str> = record.trim_start_matches(':').split(' ').collect();
@@ -58,7 +61,16 @@ impl Entry {
 impl Range<'_> {
     /// Calls `take` with each changed file: first the staged, then the changed, then the untracked.
     /// The files of two snapshots come in the order of their paths.
-    pub(crate) async fn each_entry(&self, mut take: impl FnMut(Entry)) -> Result<(), Refusal> {
+    pub(crate) async fn each_entry(&self, take: impl FnMut(Entry)) -> Result<(), Refusal> {
+        self.each_entry_under(None, take).await
+    }
+
+    /// Like [`Self::each_entry`]. With `pathspec`, git looks at no other part of the work tree.
+    pub(super) async fn each_entry_under(
+        &self,
+        pathspec: Option<&Path>,
+        mut take: impl FnMut(Entry),
+    ) -> Result<(), Refusal> {
         if let Some((snapshots, trees)) = &self.recorded {
             let untracked = snapshots.untracked_in(trees)?;
             let mut output = snapshots.diff(trees).args(RAW).start()?;
@@ -71,15 +83,11 @@ impl Range<'_> {
             return Ok(());
         }
         let mut offer = |entry: Entry| {
-            if self
-                .only
-                .as_ref()
-                .is_none_or(|only| entry.paths.iter().any(|path| only.contains(path)))
-            {
+            if self.has(&entry) {
                 take(entry);
             }
         };
-        let conflicts = self.conflicts().await?;
+        let conflicts = self.conflicts(pathspec).await?;
         for area in [Area::Staged, Area::Changed] {
             if area == Area::Staged && self.start.is_some() {
                 continue;
@@ -87,7 +95,7 @@ impl Range<'_> {
             // Without `-0`, a conflict is listed once more, as a change from our side.
             let once = (area == Area::Changed && self.start.is_none()).then_some("-0");
             let git = self.diff(area).await?.args(once);
-            let mut output = git.args(RAW).start()?;
+            let mut output = git.args(RAW).args(pathspec).start()?;
             while let Some(mut entry) = Entry::read(&mut output, area).await? {
                 if conflicts.contains(&entry.file.path) {
                     entry.file.change = Change::Conflicted;
@@ -97,20 +105,31 @@ impl Range<'_> {
                 }
             }
         }
-        let mut untracked =
-            self.repository.start(&["ls-files", "-z", "-o", "--exclude-standard"])?;
+        let mut untracked = self.list_files(&["-o", "--exclude-standard"], pathspec)?;
         while let Some(path) = untracked.next(0).await? {
             offer(Entry::new(Area::Untracked, Change::Added, &path, None));
         }
         Ok(())
     }
 
+    pub(super) fn has(&self, entry: &Entry) -> bool {
+        self.only.as_ref().is_none_or(|only| entry.paths.iter().any(|path| only.contains(path)))
+    }
+
+    fn list_files(&self, flags: &[&str], pathspec: Option<&Path>) -> Result<Output, Refusal> {
+        let git = Git::new(&self.repository.root, "ls-files").args(flags);
+        git.args(["-z", "--"]).args(pathspec).start()
+    }
+
     /// The files that have a conflict. When git compares with a commit, it lists such a file like
     /// any other change.
-    async fn conflicts(&self) -> Result<HashSet<String>, Refusal> {
+    pub(super) async fn conflicts(
+        &self,
+        pathspec: Option<&Path>,
+    ) -> Result<HashSet<String>, Refusal> {
         let mut paths = HashSet::new();
         if self.start.is_some() {
-            let mut unmerged = self.repository.start(&["ls-files", "-z", "--unmerged"])?;
+            let mut unmerged = self.list_files(&["--unmerged"], pathspec)?;
             while let Some(record) = unmerged.next(0).await? {
                 paths.extend(text(&record).split_once('\t').map(|(_, path)| path.to_owned()));
             }

@@ -5,6 +5,7 @@
 
 mod diff;
 mod entries;
+mod one_file;
 mod pager;
 mod range;
 mod version;
@@ -12,8 +13,7 @@ mod version;
 use std::{collections::HashSet, path::Path, time::Duration};
 
 use model::{
-    Area, ChangedFile, Changes, Code, Comparison, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Refusal,
-    Scope,
+    ChangedFile, Changes, Comparison, FILES_PER_COMMIT_FORM, FILES_PER_PAGE, Refusal, Scope,
 };
 use tokio::time::timeout;
 
@@ -147,34 +147,5 @@ impl Repository {
         }
         dirty.dedup();
         Some(dirty)
-    }
-
-    /// Finds the file that is listed as `path`. Without `area`, uses the last area that lists the
-    /// file.
-    pub async fn changed_file(
-        &self,
-        comparison: &Comparison,
-        turn: Option<Turn>,
-        path: &str,
-        area: Option<Area>,
-    ) -> Result<File<'_>, Refusal> {
-        let range = Range::of(self, comparison, turn).await?;
-        let (mut found, mut last, mut following, mut count) = (None, None, None, 0);
-        range
-            .each_entry(|entry| {
-                let file = entry.file.clone();
-                if file.path == path && area.is_none_or(|area| area == file.area) {
-                    (found, following) = (Some((entry, last.take(), count)), None);
-                } else if found.is_some() && following.is_none() {
-                    following = Some(file.clone());
-                }
-                (last, count) = (Some(file), count + 1);
-            })
-            .await?;
-        let (entry, preceding, index) = found.ok_or_else(|| {
-            Code::NotFound.because("that is not a changed file of the pane's repository")
-        })?;
-        let entry = range.with_versions(vec![entry]).await?.remove(0);
-        Ok(File { range, entry, preceding, following, index })
     }
 }

@@ -130,8 +130,12 @@ impl<'a> Range<'a> {
         if let Some((snapshots, trees)) = &self.recorded {
             return Ok(snapshots.diff(trees));
         }
-        let git = self.repository.diff().await?;
-        Ok(git.args((area == Area::Staged).then_some("--cached")).args(&self.start))
+        Ok(self.repository.diff().await?.args(self.sides(area)))
+    }
+
+    /// The arguments that tell `git diff` what to compare for `area`.
+    pub(super) fn sides(&self, area: Area) -> impl Iterator<Item = &str> {
+        (area == Area::Staged).then_some("--cached").into_iter().chain(self.start.as_deref())
     }
 }
 

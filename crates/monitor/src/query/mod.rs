@@ -121,6 +121,10 @@ impl Monitor {
             Query::Changes(id, comparison, from) => {
                 QueryResult::Changes(with_timeout(reader(id)?.changes(comparison, *from)).await?)
             }
+            Query::PositionOfChange(id, comparison, path, area) => {
+                let position = with_timeout(reader(id)?.position(comparison, path, *area)).await?;
+                QueryResult::PositionOfChange(model::PositionOfChange(position))
+            }
             Query::CommitChoice(id, from) => {
                 QueryResult::Changes(with_timeout(reader(id)?.commit_choice(*from)).await?)
             }

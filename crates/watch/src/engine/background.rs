@@ -1,6 +1,7 @@
 //! Background jobs for what is too slow to read in a round: ports, repositories and teams' files.
 //!
-//! At most one job of each kind runs at a time, and only after some pane has changed.
+//! At most one job of each kind runs at a time, and only after some pane has changed. Ports are
+//! looked for only while someone follows the panes, or is about to read them.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,28 +9,26 @@ use std::{
     time::Duration,
 };
 
-use futures_util::FutureExt;
-use model::Git;
+use model::{Git, Status};
+use notify::RecommendedWatcher;
 use tokio::{
-    task::JoinHandle,
+    task::{AbortHandle, JoinSet},
     time::{Instant, timeout},
 };
 
-use super::{Engine, schedule::Cause};
-use crate::{
-    metadata::Refresh,
-    team::{
-        self,
-        roster::{self, Roster},
-    },
+use super::{Engine, handle::Done, schedule::Cause};
+use crate::team::{
+    self,
+    roster::{self, Roster},
 };
 
 /// The least time between two jobs of a kind. This is shorter than the sweep's interval, so that a
 /// job can start each time that the engine wakes for a sweep.
 const JOB_INTERVAL: Duration = Duration::from_millis(800);
 
-/// How often the engine checks whether a running job has finished.
-const RESULT_POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// A repository is read when an agent's turn starts, stops at a prompt or ends. In between it is
+/// read only this often, unless the pane is viewed.
+const MID_TURN_GAP: Duration = Duration::from_secs(60);
 
 /// How many known repositories one job reads again, and how many new repositories the job reads.
 const KNOWN_REPOSITORIES: usize = 2;
@@ -41,83 +40,70 @@ const GIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct BackgroundJobs {
-    panes: BackgroundJob<Vec<PaneEnvironment>>,
-    git: BackgroundJob<Vec<(PathBuf, Repository)>>,
-    teams: BackgroundJob<Vec<Roster>>,
+    pub running: JoinSet<Finished>,
+    ports: LastJob,
+    roots: LastJob,
+    git: LastJob,
+    teams: LastJob,
+    /// Those who wait for the next search for ports.
+    pub port_readers: Vec<Done>,
     repositories: HashMap<PathBuf, Repository>,
     pub rosters: Vec<Roster>,
     /// Whether a pane that may lead a team has changed since the rosters were read.
     pub rosters_stale: bool,
 }
 
-struct PaneEnvironment {
-    number: u32,
-    look: Refresh,
-    path: String,
-    root: Option<PathBuf>,
-    ports: Vec<(u16, u32)>,
+/// What a job has found.
+pub enum Finished {
+    /// Each pane's ports with their pids, and those who wait for them.
+    Ports(Vec<(u32, Vec<(u16, u32)>)>, Vec<Done>),
+    /// Each pane with its folder, and the top of that folder's repository.
+    Roots(Vec<(u32, String, Option<PathBuf>)>),
+    Repositories(Vec<(PathBuf, Repository)>),
+    Rosters(Vec<Roster>),
+    StatusFiles(PathBuf, Option<RecommendedWatcher>),
 }
 
 #[derive(Default)]
-struct Repository {
+pub struct Repository {
     git: Option<Git>,
     stale: bool,
     /// When the repository may be read again. `None` until the first reading.
     next_allowed: Option<Instant>,
 }
 
-struct BackgroundJob<T> {
-    task: Option<JoinHandle<T>>,
-    started: Option<Instant>,
-}
+/// The last job of one kind, and when it started.
+#[derive(Default)]
+struct LastJob(Option<(AbortHandle, Instant)>);
 
-impl<T> Default for BackgroundJob<T> {
-    fn default() -> Self {
-        Self { task: None, started: None }
+impl LastJob {
+    fn new(task: AbortHandle) -> Self {
+        Self(Some((task, Instant::now())))
     }
-}
 
-impl<T> BackgroundJob<T> {
-    fn collect(&mut self) -> Option<T> {
-        let result = self.task.as_mut()?.now_or_never()?;
-        self.task = None;
-        result.ok()
+    fn has_ended(&self) -> bool {
+        self.0.as_ref().is_none_or(|(task, _)| task.is_finished())
     }
 
     fn is_free(&self, now: Instant) -> bool {
-        self.task.is_none() && self.started.is_none_or(|started| now >= started + JOB_INTERVAL)
-    }
-
-    fn send(&mut self, task: JoinHandle<T>) {
-        (self.task, self.started) = (Some(task), Some(Instant::now()));
-    }
-}
-
-impl BackgroundJobs {
-    /// When to check for results, if any job is running.
-    pub fn due(&self) -> Option<Instant> {
-        let out = self.panes.task.is_some() || self.git.task.is_some() || self.teams.task.is_some();
-        out.then(|| Instant::now() + RESULT_POLL_INTERVAL)
+        self.has_ended()
+            && self.0.as_ref().is_none_or(|(_, started)| now >= *started + JOB_INTERVAL)
     }
 }
 
 impl Engine {
     /// Applies the results of finished jobs, and starts the jobs that are due.
     pub(super) fn run_background_jobs(&mut self) {
-        let now = Instant::now();
-        let (found, read) = (self.jobs.panes.collect(), self.jobs.git.collect());
-        if found.is_some() || read.is_some() {
-            self.apply_job_results(found.unwrap_or_default(), read.unwrap_or_default());
+        while let Some(job) = self.jobs.running.try_join_next() {
+            job.into_iter().for_each(|job| self.apply_job(job));
         }
-        if let Some(rosters) =
-            self.jobs.teams.collect().filter(|rosters| *rosters != self.jobs.rosters)
-        {
-            self.jobs.rosters = rosters;
-            let changed = self.update_teams(&(self.config.secrets)());
-            self.publish(&[], &changed, false);
+        let (now, ports) = (Instant::now(), &self.jobs.ports);
+        let is_awaited = !self.jobs.port_readers.is_empty() && ports.has_ended();
+        if is_awaited || self.is_followed() && ports.is_free(now) {
+            self.find_ports(now);
         }
-        if self.jobs.panes.is_free(now) {
-            self.start_environment_job(now);
+        if self.jobs.roots.is_free(now) {
+            self.find_roots(now);
         }
         if self.jobs.git.is_free(now) {
             self.read_repositories(now);
@@ -125,30 +111,59 @@ impl Engine {
         if self.jobs.teams.is_free(now) && std::mem::take(&mut self.jobs.rosters_stale) {
             let snapshots = self.panes.values().filter_map(|pane| pane.snapshot.as_deref());
             let leads: Vec<_> = snapshots.flat_map(team::possible_leads).collect();
-            self.jobs.teams.send(tokio::spawn(roster::read(leads)));
+            let job = async { Finished::Rosters(roster::read(leads).await) };
+            self.jobs.teams = LastJob::new(self.jobs.running.spawn(job));
         }
     }
 
-    /// Stores the ports and repositories that jobs have found. A pane whose metadata has changed is
-    /// captured again, and that capture publishes the change.
-    fn apply_job_results(&mut self, found: Vec<PaneEnvironment>, read: Vec<(PathBuf, Repository)>) {
-        let (repositories, mut changed) = (&mut self.jobs.repositories, Vec::new());
-        for (root, read) in read {
-            repositories
-                .entry(root)
-                .and_modify(|old| *old = Repository { stale: old.stale, ..read });
-        }
-        for PaneEnvironment { number, look, path, root, ports } in found {
-            let Some(pane) = self.panes.get_mut(&number).filter(|pane| pane.folder() == path)
-            else {
-                continue;
-            };
-            if let Some(root) = &root {
-                repositories.entry(root.clone()).or_default().stale |= look == Refresh::All;
+    /// A pane whose metadata has changed is captured again, and that capture publishes the change.
+    pub(super) fn apply_job(&mut self, job: Finished) {
+        match job {
+            Finished::Ports(found, readers) => self.store_ports(found, readers),
+            Finished::Roots(found) => {
+                for (number, folder, root) in found {
+                    let pane = self.panes.get_mut(&number).filter(|pane| pane.folder() == folder);
+                    let Some(pane) = pane else { continue };
+                    if let Some(root) = &root {
+                        self.jobs.repositories.entry(root.clone()).or_default().stale = true;
+                    }
+                    pane.metadata.root = root;
+                }
+                self.share_repositories();
             }
-            changed.extend((pane.metadata.ports != ports).then_some(number));
-            (pane.metadata.root, pane.metadata.ports) = (root, ports);
+            Finished::Repositories(read) => {
+                for (root, read) in read {
+                    let known = self.jobs.repositories.entry(root);
+                    known.and_modify(|old| *old = Repository { stale: old.stale, ..read });
+                }
+                self.share_repositories();
+            }
+            Finished::Rosters(rosters) if rosters == self.jobs.rosters => {}
+            Finished::Rosters(rosters) => {
+                self.jobs.rosters = rosters;
+                let changed = self.update_teams(&(self.config.secrets)());
+                self.publish(&[], &changed, false);
+            }
+            Finished::StatusFiles(folder, watcher) => self.status_files.add(folder, watcher),
         }
+    }
+
+    fn store_ports(&mut self, found: Vec<(u32, Vec<(u16, u32)>)>, readers: Vec<Done>) {
+        let mut changed = Vec::new();
+        for (number, ports) in found {
+            let pane = self.panes.get_mut(&number).filter(|pane| pane.metadata.ports != ports);
+            if let Some(pane) = pane {
+                pane.metadata.ports = ports;
+                changed.push(number);
+            }
+        }
+        readers.into_iter().for_each(|done| self.answer_after(changed.clone(), done));
+        self.plan(changed, Cause::Urgent);
+    }
+
+    /// Gives each pane what is known of its repository, and forgets the repositories of no pane.
+    fn share_repositories(&mut self) {
+        let (repositories, mut changed) = (&mut self.jobs.repositories, Vec::new());
         for (&number, pane) in &mut self.panes {
             let git =
                 pane.metadata.root.as_ref().and_then(|root| repositories.get(root)?.git.clone());
@@ -160,29 +175,46 @@ impl Engine {
         self.plan(changed, Cause::Recheck);
     }
 
-    fn start_environment_job(&mut self, now: Instant) {
-        let (mut due, mut pids) = (Vec::new(), Vec::new());
+    fn find_ports(&mut self, now: Instant) {
+        let (mut numbers, mut pids) = (Vec::new(), Vec::new());
         for (&number, pane) in &mut self.panes {
-            if let Some(look) = pane.metadata.refresh.take(now) {
-                let path = pane.folder().to_owned();
-                due.push(PaneEnvironment { number, look, path, root: None, ports: Vec::new() });
+            if pane.metadata.ports_refresh.take(now, Duration::ZERO) {
+                numbers.push(number);
                 // A dead pane's pid may belong to another process by now.
                 pids.push(
                     Some(pane.state.pid).filter(|&pid| pid != 0 && pane.state.death.is_none()),
                 );
             }
         }
+        let readers = std::mem::take(&mut self.jobs.port_readers);
+        if numbers.is_empty() {
+            return self.store_ports(Vec::new(), readers);
+        }
+        self.jobs.ports = LastJob::new(self.jobs.running.spawn(async move {
+            let ports = disk::read("the panes' ports", move || probe::ports::of(&pids)).await;
+            Finished::Ports(numbers.into_iter().zip(ports.unwrap_or_default()).collect(), readers)
+        }));
+    }
+
+    fn find_roots(&mut self, now: Instant) {
+        let mut due = Vec::new();
+        for (&number, pane) in &mut self.panes {
+            let shown = pane.snapshot.as_ref().map(|snapshot| &snapshot.pane);
+            let is_mid_turn = !self.viewers.contains_key(&number)
+                && shown.is_some_and(|pane| pane.agent.is_some() && pane.status == Status::Running);
+            let least_gap = if is_mid_turn { MID_TURN_GAP } else { Duration::ZERO };
+            if pane.metadata.git_refresh.take(now, least_gap) {
+                due.push((number, pane.folder().to_owned(), None));
+            }
+        }
         if due.is_empty() {
             return;
         }
-        self.jobs.panes.send(tokio::spawn(async move {
-            let ports = disk::read("the panes' ports", move || probe::ports::of(&pids)).await;
-            let mut ports = ports.unwrap_or_default().into_iter();
-            for pane in &mut due {
-                pane.root = git::root(Path::new(&pane.path)).await.unwrap_or_default();
-                pane.ports = ports.next().unwrap_or_default();
+        self.jobs.roots = LastJob::new(self.jobs.running.spawn(async move {
+            for (_, folder, root) in &mut due {
+                *root = git::root(Path::new(folder)).await.unwrap_or_default();
             }
-            due
+            Finished::Roots(due)
         }));
     }
 
@@ -203,7 +235,8 @@ impl Engine {
         due.iter_mut().for_each(|(_, repository)| repository.stale = false);
         let roots: Vec<PathBuf> = due.into_iter().map(|(root, _)| root.clone()).collect();
         if !roots.is_empty() {
-            self.jobs.git.send(tokio::spawn(read_each(roots)));
+            let job = async { Finished::Repositories(read_each(roots).await) };
+            self.jobs.git = LastJob::new(self.jobs.running.spawn(job));
         }
     }
 }

@@ -15,6 +15,8 @@ pub enum Change {
     Written(Vec<u32>),
     /// Polling has found a change in this pane.
     Polled(u32),
+    /// The output of these panes has paused. See [`ChangeSource::await_pause`].
+    Paused(Vec<u32>),
     /// Polling has listed all panes.
     Listing { has_changed: bool },
 }
@@ -31,9 +33,25 @@ impl ChangeSource {
         matches!(self, Self::Polling(_))
     }
 
+    /// Asks to be told of the pane's next output.
+    pub fn await_output(&mut self, pane: u32, tty: &str) {
+        match self {
+            Self::Inotify(watcher) => watcher.await_output(pane, tty),
+            Self::Polling(poller) => poller.await_output(pane),
+        }
+    }
+
+    /// Asks to be told when the pane's output pauses, within a quarter of a second.
+    pub fn await_pause(&mut self, pane: u32, tty: &str) {
+        match self {
+            Self::Inotify(watcher) => watcher.await_pause(pane, tty),
+            Self::Polling(poller) => poller.await_pause(pane),
+        }
+    }
+
     pub async fn next(&mut self) -> Change {
         match self {
-            Self::Inotify(watcher) => Change::Written(watcher.next().await),
+            Self::Inotify(watcher) => watcher.next().await,
             Self::Polling(poller) => poller.next().await,
         }
     }

@@ -1,11 +1,14 @@
 //! The handle through which the rest of the program sends requests to an engine.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use model::{JobId, TurnState};
 use terminal_events::PipeEvent;
 use tmux::{Socket, Tmux};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
 
 use super::{Engine, change_source::ChangeSource};
 use crate::{Config, View, history::HistoryQueue, shared_state::SharedState, supervise};
@@ -23,14 +26,26 @@ pub enum Need {
     Tails,
 }
 
+/// Who is sent each change to the panes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Follower {
+    Page,
+    /// A fleet's hub, which may or may not have a page open.
+    Hub,
+}
+
+/// How long a reader waits for ports, before it takes those that are known.
+const PORTS_WAIT: Duration = Duration::from_secs(1);
+
 pub type Done = oneshot::Sender<Result<(), tmux::Error>>;
 
 pub enum Request {
     Refresh(Need, Done),
     PipeEvent(u32, PipeEvent),
-    /// A page has opened (`Join`) or closed (`Leave`).
-    Join,
-    Leave,
+    /// Someone is about to read the panes' ports.
+    FindPorts(Done),
+    Join(Follower),
+    Leave(Follower),
     View(u32),
     Unview(u32),
     /// The pane's prompt has been answered.
@@ -76,6 +91,13 @@ impl EngineHandle {
             .unwrap_or_else(|_| Err(tmux::Error::Failed("the engine has stopped".to_owned())))
     }
 
+    /// Brings the panes' ports up to date, which is otherwise done only for a [`Follower`].
+    pub async fn find_ports(&self) {
+        let (done, answer) = oneshot::channel();
+        _ = self.requests.send(Request::FindPorts(done));
+        _ = timeout(PORTS_WAIT, answer).await;
+    }
+
     pub fn on_pipe_event(&self, pane: u32, event: PipeEvent) {
         _ = self.requests.send(Request::PipeEvent(pane, event));
     }
@@ -84,8 +106,8 @@ impl EngineHandle {
         self.hold(Request::View(pane), Request::Unview(pane))
     }
 
-    pub fn view_board(&self) -> View {
-        self.hold(Request::Join, Request::Leave)
+    pub fn follow(&self, follower: Follower) -> View {
+        self.hold(Request::Join(follower), Request::Leave(follower))
     }
 
     fn hold(&self, start: Request, end: Request) -> View {

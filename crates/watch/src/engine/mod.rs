@@ -10,15 +10,19 @@ mod flood;
 mod handle;
 mod ids;
 mod listing;
+#[cfg(target_os = "linux")]
+mod pauses;
 mod pipes;
 mod poller;
 mod probing;
 mod requests;
 mod round;
 mod schedule;
+mod status_files;
 mod sweep;
 mod teams;
 mod tracked_pane;
+mod triggers;
 mod tty_watcher;
 
 use std::{
@@ -33,14 +37,15 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-pub use self::handle::{EngineHandle, Need};
+pub use self::handle::{EngineHandle, Follower, Need};
 use self::{
     background::BackgroundJobs,
     change_source::{Change, ChangeSource},
     handle::{Done, Request},
     poller::Interest,
     requests::PendingRequest,
-    schedule::Cause,
+    schedule::{Cause, Schedule},
+    status_files::StatusFiles,
     sweep::Sweep,
     tracked_pane::TrackedPane,
 };
@@ -53,14 +58,14 @@ struct Engine {
     config: Arc<Config>,
     state: SharedState,
     changes: ChangeSource,
+    status_files: StatusFiles,
     sweep: Sweep,
     jobs: BackgroundJobs,
     /// The visible panes, by number.
     panes: BTreeMap<u32, TrackedPane>,
     /// How many viewers each pane has.
     viewers: HashMap<u32, usize>,
-    /// How many pages are open.
-    audience: usize,
+    followers: Vec<Follower>,
     /// When unviewed panes may next be captured because they wrote output.
     next_output_batch: Instant,
     /// When unviewed panes may next be captured because the sweep saw a change.
@@ -85,16 +90,17 @@ impl Engine {
         let now = Instant::now();
         Self {
             scope,
-            surveyor: Surveyor::new(tmux.clone(), config.has_proc()),
+            surveyor: Surveyor::new(tmux.clone()),
             tmux,
             config,
             state,
             changes,
+            status_files: StatusFiles::default(),
             sweep: Sweep::new(now),
             jobs: BackgroundJobs::default(),
             panes: BTreeMap::new(),
             viewers: HashMap::new(),
-            audience: 0,
+            followers: Vec::new(),
             next_output_batch: now,
             next_changed_batch: now,
             inbox,
@@ -110,14 +116,16 @@ impl Engine {
             self.run_background_jobs();
             self.tell_poller();
             let due = self.panes.keys().filter_map(|&pane| self.due(pane)).map(|(time, _)| time);
-            let wake = due.chain(self.jobs.due()).fold(self.sweep.due(), Instant::min);
-            if wake > Instant::now() {
+            let wake = due.fold(self.sweep.due(), Instant::min);
+            if wake > Instant::now() && self.pending_requests.is_empty() {
                 tokio::select! {
                     request = self.inbox.recv() => match request {
                         Some(request) => self.accept(request),
                         None => return,
                     },
                     change = self.changes.next() => self.note(change),
+                    pid = self.status_files.next() => self.note_status_file(pid),
+                    Some(Ok(job)) = self.jobs.running.join_next() => self.apply_job(job),
                     () = sleep_until(wake) => {}
                 }
             }
@@ -126,6 +134,9 @@ impl Engine {
             }
             while let Some(change) = self.changes.next().now_or_never() {
                 self.note(change);
+            }
+            while let Some(pid) = self.status_files.next().now_or_never() {
+                self.note_status_file(pid);
             }
             if let Err(error) = self.round().await {
                 self.fail(&error);
@@ -137,10 +148,24 @@ impl Engine {
     }
 
     fn note(&mut self, change: Change) {
+        let now = Instant::now();
         match change {
-            Change::Written(panes) => self.plan(panes, Cause::Output),
-            Change::Polled(pane) => self.plan([pane], Cause::Polled),
-            Change::Listing { has_changed } => self.sweep.note_polled(Instant::now(), has_changed),
+            Change::Written(panes) => self.tell(panes, |own| own.note_output(now, Cause::Output)),
+            Change::Polled(pane) => self.tell([pane], |own| own.note_output(now, Cause::Polled)),
+            Change::Paused(panes) => self.tell(panes, |own| own.note_pause(now)),
+            Change::Listing { has_changed } => self.sweep.note_polled(now, has_changed),
+        }
+    }
+
+    fn is_followed(&self) -> bool {
+        !self.followers.is_empty()
+    }
+
+    /// Catches up on what was spared while no one followed the panes.
+    fn join(&mut self, follower: Follower) {
+        self.followers.push(follower);
+        if self.sweep.is_old(Instant::now()) {
+            self.sweep = Sweep::new(Instant::now());
         }
     }
 
@@ -149,7 +174,7 @@ impl Engine {
             let viewed = self.panes.keys().filter(|pane| self.viewers.contains_key(pane));
             poller.set_interest(Interest {
                 has_panes: !self.panes.is_empty(),
-                has_audience: self.audience > 0,
+                has_audience: self.followers.contains(&Follower::Page),
                 viewed: viewed.copied().collect(),
             });
         }
@@ -159,11 +184,15 @@ impl Engine {
         match request {
             Request::Refresh(need, done) => self.new_requests.push((need, done)),
             Request::PipeEvent(pane, event) => self.on_pipe_event(pane, event),
-            Request::Join => self.audience += 1,
-            Request::Leave => self.audience -= 1,
+            Request::FindPorts(done) => self.jobs.port_readers.push(done),
+            Request::Join(follower) => self.join(follower),
+            Request::Leave(follower) => {
+                let index = self.followers.iter().position(|own| *own == follower);
+                index.map(|index| self.followers.swap_remove(index));
+            }
             Request::View(pane) => {
                 *self.viewers.entry(pane).or_default() += 1;
-                self.panes.entry(pane).and_modify(|pane| pane.metadata.refresh.restart(false));
+                self.panes.entry(pane).and_modify(|pane| pane.metadata.restart_refreshes(false));
                 self.plan([pane], Cause::Urgent);
             }
             Request::Unview(pane) => {
@@ -191,8 +220,12 @@ impl Engine {
 
     fn plan(&mut self, panes: impl IntoIterator<Item = u32>, cause: Cause) {
         let now = Instant::now();
+        self.tell(panes, |schedule| schedule.plan(now, cause));
+    }
+
+    fn tell(&mut self, panes: impl IntoIterator<Item = u32>, news: impl Fn(&mut Schedule)) {
         for pane in panes {
-            self.panes.entry(pane).and_modify(|pane| pane.schedule.plan(now, cause));
+            self.panes.entry(pane).and_modify(|pane| news(&mut pane.schedule));
         }
     }
 
@@ -211,7 +244,7 @@ impl Engine {
     fn fail(&mut self, error: &tmux::Error) {
         self.may_have_stray_buffers = true;
         self.sweep.note_activity(Instant::now());
-        self.sweep.done(Instant::now(), None, 0);
+        self.sweep.done(Instant::now(), None, 0, true);
         self.panes.values_mut().for_each(TrackedPane::suspend);
         let trouble = format!("{error}").replacen("tmux", &self.tmux.socket().to_string(), 1);
         self.state.update(|state| {
@@ -261,7 +294,7 @@ impl Supervised for Engine {
     /// Forgets every pane, and shows trouble until a listing has found them again.
     fn reset(&mut self) {
         self.panes.clear();
-        self.jobs = BackgroundJobs::default();
+        (self.jobs, self.status_files) = Default::default();
         self.state.update(|state| {
             state.panes.retain(|id, _| id.scope() != self.scope);
             false

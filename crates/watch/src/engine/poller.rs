@@ -16,6 +16,9 @@ use super::{Change, sweep};
 /// How often panes are checked for activity while a page is open, so that the dashboard's rows change this soon.
 const ACTIVITY_INTERVAL: Duration = Duration::from_millis(180);
 
+/// A pane's output has paused once the pane has been the same in one check for activity.
+const PAUSE: Duration = Duration::from_millis(230);
+
 /// How often the screen of a single viewed pane is polled. With several viewed panes, as on a
 /// team's page, the interval is multiplied by their number, up to [`SLOWEST_SCREENS`].
 const SCREEN_INTERVAL: Duration = Duration::from_millis(20);
@@ -66,6 +69,8 @@ impl Interest {
 pub struct Poller {
     interest: watch::Sender<Interest>,
     changes: mpsc::UnboundedReceiver<Change>,
+    /// The panes whose pause is awaited, each with the time from which it counts as paused.
+    printing: HashMap<u32, Instant>,
 }
 
 impl Poller {
@@ -74,17 +79,37 @@ impl Poller {
         for plan in [Interest::listing, Interest::activity, Interest::screens] {
             tokio::spawn(poll(tmux.clone(), plan, interest.subscribe(), sender.clone()));
         }
-        Self { interest, changes }
+        Self { interest, changes, printing: HashMap::new() }
     }
 
     pub fn set_interest(&self, new: Interest) {
         self.interest.send_if_modified(|old| std::mem::replace(old, new) != *old);
     }
 
+    pub fn await_output(&mut self, pane: u32) {
+        self.printing.remove(&pane);
+    }
+
+    pub fn await_pause(&mut self, pane: u32) {
+        self.printing.insert(pane, Instant::now() + PAUSE);
+    }
+
     pub async fn next(&mut self) -> Change {
-        match self.changes.recv().await {
-            Some(change) => change,
-            None => std::future::pending().await,
+        loop {
+            let pause = self.printing.values().min().copied();
+            tokio::select! {
+                biased;
+                Some(change) = self.changes.recv() => match change {
+                    Change::Polled(pane) if self.printing.contains_key(&pane) => self.await_pause(pane),
+                    change => return change,
+                },
+                () = sleep_until(pause.unwrap_or_else(Instant::now)), if pause.is_some() => {
+                    let now = Instant::now();
+                    let paused = self.printing.extract_if(|_, pause| *pause <= now);
+                    return Change::Paused(paused.map(|(pane, _)| pane).collect());
+                }
+                else => std::future::pending().await,
+            }
         }
     }
 }
@@ -109,7 +134,7 @@ async fn poll(
         let earlier = std::mem::take(&mut hashes);
         let on_sample = |Sample { pane, hash }| {
             let last = hashes.insert(pane, hash).or_else(|| earlier.get(&pane).copied());
-            if let Some(change) = compare(&query, pane, last, hash) {
+            if let Some(change) = compare(pane, last, hash) {
                 _ = changes.send(change);
             }
         };
@@ -120,13 +145,10 @@ async fn poll(
     None
 }
 
-fn compare(query: &PollQuery, pane: Option<u32>, last: Option<u64>, hash: u64) -> Option<Change> {
+fn compare(pane: Option<u32>, last: Option<u64>, hash: u64) -> Option<Change> {
     let has_changed = last != Some(hash);
     match pane {
         None => Some(Change::Listing { has_changed }),
-        // A pane's first activity sample is not a change, or every pane would be captured when a
-        // page opens. The listing finds any change that is missed in this way.
-        Some(_) if *query == PollQuery::Activity && last.is_none() => None,
         Some(pane) => has_changed.then_some(Change::Polled(pane)),
     }
 }

@@ -1,23 +1,52 @@
 //! Runs the probes for a round, each on a thread that may stall without stalling the engine.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use detect::Evidence;
 use probe::{Batch, Probed, variables, working_folder};
 use tmux::{NestedClient, PaneState};
+use tokio::time::Instant;
 
 use crate::Config;
 
-/// [`Batch::probe`] for each of `panes`.
-pub async fn evidence(config: &Arc<Config>, panes: Vec<PaneState>) -> Vec<Probed> {
-    let (batch, mut all) = (Arc::new(Batch::read(config.system(), &panes).await), Vec::new());
-    for pane in panes {
-        let (batch, config) = (batch.clone(), config.clone());
+/// How long one run of `ps` serves for a pane that keeps printing.
+const LISTING_LIFE: Duration = Duration::from_secs(10);
+
+/// The processes that were listed for a pane.
+#[derive(Clone)]
+pub struct Processes {
+    batch: Arc<Batch>,
+    listed_at: Instant,
+    /// What tmux called the pane's program then.
+    command: String,
+}
+
+impl Processes {
+    /// Lists the processes of all `panes` at once.
+    pub async fn list(config: &Config, panes: &[PaneState]) -> Vec<Self> {
+        let (listed_at, batch) = (Instant::now(), Batch::read(config.system(), panes).await);
+        let batch = Arc::new(batch);
+        let of_pane = |pane: &PaneState| Self {
+            batch: batch.clone(),
+            listed_at,
+            command: pane.command.clone(),
+        };
+        panes.iter().map(of_pane).collect()
+    }
+
+    /// Whether the listing will do for a capture that only new output has caused.
+    pub fn still_describe(&self, config: &Config, pane: &PaneState) -> bool {
+        self.listed_at.elapsed() < LISTING_LIFE
+            && self.command == pane.command
+            && self.batch.still_describes(config.system(), pane)
+    }
+
+    pub async fn probe(&self, config: &Arc<Config>, pane: PaneState) -> Probed {
+        let (batch, config) = (self.batch.clone(), config.clone());
         // Even reading `/proc` hangs for a program that is waiting for a stalled disk.
         let probed = disk::look(pane.tty.clone(), move || batch.probe(config.system(), pane));
-        all.push(probed.await.unwrap_or_default());
+        probed.await.unwrap_or_default()
     }
-    all
 }
 
 /// If a pane's program is another tmux, a name for the inner pane and that pane's program. The name

@@ -1,5 +1,7 @@
 //! One round of the engine: choose what to ask tmux, ask it, and publish what came back.
 
+use std::time::Duration;
+
 use model::{PaneId, Timestamp, limits};
 use probe::Probed;
 use tmux::{Capture, Listed, Place, Survey, Wanted};
@@ -8,12 +10,16 @@ use tokio::time::Instant;
 use super::{
     Engine, Sweep,
     batch::{self, Candidate},
-    change_source::ChangeSource,
-    flood, listing, probing,
-    schedule::{BACKGROUND_GAP, Cause},
+    flood, listing,
+    probing::{self, Processes},
+    schedule::{BACKGROUND_GAP, Cause, Trigger},
     tracked_pane::{RoundContext, TrackedPane},
 };
 use crate::{Secrets, redact};
+
+/// A pane that was judged by an earlier listing of its processes is judged by a new one once it has
+/// been still for this long.
+const RELISTING_DELAY: Duration = Duration::from_secs(1);
 
 impl Engine {
     pub(super) async fn round(&mut self) -> Result<(), tmux::Error> {
@@ -26,7 +32,8 @@ impl Engine {
         if list || !batch.is_empty() {
             let wanted: Vec<Wanted> =
                 batch.iter().map(|pane| self.prepare(pane.number, started)).collect();
-            captured = match self.surveyor.survey(list, &wanted).await {
+            let is_busy = self.lagging_panes().next().is_some();
+            captured = match self.surveyor.survey(list, &wanted, is_busy).await {
                 Ok(survey) => self.apply_survey(survey, list, &batch).await,
                 Err(tmux::Error::NoServer) => self.apply_survey(Survey::default(), true, &[]).await,
                 Err(error) => return Err(error),
@@ -43,6 +50,7 @@ impl Engine {
         }
         self.answer_requests(&captured);
         if list {
+            self.drop_unused_watches();
             self.open_pipes().await?;
         }
         if !self.panes.is_empty() && std::mem::take(&mut self.may_have_stray_buffers) {
@@ -70,10 +78,8 @@ impl Engine {
             with_history |= std::mem::take(&mut pane.wants_tail);
             // The inotify watch is set before the capture, so that no write is missed between the
             // two.
-            if let ChangeSource::Inotify(watcher) = &mut self.changes
-                && pane.state.death.is_none()
-            {
-                watcher.arm(number, &pane.state.tty);
+            if pane.state.death.is_none() {
+                self.changes.await_output(number, &pane.state.tty);
             }
         }
         Wanted { number, history: with_history.then_some(limits::TAIL_LINES) }
@@ -105,7 +111,8 @@ impl Engine {
         self.drop_captures_of_moved_panes(&mut captures);
         let captured = captures.iter().map(|capture| capture.state.number).collect();
         captures.iter_mut().for_each(|capture| redact::capture(capture, &secrets));
-        let mut seen = self.observe(captures, &secrets).await;
+        let is_for_output = |pane: &Candidate| matches!(pane.cause, Cause::Polled | Cause::Changed);
+        let mut seen = self.observe(captures, batch.iter().all(is_for_output), &secrets).await;
         let snapshot = |number| self.panes.get(number)?.snapshot.as_deref();
         self.jobs.rosters_stale |= seen.iter().filter_map(snapshot).any(crate::team::forms_teams);
         seen.extend(self.update_teams(&secrets));
@@ -153,31 +160,56 @@ impl Engine {
             state.inner = pane.state.inner.clone();
             // tmux counts whole seconds, so output in the second of the last capture may be new.
             let active = places[0].activity >= pane.captured_at.0 / 1000;
-            let changed = pane.state != state || !same_places(&pane.places, &places);
+            let has_moved = !same_places(&pane.places, &places);
+            let changed = has_moved || pane.state != state;
+            let only_spins = !has_moved && pane.only_spins(&state);
             let just_captured = pane.snapshot.is_some()
                 && captures.iter().any(|capture| capture.state.number == number);
             (pane.state, pane.places) = (state, places);
             if active || changed {
                 self.sweep.note_activity(now);
-                if !just_captured && !pane.schedule.has_output() {
+                if !(just_captured || only_spins || pane.schedule.has_output()) {
                     pane.schedule.plan(now, Cause::Changed);
                 }
             }
         }
         let pid = server.filter(|_| !self.changes.is_polling()).map(|server| server.pid);
-        self.sweep.done(now, pid, self.panes.len());
+        self.sweep.done(now, pid, self.panes.len(), self.is_followed());
         gone
     }
 
-    /// Detects the status of each captured pane, and returns the panes' numbers.
-    async fn observe(&mut self, captures: Vec<Capture>, secrets: &Secrets) -> Vec<u32> {
+    /// The processes of each captured pane, unless any pane's must be listed again.
+    fn known_processes(&self, captures: &[Capture]) -> Option<Vec<Processes>> {
+        let known = |Capture { state, .. }: &Capture| {
+            let processes = self.panes.get(&state.number)?.processes.clone()?;
+            processes.still_describe(&self.config, state).then_some(processes)
+        };
+        captures.iter().map(known).collect()
+    }
+
+    /// Detects the status of each captured pane, and returns the panes' numbers. `is_for_output`
+    /// says that no one is waiting for these captures, and that no verdict was in doubt.
+    async fn observe(
+        &mut self,
+        captures: Vec<Capture>,
+        is_for_output: bool,
+        secrets: &Secrets,
+    ) -> Vec<u32> {
         if captures.is_empty() {
             return Vec::new();
         }
-        let states = captures.iter().map(|capture| capture.state.clone()).collect();
-        let mut seen = Vec::new();
-        let probed = probing::evidence(&self.config, states).await;
-        for (mut capture, Probed { evidence: probed, inner }) in captures.into_iter().zip(probed) {
+        let known = is_for_output.then(|| self.known_processes(&captures)).flatten();
+        let (is_relisted, mut seen) = (known.is_none(), Vec::new());
+        let processes = match known {
+            Some(known) => known,
+            None => {
+                let states: Vec<_> = captures.iter().map(|capture| capture.state.clone()).collect();
+                Processes::list(&self.config, &states).await
+            }
+        };
+        for (mut capture, processes) in captures.into_iter().zip(processes) {
+            let Probed { evidence: probed, inner } =
+                processes.probe(&self.config, capture.state.clone()).await;
             capture.state.inner = inner;
             let number = capture.state.number;
             let context = RoundContext {
@@ -193,6 +225,15 @@ impl Engine {
             }
             if pane.flood.is_on() {
                 pane.schedule.hold(Instant::now() + flood::GAP);
+            }
+            pane.processes = Some(processes);
+            self.choose_trigger(number);
+            // Any other trigger is sure to bring another capture.
+            if let Some(pane) = self.panes.get_mut(&number)
+                && pane.schedule.trigger == Trigger::Output
+                && !is_relisted
+            {
+                pane.schedule.plan(Instant::now() + RELISTING_DELAY, Cause::Recheck);
             }
             seen.push(number);
         }

@@ -17,9 +17,13 @@ const SETTLE: Duration = Duration::from_millis(10);
 /// For this long after a change no sweep is skipped, since more changes are likely.
 const ACTIVE_PERIOD: Duration = Duration::from_secs(3);
 
+/// The same while no one follows the panes. A change that is worth a notification comes with output.
+const UNFOLLOWED_ACTIVE_PERIOD: Duration = Duration::from_secs(1);
+
 /// A pane's program can change without tmux waking, so sweeps can't be skipped for ever. They are
 /// skipped for as long as the panes have already been quiet, within these two bounds. That time is
-/// added once more for every hundred panes, since listing more panes costs more.
+/// added once more for every hundred panes, since listing more panes costs more. While no one
+/// follows the panes, the longer bound applies at once.
 const SHORTEST_SKIP: Duration = Duration::from_secs(5);
 const LONGEST_SKIP: Duration = Duration::from_secs(20);
 
@@ -30,6 +34,7 @@ pub struct Sweep {
     due: Instant,
     stage: Stage,
     active_until: Instant,
+    active_period: Duration,
     skip_until: Instant,
     done_at: Option<Instant>,
 }
@@ -44,7 +49,20 @@ enum Stage {
 
 impl Sweep {
     pub fn new(now: Instant) -> Self {
-        Self { due: now, stage: Stage::Plain, active_until: now, skip_until: now, done_at: None }
+        let (active_until, active_period, done_at) = (now, UNFOLLOWED_ACTIVE_PERIOD, None);
+        Self {
+            due: now,
+            stage: Stage::Plain,
+            active_until,
+            active_period,
+            skip_until: now,
+            done_at,
+        }
+    }
+
+    /// Whether the last sweep is too old for someone who has only now begun to read the panes.
+    pub fn is_old(&self, now: Instant) -> bool {
+        self.done_at.is_some_and(|done_at| now >= done_at + SHORTEST_SKIP)
     }
 
     /// When to call [`Self::wanted`] next.
@@ -71,7 +89,7 @@ impl Sweep {
 
     /// Notes that something has changed in tmux.
     pub fn note_activity(&mut self, now: Instant) {
-        self.active_until = now + ACTIVE_PERIOD;
+        self.active_until = now + self.active_period;
     }
 
     /// Notes that the poller has listed all panes. The poller's listing never puts off the first
@@ -82,13 +100,15 @@ impl Sweep {
             self.due = self.due.min(done_at + INTERVAL);
             self.note_activity(now);
         } else if now >= self.active_until {
-            self.due = now + POLL_TIMEOUT;
+            self.due = (now + POLL_TIMEOUT).min(self.skip_until.max(done_at + LONGEST_SKIP));
         }
     }
 
     /// Notes that a sweep has ended. `server` is tmux's pid, if `/proc` may be used.
-    pub fn done(&mut self, now: Instant, server: Option<u32>, panes: usize) {
-        let skip = now.duration_since(self.active_until).clamp(SHORTEST_SKIP, LONGEST_SKIP);
+    pub fn done(&mut self, now: Instant, server: Option<u32>, panes: usize, is_followed: bool) {
+        self.active_period = if is_followed { ACTIVE_PERIOD } else { UNFOLLOWED_ACTIVE_PERIOD };
+        let shortest = if is_followed { SHORTEST_SKIP } else { LONGEST_SKIP };
+        let skip = now.duration_since(self.active_until).clamp(shortest, LONGEST_SKIP);
         (self.done_at, self.skip_until) = (Some(now), now + skip * (1 + panes as u32 / 100));
         (self.stage, self.due) = match server.filter(|_| now >= self.active_until) {
             Some(pid) => (Stage::Settling(pid), now + SETTLE),
@@ -121,7 +141,7 @@ mod tests {
         let is_swept = |&tenth: &u64| {
             let now = start + Duration::from_millis(tenth * 100);
             polled(tenth).into_iter().for_each(|has_changed| sweep.note_polled(now, has_changed));
-            sweep.wanted(now).then(|| sweep.done(now, None, 1)).is_some()
+            sweep.wanted(now).then(|| sweep.done(now, None, 1, true)).is_some()
         };
         (0..100).filter(is_swept).collect()
     }

@@ -10,7 +10,12 @@ use detect::{Dialog, Evidence, Exit, Screen, Tracker, Verdict};
 use model::{JobId, Line, Pane, PaneId, Prompt, Status, Timestamp, TurnState, limits};
 use tmux::{Capture, Death, PaneState, Place};
 
-use super::{flood::Flood, ids, schedule::Schedule};
+use super::{
+    flood::Flood,
+    ids,
+    probing::Processes,
+    schedule::{Schedule, Trigger},
+};
 use crate::{Config, PaneSnapshot, Secrets, metadata::Metadata, output, redact, team::Badge};
 
 /// How often a failed probe is repeated. `ps` fails if any pane of its batch closes meanwhile, and
@@ -38,6 +43,8 @@ pub struct TrackedPane {
     pub snapshot: Option<Arc<PaneSnapshot>>,
     /// Where the pane's input goes, if the pane's program is another tmux.
     pub nested_target: Option<String>,
+    /// The processes that the last capture was judged by.
+    pub processes: Option<Processes>,
     tracker: Tracker,
     /// What the transcript of the agent with this job last said.
     transcript: Option<(JobId, TurnState)>,
@@ -73,6 +80,7 @@ impl TrackedPane {
             badge: None,
             snapshot: None,
             nested_target: None,
+            processes: None,
             tracker: Tracker::default(),
             transcript: None,
             failed_probes: 0,
@@ -106,8 +114,10 @@ impl TrackedPane {
         self.snapshot.as_ref().map_or(&self.state.path, |snapshot| &snapshot.pane.path)
     }
 
+    /// Whether the pane's last lines are known, and no output since can have gone unnoticed.
     pub fn has_tail(&self) -> bool {
-        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.tail.is_some())
+        self.schedule.trigger == Trigger::Output
+            && self.snapshot.as_ref().is_some_and(|snapshot| snapshot.tail.is_some())
     }
 
     /// Makes a new snapshot from a capture and a probe. If the pane must be captured again, returns

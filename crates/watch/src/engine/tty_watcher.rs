@@ -3,7 +3,7 @@
 #[cfg(not(target_os = "linux"))]
 pub use elsewhere::TtyWatcher;
 #[cfg(target_os = "linux")]
-pub use linux::TtyWatcher;
+pub use linux::{ONCE, TtyWatcher};
 
 #[cfg(target_os = "linux")]
 mod linux {
@@ -13,12 +13,15 @@ mod linux {
     use inotify::{EventMask, EventStream, Inotify, WatchDescriptor, WatchMask};
     use rustix::{fs::OFlags, pty};
 
+    use crate::engine::{change_source::Change, pauses::Pauses};
+
     /// Each watch fires once, so a flooding pane costs one event per capture.
-    const ONCE: WatchMask = WatchMask::MODIFY.union(WatchMask::ONESHOT);
+    pub const ONCE: WatchMask = WatchMask::MODIFY.union(WatchMask::ONESHOT);
 
     pub struct TtyWatcher {
         events: EventStream<[u8; 1024]>,
         armed: HashMap<WatchDescriptor, u32>,
+        pauses: Pauses,
     }
 
     impl TtyWatcher {
@@ -39,34 +42,52 @@ mod linux {
                 .read_events(&mut [0; 1024])
                 .ok()?
                 .find(|event| event.mask == EventMask::MODIFY)?;
-            Some(Self { events: inotify.into_event_stream([0; 1024]).ok()?, armed: HashMap::new() })
+            let events = inotify.into_event_stream([0; 1024]).ok()?;
+            Some(Self { events, armed: HashMap::new(), pauses: Pauses::default() })
         }
 
         /// Watches for the next write to `tty`. If the watch can't be added, the sweep still finds
         /// the change.
-        pub fn arm(&mut self, pane: u32, tty: &str) {
+        pub fn await_output(&mut self, pane: u32, tty: &str) {
+            self.pauses.remove(pane);
             if let Ok(watch) = self.events.watches().add(tty, ONCE) {
                 self.armed.insert(watch, pane);
             }
         }
 
-        /// Waits for a write, and returns the panes that may have been written to.
-        pub async fn next(&mut self) -> Vec<u32> {
-            while let Some(Ok(event)) = self.events.next().await {
-                if event.mask.contains(EventMask::Q_OVERFLOW) {
-                    return self.armed.drain().map(|(_, pane)| pane).collect();
-                }
-                if let Some(pane) = self.armed.remove(&event.wd) {
-                    return vec![pane];
-                }
-            }
-            std::future::pending().await
+        pub fn await_pause(&mut self, pane: u32, tty: &str) {
+            self.pauses.add(pane, tty);
         }
+
+        pub async fn next(&mut self) -> Change {
+            tokio::select! {
+                panes = next_write(&mut self.events, &mut self.armed) => Change::Written(panes),
+                panes = self.pauses.next() => Change::Paused(panes),
+            }
+        }
+    }
+
+    /// Waits for a write, and returns the panes that may have been written to.
+    async fn next_write(
+        events: &mut EventStream<[u8; 1024]>,
+        armed: &mut HashMap<WatchDescriptor, u32>,
+    ) -> Vec<u32> {
+        while let Some(Ok(event)) = events.next().await {
+            if event.mask.contains(EventMask::Q_OVERFLOW) {
+                return armed.drain().map(|(_, pane)| pane).collect();
+            }
+            if let Some(pane) = armed.remove(&event.wd) {
+                return vec![pane];
+            }
+        }
+        std::future::pending().await
     }
 }
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
+    use crate::engine::change_source::Change;
+
     /// Only Linux has inotify, so this type can't be constructed.
     pub enum TtyWatcher {}
 
@@ -75,11 +96,15 @@ mod elsewhere {
             None
         }
 
-        pub fn arm(&mut self, _pane: u32, _tty: &str) {
+        pub fn await_output(&mut self, _pane: u32, _tty: &str) {
             match *self {}
         }
 
-        pub async fn next(&mut self) -> Vec<u32> {
+        pub fn await_pause(&mut self, _pane: u32, _tty: &str) {
+            match *self {}
+        }
+
+        pub async fn next(&mut self) -> Change {
             match *self {}
         }
     }

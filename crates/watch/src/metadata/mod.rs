@@ -15,7 +15,6 @@ use terminal_events::Sequence;
 use tmux::{PaneState, Place};
 use tokio::time::Instant;
 
-pub use self::refresh::Refresh;
 use self::{
     event_log::{CommandInfo, EventLog},
     refresh::RefreshSchedule,
@@ -29,7 +28,8 @@ const SHELLS: &[&str] = &["bash", "zsh", "fish", "ksh", "nu", "tcsh"];
 /// One pane's metadata.
 #[derive(Default)]
 pub struct Metadata {
-    pub refresh: RefreshSchedule,
+    pub git_refresh: RefreshSchedule,
+    pub ports_refresh: RefreshSchedule,
     /// The top folder of the pane's repository.
     pub root: Option<PathBuf>,
     pub git: Option<Git>,
@@ -57,6 +57,12 @@ pub fn notice(title: &str, subtitle: &str, body: &str) -> Notice {
 }
 
 impl Metadata {
+    /// Called when the job, the status or the directory has changed, or someone has opened the pane.
+    pub fn restart_refreshes(&mut self, is_running: bool) {
+        self.git_refresh.restart(false);
+        self.ports_refresh.restart(is_running);
+    }
+
     /// Applies an escape sequence from the pane's raw output.
     pub fn on_pipe_event(&mut self, sequence: Sequence) {
         let (event_log, now) = (&mut self.event_log, Timestamp::now());
@@ -94,8 +100,11 @@ impl Metadata {
         };
         match old.filter(same_work) {
             Some(old) if old.pane.updated_at == new.pane.updated_at => {}
-            Some(_) => self.refresh.note_activity(),
-            None => self.refresh.restart(new.pane.status == Status::Running),
+            Some(_) => {
+                self.git_refresh.note_activity();
+                self.ports_refresh.note_activity();
+            }
+            None => self.restart_refreshes(new.pane.status == Status::Running),
         }
         if self.root.take_if(|root| !Path::new(&new.pane.path).starts_with(root)).is_some() {
             self.git = None;

@@ -14,13 +14,6 @@ const LONGEST_GAP: Duration = Duration::from_secs(32);
 /// with no output, until the gap between refreshes has grown past this limit.
 const SILENT_JOB_GAP: Duration = Duration::from_secs(8);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refresh {
-    Ports,
-    /// The ports and the repository, which means running git.
-    All,
-}
-
 #[derive(Default)]
 pub struct RefreshSchedule {
     wanted: bool,
@@ -35,20 +28,22 @@ impl RefreshSchedule {
         self.wanted = true;
     }
 
-    /// Makes refreshes frequent again. Called when the job, the status or the directory has
-    /// changed, or someone has opened the pane.
-    pub fn restart(&mut self, running: bool) {
-        (self.wanted, self.follow_up, self.gap) = (true, running, SHORTEST_GAP);
+    /// Makes refreshes frequent again. With `follow_up`, the first few need no activity.
+    pub fn restart(&mut self, follow_up: bool) {
+        (self.wanted, self.follow_up, self.gap) = (true, follow_up, SHORTEST_GAP);
     }
 
-    /// Returns the refresh that is due now, if any, and counts it as done.
-    pub fn take(&mut self, now: Instant) -> Option<Refresh> {
+    /// Returns whether a refresh is due now, and if so counts it as done. Only the first refresh
+    /// after a restart comes sooner than `least_gap` after the last.
+    pub fn take(&mut self, now: Instant, least_gap: Duration) -> bool {
         let follows_up = self.follow_up && self.gap <= SILENT_JOB_GAP;
-        if !(self.wanted || follows_up) || self.last.is_some_and(|last| now < last + self.gap) {
-            return None;
+        let gap = if self.gap > SHORTEST_GAP { self.gap.max(least_gap) } else { self.gap };
+        if !(self.wanted || follows_up) || self.last.is_some_and(|last| now < last + gap) {
+            return false;
         }
         (self.last, self.gap) = (Some(now), (self.gap * 2).clamp(SHORTEST_GAP, LONGEST_GAP));
-        Some(if std::mem::take(&mut self.wanted) { Refresh::All } else { Refresh::Ports })
+        self.wanted = false;
+        true
     }
 }
 
@@ -56,24 +51,23 @@ impl RefreshSchedule {
 mod tests {
     use super::*;
 
-    fn looks(running: bool, printing: bool, kind: Refresh) -> Vec<u64> {
+    fn looks(follow_up: bool, printing: bool, least_gap: u64) -> Vec<u64> {
         let (start, mut refresh) = (Instant::now(), RefreshSchedule::default());
-        refresh.restart(running);
+        refresh.restart(follow_up);
         let look = |second: &u64| {
             if printing {
                 refresh.note_activity();
             }
-            refresh.take(start + Duration::from_secs(*second)) == Some(kind)
+            refresh.take(start + Duration::from_secs(*second), Duration::from_secs(least_gap))
         };
         (0..100).filter(look).collect()
     }
 
     #[test]
     fn a_still_pane_is_left_alone_and_a_busy_one_is_looked_at_ever_less() {
-        assert_eq!(looks(false, false, Refresh::All), [0]);
-        assert!(looks(false, false, Refresh::Ports).is_empty());
-        assert_eq!(looks(true, false, Refresh::All), [0]);
-        assert_eq!(looks(true, false, Refresh::Ports), [2, 6, 14]);
-        assert_eq!(looks(true, true, Refresh::All), [0, 2, 6, 14, 30, 62, 94]);
+        assert_eq!(looks(false, false, 0), [0]);
+        assert_eq!(looks(true, false, 0), [0, 2, 6, 14]);
+        assert_eq!(looks(true, true, 0), [0, 2, 6, 14, 30, 62, 94]);
+        assert_eq!(looks(false, true, 60), [0, 60]);
     }
 }

@@ -42,10 +42,20 @@ impl Reader<'_> {
         Ok(changes)
     }
 
+    pub async fn position(
+        &self,
+        comparison: &Comparison,
+        path: &str,
+        area: Option<Area>,
+    ) -> Result<Option<usize>, Refusal> {
+        let repository = Repository::required(&self.snapshot.pane.path).await?;
+        repository.position_of(comparison, self.turn(comparison).await?.changes, path, area).await
+    }
+
     pub async fn diff(&self, comparison: &Comparison, page: &DiffPage) -> Result<Diff, Refusal> {
         let repository = Repository::required(&self.snapshot.pane.path).await?;
         let turn = self.turn(comparison).await?.changes;
-        let file = repository.changed_file(comparison, turn, &page.path, page.area).await?;
+        let file = repository.file_to_diff(comparison, turn, page).await?;
         // If the home folder is a repository, its untracked files include private keys.
         let mut diff = match file.area() == Area::Untracked && !self.may_act {
             true => {

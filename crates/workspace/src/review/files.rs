@@ -1,6 +1,7 @@
 //! Reads a file of a pane's repository, or an image or plan that its agent has named.
 
 use std::{
+    ffi::OsStr,
     io::{self, BufRead, BufReader, Cursor, Read},
     path::{Component, Path, PathBuf},
     time::{Duration, Instant},
@@ -8,7 +9,7 @@ use std::{
 
 use git::Repository;
 use model::{
-    Area, Code, Image, InputFormat, Message, PageCursor, Refusal, Role,
+    Area, Code, Image, InputFormat, Message, Refusal, Role,
     files::{Content, File, FilePage, Folder, is_image, is_markdown, mentioned_in, mentions},
     limits::IMAGE_BYTES,
 };
@@ -73,8 +74,8 @@ impl Reader<'_> {
             let is_wanted = |word: &str| {
                 in_home(&config.home, &mentioned_in(&snapshot.pane.path, word)) == path
             };
-            let place =
-                path.parent().zip(path.file_name()).filter(|_| names(&transcript, is_wanted));
+            let is_named = |name: &OsStr| names(&transcript, &name.to_string_lossy(), is_wanted);
+            let place = path.parent().zip(path.file_name()).filter(|(_, name)| is_named(name));
             // The folder may be reached through a link, as `/tmp` is on macOS. The file itself must
             // not be a link.
             let (folder, name) = place.ok_or_else(missing)?;
@@ -99,9 +100,9 @@ fn in_home(home: &Path, path: &str) -> PathBuf {
     path.strip_prefix("~/").map_or_else(|| path.into(), |rest| home.join(rest))
 }
 
-/// Whether the agent itself has written a path that passes `is_wanted`. What a tool printed does
-/// not count, since any web page or file could put a path there.
-fn names(transcript: &Transcript, is_wanted: impl Fn(&str) -> bool) -> bool {
+/// Whether the agent itself has written a path that ends in `name` and passes `is_wanted`. What a
+/// tool printed does not count, since any web page or file could put a path there.
+fn names(transcript: &Transcript, name: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
     let in_text = |text: &str| mentions(text).any(|mention| is_wanted(mention.path));
     let in_message = |message: &Message| match &message.tool {
         Some(tool) => {
@@ -110,17 +111,9 @@ fn names(transcript: &Transcript, is_wanted: impl Fn(&str) -> bool) -> bool {
         }
         None => message.role == Role::Assistant && in_text(&message.text),
     };
-    let (mut cursor, started) = (PageCursor::default(), Instant::now());
-    while let Ok(page) = transcript.read(&cursor) {
-        if page.messages.iter().any(in_message) {
-            return true;
-        }
-        if page.start == 0 || started.elapsed() > SEARCH_TIME {
-            break;
-        }
-        cursor.before = Some(page.start);
-    }
-    false
+    let started = Instant::now();
+    let mut pages = transcript.pages_with(name).take_while(|_| started.elapsed() < SEARCH_TIME);
+    pages.any(|messages| messages.iter().any(in_message))
 }
 
 /// Says if a file that git lists is a symbolic link, or has been deleted. Nothing is said of what
