@@ -6,6 +6,7 @@ because a restored agent gets only some of its flags and variables back. PANE is
 
   order-PANE       What to show next. Each line is one of these, and dialogs open in turn:
                      idle, working, exit
+                     spinning       work, and turn a spinner ten times a second
                      interruptible  work until Escape is pressed
                      deaf           take one message, and never show that it was taken
                      command [CMD]  ask to run a command
@@ -121,8 +122,9 @@ class Agent:
             return above + dialog(*self.dialogs[0])
         box = [RULE, *f"❯\xa0{self.draft}".replace("\n", "\n  ").split("\n"), RULE]
         mode = "".join(f"{words} · " for words in self.modes[:1])
-        if self.state in ("working", "interruptible"):
-            return ["✻ Thinking…", "", *box, f"  {mode}esc to interrupt"]
+        if self.state in ("working", "spinning", "interruptible"):
+            spinner = "·✢✳✶✻✽"[int(time.time() * 10) % 6] if self.state == "spinning" else "✻"
+            return [f"{spinner} Thinking…", "", *box, f"  {mode}esc to interrupt"]
         return [*above, *box, "  manual mode"] if self.is_fussy else ["", *box, f"  {mode}{self.footer}"]
 
     def press(self, key: str) -> None:

@@ -52,10 +52,10 @@ function helpers({ app: { desk }, time }: Stage) {
       time(`POST /api/${route.split("?")[0]} ${note}`, (prepared) => post(route, prepared), body),
     timeCommand: (name: string, words: (sample: number) => string[] | Promise<string[]> = () => [], statuses = [0]) =>
       time(`agent-monitor ${name}`, (prepared) => run([...name.split(" "), ...prepared], statuses), words),
-    /** Waits until the pane has this status, and returns the pane. */
+    /** Waits until the pane has one of these statuses, and returns the pane. */
     reaches: async (paneId: string, status: string) => {
       const { pane } = await get("pane", { paneId, for: status });
-      expect(pane.status).toBe(status);
+      expect(status.split(",")).toContain(pane.status);
       return pane;
     },
   };
@@ -83,7 +83,7 @@ async function pages({ app, talker, shell, changed, time }: Stage): Promise<void
   for (const [name, address] of addresses) {
     await time(`page ${name}`, async () => {
       await app.load(app.desk.url + address);
-      await app.page.waitForFunction(() => document.querySelector("#app[data-link=live]") && !document.querySelector(".pane .unloaded:not([hidden] *)"));
+      await app.page.waitForFunction(() => document.querySelector("#app[data-link=live]") && ![...document.querySelectorAll("div.unloaded:not(:empty), p.unloaded")].some((view) => view.checkVisibility()));
     }, () => app.page.goto("about:blank"));
   }
   await app.page.goto("about:blank");
@@ -116,15 +116,24 @@ async function typing(stage: Stage): Promise<void> {
     renameSync(join(desk.folder, "order"), join(desk.folder, `order-${paneId}`));
     return reaches(paneId, status);
   };
+  const ask = async () => {
+    await order("idle", "idle,done");
+    await order("command", "waiting");
+    await expect.poll(async () => (await get("pane", { paneId })).pane.prompt).not.toBeNull();
+    return (await get("pane", { paneId })).pane;
+  };
   await timePost("send", () => ({ paneId, text: "go on" }));
   await timeCommand("send", () => [paneId, "go on"]);
-  await timePost("answer", async () => ({ paneId, promptId: (await order("command", "waiting")).prompt.id, choices: [0] }));
-  await timeCommand("answer", async () => [(await order("command", "waiting")).id, "allow"]);
+  await timePost("answer", async () => ({ paneId, promptId: (await ask()).prompt.id, choices: [0] }));
+  await timeCommand("answer", async () => [(await ask()).id, "allow"]);
   await timePost("pane/interrupt", async () => ({ paneId: (await order("interruptible", "running")).id }));
   await timePost("pane/mode", () => ({ paneId }));
-  await timePost(`pane/image?${new URLSearchParams({ paneId })}`, () => PNG);
   await timePost(`key?${new URLSearchParams({ ...shell, key: "Enter" })}`, () => ({}));
   await timePost("keys", () => ({ ...shell, keys: [{ key: "Enter" }] }));
+  await timePost(`pane/image?${new URLSearchParams(shell)}`, async () => {
+    await post("keys", { ...shell, keys: [{ key: "C-u" }] });
+    return PNG;
+  });
   const later = (sample: number) => ({ paneId, text: `reply ${sample}`, at: new Date(Date.now() + 3e6).toISOString() });
   await timePost("pane/schedule", later);
   await timePost("pane/schedule/cancel", async () => ({ paneId, id: (await get("scheduled")).replies[0].id }));

@@ -31,6 +31,7 @@ async function features(desk: Desk): Promise<string[]> {
 for (const scale of SCALES) {
   test(`${scale} times the usual size`, async ({ app, desk }) => {
     test.setTimeout(900_000);
+    app.page.setDefaultTimeout(15_000);
     const webhook = createServer((_, response) => response.end()).listen(0, "127.0.0.1");
     await once(webhook, "listening");
     const [repository, changed] = makeChanges(desk, USUAL.files * scale, USUAL.changed * scale);
@@ -47,14 +48,20 @@ for (const scale of SCALES) {
     const all = await features(desk);
 
     const time: Stage["time"] = async (name, work, prepare) => {
-      const samples = [];
-      for (let sample = 0; sample < SAMPLES; sample++) {
-        const prepared = await test.step(name, async () => prepare?.(sample));
+      const samples: number[] = [];
+      const sample = async (): Promise<void> => {
+        const prepared = await prepare?.(samples.length);
         const start = now();
         await work(prepared as never);
         samples.push(now() - start);
+      };
+      try {
+        while (samples.length < SAMPLES) await sample();
+      } catch (error) {
+        // One failure must not hide the other figures.
+        expect.soft(String(error), name).toBe("");
       }
-      times.set(name.trim(), [...(times.get(name.trim()) ?? []), percentile(samples, 50)]);
+      times.set(name.trim(), [...(times.get(name.trim()) ?? []), percentile(samples, 50) ?? Infinity]);
     };
     try {
       for (const timeCases of CASES) await timeCases({ app, repository, changed, talker, agent, shell, time });

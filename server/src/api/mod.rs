@@ -24,7 +24,10 @@ use utoipa::{
     OpenApi,
     openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme},
 };
-use utoipa_axum::{router::OpenApiRouter, routes};
+use utoipa_axum::{
+    router::{OpenApiRouter, UtoipaMethodRouter},
+    routes,
+};
 
 use crate::shared::Shared;
 
@@ -46,69 +49,72 @@ pub(crate) fn button_route() -> Router<Arc<Shared>> {
 }
 
 pub(crate) fn routes() -> Router<Arc<Shared>> {
-    Router::from(described_routes()).route("/api/openapi.json", get(document))
+    let routers = ROUTES.iter().map(|route| Router::from(OpenApiRouter::new().routes(route())));
+    routers.fold(Router::new(), Router::merge).route("/api/openapi.json", get(document))
 }
 
 /// Builds the OpenAPI document for each request. If the handler kept the document, every layer
 /// would copy its megabyte.
 async fn document() -> Json<utoipa::openapi::OpenApi> {
-    let mut document = described_routes().into_openapi();
+    let empty = OpenApiRouter::with_openapi(Document::openapi());
+    let mut document = ROUTES.iter().fold(empty, |all, route| all.routes(route())).into_openapi();
     let bearer = SecurityScheme::Http(HttpBuilder::new().scheme(HttpAuthScheme::Bearer).build());
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
     Json(document)
 }
 
-fn described_routes() -> OpenApiRouter<Arc<Shared>> {
-    OpenApiRouter::with_openapi(Document::openapi())
-        .routes(routes!(panes::snapshot))
-        .routes(routes!(panes::history))
-        .routes(routes!(explain::explain))
-        .routes(routes!(actions::send))
-        .routes(routes!(actions::key))
-        .routes(routes!(actions::keys))
-        .routes(routes!(actions::answer))
-        .routes(routes!(writing::schedule))
-        .routes(routes!(writing::cancel))
-        .routes(routes!(writing::scheduled))
-        .routes(routes!(writing::completions))
-        .routes(routes!(scripts::pane))
-        .routes(routes!(scripts::tag_pane))
-        .routes(routes!(scripts::tag_session))
-        .routes(routes!(scripts::progress))
-        .routes(routes!(scripts::notify))
-        .routes(routes!(actions::kill_pane))
-        .routes(routes!(actions::kill_session))
-        .routes(routes!(agents::conversation))
-        .routes(routes!(agents::conversation_image))
-        .routes(routes!(agents::subagent))
-        .routes(routes!(review::changes))
-        .routes(routes!(review::diff))
-        .routes(routes!(review::file))
-        .routes(routes!(review::folder))
-        .routes(routes!(review::commit))
-        .routes(routes!(review::push))
-        .routes(routes!(undo::preview))
-        .routes(routes!(undo::undo))
-        .routes(routes!(undo::redo))
-        .routes(routes!(agents::image))
-        .routes(routes!(agents::interrupt))
-        .routes(routes!(agents::switch_mode))
-        .routes(routes!(agents::places))
-        .routes(routes!(agents::new_session))
-        .routes(routes!(sessions::past_conversations))
-        .routes(routes!(sessions::restorable))
-        .routes(routes!(sessions::restore))
-        .routes(routes!(sessions::dismiss))
-        .routes(routes!(sessions::worktrees))
-        .routes(routes!(sessions::remove_worktree))
-        .routes(routes!(notifications::report))
-        .routes(routes!(notifications::test))
-        .routes(routes!(notifications::mute))
-        .routes(routes!(notifications::key))
-        .routes(routes!(notifications::subscribe))
-        .routes(routes!(notifications::unsubscribe))
-        .routes(routes!(quota::quota))
-        .routes(routes!(server::describe))
-        .routes(routes!(server::guarded_folders))
-        .routes(routes!(fleet::fleet_status))
-}
+/// Each route with its description. Together the descriptions take megabytes, so they are made one
+/// at a time.
+const ROUTES: &[fn() -> UtoipaMethodRouter<Arc<Shared>>] = &[
+    || routes!(panes::snapshot),
+    || routes!(panes::history),
+    || routes!(explain::explain),
+    || routes!(actions::send),
+    || routes!(actions::key),
+    || routes!(actions::keys),
+    || routes!(actions::answer),
+    || routes!(writing::schedule),
+    || routes!(writing::cancel),
+    || routes!(writing::scheduled),
+    || routes!(writing::completions),
+    || routes!(scripts::pane),
+    || routes!(scripts::tag_pane),
+    || routes!(scripts::tag_session),
+    || routes!(scripts::progress),
+    || routes!(scripts::notify),
+    || routes!(actions::kill_pane),
+    || routes!(actions::kill_session),
+    || routes!(agents::conversation),
+    || routes!(agents::conversation_image),
+    || routes!(agents::subagent),
+    || routes!(review::changes),
+    || routes!(review::diff),
+    || routes!(review::file),
+    || routes!(review::folder),
+    || routes!(review::commit),
+    || routes!(review::push),
+    || routes!(undo::preview),
+    || routes!(undo::undo),
+    || routes!(undo::redo),
+    || routes!(agents::image),
+    || routes!(agents::interrupt),
+    || routes!(agents::switch_mode),
+    || routes!(agents::places),
+    || routes!(agents::new_session),
+    || routes!(sessions::past_conversations),
+    || routes!(sessions::restorable),
+    || routes!(sessions::restore),
+    || routes!(sessions::dismiss),
+    || routes!(sessions::worktrees),
+    || routes!(sessions::remove_worktree),
+    || routes!(notifications::report),
+    || routes!(notifications::test),
+    || routes!(notifications::mute),
+    || routes!(notifications::key),
+    || routes!(notifications::subscribe),
+    || routes!(notifications::unsubscribe),
+    || routes!(quota::quota),
+    || routes!(server::describe),
+    || routes!(server::guarded_folders),
+    || routes!(fleet::fleet_status),
+];

@@ -43,3 +43,17 @@ fn a_port_is_shown_on_its_own_pane_while_something_there_listens() {
     world.tmux(&["send-keys", "-t", &pane, "C-c"]);
     server.pane_when(&pane, |pane| pane.get("ports").is_none());
 }
+
+#[test]
+fn with_no_page_open_the_first_request_has_the_ports() {
+    for route in ["/api/snapshot", "/api/pane?paneId=%250"] {
+        let world = World::new();
+        let pane = world.shell("web");
+        let server = world.serve(&[]);
+        world.type_line(&pane, "python3 -um http.server --bind 127.0.0.1 0");
+        let screen = world.see(&pane, "Serving HTTP");
+        let port = screen.split(" port ").nth(1).unwrap().split(' ').next().unwrap();
+        let found = server.get(route).ok().to_string();
+        assert!(found.contains(&format!("\"ports\":[{port}]")), "{found}");
+    }
+}

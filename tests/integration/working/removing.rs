@@ -83,6 +83,8 @@ fn ignored_files_go_only_with_consent_to_the_list_that_names_them() {
     assert!(env.exists());
     remove(&server, listed(&server)).ok();
     assert!(!env.exists());
+    assert_eq!(git(&world, "shop", "worktree list").lines().count(), 1);
+    until(|| world.home().join("shop/.git/agent-monitor-removed").exists(), |exists| !exists);
 }
 
 #[test]

@@ -70,8 +70,7 @@ impl Pattern {
 }
 
 fn compile(source: &str) -> Result<Regex, String> {
-    let config =
-        meta::Config::new().hybrid(false).onepass(false).dfa(false);
+    let config = meta::Config::new().hybrid(false).onepass(false).dfa(false);
     let built = Regex::builder().configure(config).build(source);
     built.map_err(|error| error.syntax_error().map_or(error.to_string(), ToString::to_string))
 }

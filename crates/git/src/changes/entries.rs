@@ -17,6 +17,8 @@ use crate::{
 
 pub(super) const RAW: [&str; 4] = ["--raw", "--no-abbrev", "-z", "--"];
 
+const FEW_PATHS: usize = 64;
+
 pub struct Entry {
     pub file: ChangedFile,
     /// The file's exact path, followed by its old path if it was renamed.
@@ -87,15 +89,18 @@ impl Range<'_> {
                 take(entry);
             }
         };
-        let conflicts = self.conflicts(pathspec).await?;
+        // Each run of git needs a while before it prints, so all are started first.
+        let mut untracked = self.list_files(&["-o", "--exclude-standard"], pathspec)?;
+        let mut lists = Vec::new();
         for area in [Area::Staged, Area::Changed] {
             if area == Area::Staged && self.start.is_some() {
                 continue;
             }
-            // Without `-0`, a conflict is listed once more, as a change from our side.
-            let once = (area == Area::Changed && self.start.is_none()).then_some("-0");
-            let git = self.diff(area).await?.args(once);
-            let mut output = git.args(RAW).args(pathspec).start()?;
+            let git = self.diff(area).await?.args(self.conflicts_once(area));
+            lists.push((area, git.args(RAW).args(pathspec).start()?));
+        }
+        let conflicts = self.conflicts(pathspec).await?;
+        for (area, mut output) in lists {
             while let Some(mut entry) = Entry::read(&mut output, area).await? {
                 if conflicts.contains(&entry.file.path) {
                     entry.file.change = Change::Conflicted;
@@ -105,11 +110,15 @@ impl Range<'_> {
                 }
             }
         }
-        let mut untracked = self.list_files(&["-o", "--exclude-standard"], pathspec)?;
         while let Some(path) = untracked.next(0).await? {
             offer(Entry::new(Area::Untracked, Change::Added, &path, None));
         }
         Ok(())
+    }
+
+    /// Without this flag, a conflict is listed once more, as a change from our side.
+    pub(super) fn conflicts_once(&self, area: Area) -> Option<&str> {
+        (area == Area::Changed && self.start.is_none()).then_some("-0")
     }
 
     pub(super) fn has(&self, entry: &Entry) -> bool {
@@ -137,7 +146,15 @@ impl Range<'_> {
         Ok(paths)
     }
 
-    pub(super) async fn count_lines(&self, entries: &mut [Entry]) -> Result<(), Refusal> {
+    /// `total` is how many files have changed in all.
+    pub(super) async fn count_lines(
+        &self,
+        entries: &mut [Entry],
+        total: usize,
+    ) -> Result<(), Refusal> {
+        // git compares each file with each named path. So naming the paths pays only for a few, or
+        // to spare git the lines of many other files.
+        let most_named = if total <= FILES_PER_PAGE { FEW_PATHS } else { FILES_PER_PAGE };
         // When git compares with a commit, one diff covers every tracked file.
         let group = |entry: &Entry| match entry.file.area {
             _ if self.recorded.is_some() => Area::Changed,
@@ -151,9 +168,8 @@ impl Range<'_> {
                 continue;
             }
             let git = self.diff(area).await?.args(["--numstat", "-z", "--"]);
-            // git compares each file with each named path, so naming paths only pays for a few.
             let paths = entries.iter().flat_map(|entry| &entry.paths);
-            let mut output = git.args(paths.filter(|_| entries.len() <= FILES_PER_PAGE)).start()?;
+            let mut output = git.args(paths.filter(|_| entries.len() <= most_named)).start()?;
             let mut files: HashMap<&[u8], &mut ChangedFile> = (entries.iter_mut())
                 .map(|Entry { file, paths, .. }| (paths[0].as_os_str().as_bytes(), file))
                 .collect();

@@ -48,7 +48,7 @@ impl Repository {
             .await?;
         let mut page = range.with_versions(page).await?;
         let (_, dirty_submodules) = tokio::join!(
-            timeout(EXTRAS_TIMEOUT, Box::pin(range.count_lines(&mut page))),
+            timeout(EXTRAS_TIMEOUT, Box::pin(range.count_lines(&mut page, total))),
             timeout(EXTRAS_TIMEOUT, Box::pin(self.dirty_submodules())),
         );
 
@@ -87,7 +87,8 @@ impl Repository {
         let comparison = Comparison { scope: Scope::Turn, ..Comparison::default() };
         let (range, mut entries) = (Range::of(self, &comparison, Some(turn)).await?, Vec::new());
         range.each_entry(|entry| entries.push(entry)).await?;
-        range.count_lines(&mut entries).await?;
+        let total = entries.len();
+        range.count_lines(&mut entries, total).await?;
         Ok(entries.into_iter().map(|entry| entry.file).collect())
     }
 
@@ -104,7 +105,7 @@ impl Repository {
             })
             .await?;
         let (mut page, whole) = (add_versions(self, page).await?, range.as_committed().await?);
-        _ = timeout(EXTRAS_TIMEOUT, Box::pin(whole.count_lines(&mut page))).await;
+        _ = timeout(EXTRAS_TIMEOUT, Box::pin(whole.count_lines(&mut page, seen.len()))).await;
         Ok(Changes {
             more: from.saturating_add(page.len()) < seen.len(),
             files: page.into_iter().map(|entry| entry.file).collect(),

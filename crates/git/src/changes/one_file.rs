@@ -121,7 +121,7 @@ impl<'a> Range<'a> {
         };
         let Some(path) = self.pathspec(&page.path).await? else { return Ok(None) };
         let git = self.repository.diff_with_touched_files().await?.args(self.sides(area));
-        let git = git.args((area == Area::Changed && self.start.is_none()).then_some("-0"));
+        let git = git.args(self.conflicts_once(area));
         let mut output = git.args([context_flag(page)]).args(RAW).args([path]).start()?;
         let entry = Entry::read(&mut output, area).await?.filter(|entry| {
             entry.file.path == page.path && entry.file.change == Change::Modified && self.has(entry)

@@ -3,8 +3,10 @@
 
 use std::{
     ffi::OsStr,
+    fs,
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use model::{Code, Refusal};
@@ -14,10 +16,17 @@ use super::{list, run};
 use crate::{
     Repository,
     output::{failed, text},
+    repository::digest,
 };
 
 /// Keeps a command line short.
 const PATHS_PER_COMMAND: usize = 500;
+
+/// The folder, in a repository's git folder, to which a worktree is moved to be deleted.
+const TRASH: &str = "agent-monitor-removed";
+
+/// The extension of a folder in [`TRASH`] that git no longer takes for a worktree.
+const DELETING: &str = "deleting";
 
 /// Refuses the worktree at `path` if it has the only copy of some work, or if git would not remove
 /// it. Otherwise returns the ignored files and folders that would be deleted with the worktree.
@@ -26,28 +35,24 @@ pub async fn check_removable(path: &Path) -> Result<Vec<String>, Refusal> {
     if list(path).await?.iter().any(|listed| listed.path == path && listed.is_locked) {
         return Err(kept("it is locked; `git worktree unlock` ends that"));
     }
-    if let Some(why) = worktree.uncommitted_work().await? {
-        return Err(kept(&why));
-    }
-    let (modules, root) = (worktree.git_folder.join("modules"), path.to_owned());
-    if disk::look_at(&modules, Path::exists).await? || worktree.has_submodule().await? {
+    let root = path.to_owned();
+    let (uncommitted, has_submodule, repositories, ignored) = tokio::join!(
+        Box::pin(worktree.check_no_work()),
+        worktree.has_submodule(),
+        disk::read(path, move || repositories_in(&root)),
+        worktree.ignored_files(),
+    );
+    uncommitted?;
+    if disk::look_at(&worktree.git_folder.join("modules"), Path::exists).await? || has_submodule? {
         return Err(kept("it has submodules, so git will not remove it"));
     }
-    for inner in disk::read(path, move || repositories_in(&root)).await?? {
+    for inner in repositories?? {
         let name = inner.strip_prefix(path).unwrap_or(&inner).display();
         if !is_copy(&inner).await {
             return Err(kept(&format!("{name} is a repository with work of its own")));
         }
     }
-    let arguments =
-        ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    let (mut listed, mut ignored) = (worktree.start(&arguments)?, Vec::<String>::new());
-    while let Some(name) = listed.next(0).await? {
-        ignored.push(text(&name));
-    }
-    // Ignored files near the top, such as `.env`, matter most, so they come first.
-    ignored.sort_by_key(|name| name.trim_end_matches('/').matches('/').count());
-    Ok(ignored)
+    ignored
 }
 
 /// Whether the branch `base` has every commit of the worktree at `path`.
@@ -56,12 +61,41 @@ pub async fn is_merged(path: &Path, base: &str) -> bool {
     run(path, "merge-base", ["--is-ancestor", "HEAD", &base]).await.is_ok()
 }
 
-/// Deletes a worktree's folder, and keeps its branch. git itself refuses a worktree that has
-/// changes.
+/// Deletes a worktree's folder, and keeps its branch. Refuses a worktree that has changes.
+///
+/// Deleting many files takes seconds, so the folder is moved into the repository's git folder, and
+/// is emptied there after this function has returned.
 pub async fn remove(path: &Path) -> Result<(), Refusal> {
-    run(path, "worktree", [OsStr::new("remove"), OsStr::new("--"), path.as_os_str()])
-        .await
-        .map(drop)
+    let worktree = Repository::required(path).await?;
+    let trash = path.join(worktree.path(&["--git-common-dir"]).await?).join(TRASH);
+    let main =
+        list(path).await?.into_iter().next().ok_or_else(|| failed("it lists no checkout"))?;
+    let moved = trash.join(digest((path, SystemTime::now())));
+    worktree.check_committed().await?;
+
+    let (from, to) = (path.to_owned(), moved.clone());
+    // Between two disks this fails, and git deletes the folder.
+    let move_away = move || fs::create_dir_all(to.with_file_name("")).and(fs::rename(from, to));
+    let is_moved = disk::read(path, move_away).await?.is_ok();
+    let arguments = [OsStr::new("remove"), OsStr::new("--"), path.as_os_str()];
+    let removed = run(&main.path, "worktree", arguments).await;
+    if is_moved {
+        let to = if removed.is_ok() { moved.with_extension(DELETING) } else { path.to_owned() };
+        disk::read(path, move || fs::rename(moved, to)).await?.map_err(failed)?;
+        std::thread::spawn(move || empty(&trash));
+    }
+    removed.map(drop)
+}
+
+/// Also deletes what a server has left that was stopped while it deleted. Blocks the thread.
+fn empty(trash: &Path) {
+    let folders = fs::read_dir(trash).into_iter().flatten().flatten().map(|entry| entry.path());
+    for folder in folders.filter(|folder| folder.extension() == Some(DELETING.as_ref())) {
+        if let Err(error) = fs::remove_dir_all(&folder) {
+            tracing::warn!("can't delete the removed worktree in {}: {error}", folder.display());
+        }
+    }
+    _ = fs::remove_dir(trash);
 }
 
 fn kept(why: &str) -> Refusal {
@@ -69,15 +103,35 @@ fn kept(why: &str) -> Refusal {
 }
 
 impl Repository {
-    async fn uncommitted_work(&self) -> Result<Option<String>, Refusal> {
+    async fn check_no_work(&self) -> Result<(), Refusal> {
         if let Some(operation) = self.operation().await? {
-            return Ok(Some(operation));
+            return Err(kept(&operation));
         }
-        if !run(&self.root, "status", ["--porcelain", "-unormal"]).await?.is_empty() {
-            return Ok(Some("it has changes that are not committed".to_owned()));
+        let (committed, edited) = tokio::join!(self.check_committed(), self.hidden_edit());
+        committed?;
+        let overlooked = |path: PathBuf| {
+            kept(&format!("{} has edits that git is told to overlook", path.display()))
+        };
+        edited?.map(overlooked).map_or(Ok(()), Err)
+    }
+
+    async fn check_committed(&self) -> Result<(), Refusal> {
+        match run(&self.root, "status", ["--porcelain", "-unormal"]).await?.is_empty() {
+            true => Ok(()),
+            false => Err(kept("it has changes that are not committed")),
         }
-        let edited = self.hidden_edit().await?;
-        Ok(edited.map(|path| format!("{} has edits that git is told to overlook", path.display())))
+    }
+
+    async fn ignored_files(&self) -> Result<Vec<String>, Refusal> {
+        let arguments =
+            ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let (mut listed, mut ignored) = (self.start(&arguments)?, Vec::<String>::new());
+        while let Some(name) = listed.next(0).await? {
+            ignored.push(text(&name));
+        }
+        // Ignored files near the top, such as `.env`, matter most, so they come first.
+        ignored.sort_by_key(|name| name.trim_end_matches('/').matches('/').count());
+        Ok(ignored)
     }
 
     /// A file that differs from the index under `skip-worktree` or `assume-unchanged`.
@@ -135,12 +189,7 @@ async fn is_copy(folder: &Path) -> bool {
         let own = clone.lines(&["rev-list", "-1", "--all", "--not", "--remotes"]).await.ok()?;
         let is_whole = clone.root == folder && clone.git_folder == folder.join(".git");
         let is_alone = list(folder).await.ok()?.len() == 1;
-        Some(
-            is_whole
-                && is_alone
-                && own.is_empty()
-                && clone.uncommitted_work().await.ok()?.is_none(),
-        )
+        Some(is_whole && is_alone && own.is_empty() && clone.check_no_work().await.is_ok())
     };
     check.await == Some(true)
 }

@@ -61,8 +61,8 @@ struct Engine {
     status_files: StatusFiles,
     sweep: Sweep,
     jobs: BackgroundJobs,
-    /// The visible panes, by number.
-    panes: BTreeMap<u32, TrackedPane>,
+    /// The visible panes, by number. They are boxed, because half of a map's room is unused.
+    panes: BTreeMap<u32, Box<TrackedPane>>,
     /// How many viewers each pane has.
     viewers: HashMap<u32, usize>,
     followers: Vec<Follower>,
@@ -202,11 +202,11 @@ impl Engine {
                 self.plan([pane], Cause::Recheck);
             }
             Request::RetirePrompt(pane) => {
-                self.panes.entry(pane).and_modify(TrackedPane::retire_prompt);
+                self.panes.entry(pane).and_modify(|pane| pane.retire_prompt());
                 self.plan([pane], Cause::Urgent);
             }
             Request::NoteEmptyLine(pane) => {
-                _ = self.panes.entry(pane).and_modify(TrackedPane::note_empty_line)
+                _ = self.panes.entry(pane).and_modify(|pane| pane.note_empty_line())
             }
             Request::ReportTranscript(pane, job, state) => {
                 if self.panes.get_mut(&pane).is_some_and(|pane| pane.report_transcript(job, state))
@@ -245,7 +245,7 @@ impl Engine {
         self.may_have_stray_buffers = true;
         self.sweep.note_activity(Instant::now());
         self.sweep.done(Instant::now(), None, 0, true);
-        self.panes.values_mut().for_each(TrackedPane::suspend);
+        self.panes.values_mut().for_each(|pane| pane.suspend());
         let trouble = format!("{error}").replacen("tmux", &self.tmux.socket().to_string(), 1);
         self.state.update(|state| {
             let is_news = state.trouble.insert(self.scope.clone(), trouble.clone()).as_ref()

@@ -60,13 +60,13 @@ impl Engine {
     }
 
     fn candidates(&self, now: Instant) -> Vec<Candidate> {
-        let candidate = |(&number, pane): (&u32, &TrackedPane)| {
+        let candidate = |number: u32, pane: &TrackedPane| {
             let (_, cause) = self.due(number).filter(|(time, _)| *time <= now)?;
             let viewed = self.viewers.contains_key(&number);
             let cells = batch::cells(&pane.state, viewed || pane.wants_tail);
             Some(Candidate { number, cause, viewed, captured_at: pane.captured_at, cells })
         };
-        self.panes.iter().filter_map(candidate).collect()
+        self.panes.iter().filter_map(|(&number, pane)| candidate(number, pane)).collect()
     }
 
     fn prepare(&mut self, number: u32, now: Instant) -> Wanted {
@@ -155,7 +155,7 @@ impl Engine {
             let pane = self
                 .panes
                 .entry(number)
-                .or_insert_with(|| TrackedPane::new(id, state.clone(), Vec::new()));
+                .or_insert_with(|| TrackedPane::new(id, state.clone(), Vec::new()).into());
             // A listing says nothing of what is behind a shell's wrapper.
             state.inner = pane.state.inner.clone();
             // tmux counts whole seconds, so output in the second of the last capture may be new.
