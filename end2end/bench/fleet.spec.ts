@@ -1,6 +1,7 @@
 // A real hub and NATS, with 100 simulated members of 50 panes each.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { type NatsConnection, connect, headers } from "@nats-io/transport-node";
@@ -13,6 +14,8 @@ import { longestTask, now, print, printSpread, timeInPage } from "./figures.ts";
 const [MEMBERS, PANES] = [100, 50];
 /** How many of each happen in the whole fleet, each second. */
 const [STATUS_CHANGES, LINES] = [20, 200];
+
+const [, PROTOCOL] = /PROTOCOL: &str = "(\d+)"/.exec(readFileSync(join(import.meta.dirname, "../../crates/fleet/src/wire.rs"), "utf8"))!;
 
 type Pane = Record<string, unknown>;
 
@@ -45,7 +48,7 @@ class Member {
 
   report(news: unknown[], mark?: number): void {
     const head = headers();
-    head.set("Am-Protocol", "3");
+    head.set("Am-Protocol", PROTOCOL);
     const report = { run: "bench", number: ++this.reports, now: new Date(), news, viewed: [], mark };
     this.nats.publish(`am.report.${this.name}`, JSON.stringify(report), { headers: head });
   }

@@ -19,12 +19,13 @@ fn open_files(server: &Server) -> usize {
     fs::read_dir(format!("/proc/{}/fd", server.child.id())).unwrap().count()
 }
 
-/// Logs each script that is sent to tmux, and delays any script that contains `slow`.
+/// Logs each script that is sent to tmux, and delays any script that contains `slow`. The
+/// persistent client fails, so each script gets a client of its own.
 fn log_scripts(world: &World, slow: &str) {
     world.write("scripts", "");
     let script = format!(
         r#"PATH=${{PATH#*:}}
-        case "$*" in *'source-file -') ;; *) exec tmux "$@" ;; esac
+        case "$*" in *pipes*) exit 1 ;; *'source-file -') ;; *) exec tmux "$@" ;; esac
         script=$(cat)
         printf '%s\nEND OF SCRIPT\n' "$script" >> ~/scripts
         case $script in *'{slow}'*) sleep 0.4 ;; esac

@@ -8,6 +8,7 @@ use std::{
 };
 
 use model::{ClientMessage, Line, Output, ServerMessage, Status};
+use rustix::process::Pid;
 use serde_json::json;
 
 use crate::harness::{Agent, Live, Server, TOKEN, World, until};
@@ -163,7 +164,15 @@ fn the_persistent_client_outlives_neither_the_last_pane_nor_us() {
         let pane = world.session("clock", "while sleep 0.05; do date +%N; done");
         let server = world.serve(&[]);
         let _viewing = view(&server, &pane);
-        let clients = || world.children(server.child.id(), "source-file .*pipes");
+        let is_persistent = |pid: &Pid| {
+            fs::read_to_string(format!("/proc/{pid}/cmdline"))
+                .is_ok_and(|line| line.contains("pipes"))
+        };
+        let clients = || {
+            Vec::from_iter(
+                world.children(server.child.id(), "tmux").into_iter().filter(is_persistent),
+            )
+        };
         let client = until(clients, |found| found.len() == 1).remove(0);
         let tmux = world.format(&pane, "#{pid}");
         match victim {

@@ -81,13 +81,13 @@ fn a_member_can_not_read_impersonate_or_control_another() {
     let mut pane = honest.server.pane("%0");
     pane["session"] = "forged".into();
     for subject in ["am.report.honest", "am.order.honest", "am.answer.honest.x"] {
-        puppet.say(subject, "4", &whole_report(&pane, Timestamp::now()));
+        puppet.say(subject, "5", &whole_report(&pane, Timestamp::now()));
         puppet.is_refused("publish", subject);
     }
 
     // A member may report anything under its own name, and the hub files it all under that name.
     (pane["id"], pane["machine"]) = ("honest/%0".into(), "honest".into());
-    puppet.say("am.report.puppet", "4", &whole_report(&pane, Timestamp::now()));
+    puppet.say("am.report.puppet", "5", &whole_report(&pane, Timestamp::now()));
     assert_eq!(hub.server.pane("puppet/honest/%0")["machine"], "puppet");
     assert_eq!(hub.server.pane("honest/%0")["session"], "work");
     recorder.expect_only(&honest.world, "");
@@ -101,7 +101,7 @@ fn ages_are_right_when_a_members_clock_is_not_and_a_version_mismatch_is_explaine
     let puppet = Puppet::join(&hub, "puppet");
     let its_now = Timestamp(Timestamp::now().0 + 5 * HOUR);
     pane["since"] = json!(Timestamp(its_now.0 - 2 * HOUR));
-    puppet.say("am.report.puppet", "4", &whole_report(&pane, its_now));
+    puppet.say("am.report.puppet", "5", &whole_report(&pane, its_now));
     let since = serde_json::from_value(hub.server.pane("puppet/%0")["since"].take()).unwrap();
     assert_eq!(Timestamp::now().since(since).as_secs() / 600, 12);
 
@@ -113,7 +113,7 @@ fn ages_are_right_when_a_members_clock_is_not_and_a_version_mismatch_is_explaine
             && trouble.contains("and needs an upgrade")
     });
     let newer = Puppet::join(&hub, "newer");
-    newer.say("am.report.newer", "5", &json!({}));
+    newer.say("am.report.newer", "6", &json!({}));
     until(trouble, |trouble| trouble.contains("so this machine needs an upgrade"));
 }
 

@@ -101,7 +101,9 @@ impl Schedule {
     }
 
     fn next_read(&self) -> Option<Instant> {
-        (self.reads_left > 0 && !self.is_being_read).then_some(self.due)
+        // The screen of an agent that works is not always captured, so it may seem to stand still.
+        let is_working = self.pane.status == Status::Running && !self.pane.paused;
+        ((is_working || self.reads_left > 0) && !self.is_being_read).then_some(self.due)
     }
 
     /// If a read is due, marks the read as started, and returns its `search_after` for
@@ -110,16 +112,14 @@ impl Schedule {
         self.next_read().filter(|due| *due <= now)?;
         // `/clear` starts a new transcript without changing the status, so the transcript is looked
         // for again whenever the screen has stopped changing.
-        let search_after = if self.reads_left < FOLLOW_UPS { Duration::ZERO } else { SEARCH_GAP };
+        let has_stopped = (1..FOLLOW_UPS).contains(&self.reads_left);
+        let search_after = if has_stopped { Duration::ZERO } else { SEARCH_GAP };
         (self.due, self.is_being_read) = (now + READ_GAP, true);
-        // The screen of an agent that works is not always captured, so it may seem to stand still.
-        if self.pane.status != Status::Running || self.pane.paused {
-            self.reads_left -= 1;
-        }
+        self.reads_left = self.reads_left.saturating_sub(1);
         Some(search_after)
     }
 
-    /// After a stall or a panic, the next read waits for a change to the pane.
+    /// After a stall or a panic, the next read waits for a change to the pane, unless its agent works.
     fn finish_read(&mut self, has_failed: bool) {
         self.is_being_read = false;
         if has_failed {
@@ -162,6 +162,16 @@ mod tests {
         let printed = Pane { updated_at: Timestamp(1), ..Pane::default() };
         schedule.note(EventKind::ScreenChanged, printed.into(), now);
         assert_eq!(reads(&mut schedule, now), [(3, false), (4, true), (5, true)]);
+    }
+
+    #[test]
+    fn a_working_agents_transcript_is_read_although_its_screen_stands_still() {
+        let (pane, now) = (Pane { status: Status::Running, ..Pane::default() }, Instant::now());
+        let reads = reads(&mut Schedule::new(&pane.into(), now), now);
+        assert_eq!(
+            (reads.len(), reads.iter().filter(|(_, is_afresh)| *is_afresh).count()),
+            (60, 2)
+        );
     }
 
     #[test]

@@ -121,7 +121,7 @@ impl Range<'_> {
         (area == Area::Changed && self.start.is_none()).then_some("-0")
     }
 
-    pub(super) fn has(&self, entry: &Entry) -> bool {
+    fn has(&self, entry: &Entry) -> bool {
         self.only.as_ref().is_none_or(|only| entry.paths.iter().any(|path| only.contains(path)))
     }
 

@@ -94,7 +94,9 @@ impl<'a> Range<'a> {
         let is_exact = !path.is_empty()
             && !path.contains(char::REPLACEMENT_CHARACTER)
             && self.repository.relative(path).as_deref() == Some(path);
-        if !is_exact || self.recorded.is_some() {
+        // A turn's list may have a file only because it has the file's old name.
+        let is_named = self.only.as_ref().is_none_or(|only| only.contains(Path::new(path)));
+        if !(is_exact && is_named) || self.recorded.is_some() {
             return Ok(None);
         }
         let (root, own) = (&self.repository.root, Path::new(path).to_owned());
@@ -123,9 +125,9 @@ impl<'a> Range<'a> {
         let git = self.repository.diff_with_touched_files().await?.args(self.sides(area));
         let git = git.args(self.conflicts_once(area));
         let mut output = git.args([context_flag(page)]).args(RAW).args([path]).start()?;
-        let entry = Entry::read(&mut output, area).await?.filter(|entry| {
-            entry.file.path == page.path && entry.file.change == Change::Modified && self.has(entry)
-        });
+        let entry = Entry::read(&mut output, area)
+            .await?
+            .filter(|entry| entry.file.path == page.path && entry.file.change == Change::Modified);
         // An empty record ends the list. A file that was only touched is listed, and has no patch.
         let has_patch = entry.is_some()
             && output.next(0).await?.is_some_and(|record| record.is_empty())
