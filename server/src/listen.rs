@@ -85,9 +85,13 @@ pub async fn serve_locally(
     router: Router,
     configured_token: Option<String>,
 ) -> io::Result<()> {
-    let router = router.route("/configured-token", get(async move || Json(configured_token)));
+    let own = Router::new().route("/configured-token", get(async move || Json(configured_token)));
     // axum can list its routes in no other way. The test that walks them all reads this route.
     #[cfg(debug_assertions)]
-    let router = router.clone().route("/router", get(async move || format!("{router:?}")));
-    axum::serve(listener, router.layer(Extension(OwnCommand))).await
+    let own = {
+        let routes = format!("{:?}", router.clone().merge(own.clone()));
+        own.route("/router", get(async move || routes))
+    };
+    // As a fallback, the router is shared. A layer on the router itself would copy each route.
+    axum::serve(listener, own.fallback_service(router).layer(Extension(OwnCommand))).await
 }

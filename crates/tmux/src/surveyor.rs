@@ -99,10 +99,10 @@ impl Surveyor {
         }
     }
 
-    /// Closes the persistent client if it has been idle for a while. Call this about once a second.
-    pub fn close_if_idle(&mut self) {
-        if let Some(client) = self.client.take_if(|_| self.captured_at.elapsed() > IDLE_TIMEOUT) {
-            tokio::spawn(client.end());
-        }
+    /// Closes the persistent client if it has been idle for a while, and returns whether it did.
+    /// Call this about once a second.
+    pub fn close_if_idle(&mut self) -> bool {
+        let idle = self.client.take_if(|_| self.captured_at.elapsed() > IDLE_TIMEOUT);
+        idle.map(|client| tokio::spawn(client.end())).is_some()
     }
 }

@@ -259,9 +259,9 @@ impl Engine {
     }
 
     fn refuse_all(&mut self, error: &tmux::Error) {
-        let new_requests = self.new_requests.drain(..).map(|(_, done)| done);
-        for done in new_requests.chain(self.pending_requests.drain(..).map(|request| request.done))
-        {
+        let new = self.new_requests.drain(..).map(|(_, done)| done);
+        let pending = self.pending_requests.drain(..).map(|request| request.done);
+        for done in new.chain(pending).chain(self.jobs.port_readers.drain(..)) {
             _ = done.send(Err(error.clone()));
         }
     }

@@ -23,9 +23,9 @@ const RELISTING_DELAY: Duration = Duration::from_secs(1);
 
 impl Engine {
     pub(super) async fn round(&mut self) -> Result<(), tmux::Error> {
-        self.surveyor.close_if_idle();
         let asked_for_list = self.take_requests();
         let started = Instant::now();
+        let is_sweep_due = started >= self.sweep.due();
         let list = self.sweep.wanted(started) || asked_for_list;
         let batch = batch::choose(self.candidates(started));
         let mut captured = Vec::new();
@@ -49,6 +49,10 @@ impl Engine {
             self.next_changed_batch = Instant::now() + started.elapsed();
         }
         self.answer_requests(&captured);
+        // The client is closed just after a look at tmux, so that its end is not taken for a change.
+        if (is_sweep_due || self.changes.is_polling()) && self.surveyor.close_if_idle() {
+            self.sweep.settle_again(Instant::now());
+        }
         if list {
             self.drop_unused_watches();
             self.open_pipes().await?;

@@ -87,6 +87,13 @@ impl Sweep {
         }
     }
 
+    /// Notes that we have woken tmux, when [`Self::wanted`] has just found nothing new.
+    pub fn settle_again(&mut self, now: Instant) {
+        if let Stage::Still(pid, _) = self.stage {
+            (self.stage, self.due) = (Stage::Settling(pid), now + SETTLE);
+        }
+    }
+
     /// Notes that something has changed in tmux.
     pub fn note_activity(&mut self, now: Instant) {
         self.active_until = now + self.active_period;
