@@ -109,7 +109,7 @@ test("fleet", async ({ app, desk, page }) => {
     await sleep(2000);
     print("fleet_longest_task", await longestTask(page, 5));
     const choose = async (): Promise<void> => void (await page.getByRole("combobox", { name: "Machine" }).selectOption("box42"));
-    print("fleet_filter", await timeInPage(page, "change", ".cards > article:last-child", "box42", choose));
+    print("fleet_filter", await timeInPage(page, "change", "article", "box42", choose));
     print("fleet_hub_peak_rss", peakMemory(desk.pid), "MiB");
   } finally {
     clearInterval(load);
