@@ -35,7 +35,7 @@ use crate::{
     client::{TIMEOUT, quote},
 };
 
-/// The client's descriptors for its scripts. From version 3.5, tmux lets only 50 files source each
+/// The client's descriptors for its scripts. Recent versions of tmux let only 50 files source each
 /// other.
 const PIPES: Range<RawFd> = 3..51;
 
