@@ -1,6 +1,7 @@
 //! Follows each agent's transcript, to learn the agent's task, last turn and usage.
 //!
-//! A transcript is read while its agent works, after its pane has changed, and when a query needs the last turn.
+//! A transcript is read while its agent works, after its pane has changed, and when a query needs
+//! the last turn.
 
 mod progress;
 mod task;

@@ -32,7 +32,7 @@ impl Engine {
         if list || !batch.is_empty() {
             let wanted: Vec<Wanted> =
                 batch.iter().map(|pane| self.prepare(pane.number, started)).collect();
-            let is_busy = self.lagging_panes().next().is_some();
+            let is_busy = self.has_steady_work();
             captured = match self.surveyor.survey(list, &wanted, is_busy).await {
                 Ok(survey) => self.apply_survey(survey, list, &batch).await,
                 Err(tmux::Error::NoServer) => self.apply_survey(Survey::default(), true, &[]).await,

@@ -71,11 +71,10 @@ impl Engine {
         self.status_files.retain(|folder| used().any(|used| used == folder));
     }
 
-    /// The panes whose newest output may not have been captured, and is not about to be.
-    pub(super) fn lagging_panes(&self) -> impl Iterator<Item = u32> {
-        let lagging =
-            self.panes.iter().filter(|(_, pane)| pane.schedule.trigger != Trigger::Output);
-        lagging.map(|(&number, _)| number)
+    /// Whether some pane is at work, and so is sure to be captured again although its output
+    /// causes no capture.
+    pub(super) fn has_steady_work(&self) -> bool {
+        self.panes.values().any(|pane| pane.schedule.trigger != Trigger::Output)
     }
 }
 
